@@ -1,0 +1,68 @@
+# make            build/egret
+# make tests      the unit test runner and the race test
+# make bench      time a full scan beside OpenCV's HOG
+#
+# BUILD=dir keeps a second configuration apart; SANITIZE=address,undefined or SANITIZE=thread
+# instruments it; WERROR=1 makes warnings errors.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+PACKAGES := gstreamer-app-1.0 gstreamer-video-1.0 gstreamer-pbutils-1.0 gdk-pixbuf-2.0 libuv \
+            jansson libmicrohttpd inih libsystemd zlib
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
+            $(if $(WERROR),-Werror)
+INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
+              -fno-omit-frame-pointer)
+
+PREPROCESS := -std=c11 -D_GNU_SOURCE -I. \
+              $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+COMPILE = $(CC) $(PREPROCESS) $(CPPFLAGS) $(WARNINGS) -fopenmp -fno-math-errno $(INSTRUMENT) \
+          $(CFLAGS)
+LINK = $(CC) -fopenmp $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lm
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+
+FOLDERS := detector learner proto config daemon
+LIBRARY_OBJECTS := $(call objects,$(FOLDERS))
+CLI_OBJECTS := $(call objects,cli)
+UNIT_OBJECTS := $(call objects,$(addprefix tests/,$(FOLDERS)))
+SUPPORT_OBJECTS := $(call objects,tests/support)
+RACE_OBJECTS := $(call objects,tests/race)
+
+.PHONY: all tests bench clean print-flags
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/egret
+
+tests: $(BUILD)/unit-tests $(BUILD)/race-test
+
+$(BUILD)/libegret.a: $(LIBRARY_OBJECTS)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/egret: $(CLI_OBJECTS) $(BUILD)/libegret.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(SUPPORT_OBJECTS) $(BUILD)/libegret.a
+	$(LINK) -o $@ $^ $(LIBRARIES) -lcriterion
+
+$(BUILD)/race-test: $(RACE_OBJECTS) $(SUPPORT_OBJECTS) $(BUILD)/libegret.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/obj/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+bench: $(BUILD)/egret
+	scripts/bench $<
+
+# What clang-tidy needs to parse the sources.
+print-flags:
+	@echo $(PREPROCESS)
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,53 @@
+/* One camera's work, the same for `egret serve` and `egret detect`: scan a frame with the live
+ * cascade, buffer what was found, and learn a new cascade from the buffer.
+ *
+ * Two threads may be inside a pipeline at once: one in pipeline_process (the hot side) and one in
+ * pipeline_update (the learner side). Either side may move between threads if the caller orders
+ * its calls. The hot side never waits for the learner. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "detector/box.h"
+#include "detector/error.h"
+#include "detector/frame.h"
+#include "detector/model.h"
+#include "detector/scanner.h"
+#include "learner/update.h"
+
+#define DEFAULT_THRESHOLD 0.5
+enum { DEFAULT_MIN_HEIGHT = 50, DEFAULT_UPDATE_INTERVAL = 100 };
+
+typedef struct Pipeline Pipeline;
+
+typedef struct {
+    Method method;
+    int min_height; /* pixels */
+} PipelineSettings;
+
+/* Every candidate in one frame, most confident first. Callers apply their own threshold. */
+typedef struct {
+    const Detection *detections; /* valid until the next pipeline_process */
+    int count;                   /* at most SCANNER_MAX_FINDS */
+    int model_version;           /* of the cascade that scanned the frame; starts at 1 */
+} Findings;
+
+/* Whether a pipeline can be made of these, without making one. */
+bool pipeline_check(const Model *model, const PipelineSettings *settings, Error *error);
+
+/* Borrows the model, which must outlive the pipeline and may serve many. */
+Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Error *error);
+
+/* Neither side may be running. Accepts NULL. */
+void pipeline_free(Pipeline *pipeline);
+
+/* Hot side. The scanner is scratch memory, lent for the call. `seconds` is the frame's stream time
+ * and never decreases. Samples are buffered only while `learning`. */
+bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
+                      bool learning, Findings *findings, Error *error);
+
+/* Learner side. Trains on the samples buffered since the last update and, if the result is kept,
+ * publishes it for the next frame. Returns within milliseconds once `cancel` is set; it may be
+ * NULL. */
+bool pipeline_update(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *report,
+                     Error *error);

@@ -1,0 +1,15 @@
+#include "learner/update.h"
+
+#include <stddef.h>
+
+const char *const METHOD_NAMES[] = {[METHOD_SCENE] = "scene", [METHOD_PAPER] = "paper", NULL};
+
+const char *update_outcome_name(UpdateOutcome outcome)
+{
+    static const char *const names[] = {
+        [UPDATE_KEPT] = "kept",           [UPDATE_NO_SAMPLES] = "no_samples",
+        [UPDATE_UNCHANGED] = "unchanged", [UPDATE_LOST_RECALL] = "lost_recall",
+        [UPDATE_CANCELLED] = "cancelled",
+    };
+    return names[outcome];
+}

@@ -1,0 +1,38 @@
+/* The ways a camera can learn, and the account that one update gives of itself. */
+#pragma once
+
+#include <stdbool.h>
+
+enum { COMMITTEE_SIZE = 3 };
+
+typedef enum {
+    METHOD_SCENE, /* online stumps behind the offline-trained trees */
+    METHOD_PAPER, /* online stumps alone */
+    METHOD_COUNT,
+} Method;
+
+/* Indexed by Method and ended by NULL. */
+extern const char *const METHOD_NAMES[METHOD_COUNT + 1];
+
+typedef enum {
+    UPDATE_KEPT,        /* a changed cascade was published */
+    UPDATE_NO_SAMPLES,  /* nothing was detected since the last update */
+    UPDATE_UNCHANGED,   /* training left the cascade as it was */
+    UPDATE_LOST_RECALL, /* refused: the candidate misses too many anchors */
+    UPDATE_CANCELLED,
+} UpdateOutcome;
+
+typedef struct {
+    UpdateOutcome outcome;
+    int model_version;             /* the newest published, after this update */
+    int samples;                   /* unlabelled windows taken from the buffer */
+    int positives, negatives;      /* labels trained on, over all members and rounds */
+    int rounds;                    /* of tri-training that changed a member */
+    float errors[COMMITTEE_SIZE];  /* on the anchors, of the pair that teaches each member */
+    int chosen;                    /* the member that the candidate was built from */
+    int layers;                    /* that were cut from its stumps */
+    float recall, required_recall; /* the candidate's on the anchors, and the least accepted */
+} UpdateReport;
+
+/* A word for logs and JSON, such as "lost_recall". */
+const char *update_outcome_name(UpdateOutcome outcome);
