@@ -1,0 +1,25 @@
+/* Where a camera's video comes from: a path, or a URL taken apart so that its secrets stay out of
+ * messages. */
+#pragma once
+
+#include "detector/error.h"
+
+typedef enum { ADDRESS_FILE, ADDRESS_DEVICE, ADDRESS_RTSP, ADDRESS_HTTP } AddressKind;
+
+typedef struct {
+    AddressKind kind;
+    char *uri;             /* without the login. Not for showing: a query may hold a password */
+    char *user, *password; /* percent-decoded; NULL where absent */
+    char *name;            /* for showing: a path, or a URL's scheme, host and port */
+} Address;
+
+bool address_is_url(const char *location);
+
+/* Reads a path, or a file, v4l2, rtsp, rtsps, http or https URL. Opens nothing. On failure there
+ * is nothing to clear, and the message does not quote the location. */
+bool address_parse(const char *location, Address *address, Error *error);
+
+/* Replaces the user, the password, or both. NULL keeps what the URL gave. */
+void address_set_login(Address *address, const char *user, const char *password);
+
+void address_clear(Address *address);

@@ -1,0 +1,43 @@
+#include "daemon/cadence.h"
+
+enum {
+    SECOND = 1000000000,
+    ASSUMED_DURATION = SECOND / 25,
+    EARLINESS = SECOND / 1000, /* forgiven, because containers round stamps to milliseconds */
+};
+
+/* Keeps the period within int64_t. */
+static const double SLOWEST_FPS = 1e-6;
+
+Cadence cadence_start(double fps)
+{
+    Cadence cadence = {0};
+    if (fps > 0)
+        cadence.period = (int64_t)(SECOND / (fps > SLOWEST_FPS ? fps : SLOWEST_FPS));
+    return cadence;
+}
+
+static int64_t step_to(const Cadence *cadence, int64_t stamp, int64_t duration)
+{
+    if (cadence->seen == 0)
+        return 0;
+    if (cadence->stamp != CADENCE_UNKNOWN && stamp >= cadence->stamp)
+        return stamp - cadence->stamp;
+    return duration > 0 ? duration : ASSUMED_DURATION;
+}
+
+bool cadence_admit(Cadence *cadence, int64_t stamp, int64_t duration)
+{
+    cadence->time += step_to(cadence, stamp, duration);
+    cadence->stamp = stamp;
+    cadence->seen++;
+    if (cadence->time + EARLINESS < cadence->next_due)
+        return false;
+
+    /* A fixed grid gives the exact rate. After a gap it moves up, or a burst would follow. */
+    int64_t on_grid = cadence->next_due + cadence->period;
+    int64_t soonest = cadence->time + cadence->period / 2;
+    cadence->next_due = on_grid > soonest ? on_grid : soonest;
+    cadence->due++;
+    return true;
+}

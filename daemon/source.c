@@ -1,0 +1,366 @@
+/* uridecodebin ─▶ (number and thin) ─▶ videoconvert ─▶ appsink
+ *
+ * The converter passes I420, which nearly every decoder gives, through untouched. */
+#include "daemon/source.h"
+
+#include <errno.h>
+#include <gst/app/gstappsink.h>
+#include <gst/pbutils/missing-plugins.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "config/address.h"
+#include "daemon/cadence.h"
+#include "daemon/colour_range.h"
+
+enum {
+    POLL_MICROSECONDS = 100000, /* between looks at the bus and the cancel flag */
+    RTSP_LATENCY_MS = 200,      /* the default of 2 s would delay every alert */
+    DECODER_THREADS = 2,        /* in real time; the default is up to 16 for every camera */
+};
+
+static const char PIPELINE[] =
+    "uridecodebin name=decoder caps=video/x-raw(ANY) expose-all-streams=false ! "
+    "videoconvert name=converter ! "
+    "appsink name=sink caps=video/x-raw,format=I420 sync=false max-buffers=1 "
+    "enable-last-sample=false";
+
+struct Source {
+    Address address;
+    bool real_time;
+    const atomic_bool *cancel;
+    GstElement *pipeline;
+    GstAppSink *sink;
+    GstCaps *stream_clock; /* marks our time stamp among those on a buffer */
+
+    /* Set by the streaming thread that finds an HTTP answer to be MJPEG, while the reader waits. */
+    atomic_bool motion_jpeg;
+
+    /* Monotonic microseconds. Lets the waiting reader tell thinned frames from silence. */
+    _Atomic int64_t last_decoded;
+
+    Cadence cadence; /* the streaming thread's */
+
+    int64_t taken;       /* the count of due frames at the last one read */
+    int64_t first_taken; /* when, in monotonic microseconds */
+    GError *fault;       /* the first that the pipeline reported */
+    char *missing;       /* a plug-in that it asked for */
+};
+
+/* Any other HTTP answer is a file that happens to be remote. */
+static bool is_live(const Source *source)
+{
+    return source->address.kind == ADDRESS_RTSP || source->address.kind == ADDRESS_DEVICE ||
+           atomic_load(&source->motion_jpeg);
+}
+
+static bool is_cancelled(const Source *source)
+{
+    return source->cancel && atomic_load(source->cancel);
+}
+
+/* ---- Called by GStreamer, on its threads ---- */
+
+static int64_t known_time(GstClockTime time)
+{
+    return GST_CLOCK_TIME_IS_VALID(time) ? (int64_t)time : CADENCE_UNKNOWN;
+}
+
+/* Thins before anything is converted. A due frame carries its number, its place among the due
+ * frames and its stream time to the reader. The time cannot replace the buffer's own, by which the
+ * sink discards frames. */
+static GstPadProbeReturn on_decoded(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data)
+{
+    Source *source = data;
+    GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
+    int64_t now = g_get_monotonic_time();
+    atomic_store(&source->last_decoded, now);
+    int64_t stamp = atomic_load(&source->motion_jpeg) /* which has no clock but its arrival */
+                        ? now * GST_USECOND
+                        : known_time(GST_BUFFER_PTS(buffer));
+    if (!cadence_admit(&source->cadence, stamp, known_time(GST_BUFFER_DURATION(buffer))))
+        return GST_PAD_PROBE_DROP;
+
+    buffer = gst_buffer_make_writable(buffer);
+    GST_BUFFER_OFFSET(buffer) = (guint64)source->cadence.seen;
+    GST_BUFFER_OFFSET_END(buffer) = (guint64)source->cadence.due;
+    gst_buffer_add_reference_timestamp_meta(
+        buffer, source->stream_clock, (GstClockTime)source->cadence.time, GST_CLOCK_TIME_NONE);
+    GST_PAD_PROBE_INFO_DATA(info) = buffer;
+    return GST_PAD_PROBE_OK;
+}
+
+/* A decoder copies each picture to remove its padding unless the sink says it reads strides. */
+static GstPadProbeReturn on_sink_query(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
+                                       void *data G_GNUC_UNUSED)
+{
+    GstQuery *query = GST_PAD_PROBE_INFO_QUERY(info);
+    if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
+        return GST_PAD_PROBE_OK;
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+    return GST_PAD_PROBE_HANDLED;
+}
+
+static gboolean is_video_track(GstElement *rtsp G_GNUC_UNUSED, guint index G_GNUC_UNUSED,
+                               GstCaps *caps, void *data G_GNUC_UNUSED)
+{
+    return !g_strcmp0(gst_structure_get_string(gst_caps_get_structure(caps, 0), "media"), "video");
+}
+
+static void on_source_made(GstElement *decoder G_GNUC_UNUSED, GstElement *element, void *data)
+{
+    const Address *address = &((Source *)data)->address;
+    if (address->kind == ADDRESS_RTSP || address->kind == ADDRESS_HTTP)
+        g_object_set(element, "user-id", address->user, "user-pw", address->password, NULL);
+    if (address->kind == ADDRESS_RTSP) {
+        /* Over UDP a busy machine loses packets, and pictures smear until the next key frame. */
+        gst_util_set_object_arg(G_OBJECT(element), "protocols", "tcp");
+        g_object_set(element, "latency", RTSP_LATENCY_MS, NULL);
+        g_signal_connect(element, "select-stream", G_CALLBACK(is_video_track), NULL);
+    }
+}
+
+static void on_element_added(GstBin *pipeline G_GNUC_UNUSED, GstBin *parent G_GNUC_UNUSED,
+                             GstElement *element, void *data)
+{
+    Source *source = data;
+    GstElementFactory *factory = gst_element_get_factory(element);
+    const char *name = factory ? GST_OBJECT_NAME(factory) : "";
+
+    if (g_str_equal(name, "multipartdemux")) {
+        /* Or decoding starts only when megabytes have queued up in wait for a second track. */
+        g_object_set(element, "single-stream", TRUE, NULL);
+        atomic_store(&source->motion_jpeg, source->address.kind == ADDRESS_HTTP);
+        gst_app_sink_set_drop(source->sink, is_live(source));
+    } else if (g_str_has_prefix(name, "avdec_") && GST_IS_VIDEO_DECODER(element)) {
+        g_object_set(element, "output-corrupt", !is_live(source), "max-threads",
+                     source->real_time ? DECODER_THREADS : 0, NULL);
+        colour_range_trust_bitstream(element);
+    }
+}
+
+/* ---- Opening ---- */
+
+static bool check_readable(const Address *address, Error *error)
+{
+    if (address->kind != ADDRESS_FILE && address->kind != ADDRESS_DEVICE)
+        return true;
+    struct stat status;
+    if (stat(address->name, &status) != 0 || access(address->name, R_OK) != 0)
+        return error_set(error, "%s: %s", address->name, g_strerror(errno));
+    if (address->kind == ADDRESS_FILE && !S_ISREG(status.st_mode))
+        return error_set(error, "%s: not a video file", address->name);
+    return true;
+}
+
+static void probe_input(GstElement *element, GstPadProbeType type, GstPadProbeCallback callback,
+                        Source *source)
+{
+    g_autoptr(GstPad) pad = gst_element_get_static_pad(element, "sink");
+    gst_pad_add_probe(pad, type, callback, source, NULL);
+}
+
+static bool start_pipeline(Source *source, Error *error)
+{
+    g_autoptr(GError) fault = NULL;
+    if (gst_init_check(NULL, NULL, &fault))
+        source->pipeline = gst_parse_launch(PIPELINE, &fault);
+    if (fault)
+        return error_set(error, "GStreamer: %s; install gstreamer1.0-plugins-base", fault->message);
+
+    GstBin *bin = GST_BIN(source->pipeline);
+    g_autoptr(GstElement) decoder = gst_bin_get_by_name(bin, "decoder");
+    g_autoptr(GstElement) converter = gst_bin_get_by_name(bin, "converter");
+    g_autoptr(GstElement) sink = gst_bin_get_by_name(bin, "sink");
+    source->sink = GST_APP_SINK(sink); /* lives as long as the pipeline */
+    source->stream_clock = gst_caps_new_empty_simple("timestamp/x-egret");
+
+    g_object_set(decoder, "uri", source->address.uri, NULL);
+    gst_app_sink_set_drop(source->sink, is_live(source));
+    g_signal_connect(decoder, "source-setup", G_CALLBACK(on_source_made), source);
+    g_signal_connect(bin, "deep-element-added", G_CALLBACK(on_element_added), source);
+    colour_range_supply_matrix(converter);
+    probe_input(converter, GST_PAD_PROBE_TYPE_BUFFER, on_decoded, source);
+    probe_input(sink, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, on_sink_query, source);
+
+    /* A failure here is also posted on the bus, with its reason. */
+    gst_element_set_state(source->pipeline, GST_STATE_PLAYING);
+    return true;
+}
+
+Source *source_open(const SourceSettings *settings, Error *error)
+{
+    Source *source = g_new0(Source, 1);
+    source->real_time = settings->real_time;
+    source->cancel = settings->cancel;
+    source->cadence = cadence_start(settings->fps);
+
+    if (address_parse(settings->location, &source->address, error)) {
+        address_set_login(&source->address, settings->user, settings->password);
+        if (check_readable(&source->address, error) && start_pipeline(source, error))
+            return source;
+    }
+    source_close(source);
+    return NULL;
+}
+
+void source_close(Source *source)
+{
+    if (!source)
+        return;
+    if (source->pipeline) {
+        gst_element_set_state(source->pipeline, GST_STATE_NULL);
+        gst_object_unref(source->pipeline);
+    }
+    gst_clear_caps(&source->stream_clock);
+    g_clear_error(&source->fault);
+    g_free(source->missing);
+    address_clear(&source->address);
+    g_free(source);
+}
+
+/* ---- Reading ---- */
+
+/* Empties the bus, which would otherwise grow for as long as the stream runs. */
+static void read_bus(Source *source)
+{
+    GstMessage *message;
+    while ((message = gst_bus_pop(GST_ELEMENT_BUS(source->pipeline)))) {
+        if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR && !source->fault)
+            gst_message_parse_error(message, &source->fault, NULL);
+        else if (gst_is_missing_plugin_message(message) && !source->missing)
+            source->missing = gst_missing_plugin_message_get_description(message);
+        gst_message_unref(message);
+    }
+}
+
+/* The errors that the two clients give for a failed connection; their words do not say so. */
+static bool is_unreachable(const Source *source)
+{
+    if (source->address.kind == ADDRESS_RTSP)
+        return g_error_matches(source->fault, GST_RESOURCE_ERROR,
+                               GST_RESOURCE_ERROR_OPEN_READ_WRITE);
+    return source->address.kind == ADDRESS_HTTP &&
+           g_error_matches(source->fault, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED);
+}
+
+/* Never uses a message's debug text, which quotes the whole URL. */
+static void describe_fault(const Source *source, Error *error)
+{
+    const GError *fault = source->fault;
+    bool undecodable = !fault || fault->domain != GST_RESOURCE_ERROR;
+
+    if (g_error_matches(fault, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED)) {
+        error_set(error, "access was refused; check the user and password");
+    } else if (source->taken == 0 && undecodable && source->missing) {
+        error_set(error, "not a video, or GStreamer lacks its %s", source->missing);
+    } else if (source->taken == 0 && undecodable && source->address.kind == ADDRESS_FILE) {
+        error_set(error, "not a video, or a damaged one");
+    } else if (!fault) {
+        error_set(error, "the stream ended before its first frame");
+    } else if (source->taken == 0 && is_unreachable(source)) {
+        error_set(error, "cannot connect; check the host and port, and that the camera is on");
+    } else {
+        g_autoptr(GString) text = g_string_new(fault->message);
+        g_string_replace(text, source->address.uri, source->address.name, 0);
+        error_set(error, "%s", g_strdelimit(text->str, "\r\n", ' '));
+    }
+}
+
+/* Frames that were decoded before a fault are delivered before it is reported. */
+static SourceStatus pull_sample(Source *source, GstSample **sample, Error *error)
+{
+    int64_t deadline = g_get_monotonic_time() + SOURCE_SILENCE_SECONDS * G_TIME_SPAN_SECOND;
+    while (!is_cancelled(source)) {
+        *sample = gst_app_sink_try_pull_sample(source->sink, POLL_MICROSECONDS * GST_USECOND);
+        read_bus(source);
+        if (*sample)
+            return SOURCE_FRAME;
+
+        bool ended = gst_app_sink_is_eos(source->sink);
+        if (source->fault || (ended && source->taken == 0)) {
+            describe_fault(source, error);
+            return SOURCE_FAILED;
+        }
+        if (ended)
+            return SOURCE_ENDED;
+
+        int64_t last_decoded = atomic_load(&source->last_decoded);
+        deadline = MAX(deadline, last_decoded + SOURCE_SILENCE_SECONDS * G_TIME_SPAN_SECOND);
+        if (source->address.kind != ADDRESS_FILE && g_get_monotonic_time() > deadline) {
+            error_set(error, "no picture for %d seconds", SOURCE_SILENCE_SECONDS);
+            return SOURCE_FAILED;
+        }
+    }
+    return SOURCE_ENDED;
+}
+
+static Plane mapped_plane(const GstVideoFrame *mapping, int component)
+{
+    return (Plane){
+        .data = GST_VIDEO_FRAME_COMP_DATA(mapping, component),
+        .stride = GST_VIDEO_FRAME_COMP_STRIDE(mapping, component),
+        .width = GST_VIDEO_FRAME_COMP_WIDTH(mapping, component),
+        .height = GST_VIDEO_FRAME_COMP_HEIGHT(mapping, component),
+    };
+}
+
+/* Each sample is mapped by its own caps, because a camera may change size without a word. */
+static bool map_sample(Source *source, GstSample *sample, SourceFrame *frame, Error *error)
+{
+    GstBuffer *buffer = gst_sample_get_buffer(sample);
+    const GstReferenceTimestampMeta *stamp =
+        gst_buffer_get_reference_timestamp_meta(buffer, source->stream_clock);
+    GstVideoInfo info;
+    if (!stamp || !gst_video_info_from_caps(&info, gst_sample_get_caps(sample)) ||
+        !gst_video_frame_map(&frame->mapping, &info, buffer, GST_MAP_READ))
+        return error_set(error, "the decoder's picture cannot be read");
+
+    frame->frame = (Frame){
+        .y = mapped_plane(&frame->mapping, GST_VIDEO_COMP_Y),
+        .u = mapped_plane(&frame->mapping, GST_VIDEO_COMP_U),
+        .v = mapped_plane(&frame->mapping, GST_VIDEO_COMP_V),
+        .full_range = info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255,
+    };
+    int64_t due = (int64_t)GST_BUFFER_OFFSET_END(buffer);
+    frame->number = (int64_t)GST_BUFFER_OFFSET(buffer);
+    frame->seconds = (double)stamp->timestamp / GST_SECOND;
+    frame->dropped = (int)(due - source->taken - 1);
+    source->taken = due;
+    return true;
+}
+
+static void wait_until_due(Source *source, const SourceFrame *frame)
+{
+    if (frame->number == 1)
+        source->first_taken = g_get_monotonic_time();
+    int64_t due = source->first_taken + (int64_t)(frame->seconds * G_TIME_SPAN_SECOND);
+    int64_t left;
+    while ((left = due - g_get_monotonic_time()) > 0 && !is_cancelled(source))
+        g_usleep((gulong)MIN(left, POLL_MICROSECONDS));
+}
+
+SourceStatus source_next(Source *source, SourceFrame *frame, Error *error)
+{
+    g_autoptr(GstSample) sample = NULL;
+    SourceStatus status = pull_sample(source, &sample, error);
+    if (status == SOURCE_FRAME && !map_sample(source, sample, frame, error))
+        status = SOURCE_FAILED;
+
+    if (status == SOURCE_FAILED)
+        error_prefix(error, "%s", source->address.name);
+    else if (status == SOURCE_FRAME && source->real_time && !is_live(source))
+        wait_until_due(source, frame);
+    return status;
+}
+
+double source_frame_rate(const SourceFrame *frame)
+{
+    const GstVideoInfo *info = &frame->mapping.info;
+    return info->fps_d > 0 ? (double)info->fps_n / info->fps_d : 0;
+}
+
+void source_frame_release(SourceFrame *frame)
+{
+    gst_video_frame_unmap(&frame->mapping);
+}
