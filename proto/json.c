@@ -1,0 +1,124 @@
+#include "proto/json.h"
+
+#include <glib.h>
+#include <math.h>
+
+/* Paths and the messages that quote them may be any bytes; jansson refuses all but UTF-8. */
+static json_t *text_or_null(const char *text)
+{
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+/* jansson refuses NaN and infinity too, and with them the whole object. */
+static json_t *rounded(double value, int decimals)
+{
+    double scale = pow(10, decimals);
+    return isfinite(value) ? json_real(round(value * scale) / scale) : json_null();
+}
+
+/* Seven significant digits keep the order of even the faintest candidates. */
+static json_t *confidence_to_json(float confidence)
+{
+    return rounded(confidence, confidence > 0 ? 6 - (int)floorf(log10f(confidence)) : 0);
+}
+
+static json_t *time_to_json(int64_t time)
+{
+    if (time == NO_TIME)
+        return json_null();
+    g_autoptr(GDateTime) second = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
+    g_autofree char *text = g_date_time_format(second, "%Y-%m-%dT%H:%M:%S");
+    return json_sprintf("%s.%03dZ", text, (int)(time % G_USEC_PER_SEC / 1000));
+}
+
+static json_t *stamp_to_json(const FrameStamp *stamp)
+{
+    return json_pack("{so sI so so si}", "camera", text_or_null(stamp->camera), "frame",
+                     (json_int_t)stamp->frame, "time", time_to_json(stamp->time), "seconds",
+                     rounded(stamp->seconds, 3), "model_version", stamp->model_version);
+}
+
+static json_t *sighting_to_json(const char *label, const Detection *detection)
+{
+    Box box = detection->box;
+    json_t *track = detection->track == NO_TRACK ? json_null() : json_integer(detection->track);
+    return json_pack("{so so so s{so so so so}}", "label", text_or_null(label), "confidence",
+                     confidence_to_json(detection->confidence), "track", track, "box", "x",
+                     rounded(box.x, 2), "y", rounded(box.y, 2), "w", rounded(box.w, 2), "h",
+                     rounded(box.h, 2));
+}
+
+json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int count)
+{
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append_new(list, sighting_to_json(stamp->label, &detections[i]));
+    json_t *frame = stamp_to_json(stamp);
+    json_object_set_new(frame, "detections", list);
+    return frame;
+}
+
+json_t *detection_to_json(const FrameStamp *stamp, const Detection *detection)
+{
+    json_t *object = stamp_to_json(stamp);
+    json_object_update_new(object, sighting_to_json(stamp->label, detection));
+    return object;
+}
+
+json_t *update_to_json(const UpdateRecord *update)
+{
+    const UpdateReport *report = &update->report;
+    json_t *errors = json_array();
+    for (int i = 0; i < COMMITTEE_SIZE; i++)
+        json_array_append_new(errors, rounded(report->errors[i], 4));
+
+    // clang-format off
+    return json_pack("{so sI so sb ss si si s{si si} si so si si so so}",
+        "time", time_to_json(update->time),
+        "frames", (json_int_t)update->frames,
+        "cpu_seconds", rounded(update->cpu_seconds, 3),
+        "kept", report->outcome == UPDATE_KEPT,
+        "outcome", update_outcome_name(report->outcome),
+        "model_version", report->model_version,
+        "samples", report->samples,
+        "labels", "positive", report->positives, "negative", report->negatives,
+        "rounds", report->rounds,
+        "errors", errors,
+        "chosen", report->chosen,
+        "layers", report->layers,
+        "recall", rounded(report->recall, 4),
+        "required_recall", rounded(report->required_recall, 4));
+    // clang-format on
+}
+
+json_t *camera_to_json(const CameraStatus *status)
+{
+    // clang-format off
+    return json_pack("{so so ss so sI sI so si si so so ss so si sI si si}",
+        "name", text_or_null(status->name),
+        "source", text_or_null(status->source),
+        "state", status->state,
+        "error", text_or_null(status->error),
+        "frames", (json_int_t)status->frames,
+        "dropped", (json_int_t)status->dropped,
+        "fps", rounded(status->fps, 1),
+        "width", status->width,
+        "height", status->height,
+        "last_frame_time", time_to_json(status->last_frame_time),
+        "label", text_or_null(status->label),
+        "method", METHOD_NAMES[status->method],
+        "threshold", json_real(status->threshold),
+        "model_version", status->model_version,
+        "updates", (json_int_t)status->updates,
+        "update_interval", status->update_interval,
+        "effective_interval", status->effective_interval);
+    // clang-format on
+}
+
+json_t *error_to_json(const char *code, const char *message)
+{
+    return json_pack("{s{ss so}}", "error", "code", code, "message", text_or_null(message));
+}

@@ -1,0 +1,57 @@
+/* The JSON that egret writes. Every function returns a new reference, or NULL when out of memory.
+ * Times are microseconds since 1970 in C, and RFC 3339 in UTC on the wire. */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "detector/box.h"
+#include "learner/update.h"
+
+/* For json_dump*: one line, and numbers with no more digits than they were rounded to. */
+enum { WIRE_FORMAT = JSON_COMPACT | JSON_REAL_PRECISION(15) };
+
+/* Written as null. */
+enum { NO_TIME = 0 };
+
+/* Which frame something was seen in, and by what. */
+typedef struct {
+    const char *camera;
+    const char *label;
+    int64_t frame;  /* from 1 */
+    int64_t time;   /* when it was received, or NO_TIME */
+    double seconds; /* stream time */
+    int model_version;
+} FrameStamp;
+
+typedef struct {
+    int64_t time; /* when it ended */
+    int64_t frames;
+    double cpu_seconds;
+    UpdateReport report;
+} UpdateRecord;
+
+typedef struct {
+    const char *name, *source, *state, *label;
+    const char *error; /* NULL while all is well */
+    int64_t frames, dropped, updates;
+    int64_t last_frame_time;
+    int width, height;
+    double fps, threshold;
+    Method method;
+    int model_version, update_interval, effective_interval;
+} CameraStatus;
+
+/* {"camera", "frame", "time", "seconds", "model_version", "detections": [{"label", "confidence",
+ * "track", "box"}]} */
+json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int count);
+
+/* The fields of a frame and of one of its detections, in one object. */
+json_t *detection_to_json(const FrameStamp *stamp, const Detection *detection);
+
+json_t *update_to_json(const UpdateRecord *update);
+
+json_t *camera_to_json(const CameraStatus *status);
+
+/* {"error": {"code", "message"}} */
+json_t *error_to_json(const char *code, const char *message);
