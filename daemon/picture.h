@@ -1,0 +1,24 @@
+/* Still images as frames. Every function may be called from any thread. */
+#pragma once
+
+#include "detector/error.h"
+#include "detector/frame.h"
+
+typedef struct Picture Picture;
+
+/* Decodes any format that gdk-pixbuf knows, turned upright as its EXIF tag says, to full-range
+ * BT.601. Transparency is ignored. A side over FRAME_MAX_SIDE is refused from the header alone. */
+Picture *picture_load(const char *path, Error *error);
+
+/* Valid until the picture is freed. */
+const Frame *picture_frame(const Picture *picture);
+
+/* Accepts NULL. */
+void picture_free(Picture *picture);
+
+/* Whether the name is that of an image, in a format that can be decoded or not. */
+bool picture_is_named(const char *path);
+
+/* The paths of a folder's pictures, in byte order and ended by NULL; g_strfreev them. Hidden files
+ * and subfolders are left out. A folder with no pictures is an error. */
+char **picture_list(const char *folder, Error *error);

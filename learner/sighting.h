@@ -1,0 +1,16 @@
+/* A box in a numbered frame, true or detected: one row of a MOTChallenge file. */
+#pragma once
+
+#include "detector/box.h"
+
+typedef struct {
+    int frame; /* from 1 */
+    Box box;
+    double confidence; /* on any scale; 0 in the truth marks a region to ignore */
+    double visibility; /* the share that is not hidden; 1 if unknown */
+} Sighting;
+
+typedef struct {
+    Sighting *items;
+    int count;
+} Sightings;

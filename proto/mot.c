@@ -1,0 +1,70 @@
+#include "proto/mot.h"
+
+#include <float.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+
+#include "proto/table.h"
+
+enum { FRAME, TRACK, LEFT, TOP, WIDTH, HEIGHT, CONFIDENCE, CLASS, VISIBILITY, TRUTH_COLUMNS };
+/* Rows of this length end in a position in the world instead of a class and a visibility. */
+enum { MAX_COLUMNS = 10 };
+
+static bool read_frame(const TableRow *row, int *frame, Error *error)
+{
+    double number;
+    if (!table_number(row, FRAME, "the frame", &number, error) || number < 1 || number > INT_MAX ||
+        number != floor(number))
+        return error_set(error, "the frame must be a whole number from 1, not '%s'",
+                         table_text(row, FRAME));
+    *frame = (int)number;
+    return true;
+}
+
+static bool read_visibility(const TableRow *row, double *visibility, Error *error)
+{
+    *visibility = -1;
+    if (row->count == TRUTH_COLUMNS &&
+        !table_number(row, VISIBILITY, "the visibility", visibility, error))
+        return false;
+    if (*visibility < 0)
+        *visibility = 1;
+    return true;
+}
+
+static bool read_row(const TableRow *row, void *sightings, Error *error)
+{
+    if (row->count <= CONFIDENCE || row->count > MAX_COLUMNS)
+        return error_set(error,
+                         "expected frame,id,left,top,width,height,confidence and at most three "
+                         "more cells, but found %d",
+                         row->count);
+    Sighting sighting;
+    if (!read_frame(row, &sighting.frame, error) ||
+        !table_box(row, (int[]){LEFT, TOP, WIDTH, HEIGHT}, &sighting.box, error) ||
+        !table_number(row, CONFIDENCE, "the confidence", &sighting.confidence, error) ||
+        !read_visibility(row, &sighting.visibility, error))
+        return false;
+    if (sighting.box.w > 0 && sighting.box.h > 0)
+        g_array_append_val(sightings, sighting);
+    return true;
+}
+
+bool mot_read(const char *path, Sightings *sightings, Error *error)
+{
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    if (!table_read(path, read_row, rows, error))
+        return false;
+    sightings->count = (int)rows->len;
+    sightings->items = g_array_steal(rows, NULL);
+    return true;
+}
+
+void mot_write(FILE *file, int64_t frame, const Detection *detection)
+{
+    Box box = detection->box;
+    fprintf(file, "%" PRId64 ",%d,%.2f,%.2f,%.2f,%.2f,%.*g,-1,-1,-1\n", frame, detection->track,
+            box.x, box.y, box.w, box.h, FLT_DECIMAL_DIG, detection->confidence);
+}

@@ -1,0 +1,29 @@
+/* Rows of delimited UTF-8 text, as editors and spreadsheets save them. The separator is the first
+ * comma, semicolon or tab in the file. Cells may be quoted. A byte-order mark, any line ending,
+ * blank rows and spaces around a cell are all accepted. */
+#pragma once
+
+#include "detector/box.h"
+#include "detector/error.h"
+
+typedef struct {
+    char *const *cells;
+    int count;          /* at least 1; empty cells at the end of the row are not counted */
+    int line;           /* from 1 */
+    bool decimal_comma; /* allowed, as it is between semicolons */
+} TableRow;
+
+/* The row is valid for the call. */
+typedef bool TableVisitor(const TableRow *row, void *context, Error *error);
+
+/* Visits each row until one fails. The error then starts with "path:line". */
+bool table_read(const char *path, TableVisitor *visit, void *context, Error *error);
+
+/* Empty if the row has no such column. */
+const char *table_text(const TableRow *row, int column);
+
+/* A finite number. `name` is what the error calls the column. */
+bool table_number(const TableRow *row, int column, const char *name, double *number, Error *error);
+
+/* From the columns of its left, top, width and height. The size may be zero or negative. */
+bool table_box(const TableRow *row, const int columns[4], Box *box, Error *error);
