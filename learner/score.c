@@ -1,0 +1,213 @@
+#include "learner/score.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MIN_IOU 0.5f
+#define MIN_VISIBILITY 0.65
+/* A detection may be this much shorter than the least true height and still match a true box. */
+#define HEIGHT_SLACK 1.25f
+/* Keeps one perfect point from taking the log-average to zero. */
+#define MIN_MISS_RATE 1e-3
+
+enum { DECADES = 2, POINTS_PER_DECADE = 4, POINT_COUNT = DECADES * POINTS_PER_DECADE + 1 };
+
+typedef enum {
+    UNMATCHED, /* so far; in the end a miss, or a false positive */
+    MATCHED,
+    IGNORED,
+} Verdict;
+
+typedef struct {
+    const Sighting *sighting;
+    Verdict verdict;
+} Entry;
+
+typedef struct {
+    Entry *items;
+    int count;
+} Entries;
+
+static int compare(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Most confident first within a frame, and then as they were given. */
+static int compare_by_frame(const void *left, const void *right)
+{
+    const Sighting *a = ((const Entry *)left)->sighting;
+    const Sighting *b = ((const Entry *)right)->sighting;
+    if (a->frame != b->frame)
+        return compare(a->frame, b->frame);
+    return a->confidence != b->confidence ? compare(b->confidence, a->confidence) : a < b ? -1 : 1;
+}
+
+/* Among equals the false positives come first, so that ties earn nothing. */
+static int compare_by_confidence(const void *left, const void *right)
+{
+    const Entry *a = left;
+    const Entry *b = right;
+    int order = compare(b->sighting->confidence, a->sighting->confidence);
+    return order ? order : compare(a->verdict, b->verdict);
+}
+
+static bool ignores_truth(const Sighting *truth, const ScoreSettings *settings)
+{
+    return truth->confidence == 0 || truth->box.h < settings->min_height ||
+           truth->visibility < MIN_VISIBILITY;
+}
+
+static bool ignores_detection(const Sighting *found, const ScoreSettings *settings)
+{
+    return found->box.h < settings->min_height / HEIGHT_SLACK;
+}
+
+/* Those in the chosen frames, by frame. The items are NULL when out of memory. */
+static Entries list_entries(Sightings sightings, const ScoreSettings *settings,
+                            bool (*ignores)(const Sighting *, const ScoreSettings *))
+{
+    Entries entries = {calloc((size_t)sightings.count + 1, sizeof(Entry)), 0};
+    if (!entries.items)
+        return entries;
+    for (int i = 0; i < sightings.count; i++) {
+        const Sighting *sighting = &sightings.items[i];
+        if (sighting->frame >= settings->first && sighting->frame <= settings->last)
+            entries.items[entries.count++] =
+                (Entry){sighting, ignores(sighting, settings) ? IGNORED : UNMATCHED};
+    }
+    qsort(entries.items, entries.count, sizeof(Entry), compare_by_frame);
+    return entries;
+}
+
+static Box standard_box(const Entry *entry, float aspect)
+{
+    return aspect > 0 ? box_with_aspect(entry->sighting->box, aspect) : entry->sighting->box;
+}
+
+/* Judges one detection against its frame's truth, and marks the true box that it takes. */
+static Verdict judge(const Entry *found, Entries truth, float aspect)
+{
+    Box box = standard_box(found, aspect);
+    Entry *best = NULL;
+    float best_iou = 0;
+    bool on_ignored = false;
+    for (Entry *entry = truth.items; entry < truth.items + truth.count; entry++) {
+        if (entry->verdict == IGNORED)
+            on_ignored |= box_overlap(box, entry->sighting->box) >= MIN_IOU * box_area(box);
+        float iou = entry->verdict == UNMATCHED ? box_iou(box, standard_box(entry, aspect)) : 0;
+        if (iou >= MIN_IOU && iou > best_iou) {
+            best = entry;
+            best_iou = iou;
+        }
+    }
+    if (!best)
+        return on_ignored ? IGNORED : UNMATCHED;
+    best->verdict = MATCHED;
+    return MATCHED;
+}
+
+static void match(Entries truth, Entries found, float aspect)
+{
+    int start = 0; /* the truth of the detection's frame is from start up to end */
+    int end = 0;
+    for (Entry *entry = found.items; entry < found.items + found.count; entry++) {
+        int frame = entry->sighting->frame;
+        while (start < truth.count && truth.items[start].sighting->frame < frame)
+            start++;
+        while (end < truth.count && truth.items[end].sighting->frame <= frame)
+            end++;
+        if (entry->verdict != IGNORED)
+            entry->verdict = judge(entry, (Entries){truth.items + start, end - start}, aspect);
+    }
+}
+
+/* Lowers the threshold past one detection at a time. */
+static void trace_curve(Entries found, Score *score)
+{
+    qsort(found.items, found.count, sizeof(Entry), compare_by_confidence);
+    int counted = 0;
+    for (const Entry *entry = found.items; entry < found.items + found.count; entry++) {
+        counted += entry->verdict != IGNORED;
+        if (entry->verdict != MATCHED)
+            continue;
+        double hits = ++score->hits;
+        score->average_precision += hits / counted / score->boxes;
+        score->curve[score->hits - 1] =
+            (OperatingPoint){(counted - hits) / score->frames, 1 - hits / score->boxes};
+    }
+    score->precision = counted ? (double)score->hits / counted : 0;
+    score->recall = (double)score->hits / score->boxes;
+    score->f1 = 2.0 * score->hits / (score->boxes + counted);
+}
+
+static double miss_rate_at(const Score *score, double false_per_frame)
+{
+    double miss_rate = 1;
+    for (int i = 0; i < score->hits && score->curve[i].false_per_frame <= false_per_frame; i++)
+        miss_rate = score->curve[i].miss_rate;
+    return miss_rate;
+}
+
+static double log_average_miss_rate(const Score *score)
+{
+    double sum = 0;
+    for (int i = 0; i < POINT_COUNT; i++) {
+        double false_per_frame = pow(10, (double)i / POINTS_PER_DECADE - DECADES);
+        sum += log(fmax(miss_rate_at(score, false_per_frame), MIN_MISS_RATE));
+    }
+    return exp(sum / POINT_COUNT);
+}
+
+static bool score_entries(Entries truth, Entries found, const ScoreSettings *settings, Score *score,
+                          Error *error)
+{
+    for (int i = 0; i < truth.count; i++)
+        score->boxes += truth.items[i].verdict != IGNORED;
+    if (score->boxes == 0)
+        return error_set(error, "no true box counts in these frames at a height of %g or more",
+                         settings->min_height);
+    score->frames = settings->last - settings->first + 1;
+    score->curve = calloc(score->boxes, sizeof *score->curve);
+    if (!score->curve)
+        return error_no_memory(error);
+
+    match(truth, found, settings->aspect);
+    trace_curve(found, score);
+    score->log_average_miss_rate = log_average_miss_rate(score);
+    score->miss_rate_at_one = miss_rate_at(score, 1);
+    return true;
+}
+
+static int last_frame(Sightings sightings)
+{
+    int last = 0;
+    for (int i = 0; i < sightings.count; i++)
+        if (sightings.items[i].frame > last)
+            last = sightings.items[i].frame;
+    return last;
+}
+
+bool score_detections(Sightings truth, Sightings found, const ScoreSettings *settings, Score *score,
+                      Error *error)
+{
+    *score = (Score){0};
+    ScoreSettings bounded = *settings;
+    if (!bounded.last)
+        bounded.last = last_frame(truth);
+
+    Entries true_entries = list_entries(truth, &bounded, ignores_truth);
+    Entries found_entries = list_entries(found, &bounded, ignores_detection);
+    bool scored = true_entries.items && found_entries.items
+                      ? score_entries(true_entries, found_entries, &bounded, score, error)
+                      : error_no_memory(error);
+    free(true_entries.items);
+    free(found_entries.items);
+    return scored;
+}
+
+void score_clear(Score *score)
+{
+    free(score->curve);
+    *score = (Score){0};
+}
