@@ -5,8 +5,7 @@
  * pass through as the bytes that they are. */
 #pragma once
 
-#include <stdbool.h>
-
+#include "cli/option.h"
 #include "detector/error.h"
 
 typedef enum {
@@ -14,32 +13,6 @@ typedef enum {
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
 } Status;
-
-/* Borrowed from the command line. */
-typedef struct {
-    const char **items;
-    int count;
-} Words;
-
-/* Exactly one of the targets is set, and gives the option its type. What the target holds before
- * parsing is the default; --help shows it if it is a value that the option would accept. */
-typedef struct {
-    const char *name;        /* without the dashes */
-    const char *placeholder; /* for the value in --help, such as "FILE"; not for flags or choices */
-    const char *help;
-    char letter;   /* of the short form, if there is one */
-    bool required; /* texts and lists only */
-
-    bool *flag;
-    const char **text;
-    Words *list;  /* may be repeated, and takes every word up to the next option */
-    int *integer; /* from min to max */
-    double *real; /* from min to max */
-    int *choice;  /* an index into choices */
-
-    double min, max;
-    const char *const *choices; /* ended by NULL */
-} Option;
 
 typedef struct {
     const char *name;
@@ -58,3 +31,6 @@ extern const Command SERVE_COMMAND, CHECK_COMMAND, DETECT_COMMAND, TRAIN_COMMAND
 /* Parses the arguments, of which the first is the command's name, and runs the command or prints
  * its help. */
 Status command_run(const Command *command, int argc, char **argv, Error *error);
+
+/* For the commands that take --first and --last. A `last` of 0 was not given. */
+bool command_check_span(int first, int last, Error *error);

@@ -1,0 +1,159 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <glib.h>
+#include <limits.h>
+#include <stdio.h>
+
+/* What getopt_long returns, apart from letters. */
+enum {
+    CODE_OPERAND = 1,
+    CODE_HELP = 'h',
+    CODE_NO_VALUE = ':',
+    CODE_FIRST_LONG = UCHAR_MAX + 1, /* plus the index of an option that has no letter */
+};
+
+/* A command's options in getopt_long's terms, and what has been read so far. */
+typedef struct {
+    const Command *command;
+    int option_count;
+    GString *letters;
+    struct option *names;
+    Words operands;
+    bool wants_help;
+} Parser;
+
+static int option_code(const Parser *parser, int index)
+{
+    char letter = parser->command->options[index].letter;
+    return letter ? letter : CODE_FIRST_LONG + index;
+}
+
+static const Option *find_option(const Parser *parser, int code)
+{
+    for (int i = 0; i < parser->option_count; i++)
+        if (option_code(parser, i) == code)
+            return &parser->command->options[i];
+    return NULL;
+}
+
+static Parser parser_start(const Command *command)
+{
+    /* "-" delivers operands in place, so that a list can take those that follow it. ":" keeps
+     * getopt quiet, and tells a missing value from an unknown option. */
+    Parser parser = {.command = command, .letters = g_string_new("-:h")};
+    while (command->options && command->options[parser.option_count].name)
+        parser.option_count++;
+
+    parser.names = g_new0(struct option, parser.option_count + 2);
+    for (int i = 0; i < parser.option_count; i++) {
+        const Option *option = &command->options[i];
+        int argument = option->flag ? no_argument : required_argument;
+        parser.names[i] = (struct option){option->name, argument, NULL, option_code(&parser, i)};
+        if (option->letter)
+            g_string_append_printf(parser.letters, "%c%s", option->letter, option->flag ? "" : ":");
+    }
+    parser.names[parser.option_count] = (struct option){"help", no_argument, NULL, CODE_HELP};
+    return parser;
+}
+
+static void parser_clear(Parser *parser)
+{
+    for (int i = 0; i < parser->option_count; i++)
+        if (parser->command->options[i].list)
+            words_clear(parser->command->options[i].list);
+    words_clear(&parser->operands);
+    g_string_free(parser->letters, TRUE);
+    g_free(parser->names);
+}
+
+static bool refuse_option(const Parser *parser, int code, const char *word, Error *error)
+{
+    const Option *option = find_option(parser, optopt);
+    if (!option)
+        return error_set(error, "unknown option '%s'", word);
+    return error_set(error, "--%s %s", option->name,
+                     code == CODE_NO_VALUE ? "needs a value" : "takes no value");
+}
+
+static bool read_arguments(Parser *parser, int argc, char **argv, Error *error)
+{
+    Words *destination = &parser->operands;
+    while (!parser->wants_help) {
+        const char *word = argv[optind];
+        int code = getopt_long(argc, argv, parser->letters->str, parser->names, NULL);
+        if (code == -1)
+            break;
+        const Option *option = find_option(parser, code);
+        if (option) {
+            if (!option_set(option, optarg, error))
+                return false;
+            destination = option->list ? option->list : &parser->operands;
+        } else if (code == CODE_OPERAND) {
+            words_add(destination, optarg);
+        } else if (code == CODE_HELP) {
+            parser->wants_help = true;
+        } else {
+            return refuse_option(parser, code, word, error);
+        }
+    }
+    for (int i = optind; i < argc; i++) /* after "--" */
+        words_add(&parser->operands, argv[i]);
+    return true;
+}
+
+static bool check_complete(const Parser *parser, Error *error)
+{
+    const Command *command = parser->command;
+    if (parser->operands.count < command->min_operands)
+        return error_set(error, "%s needs %s", command->name, command->operands);
+    if (parser->operands.count > command->max_operands)
+        return error_set(error, "unexpected argument '%s'",
+                         parser->operands.items[command->max_operands]);
+    for (int i = 0; i < parser->option_count; i++)
+        if (option_is_missing(&command->options[i]))
+            return error_set(error, "%s needs --%s", command->name, command->options[i].name);
+    return true;
+}
+
+static char *compose_help(const Parser *parser)
+{
+    const Command *command = parser->command;
+    GString *help = g_string_new(NULL);
+    g_string_printf(help, "Usage: egret %s%s", command->name, command->options ? " [OPTIONS]" : "");
+    if (command->operands)
+        g_string_append_printf(help, " %s", command->operands);
+    g_string_append_printf(help, "\n%s\n%s", command->summary, command->options ? "\n" : "");
+    for (int i = 0; i < parser->option_count; i++)
+        option_describe(&command->options[i], help);
+    return g_string_free(help, FALSE);
+}
+
+Status command_run(const Command *command, int argc, char **argv, Error *error)
+{
+    Parser parser = parser_start(command);
+    g_autofree char *help = compose_help(&parser); /* while the targets hold the defaults */
+
+    Status status = STATUS_USAGE;
+    bool understood = read_arguments(&parser, argc, argv, error);
+    if (parser.wants_help) {
+        fputs(help, stdout);
+        status = STATUS_DONE;
+    } else if (understood && check_complete(&parser, error)) {
+        status = command->run(parser.operands, error);
+    }
+    parser_clear(&parser);
+
+    if (status == STATUS_USAGE) {
+        Error cause = *error;
+        error_set(error, "%s; see 'egret %s --help'", cause.message, command->name);
+    }
+    return status;
+}
+
+bool command_check_span(int first, int last, Error *error)
+{
+    if (last && last < first)
+        return error_set(error, "--last %d comes before --first %d", last, first);
+    return true;
+}

@@ -1,0 +1,93 @@
+/* egret eval: how well a file of detections matches the truth. */
+#include <jansson.h>
+#include <limits.h>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "detector/frame.h"
+#include "learner/score.h"
+#include "proto/mot.h"
+#include "proto/plot.h"
+
+static struct {
+    int first, last;
+    double min_height, aspect;
+    const char *plot;
+} options = {.first = 1, .min_height = 50, .aspect = 0.41}; /* the Caltech benchmark's */
+
+static const Option OPTIONS[] = {
+    {"first", "N", "first frame to score", .integer = &options.first, .min = 1, .max = INT_MAX},
+    {"last", "N", "last frame to score (default the last labelled)", .integer = &options.last,
+     .min = 1, .max = INT_MAX},
+    {"min-height", "PX", "ignore true boxes shorter than this", .real = &options.min_height,
+     .max = FRAME_MAX_SIDE},
+    {"aspect", "R", "compare boxes at this width over height; 0 keeps widths",
+     .real = &options.aspect, .max = 100},
+    {"plot", "OUT.svg", "draw miss rate against false positives per image", .text = &options.plot},
+    {0},
+};
+
+/* To two decimals, rounded as printf rounds. */
+static double percent(double rate)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.2f", 100 * rate), NULL);
+}
+
+static bool print_score(const Score *score, Error *error)
+{
+    json_t *json = json_pack(
+        "{sf sf sf sf sf sf si si}", "lamr", percent(score->log_average_miss_rate), "miss_at_1",
+        percent(score->miss_rate_at_one), "ap", percent(score->average_precision), "precision",
+        percent(score->precision), "recall", percent(score->recall), "f1", percent(score->f1),
+        "frames", score->frames, "boxes", score->boxes);
+    return output_json(&(Output){.file = stdout}, json, error);
+}
+
+static bool write_plot(const Score *score, Error *error)
+{
+    Output output;
+    if (!output_open(&output, options.plot, error))
+        return false;
+    plot_write(output.file, score);
+    return output_close(&output, true, error);
+}
+
+static bool evaluate(const char *truth_path, const char *found_path, Error *error)
+{
+    ScoreSettings settings = {
+        .first = options.first,
+        .last = options.last,
+        .min_height = (float)options.min_height,
+        .aspect = (float)options.aspect,
+    };
+    Sightings truth = {0};
+    Sightings found = {0};
+    Score score = {0};
+    bool done = output_check_spares(options.plot, truth_path, error) &&
+                output_check_spares(options.plot, found_path, error) &&
+                mot_read(truth_path, &truth, error) && mot_read(found_path, &found, error) &&
+                score_detections(truth, found, &settings, &score, error) &&
+                (!options.plot || write_plot(&score, error)) && print_score(&score, error);
+    score_clear(&score);
+    g_free(found.items);
+    g_free(truth.items);
+    return done;
+}
+
+static Status run(Words operands, Error *error)
+{
+    if (!command_check_span(options.first, options.last, error))
+        return STATUS_USAGE;
+    return evaluate(operands.items[0], operands.items[1], error) ? STATUS_DONE : STATUS_FAILED;
+}
+
+const Command EVAL_COMMAND = {
+    .name = "eval",
+    .operands = "TRUTH DETECTIONS",
+    .summary = "Score detections against the truth, both in MOT format",
+    .min_operands = 2,
+    .max_operands = 2,
+    .options = OPTIONS,
+    .run = run,
+};

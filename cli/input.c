@@ -1,0 +1,131 @@
+#include "cli/input.h"
+
+#include <signal.h>
+
+#include "config/address.h"
+#include "daemon/picture.h"
+#include "daemon/source.h"
+
+struct Input {
+    char **paths;
+
+    int pictures_read;
+    Picture *picture;
+
+    Source *source; /* NULL for pictures */
+    Address address;
+    SourceFrame video_frame;
+    bool holds_video_frame;
+};
+
+/* Set by the signal handler; polled here and by the source. */
+static atomic_bool interrupted;
+
+static void on_interrupt(int signal_number G_GNUC_UNUSED)
+{
+    atomic_store(&interrupted, true);
+}
+
+/* A second signal takes its usual course, in case the orderly end hangs. */
+static void catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART | SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+/* An empty list for NULL. */
+static char **list_of(const char *path)
+{
+    return g_strdupv((char *[]){(char *)path, NULL});
+}
+
+static bool open_video(Input *input, const char *location, double fps, Error *error)
+{
+    if (!address_parse(location, &input->address, error))
+        return false;
+    input->paths = list_of(input->address.kind == ADDRESS_FILE ? input->address.name : NULL);
+    SourceSettings settings = {.location = location, .fps = fps, .cancel = &interrupted};
+    input->source = source_open(&settings, error);
+    return input->source != NULL;
+}
+
+static bool open_location(Input *input, const char *location, double fps, Error *error)
+{
+    if (g_file_test(location, G_FILE_TEST_IS_DIR))
+        input->paths = picture_list(location, error);
+    else if (!address_is_url(location) && picture_is_named(location))
+        input->paths = list_of(location);
+    else
+        return open_video(input, location, fps, error);
+    return input->paths != NULL;
+}
+
+Input *input_open(const char *location, double fps, Error *error)
+{
+    catch_interrupts();
+    Input *input = g_new0(Input, 1);
+    if (open_location(input, location, fps, error))
+        return input;
+    input_close(input);
+    return NULL;
+}
+
+const char *const *input_paths(const Input *input)
+{
+    return (const char *const *)input->paths;
+}
+
+static void release_frame(Input *input)
+{
+    g_clear_pointer(&input->picture, picture_free);
+    if (input->holds_video_frame)
+        source_frame_release(&input->video_frame);
+    input->holds_video_frame = false;
+}
+
+static bool next_picture(Input *input, InputFrame *next, Error *error)
+{
+    const char *path = input->paths[input->pictures_read];
+    if (!path)
+        return true;
+    input->picture = picture_load(path, error);
+    if (!input->picture)
+        return false;
+    int index = input->pictures_read++;
+    *next = (InputFrame){picture_frame(input->picture), path, index + 1, index};
+    return true;
+}
+
+static bool next_video_frame(Input *input, InputFrame *next, Error *error)
+{
+    SourceFrame *frame = &input->video_frame;
+    SourceStatus status = source_next(input->source, frame, error);
+    input->holds_video_frame = status == SOURCE_FRAME;
+    if (status == SOURCE_FRAME)
+        *next = (InputFrame){&frame->frame, input->address.name, frame->number, frame->seconds};
+    return status != SOURCE_FAILED;
+}
+
+bool input_next(Input *input, InputFrame *next, Error *error)
+{
+    release_frame(input);
+    *next = (InputFrame){0};
+    if (!(input->source ? next_video_frame : next_picture)(input, next, error))
+        return false;
+    bool is_stream = input->source && input->address.kind != ADDRESS_FILE;
+    if (!is_stream && atomic_load(&interrupted))
+        return error_set(error, "interrupted before the end of the input");
+    return true;
+}
+
+void input_close(Input *input)
+{
+    if (!input)
+        return;
+    release_frame(input);
+    source_close(input->source);
+    address_clear(&input->address);
+    g_strfreev(input->paths);
+    g_free(input);
+}

@@ -1,0 +1,29 @@
+/* The frames of a command's INPUT: a video file, a stream, an image, or a folder of images. */
+#pragma once
+
+#include <stdint.h>
+
+#include "detector/error.h"
+#include "detector/frame.h"
+
+typedef struct Input Input;
+
+typedef struct {
+    const Frame *frame; /* NULL after the last */
+    const char *name;   /* the picture's path, or the video's address without its secrets */
+    int64_t number;     /* from 1; frames that were thinned away are counted */
+    double seconds;     /* stream time; pictures are a second apart */
+} InputFrame;
+
+/* `fps` thins video; 0 keeps every frame. From here on SIGINT and SIGTERM end a stream, and fail
+ * anything that has an end of its own, so only one input may be open at a time. */
+Input *input_open(const char *location, double fps, Error *error);
+
+/* The files that it reads, ended by NULL. */
+const char *const *input_paths(const Input *input);
+
+/* What it gives is valid until the next call. */
+bool input_next(Input *input, InputFrame *next, Error *error);
+
+/* Accepts NULL. */
+void input_close(Input *input);

@@ -1,0 +1,118 @@
+/* egret train: labelled pictures in, a model out. */
+#include <limits.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "daemon/stills.h"
+#include "detector/model.h"
+#include "learner/train.h"
+
+/* A log gets a line when a step begins and then this often; a terminal's line is redrawn. */
+#define LOG_SECONDS 10.0
+#define TERMINAL_SECONDS 0.1
+
+static struct {
+    Words data, negatives;
+    const char *label, *output;
+    int first, last, seed;
+} options = {.first = 1, .seed = 1};
+
+static const Option OPTIONS[] = {
+    {"data", "PATH", "folders with boxes.csv and images/, or of crops", .required = true,
+     .list = &options.data},
+    {"negatives", "DIR", "more folders of pictures without the class", .list = &options.negatives},
+    {"label", "NAME", "the class to learn, if the boxes have several", .text = &options.label},
+    {"first", "N", "first picture to use of each set", .integer = &options.first, .min = 1,
+     .max = INT_MAX},
+    {"last", "N", "last picture to use of each set", .integer = &options.last, .min = 1,
+     .max = INT_MAX},
+    {"seed", "N", "the same seed and data give the same model", .integer = &options.seed,
+     .max = INT_MAX},
+    {"output", "MODEL", "where to write the model", 'o', .required = true, .text = &options.output},
+    {0},
+};
+
+typedef struct {
+    bool terminal;
+    char *step; /* the one last shown */
+    GTimer *since_start, *since_shown;
+} Progress;
+
+static void show_progress(void *context, const char *step, int done, int total)
+{
+    Progress *progress = context;
+    bool new_step = g_strcmp0(step, progress->step) != 0;
+    double pause = progress->terminal ? TERMINAL_SECONDS : LOG_SECONDS;
+    if (!new_step && done < total && g_timer_elapsed(progress->since_shown, NULL) < pause)
+        return;
+    if (progress->terminal && !new_step)
+        fputs("\033[A\033[K", stderr); /* up a line, and clear it */
+    fprintf(stderr, "%5.0f s  %s: %d of %d\n", g_timer_elapsed(progress->since_start, NULL), step,
+            done, total);
+    g_free(progress->step);
+    progress->step = g_strdup(step);
+    g_timer_start(progress->since_shown);
+}
+
+static Model *train_with_progress(const Stills *stills, Error *error)
+{
+    StillsCount count = stills_count(stills);
+    fprintf(stderr, "Learning '%s' from %d examples in %d pictures, and %d pictures without it\n",
+            stills_label(stills), count.examples, count.labelled, count.negatives);
+
+    g_autoptr(GTimer) since_start = g_timer_new();
+    g_autoptr(GTimer) since_shown = g_timer_new();
+    Progress progress = {isatty(STDERR_FILENO), NULL, since_start, since_shown};
+    TrainSettings settings = {
+        .label = stills_label(stills),
+        .seed = (uint64_t)options.seed,
+        .progress = show_progress,
+        .context = &progress,
+    };
+    Model *model = train_model(stills_dataset(stills), &settings, error);
+    g_free(progress.step);
+    return model;
+}
+
+static bool check_output(Error *error)
+{
+    for (int i = 0; i < options.data.count; i++)
+        if (!output_check_spares(options.output, options.data.items[i], error))
+            return false;
+    return output_check_replaceable(options.output, error);
+}
+
+static Status run(Words operands G_GNUC_UNUSED, Error *error)
+{
+    if (!command_check_span(options.first, options.last, error))
+        return STATUS_USAGE;
+    if (!check_output(error))
+        return STATUS_FAILED;
+    StillsQuery query = {
+        .data = options.data.items,
+        .data_count = options.data.count,
+        .negatives = options.negatives.items,
+        .negative_count = options.negatives.count,
+        .label = options.label,
+        .first = options.first,
+        .last = options.last,
+    };
+    Stills *stills = stills_gather(&query, error);
+    if (!stills)
+        return STATUS_FAILED;
+    Model *model = train_with_progress(stills, error);
+    stills_free(stills);
+    if (!model)
+        return STATUS_FAILED;
+    bool saved = model_save(model, options.output, error);
+    model_free(model);
+    return saved ? STATUS_DONE : STATUS_FAILED;
+}
+
+const Command TRAIN_COMMAND = {
+    .name = "train",
+    .summary = "Train a model of any class from labelled pictures",
+    .options = OPTIONS,
+    .run = run,
+};
