@@ -76,9 +76,18 @@ static bool refuse_option(const Parser *parser, int code, const char *word, Erro
                      code == CODE_NO_VALUE ? "needs a value" : "takes no value");
 }
 
+/* Adds it to the list that it follows, if any. */
+static bool add_word(Parser *parser, Words *list, const char *word, Error *error)
+{
+    if (!list && parser->operands.count == parser->command->max_operands)
+        return error_set(error, "unexpected argument '%s'", word);
+    words_add(list ? list : &parser->operands, word);
+    return true;
+}
+
 static bool read_arguments(Parser *parser, int argc, char **argv, Error *error)
 {
-    Words *destination = &parser->operands;
+    Words *list = NULL;
     while (!parser->wants_help) {
         const char *word = argv[optind];
         int code = getopt_long(argc, argv, parser->letters->str, parser->names, NULL);
@@ -88,9 +97,10 @@ static bool read_arguments(Parser *parser, int argc, char **argv, Error *error)
         if (option) {
             if (!option_set(option, optarg, error))
                 return false;
-            destination = option->list ? option->list : &parser->operands;
+            list = option->list;
         } else if (code == CODE_OPERAND) {
-            words_add(destination, optarg);
+            if (!add_word(parser, list, optarg, error))
+                return false;
         } else if (code == CODE_HELP) {
             parser->wants_help = true;
         } else {
@@ -98,7 +108,8 @@ static bool read_arguments(Parser *parser, int argc, char **argv, Error *error)
         }
     }
     for (int i = optind; i < argc; i++) /* after "--" */
-        words_add(&parser->operands, argv[i]);
+        if (!add_word(parser, NULL, argv[i], error))
+            return false;
     return true;
 }
 
@@ -107,9 +118,6 @@ static bool check_complete(const Parser *parser, Error *error)
     const Command *command = parser->command;
     if (parser->operands.count < command->min_operands)
         return error_set(error, "%s needs %s", command->name, command->operands);
-    if (parser->operands.count > command->max_operands)
-        return error_set(error, "unexpected argument '%s'",
-                         parser->operands.items[command->max_operands]);
     for (int i = 0; i < parser->option_count; i++)
         if (option_is_missing(&command->options[i]))
             return error_set(error, "%s needs --%s", command->name, command->options[i].name);

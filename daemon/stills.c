@@ -68,21 +68,22 @@ static GPtrArray *list_classes(const GArray *sets)
     return names;
 }
 
-static bool choose_label(Stills *stills, const GArray *sets, const char *wanted, Error *error)
+static char *choose_label(const GArray *sets, const char *wanted, Error *error)
 {
     g_autoptr(GPtrArray) classes = list_classes(sets);
-    if (classes->len == 0) {
-        stills->label = g_strdup(wanted ? wanted : DEFAULT_LABEL);
-        return true;
-    }
+    if (classes->len == 0)
+        return g_strdup(wanted ? wanted : DEFAULT_LABEL);
+    if (!wanted && classes->len == 1)
+        return g_strdup(classes->pdata[0]);
+    if (wanted && g_ptr_array_find_with_equal_func(classes, wanted, g_str_equal, NULL))
+        return g_strdup(wanted);
+
     g_autofree char *names = g_strjoinv(", ", (char **)classes->pdata);
-    if (!wanted && classes->len > 1)
-        return error_set(error, "the boxes are of several classes; choose one with --label: %s",
-                         names);
-    if (wanted && !g_ptr_array_find_with_equal_func(classes, wanted, g_str_equal, NULL))
-        return error_set(error, "no box is labelled '%s'; the classes are: %s", wanted, names);
-    stills->label = g_strdup(wanted ? wanted : classes->pdata[0]);
-    return true;
+    if (wanted)
+        error_set(error, "no box is labelled '%s'; the classes are: %s", wanted, names);
+    else
+        error_set(error, "the boxes are of several classes; choose one with --label: %s", names);
+    return NULL;
 }
 
 static void still_clear(void *element)
@@ -181,7 +182,8 @@ static bool gather(Stills *stills, const StillsQuery *query, Error *error)
     for (int i = 0; i < query->data_count; i++)
         if (!set_open(&g_array_index(sets, Set, i), query->data[i], error))
             return false;
-    if (!choose_label(stills, sets, query->label, error))
+    stills->label = choose_label(sets, query->label, error);
+    if (!stills->label)
         return false;
 
     for (int i = 0; i < query->data_count; i++) {
