@@ -1,0 +1,17 @@
+/* The syntax of a configuration file: [sections], key = value, comments and quotes. It knows no
+ * setting. One thread at a time may read, because inih's options are global. */
+#pragma once
+
+#include "detector/error.h"
+
+/* Strings last for the call. Lines count from 1. */
+typedef struct {
+    /* For [kind] or [kind name]. The kind is in lower case; the name may be empty. */
+    bool (*section)(void *data, const char *kind, const char *name, int line, Error *error);
+    /* The key is in lower case; the value is UTF-8, without its quotes or comment. */
+    bool (*entry)(void *data, const char *key, const char *value, int line, Error *error);
+    void *data;
+} IniVisitor;
+
+/* Stops at the first error, which it prefixes with "path:line". No message quotes a value. */
+bool ini_visit(const char *path, const IniVisitor *visitor, Error *error);

@@ -1,0 +1,156 @@
+#include "config/setting.h"
+
+#include <glib.h>
+#include <string.h>
+
+#include "config/address.h"
+#include "config/config.h"
+#include "config/endpoint.h"
+#include "config/number.h"
+#include "detector/frame.h"
+#include "learner/update.h"
+
+enum {
+    LONGEST_INTERVAL = 1000000000,
+    SMALLEST_HEIGHT = 8,
+    HIGHEST_FPS = 1000,
+};
+
+#define DAEMON(section, key, field) section, #key, offsetof(Config, field)
+#define CAMERA(key) CAMERA_SECTION, #key, offsetof(CameraConfig, key)
+
+const Setting SETTINGS[] = {
+    {DAEMON("http", listen, listen), .type = SETTING_ENDPOINT},
+    {DAEMON("http", token, token), .type = SETTING_TEXT},
+    {DAEMON("http", token_file, token_file), .type = SETTING_PATH},
+    {DAEMON("storage", dir, storage), .type = SETTING_PATH},
+    {DAEMON("learner", update_interval, update_interval), .type = SETTING_INTEGER,
+     .max = LONGEST_INTERVAL},
+    {CAMERA(source), .type = SETTING_SOURCE},
+    {CAMERA(user), .type = SETTING_TEXT},
+    {CAMERA(password), .type = SETTING_TEXT},
+    {CAMERA(model), .type = SETTING_PATH},
+    {CAMERA(method), .type = SETTING_CHOICE, .choices = METHOD_NAMES},
+    {CAMERA(fps), .type = SETTING_REAL, .max = HIGHEST_FPS},
+    {CAMERA(min_height), .type = SETTING_INTEGER, .min = SMALLEST_HEIGHT, .max = FRAME_MAX_SIDE},
+    {CAMERA(loop), .type = SETTING_SWITCH},
+    {CAMERA(threshold), .type = SETTING_REAL, .max = 1, .live = true},
+    {CAMERA(update_interval), .type = SETTING_INTEGER, .max = LONGEST_INTERVAL, .live = true},
+};
+
+const Setting *setting_find(const char *section, const char *key)
+{
+    for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
+        if (g_str_equal(setting->section, section) && g_str_equal(setting->key, key))
+            return setting;
+    }
+    return NULL;
+}
+
+static bool replace_string(char **field, char *value)
+{
+    g_free(*field);
+    *field = value;
+    return true;
+}
+
+static bool parse_endpoint(const char *value, char **field, Error *error)
+{
+    Endpoint endpoint;
+    return endpoint_parse(value, &endpoint, error) &&
+           replace_string(field, endpoint_to_text(&endpoint));
+}
+
+static bool parse_integer(const Setting *setting, const char *value, int *field, Error *error)
+{
+    int64_t number;
+    if (!number_parse_integer(value, (int64_t)setting->min, (int64_t)setting->max, &number, error))
+        return false;
+    *field = (int)number;
+    return true;
+}
+
+/* -1 if it is not there. */
+static int index_of(const char *word, const char *const *words)
+{
+    for (int i = 0; words[i]; i++) {
+        if (g_ascii_strcasecmp(word, words[i]) == 0)
+            return i;
+    }
+    return -1;
+}
+
+static bool parse_switch(const char *value, bool *field, Error *error)
+{
+    static const char *const NO_THEN_YES[] = {"false", "true", "no", "yes", "off",
+                                              "on",    "0",    "1",  NULL};
+    int index = index_of(value, NO_THEN_YES);
+    if (index < 0)
+        return error_set(error, "expected true or false, not \"%s\"", value);
+    *field = index % 2;
+    return true;
+}
+
+static bool parse_choice(const Setting *setting, const char *value, int *field, Error *error)
+{
+    int index = index_of(value, setting->choices);
+    if (index < 0) {
+        g_autofree char *choices = g_strjoinv(" or ", (char **)setting->choices);
+        return error_set(error, "expected %s, not \"%s\"", choices, value);
+    }
+    *field = index;
+    return true;
+}
+
+bool setting_parse(const Setting *setting, const char *value, const char *folder, void *holder,
+                   Error *error)
+{
+    if (!*value)
+        return error_set(error, "no value; remove the line for the default, or quote a value that "
+                                "starts with ; or #");
+
+    void *field = (char *)holder + setting->offset;
+    switch (setting->type) {
+    case SETTING_TEXT:
+        return replace_string(field, g_strdup(value));
+    case SETTING_PATH:
+        return replace_string(field, g_canonicalize_filename(value, folder));
+    case SETTING_SOURCE:
+        return replace_string(field, address_is_url(value)
+                                         ? g_strdup(value)
+                                         : g_canonicalize_filename(value, folder));
+    case SETTING_ENDPOINT:
+        return parse_endpoint(value, field, error);
+    case SETTING_INTEGER:
+        return parse_integer(setting, value, field, error);
+    case SETTING_REAL:
+        return number_parse_real(value, setting->min, setting->max, field, error);
+    case SETTING_SWITCH:
+        return parse_switch(value, field, error);
+    case SETTING_CHOICE:
+        return parse_choice(setting, value, field, error);
+    }
+    g_assert_not_reached();
+}
+
+bool setting_equal(const Setting *setting, const void *holder, const void *other)
+{
+    const void *a = (const char *)holder + setting->offset;
+    const void *b = (const char *)other + setting->offset;
+    switch (setting->type) {
+    case SETTING_INTEGER:
+    case SETTING_CHOICE:
+        return *(const int *)a == *(const int *)b;
+    case SETTING_REAL:
+        return *(const double *)a == *(const double *)b;
+    case SETTING_SWITCH:
+        return *(const bool *)a == *(const bool *)b;
+    default:
+        return g_strcmp0(*(char *const *)a, *(char *const *)b) == 0;
+    }
+}
+
+char **setting_string(const Setting *setting, void *holder)
+{
+    return setting->type <= SETTING_ENDPOINT ? (char **)((char *)holder + setting->offset) : NULL;
+}
