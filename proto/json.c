@@ -118,6 +118,13 @@ json_t *camera_to_json(const CameraStatus *status)
     // clang-format on
 }
 
+json_t *reload_to_json(const ReloadSummary *summary)
+{
+    return json_pack("{si si si si sb}", "added", summary->added, "removed", summary->removed,
+                     "restarted", summary->restarted, "retuned", summary->retuned, "needs_restart",
+                     summary->needs_restart);
+}
+
 json_t *error_to_json(const char *code, const char *message)
 {
     return json_pack("{s{ss so}}", "error", "code", code, "message", text_or_null(message));

@@ -19,14 +19,14 @@ typedef struct {
     const char *camera;
     const char *label;
     int64_t frame;  /* from 1 */
-    int64_t time;   /* when it was received, or NO_TIME */
+    int64_t time;   /* when it was analysed, or NO_TIME */
     double seconds; /* stream time */
     int model_version;
 } FrameStamp;
 
 typedef struct {
-    int64_t time; /* when it ended */
-    int64_t frames;
+    int64_t time;   /* when it ended */
+    int64_t frames; /* that the camera had analysed by then */
     double cpu_seconds;
     UpdateReport report;
 } UpdateRecord;
@@ -42,6 +42,12 @@ typedef struct {
     int model_version, update_interval, effective_interval;
 } CameraStatus;
 
+typedef struct {
+    int added, removed, restarted; /* cameras */
+    int retuned;                   /* cameras given new settings without touching the stream */
+    bool needs_restart;            /* of the daemon, for some setting to take effect */
+} ReloadSummary;
+
 /* {"camera", "frame", "time", "seconds", "model_version", "detections": [{"label", "confidence",
  * "track", "box"}]} */
 json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int count);
@@ -52,6 +58,8 @@ json_t *detection_to_json(const FrameStamp *stamp, const Detection *detection);
 json_t *update_to_json(const UpdateRecord *update);
 
 json_t *camera_to_json(const CameraStatus *status);
+
+json_t *reload_to_json(const ReloadSummary *summary);
 
 /* {"error": {"code", "message"}} */
 json_t *error_to_json(const char *code, const char *message);

@@ -1,0 +1,90 @@
+/* egret serve. The daemon runs on a thread of its own, and the main thread only waits for signals.
+ * It can therefore end the process in time even while a camera or a disk hangs. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "daemon/daemon.h"
+#include "daemon/thread.h"
+
+/* For an orderly stop. Nothing that egret writes is harmed by a sudden one. */
+enum { GRACE_MICROSECONDS = 1500000 };
+
+static const char *config_path;
+
+static const Option OPTIONS[] = {
+    {"config", "FILE", "the settings; SIGHUP reads them again", .letter = 'c',
+     .text = &config_path},
+    {0},
+};
+
+typedef struct {
+    Daemon *daemon;
+    Error *error;
+    bool succeeded;
+} Run;
+
+static void *run_daemon(void *data)
+{
+    Run *run = data;
+    run->succeeded = daemon_run(run->daemon, run->error);
+    kill(getpid(), SIGTERM); /* after a failed start, the main thread is still waiting for one */
+    return NULL;
+}
+
+static void join_or_exit(pthread_t thread)
+{
+    int64_t end = g_get_real_time() + GRACE_MICROSECONDS;
+    struct timespec deadline = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
+    if (pthread_timedjoin_np(thread, NULL, &deadline) != 0)
+        _exit(STATUS_DONE);
+}
+
+static bool supervise(Daemon *daemon, Error *error)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL); /* every later thread inherits this */
+    signal(SIGPIPE, SIG_IGN);
+
+    Run run = {.daemon = daemon, .error = error};
+    pthread_t thread;
+    if (!thread_start(&thread, "egret-loop", run_daemon, &run, error))
+        return false;
+    int received;
+    while (sigwait(&signals, &received) == 0 && received == SIGHUP)
+        daemon_request_reload(daemon);
+    daemon_request_stop(daemon);
+    join_or_exit(thread);
+    return run.succeeded;
+}
+
+static Status serve(Words operands, Error *error)
+{
+    if (!config_path && operands.count == 0) {
+        error_set(error, "give --config FILE, or a video file or camera URL");
+        return STATUS_USAGE;
+    }
+    g_autofree const char **sources = g_new0(const char *, operands.count + 1);
+    for (int i = 0; i < operands.count; i++)
+        sources[i] = operands.items[i];
+
+    Daemon *daemon = daemon_new(config_path, sources, error);
+    if (!daemon)
+        return STATUS_FAILED;
+    bool succeeded = supervise(daemon, error);
+    daemon_free(daemon);
+    return succeeded ? STATUS_DONE : STATUS_FAILED;
+}
+
+const Command SERVE_COMMAND = {
+    .name = "serve",
+    .operands = "[SOURCE...]",
+    .summary = "run the daemon; bare sources become cam1, cam2 and so on",
+    .max_operands = INT_MAX,
+    .options = OPTIONS,
+    .run = serve,
+};

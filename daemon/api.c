@@ -1,0 +1,128 @@
+#include "daemon/api.h"
+
+#include "config/number.h"
+#include "daemon/daemon.h"
+
+enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
+
+static Fleet *fleet_of(const Request *request)
+{
+    return daemon_fleet(request->context);
+}
+
+static Reply no_such_camera(const Request *request)
+{
+    return reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no camera %s", request->name);
+}
+
+/* ---- Query parameters. Each leaves its target alone when it is absent. ---- */
+
+static bool read_integer(const Request *request, const char *key, int64_t max, int64_t *number,
+                         Error *error)
+{
+    const char *text = request_parameter(request, key);
+    return !text || number_parse_integer(text, 1, max, number, error) ||
+           error_prefix(error, "%s", key);
+}
+
+static bool read_confidence(const Request *request, const char *key, double *number, Error *error)
+{
+    const char *text = request_parameter(request, key);
+    return !text || number_parse_real(text, 0, 1, number, error) || error_prefix(error, "%s", key);
+}
+
+static bool read_time(const Request *request, const char *key, int64_t *time, Error *error)
+{
+    const char *text = request_parameter(request, key);
+    if (!text)
+        return true;
+    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(text, NULL);
+    if (!moment)
+        return error_set(error, "%s: expected a time such as 2030-01-31T18:00:00Z; write + as %%2B",
+                         key);
+    *time = g_date_time_to_unix(moment) * G_USEC_PER_SEC + g_date_time_get_microsecond(moment);
+    return true;
+}
+
+/* ---- Routes ---- */
+
+static Reply get_health(const Request *request)
+{
+    if (!fleet_is_healthy(fleet_of(request)))
+        return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "stuck",
+                           "detection is making no progress");
+    return reply_ok(json_pack("{ss}", "status", "ok"));
+}
+
+static Reply get_cameras(const Request *request)
+{
+    json_t *list = json_array();
+    const Camera *camera;
+    for (int i = 0; (camera = fleet_camera(fleet_of(request), i)); i++) {
+        CameraStatus status = camera_status(camera);
+        json_array_append_new(list, camera_to_json(&status));
+    }
+    return reply_ok(json_pack("{so}", "cameras", list));
+}
+
+static Reply get_newest_detections(const Request *request)
+{
+    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    if (!camera)
+        return no_such_camera(request);
+    const FrameResult *newest = camera_newest(camera);
+    return reply_ok(frame_to_json(&newest->stamp, newest->detections, newest->count));
+}
+
+static Reply get_updates(const Request *request)
+{
+    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    if (!camera)
+        return no_such_camera(request);
+    json_t *list = json_array();
+    for (int age = 0; camera_update(camera, age); age++)
+        json_array_append_new(list, update_to_json(camera_update(camera, age)));
+    return reply_ok(json_pack("{ss so}", "camera", camera_name(camera), "updates", list));
+}
+
+static Reply get_past_detections(const Request *request)
+{
+    HistoryQuery query = HISTORY_EVERYTHING;
+    query.camera = request_parameter(request, "camera");
+    int64_t limit = DEFAULT_PAGE;
+    Error error;
+    if (!read_time(request, "since", &query.since, &error) ||
+        !read_time(request, "until", &query.until, &error) ||
+        !read_confidence(request, "min_confidence", &query.min_confidence, &error) ||
+        !read_integer(request, "limit", LARGEST_PAGE, &limit, &error) ||
+        !read_integer(request, "cursor", INT64_MAX, &query.cursor, &error))
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "%s", error.message);
+
+    const Sighting *page[LARGEST_PAGE];
+    int64_t next;
+    int count = history_find(fleet_history(fleet_of(request)), &query, page, (int)limit, &next);
+    json_t *list = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append_new(list, detection_to_json(&page[i]->stamp, &page[i]->detection));
+    json_t *cursor = next ? json_sprintf("%" G_GINT64_FORMAT, next) : json_null();
+    return reply_ok(json_pack("{so so}", "detections", list, "next", cursor));
+}
+
+static Reply post_reload(const Request *request)
+{
+    ReloadSummary summary;
+    Error error;
+    if (!daemon_reload(request->context, &summary, &error))
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_configuration", "%s", error.message);
+    return reply_ok(reload_to_json(&summary));
+}
+
+const Route API_ROUTES[] = {
+    {"GET", "/healthz", get_health, .open = true},
+    {"GET", "/api/v1/cameras", get_cameras, .open = false},
+    {"GET", "/api/v1/cameras/{name}/detections", get_newest_detections, .open = false},
+    {"GET", "/api/v1/cameras/{name}/learner", get_updates, .open = false},
+    {"GET", "/api/v1/detections", get_past_detections, .open = false},
+    {"POST", "/api/v1/reload", post_reload, .open = false},
+    {0},
+};

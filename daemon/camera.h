@@ -1,0 +1,50 @@
+/* One running camera: its feed, its pipeline, and what the API tells of it.
+ *
+ * Frames go from the feed's thread to a hot thread, and results from there through an outbox to the
+ * loop. All of these functions are for the loop's thread, and only camera_free waits. */
+#pragma once
+
+#include "daemon/history.h"
+#include "daemon/hot_pool.h"
+#include "daemon/learner_thread.h"
+#include "daemon/outbox.h"
+#include "daemon/plan.h"
+#include "daemon/schedule.h"
+
+enum { CAMERA_UPDATES_KEPT = 100 };
+
+typedef struct Camera Camera;
+
+/* Copies the settings and keeps the model. Sends `wake` when camera_poll has something to do. */
+Camera *camera_start(const CameraConfig *config, SharedModel *model, HotPool *pool,
+                     uv_async_t *wake, Error *error);
+
+/* Asks it to stop. Once camera_has_stopped, camera_free will not wait. */
+void camera_stop(Camera *camera);
+bool camera_has_stopped(Camera *camera);
+
+/* No update of its pipeline may be running. */
+void camera_free(Camera *camera);
+
+/* Whether camera_retune is enough to bring it to these. */
+bool camera_can_become(const Camera *camera, const CameraConfig *config, const SharedModel *model);
+
+/* Takes the settings that need no restart. Returns whether any changed. */
+bool camera_retune(Camera *camera, const CameraConfig *config);
+
+/* Takes in the results that have arrived, and logs a change of state. */
+void camera_poll(Camera *camera, History *history);
+
+const char *camera_name(const Camera *camera);
+Pipeline *camera_pipeline(Camera *camera);
+Schedule *camera_schedule(Camera *camera);
+
+/* Takes in the end of an update of its pipeline. */
+void camera_record_lesson(Camera *camera, const Lesson *lesson);
+
+/* These three last until the next camera_poll or camera_record_lesson. */
+CameraStatus camera_status(const Camera *camera);
+/* With the detections that reached the threshold. Frame 0 until there has been one. */
+const FrameResult *camera_newest(const Camera *camera);
+/* Age 0 is the latest update. NULL beyond those kept. */
+const UpdateRecord *camera_update(const Camera *camera, int age);

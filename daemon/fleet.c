@@ -1,0 +1,190 @@
+#include "daemon/fleet.h"
+
+#include "daemon/log.h"
+
+enum {
+    HISTORY_CAPACITY = 65536, /* detections, in about 4 MB */
+    STUCK_SECONDS = 20,       /* on one frame; far beyond the slowest scan */
+};
+
+struct Fleet {
+    uv_async_t *wake;
+    HotPool *pool;
+    LearnerThread *learner;
+    History *history;
+    GPtrArray *cameras;
+    GPtrArray *leaving; /* stopped, but a thread may still be inside */
+    Camera *pupil;      /* whose update has begun and is not yet collected */
+    int64_t turns;
+    bool said_behind;
+};
+
+Fleet *fleet_new(uv_async_t *wake, Error *error)
+{
+    Fleet *fleet = g_new0(Fleet, 1);
+    fleet->wake = wake;
+    fleet->history = history_new(HISTORY_CAPACITY);
+    fleet->cameras = g_ptr_array_new();
+    fleet->leaving = g_ptr_array_new();
+    fleet->pool = hot_pool_new((int)uv_available_parallelism(), error);
+    if (fleet->pool)
+        fleet->learner = learner_thread_new(wake, error);
+    if (fleet->learner)
+        return fleet;
+    fleet_free(fleet);
+    return NULL;
+}
+
+/* Consumes the list, and stops those of its cameras that are not the fleet's. */
+static void dismiss_strangers(Fleet *fleet, GPtrArray *cameras)
+{
+    for (guint i = 0; i < cameras->len; i++) {
+        Camera *camera = cameras->pdata[i];
+        if (g_ptr_array_find(fleet->cameras, camera, NULL))
+            continue;
+        camera_stop(camera);
+        if (camera == fleet->pupil)
+            learner_thread_cancel(fleet->learner);
+        g_ptr_array_add(fleet->leaving, camera);
+    }
+    g_ptr_array_unref(cameras);
+}
+
+static void replace_cameras(Fleet *fleet, GPtrArray *cameras)
+{
+    GPtrArray *old = fleet->cameras;
+    fleet->cameras = cameras;
+    dismiss_strangers(fleet, old);
+}
+
+void fleet_free(Fleet *fleet)
+{
+    if (!fleet)
+        return;
+    replace_cameras(fleet, g_ptr_array_new()); /* so that they all stop side by side */
+    learner_thread_free(fleet->learner);
+    for (guint i = 0; i < fleet->leaving->len; i++)
+        camera_free(fleet->leaving->pdata[i]);
+    hot_pool_free(fleet->pool);
+    g_ptr_array_unref(fleet->leaving);
+    g_ptr_array_unref(fleet->cameras);
+    history_free(fleet->history);
+    g_free(fleet);
+}
+
+/* ---- Following a plan ---- */
+
+static Camera *keep_or_start(Fleet *fleet, const CameraConfig *config, SharedModel *model,
+                             ReloadSummary *changes, Error *error)
+{
+    Camera *running = fleet_find(fleet, config->name);
+    if (running && camera_can_become(running, config, model))
+        return running;
+    if (running)
+        changes->restarted++;
+    else
+        changes->added++;
+    return camera_start(config, model, fleet->pool, fleet->wake, error);
+}
+
+bool fleet_apply(Fleet *fleet, const Plan *plan, ReloadSummary *changes, Error *error)
+{
+    const Config *config = plan->config;
+    *changes = (ReloadSummary){0};
+    GPtrArray *cameras = g_ptr_array_new();
+    for (int i = 0; i < config->camera_count; i++) {
+        Camera *camera = keep_or_start(fleet, &config->cameras[i], plan->models[i], changes, error);
+        if (!camera) {
+            dismiss_strangers(fleet, cameras);
+            return error_prefix(error, "camera %s", config->cameras[i].name);
+        }
+        g_ptr_array_add(cameras, camera);
+    }
+
+    /* Nothing can fail from here on. */
+    changes->removed = (int)fleet->cameras->len + changes->added - config->camera_count;
+    replace_cameras(fleet, cameras);
+    for (int i = 0; i < config->camera_count; i++)
+        changes->retuned += camera_retune(fleet_camera(fleet, i), &config->cameras[i]);
+    if (fleet->pupil && camera_schedule(fleet->pupil)->interval == 0)
+        learner_thread_cancel(fleet->learner);
+    uv_async_send(fleet->wake); /* a camera that had already ended will not ask to be freed */
+    return true;
+}
+
+/* ---- Polling ---- */
+
+static Camera *next_pupil(const Fleet *fleet)
+{
+    Camera *next = NULL;
+    for (guint i = 0; i < fleet->cameras->len; i++) {
+        Camera *camera = fleet->cameras->pdata[i];
+        if (schedule_goes_before(camera_schedule(camera), next ? camera_schedule(next) : NULL))
+            next = camera;
+    }
+    return next;
+}
+
+static void begin_update(Fleet *fleet, Camera *camera)
+{
+    Schedule *schedule = camera_schedule(camera);
+    if (schedule_is_behind(schedule) && !fleet->said_behind) {
+        fleet->said_behind = true;
+        log_line(LOG_WARNING,
+                 "the learner cannot keep every camera's update_interval, so cameras take turns; "
+                 "the API gives each one's effective_interval");
+    }
+    schedule_take_turn(schedule, ++fleet->turns);
+    fleet->pupil = camera;
+    learner_thread_begin(fleet->learner, camera_pipeline(camera));
+}
+
+static void free_those_gone(Fleet *fleet)
+{
+    for (guint i = fleet->leaving->len; i-- > 0;) {
+        Camera *camera = fleet->leaving->pdata[i];
+        if (camera != fleet->pupil && camera_has_stopped(camera))
+            camera_free(g_ptr_array_remove_index_fast(fleet->leaving, i));
+    }
+}
+
+void fleet_poll(Fleet *fleet)
+{
+    for (guint i = 0; i < fleet->cameras->len; i++)
+        camera_poll(fleet->cameras->pdata[i], fleet->history);
+
+    Lesson lesson;
+    if (learner_thread_collect(fleet->learner, &lesson))
+        camera_record_lesson(g_steal_pointer(&fleet->pupil), &lesson);
+    Camera *next = fleet->pupil ? NULL : next_pupil(fleet);
+    if (next)
+        begin_update(fleet, next);
+
+    free_those_gone(fleet);
+}
+
+/* ---- Telling ---- */
+
+bool fleet_is_healthy(Fleet *fleet)
+{
+    return hot_pool_busy_seconds(fleet->pool) < STUCK_SECONDS;
+}
+
+Camera *fleet_camera(const Fleet *fleet, int index)
+{
+    return (guint)index < fleet->cameras->len ? fleet->cameras->pdata[index] : NULL;
+}
+
+Camera *fleet_find(const Fleet *fleet, const char *name)
+{
+    for (guint i = 0; i < fleet->cameras->len; i++) {
+        if (g_str_equal(camera_name(fleet->cameras->pdata[i]), name))
+            return fleet->cameras->pdata[i];
+    }
+    return NULL;
+}
+
+const History *fleet_history(const Fleet *fleet)
+{
+    return fleet->history;
+}

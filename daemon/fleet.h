@@ -1,0 +1,31 @@
+/* All the cameras, and the threads and history that they share. Cameras take turns at the learner.
+ * For the loop's thread; only fleet_free waits. */
+#pragma once
+
+#include "daemon/camera.h"
+
+typedef struct Fleet Fleet;
+
+/* Sends `wake` when fleet_poll has something to do. */
+Fleet *fleet_new(uv_async_t *wake, Error *error);
+
+/* Accepts NULL. */
+void fleet_free(Fleet *fleet);
+
+/* Makes the cameras those of the plan, and disturbs no more of them than that takes. On failure
+ * all run on as they were. The plan need not outlast the call. */
+bool fleet_apply(Fleet *fleet, const Plan *plan, ReloadSummary *changes, Error *error);
+
+/* Takes in results and finished updates, and begins the next update that is due. */
+void fleet_poll(Fleet *fleet);
+
+/* False while detection is stuck. Offline cameras do not count against it. */
+bool fleet_is_healthy(Fleet *fleet);
+
+/* In the order of the configuration; NULL past the last. */
+Camera *fleet_camera(const Fleet *fleet, int index);
+
+/* NULL if there is none. */
+Camera *fleet_find(const Fleet *fleet, const char *name);
+
+const History *fleet_history(const Fleet *fleet);

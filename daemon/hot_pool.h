@@ -1,0 +1,35 @@
+/* The threads that analyse frames, each with a scanner of its own.
+ *
+ * A camera offers frames to its lane, which holds only the newest. Lanes are served first come,
+ * first served, and by one thread at a time, so a camera's frames stay in order and each call of
+ * its work sees what the one before wrote. Nothing is allocated for a frame. */
+#pragma once
+
+#include "daemon/source.h"
+#include "detector/scanner.h"
+
+typedef struct HotPool HotPool;
+typedef struct Lane Lane;
+
+/* Runs on a hot thread, and must not block. */
+typedef void LaneWork(void *data, Scanner *scanner, const SourceFrame *frame);
+
+HotPool *hot_pool_new(int threads, Error *error);
+
+/* Every lane must be closed. Accepts NULL. */
+void hot_pool_free(HotPool *pool);
+
+/* How long the slowest thread has been on its present frame. Any thread. */
+double hot_pool_busy_seconds(HotPool *pool);
+
+/* One thread at a time may use a lane. */
+Lane *lane_open(HotPool *pool, LaneWork *work, void *data);
+
+/* Takes the frame over. Returns true if it displaced one that was never analysed. */
+bool lane_offer(Lane *lane, const SourceFrame *frame);
+
+/* Waits until the last frame offered has been analysed. */
+void lane_drain(Lane *lane);
+
+/* Drains it first. */
+void lane_close(Lane *lane);

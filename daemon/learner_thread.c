@@ -1,0 +1,85 @@
+#include "daemon/learner_thread.h"
+
+#include <glib.h>
+#include <sys/resource.h>
+
+#include "daemon/thread.h"
+
+/* Leaves the learner about a tenth of a contested core. At 19 it would get a seventieth, and a busy
+ * machine would all but stop learning. */
+enum { NICENESS = 10 };
+
+struct LearnerThread {
+    pthread_t thread;
+    uv_async_t *wake;
+    uv_sem_t begun; /* passes `pipeline` to the thread */
+    Pipeline *pipeline;
+    Lesson lesson;
+    atomic_bool ended;    /* passes `lesson` back: the loop reads it only after seeing this */
+    atomic_bool cancel;   /* set by the loop while the update polls it */
+    atomic_bool stopping; /* may be set while the thread is just waking for an update */
+};
+
+static void *run_learner(void *data)
+{
+    LearnerThread *learner = data;
+    /* On Linux both calls concern only this thread. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+
+    for (;;) {
+        uv_sem_wait(&learner->begun);
+        if (atomic_load(&learner->stopping))
+            return NULL;
+        Lesson *lesson = &learner->lesson;
+        double start = thread_cpu_seconds();
+        lesson->succeeded =
+            pipeline_update(learner->pipeline, &learner->cancel, &lesson->report, &lesson->error);
+        lesson->cpu_seconds = thread_cpu_seconds() - start;
+        atomic_store(&learner->ended, true);
+        uv_async_send(learner->wake);
+    }
+}
+
+LearnerThread *learner_thread_new(uv_async_t *wake, Error *error)
+{
+    LearnerThread *learner = g_new0(LearnerThread, 1);
+    learner->wake = wake;
+    uv_sem_init(&learner->begun, 0);
+    if (thread_start(&learner->thread, "egret-learner", run_learner, learner, error))
+        return learner;
+    uv_sem_destroy(&learner->begun);
+    g_free(learner);
+    return NULL;
+}
+
+void learner_thread_free(LearnerThread *learner)
+{
+    if (!learner)
+        return;
+    learner_thread_cancel(learner);
+    atomic_store(&learner->stopping, true);
+    uv_sem_post(&learner->begun);
+    pthread_join(learner->thread, NULL);
+    uv_sem_destroy(&learner->begun);
+    g_free(learner);
+}
+
+void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline)
+{
+    learner->pipeline = pipeline;
+    atomic_store(&learner->cancel, false);
+    uv_sem_post(&learner->begun);
+}
+
+void learner_thread_cancel(LearnerThread *learner)
+{
+    atomic_store(&learner->cancel, true);
+}
+
+bool learner_thread_collect(LearnerThread *learner, Lesson *lesson)
+{
+    if (!atomic_exchange(&learner->ended, false))
+        return false;
+    *lesson = learner->lesson;
+    return true;
+}

@@ -1,0 +1,8 @@
+/* The daemon's log: a line a message on standard error, with its priority where that is the
+ * journal. Writing can block, so only the loop's thread logs. */
+#pragma once
+
+#include <syslog.h>
+
+/* `priority` is LOG_INFO, LOG_WARNING or LOG_ERR. */
+void log_line(int priority, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,29 @@
+#include "daemon/outbox.h"
+
+_Static_assert((OUTBOX_SLOTS & (OUTBOX_SLOTS - 1)) == 0, "slots must stay put when counts wrap");
+
+FrameResult *outbox_reserve(Outbox *outbox)
+{
+    unsigned written = atomic_load(&outbox->written);
+    if (written - atomic_load(&outbox->read) == OUTBOX_SLOTS)
+        return NULL;
+    return &outbox->slots[written % OUTBOX_SLOTS];
+}
+
+void outbox_send(Outbox *outbox)
+{
+    atomic_fetch_add(&outbox->written, 1);
+}
+
+const FrameResult *outbox_peek(Outbox *outbox)
+{
+    unsigned read = atomic_load(&outbox->read);
+    if (read == atomic_load(&outbox->written))
+        return NULL;
+    return &outbox->slots[read % OUTBOX_SLOTS];
+}
+
+void outbox_release(Outbox *outbox)
+{
+    atomic_fetch_add(&outbox->read, 1);
+}

@@ -1,0 +1,132 @@
+#include "daemon/plan.h"
+
+#include <sys/stat.h>
+
+#include "daemon/default_model.h"
+#include "daemon/source.h"
+#include "daemon/token.h"
+
+static const CameraConfig CAMERA_DEFAULTS = {
+    .method = METHOD_SCENE,
+    .fps = 10, /* a walker moves less than half their width between frames */
+    .min_height = DEFAULT_MIN_HEIGHT,
+    .threshold = DEFAULT_THRESHOLD,
+    .update_interval = DEFAULT_UPDATE_INTERVAL,
+};
+
+SharedModel *shared_model_keep(SharedModel *shared)
+{
+    return g_rc_box_acquire(shared);
+}
+
+static void clear_shared_model(void *data)
+{
+    SharedModel *shared = data;
+    model_free(shared->model);
+    g_free(shared->identity);
+}
+
+void shared_model_release(SharedModel *shared)
+{
+    if (shared)
+        g_rc_box_release_full(shared, clear_shared_model);
+}
+
+static SharedModel *find_model(const Plan *plan, const char *identity)
+{
+    for (int i = 0; plan && i < plan->config->camera_count; i++) {
+        if (plan->models[i] && g_str_equal(plan->models[i]->identity, identity))
+            return plan->models[i];
+    }
+    return NULL;
+}
+
+static SharedModel *obtain_model(const char *path, const Plan *plan, const Plan *previous,
+                                 Error *error)
+{
+    struct stat file = {0};
+    stat(path, &file); /* model_load says what is wrong */
+    g_autofree char *identity =
+        g_strdup_printf("%s %jd %jd.%ld", path, (intmax_t)file.st_size,
+                        (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+    SharedModel *shared = find_model(plan, identity);
+    if (!shared)
+        shared = find_model(previous, identity);
+    if (shared)
+        return shared_model_keep(shared);
+
+    Model *model = model_load(path, error);
+    if (!model)
+        return NULL;
+    shared = g_rc_box_new(SharedModel);
+    *shared = (SharedModel){model, g_steal_pointer(&identity)};
+    return shared;
+}
+
+static bool check_video(const char *location, Error *error)
+{
+    Source *source = source_open(&(SourceSettings){.location = location}, error);
+    SourceFrame frame;
+    bool plays = source && source_next(source, &frame, error) == SOURCE_FRAME;
+    if (plays)
+        source_frame_release(&frame);
+    source_close(source);
+    return plays;
+}
+
+static bool has_source(const Plan *plan, const CameraConfig *camera)
+{
+    const CameraConfig *namesake = plan ? config_find_camera(plan->config, camera->name) : NULL;
+    return namesake && g_str_equal(namesake->source, camera->source);
+}
+
+static bool prepare_camera(Plan *plan, int index, const Plan *previous, Error *error)
+{
+    const Config *config = plan->config;
+    const CameraConfig *camera = &config->cameras[index];
+    if (camera->source_is_file && !has_source(previous, camera) &&
+        !check_video(camera->source, error))
+        return config_blame_camera(config, camera, "source", error);
+
+    g_autofree char *path = camera->model ? g_strdup(camera->model) : default_model_path();
+    plan->models[index] = obtain_model(path, plan, previous, error);
+    if (!plan->models[index])
+        return config_blame_camera(config, camera, "model", error);
+
+    PipelineSettings settings = plan_pipeline_settings(camera);
+    return pipeline_check(plan->models[index]->model, &settings, error) ||
+           config_blame_camera(config, camera, "min_height", error);
+}
+
+Plan *plan_make(const char *path, const char *const *sources, const Plan *previous, Error *error)
+{
+    Config *config = config_read(path, sources, &CAMERA_DEFAULTS, error);
+    if (!config)
+        return NULL;
+    Plan *plan = g_new(Plan, 1);
+    *plan = (Plan){config, g_new0(SharedModel *, config->camera_count)};
+
+    bool usable = token_check(config, error);
+    for (int i = 0; usable && i < config->camera_count; i++)
+        usable = prepare_camera(plan, i, previous, error);
+    if (usable)
+        return plan;
+    plan_free(plan);
+    return NULL;
+}
+
+void plan_free(Plan *plan)
+{
+    if (!plan)
+        return;
+    for (int i = 0; i < plan->config->camera_count; i++)
+        shared_model_release(plan->models[i]);
+    g_free(plan->models);
+    config_free(plan->config);
+    g_free(plan);
+}
+
+PipelineSettings plan_pipeline_settings(const CameraConfig *camera)
+{
+    return (PipelineSettings){.method = (Method)camera->method, .min_height = camera->min_height};
+}

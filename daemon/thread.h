@@ -1,0 +1,14 @@
+/* Named threads. The daemon uses POSIX threads and locks, because ThreadSanitizer cannot see
+ * GLib's. */
+#pragma once
+
+#include <pthread.h>
+
+#include "detector/error.h"
+
+/* The name, of at most 15 bytes, shows in top and in debuggers. */
+bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data,
+                  Error *error);
+
+/* The CPU time that the calling thread has used. */
+double thread_cpu_seconds(void);
