@@ -8,7 +8,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-PACKAGES := gstreamer-app-1.0 gstreamer-video-1.0 gstreamer-pbutils-1.0 gdk-pixbuf-2.0 libuv \
+PACKAGES := gstreamer-app-1.0 gstreamer-video-1.0 gstreamer-pbutils-1.0 gdk-pixbuf-2.0 gio-2.0 libuv \
             jansson libmicrohttpd inih libsystemd zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
             $(if $(WERROR),-Werror)
@@ -20,7 +20,7 @@ PREPROCESS := -std=c11 -D_GNU_SOURCE -I. \
 COMPILE = $(CC) $(PREPROCESS) $(CPPFLAGS) $(WARNINGS) -fopenmp -fno-math-errno $(INSTRUMENT) \
           $(CFLAGS)
 LINK = $(CC) -fopenmp $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
-LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lm
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
@@ -55,12 +55,18 @@ $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
+# Only these files may use wider instructions; detector/kernels.c picks among them at run time.
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+$(BUILD)/obj/detector/kernels_avx2.o: COMPILE += -mavx2
+$(BUILD)/obj/detector/kernels_avx512.o: COMPILE += -mavx512bw
+endif
+
 bench: $(BUILD)/egret
 	scripts/bench $<
 
 # What clang-tidy needs to parse the sources.
 print-flags:
-	@echo $(PREPROCESS)
+	@echo $(PREPROCESS) -fopenmp -mavx512bw
 
 clean:
 	$(RM) -r $(BUILD)

@@ -10,6 +10,7 @@ static const Command *const COMMANDS[] = {
     &DETECT_COMMAND,
     &TRAIN_COMMAND,
     &EVAL_COMMAND,
+    &MODEL_COMMAND,
 };
 
 static void print_help(void)

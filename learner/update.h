@@ -1,9 +1,7 @@
 /* The ways a camera can learn, and the account that one update gives of itself. */
 #pragma once
 
-#include <stdbool.h>
-
-enum { COMMITTEE_SIZE = 3 };
+#include "detector/model.h"
 
 typedef enum {
     METHOD_SCENE, /* online stumps behind the offline-trained trees */

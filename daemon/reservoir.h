@@ -1,0 +1,21 @@
+/* The bounded buffer between a camera's hot side and its learner: a uniform random choice among
+ * the samples offered since the learner last took them. The hot side never waits or allocates. */
+#pragma once
+
+#include "detector/samples.h"
+
+enum { RESERVOIR_CAPACITY = 256 };
+
+typedef struct Reservoir Reservoir;
+
+/* NULL when out of memory. */
+Reservoir *reservoir_new(int sample_size);
+void reservoir_free(Reservoir *reservoir);
+
+/* Hot side. Offers one sample. Returns where to write it, followed by reservoir_commit, or NULL if
+ * it is not wanted. */
+uint8_t *reservoir_offer(Reservoir *reservoir);
+void reservoir_commit(Reservoir *reservoir);
+
+/* Learner side. Empties the reservoir; the samples are valid until the next call. */
+const Samples *reservoir_take(Reservoir *reservoir);

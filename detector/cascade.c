@@ -1,0 +1,155 @@
+#include "detector/cascade.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "detector/numbers.h"
+
+/* Past this many trees so few of a vector's windows are left that gathering them is cheaper. */
+enum { DENSE_TREES = 256 };
+
+typedef uint32_t Layout(const Window *window, int index);
+
+static uint32_t tile_offset(const Window *window, int index)
+{
+    Cell cell = index == NO_CELL ? (Cell){.channel = CHANNELS} : window_cell(window, index);
+    return (uint32_t)(cell.y * TILE_ROW_STRIDE + cell.channel * TILE_CHANNEL_STRIDE + cell.x);
+}
+
+/* A row of zeros follows the samples' cells. */
+static uint32_t batch_offset(const Window *window, int index)
+{
+    return (uint32_t)((index == NO_CELL ? window_size(window) : index) * KERNEL_LANES);
+}
+
+static uint32_t repeat_byte(int value)
+{
+    return (uint8_t)value * 0x01010101U;
+}
+
+static bool place(Program *program, const Cascade *cascade, int layer_count, Layout *offset)
+{
+    int count = cascade->layers[layer_count - 1].end;
+    PlacedTree *placed = calloc((size_t)count, sizeof *placed);
+    if (!placed)
+        return false;
+
+    for (int t = 0; t < count; t++) {
+        const Tree *tree = &cascade->trees[t];
+        for (int n = 0; n < TREE_NODES; n++) {
+            placed[t].nodes[n].plus = offset(&cascade->window, tree->nodes[n].feature.plus);
+            placed[t].nodes[n].minus = offset(&cascade->window, tree->nodes[n].feature.minus);
+            placed[t].nodes[n].threshold = repeat_byte(tree->nodes[n].threshold);
+        }
+        for (int leaf = 0; leaf < TREE_LEAVES; leaf++)
+            placed[t].leaves[leaf] = repeat_byte(tree->leaves[leaf]);
+    }
+    *program = (Program){placed, cascade->layers, layer_count};
+    return true;
+}
+
+static int count_dense_layers(const Layer *layers, int layer_count)
+{
+    int count = 1;
+    while (count < layer_count && layers[count].end <= DENSE_TREES)
+        count++;
+    return count;
+}
+
+static void *duplicate(const void *items, int count, size_t size)
+{
+    void *copy = calloc((size_t)count, size);
+    return copy ? memcpy(copy, items, (size_t)count * size) : NULL;
+}
+
+Cascade *cascade_new(const Window *window, Calibration calibration, const Tree *trees,
+                     const Layer *layers, int layer_count)
+{
+    Cascade *cascade = malloc(sizeof *cascade);
+    if (!cascade)
+        return NULL;
+
+    int tree_count = layers[layer_count - 1].end;
+    *cascade = (Cascade){
+        .window = *window,
+        .calibration = calibration,
+        .trees = duplicate(trees, tree_count, sizeof *trees),
+        .tree_count = tree_count,
+        .layers = duplicate(layers, layer_count, sizeof *layers),
+        .layer_count = layer_count,
+    };
+    if (!cascade->trees || !cascade->layers ||
+        !place(&cascade->dense, cascade, count_dense_layers(layers, layer_count), tile_offset) ||
+        !place(&cascade->sparse, cascade, layer_count, batch_offset)) {
+        cascade_free(cascade);
+        return NULL;
+    }
+    return cascade;
+}
+
+Cascade *cascade_copy(const Cascade *cascade)
+{
+    return cascade_new(&cascade->window, cascade->calibration, cascade->trees, cascade->layers,
+                       cascade->layer_count);
+}
+
+void cascade_free(Cascade *cascade)
+{
+    if (!cascade)
+        return;
+    free((void *)cascade->sparse.trees);
+    free((void *)cascade->dense.trees);
+    free(cascade->layers);
+    free(cascade->trees);
+    free(cascade);
+}
+
+bool cascade_equal(const Cascade *a, const Cascade *b)
+{
+    return a->tree_count == b->tree_count && a->layer_count == b->layer_count &&
+           memcmp(a->trees, b->trees, (size_t)a->tree_count * sizeof(Tree)) == 0 &&
+           memcmp(a->layers, b->layers, (size_t)a->layer_count * sizeof(Layer)) == 0;
+}
+
+int cascade_score(const Cascade *cascade, const uint8_t *sample, bool *passed)
+{
+    int score = 0;
+    bool alive = true;
+    for (int l = 0, t = 0; l < cascade->layer_count; l++) {
+        for (; t < cascade->layers[l].end; t++)
+            score = clamp_int(score + tree_vote(&cascade->trees[t], sample), INT16_MIN, INT16_MAX);
+        alive = alive && score >= cascade->layers[l].floor;
+    }
+    if (passed)
+        *passed = alive;
+    return score;
+}
+
+float cascade_log_odds(const Cascade *cascade, float score)
+{
+    return (score - cascade->calibration.midpoint) / cascade->calibration.scale;
+}
+
+float cascade_confidence(const Cascade *cascade, float score)
+{
+    return 1 / (1 + expf(-cascade_log_odds(cascade, score)));
+}
+
+Node node_above(Feature feature, int threshold, bool *inverted)
+{
+    *inverted = threshold < 0;
+    if (!*inverted)
+        return (Node){feature, (uint16_t)threshold};
+    return (Node){{feature.minus, feature.plus}, (uint16_t)(-threshold - 1)};
+}
+
+Tree tree_stump(Node node, int no, int yes)
+{
+    Tree tree;
+    for (int n = 0; n < TREE_NODES; n++)
+        tree.nodes[n] = node;
+    for (int leaf = 0; leaf < TREE_LEAVES; leaf++)
+        tree.leaves[leaf] = (int16_t)(leaf < TREE_LEAVES / 2 ? no : yes);
+    return tree;
+}

@@ -1,0 +1,82 @@
+/* A soft cascade: a window's score is the sum of its trees' votes, and it is rejected as soon as
+ * the sum at the end of a layer is below that layer's floor.
+ *
+ * A cascade is immutable, so any number of threads may share it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "detector/kernels.h"
+#include "detector/pyramid.h"
+#include "detector/window.h"
+
+enum {
+    SCORE_ONE = 128, /* a vote of one natural unit of boosting's margin */
+    CASCADE_MAX_TREES = 16384,
+};
+
+/* The scanner's layout of a part of a level. Each row ends in a channel of zeros, for NO_CELL. */
+enum {
+    TILE_CHANNEL_STRIDE = RENDER_MAX_WIDTH,
+    TILE_ROW_STRIDE = (CHANNELS + 1) * TILE_CHANNEL_STRIDE,
+};
+
+/* Is the feature above the threshold? */
+typedef struct {
+    Feature feature;
+    uint16_t threshold; /* at most 255 */
+} Node;
+
+/* A complete binary tree. Node n leads to 2n + 1 on "no" and 2n + 2 on "yes"; the leaves follow
+ * the nodes in that numbering. */
+typedef struct {
+    Node nodes[TREE_NODES];
+    int16_t leaves[TREE_LEAVES]; /* -128..127 */
+} Tree;
+
+/* Confidence is the logistic function of (score - midpoint) / scale. */
+typedef struct {
+    float midpoint, scale;
+} Calibration;
+
+typedef struct {
+    Window window;
+    Calibration calibration;
+    Tree *trees;
+    int tree_count;
+    Layer *layers;
+    int layer_count;
+    Program dense;  /* the first layers, placed for a tile */
+    Program sparse; /* every layer, placed for KERNEL_LANES samples that were transposed */
+} Cascade;
+
+/* Copies its arguments. There is at least one layer, and the last ends with the last tree. NULL
+ * when out of memory. */
+Cascade *cascade_new(const Window *window, Calibration calibration, const Tree *trees,
+                     const Layer *layers, int layer_count);
+Cascade *cascade_copy(const Cascade *cascade);
+void cascade_free(Cascade *cascade);
+
+bool cascade_equal(const Cascade *a, const Cascade *b);
+
+/* The sample's score by every tree. `passed`, unless NULL, says whether it cleared every floor. */
+int cascade_score(const Cascade *cascade, const uint8_t *sample, bool *passed);
+
+/* That a window with this score holds an object. */
+float cascade_log_odds(const Cascade *cascade, float score);
+float cascade_confidence(const Cascade *cascade, float score);
+
+/* The node that asks whether `feature` is above a threshold of -256 to 255. A negative one is asked
+ * the other way round, and `inverted` then says that yes means no. A lone cell has none. */
+Node node_above(Feature feature, int threshold, bool *inverted);
+
+/* A tree that asks one question. */
+Tree tree_stump(Node node, int no, int yes);
+
+static inline int tree_vote(const Tree *tree, const uint8_t *sample)
+{
+    int n = 0;
+    for (int depth = 0; depth < TREE_DEPTH; depth++)
+        n = 2 * n + 1 + (feature_value(tree->nodes[n].feature, sample) > tree->nodes[n].threshold);
+    return tree->leaves[n - TREE_NODES];
+}

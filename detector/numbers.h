@@ -1,0 +1,25 @@
+/* Small arithmetic that C leaves out. */
+#pragma once
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+
+static inline int min_int(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int max_int(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static inline int clamp_int(int value, int low, int high)
+{
+    return min_int(max_int(value, low), high);
+}
+
+/* For values that are not negative. */
+static inline int round_up(int value, int multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}

@@ -1,0 +1,228 @@
+#include "detector/pyramid.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "detector/numbers.h"
+#include "detector/octave.h"
+
+enum {
+    MAX_OCTAVES = 14, /* cells of 2 pixels to cells of FRAME_MAX_SIDE */
+    POSITION_BITS = 16,
+};
+
+/* Chroma spans little of its range in most scenes, and thresholds on it need the resolution. */
+static const float CHROMA_GAIN = 2;
+
+struct Pyramid {
+    const Kernels *kernels;
+    bool full_range;
+    Octave octaves[MAX_OCTAVES];                 /* [i] has cells of 2 << i pixels */
+    Buffer halves[MAX_OCTAVES][COLOUR_CHANNELS]; /* [i] has a pixel for each of those cells */
+    Buffer scratch;
+    Buffer blended; /* one row of an octave */
+    _Alignas(KERNEL_LANES) uint8_t cutting[WINDOW_MAX_SIDE][CHANNELS][WINDOW_MAX_SIDE];
+};
+
+float level_cell_size(int level)
+{
+    return 4 * exp2f((float)level / LEVELS_PER_OCTAVE);
+}
+
+int level_for_height(const Window *window, float pixels)
+{
+    const float rounding_slack = 1e-3F;
+    float octaves = log2f(pixels / (window->object_height * level_cell_size(0)));
+    return (int)floorf(octaves * LEVELS_PER_OCTAVE + rounding_slack);
+}
+
+Box place_box(const Window *window, Place place)
+{
+    float cell = level_cell_size(place.level);
+    return (Box){
+        .x = cell * ((float)place.x + ((float)window->width - window->object_width) / 2),
+        .y = cell * ((float)place.y + ((float)window->height - window->object_height) / 2),
+        .w = cell * window->object_width,
+        .h = cell * window->object_height,
+    };
+}
+
+/* The octave that a level is resampled from. */
+static int octave_of(int level)
+{
+    return max_int(level + LEVELS_PER_OCTAVE, 0) / LEVELS_PER_OCTAVE;
+}
+
+Pyramid *pyramid_new(const Kernels *kernels)
+{
+    Pyramid *pyramid = aligned_alloc(_Alignof(Pyramid), sizeof *pyramid);
+    if (pyramid)
+        *pyramid = (Pyramid){.kernels = kernels};
+    return pyramid;
+}
+
+void pyramid_free(Pyramid *pyramid)
+{
+    if (!pyramid)
+        return;
+    for (int i = 0; i < MAX_OCTAVES; i++) {
+        buffer_release(&pyramid->octaves[i].cells);
+        for (int c = 0; c < COLOUR_CHANNELS; c++)
+            buffer_release(&pyramid->halves[i][c]);
+    }
+    buffer_release(&pyramid->scratch);
+    buffer_release(&pyramid->blended);
+    free(pyramid);
+}
+
+static bool halve_plane(const Kernels *kernels, const Plane *in, Buffer *memory, Plane *out)
+{
+    int width = in->width / 2, height = in->height / 2;
+    ptrdiff_t stride = round_up(width, KERNEL_LANES);
+    if (!buffer_reserve(memory, (size_t)(stride * height)))
+        return false;
+
+    uint8_t *pixels = memory->data;
+    for (int y = 0; y < height; y++)
+        kernels->halve(pixels + y * stride, plane_row(in, 2 * y), plane_row(in, 2 * y + 1), width);
+    *out = (Plane){pixels, stride, width, height};
+    return true;
+}
+
+bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last)
+{
+    const Kernels *kernels = pyramid->kernels;
+    pyramid->full_range = frame->full_range;
+
+    /* 4:2:0 chroma already has one pixel for each cell of the first octave. */
+    Plane colour[MAX_OCTAVES][COLOUR_CHANNELS] = {{frame->y, frame->u, frame->v}};
+    if (!halve_plane(kernels, &frame->y, &pyramid->halves[0][0], &colour[0][0]))
+        return false;
+    for (int i = 1; i <= octave_of(last); i++) {
+        for (int c = 0; c < COLOUR_CHANNELS; c++) {
+            if (!halve_plane(kernels, &colour[i - 1][c], &pyramid->halves[i][c], &colour[i][c]))
+                return false;
+        }
+    }
+
+    for (int i = octave_of(first); i <= octave_of(last); i++) {
+        Octave *octave = &pyramid->octaves[i];
+        const Plane *luma = i < 2 ? &frame->y : &colour[i - 2][0];
+        if (!octave_compute(octave, kernels, luma, colour[i], i == 0 ? 2 : 4, &pyramid->scratch) ||
+            !buffer_reserve(&pyramid->blended, (size_t)octave->stride * CHANNELS + KERNEL_LANES))
+            return false;
+    }
+    return true;
+}
+
+static Tone tone_through(float gain, float from, float to)
+{
+    return (Tone){(int16_t)lroundf(gain * GAIN_ONE), (int16_t)lroundf(to - gain * from)};
+}
+
+/* Colour is brought to full range; gradients follow the power law. */
+static void choose_tones(Tone tones[CHANNELS], const Window *window, bool full_range, float ratio)
+{
+    tones[0] = full_range ? tone_through(1, 0, 0) : tone_through(255.0F / 219, 16, 0);
+    tones[1] = tones[2] = tone_through(CHROMA_GAIN * (full_range ? 1 : 255.0F / 224), 128, 128);
+    for (int c = 0; c < GRADIENT_CHANNELS; c++)
+        tones[COLOUR_CHANNELS + c] = tone_through(powf(ratio, window->exponents[c]), 0, 0);
+}
+
+/* The two cells of an octave that a level's cell lies between. */
+typedef struct {
+    int before, after;
+    int weight; /* of the one after */
+} Between;
+
+/* `step` is the level's cell in the octave's cells, in fixed point. */
+static Between locate(int index, int64_t step, int size)
+{
+    const int64_t one = 1 << POSITION_BITS;
+    int64_t centre = (step * (2 * index + 1) - one) / 2 + OCTAVE_BORDER * one;
+    int64_t position = centre < 0 ? 0 : (centre * WEIGHT_ONE + one / 2) / one;
+    int before = (int)(position / WEIGHT_ONE);
+    return (Between){min_int(before, size - 1), min_int(before + 1, size - 1),
+                     (int)(position % WEIGHT_ONE)};
+}
+
+typedef struct {
+    int first, count; /* the octave's columns that are used; taps count from the first */
+    int32_t starts[RENDER_MAX_WIDTH / TAP_GROUP];
+    uint8_t offsets[RENDER_MAX_WIDTH][2];
+    int8_t weights[RENDER_MAX_WIDTH][2];
+} Columns;
+
+/* A step below 2 keeps the inputs of each tap group within 16 cells. */
+static void plan_columns(Columns *columns, int left, int width, int64_t step, int size)
+{
+    *columns = (Columns){.first = locate(left, step, size).before / KERNEL_LANES * KERNEL_LANES};
+    for (int x = 0, start = 0; x < width; x++) {
+        Between between = locate(left + x, step, size);
+        if (x % TAP_GROUP == 0) {
+            start = between.before;
+            columns->starts[x / TAP_GROUP] = start - columns->first;
+        }
+        columns->offsets[x][0] = (uint8_t)(between.before - start);
+        columns->offsets[x][1] = (uint8_t)(between.after - start);
+        columns->weights[x][0] = (int8_t)(WEIGHT_ONE - between.weight);
+        columns->weights[x][1] = (int8_t)between.weight;
+        columns->count = between.after + 1 - columns->first;
+    }
+}
+
+void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const Canvas *canvas)
+{
+    int index = octave_of(corner.level);
+    const Octave *octave = &pyramid->octaves[index];
+    float ratio = level_cell_size(corner.level) / (float)(2 << index);
+    int64_t step = lroundf(ratio * (1 << POSITION_BITS));
+
+    Tone tones[CHANNELS];
+    choose_tones(tones, window, pyramid->full_range, ratio);
+    Columns columns;
+    plan_columns(&columns, corner.x, canvas->width, step, octave->width);
+    Taps taps = {columns.starts, (const uint8_t *)columns.offsets, (const int8_t *)columns.weights};
+
+    for (int y = 0; y < canvas->height; y++) {
+        Between rows = locate(corner.y + y, step, octave->height);
+        const uint8_t *row = octave_row(octave, rows.before) + columns.first;
+        if (rows.weight > 0) {
+            pyramid->kernels->blend(pyramid->blended.data, row,
+                                    octave_row(octave, rows.after) + columns.first, octave->stride,
+                                    rows.weight, columns.count);
+            row = pyramid->blended.data;
+        }
+        pyramid->kernels->resample(canvas->cells + y * canvas->row_stride, canvas->channel_stride,
+                                   row, octave->stride, &taps, tones, canvas->width);
+    }
+}
+
+void pyramid_cut(Pyramid *pyramid, const Window *window, Place place, uint8_t *sample)
+{
+    Canvas canvas = {(uint8_t *)pyramid->cutting, window->width, window->height,
+                     sizeof pyramid->cutting[0][0], sizeof pyramid->cutting[0]};
+    pyramid_render(pyramid, window, place, &canvas);
+    canvas_cut(&canvas, window, canvas.cells, sample);
+}
+
+static inline void copy_lines(uint8_t *to, const uint8_t *from, const Canvas *canvas, int height,
+                              size_t width)
+{
+    ptrdiff_t row_stride = canvas->row_stride, channel_stride = canvas->channel_stride;
+    for (int y = 0; y < height; y++, from += row_stride) {
+        for (int c = 0; c < CHANNELS; c++, to += width)
+            memcpy(to, from + c * channel_stride, width);
+    }
+}
+
+void canvas_cut(const Canvas *canvas, const Window *window, const uint8_t *from, uint8_t *sample)
+{
+    /* At a constant width a line is one instruction rather than a call. People have this one. */
+    enum { USUAL_WIDTH = 16 };
+    if (window->width == USUAL_WIDTH)
+        copy_lines(sample, from, canvas, window->height, USUAL_WIDTH);
+    else
+        copy_lines(sample, from, canvas, window->height, (size_t)window->width);
+}

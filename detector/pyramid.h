@@ -1,0 +1,61 @@
+/* The fast feature pyramid (Dollár, Appel, Belongie and Perona, 2014): channels are computed at one
+ * real scale an octave, and every other level is resampled from those and corrected by the power
+ * law. Levels are never stored; any part of one is rendered on demand.
+ *
+ * At level 0 a cell is 4 pixels wide, and it doubles every LEVELS_PER_OCTAVE levels. Negative
+ * levels come from cells of 2 pixels, so small objects need no enlarged picture.
+ *
+ * A pyramid owns its scratch memory and serves one thread at a time. */
+#pragma once
+
+#include "detector/box.h"
+#include "detector/frame.h"
+#include "detector/kernels.h"
+#include "detector/window.h"
+
+enum {
+    LEVELS_PER_OCTAVE = 8,
+    FINEST_LEVEL = -2 * LEVELS_PER_OCTAVE, /* one pixel a cell */
+    RENDER_MAX_WIDTH = 5 * KERNEL_LANES,   /* cells */
+};
+
+typedef struct Pyramid Pyramid;
+
+/* A cell of a level; for a window, its top left one. It may lie outside the picture. */
+typedef struct {
+    int level, x, y;
+} Place;
+
+/* A destination ordered by row, then channel, then column. */
+typedef struct {
+    uint8_t *cells;
+    int width, height;
+    ptrdiff_t channel_stride; /* at least the width rounded up to KERNEL_LANES */
+    ptrdiff_t row_stride;
+} Canvas;
+
+/* Pixels. */
+float level_cell_size(int level);
+
+/* The coarsest level at which the window's object is no taller than `pixels`. */
+int level_for_height(const Window *window, float pixels);
+
+/* The object that a window at this place would hold. */
+Box place_box(const Window *window, Place place);
+
+/* NULL when out of memory. */
+Pyramid *pyramid_new(const Kernels *kernels);
+void pyramid_free(Pyramid *pyramid);
+
+/* Computes the real scales behind levels first to last, at each of which the frame must be at
+ * least two cells each way. Keeps no reference to the frame. False when out of memory. */
+bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last);
+
+/* Fills the canvas from `corner` on. A cell's value does not depend on the canvas around it. */
+void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const Canvas *canvas);
+
+/* Renders one window as a sample. */
+void pyramid_cut(Pyramid *pyramid, const Window *window, Place place, uint8_t *sample);
+
+/* Copies the window whose first cell is at `from`, in a canvas like this one, to a sample. */
+void canvas_cut(const Canvas *canvas, const Window *window, const uint8_t *from, uint8_t *sample);

@@ -1,0 +1,193 @@
+#include "detector/scanner.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "detector/buffer.h"
+#include "detector/numbers.h"
+
+enum {
+    TILE_COLUMNS = TILE_CHANNEL_STRIDE - WINDOW_MAX_SIDE, /* window positions across a tile */
+    TILE_ROWS = 160,                                      /* cells; a tile fits in 1 MB of cache */
+};
+
+/* How much of an object may be outside the frame, as a share of its width or height. */
+static const float SIDE_OVERHANG = 0.25F;
+static const float END_OVERHANG = 0.12F;
+
+struct Scanner {
+    const Kernels *kernels;
+    Pyramid *pyramid;
+    Buffer tile;
+
+    /* Survivors of the dense layers, waiting for a full batch. */
+    Buffer samples, transposed;
+    Place places[KERNEL_LANES];
+    int waiting;
+
+    Buffer hits;
+    int hit_count;
+};
+
+Scanner *scanner_new(void)
+{
+    Scanner *scanner = calloc(1, sizeof *scanner);
+    if (!scanner)
+        return NULL;
+
+    scanner->kernels = kernels_select();
+    scanner->pyramid = pyramid_new(scanner->kernels);
+    if (!scanner->pyramid || !buffer_reserve(&scanner->tile, (size_t)TILE_ROWS * TILE_ROW_STRIDE)) {
+        scanner_free(scanner);
+        return NULL;
+    }
+    return scanner;
+}
+
+void scanner_free(Scanner *scanner)
+{
+    if (!scanner)
+        return;
+    buffer_release(&scanner->hits);
+    buffer_release(&scanner->transposed);
+    buffer_release(&scanner->samples);
+    buffer_release(&scanner->tile);
+    pyramid_free(scanner->pyramid);
+    free(scanner);
+}
+
+int scanner_height_limit(const Window *window)
+{
+    return (int)ceilf(window->object_height * level_cell_size(FINEST_LEVEL));
+}
+
+static uint8_t *waiting_sample(const Scanner *scanner, const Window *window, int lane)
+{
+    return (uint8_t *)scanner->samples.data + (ptrdiff_t)lane * window_size(window);
+}
+
+static bool start_batches(Scanner *scanner, const Window *window)
+{
+    size_t size = (size_t)window_size(window) * KERNEL_LANES;
+    if (!buffer_reserve(&scanner->samples, size) ||
+        !buffer_reserve(&scanner->transposed, size + KERNEL_LANES))
+        return false;
+
+    memset((uint8_t *)scanner->transposed.data + size, 0, KERNEL_LANES);
+    scanner->waiting = 0;
+    return true;
+}
+
+static bool finish_batch(Scanner *scanner, const Cascade *cascade)
+{
+    if (!buffer_reserve(&scanner->hits, (size_t)(scanner->hit_count + KERNEL_LANES) * sizeof(Hit)))
+        return false;
+
+    const Window *window = &cascade->window;
+    const uint8_t *samples[KERNEL_LANES];
+    for (int lane = 0; lane < KERNEL_LANES; lane++)
+        samples[lane] = waiting_sample(scanner, window, lane < scanner->waiting ? lane : 0);
+    uint8_t *batch = scanner->transposed.data;
+    scanner->kernels->transpose(batch, KERNEL_LANES, samples, window_size(window));
+
+    Survivor survivors[KERNEL_LANES];
+    int count = scanner->kernels->classify(survivors, &cascade->sparse, batch, scanner->waiting);
+    Hit *hits = scanner->hits.data;
+    for (int i = 0; i < count; i++) {
+        Place place = scanner->places[survivors[i].lane];
+        hits[scanner->hit_count++] = (Hit){place_box(window, place), survivors[i].score, place};
+    }
+    scanner->waiting = 0;
+    return true;
+}
+
+static bool scan_tile(Scanner *scanner, const Cascade *cascade, Place corner, int columns, int rows)
+{
+    const Window *window = &cascade->window;
+    Canvas tile = {scanner->tile.data, columns + window->width - 1, rows + window->height - 1,
+                   TILE_CHANNEL_STRIDE, TILE_ROW_STRIDE};
+    pyramid_render(scanner->pyramid, window, corner, &tile);
+
+    for (int y = 0; y < rows; y++) {
+        const uint8_t *row = tile.cells + y * tile.row_stride;
+        Survivor survivors[TILE_COLUMNS];
+        int count = scanner->kernels->classify(survivors, &cascade->dense, row, columns);
+        for (int i = 0; i < count; i++) {
+            int x = survivors[i].lane;
+            canvas_cut(&tile, window, row + x, waiting_sample(scanner, window, scanner->waiting));
+            scanner->places[scanner->waiting++] = (Place){corner.level, corner.x + x, corner.y + y};
+            if (scanner->waiting == KERNEL_LANES && !finish_batch(scanner, cascade))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Window positions along one axis, from first to one before end. */
+typedef struct {
+    int first, end;
+} Span;
+
+static Span positions(float frame_cells, int window_cells, float object_cells, float overhang)
+{
+    float margin = ((float)window_cells - object_cells) / 2 + object_cells * overhang;
+    return (Span){(int)ceilf(-margin), (int)floorf(frame_cells + margin) - window_cells + 1};
+}
+
+static bool scan_level(Scanner *scanner, const Cascade *cascade, const Frame *frame, int level)
+{
+    const Window *window = &cascade->window;
+    float cell = level_cell_size(level);
+    Span across =
+        positions((float)frame->y.width / cell, window->width, window->object_width, SIDE_OVERHANG);
+    Span down = positions((float)frame->y.height / cell, window->height, window->object_height,
+                          END_OVERHANG);
+
+    int tile_rows = TILE_ROWS - window->height + 1;
+    for (int y = down.first; y < down.end; y += tile_rows) {
+        for (int x = across.first; x < across.end; x += TILE_COLUMNS) {
+            if (!scan_tile(scanner, cascade, (Place){level, x, y},
+                           min_int(TILE_COLUMNS, across.end - x), min_int(tile_rows, down.end - y)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The level of the largest object that the frame can show enough of. */
+static int coarsest_level(const Window *window, const Frame *frame)
+{
+    float by_width = (float)frame->y.width * window->object_height / window->object_width;
+    return level_for_height(window,
+                            fminf((float)frame->y.height, by_width) / (1 - 2 * END_OVERHANG));
+}
+
+int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height,
+                 Hit **hits)
+{
+    const Window *window = &cascade->window;
+    int first = max_int(level_for_height(window, min_height), FINEST_LEVEL);
+    int last = coarsest_level(window, frame);
+    *hits = NULL;
+    scanner->hit_count = 0;
+    if (first > last)
+        return 0;
+
+    if (!pyramid_load(scanner->pyramid, frame, first, last) || !start_batches(scanner, window))
+        return -1;
+    for (int level = first; level <= last; level++) {
+        if (!scan_level(scanner, cascade, frame, level))
+            return -1;
+    }
+    if (scanner->waiting > 0 && !finish_batch(scanner, cascade))
+        return -1;
+
+    *hits = scanner->hits.data;
+    return scanner->hit_count;
+}
+
+void scanner_cut(Scanner *scanner, const Window *window, Place place, uint8_t *sample)
+{
+    pyramid_cut(scanner->pyramid, window, place, sample);
+}

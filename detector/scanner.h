@@ -1,0 +1,33 @@
+/* Slides a cascade over every position and level of a frame.
+ *
+ * The first layers run on a vector of neighbouring windows at a time. The few that survive are
+ * gathered into a batch, one to a lane, and the same kernel finishes them there.
+ *
+ * A scanner is scratch memory for one thread at a time. It may serve any cascade and any frame, and
+ * allocates only when the work is larger than any before. */
+#pragma once
+
+#include "detector/cascade.h"
+#include "detector/frame.h"
+#include "detector/suppress.h"
+
+/* The most objects reported in a frame; the least confident give way. */
+enum { SCANNER_MAX_FINDS = 256 };
+
+typedef struct Scanner Scanner;
+
+/* NULL when out of memory. */
+Scanner *scanner_new(void);
+void scanner_free(Scanner *scanner);
+
+/* The height in pixels of the smallest object that a scan can find. */
+int scanner_height_limit(const Window *window);
+
+/* Finds the windows that pass, for objects from `min_height` pixels up to the frame's height.
+ * The hits are the caller's to reorder until the next scan. Returns their number, or -1 when out
+ * of memory. */
+int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height,
+                 Hit **hits);
+
+/* Cuts out the window at the place of one of the last scan's hits. */
+void scanner_cut(Scanner *scanner, const Window *window, Place place, uint8_t *sample);

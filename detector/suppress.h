@@ -1,0 +1,15 @@
+/* Turns the many windows that fire on an object into one box. */
+#pragma once
+
+#include "detector/box.h"
+#include "detector/pyramid.h"
+
+typedef struct {
+    Box box;
+    float score;
+    Place place;
+} Hit;
+
+/* Greedy suppression with box voting. Writes at most `capacity` finds, best first, and returns
+ * their number. A find has the place of its best hit. Overwrites `hits`. */
+int suppress(Hit *hits, int count, float score_scale, Hit *finds, int capacity);

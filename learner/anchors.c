@@ -1,0 +1,51 @@
+#include "learner/anchors.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "learner/statistics.h"
+
+static const float BACKGROUND_BEATEN = 0.9F;
+
+bool anchors_examine(const Model *model, const Cascade *cascade, Examination *examination)
+{
+    const Samples *background = &model->anchors[BACKGROUND], *objects = &model->anchors[OBJECT];
+    float *scores = calloc((size_t)background->count, sizeof *scores);
+    if (!scores)
+        return false;
+
+    double sum = 0;
+    for (int i = 0; i < background->count; i++) {
+        scores[i] = (float)cascade_score(cascade, samples_at(background, i), NULL);
+        sum += scores[i];
+    }
+    examination->means[BACKGROUND] = (float)(sum / background->count);
+    float bar = quantile(scores, background->count, BACKGROUND_BEATEN);
+    free(scores);
+
+    int found = 0;
+    sum = 0;
+    for (int i = 0; i < objects->count; i++) {
+        bool passed;
+        int score = cascade_score(cascade, samples_at(objects, i), &passed);
+        found += passed && (float)score > bar;
+        sum += score;
+    }
+    examination->means[OBJECT] = (float)(sum / objects->count);
+    examination->recall = (float)found / (float)objects->count;
+    return true;
+}
+
+static float gap(const Examination *examination)
+{
+    return fmaxf(examination->means[OBJECT] - examination->means[BACKGROUND], 1);
+}
+
+Calibration anchors_match(Calibration known, const Examination *reference,
+                          const Examination *candidate)
+{
+    float stretch = gap(candidate) / gap(reference);
+    float above_background = known.midpoint - reference->means[BACKGROUND];
+    return (Calibration){candidate->means[BACKGROUND] + stretch * above_background,
+                         fmaxf(stretch * known.scale, 1)};
+}

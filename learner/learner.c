@@ -1,0 +1,164 @@
+#include "learner/learner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "learner/anchors.h"
+#include "learner/assemble.h"
+#include "learner/tritrain.h"
+
+/* The vote of a stump for each unit of its weight. Alone, the heaviest just fits a byte. Behind the
+ * trees, which are much the better judge, the stumps may only settle close calls. */
+static const float GAINS[METHOD_COUNT] = {[METHOD_PAPER] = 32, [METHOD_SCENE] = 8};
+
+/* Recall counts as lost when it falls by more than this. A few anchors lie so near the bar that any
+ * change moves them across it. */
+static const float RECALL_NOISE = 0.01F;
+
+struct Learner {
+    const Model *model;
+    const Cascade *front; /* the trees that the stumps stand behind, if any */
+    float gain;
+    float *anchor_priors[SIDES];
+    Examination offline; /* defines what a confidence means */
+    float required_recall;
+
+    Member committee[COMMITTEE_SIZE];
+    Cascade *cascade;
+    Random random;
+};
+
+/* The caller frees them. */
+static float *priors_of(const Learner *learner, const Samples *samples)
+{
+    float *priors = calloc((size_t)samples->count, sizeof *priors);
+    const Cascade *front = learner->front;
+    for (int i = 0; priors && front && i < samples->count; i++)
+        priors[i] =
+            cascade_log_odds(front, (float)cascade_score(front, samples_at(samples, i), NULL));
+    return priors;
+}
+
+static Cascade *propose(const Learner *learner, const Member *member, float *recall)
+{
+    const Model *model = learner->model;
+    Cascade *candidate = assemble_cascade(model, learner->front, member, learner->gain);
+    Examination examination;
+    if (!candidate || !anchors_examine(model, candidate, &examination)) {
+        cascade_free(candidate);
+        return NULL;
+    }
+    candidate->calibration =
+        anchors_match(model->cascade->calibration, &learner->offline, &examination);
+    *recall = examination.recall;
+    return candidate;
+}
+
+static bool prepare(Learner *learner)
+{
+    const Model *model = learner->model;
+    for (Side side = BACKGROUND; side < SIDES; side++) {
+        learner->anchor_priors[side] = priors_of(learner, &model->anchors[side]);
+        if (!learner->anchor_priors[side])
+            return false;
+    }
+    if (!anchors_examine(model, model->cascade, &learner->offline))
+        return false;
+
+    float recall = learner->offline.recall;
+    learner->cascade = learner->front ? cascade_copy(learner->front)
+                                      : propose(learner, &learner->committee[0], &recall);
+    learner->required_recall = recall - RECALL_NOISE;
+    return learner->cascade != NULL;
+}
+
+Learner *learner_new(const Model *model, Method method)
+{
+    Learner *learner = calloc(1, sizeof *learner);
+    if (!learner)
+        return NULL;
+
+    learner->model = model;
+    learner->front = method == METHOD_SCENE ? model->cascade : NULL;
+    learner->gain = GAINS[method];
+    memcpy(learner->committee, model->committee, sizeof learner->committee);
+    if (!prepare(learner)) {
+        learner_free(learner);
+        return NULL;
+    }
+    return learner;
+}
+
+void learner_free(Learner *learner)
+{
+    if (!learner)
+        return;
+    cascade_free(learner->cascade);
+    for (Side side = BACKGROUND; side < SIDES; side++)
+        free(learner->anchor_priors[side]);
+    free(learner);
+}
+
+Cascade *learner_copy_cascade(const Learner *learner)
+{
+    return cascade_copy(learner->cascade);
+}
+
+static bool study(Learner *learner, Member trained[COMMITTEE_SIZE], const Samples *detections,
+                  const atomic_bool *cancel, UpdateReport *report)
+{
+    const Model *model = learner->model;
+    float *priors = priors_of(learner, detections);
+    Lesson lesson = {
+        .window = &model->cascade->window,
+        .say = learner->gain / model->cascade->calibration.scale,
+        .anchors = {{&model->anchors[BACKGROUND], learner->anchor_priors[BACKGROUND]},
+                    {&model->anchors[OBJECT], learner->anchor_priors[OBJECT]}},
+        .ambiguous = {detections, priors},
+        .cancel = cancel,
+    };
+    memcpy(trained, learner->committee, sizeof learner->committee);
+    bool done = priors && tritrain(trained, &lesson, &learner->random, report);
+    free(priors);
+    return done;
+}
+
+static bool conclude(Learner *learner, const Member trained[COMMITTEE_SIZE], UpdateReport *report)
+{
+    Cascade *candidate = propose(learner, &trained[report->chosen], &report->recall);
+    if (!candidate)
+        return false;
+    report->layers = candidate->layer_count - (learner->front ? learner->front->layer_count : 0);
+    if (report->recall < learner->required_recall) {
+        report->outcome = UPDATE_LOST_RECALL;
+        cascade_free(candidate);
+        return true;
+    }
+
+    report->outcome = cascade_equal(candidate, learner->cascade) ? UPDATE_UNCHANGED : UPDATE_KEPT;
+    memcpy(learner->committee, trained, sizeof learner->committee);
+    cascade_free(learner->cascade);
+    learner->cascade = candidate;
+    return true;
+}
+
+bool learner_update(Learner *learner, const Samples *detections, const atomic_bool *cancel,
+                    UpdateReport *report)
+{
+    *report = (UpdateReport){.outcome = UPDATE_NO_SAMPLES,
+                             .samples = detections->count,
+                             .required_recall = learner->required_recall};
+    if (detections->count == 0)
+        return true;
+
+    Member *trained = malloc(sizeof learner->committee);
+    bool done = trained && study(learner, trained, detections, cancel, report);
+    if (cancel && atomic_load(cancel))
+        report->outcome = UPDATE_CANCELLED;
+    else if (report->rounds == 0)
+        report->outcome = UPDATE_UNCHANGED;
+    else if (done)
+        done = conclude(learner, trained, report);
+    free(trained);
+    return done;
+}

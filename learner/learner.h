@@ -1,0 +1,25 @@
+/* What one camera has learned, and the update that teaches it more: tri-train the committee on
+ * recent detections, assemble a candidate cascade from its best member, and check that against the
+ * anchors. Serves one thread at a time. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "detector/model.h"
+#include "learner/update.h"
+
+typedef struct Learner Learner;
+
+/* Borrows the model. NULL when out of memory. */
+Learner *learner_new(const Model *model, Method method);
+void learner_free(Learner *learner);
+
+/* A copy, for the caller to free, of the newest cascade that was kept. Before any update that is
+ * the offline trees or, for METHOD_PAPER, the stumps of the first member. NULL when out of memory.
+ */
+Cascade *learner_copy_cascade(const Learner *learner);
+
+/* Fills all of the report but the model version. An update that is refused or cancelled leaves the
+ * committee as it was. `cancel` may be NULL. False when out of memory. */
+bool learner_update(Learner *learner, const Samples *detections, const atomic_bool *cancel,
+                    UpdateReport *report);

@@ -1,0 +1,217 @@
+#include "learner/train.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "detector/numbers.h"
+#include "learner/floors.h"
+#include "learner/forest.h"
+#include "learner/harvest.h"
+#include "learner/measure.h"
+#include "learner/online.h"
+#include "learner/statistics.h"
+
+enum {
+    HELD_OUT_SAMPLES = 4000,
+    RANDOM_BACKGROUND = 8000,
+    ANCHORS = 360,            /* of each side */
+    PRETRAINING_PAIRS = 8000, /* for each member */
+    MAX_LAYERS = 64,
+};
+enum { OBJECT_SAMPLES = 24000 };
+enum { MISTAKES_PER_ROUND = 15000 };
+
+typedef struct {
+    Model *model;
+    Window window;
+    Samples samples[SIDES];
+    Samples held_out;
+    Random random;
+    Progress progress;
+    Harvest harvest;
+    char step[64];
+} Trainer;
+
+static void begin(Trainer *trainer, const char *step, int round, int rounds)
+{
+    snprintf(trainer->step, sizeof trainer->step, "round %d of %d: %s", round + 1, rounds, step);
+    trainer->progress.step = trainer->step;
+}
+
+static bool gather(Trainer *trainer, Error *error)
+{
+    const Harvest *harvest = &trainer->harvest;
+    if (!measure_shape(harvest->dataset, &trainer->window, error))
+        return false;
+    Samples empty = {.size = window_size(&trainer->window)};
+    trainer->samples[BACKGROUND] = trainer->samples[OBJECT] = trainer->held_out = empty;
+    trainer->model->anchors[BACKGROUND] = trainer->model->anchors[OBJECT] = empty;
+
+    trainer->progress.step = "measuring the power law";
+    if (!measure_power_law(harvest->dataset, &trainer->window, &trainer->random, &trainer->progress,
+                           error))
+        return false;
+    trainer->progress.step = "cutting out objects";
+    if (!harvest_objects(harvest, TRAINING_OBJECTS, OBJECT_SAMPLES, &trainer->samples[OBJECT],
+                         error))
+        return false;
+    trainer->progress.step = "cutting out held-out objects";
+    if (!harvest_objects(harvest, HELD_OUT_OBJECTS, HELD_OUT_SAMPLES, &trainer->held_out, error))
+        return false;
+    trainer->progress.step = "cutting out background";
+    if (!harvest_background(harvest, RANDOM_BACKGROUND, &trainer->samples[BACKGROUND], error))
+        return false;
+    return trainer->samples[BACKGROUND].count > 0 ||
+           error_set(error, "found no background to train on: add pictures without the class");
+}
+
+/* Layers grow with the work already spent on a window, so checking them stays a small part. */
+static int cut_layers(Layer layers[MAX_LAYERS], int tree_count)
+{
+    int count = 0;
+    for (int end = 0; end < tree_count; count++) {
+        end = min_int(end + max_int(end / 4, 4), tree_count);
+        layers[count].end = end;
+    }
+    return count;
+}
+
+static bool calibrate_confidence(Cascade *cascade, const Samples *objects)
+{
+    float *scores = calloc((size_t)objects->count, sizeof *scores);
+    if (!scores)
+        return false;
+    for (int i = 0; i < objects->count; i++)
+        scores[i] = (float)cascade_score(cascade, samples_at(objects, i), NULL);
+    float midpoint = quantile(scores, objects->count, 0.25F);
+    float typical = quantile(scores, objects->count, 0.75F);
+    cascade->calibration =
+        (Calibration){midpoint, (float)max_int((int)(typical - midpoint) / 4, 1)};
+    free(scores);
+    return true;
+}
+
+static bool grow_cascade(Trainer *trainer, int tree_count)
+{
+    Tree *trees = calloc((size_t)tree_count, sizeof *trees);
+    Layer layers[MAX_LAYERS];
+    int layer_count = cut_layers(layers, tree_count);
+    Pruning pruning = {0.08F, 0.002F, 0};
+
+    Model *model = trainer->model;
+    cascade_free(model->cascade);
+    model->cascade = NULL;
+    if (trees &&
+        forest_grow(trees, tree_count, &trainer->window, trainer->samples, &trainer->random,
+                    &trainer->progress) &&
+        floors_calibrate(layers, 0, layer_count, trees, &trainer->held_out, pruning))
+        model->cascade =
+            cascade_new(&trainer->window, (Calibration){0, 1}, trees, layers, layer_count);
+    free(trees);
+    return model->cascade && calibrate_confidence(model->cascade, &trainer->held_out);
+}
+
+/* Bootstrapping: each forest is trained afresh, with the mistakes of all those before it. */
+static bool bootstrap(Trainer *trainer, Error *error)
+{
+    int forests[] = {32, 128, 512, 2048};
+    int rounds = COUNT_OF(forests);
+    for (int round = 0; round < rounds; round++) {
+        begin(trainer, "mining mistakes", round, rounds);
+        if (round > 0 &&
+            !harvest_mistakes(&trainer->harvest, trainer->model->cascade, MISTAKES_PER_ROUND,
+                              &trainer->samples[BACKGROUND], error))
+            return false;
+        begin(trainer, "boosting", round, rounds);
+        if (!grow_cascade(trainer, forests[round]))
+            return error_no_memory(error);
+    }
+    return true;
+}
+
+static bool copy_evenly(Samples *to, const Samples *from, int count)
+{
+    count = min_int(count, from->count);
+    for (int i = 0; i < count; i++) {
+        if (!samples_append(to, samples_at(from, (int)((int64_t)i * from->count / count))))
+            return false;
+    }
+    return true;
+}
+
+/* Background anchors are the finished cascade's mistakes, like the detections that the learner
+ * will have to judge. Where it makes too few, random background fills up. */
+static bool choose_anchors(Trainer *trainer, Error *error)
+{
+    Model *model = trainer->model;
+    Samples fresh = {.size = trainer->held_out.size};
+    trainer->progress.step = "choosing anchors";
+    bool done = harvest_mistakes(&trainer->harvest, model->cascade, ANCHORS, &fresh, error) &&
+                harvest_background(&trainer->harvest, ANCHORS - fresh.count, &fresh, error);
+    if (done && !(copy_evenly(&model->anchors[BACKGROUND], &fresh, ANCHORS) &&
+                  copy_evenly(&model->anchors[OBJECT], &trainer->held_out, ANCHORS)))
+        done = error_no_memory(error);
+    samples_release(&fresh);
+    return done;
+}
+
+/* Member m draws on the m-th third of the objects, which are in the order of their pictures, and
+ * on every third sample of the background, which grows harder towards its end. */
+static void pretrain_member(Member *member, int m, const Trainer *trainer, Random random)
+{
+    const Samples *objects = &trainer->samples[OBJECT], *background = &trainer->samples[BACKGROUND];
+    int own_objects = objects->count / COMMITTEE_SIZE;
+    int own_background = background->count / COMMITTEE_SIZE;
+    member_init(member, &trainer->window, &random);
+    for (int i = 0; i < min_int(PRETRAINING_PAIRS, objects->count); i++) {
+        int object = m * own_objects + random_below(&random, own_objects);
+        member_learn(member, &trainer->window, samples_at(objects, object), OBJECT, 1, &random);
+        int other =
+            (m + COMMITTEE_SIZE * random_below(&random, own_background)) % background->count;
+        member_learn(member, &trainer->window, samples_at(background, other), BACKGROUND, 1,
+                     &random);
+    }
+}
+
+static void pretrain_committee(Trainer *trainer)
+{
+    uint64_t seed = random_bits(&trainer->random);
+    trainer->progress.step = "pre-training the committee";
+    progress_report(&trainer->progress, 0, 1);
+#pragma omp parallel for
+    for (int m = 0; m < COMMITTEE_SIZE; m++)
+        pretrain_member(&trainer->model->committee[m], m, trainer, random_branch(seed, m));
+    progress_report(&trainer->progress, 1, 1);
+}
+
+static bool train(Trainer *trainer, const char *label, Error *error)
+{
+    if (strlen(label) > LABEL_MAX)
+        return error_set(error, "the label is longer than %d bytes", LABEL_MAX);
+    memcpy(trainer->model->label, label, strlen(label) + 1);
+
+    if (!gather(trainer, error) || !bootstrap(trainer, error) || !choose_anchors(trainer, error))
+        return false;
+    pretrain_committee(trainer);
+    return true;
+}
+
+Model *train_model(const Dataset *dataset, const TrainSettings *settings, Error *error)
+{
+    Trainer trainer = {
+        .model = calloc(1, sizeof(Model)),
+        .random = {settings->seed},
+        .progress = {.report = settings->progress, .context = settings->context},
+    };
+    trainer.harvest = (Harvest){dataset, &trainer.window, &trainer.random, &trainer.progress};
+    bool done = trainer.model ? train(&trainer, settings->label, error) : error_no_memory(error);
+
+    samples_release(&trainer.held_out);
+    for (Side side = BACKGROUND; side < SIDES; side++)
+        samples_release(&trainer.samples[side]);
+    if (done)
+        return trainer.model;
+    model_free(trainer.model);
+    return NULL;
+}

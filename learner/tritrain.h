@@ -1,0 +1,40 @@
+/* The verification and online training phase of Triple Online Boosting Training: lines 1 to 16 of
+ * Table 1 in Sun, Jiang, Shan, Liu, Liu and Li (2015), after Zhou and Li's tri-training (2005).
+ *
+ * Two members of a committee that agree on a sample teach it to the third, but only while their
+ * joint error on the anchors keeps the expected number of wrong labels falling. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "detector/model.h"
+#include "learner/random.h"
+#include "learner/update.h"
+
+/* Samples, each with what was believed of it before the committee was asked. */
+typedef struct {
+    const Samples *samples;
+    const float *priors; /* log odds of being an object; zero for no belief */
+} Cases;
+
+typedef struct {
+    const Window *window;
+    float say; /* the log odds that one unit of a member's margin adds to a prior */
+    Cases anchors[SIDES];
+    Cases ambiguous;
+    const atomic_bool *cancel; /* may be NULL */
+} Lesson;
+
+/* Lines 8 to 11, for one member: its teachers' error and number of labels when it last learned. */
+typedef struct {
+    double error;
+    int size;
+} Precedent;
+
+/* How many of `agreed` labels the member may learn from teachers with this error; 0 for none. */
+int tritrain_quota(Precedent *precedent, double error, int agreed);
+
+/* Trains the committee and fills the report's labels, rounds, errors and chosen member. Stops early
+ * when cancelled. False when out of memory. */
+bool tritrain(Member committee[COMMITTEE_SIZE], const Lesson *lesson, Random *random,
+              UpdateReport *report);
