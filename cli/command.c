@@ -79,6 +79,8 @@ static bool refuse_option(const Parser *parser, int code, const char *word, Erro
 /* Adds it to the list that it follows, if any. */
 static bool add_word(Parser *parser, Words *list, const char *word, Error *error)
 {
+    if (!*word)
+        return error_set(error, "an argument is empty");
     if (!list && parser->operands.count == parser->command->max_operands)
         return error_set(error, "unexpected argument '%s'", word);
     words_add(list ? list : &parser->operands, word);

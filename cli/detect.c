@@ -5,9 +5,9 @@
 #include "cli/command.h"
 #include "cli/input.h"
 #include "cli/output.h"
-#include "daemon/cpu_time.h"
 #include "daemon/default_model.h"
 #include "daemon/pipeline.h"
+#include "daemon/thread.h"
 #include "proto/json.h"
 #include "proto/mot.h"
 

@@ -7,10 +7,7 @@
 #include "cli/output.h"
 
 static const Command *const COMMANDS[] = {
-    &DETECT_COMMAND,
-    &TRAIN_COMMAND,
-    &EVAL_COMMAND,
-    &MODEL_COMMAND,
+    &SERVE_COMMAND, &CHECK_COMMAND, &DETECT_COMMAND, &TRAIN_COMMAND, &EVAL_COMMAND, &MODEL_COMMAND,
 };
 
 static void print_help(void)

@@ -1,5 +1,7 @@
 """Help, and command lines that are wrong."""
 
+import shlex
+
 import pytest
 
 
@@ -19,6 +21,7 @@ def test_help_shows_defaults_and_not_what_was_given(cli):
         ("", "no command"),
         ("fly", "unknown command 'fly'"),
         ("detect", "needs INPUT"),
+        ("detect ''", "an argument is empty"),
         ("detect a b", "unexpected argument 'b'"),
         ("detect a -- -b", "unexpected argument '-b'"),
         ("detect a --colour", "unknown option '--colour'"),
@@ -41,5 +44,5 @@ def test_help_shows_defaults_and_not_what_was_given(cli):
     ],
 )
 def test_wrong_usage_names_the_cause_and_exits_with_2(cli, line, cause):
-    message = cli.error(*line.split(), status=2)
+    message = cli.error(*shlex.split(line), status=2)
     assert cause in message and "--help" in message
