@@ -133,8 +133,11 @@ static void on_element_added(GstBin *pipeline G_GNUC_UNUSED, GstBin *parent G_GN
         atomic_store(&source->motion_jpeg, source->address.kind == ADDRESS_HTTP);
         gst_app_sink_set_drop(source->sink, is_live(source));
     } else if (g_str_has_prefix(name, "avdec_") && GST_IS_VIDEO_DECODER(element)) {
-        g_object_set(element, "output-corrupt", !is_live(source), "max-threads",
-                     source->real_time ? DECODER_THREADS : 0, NULL);
+        g_object_set(element, "output-corrupt", !is_live(source), NULL);
+        /* Only codecs that can use threads have the property. */
+        if (source->real_time &&
+            g_object_class_find_property(G_OBJECT_GET_CLASS(element), "max-threads"))
+            g_object_set(element, "max-threads", DECODER_THREADS, NULL);
         colour_range_trust_bitstream(element);
     }
 }
