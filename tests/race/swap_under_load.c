@@ -1,0 +1,135 @@
+/* Swaps models under load, for ThreadSanitizer, under which Criterion's runner does not survive.
+ *
+ * Several cameras play real video through the daemon's own feeds, hot pool and learner
+ * thread, and want an update after every few frames. Meanwhile one of them is restarted and retuned
+ * again and again, as reloads would.
+ *
+ * Usage, from the checkout: race-test [VIDEO] */
+#include <stdio.h>
+
+#include "daemon/fleet.h"
+
+enum {
+    STEADY_CAMERAS = 2,
+    WANTED_VERSION = 4,
+    UPDATE_INTERVAL = 2,
+    MIN_HEIGHT = 70, /* of most people in the footage */
+    FRAMES_PER_CHURN = 2,
+    LEAST_CHURNS = 9,
+    PATIENCE_SECONDS = 240,
+};
+
+typedef struct {
+    Plan *plan;
+    Fleet *fleet;
+    uv_async_t wake;
+    uv_timer_t deadline;
+    int churns;
+    int64_t frames_seen[STEADY_CAMERAS];
+    int versions_seen[STEADY_CAMERAS]; /* that have scanned a frame */
+} Race;
+
+static void require(bool condition, const char *complaint)
+{
+    if (condition)
+        return;
+    fprintf(stderr, "race-test: %s\n", complaint);
+    exit(EXIT_FAILURE);
+}
+
+static void apply_plan(Race *race)
+{
+    Error error;
+    require(fleet_apply(race->fleet, race->plan, &(ReloadSummary){0}, &error), error.message);
+}
+
+/* The last camera stops learning, starts again, and is restarted, over and over. */
+static void churn(Race *race)
+{
+    race->churns++;
+    CameraConfig *camera = &race->plan->config->cameras[STEADY_CAMERAS];
+    camera->update_interval = race->churns % 3 == 1 ? 0 : 1;
+    camera->min_height = MIN_HEIGHT + race->churns / 3 % 2;
+    apply_plan(race);
+}
+
+static void on_wake(uv_async_t *wake)
+{
+    Race *race = wake->data;
+    fleet_poll(race->fleet);
+
+    int lowest_version = INT_MAX;
+    for (int i = 0; i < STEADY_CAMERAS; i++) {
+        const Camera *camera = fleet_camera(race->fleet, i);
+        const FrameStamp *stamp = &camera_newest(camera)->stamp;
+        const char *fault = camera_status(camera).error;
+        require(!fault, fault);
+        require(stamp->frame >= race->frames_seen[i], "frames came out of order");
+        require(stamp->model_version >= race->versions_seen[i], "a model version fell");
+        race->frames_seen[i] = stamp->frame;
+        race->versions_seen[i] = stamp->model_version;
+        lowest_version = MIN(lowest_version, stamp->model_version);
+    }
+    if (camera_status(fleet_camera(race->fleet, 0)).frames > FRAMES_PER_CHURN * (race->churns + 1L))
+        churn(race);
+    if (lowest_version >= WANTED_VERSION && race->churns >= LEAST_CHURNS)
+        uv_stop(wake->loop);
+}
+
+static void on_deadline(uv_timer_t *timer G_GNUC_UNUSED)
+{
+    require(false, "the model versions did not rise in time");
+}
+
+static Plan *make_plan(const char *video)
+{
+    const char *sources[STEADY_CAMERAS + 2] = {0};
+    for (int i = 0; i <= STEADY_CAMERAS; i++)
+        sources[i] = video;
+    Error error;
+    Plan *plan = plan_make(NULL, sources, NULL, &error);
+    require(plan, error.message);
+    for (int i = 0; i <= STEADY_CAMERAS; i++) {
+        CameraConfig *camera = &plan->config->cameras[i];
+        camera->loop = true;
+        camera->min_height = MIN_HEIGHT;
+        camera->update_interval = UPDATE_INTERVAL;
+    }
+    plan->config->cameras[0].method = METHOD_PAPER;
+    return plan;
+}
+
+static char *default_footage(void)
+{
+    char *path;
+    int status;
+    require(g_spawn_command_line_sync("scripts/footage", &path, NULL, &status, NULL) && status == 0,
+            "scripts/footage failed; run this from the checkout, or name a video");
+    return g_strchomp(path);
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *video = argc > 1 ? g_strdup(argv[1]) : default_footage();
+    static Race race = {.wake.data = &race};
+    race.plan = make_plan(video);
+
+    uv_loop_t *loop = uv_default_loop();
+    uv_async_init(loop, &race.wake, on_wake);
+    uv_timer_init(loop, &race.deadline);
+    Error error;
+    race.fleet = fleet_new(&race.wake, &error);
+    require(race.fleet, error.message);
+    apply_plan(&race);
+    uv_timer_start(&race.deadline, on_deadline, PATIENCE_SECONDS * 1000L, 0);
+    uv_run(loop, UV_RUN_DEFAULT);
+
+    for (int i = 0; i < STEADY_CAMERAS; i++) {
+        CameraStatus status = camera_status(fleet_camera(race.fleet, i));
+        printf("%s: version %d after %" G_GINT64_FORMAT " frames\n", status.name,
+               status.model_version, status.frames);
+    }
+    fleet_free(race.fleet);
+    plan_free(race.plan);
+    return EXIT_SUCCESS;
+}
