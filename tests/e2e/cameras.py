@@ -1,0 +1,76 @@
+"""Network cameras on loopback, which want a login."""
+
+import base64
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+USER = "viewer"
+PASSWORD = "p@ss/w?rd%1 ;x"
+
+
+def ffmpeg(*arguments):
+    subprocess.run(["ffmpeg", "-v", "error", *map(str, arguments)], check=True)
+
+
+class RtspCamera:
+    def __init__(self, clip):
+        self.clip = clip
+        self.port = 0
+        self.start()
+
+    def start(self):
+        script = Path(__file__).with_name("rtsp_camera.py")
+        self.process = subprocess.Popen(
+            [sys.executable, script, self.clip, str(self.port), USER, PASSWORD],
+            stdout=subprocess.PIPE,
+        )
+        with self.process.stdout as output:
+            self.port = int(output.readline())
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class MjpegHandler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        login = base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
+        if self.headers["Authorization"] != f"Basic {login}":
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="camera"')
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
+        self.send_response(200)
+        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+        self.end_headers()
+        with suppress(ConnectionError):
+            while not self.server.closing.wait(self.server.period):
+                if picture := self.server.picture:
+                    self.wfile.write(
+                        b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
+                        % (len(picture), picture)
+                    )
+
+    def log_message(self, *arguments):
+        pass
+
+
+class MjpegCamera(ThreadingHTTPServer):
+    """Sends `picture` every `period` seconds. While it is None, connections stay open but mute."""
+
+    def __init__(self, picture):
+        super().__init__(("127.0.0.1", 0), MjpegHandler)
+        self.picture = picture
+        self.period = 0.05
+        self.closing = threading.Event()
+        threading.Thread(target=self.serve_forever, args=[0.05]).start()
+
+    def stop(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()

@@ -1,0 +1,70 @@
+"""egret check, and the files that describe the settings."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE = ROOT / "config/egret.conf"
+CAMERA = "[camera a]\nsource = rtsp://127.0.0.1:1/\n"
+
+
+@pytest.fixture
+def config(tmp_path):
+    return tmp_path / "egret.conf"
+
+
+def test_says_what_it_understood_and_starts_nothing(cli, config, footage, tmp_path):
+    config.write_text(
+        "[storage]\ndir = state\n"
+        "[camera porch]\nsource = rtsp://ann:secret@127.0.0.1:1/live\nmethod = paper\n"
+        f"[camera yard]\nsource = {footage}\nfps = 2.5\n"
+    )
+    summary, porch, yard = cli.output("check", "--config", config).splitlines()
+    assert summary == "ok: 2 cameras, listening on 127.0.0.1:8470"
+    assert porch.startswith("porch: source rtsp://127.0.0.1:1, ") and "method paper" in porch
+    assert "fps 2.5" in yard
+    assert list(tmp_path.iterdir()) == [config]
+
+
+@pytest.mark.parametrize(
+    "text, complaint",
+    [
+        (CAMERA + "fsp = 5", r":3: fsp: unknown key; \[camera\] takes source, "),
+        (CAMERA + "model = absent", r":3: model: .*absent: No such file"),
+        (CAMERA + "model = egret.conf", r":3: model: .*egret.conf: "),
+        (CAMERA + "min_height = 8", r":3: min_height: .*too small"),
+        ("[camera a]\nsource = absent.mp4", r":2: source: .*absent.mp4: No such file"),
+        ("[camera a]\nsource = egret.conf", r":2: source: .*egret.conf: not a video"),
+        ("[http]\ntoken_file = absent", r":2: token_file: .*absent.*No such file"),
+    ],
+)
+def test_names_the_file_line_and_key(cli, config, text, complaint):
+    config.write_text(text)
+    assert re.search(re.escape(str(config)) + complaint, cli.error("check", "--config", config))
+
+
+def test_refuses_a_file_that_it_cannot_read(cli, config):
+    assert "No such file" in cli.error("check", "--config", config)
+    assert "not a configuration file" in cli.error("check", "--config", config.parent)
+    config.write_text(CAMERA, encoding="utf-16")
+    assert "save it as UTF-8" in cli.error("check", "--config", config)
+
+
+def test_the_example_is_valid_and_shows_the_real_defaults(cli, config):
+    assert cli.output("check", "--config", EXAMPLE).startswith("ok: 0 cameras")
+
+    shown = re.sub(r"(?m)^; (\[camera|(?!token_file|model)\w+ = )", r"\1", EXAMPLE.read_text())
+    config.write_text(shown)
+    with_examples = cli.output("check", "--config", config)
+    config.write_text("[camera porch]\nsource = rtsp://camera.local/stream\n")
+    assert cli.output("check", "--config", config) == with_examples
+
+
+@pytest.mark.parametrize("section", ["http", "storage", "learner", "camera a"])
+def test_every_setting_is_in_the_example_and_the_manual(cli, config, section):
+    config.write_text(f"[{section}]\nunheard_of = 1")
+    for key in cli.error("check", "--config", config).split(" takes ")[1].strip().split(", "):
+        assert f"; {key} = " in EXAMPLE.read_text()
+        assert f"| `{key}` |" in (ROOT / "docs/configuration.md").read_text()

@@ -1,0 +1,134 @@
+"""The daemon on network cameras that want a login, reboot, freeze and change size."""
+
+import json
+import signal
+import socket
+from urllib.parse import quote
+
+import pytest
+from cameras import PASSWORD, USER, MjpegCamera, RtspCamera, ffmpeg
+
+pytest_plugins = ["rig"]
+
+ENCODED = quote(PASSWORD, safe="")
+LOGIN = f'user = {USER}\npassword = "{PASSWORD}"\n'
+FROZEN = "[learner]\nupdate_interval = 0\n"
+
+
+@pytest.fixture(scope="session")
+def h264_clip(footage, tmp_path_factory):
+    """Half a minute of the footage, with a tone, and a key frame every half second."""
+    path = tmp_path_factory.mktemp("clips") / "long.mp4"
+    ffmpeg(
+        "-i", footage, "-f", "lavfi", "-i", "sine", "-t", 30, "-preset", "ultrafast", "-g", 5, path
+    )
+    return path
+
+
+@pytest.fixture
+def jpeg(footage, tmp_path):
+    """Makes the footage's first frame a JPEG of some size."""
+
+    def make(size):
+        ffmpeg("-i", footage, "-frames:v", 1, "-s", size, "-y", tmp_path / "frame.jpg")
+        return (tmp_path / "frame.jpg").read_bytes()
+
+    return make
+
+
+@pytest.fixture
+def rtsp_camera(h264_clip):
+    camera = RtspCamera(h264_clip)
+    yield camera
+    camera.stop()
+
+
+@pytest.fixture
+def mjpeg_camera(jpeg):
+    camera = MjpegCamera(jpeg("768x576"))
+    yield camera
+    camera.stop()
+
+
+def assert_no_secret(daemon):
+    told = daemon.log + json.dumps(daemon.api("cameras"))
+    for secret in (PASSWORD, ENCODED, "wrong-word", "query-word"):
+        assert secret not in told
+
+
+def assert_logs_in_both_ways(serve, scheme, place):
+    daemon = serve(
+        FROZEN
+        + f"[camera apart]\nsource = {scheme}://{place}\n{LOGIN}"
+        + f"[camera inline]\nsource = {scheme}://{USER}:{ENCODED}@{place}\n"
+        + f"[camera wrong]\nsource = {scheme}://{USER}:wrong-word@{place}?pwd=query-word\n"
+    )
+    for name in ("apart", "inline"):
+        daemon.wait_for(lambda: daemon.api(f"cameras/{name}/detections")["detections"])
+        assert daemon.camera(name)["state"] == "online"
+    assert "check the user and password" in daemon.wait_for_state("wrong", "offline")["error"]
+    assert_no_secret(daemon)
+
+
+def test_rtsp_logs_in_and_keeps_the_password_to_itself(serve, rtsp_camera):
+    assert_logs_in_both_ways(serve, "rtsp", f"127.0.0.1:{rtsp_camera.port}/live")
+
+
+def test_mjpeg_logs_in_and_keeps_the_password_to_itself(serve, mjpeg_camera):
+    assert_logs_in_both_ways(serve, "http", f"127.0.0.1:{mjpeg_camera.server_port}/live")
+
+
+def test_a_rebooted_camera_comes_back(serve, rtsp_camera):
+    daemon = serve(f"[camera a]\nsource = rtsp://127.0.0.1:{rtsp_camera.port}/live\n{LOGIN}")
+    daemon.wait_for_frames("a", 3)
+    rtsp_camera.stop()
+    daemon.wait_for_camera("a", lambda camera: "cannot connect" in (camera["error"] or ""))
+    assert daemon.request("GET", "/healthz")[0] == 200
+    before = daemon.api("cameras/a/detections")
+
+    rtsp_camera.start()
+    camera = daemon.wait_for_frames("a", 2)
+    assert (camera["state"], camera["error"]) == ("online", None)
+    after = daemon.api("cameras/a/detections")
+    assert after["frame"] > before["frame"] and after["seconds"] > before["seconds"]
+
+
+def test_frozen_and_dead_cameras_go_offline_and_trouble_no_other(
+    serve, rtsp_camera, mjpeg_camera, footage, tmp_path
+):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        daemon = serve(
+            FROZEN
+            + f"[camera rtsp]\nsource = rtsp://127.0.0.1:{rtsp_camera.port}/live\n{LOGIN}"
+            + f"[camera mjpeg]\nsource = http://127.0.0.1:{mjpeg_camera.server_port}/\n{LOGIN}"
+            + f"[camera mute]\nsource = rtsp://127.0.0.1:{mute.getsockname()[1]}/\n"
+            + f"[camera unplugged]\nsource = v4l2://{tmp_path}/video0\n"
+            + f"[camera well]\nsource = {footage}\nfps = 2\n"
+        )
+        daemon.wait_for_frames("rtsp", 1)
+        daemon.wait_for_frames("mjpeg", 1)
+        rtsp_camera.process.send_signal(signal.SIGSTOP)
+        picture, mjpeg_camera.picture = mjpeg_camera.picture, None
+
+        for name in ("rtsp", "mjpeg", "mute"):
+            camera = daemon.wait_for_state(name, "offline")
+            assert "no picture for 10 seconds" in camera["error"] and camera["fps"] == 0
+        assert "No such file" in daemon.camera("unplugged")["error"]
+        assert daemon.log.count("unplugged: offline") == 1
+        assert daemon.wait_for_frames("well", 1)["state"] == "online"
+
+        mjpeg_camera.picture = picture
+        daemon.wait_for_state("mjpeg", "online")
+        daemon.stop()
+
+
+def test_a_flood_is_dropped_not_queued_and_the_size_may_change(serve, mjpeg_camera, jpeg):
+    mjpeg_camera.period = 0.001
+    url = f"http://127.0.0.1:{mjpeg_camera.server_port}/"
+    daemon = serve(f"{FROZEN}[camera a]\nsource = {url}\nfps = 0\n{LOGIN}")
+    assert daemon.wait_for_camera("a", lambda camera: camera["dropped"] > 10)["width"] == 768
+
+    mjpeg_camera.period = 0.05
+    mjpeg_camera.picture = jpeg("322x242")
+    daemon.wait_for_camera("a", lambda camera: (camera["width"], camera["height"]) == (322, 242))
+    assert "offline" not in daemon.log
