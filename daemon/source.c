@@ -33,11 +33,10 @@ struct Source {
     GstAppSink *sink;
     GstCaps *stream_clock; /* marks our time stamp among those on a buffer */
 
-    /* Set by the streaming thread that finds an HTTP answer to be MJPEG, while the reader waits. */
-    atomic_bool motion_jpeg;
-
-    /* Monotonic microseconds. Lets the waiting reader tell thinned frames from silence. */
-    _Atomic int64_t last_decoded;
+    /* Set by streaming threads while the reader polls them. */
+    atomic_bool motion_jpeg;      /* the HTTP answer has turned out to be MJPEG */
+    atomic_bool hung_up;          /* the RTSP stream has ended */
+    _Atomic int64_t last_decoded; /* monotonic microseconds; tells thinned frames from silence */
 
     Cadence cadence; /* the streaming thread's */
 
@@ -60,6 +59,13 @@ static bool is_cancelled(const Source *source)
 }
 
 /* ---- Called by GStreamer, on its threads ---- */
+
+static void probe_input(GstElement *element, GstPadProbeType type, GstPadProbeCallback callback,
+                        Source *source)
+{
+    g_autoptr(GstPad) pad = gst_element_get_static_pad(element, "sink");
+    gst_pad_add_probe(pad, type, callback, source, NULL);
+}
 
 static int64_t known_time(GstClockTime time)
 {
@@ -101,6 +107,16 @@ static GstPadProbeReturn on_sink_query(GstPad *pad G_GNUC_UNUSED, GstPadProbeInf
     return GST_PAD_PROBE_HANDLED;
 }
 
+/* In GStreamer 1.22 a jitter buffer that is stopped while it holds the end of its stream can hang
+ * for good, and the camera would never come back. So the end goes around it. */
+static GstPadProbeReturn on_rtp_event(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data)
+{
+    if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) != GST_EVENT_EOS)
+        return GST_PAD_PROBE_OK;
+    atomic_store(&((Source *)data)->hung_up, true);
+    return GST_PAD_PROBE_DROP;
+}
+
 static gboolean is_video_track(GstElement *rtsp G_GNUC_UNUSED, guint index G_GNUC_UNUSED,
                                GstCaps *caps, void *data G_GNUC_UNUSED)
 {
@@ -132,6 +148,8 @@ static void on_element_added(GstBin *pipeline G_GNUC_UNUSED, GstBin *parent G_GN
         g_object_set(element, "single-stream", TRUE, NULL);
         atomic_store(&source->motion_jpeg, source->address.kind == ADDRESS_HTTP);
         gst_app_sink_set_drop(source->sink, is_live(source));
+    } else if (g_str_equal(name, "rtpjitterbuffer")) {
+        probe_input(element, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_rtp_event, source);
     } else if (g_str_has_prefix(name, "avdec_") && GST_IS_VIDEO_DECODER(element)) {
         g_object_set(element, "output-corrupt", !is_live(source), NULL);
         /* Only codecs that can use threads have the property. */
@@ -154,13 +172,6 @@ static bool check_readable(const Address *address, Error *error)
     if (address->kind == ADDRESS_FILE && !S_ISREG(status.st_mode))
         return error_set(error, "%s: not a video file", address->name);
     return true;
-}
-
-static void probe_input(GstElement *element, GstPadProbeType type, GstPadProbeCallback callback,
-                        Source *source)
-{
-    g_autoptr(GstPad) pad = gst_element_get_static_pad(element, "sink");
-    gst_pad_add_probe(pad, type, callback, source, NULL);
 }
 
 static bool start_pipeline(Source *source, Error *error)
@@ -280,7 +291,7 @@ static SourceStatus pull_sample(Source *source, GstSample **sample, Error *error
         if (*sample)
             return SOURCE_FRAME;
 
-        bool ended = gst_app_sink_is_eos(source->sink);
+        bool ended = gst_app_sink_is_eos(source->sink) || atomic_load(&source->hung_up);
         if (source->fault || (ended && source->taken == 0)) {
             describe_fault(source, error);
             return SOURCE_FAILED;

@@ -6,7 +6,8 @@ import os
 import re
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import pytest
 
@@ -80,6 +81,14 @@ class Daemon:
         """Waits for this many more."""
         goal = self.camera(name)["frames"] + count
         return self.wait_for_camera(name, lambda camera: camera["frames"] >= goal)
+
+    def threads(self):
+        """The id of one thread of each name."""
+        found = {}
+        for task in Path(f"/proc/{self.process.pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                found[(task / "comm").read_text().strip()] = int(task.name)
+        return found
 
     def stop(self):
         """Holds every daemon to a clean exit within two seconds, and a log of its own lines."""

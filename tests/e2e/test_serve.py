@@ -50,11 +50,9 @@ def test_finds_people_while_the_model_version_rises(serve, footage):
 
 def test_the_learner_has_a_lower_priority_than_detection(serve):
     daemon = serve()
-    tasks = Path(f"/proc/{daemon.process.pid}/task")
-    threads = {(task / "comm").read_text().strip(): int(task.name) for task in tasks.iterdir()}
 
     def niceness(name):
-        return os.getpriority(os.PRIO_PROCESS, threads[name])
+        return os.getpriority(os.PRIO_PROCESS, daemon.threads()[name])
 
     daemon.wait_for(lambda: niceness("egret-learner") == min(19, niceness("egret-hot") + 10))
 

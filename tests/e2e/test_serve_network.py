@@ -93,6 +93,16 @@ def test_a_rebooted_camera_comes_back(serve, rtsp_camera):
     assert after["frame"] > before["frame"] and after["seconds"] > before["seconds"]
 
 
+def test_cameras_closed_just_as_their_server_dies_leave_no_thread_behind(serve, rtsp_camera):
+    camera = f"source = rtsp://127.0.0.1:{rtsp_camera.port}/live\nfps = 1\n{LOGIN}"
+    daemon = serve("".join(f"[camera {name}]\n{camera}" for name in "abcd"))
+    for name in "abcd":
+        daemon.wait_for_state(name, "online")
+    rtsp_camera.stop()
+    daemon.reload("")
+    daemon.wait_for(lambda: "egret-feed" not in daemon.threads(), seconds=10)
+
+
 def test_frozen_and_dead_cameras_go_offline_and_trouble_no_other(
     serve, rtsp_camera, mjpeg_camera, footage, tmp_path
 ):
