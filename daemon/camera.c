@@ -63,13 +63,11 @@ static void analyse(void *data, Scanner *scanner, const SourceFrame *frame)
 
 /* ---- Starting and stopping ---- */
 
-Camera *camera_start(const CameraConfig *config, SharedModel *model, HotPool *pool,
-                     uv_async_t *wake, Error *error)
+Camera *camera_new(const CameraConfig *config, SharedModel *model, Error *error)
 {
     Camera *camera = g_new0(Camera, 1);
     camera->config = camera_config_copy(config);
     camera->model = shared_model_keep(model);
-    camera->wake = wake;
     camera->model_version = 1;
     camera->blank = (FrameStamp){
         .camera = g_intern_string(config->name),
@@ -82,21 +80,29 @@ Camera *camera_start(const CameraConfig *config, SharedModel *model, HotPool *po
     PipelineSettings settings = plan_pipeline_settings(config);
     camera->pipeline = pipeline_new(model->model, &settings, error);
     if (camera->pipeline)
-        camera->feed = feed_start(&camera->config, lane_open(pool, analyse, camera), wake, error);
-    if (camera->feed)
         return camera;
     camera_free(camera);
     return NULL;
 }
 
+bool camera_start(Camera *camera, HotPool *pool, uv_async_t *wake, Error *error)
+{
+    if (camera->feed)
+        return true;
+    camera->wake = wake;
+    camera->feed = feed_start(&camera->config, lane_open(pool, analyse, camera), wake, error);
+    return camera->feed != NULL;
+}
+
 void camera_stop(Camera *camera)
 {
-    feed_stop(camera->feed);
+    if (camera->feed)
+        feed_stop(camera->feed);
 }
 
 bool camera_has_stopped(Camera *camera)
 {
-    return feed_status(camera->feed).finished;
+    return !camera->feed || feed_status(camera->feed).finished;
 }
 
 void camera_free(Camera *camera)

@@ -15,9 +15,11 @@ enum { CAMERA_UPDATES_KEPT = 100 };
 
 typedef struct Camera Camera;
 
-/* Copies the settings and keeps the model. Sends `wake` when camera_poll has something to do. */
-Camera *camera_start(const CameraConfig *config, SharedModel *model, HotPool *pool,
-                     uv_async_t *wake, Error *error);
+/* Copies the settings and keeps the model. */
+Camera *camera_new(const CameraConfig *config, SharedModel *model, Error *error);
+
+/* Opens the stream, unless it has already. Sends `wake` when camera_poll has something to do. */
+bool camera_start(Camera *camera, HotPool *pool, uv_async_t *wake, Error *error);
 
 /* Asks it to stop. Once camera_has_stopped, camera_free will not wait. */
 void camera_stop(Camera *camera);

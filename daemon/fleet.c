@@ -74,8 +74,8 @@ void fleet_free(Fleet *fleet)
 
 /* ---- Following a plan ---- */
 
-static Camera *keep_or_start(Fleet *fleet, const CameraConfig *config, SharedModel *model,
-                             ReloadSummary *changes, Error *error)
+static Camera *keep_or_make(Fleet *fleet, const CameraConfig *config, SharedModel *model,
+                            ReloadSummary *changes, Error *error)
 {
     Camera *running = fleet_find(fleet, config->name);
     if (running && camera_can_become(running, config, model))
@@ -84,7 +84,25 @@ static Camera *keep_or_start(Fleet *fleet, const CameraConfig *config, SharedMod
         changes->restarted++;
     else
         changes->added++;
-    return camera_start(config, model, fleet->pool, fleet->wake, error);
+    return camera_new(config, model, error);
+}
+
+/* All are made before any starts, or the first would compete with the making of the rest. */
+static bool enlist(Fleet *fleet, const Plan *plan, GPtrArray *cameras, ReloadSummary *changes,
+                   Error *error)
+{
+    const Config *config = plan->config;
+    for (int i = 0; i < config->camera_count; i++) {
+        Camera *camera = keep_or_make(fleet, &config->cameras[i], plan->models[i], changes, error);
+        if (!camera)
+            return error_prefix(error, "camera %s", config->cameras[i].name);
+        g_ptr_array_add(cameras, camera);
+    }
+    for (int i = 0; i < config->camera_count; i++) {
+        if (!camera_start(cameras->pdata[i], fleet->pool, fleet->wake, error))
+            return error_prefix(error, "camera %s", config->cameras[i].name);
+    }
+    return true;
 }
 
 bool fleet_apply(Fleet *fleet, const Plan *plan, ReloadSummary *changes, Error *error)
@@ -92,13 +110,9 @@ bool fleet_apply(Fleet *fleet, const Plan *plan, ReloadSummary *changes, Error *
     const Config *config = plan->config;
     *changes = (ReloadSummary){0};
     GPtrArray *cameras = g_ptr_array_new();
-    for (int i = 0; i < config->camera_count; i++) {
-        Camera *camera = keep_or_start(fleet, &config->cameras[i], plan->models[i], changes, error);
-        if (!camera) {
-            dismiss_strangers(fleet, cameras);
-            return error_prefix(error, "camera %s", config->cameras[i].name);
-        }
-        g_ptr_array_add(cameras, camera);
+    if (!enlist(fleet, plan, cameras, changes, error)) {
+        dismiss_strangers(fleet, cameras);
+        return false;
     }
 
     /* Nothing can fail from here on. */
