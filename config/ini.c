@@ -12,6 +12,7 @@ enum {
 };
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+static const char NO_BREAK_SPACE[] = "\xC2\xA0"; /* comes with text pasted from a web page */
 static const char BLANKS[] = " \t";
 
 typedef struct {
@@ -95,8 +96,11 @@ static bool visit_entry(const char *text, int line, const IniVisitor *visitor, E
     const char *value = unquote(written);
     if (!value)
         return error_set(error, "%s: the quote is not closed", key);
-    if (value == written)
+    bool quoted = value != written;
+    if (!quoted)
         value = cut_comment(written);
+    if (strstr(key, NO_BREAK_SPACE) || (!quoted && strstr(value, NO_BREAK_SPACE)))
+        return error_set(error, "%s: the line has a no-break space; type it again", key);
     if (!g_utf8_validate(value, -1, NULL))
         return error_set(error, "%s: the value is not UTF-8; save the file as UTF-8", key);
     return visitor->entry(visitor->data, key, value, line, error);

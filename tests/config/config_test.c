@@ -125,6 +125,7 @@ Test(config, names_the_file_line_and_key)
         {"[camera a]\nuser = caf\xE9", "e.conf:2: user: the value is not UTF-8"},
         {"\n[camera a]\n[http]", "e.conf:2: camera a: it needs a line source"},
         {"[camera a]\n[camera a]", "e.conf:2: there is already a camera a, on line 1"},
+        {"[http]\ntoken =\u00A0x", "e.conf:2: token: the line has a no-break space"},
         {"[camera]", "e.conf:1: a camera needs a name"},
         {"[camera a/b]", "e.conf:1: a camera's name"},
         {"[cameras]", "e.conf:1: unknown section [cameras]"},
