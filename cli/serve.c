@@ -1,5 +1,6 @@
 /* egret serve. The daemon runs on a thread of its own, and the main thread only waits for signals.
  * It can therefore end the process in time even while a camera or a disk hangs. */
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -9,6 +10,10 @@
 
 /* For an orderly stop. Nothing that egret writes is harmed by a sudden one. */
 enum { GRACE_MICROSECONDS = 1500000 };
+
+/* Larger blocks go back to the system when freed. Left alone, glibc raises this limit, and the
+ * pictures of closed connections then pile up unused in each thread's arena. */
+enum { MMAP_THRESHOLD_BYTES = 128 * 1024 };
 
 static const char *config_path;
 
@@ -72,6 +77,7 @@ static Status serve(Words operands, Error *error)
     for (int i = 0; i < operands.count; i++)
         sources[i] = operands.items[i];
 
+    mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD_BYTES);
     Daemon *daemon = daemon_new(config_path, sources, error);
     if (!daemon)
         return STATUS_FAILED;
