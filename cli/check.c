@@ -39,7 +39,7 @@ static Status check(Words operands, Error *error)
 
 const Command CHECK_COMMAND = {
     .name = "check",
-    .summary = "check a configuration, and start nothing",
+    .summary = "Check a configuration, and start nothing",
     .options = OPTIONS,
     .run = check,
 };

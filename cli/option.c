@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "config/number.h"
+
 enum { HELP_COLUMN = 24 };
 
 void words_add(Words *words, const char *word)
@@ -28,23 +30,17 @@ static char *join_choices(const Option *option, const char *separator)
 
 static bool set_integer(const Option *option, const char *value, Error *error)
 {
-    gint64 number;
-    if (!g_ascii_string_to_signed(value, 10, (int)option->min, (int)option->max, &number, NULL))
-        return error_set(error, "--%s must be a whole number from %.0f to %.0f, not '%s'",
-                         option->name, option->min, option->max, value);
+    int64_t number;
+    if (!number_parse_integer(value, (int)option->min, (int)option->max, &number, error))
+        return error_prefix(error, "--%s", option->name);
     *option->integer = (int)number;
     return true;
 }
 
 static bool set_real(const Option *option, const char *value, Error *error)
 {
-    char *end;
-    double number = g_ascii_strtod(value, &end);
-    if (*end || !in_range(option, number))
-        return error_set(error, "--%s must be a number from %g to %g, not '%s'", option->name,
-                         option->min, option->max, value);
-    *option->real = number;
-    return true;
+    return number_parse_real(value, option->min, option->max, option->real, error) ||
+           error_prefix(error, "--%s", option->name);
 }
 
 static bool set_choice(const Option *option, const char *value, Error *error)

@@ -89,7 +89,7 @@ static Status serve(Words operands, Error *error)
 const Command SERVE_COMMAND = {
     .name = "serve",
     .operands = "[SOURCE...]",
-    .summary = "run the daemon; bare sources become cam1, cam2 and so on",
+    .summary = "Run the daemon; bare sources become cam1, cam2 and so on",
     .max_operands = INT_MAX,
     .options = OPTIONS,
     .run = serve,

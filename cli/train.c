@@ -14,7 +14,7 @@
 
 static struct {
     Words data, negatives;
-    const char *label, *output;
+    const char *label, *guide, *output;
     int first, last, seed;
 } options = {.first = 1, .seed = 1};
 
@@ -27,6 +27,8 @@ static const Option OPTIONS[] = {
      .max = INT_MAX},
     {"last", "N", "last picture to use of each set", .integer = &options.last, .min = 1,
      .max = INT_MAX},
+    {"align", "MODEL", "first move loose boxes to where this model finds them",
+     .text = &options.guide},
     {"seed", "N", "the same seed and data give the same model", .integer = &options.seed,
      .max = INT_MAX},
     {"output", "MODEL", "where to write the model", 'o', .required = true, .text = &options.output},
@@ -55,7 +57,7 @@ static void show_progress(void *context, const char *step, int done, int total)
     g_timer_start(progress->since_shown);
 }
 
-static Model *train_with_progress(const Stills *stills, Error *error)
+static Model *train_with_progress(const Stills *stills, const Model *guide, Error *error)
 {
     StillsCount count = stills_count(stills);
     fprintf(stderr, "Learning '%s' from %d examples in %d pictures, and %d pictures without it\n",
@@ -67,6 +69,7 @@ static Model *train_with_progress(const Stills *stills, Error *error)
     TrainSettings settings = {
         .label = stills_label(stills),
         .seed = (uint64_t)options.seed,
+        .guide = guide,
         .progress = show_progress,
         .context = &progress,
     };
@@ -98,11 +101,11 @@ static Status run(Words operands G_GNUC_UNUSED, Error *error)
         .first = options.first,
         .last = options.last,
     };
-    Stills *stills = stills_gather(&query, error);
-    if (!stills)
-        return STATUS_FAILED;
-    Model *model = train_with_progress(stills, error);
+    Model *guide = options.guide ? model_load(options.guide, error) : NULL;
+    Stills *stills = guide || !options.guide ? stills_gather(&query, error) : NULL;
+    Model *model = stills ? train_with_progress(stills, guide, error) : NULL;
     stills_free(stills);
+    model_free(guide);
     if (!model)
         return STATUS_FAILED;
     bool saved = model_save(model, options.output, error);

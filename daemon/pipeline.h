@@ -15,7 +15,7 @@
 #include "detector/scanner.h"
 #include "learner/update.h"
 
-#define DEFAULT_THRESHOLD 0.5
+#define DEFAULT_THRESHOLD 0.7
 enum { DEFAULT_MIN_HEIGHT = 50, DEFAULT_UPDATE_INTERVAL = 100 };
 
 typedef struct Pipeline Pipeline;

@@ -50,8 +50,9 @@ static void project(int sums[ORIENTATIONS], const uint8_t *luma, ptrdiff_t strid
 }
 
 /* A projection p(a) = |g| |cos(a - angle)| satisfies p(a - 30) + p(a + 30) = 2 cos 30 p(a) unless
- * its kink lies between. What is left over is the gradient's share of a soft orientation bin, and
- * it is linear in p: so the histogram needs no angle or root, and is taken once a cell. */
+ * its kink lies between, as it does for an edge that runs along a. What is left over is that edge's
+ * share of a soft orientation bin, and it is linear in p: so the histogram needs no angle or root,
+ * and is taken once a cell. */
 static void gradient(uint16_t *out, ptrdiff_t out_stride, const uint8_t *luma, ptrdiff_t stride,
                      int cell, int count)
 {

@@ -48,10 +48,10 @@ Box place_box(const Window *window, Place place)
     };
 }
 
-/* The octave that a level is resampled from. */
+/* The octave that a level is resampled from: the nearest, and the finer one on a tie. */
 static int octave_of(int level)
 {
-    return max_int(level + LEVELS_PER_OCTAVE, 0) / LEVELS_PER_OCTAVE;
+    return max_int(level + LEVELS_PER_OCTAVE + (LEVELS_PER_OCTAVE - 1) / 2, 0) / LEVELS_PER_OCTAVE;
 }
 
 Pyramid *pyramid_new(const Kernels *kernels)

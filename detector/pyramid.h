@@ -2,7 +2,7 @@
  * real scale an octave, and every other level is resampled from those and corrected by the power
  * law. Levels are never stored; any part of one is rendered on demand.
  *
- * At level 0 a cell is 4 pixels wide, and it doubles every LEVELS_PER_OCTAVE levels. Negative
+ * At level 0 a cell is 4 pixels wide, and it doubles every LEVELS_PER_OCTAVE levels. The finest
  * levels come from cells of 2 pixels, so small objects need no enlarged picture.
  *
  * A pyramid owns its scratch memory and serves one thread at a time. */

@@ -7,7 +7,11 @@ static const float VOTING_IOU = 0.5F;
 
 /* The same object: this much intersection over union, or this much of the smaller box. */
 static const float SAME_IOU = 0.4F;
-static const float SAME_SHARE = 0.65F;
+static const float SAME_SHARE = 0.6F;
+
+/* An object fires many windows and clutter few. A find's score rises by this much of the log of
+ * the votes behind it. */
+static const float SUPPORT = 1.5F;
 
 static Hit best_of(const Hit *hits, int count)
 {
@@ -28,13 +32,13 @@ static Hit vote(const Hit *hits, int count, Hit best, float score_scale)
         Box box = hits[i].box;
         if (box_iou(box, best.box) < VOTING_IOU)
             continue;
-        float weight = expf((hits[i].score - best.score) / (score_scale * 1));
+        float weight = expf((hits[i].score - best.score) / score_scale);
         sum = (Box){sum.x + weight * box.x, sum.y + weight * box.y, sum.w + weight * box.w,
                     sum.h + weight * box.h};
         total += weight;
     }
     best.box = (Box){sum.x / total, sum.y / total, sum.w / total, sum.h / total};
-    best.score += 0 * score_scale * logf(total);
+    best.score += SUPPORT * score_scale * logf(total);
     return best;
 }
 
@@ -45,13 +49,21 @@ static bool same_object(Box a, Box b)
            (shared > SAME_SHARE * fminf(box_area(a), box_area(b)) || box_iou(a, b) > SAME_IOU);
 }
 
+/* Keeps the finds in order. Support moves few of them, and not far. */
+static void insert(Hit *finds, int count, Hit find)
+{
+    for (; count > 0 && finds[count - 1].score < find.score; count--)
+        finds[count] = finds[count - 1];
+    finds[count] = find;
+}
+
 int suppress(Hit *hits, int count, float score_scale, Hit *finds, int capacity)
 {
     int found = 0;
     while (count > 0 && found < capacity) {
         Hit best = best_of(hits, count);
         Hit find = vote(hits, count, best, score_scale);
-        finds[found++] = find;
+        insert(finds, found++, find);
 
         int kept = 0;
         for (int i = 0; i < count; i++) {

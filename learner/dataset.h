@@ -27,3 +27,8 @@ typedef struct {
     void *(*load)(const Still *still, Frame *frame, Error *error);
     void (*release)(void *handle);
 } Dataset;
+
+static inline bool still_has_labels(const Still *still)
+{
+    return still->label_count > 0;
+}

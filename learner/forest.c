@@ -8,7 +8,12 @@
 #include "detector/numbers.h"
 #include "learner/tree_fit.h"
 
-enum { TREES_PER_TABLE = 16 };
+enum { TREES_PER_TABLE = 16, EARLY_TREES = 32 };
+
+static const float LAST_RATE = 0.12F;
+
+/* The most that a sample can weigh, against its weight at the start. */
+static const double WEIGHT_CAP = 10;
 
 typedef struct {
     const Samples *samples;
@@ -38,21 +43,20 @@ static double weight_of(const Boosting *boosting, int index, int score)
 {
     Side side = side_of(boosting, index);
     double margin = (double)(side == OBJECT ? score : -score) / SCORE_ONE;
-    return 1 / (exp(margin) + 0.1) / boosting->samples[side].count;
+    return 1 / (exp(margin) + 1 / WEIGHT_CAP) / boosting->samples[side].count;
 }
 
 /* The first trees take big steps, which lets the cascade reject early; the rest take small ones,
  * which generalise better. */
 static float rate_of(int tree)
 {
-    float final = 0.25F, half = 32;
-    return final + (1 - final) * half / (half + (float)tree);
+    return LAST_RATE + (1 - LAST_RATE) / (1 + (float)tree / EARLY_TREES);
 }
 
 /* Every window meets the first trees, so they repay a longer search. */
 static int effort_of(int tree)
 {
-    return tree < 64 ? 4 : 1;
+    return tree < 2 * EARLY_TREES ? 4 : 1;
 }
 
 /* Systematic sampling: a sample is drawn once for each of TABLE_CAPACITY evenly spaced marks that
@@ -82,7 +86,7 @@ static void transpose_table(Boosting *boosting)
 {
     const Kernels *kernels = kernels_select();
     Table *table = &boosting->table;
-#pragma omp parallel for
+#pragma omp parallel for schedule(dynamic, 4)
     for (int start = 0; start < table->count; start += KERNEL_LANES) {
         const uint8_t *samples[KERNEL_LANES];
         for (int lane = 0; lane < KERNEL_LANES; lane++)
@@ -111,7 +115,7 @@ static void fit_trees(Boosting *boosting, Tree *trees, int first, int end, Rando
 
 static void reweigh(Boosting *boosting, const Tree *trees, int count)
 {
-#pragma omp parallel for
+#pragma omp parallel for schedule(dynamic, 1024)
     for (int i = 0; i < boosting->total; i++) {
         const uint8_t *sample = sample_of(boosting, i);
         int score = boosting->scores[i];

@@ -9,20 +9,19 @@
 #include "learner/view.h"
 
 /* More copies of one object, or more looks at one picture, teach nothing new. */
-enum { MAX_COPIES = 40, MAX_RANDOM_PER_PICTURE = 40 };
-enum { MINING_PASSES = 3 };
-enum { MISTAKES_PER_VIEW = 8 };
+enum { MAX_COPIES = 40, MAX_RANDOM_PER_PICTURE = 40, MINING_PASSES = 3, MISTAKES_PER_VIEW = 8 };
 
 /* A window that overlaps a label less than this (intersection over union) has missed it. */
 static const float MISS_IOU = 0.4F;
 
+/* A window is a part of a label if this much of it is inside, and surrounds one if it holds this
+ * much of it. */
+static const float PART_SHARE = 0.6F, SURROUND_SHARE = 0.8F;
+
+static const float UPSIDE_DOWN_SHARE = 0.3F;
+
 /* Mining shrinks larger pictures to this many pixels, so that its time follows their number. */
 static const float MINING_MAX_PIXELS = 1280 * 720;
-
-static bool has_labels(const Still *still)
-{
-    return still->label_count > 0;
-}
 
 typedef struct {
     const Harvest *harvest;
@@ -73,7 +72,7 @@ bool harvest_objects(const Harvest *harvest, Share share, int count, Samples *sa
     objects.copies = clamp_int(count / max_int(wanted, 1), 1, MAX_COPIES);
 
     bool done =
-        run(harvest, &(Survey){has_labels, cut_objects, &objects, 1, count}, samples, error);
+        run(harvest, &(Survey){still_has_labels, cut_objects, &objects, 1, count}, samples, error);
     free(objects.objects_before);
     return done;
 }
@@ -90,7 +89,8 @@ static bool is_background(const Still *still, const View *view, Box box)
                 ? shared > 0
                 : box_iou(box, box_with_aspect(label, box.w / box.h)) > MISS_IOU)
             return false;
-        safe = safe || shared > 0.6F * box_area(box) || shared > 0.8F * box_area(label);
+        safe = safe || shared > PART_SHARE * box_area(box) ||
+               shared > SURROUND_SHARE * box_area(label);
     }
     return safe;
 }
@@ -139,7 +139,7 @@ static View whole_view(const Plane *source, Random *random)
     step = fmaxf(step, sqrtf((float)source->width * (float)source->height / MINING_MAX_PIXELS));
     View view = {.lighting = lighting_random(random)};
     view.across = whole_axis(source->width, step, random_chance(random, 0.5F));
-    view.down = whole_axis(source->height, step, random_chance(random, 0.3F));
+    view.down = whole_axis(source->height, step, random_chance(random, UPSIDE_DOWN_SHARE));
     return view;
 }
 
@@ -163,7 +163,7 @@ static bool cut_mistakes(Visit *visit, const void *context)
             hits[wrong++] = hits[i];
     }
 
-    Hit worst[64];
+    Hit worst[MISTAKES_PER_VIEW];
     int found = suppress(hits, wrong, cascade->calibration.scale, worst, MISTAKES_PER_VIEW);
     if (!samples_extend(&visit->found, found))
         return false;

@@ -11,17 +11,13 @@
  * trees, which are much the better judge, the stumps may only settle close calls. */
 static const float GAINS[METHOD_COUNT] = {[METHOD_PAPER] = 32, [METHOD_SCENE] = 8};
 
-/* Recall counts as lost when it falls by more than this. A few anchors lie so near the bar that any
- * change moves them across it. */
-static const float RECALL_NOISE = 0.01F;
-
 struct Learner {
     const Model *model;
     const Cascade *front; /* the trees that the stumps stand behind, if any */
     float gain;
     float *anchor_priors[SIDES];
-    Examination offline; /* defines what a confidence means */
-    float required_recall;
+    Examination offline;   /* defines what a confidence means */
+    float required_recall; /* that of the first cascade, so that losses cannot add up */
 
     Member committee[COMMITTEE_SIZE];
     Cascade *cascade;
@@ -65,10 +61,10 @@ static bool prepare(Learner *learner)
     if (!anchors_examine(model, model->cascade, &learner->offline))
         return false;
 
-    float recall = learner->offline.recall;
-    learner->cascade = learner->front ? cascade_copy(learner->front)
-                                      : propose(learner, &learner->committee[0], &recall);
-    learner->required_recall = recall - RECALL_NOISE;
+    learner->required_recall = learner->offline.recall;
+    learner->cascade = learner->front
+                           ? cascade_copy(learner->front)
+                           : propose(learner, &learner->committee[0], &learner->required_recall);
     return learner->cascade != NULL;
 }
 
@@ -109,7 +105,7 @@ static bool study(Learner *learner, Member trained[COMMITTEE_SIZE], const Sample
 {
     const Model *model = learner->model;
     float *priors = priors_of(learner, detections);
-    Lesson lesson = {
+    Syllabus syllabus = {
         .window = &model->cascade->window,
         .say = learner->gain / model->cascade->calibration.scale,
         .anchors = {{&model->anchors[BACKGROUND], learner->anchor_priors[BACKGROUND]},
@@ -118,7 +114,7 @@ static bool study(Learner *learner, Member trained[COMMITTEE_SIZE], const Sample
         .cancel = cancel,
     };
     memcpy(trained, learner->committee, sizeof learner->committee);
-    bool done = priors && tritrain(trained, &lesson, &learner->random, report);
+    bool done = priors && tritrain(trained, &syllabus, &learner->random, report);
     free(priors);
     return done;
 }

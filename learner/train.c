@@ -1,10 +1,13 @@
 #include "learner/train.h"
 
+#include <math.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "detector/numbers.h"
+#include "learner/align.h"
 #include "learner/floors.h"
 #include "learner/forest.h"
 #include "learner/harvest.h"
@@ -12,18 +15,27 @@
 #include "learner/online.h"
 #include "learner/statistics.h"
 
+/* Numbers of samples. Together they take about half a gigabyte, whatever the dataset. */
 enum {
+    OBJECT_SAMPLES = 30000,
     HELD_OUT_SAMPLES = 4000,
     RANDOM_BACKGROUND = 8000,
-    ANCHORS = 360,            /* of each side */
+    MISTAKES_PER_ROUND = 15000,
+    ANCHORS = 360,            /* of each side; they are most of the model file */
     PRETRAINING_PAIRS = 8000, /* for each member */
-    MAX_LAYERS = 64,
 };
-enum { OBJECT_SAMPLES = 24000 };
-enum { MISTAKES_PER_ROUND = 15000 };
+
+/* Trees in each round of bootstrapping. */
+static const int FOREST_SIZES[] = {32, 128, 512, 1024, 2048};
+
+enum { MAX_LAYERS = 64 };
+
+/* These shares are of windows. An object fires many, so far fewer objects are lost. */
+static const Pruning PRUNING = {.hopeless = 0.06F, .per_layer = 0.002F};
 
 typedef struct {
     Model *model;
+    Dataset aligned;
     Window window;
     Samples samples[SIDES];
     Samples held_out;
@@ -37,6 +49,14 @@ static void begin(Trainer *trainer, const char *step, int round, int rounds)
 {
     snprintf(trainer->step, sizeof trainer->step, "round %d of %d: %s", round + 1, rounds, step);
     trainer->progress.step = trainer->step;
+}
+
+static bool follow_guide(Trainer *trainer, const Model *guide, Error *error)
+{
+    const Dataset *given = trainer->harvest.dataset;
+    trainer->harvest.dataset = &trainer->aligned;
+    trainer->progress.step = "aligning the labels";
+    return align_labels(given, guide->cascade, &trainer->progress, &trainer->aligned, error);
 }
 
 static bool gather(Trainer *trainer, Error *error)
@@ -77,6 +97,8 @@ static int cut_layers(Layer layers[MAX_LAYERS], int tree_count)
     return count;
 }
 
+/* Half the windows on held-out objects get a confidence above a half, and the middle half of them
+ * lie between 0.12 and 0.88. A find is the best of its object's windows, and so is mostly above. */
 static bool calibrate_confidence(Cascade *cascade, const Samples *objects)
 {
     float *scores = calloc((size_t)objects->count, sizeof *scores);
@@ -84,10 +106,10 @@ static bool calibrate_confidence(Cascade *cascade, const Samples *objects)
         return false;
     for (int i = 0; i < objects->count; i++)
         scores[i] = (float)cascade_score(cascade, samples_at(objects, i), NULL);
-    float midpoint = quantile(scores, objects->count, 0.25F);
-    float typical = quantile(scores, objects->count, 0.75F);
-    cascade->calibration =
-        (Calibration){midpoint, (float)max_int((int)(typical - midpoint) / 4, 1)};
+    float median = quantile(scores, objects->count, 0.5F);
+    float spread =
+        quantile(scores, objects->count, 0.75F) - quantile(scores, objects->count, 0.25F);
+    cascade->calibration = (Calibration){median, fmaxf(spread / 4, 1)};
     free(scores);
     return true;
 }
@@ -97,7 +119,6 @@ static bool grow_cascade(Trainer *trainer, int tree_count)
     Tree *trees = calloc((size_t)tree_count, sizeof *trees);
     Layer layers[MAX_LAYERS];
     int layer_count = cut_layers(layers, tree_count);
-    Pruning pruning = {0.08F, 0.002F, 0};
 
     Model *model = trainer->model;
     cascade_free(model->cascade);
@@ -105,7 +126,7 @@ static bool grow_cascade(Trainer *trainer, int tree_count)
     if (trees &&
         forest_grow(trees, tree_count, &trainer->window, trainer->samples, &trainer->random,
                     &trainer->progress) &&
-        floors_calibrate(layers, 0, layer_count, trees, &trainer->held_out, pruning))
+        floors_calibrate(layers, 0, layer_count, trees, &trainer->held_out, PRUNING))
         model->cascade =
             cascade_new(&trainer->window, (Calibration){0, 1}, trees, layers, layer_count);
     free(trees);
@@ -115,8 +136,7 @@ static bool grow_cascade(Trainer *trainer, int tree_count)
 /* Bootstrapping: each forest is trained afresh, with the mistakes of all those before it. */
 static bool bootstrap(Trainer *trainer, Error *error)
 {
-    int forests[] = {32, 128, 512, 2048};
-    int rounds = COUNT_OF(forests);
+    int rounds = COUNT_OF(FOREST_SIZES);
     for (int round = 0; round < rounds; round++) {
         begin(trainer, "mining mistakes", round, rounds);
         if (round > 0 &&
@@ -124,7 +144,7 @@ static bool bootstrap(Trainer *trainer, Error *error)
                               &trainer->samples[BACKGROUND], error))
             return false;
         begin(trainer, "boosting", round, rounds);
-        if (!grow_cascade(trainer, forests[round]))
+        if (!grow_cascade(trainer, FOREST_SIZES[round]))
             return error_no_memory(error);
     }
     return true;
@@ -185,12 +205,24 @@ static void pretrain_committee(Trainer *trainer)
     progress_report(&trainer->progress, 1, 1);
 }
 
-static bool train(Trainer *trainer, const char *label, Error *error)
+/* With a thread a core, libgomp spins at every barrier, and on a busy machine that made training
+ * six times slower. With more threads than cores it sleeps (see GOMP_SPINCOUNT). */
+static void avoid_spinning(void)
 {
+    if (omp_get_max_threads() == omp_get_num_procs())
+        omp_set_num_threads(omp_get_num_procs() + 1);
+}
+
+static bool train(Trainer *trainer, const TrainSettings *settings, Error *error)
+{
+    const char *label = settings->label;
     if (strlen(label) > LABEL_MAX)
         return error_set(error, "the label is longer than %d bytes", LABEL_MAX);
     memcpy(trainer->model->label, label, strlen(label) + 1);
 
+    avoid_spinning();
+    if (settings->guide && !follow_guide(trainer, settings->guide, error))
+        return false;
     if (!gather(trainer, error) || !bootstrap(trainer, error) || !choose_anchors(trainer, error))
         return false;
     pretrain_committee(trainer);
@@ -205,8 +237,9 @@ Model *train_model(const Dataset *dataset, const TrainSettings *settings, Error 
         .progress = {.report = settings->progress, .context = settings->context},
     };
     trainer.harvest = (Harvest){dataset, &trainer.window, &trainer.random, &trainer.progress};
-    bool done = trainer.model ? train(&trainer, settings->label, error) : error_no_memory(error);
+    bool done = trainer.model ? train(&trainer, settings, error) : error_no_memory(error);
 
+    aligned_release(&trainer.aligned);
     samples_release(&trainer.held_out);
     for (Side side = BACKGROUND; side < SIDES; side++)
         samples_release(&trainer.samples[side]);

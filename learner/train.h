@@ -8,6 +8,7 @@
 typedef struct {
     const char *label;
     uint64_t seed;
+    const Model *guide; /* if not NULL, the labels are first aligned to what it finds (align.h) */
     /* May be NULL. Called on the caller's thread. */
     void (*progress)(void *context, const char *step, int done, int total);
     void *context;

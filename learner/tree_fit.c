@@ -12,7 +12,9 @@
 enum {
     BINS = 256, /* of a feature's 511 values, two each */
     LEVEL_NODES = TREE_LEAVES / 2,
-    MAX_TRIALS = 4096,
+    TRIALS = 256, /* random features for each level, at an effort of 1 */
+    MAX_TRIALS = 4 * TRIALS,
+    REFINEMENTS = 2, /* rounds of varying the best, each with an eighth as many */
 };
 
 /* Weights are summed as integers that share this total. */
@@ -88,7 +90,7 @@ static void try_features(const Level *level, const Feature *features, int count,
                          Split best[LEVEL_NODES])
 {
     Split splits[MAX_TRIALS][LEVEL_NODES];
-#pragma omp parallel for
+#pragma omp parallel for schedule(dynamic, 4)
     for (int i = 0; i < count; i++)
         try_feature(level, features[i], splits[i]);
     for (int i = 0; i < count; i++) {
@@ -101,14 +103,14 @@ static void search(const Level *level, int effort, Random *random, Split best[LE
 {
     const Window *window = level->table->window;
     Feature features[MAX_TRIALS];
-    int count = min_int(effort * 256, MAX_TRIALS);
+    int count = min_int(effort * TRIALS, MAX_TRIALS);
     for (int i = 0; i < count; i++)
         features[i] = feature_random(window, random);
     for (int n = 0; n < level->nodes; n++)
         best[n].gain = -1;
     try_features(level, features, count, best);
 
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < REFINEMENTS; round++) {
         for (int i = 0; i < count / 8; i++)
             features[i] = feature_near(window, best[i % level->nodes].feature, random);
         try_features(level, features, count / 8, best);

@@ -18,7 +18,7 @@ typedef struct {
     float weights[TABLE_CAPACITY];
 } Table;
 
-/* Leaves are Real AdaBoost's half log odds, times `rate`. `votes` gets the tree's vote on each
- * sample. */
+/* Leaves are Real AdaBoost's half log odds, times `rate`. `effort`, from 1 to 4, multiplies the
+ * features tried. `votes` gets the tree's vote on each sample. */
 Tree tree_fit(const Table *table, float rate, int effort, Random *random,
               int votes[TABLE_CAPACITY]);

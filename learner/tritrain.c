@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     Member *committee;
-    const Lesson *lesson;
+    const Syllabus *syllabus;
     Opinions *on_anchors[SIDES];
     Opinions *on_ambiguous;
     Homework homework[COMMITTEE_SIZE];
@@ -27,9 +27,9 @@ typedef struct {
     UpdateReport *report;
 } Tuition;
 
-static bool cancelled(const Lesson *lesson)
+static bool cancelled(const Syllabus *syllabus)
 {
-    return lesson->cancel && atomic_load_explicit(lesson->cancel, memory_order_relaxed);
+    return syllabus->cancel && atomic_load_explicit(syllabus->cancel, memory_order_relaxed);
 }
 
 static void judge(const Hypothesis *hypotheses, int m, float say, Cases cases, Opinions *opinions)
@@ -42,13 +42,13 @@ static void judge(const Hypothesis *hypotheses, int m, float say, Cases cases, O
 
 static void poll_members(Tuition *tuition)
 {
-    const Lesson *lesson = tuition->lesson;
+    const Syllabus *syllabus = tuition->syllabus;
     for (int m = 0; m < COMMITTEE_SIZE; m++) {
         Hypothesis hypotheses[SELECTORS];
         member_hypotheses(&tuition->committee[m], hypotheses);
         for (Side side = BACKGROUND; side < SIDES; side++)
-            judge(hypotheses, m, lesson->say, lesson->anchors[side], tuition->on_anchors[side]);
-        judge(hypotheses, m, lesson->say, lesson->ambiguous, tuition->on_ambiguous);
+            judge(hypotheses, m, syllabus->say, syllabus->anchors[side], tuition->on_anchors[side]);
+        judge(hypotheses, m, syllabus->say, syllabus->ambiguous, tuition->on_ambiguous);
     }
 }
 
@@ -65,7 +65,7 @@ static double measure_error(const Tuition *tuition, int m)
 {
     int agreed = 0, wrong = 0;
     for (Side side = BACKGROUND; side < SIDES; side++) {
-        for (int i = 0; i < tuition->lesson->anchors[side].samples->count; i++) {
+        for (int i = 0; i < tuition->syllabus->anchors[side].samples->count; i++) {
             Side label;
             if (teachers_agree(tuition->on_anchors[side][i], m, &label)) {
                 agreed++;
@@ -98,7 +98,7 @@ static void set_homework(Tuition *tuition, int m, double error)
 {
     Homework *homework = &tuition->homework[m];
     int agreed = 0;
-    for (int i = 0; i < tuition->lesson->ambiguous.samples->count; i++) {
+    for (int i = 0; i < tuition->syllabus->ambiguous.samples->count; i++) {
         Side label;
         if (teachers_agree(tuition->on_ambiguous[i], m, &label))
             homework->samples[agreed++] = i;
@@ -115,15 +115,15 @@ static float importance_of(float prior, Side label)
 
 static void do_homework(Tuition *tuition, int m)
 {
-    const Lesson *lesson = tuition->lesson;
+    const Syllabus *syllabus = tuition->syllabus;
     const Homework *homework = &tuition->homework[m];
-    for (int n = 0; n < homework->count && !cancelled(lesson); n++) {
+    for (int n = 0; n < homework->count && !cancelled(syllabus); n++) {
         int i = homework->samples[n];
         Side label;
         teachers_agree(tuition->on_ambiguous[i], m, &label);
-        member_learn(&tuition->committee[m], lesson->window,
-                     samples_at(lesson->ambiguous.samples, i), label,
-                     importance_of(lesson->ambiguous.priors[i], label), tuition->random);
+        member_learn(&tuition->committee[m], syllabus->window,
+                     samples_at(syllabus->ambiguous.samples, i), label,
+                     importance_of(syllabus->ambiguous.priors[i], label), tuition->random);
         *(label == OBJECT ? &tuition->report->positives : &tuition->report->negatives) += 1;
     }
 }
@@ -158,7 +158,7 @@ static int choose_best(const Tuition *tuition)
     double highest = -1;
     for (int m = 0; m < COMMITTEE_SIZE; m++) {
         int labelled = 0, right = 0;
-        for (int i = 0; i < tuition->lesson->ambiguous.samples->count; i++) {
+        for (int i = 0; i < tuition->syllabus->ambiguous.samples->count; i++) {
             Side label;
             if (teachers_agree(tuition->on_ambiguous[i], m, &label)) {
                 labelled++;
@@ -174,18 +174,18 @@ static int choose_best(const Tuition *tuition)
     return best;
 }
 
-bool tritrain(Member committee[COMMITTEE_SIZE], const Lesson *lesson, Random *random,
+bool tritrain(Member committee[COMMITTEE_SIZE], const Syllabus *syllabus, Random *random,
               UpdateReport *report)
 {
-    size_t ambiguous = (size_t)lesson->ambiguous.samples->count;
-    size_t background = (size_t)lesson->anchors[BACKGROUND].samples->count;
-    size_t objects = (size_t)lesson->anchors[OBJECT].samples->count;
+    size_t ambiguous = (size_t)syllabus->ambiguous.samples->count;
+    size_t background = (size_t)syllabus->anchors[BACKGROUND].samples->count;
+    size_t objects = (size_t)syllabus->anchors[OBJECT].samples->count;
     Opinions *opinions = calloc(background + objects + ambiguous, sizeof *opinions);
     int *indices = calloc(COMMITTEE_SIZE * ambiguous + 1, sizeof *indices);
     bool ready = opinions && indices;
     if (ready) {
         Tuition tuition = {.committee = committee,
-                           .lesson = lesson,
+                           .syllabus = syllabus,
                            .on_anchors = {opinions, opinions + background},
                            .on_ambiguous = opinions + background + objects,
                            .random = random,
@@ -194,7 +194,7 @@ bool tritrain(Member committee[COMMITTEE_SIZE], const Lesson *lesson, Random *ra
             tuition.homework[m].samples = indices + m * ambiguous;
             tuition.precedents[m] = (Precedent){.error = 0.5, .size = 0};
         }
-        while (run_round(&tuition) && !cancelled(lesson))
+        while (run_round(&tuition) && !cancelled(syllabus))
             report->rounds++;
         report->chosen = choose_best(&tuition);
     }

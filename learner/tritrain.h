@@ -23,7 +23,7 @@ typedef struct {
     Cases anchors[SIDES];
     Cases ambiguous;
     const atomic_bool *cancel; /* may be NULL */
-} Lesson;
+} Syllabus;
 
 /* Lines 8 to 11, for one member: its teachers' error and number of labels when it last learned. */
 typedef struct {
@@ -36,5 +36,5 @@ int tritrain_quota(Precedent *precedent, double error, int agreed);
 
 /* Trains the committee and fills the report's labels, rounds, errors and chosen member. Stops early
  * when cancelled. False when out of memory. */
-bool tritrain(Member committee[COMMITTEE_SIZE], const Lesson *lesson, Random *random,
+bool tritrain(Member committee[COMMITTEE_SIZE], const Syllabus *syllabus, Random *random,
               UpdateReport *report);

@@ -9,17 +9,17 @@ static const float GREY_SHARE = 0.1F;
 
 enum { LEVELS = 256, FRACTION_BITS = 8, ONE = 1 << FRACTION_BITS, MAX_TAPS = 8 };
 
+/* The ranges are those of ordinary exposure and white balance. */
 Lighting lighting_random(Random *random)
 {
-    float k = 1;
     Lighting lighting;
-    lighting.gamma = exp2f(random_within(random, 0.5F * k));
-    lighting.contrast = exp2f(random_between(random, -0.5F * k, 0.3F * k));
-    lighting.brightness = random_within(random, 0.06F * k);
+    lighting.gamma = exp2f(random_within(random, 0.5F));
+    lighting.contrast = exp2f(random_between(random, -0.5F, 0.3F));
+    lighting.brightness = random_within(random, 0.06F);
     float colour = random_chance(random, GREY_SHARE) ? 0 : 1;
-    lighting.saturation = colour * exp2f(random_within(random, 0.5F * k));
+    lighting.saturation = colour * exp2f(random_within(random, 0.5F));
     for (int i = 0; i < 2; i++)
-        lighting.tint[i] = colour * random_within(random, 4 * k);
+        lighting.tint[i] = colour * random_within(random, 4);
     return lighting;
 }
 

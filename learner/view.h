@@ -24,6 +24,8 @@ typedef struct {
     Lighting lighting;
 } View;
 
+#define LIGHTING_UNCHANGED ((Lighting){.gamma = 1, .contrast = 1, .saturation = 1})
+
 Lighting lighting_random(Random *random);
 
 /* The frame borrows `memory`. False when out of memory. */
