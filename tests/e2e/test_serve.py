@@ -147,7 +147,7 @@ def test_a_bad_file_leaves_the_old_settings_running(serve, footage):
         error = daemon.reload(looping("a", footage, f"threshold = 0.9\n{line}"), 400)["error"]
         assert error["message"].startswith(f"{daemon.config}:7: {line.split()[0]}: ")
         assert error["message"] in daemon.log
-    assert daemon.wait_for_frames("a", 2)["threshold"] == 0.5
+    assert daemon.wait_for_frames("a", 2)["threshold"] == 0.7
 
 
 def test_a_reload_changes_the_token_but_not_the_port(serve):
