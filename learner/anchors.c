@@ -5,7 +5,9 @@
 
 #include "learner/statistics.h"
 
-static const float BACKGROUND_BEATEN = 0.9F;
+/* Recall at any one threshold is mostly noise from the few anchors that lie near it. */
+enum { BARS = 20 };
+static const float BAR_STEP = 0.01F;
 
 bool anchors_examine(const Model *model, const Cascade *cascade, Examination *examination)
 {
@@ -20,7 +22,9 @@ bool anchors_examine(const Model *model, const Cascade *cascade, Examination *ex
         sum += scores[i];
     }
     examination->means[BACKGROUND] = (float)(sum / background->count);
-    float bar = quantile(scores, background->count, BACKGROUND_BEATEN);
+    float bars[BARS];
+    for (int b = 0; b < BARS; b++)
+        bars[b] = quantile(scores, background->count, 1 - BAR_STEP * (float)(b + 1));
     free(scores);
 
     int found = 0;
@@ -28,11 +32,12 @@ bool anchors_examine(const Model *model, const Cascade *cascade, Examination *ex
     for (int i = 0; i < objects->count; i++) {
         bool passed;
         int score = cascade_score(cascade, samples_at(objects, i), &passed);
-        found += passed && (float)score > bar;
+        for (int b = 0; b < BARS; b++)
+            found += passed && (float)score > bars[b];
         sum += score;
     }
     examination->means[OBJECT] = (float)(sum / objects->count);
-    examination->recall = (float)found / (float)objects->count;
+    examination->recall = (float)found / (float)(BARS * objects->count);
     return true;
 }
 

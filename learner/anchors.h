@@ -5,7 +5,8 @@
 
 typedef struct {
     float means[SIDES]; /* of the scores */
-    /* The share of object anchors that pass, and outscore nine in ten background anchors. */
+    /* The share of object anchors found, averaged over the thresholds that let 1% to 20% of the
+     * background anchors through. */
     float recall;
 } Examination;
 

@@ -9,7 +9,10 @@
 
 /* The vote of a stump for each unit of its weight. Alone, the heaviest just fits a byte. Behind the
  * trees, which are much the better judge, the stumps may only settle close calls. */
-static const float GAINS[METHOD_COUNT] = {[METHOD_PAPER] = 32, [METHOD_SCENE] = 8};
+static const float GAINS[METHOD_COUNT] = {[METHOD_PAPER] = 32, [METHOD_SCENE] = 6};
+
+/* A few hundred anchors cannot tell a smaller loss of recall from chance. */
+static const float RECALL_NOISE = 0.01F;
 
 struct Learner {
     const Model *model;
@@ -17,7 +20,7 @@ struct Learner {
     float gain;
     float *anchor_priors[SIDES];
     Examination offline;   /* defines what a confidence means */
-    float required_recall; /* that of the first cascade, so that losses cannot add up */
+    float required_recall; /* from the first cascade, so that losses cannot add up */
 
     Member committee[COMMITTEE_SIZE];
     Cascade *cascade;
@@ -65,6 +68,7 @@ static bool prepare(Learner *learner)
     learner->cascade = learner->front
                            ? cascade_copy(learner->front)
                            : propose(learner, &learner->committee[0], &learner->required_recall);
+    learner->required_recall -= RECALL_NOISE;
     return learner->cascade != NULL;
 }
 
