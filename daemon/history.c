@@ -33,8 +33,8 @@ void history_add(History *history, const FrameStamp *stamp, const Detection *det
 static bool matches(const Sighting *sighting, const HistoryQuery *query)
 {
     return sighting->stamp.time >= query->since && sighting->stamp.time < query->until &&
-           sighting->detection.confidence >= query->min_confidence &&
-           (!query->camera || g_str_equal(sighting->stamp.camera, query->camera));
+           (!query->camera || g_str_equal(sighting->stamp.camera, query->camera)) &&
+           confidence_as_written(sighting->detection.confidence) >= query->min_confidence;
 }
 
 int history_find(const History *history, const HistoryQuery *query, const Sighting **page,

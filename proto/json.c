@@ -12,17 +12,32 @@ static json_t *text_or_null(const char *text)
     return json_string(valid);
 }
 
+static double round_to(double value, int decimals)
+{
+    double scale = pow(10, decimals);
+    return round(value * scale) / scale;
+}
+
 /* jansson refuses NaN and infinity too, and with them the whole object. */
 static json_t *rounded(double value, int decimals)
 {
-    double scale = pow(10, decimals);
-    return isfinite(value) ? json_real(round(value * scale) / scale) : json_null();
+    return isfinite(value) ? json_real(round_to(value, decimals)) : json_null();
 }
 
 /* Seven significant digits keep the order of even the faintest candidates. */
+static int confidence_decimals(float confidence)
+{
+    return confidence > 0 ? 6 - (int)floorf(log10f(confidence)) : 0;
+}
+
+double confidence_as_written(float confidence)
+{
+    return round_to(confidence, confidence_decimals(confidence));
+}
+
 static json_t *confidence_to_json(float confidence)
 {
-    return rounded(confidence, confidence > 0 ? 6 - (int)floorf(log10f(confidence)) : 0);
+    return rounded(confidence, confidence_decimals(confidence));
 }
 
 static json_t *time_to_json(int64_t time)

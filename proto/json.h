@@ -48,6 +48,9 @@ typedef struct {
     bool needs_restart;            /* of the daemon, for some setting to take effect */
 } ReloadSummary;
 
+/* Filters compare with this, so that a confidence copied from an answer finds its detection. */
+double confidence_as_written(float confidence);
+
 /* {"camera", "frame", "time", "seconds", "model_version", "detections": [{"label", "confidence",
  * "track", "box"}]} */
 json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int count);
