@@ -24,7 +24,7 @@ LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
-FOLDERS := detector learner proto config daemon
+FOLDERS := detector learner tracker proto config daemon
 LIBRARY_OBJECTS := $(call objects,$(FOLDERS))
 CLI_OBJECTS := $(call objects,cli)
 UNIT_OBJECTS := $(call objects,$(addprefix tests/,$(FOLDERS)))

@@ -9,7 +9,7 @@
 
 enum {
     MAX_OCTAVES = 14, /* cells of 2 pixels to cells of FRAME_MAX_SIDE */
-    POSITION_BITS = 16,
+    POSITION_ONE = 1 << 16,
 };
 
 /* Chroma spans little of its range in most scenes, and thresholds on it need the resolution. */
@@ -28,6 +28,11 @@ struct Pyramid {
 float level_cell_size(int level)
 {
     return 4 * exp2f((float)level / LEVELS_PER_OCTAVE);
+}
+
+int level_nearest(float cell_size)
+{
+    return (int)lroundf(log2f(cell_size / level_cell_size(0)) * LEVELS_PER_OCTAVE);
 }
 
 int level_for_height(const Window *window, float pixels)
@@ -136,11 +141,16 @@ typedef struct {
     int weight; /* of the one after */
 } Between;
 
-/* `step` is the level's cell in the octave's cells, in fixed point. */
-static Between locate(int index, int64_t step, int size)
+/* A row or column of cells, in fixed point in the octave's cells. */
+typedef struct {
+    int64_t start, step;
+} Ruler;
+
+static Between locate(Ruler ruler, int index, int size)
 {
-    const int64_t one = 1 << POSITION_BITS;
-    int64_t centre = (step * (2 * index + 1) - one) / 2 + OCTAVE_BORDER * one;
+    const int64_t one = POSITION_ONE;
+    int64_t centre =
+        ruler.start + ruler.step * index + (ruler.step - one) / 2 + OCTAVE_BORDER * one;
     int64_t position = centre < 0 ? 0 : (centre * WEIGHT_ONE + one / 2) / one;
     int before = (int)(position / WEIGHT_ONE);
     return (Between){min_int(before, size - 1), min_int(before + 1, size - 1),
@@ -155,11 +165,11 @@ typedef struct {
 } Columns;
 
 /* A step below 2 keeps the inputs of each tap group within 16 cells. */
-static void plan_columns(Columns *columns, int left, int width, int64_t step, int size)
+static void plan_columns(Columns *columns, Ruler ruler, int width, int size)
 {
-    *columns = (Columns){.first = locate(left, step, size).before / KERNEL_LANES * KERNEL_LANES};
+    *columns = (Columns){.first = locate(ruler, 0, size).before / KERNEL_LANES * KERNEL_LANES};
     for (int x = 0, start = 0; x < width; x++) {
-        Between between = locate(left + x, step, size);
+        Between between = locate(ruler, x, size);
         if (x % TAP_GROUP == 0) {
             start = between.before;
             columns->starts[x / TAP_GROUP] = start - columns->first;
@@ -172,21 +182,18 @@ static void plan_columns(Columns *columns, int left, int width, int64_t step, in
     }
 }
 
-void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const Canvas *canvas)
+static void render(Pyramid *pyramid, const Window *window, const Octave *octave, Ruler across,
+                   Ruler down, const Canvas *canvas)
 {
-    int index = octave_of(corner.level);
-    const Octave *octave = &pyramid->octaves[index];
-    float ratio = level_cell_size(corner.level) / (float)(2 << index);
-    int64_t step = lroundf(ratio * (1 << POSITION_BITS));
-
+    float ratio = (float)across.step / POSITION_ONE;
     Tone tones[CHANNELS];
     choose_tones(tones, window, pyramid->full_range, ratio);
     Columns columns;
-    plan_columns(&columns, corner.x, canvas->width, step, octave->width);
+    plan_columns(&columns, across, canvas->width, octave->width);
     Taps taps = {columns.starts, (const uint8_t *)columns.offsets, (const int8_t *)columns.weights};
 
     for (int y = 0; y < canvas->height; y++) {
-        Between rows = locate(corner.y + y, step, octave->height);
+        Between rows = locate(down, y, octave->height);
         const uint8_t *row = octave_row(octave, rows.before) + columns.first;
         if (rows.weight > 0) {
             pyramid->kernels->blend(pyramid->blended.data, row,
@@ -197,6 +204,28 @@ void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const 
         pyramid->kernels->resample(canvas->cells + y * canvas->row_stride, canvas->channel_stride,
                                    row, octave->stride, &taps, tones, canvas->width);
     }
+}
+
+static int64_t to_octave(float pixels, int index)
+{
+    return llroundf(pixels / (float)(2 << index) * POSITION_ONE);
+}
+
+void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const Canvas *canvas)
+{
+    int index = octave_of(corner.level);
+    int64_t step = to_octave(level_cell_size(corner.level), index);
+    render(pyramid, window, &pyramid->octaves[index], (Ruler){corner.x * step, step},
+           (Ruler){corner.y * step, step}, canvas);
+}
+
+void pyramid_render_lattice(Pyramid *pyramid, const Window *window, Lattice lattice,
+                            const Canvas *canvas)
+{
+    int index = octave_of(level_nearest(lattice.cell));
+    int64_t step = to_octave(lattice.cell, index);
+    render(pyramid, window, &pyramid->octaves[index], (Ruler){to_octave(lattice.x, index), step},
+           (Ruler){to_octave(lattice.y, index), step}, canvas);
 }
 
 void pyramid_cut(Pyramid *pyramid, const Window *window, Place place, uint8_t *sample)

@@ -26,6 +26,12 @@ typedef struct {
     int level, x, y;
 } Place;
 
+/* Any grid of square cells over the picture, by its top left corner and the side of a cell, all in
+ * pixels. It is read from the level whose cells are nearest in size. */
+typedef struct {
+    float x, y, cell;
+} Lattice;
+
 /* A destination ordered by row, then channel, then column. */
 typedef struct {
     uint8_t *cells;
@@ -36,6 +42,8 @@ typedef struct {
 
 /* Pixels. */
 float level_cell_size(int level);
+
+int level_nearest(float cell_size);
 
 /* The coarsest level at which the window's object is no taller than `pixels`. */
 int level_for_height(const Window *window, float pixels);
@@ -53,6 +61,10 @@ bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last);
 
 /* Fills the canvas from `corner` on. A cell's value does not depend on the canvas around it. */
 void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const Canvas *canvas);
+
+/* The same between levels and cells. The level nearest to the lattice must be loaded. */
+void pyramid_render_lattice(Pyramid *pyramid, const Window *window, Lattice lattice,
+                            const Canvas *canvas);
 
 /* Renders one window as a sample. */
 void pyramid_cut(Pyramid *pyramid, const Window *window, Place place, uint8_t *sample);

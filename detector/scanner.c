@@ -19,6 +19,7 @@ static const float END_OVERHANG = 0.12F;
 struct Scanner {
     const Kernels *kernels;
     Pyramid *pyramid;
+    int first_level, last_level;
     Buffer tile;
 
     /* Survivors of the dense layers, waiting for a full batch. */
@@ -169,6 +170,8 @@ int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, f
     const Window *window = &cascade->window;
     int first = max_int(level_for_height(window, min_height), FINEST_LEVEL);
     int last = coarsest_level(window, frame);
+    scanner->first_level = first;
+    scanner->last_level = last;
     *hits = NULL;
     scanner->hit_count = 0;
     if (first > last)
@@ -185,6 +188,12 @@ int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, f
 
     *hits = scanner->hits.data;
     return scanner->hit_count;
+}
+
+Scanned scanner_last(Scanner *scanner)
+{
+    return (Scanned){scanner->pyramid, level_cell_size(scanner->first_level),
+                     level_cell_size(scanner->last_level)};
 }
 
 void scanner_cut(Scanner *scanner, const Window *window, Place place, uint8_t *sample)

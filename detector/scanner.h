@@ -29,5 +29,14 @@ int scanner_height_limit(const Window *window);
 int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height,
                  Hit **hits);
 
+/* The last scanned frame's pyramid, and the sizes of cell in pixels that it was loaded for. With no
+ * levels loaded, finest is above coarsest. */
+typedef struct {
+    Pyramid *pyramid;
+    float finest, coarsest;
+} Scanned;
+
+Scanned scanner_last(Scanner *scanner);
+
 /* Cuts out the window at the place of one of the last scan's hits. */
 void scanner_cut(Scanner *scanner, const Window *window, Place place, uint8_t *sample);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "detector/numbers.h"
+#include "learner/statistics.h"
 #include "learner/tree_fit.h"
 
 enum { TREES_PER_TABLE = 16, EARLY_TREES = 32 };
@@ -59,8 +60,6 @@ static int effort_of(int tree)
     return tree < 2 * EARLY_TREES ? 4 : 1;
 }
 
-/* Systematic sampling: a sample is drawn once for each of TABLE_CAPACITY evenly spaced marks that
- * falls within its weight. */
 static void draw_table(Boosting *boosting, Random *random)
 {
     double total = 0;
@@ -68,17 +67,15 @@ static void draw_table(Boosting *boosting, Random *random)
         total += boosting->weights[i];
 
     Table *table = &boosting->table;
-    double spacing = total / TABLE_CAPACITY;
-    double position = random_between(random, 0, 1);
+    Comb comb = {.spacing = total / TABLE_CAPACITY, .position = random_between(random, 0, 1)};
     table->count = 0;
     for (int i = 0; i < boosting->total && table->count < TABLE_CAPACITY; i++) {
-        double marks = boosting->weights[i] / spacing;
-        if (floor(position + marks) > floor(position)) {
+        double stands_for = comb_draw(&comb, boosting->weights[i]);
+        if (stands_for > 0) {
             table->sides[table->count] = (uint8_t)side_of(boosting, i);
-            boosting->importance[table->count] = fmax(1 / marks, 1) / spacing;
+            boosting->importance[table->count] = stands_for / comb.spacing;
             boosting->drawn[table->count++] = i;
         }
-        position += marks;
     }
 }
 

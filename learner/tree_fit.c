@@ -10,7 +10,7 @@
 #include "learner/features.h"
 
 enum {
-    BINS = 256, /* of a feature's 511 values, two each */
+    VALUES = 256, /* of a feature's 511 values, two each */
     LEVEL_NODES = TREE_LEAVES / 2,
     TRIALS = 256, /* random features for each level, at an effort of 1 */
     MAX_TRIALS = 4 * TRIALS,
@@ -43,26 +43,26 @@ static const uint8_t *table_row(const Table *table, int cell)
            (ptrdiff_t)TABLE_STRIDE * (cell == NO_CELL ? window_size(table->window) : cell);
 }
 
-static Split best_threshold(Feature feature, int32_t histogram[SIDES][BINS])
+static Split best_threshold(Feature feature, int32_t histogram[SIDES][VALUES])
 {
-    float weight[BINS], surplus[BINS], gains[BINS]; /* up to and with each bin */
-    for (int bin = 0, all = 0, net = 0; bin < BINS; bin++) {
+    float weight[VALUES], surplus[VALUES], gains[VALUES]; /* up to and with each bin */
+    for (int bin = 0, all = 0, net = 0; bin < VALUES; bin++) {
         all += histogram[OBJECT][bin] + histogram[BACKGROUND][bin];
         net += histogram[OBJECT][bin] - histogram[BACKGROUND][bin];
         weight[bin] = (float)all;
         surplus[bin] = (float)net;
     }
 #pragma omp simd
-    for (int bin = 0; bin < BINS; bin++) {
-        float above = surplus[BINS - 1] - surplus[bin];
+    for (int bin = 0; bin < VALUES; bin++) {
+        float above = surplus[VALUES - 1] - surplus[bin];
         gains[bin] = surplus[bin] * surplus[bin] / (weight[bin] + 1) +
-                     above * above / (weight[BINS - 1] - weight[bin] + 1);
+                     above * above / (weight[VALUES - 1] - weight[bin] + 1);
     }
 
-    int best = BINS / 2;
-    for (int bin = feature.minus == NO_CELL ? best : 0; bin < BINS; bin++)
+    int best = VALUES / 2;
+    for (int bin = feature.minus == NO_CELL ? best : 0; bin < VALUES; bin++)
         best = gains[bin] > gains[best] ? bin : best;
-    return (Split){feature, 2 * best + 1 - BINS, gains[best]};
+    return (Split){feature, 2 * best + 1 - VALUES, gains[best]};
 }
 
 static void try_feature(const Level *level, Feature feature, Split splits[LEVEL_NODES])
@@ -73,11 +73,11 @@ static void try_feature(const Level *level, Feature feature, Split splits[LEVEL_
     uint16_t bins[TABLE_CAPACITY];
 #pragma omp simd
     for (int i = 0; i < count; i++)
-        bins[i] = (uint16_t)(level->histograms[i] * BINS + ((plus[i] - minus[i] + BINS) >> 1));
+        bins[i] = (uint16_t)(level->histograms[i] * VALUES + ((plus[i] - minus[i] + VALUES) >> 1));
 
     union {
-        int32_t flat[LEVEL_NODES * SIDES * BINS];
-        int32_t of[LEVEL_NODES][SIDES][BINS];
+        int32_t flat[LEVEL_NODES * SIDES * VALUES];
+        int32_t of[LEVEL_NODES][SIDES][VALUES];
     } histograms = {0};
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++)

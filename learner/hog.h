@@ -1,0 +1,71 @@
+/* The weak classifier of Liu and Yu, "Gradient Feature Selection for Online Boosting" (2007):
+ *
+ *     f = 2/pi atan(beta . h(x0, y0, x1, y1) - t)                                  (equation 1)
+ *
+ * where h is the histograms of oriented gradients in a block of 2x2 cells. They are sums over the
+ * detector's own orientation channels, read from an integral histogram. The integral is
+ * interpolated, so corners need not be whole numbers and f can be differentiated by them.
+ *
+ * Unlike the paper's, h is a mean rather than a sum: growing a block then changes what it sees, and
+ * not also how loudly it speaks. */
+#pragma once
+
+#include "detector/block.h"
+#include "detector/model.h"
+#include "detector/pyramid.h"
+
+typedef struct {
+    float of[BINS];
+} Bins;
+
+/* One window of an integral histogram, which may be larger than the window. */
+typedef struct {
+    const Bins *origin;
+    ptrdiff_t stride;
+} Patch;
+
+/* A labelled patch. */
+typedef struct {
+    Patch patch;
+    Side side;
+    float weight; /* before boosting, in any unit */
+} Specimen;
+
+/* The entries that the integral histogram of so many cells takes. */
+static inline int integral_size(int width, int height)
+{
+    return (width + 1) * (height + 1);
+}
+
+/* Fills `integral`, and returns the patch at its top left. */
+Patch integrate_canvas(Bins *integral, const Canvas *canvas);
+Patch integrate_sample(Bins *integral, const Window *window, const uint8_t *sample);
+
+static inline Patch patch_shifted(Patch patch, int x, int y)
+{
+    return (Patch){patch.origin + y * patch.stride + x, patch.stride};
+}
+
+/* h, by equation 6. The block must lie in the patch, with cells at least one wide and tall. */
+Descriptor block_describe(const float corners[CORNERS], Patch patch);
+
+float descriptor_dot(const Descriptor *a, const Descriptor *b);
+
+/* f, for a projection from which the threshold has been taken. */
+float squash(float excess);
+
+/* f, from -1 to 1. */
+float block_vote(const Block *block, Patch patch);
+
+/* Returns f, and gives its derivative by each parameter in that parameter's place in `gradient`:
+ * equations 5 and 7. */
+float block_gradient(const Block *block, Patch patch, Block *gradient);
+
+/* F, the strong classifier: the sum of the votes. */
+float blocks_score(const Block *blocks, int count, Patch patch);
+
+/* The sign of a side in boosting: 1 for an object and -1 for background. */
+static inline float side_sign(Side side)
+{
+    return side == OBJECT ? 1 : -1;
+}

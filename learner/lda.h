@@ -1,0 +1,11 @@
+/* Fits a block's direction by weighted linear discriminant analysis, and searches its threshold
+ * (Liu and Yu, 2007, section 3). */
+#pragma once
+
+#include "learner/hog.h"
+
+enum { LDA_MAX_SPECIMENS = 1024 };
+
+/* For a block whose corners are set. The specimens' weights sum to 1. Returns the weighted least
+ * squares error. Any number of threads may call it. */
+float lda_fit(Block *block, const Specimen *specimens, int count);
