@@ -1,0 +1,119 @@
+#include "tracker/sweep.h"
+
+#include <math.h>
+
+#include "detector/numbers.h"
+
+enum {
+    POINTS = 3,         /* that bound a block's cells along one axis */
+    LANES = SHIFTS + 1, /* the last shift interpolates towards one more column */
+    TAPS = POINTS * 2 * ORIENTATIONS,
+    MAX_SIDE = WINDOW_MAX_SIDE + SHIFTS,
+};
+
+/* The integral histogram, ordered by row, then orientation, then column. */
+typedef struct {
+    int width;
+    float values[MAX_SIDE * ORIENTATIONS * MAX_SIDE];
+} Planes;
+
+/* What one column of a block's nine points adds to its projection. */
+typedef struct {
+    int offsets[TAPS];
+    float weights[TAPS];
+    float share; /* of the next column */
+} Filter;
+
+static void split_planes(Planes *planes, Neighbourhood *near)
+{
+    Patch whole = neighbourhood_patch(near, (Shift){-REACH, -REACH});
+    planes->width = (int)whole.stride;
+    float *out = planes->values;
+    for (int y = 0; y <= near->canvas.height; y++) {
+        for (int k = 0; k < ORIENTATIONS; k++) {
+            for (int x = 0; x < planes->width; x++)
+                *out++ = whole.origin[y * whole.stride + x].of[k];
+        }
+    }
+}
+
+/* Returns the entry before a point, and gives the share of the one after. */
+static int locate(float start, float end, int point, int size, float *share)
+{
+    float position = start + (float)point * (end - start);
+    int before = min_int((int)position, size - 1);
+    *share = position - (float)before;
+    return before;
+}
+
+/* A point counts for the cells that it begins or ends on both axes, and against the others. */
+static float point_weight(const Block *block, int i, int j, int k)
+{
+    float weight = 0;
+    for (int y = max_int(j - 1, 0); y <= min_int(j, 1); y++) {
+        for (int x = max_int(i - 1, 0); x <= min_int(i, 1); x++)
+            weight += ((x == i) == (y == j) ? 1.0F : -1.0F) * block->direction.of[2 * y + x][k];
+    }
+    return weight;
+}
+
+static void plan_filter(Filter *filter, const Block *block, int i, const Window *window, int width)
+{
+    const float *corners = block->corners;
+    float per_area = 1 / ((corners[X1] - corners[X0]) * (corners[Y1] - corners[Y0]));
+    int x = locate(corners[X0], corners[X1], i, window->width, &filter->share);
+    for (int j = 0, tap = 0; j < POINTS; j++) {
+        float lower;
+        int y = locate(corners[Y0], corners[Y1], j, window->height, &lower);
+        for (int k = 0; k < ORIENTATIONS; k++) {
+            float weight = per_area * point_weight(block, i, j, k);
+            for (int below = 0; below < 2; below++, tap++) {
+                filter->offsets[tap] = ((y + below) * ORIENTATIONS + k) * width + x;
+                filter->weights[tap] = weight * (below ? lower : 1 - lower);
+            }
+        }
+    }
+}
+
+static void add_filtered(float excess[SHIFTS], const Filter *filter, const float *row)
+{
+    float sums[LANES] = {0};
+    for (int tap = 0; tap < TAPS; tap++) {
+        const float *in = row + filter->offsets[tap];
+#pragma GCC unroll 16
+        for (int x = 0; x < LANES; x++)
+            sums[x] += filter->weights[tap] * in[x];
+    }
+#pragma omp simd
+    for (int x = 0; x < SHIFTS; x++)
+        excess[x] += sums[x] + filter->share * (sums[x + 1] - sums[x]);
+}
+
+/* A rational stand-in for `squash`, which vectors can compute. */
+static inline float quick_squash(float excess)
+{
+    float size = fabsf(excess), linear = 0.596227F * size, rising = linear + size * size;
+    return copysignf(rising / (1 + linear + rising), excess);
+}
+
+void sweep_blocks(const Block *blocks, int count, Neighbourhood *near, ScoreMap *map)
+{
+    Planes planes;
+    split_planes(&planes, near);
+    *map = (ScoreMap){0};
+    float share = 1 / (float)count;
+    for (const Block *block = blocks; block < blocks + count; block++) {
+        Filter filters[POINTS];
+        for (int i = 0; i < POINTS; i++)
+            plan_filter(&filters[i], block, i, near->window, planes.width);
+        for (int y = 0; y < SHIFTS; y++) {
+            float projections[SHIFTS] = {0};
+            for (int i = 0; i < POINTS; i++)
+                add_filtered(projections, &filters[i],
+                             planes.values + y * ORIENTATIONS * planes.width);
+#pragma omp simd
+            for (int x = 0; x < SHIFTS; x++)
+                map->at[y][x] += share * quick_squash(projections[x] - block->threshold);
+        }
+    }
+}
