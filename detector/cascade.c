@@ -1,6 +1,5 @@
 #include "detector/cascade.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -133,7 +132,7 @@ float cascade_log_odds(const Cascade *cascade, float score)
 
 float cascade_confidence(const Cascade *cascade, float score)
 {
-    return 1 / (1 + expf(-cascade_log_odds(cascade, score)));
+    return logistic(cascade_log_odds(cascade, score));
 }
 
 Node node_above(Feature feature, int threshold, bool *inverted)

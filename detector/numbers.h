@@ -1,6 +1,8 @@
 /* Small arithmetic that C leaves out. */
 #pragma once
 
+#include <math.h>
+
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
 static inline int min_int(int a, int b)
@@ -22,4 +24,10 @@ static inline int clamp_int(int value, int low, int high)
 static inline int round_up(int value, int multiple)
 {
     return (value + multiple - 1) / multiple * multiple;
+}
+
+/* The probability that has these log odds. */
+static inline float logistic(float log_odds)
+{
+    return 1 / (1 + expf(-log_odds));
 }
