@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "learner/gentle.h"
+#include "learner/quad.h"
 
 /* Cells. Beyond the first, the gradient says nothing of what a corner will find. */
 static const float LONGEST_MOVE = 0.5F, SMALLEST_CELL = 1;
@@ -10,8 +11,9 @@ static const float LONGEST_MOVE = 0.5F, SMALLEST_CELL = 1;
 /* Keeps the step finite for a block that sees the same in every specimen. */
 static const float LEAST_VARIANCE = 1e-2F;
 
-static void add_scaled(Descriptor *sum, float scale, const Descriptor *term)
+static inline void add_scaled(Descriptor *restrict sum, float scale, const Descriptor *term)
 {
+    UNROLLED
     for (int cell = 0; cell < BLOCK_CELLS; cell++) {
         for (int k = 0; k < BINS; k++)
             sum->of[cell][k] += scale * term->of[cell][k];

@@ -3,34 +3,35 @@
 #include <math.h>
 #include <string.h>
 
+#include "learner/quad.h"
+
 /* Brings a channel's usual values near 1. */
 static const float UNIT = 1.0F / 64;
 
 /* Nine points bound a block's four cells. */
 enum { POINTS = 3 };
 
-typedef struct {
-    Bins at[POINTS][POINTS];
-} Grid;
+/* Cells. More than a float's rounding of any position in a window. */
+static const float EDGE_SLACK = 1e-3F;
 
 Patch integrate_canvas(Bins *integral, const Canvas *canvas)
 {
-    ptrdiff_t stride = canvas->width + 1;
+    _Static_assert(ORIENTATIONS == 6 && BINS == 2 * QUAD, "the bins are read one by one");
+    ptrdiff_t stride = canvas->width + 1, next = canvas->channel_stride;
     memset(integral, 0, (size_t)stride * sizeof *integral);
     for (int y = 0; y < canvas->height; y++) {
         const Bins *above = integral + y * stride;
         Bins *row = integral + (y + 1) * stride;
-        const uint8_t *cells = canvas->cells + y * canvas->row_stride +
-                               (CHANNELS - ORIENTATIONS) * canvas->channel_stride;
-        Bins sum = row[0] = (Bins){0};
+        const uint8_t *cells =
+            canvas->cells + y * canvas->row_stride + (CHANNELS - ORIENTATIONS) * next;
+        row[0] = (Bins){0};
+        Quad low = {0}, high = {0};
         for (int x = 0; x < canvas->width; x++) {
-#pragma GCC unroll 6
-            for (int k = 0; k < ORIENTATIONS; k++)
-                sum.of[k] += UNIT * (float)cells[k * canvas->channel_stride + x];
-            Bins total = above[x + 1];
-            for (int k = 0; k < BINS; k++)
-                total.of[k] += sum.of[k];
-            row[x + 1] = total;
+            const uint8_t *cell = cells + x;
+            low += UNIT * (Quad){cell[0], cell[next], cell[2 * next], cell[3 * next]};
+            high += UNIT * (Quad){cell[4 * next], cell[5 * next]};
+            quad_store(row[x + 1].of, quad_load(above[x + 1].of) + low);
+            quad_store(row[x + 1].of + QUAD, quad_load(above[x + 1].of + QUAD) + high);
         }
     }
     return (Patch){integral, stride};
@@ -42,14 +43,6 @@ Patch integrate_sample(Bins *integral, const Window *window, const uint8_t *samp
                                                 window->width, window->width * CHANNELS});
 }
 
-static inline Bins mix(const Bins *a, float a_share, const Bins *b, float b_share)
-{
-    Bins result;
-    for (int k = 0; k < BINS; k++)
-        result.of[k] = a_share * a->of[k] + b_share * b->of[k];
-    return result;
-}
-
 /* A point between two entries of the integral along one axis. */
 typedef struct {
     int before;
@@ -57,113 +50,186 @@ typedef struct {
 } Point;
 
 /* The last point looks back rather than ahead, since it may lie on the patch's far edge. */
-static inline Point point_at(float start, float end, int index)
+static INLINED Point point_at(float start, float end, int index)
 {
-    float position = start + (float)index * (end - start);
-    int before = (int)(index < POINTS - 1 ? position : position - 1e-3F);
+    float position = (float[POINTS]){start, end, 2 * end - start}[index];
+    int before = (int)(index < POINTS - 1 ? position : position - EDGE_SLACK);
     return (Point){before, position - (float)before};
 }
 
-/* The integral at the nine points and, unless NULL, its slopes there. */
-static inline void read_grid(const float corners[CORNERS], Patch patch, Grid *values, Grid *across,
-                             Grid *down)
+/* Four of the bins, at each of the nine points. */
+typedef struct {
+    Quad at[POINTS][POINTS];
+} Grid;
+
+/* The integral, and its slopes. Those that go unused cost nothing. */
+typedef struct {
+    Grid values, across, down;
+} Reading;
+
+static INLINED Reading read_between(const float corners[CORNERS], Patch patch, int bin)
 {
+    Reading reading;
+    UNROLLED
     for (int j = 0; j < POINTS; j++) {
         Point y = point_at(corners[Y0], corners[Y1], j);
+        UNROLLED
         for (int i = 0; i < POINTS; i++) {
             Point x = point_at(corners[X0], corners[X1], i);
-            const Bins *upper = patch.origin + y.before * patch.stride + x.before;
+            const Bins *upper = patch_shifted(patch, x.before, y.before).origin;
             const Bins *lower = upper + patch.stride;
-            Bins left = mix(&upper[0], 1 - y.share, &lower[0], y.share);
-            Bins right = mix(&upper[1], 1 - y.share, &lower[1], y.share);
-            values->at[j][i] = mix(&left, 1 - x.share, &right, x.share);
-            if (!across)
-                continue;
-            Bins top = mix(&upper[0], 1 - x.share, &upper[1], x.share);
-            Bins bottom = mix(&lower[0], 1 - x.share, &lower[1], x.share);
-            across->at[j][i] = mix(&right, 1, &left, -1);
-            down->at[j][i] = mix(&bottom, 1, &top, -1);
+            Quad top = quad_load(&upper[0].of[bin]), bottom = quad_load(&lower[0].of[bin]);
+            Quad top_slope = quad_load(&upper[1].of[bin]) - top;
+            Quad bottom_slope = quad_load(&lower[1].of[bin]) - bottom;
+            top += x.share * top_slope;
+            bottom += x.share * bottom_slope;
+            reading.values.at[j][i] = top + y.share * (bottom - top);
+            reading.across.at[j][i] = top_slope + y.share * (bottom_slope - top_slope);
+            reading.down.at[j][i] = bottom - top;
         }
+    }
+    return reading;
+}
+
+/* Whole corners, such as the exhaustive search tries, need a quarter of the reads. */
+static INLINED Grid read_whole(const float corners[CORNERS], Patch patch, int bin)
+{
+    const Bins *first = patch_shifted(patch, (int)corners[X0], (int)corners[Y0]).origin;
+    int width = (int)corners[X1] - (int)corners[X0], height = (int)corners[Y1] - (int)corners[Y0];
+    Grid values;
+    UNROLLED
+    for (int j = 0; j < POINTS; j++) {
+        UNROLLED
+        for (int i = 0; i < POINTS; i++)
+            values.at[j][i] = quad_load(&first[j * height * patch.stride + i * width].of[bin]);
+    }
+    return values;
+}
+
+static INLINED bool are_whole(const float corners[CORNERS])
+{
+    UNROLLED
+    for (int c = 0; c < CORNERS; c++) {
+        if (corners[c] != (float)(int)corners[c])
+            return false;
+    }
+    return true;
+}
+
+static INLINED float per_cell_area(const float corners[CORNERS])
+{
+    return 1 / ((corners[X1] - corners[X0]) * (corners[Y1] - corners[Y0]));
+}
+
+/* Equation 6. */
+static INLINED void store_means(Descriptor *h, int bin, Grid values, float per_area)
+{
+    UNROLLED
+    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
+        int j = cell / 2, i = cell % 2;
+        Quad sum = (values.at[j + 1][i + 1] - values.at[j + 1][i]) -
+                   (values.at[j][i + 1] - values.at[j][i]);
+        quad_store(&h->of[cell][bin], per_area * sum);
     }
 }
 
-static inline Descriptor cell_means(const Grid *grid, const float corners[CORNERS])
+static INLINED Descriptor describe(const float corners[CORNERS], Patch patch)
 {
-    float per_area = 1 / ((corners[X1] - corners[X0]) * (corners[Y1] - corners[Y0]));
-    Descriptor means;
-    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
-        const Bins *upper = &grid->at[cell / 2][cell % 2],
-                   *lower = &grid->at[cell / 2 + 1][cell % 2];
-        for (int k = 0; k < BINS; k++) {
-            means.of[cell][k] =
-                per_area * ((lower[1].of[k] - lower[0].of[k]) - (upper[1].of[k] - upper[0].of[k]));
-        }
+    float per_area = per_cell_area(corners);
+    Descriptor h;
+    if (are_whole(corners)) {
+        store_means(&h, 0, read_whole(corners, patch, 0), per_area);
+        store_means(&h, QUAD, read_whole(corners, patch, QUAD), per_area);
+    } else {
+        store_means(&h, 0, read_between(corners, patch, 0).values, per_area);
+        store_means(&h, QUAD, read_between(corners, patch, QUAD).values, per_area);
     }
-    return means;
+    return h;
 }
 
 Descriptor block_describe(const float corners[CORNERS], Patch patch)
 {
-    Grid values;
-    read_grid(corners, patch, &values, NULL, NULL);
-    return cell_means(&values, corners);
+    return describe(corners, patch);
+}
+
+static INLINED float dot(const Descriptor *a, const Descriptor *b)
+{
+    Quad terms[BLOCK_CELLS];
+    UNROLLED
+    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
+        terms[cell] = quad_load(a->of[cell]) * quad_load(b->of[cell]) +
+                      quad_load(a->of[cell] + QUAD) * quad_load(b->of[cell] + QUAD);
+    }
+    return quad_sum((terms[0] + terms[1]) + (terms[2] + terms[3]));
 }
 
 float descriptor_dot(const Descriptor *a, const Descriptor *b)
 {
-    float sums[BINS] = {0};
-    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
-        for (int k = 0; k < BINS; k++)
-            sums[k] += a->of[cell][k] * b->of[cell][k];
-    }
-    return (sums[0] + sums[4]) + (sums[1] + sums[5]) + (sums[2] + sums[3]);
+    return dot(a, b);
 }
 
-float squash(float excess)
+static INLINED float excess_of(const Block *block, Patch patch)
 {
-    return (float)M_2_PI * atanf(excess);
+    Descriptor h = describe(block->corners, patch);
+    return dot(&block->direction, &h) - block->threshold;
 }
 
 float block_vote(const Block *block, Patch patch)
 {
-    Descriptor h = block_describe(block->corners, patch);
-    return squash(descriptor_dot(&block->direction, &h) - block->threshold);
+    return squash(excess_of(block, patch));
+}
+
+/* What the integral at each point counts for in beta . h, times a cell's area. */
+static INLINED Grid point_weights(const Descriptor *direction, int bin)
+{
+    Quad a = quad_load(&direction->of[0][bin]), b = quad_load(&direction->of[1][bin]);
+    Quad c = quad_load(&direction->of[2][bin]), d = quad_load(&direction->of[3][bin]);
+    return (Grid){{{a, b - a, -b}, {c - a, (d - c) - (b - a), b - d}, {-c, c - d, d}}};
 }
 
 /* Equation 7, projected on beta. Point n lies at (1 - n) x0 + n x1, so it moves 1 - n times as fast
  * as x0 and n times as fast as x1. */
-static float projected_slope(const Block *block, const Grid *slopes, int corner)
+static INLINED void add_slopes(Quad slopes[CORNERS], const Reading *reading, Grid weights)
 {
-    Grid moved;
+    Quad columns[POINTS] = {0}, rows[POINTS] = {0};
+    UNROLLED
     for (int j = 0; j < POINTS; j++) {
+        UNROLLED
         for (int i = 0; i < POINTS; i++) {
-            int n = corner == X0 || corner == X1 ? i : j;
-            float speed = (float)(corner == X1 || corner == Y1 ? n : 1 - n);
-            for (int k = 0; k < BINS; k++)
-                moved.at[j][i].of[k] = speed * slopes->at[j][i].of[k];
+            columns[i] += weights.at[j][i] * reading->across.at[j][i];
+            rows[j] += weights.at[j][i] * reading->down.at[j][i];
         }
     }
-    Descriptor change = cell_means(&moved, block->corners);
-    return descriptor_dot(&block->direction, &change);
+    slopes[X0] += columns[0] - columns[2];
+    slopes[X1] += columns[1] + 2 * columns[2];
+    slopes[Y0] += rows[0] - rows[2];
+    slopes[Y1] += rows[1] + 2 * rows[2];
 }
 
 float block_gradient(const Block *block, Patch patch, Block *gradient)
 {
     const float *corners = block->corners;
-    Grid values, across, down;
-    read_grid(corners, patch, &values, &across, &down);
-    Descriptor h = cell_means(&values, corners);
-    float projection = descriptor_dot(&block->direction, &h);
+    float per_area = per_cell_area(corners);
+    Descriptor h;
+    Quad slopes[CORNERS] = {0};
+    UNROLLED
+    for (int bin = 0; bin < BINS; bin += QUAD) {
+        Reading reading = read_between(corners, patch, bin);
+        store_means(&h, bin, reading.values, per_area);
+        add_slopes(slopes, &reading, point_weights(&block->direction, bin));
+    }
+    float projection = dot(&block->direction, &h);
     float excess = projection - block->threshold;
     float steepness = (float)M_2_PI / (1 + excess * excess);
 
     /* A mean also falls as its cell grows. */
     float widening = projection / (corners[X1] - corners[X0]);
     float heightening = projection / (corners[Y1] - corners[Y0]);
-    gradient->corners[X0] = steepness * (projected_slope(block, &across, X0) + widening);
-    gradient->corners[X1] = steepness * (projected_slope(block, &across, X1) - widening);
-    gradient->corners[Y0] = steepness * (projected_slope(block, &down, Y0) + heightening);
-    gradient->corners[Y1] = steepness * (projected_slope(block, &down, Y1) - heightening);
+    gradient->corners[X0] = steepness * (per_area * quad_sum(slopes[X0]) + widening);
+    gradient->corners[X1] = steepness * (per_area * quad_sum(slopes[X1]) - widening);
+    gradient->corners[Y0] = steepness * (per_area * quad_sum(slopes[Y0]) + heightening);
+    gradient->corners[Y1] = steepness * (per_area * quad_sum(slopes[Y1]) - heightening);
+    UNROLLED
     for (int cell = 0; cell < BLOCK_CELLS; cell++) {
         for (int k = 0; k < BINS; k++)
             gradient->direction.of[cell][k] = steepness * h.of[cell][k];
@@ -176,6 +242,6 @@ float blocks_score(const Block *blocks, int count, Patch patch)
 {
     float score = 0;
     for (int m = 0; m < count; m++)
-        score += block_vote(&blocks[m], patch);
+        score += squash(excess_of(&blocks[m], patch));
     return score;
 }

@@ -10,6 +10,8 @@
  * not also how loudly it speaks. */
 #pragma once
 
+#include <math.h>
+
 #include "detector/block.h"
 #include "detector/model.h"
 #include "detector/pyramid.h"
@@ -51,8 +53,17 @@ Descriptor block_describe(const float corners[CORNERS], Patch patch);
 
 float descriptor_dot(const Descriptor *a, const Descriptor *b);
 
-/* f, for a projection from which the threshold has been taken. */
-float squash(float excess);
+/* f, for a projection from which the threshold has been taken: 2/pi atan, to within 2e-6. For e
+ * from 0 up, atan e = pi/4 + atan x, where x = (e - 1) / (e + 1) lies within 1 of zero. The
+ * polynomial is a minimax fit there. Unlike atanf, it has no branches and can be vectorised. */
+static inline float squash(float excess)
+{
+    float x = 1 - 2 / (fabsf(excess) + 1), x2 = x * x, x4 = x2 * x2;
+    float low = 0.636604279F - 0.211730303F * x2;
+    float middle = 0.123054582F - 0.0737090817F * x2;
+    float high = 0.0330555105F - 0.00727498622F * x2;
+    return copysignf(0.5F + x * (low + x4 * (middle + x4 * high)), excess);
+}
 
 /* f, from -1 to 1. */
 float block_vote(const Block *block, Patch patch);

@@ -4,67 +4,91 @@
 #include <string.h>
 
 #include "detector/numbers.h"
+#include "learner/quad.h"
 
 enum { DIMENSIONS = BLOCK_CELLS * ORIENTATIONS, LEVELS = 32, BISECTIONS = 7 };
 
 /* Added to the scatter's diagonal: a share of its mean, and a little for cells that never vary. */
 static const float RIDGE = 0.1F, LEAST_VARIANCE = 1e-4F;
 
+/* Keep the divisions finite when a side has no specimens, or all specimens project alike. */
+static const float LEAST_MASS = 1e-9F, LEAST_SPAN = 1e-3F;
+
 typedef float Vector[DIMENSIONS];
 typedef float Matrix[DIMENSIONS][DIMENSIONS];
 
-static float dot(const Vector a, const Vector b)
+static inline float dot(const Vector a, const Vector b)
 {
-    float sums[4] = {0};
-    for (int i = 0; i < DIMENSIONS; i += 4) {
-        for (int k = 0; k < 4; k++)
-            sums[k] += a[i + k] * b[i + k];
-    }
-    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    Quad sum = {0};
+    UNROLLED
+    for (int i = 0; i < DIMENSIONS; i += QUAD)
+        sum += quad_load(&a[i]) * quad_load(&b[i]);
+    return quad_sum(sum);
 }
 
-/* Describes every specimen, less the mean of its side. */
-static void centre(const Block *block, const Specimen *specimens, int count, Vector *rows,
-                   Vector means[SIDES])
+static inline void add_scaled(Vector sum, float scale, const Vector term)
 {
-    float masses[SIDES] = {1e-9F, 1e-9F};
-    memset(means, 0, SIDES * sizeof *means);
+    UNROLLED
+    for (int i = 0; i < DIMENSIONS; i += QUAD)
+        quad_store(&sum[i], quad_load(&sum[i]) + scale * quad_load(&term[i]));
+}
+
+/* The histograms without their padding. */
+static void describe_all(Vector *rows, const Block *block, const Specimen *specimens, int count)
+{
     for (int n = 0; n < count; n++) {
         Descriptor h = block_describe(block->corners, specimens[n].patch);
+        UNROLLED
         for (int cell = 0; cell < BLOCK_CELLS; cell++)
             memcpy(&rows[n][cell * ORIENTATIONS], h.of[cell], ORIENTATIONS * sizeof(float));
-        masses[specimens[n].side] += specimens[n].weight;
-    }
-    for (int n = 0; n < count; n++) {
-        Side side = specimens[n].side;
-        float share = specimens[n].weight / masses[side];
-#pragma omp simd
-        for (int i = 0; i < DIMENSIONS; i++)
-            means[side][i] += share * rows[n][i];
-    }
-    for (int n = 0; n < count; n++) {
-#pragma omp simd
-        for (int i = 0; i < DIMENSIONS; i++)
-            rows[n][i] -= means[specimens[n].side][i];
     }
 }
 
-/* The lower triangle, in 4x4 tiles that stay in registers. */
-static void scatter_within(Matrix scatter, const Specimen *specimens, int count, Vector *rows)
+/* Takes from each row the mean of its side. */
+static void centre(Vector *rows, Vector means[SIDES], const Specimen *specimens, int count)
 {
-    for (int top = 0; top < DIMENSIONS; top += 4) {
-        for (int left = 0; left <= top; left += 4) {
-            float tile[4][4] = {0};
-            for (int n = 0; n < count; n++) {
-#pragma GCC unroll 4
-                for (int i = 0; i < 4; i++) {
-                    for (int j = 0; j < 4; j++)
-                        tile[i][j] += rows[n][top + i] * (specimens[n].weight * rows[n][left + j]);
-                }
-            }
-            for (int i = 0; i < 4; i++)
-                memcpy(&scatter[top + i][left], tile[i], sizeof tile[i]);
+    float masses[SIDES] = {LEAST_MASS, LEAST_MASS};
+    Vector sums[SIDES] = {0};
+    for (int n = 0; n < count; n++) {
+        masses[specimens[n].side] += specimens[n].weight;
+        add_scaled(sums[specimens[n].side], specimens[n].weight, rows[n]);
+    }
+    for (Side side = BACKGROUND; side < SIDES; side++) {
+        for (int i = 0; i < DIMENSIONS; i++)
+            means[side][i] = sums[side][i] / masses[side];
+    }
+    for (int n = 0; n < count; n++)
+        add_scaled(rows[n], -1, means[specimens[n].side]);
+}
+
+/* Rows `top` and the next of the scatter, from column `left` on. They stay in registers. */
+static INLINED void scatter_strip(Matrix scatter, int top, int left, Vector *rows,
+                                  const Specimen *specimens, int count)
+{
+    Quad strip[2][DIMENSIONS / QUAD] = {0};
+    for (int n = 0; n < count; n++) {
+        float upper = specimens[n].weight * rows[n][top];
+        float lower = specimens[n].weight * rows[n][top + 1];
+        UNROLLED
+        for (int i = left; i < DIMENSIONS; i += QUAD) {
+            strip[0][i / QUAD] += upper * quad_load(&rows[n][i]);
+            strip[1][i / QUAD] += lower * quad_load(&rows[n][i]);
         }
+    }
+    UNROLLED
+    for (int i = 0; i < DIMENSIONS; i += QUAD) {
+        quad_store(&scatter[top][i], strip[0][i / QUAD]);
+        quad_store(&scatter[top + 1][i], strip[1][i / QUAD]);
+    }
+}
+
+/* Only the upper triangle is right. */
+static void scatter_within(Matrix scatter, Vector *rows, const Specimen *specimens, int count)
+{
+    UNROLLED
+    for (int left = 0; left < DIMENSIONS; left += QUAD) {
+        for (int top = left; top < left + QUAD; top += 2)
+            scatter_strip(scatter, top, left, rows, specimens, count);
     }
 
     float trace = 0;
@@ -74,47 +98,46 @@ static void scatter_within(Matrix scatter, const Specimen *specimens, int count,
         scatter[i][i] += RIDGE * trace / DIMENSIONS + LEAST_VARIANCE;
 }
 
-/* Replaces x by a^-1 x, and a by its Cholesky factor. The ridge keeps a positive definite. */
+/* Replaces x by a^-1 x, by Gaussian elimination on the upper triangle of a symmetric a. The ridge
+ * keeps a positive definite, so that it needs no pivoting. */
 static void solve(Matrix a, Vector x)
 {
     for (int i = 0; i < DIMENSIONS; i++) {
-        for (int j = 0; j <= i; j++) {
-            float rest = a[i][j];
-            for (int k = 0; k < j; k++)
-                rest -= a[i][k] * a[j][k];
-            a[i][j] = i == j ? sqrtf(rest) : rest / a[j][j];
+        float per_pivot = 1 / a[i][i];
+        for (int row = i + 1; row < DIMENSIONS; row++) {
+            float factor = a[i][row] * per_pivot;
+            for (int k = row - row % QUAD; k < DIMENSIONS; k += QUAD)
+                quad_store(&a[row][k], quad_load(&a[row][k]) - factor * quad_load(&a[i][k]));
+            x[row] -= factor * x[i];
         }
-        for (int k = 0; k < i; k++)
-            x[i] -= a[i][k] * x[k];
-        x[i] /= a[i][i];
     }
     for (int i = DIMENSIONS - 1; i >= 0; i--) {
-        for (int k = i + 1; k < DIMENSIONS; k++)
-            x[i] -= a[k][i] * x[k];
         x[i] /= a[i][i];
+        for (int row = 0; row < i; row++)
+            x[row] -= a[row][i] * x[i];
     }
 }
 
 /* The weight of each side at evenly spaced values of the projection. */
 typedef struct {
     float lowest, step;
-    float weights[LEVELS][SIDES];
+    float weights[SIDES][LEVELS];
 } Spread;
 
 static Spread spread_of(const float *projections, const Specimen *specimens, int count)
 {
-    float lowest = projections[0], highest = projections[0];
-    for (int n = 1; n < count; n++) {
+    float lowest = INFINITY, highest = -INFINITY;
+    for (int n = 0; n < count; n++) {
         lowest = projections[n] < lowest ? projections[n] : lowest;
         highest = projections[n] > highest ? projections[n] : highest;
     }
-    Spread spread = {.lowest = lowest, .step = (highest - lowest + 1e-3F) / (LEVELS - 1)};
+    Spread spread = {.lowest = lowest, .step = (highest - lowest + LEAST_SPAN) / (LEVELS - 1)};
     for (int n = 0; n < count; n++) {
         float position = (projections[n] - lowest) / spread.step;
         int level = clamp_int((int)position, 0, LEVELS - 2);
         float upper = specimens[n].weight * (position - (float)level);
-        spread.weights[level][specimens[n].side] += specimens[n].weight - upper;
-        spread.weights[level + 1][specimens[n].side] += upper;
+        spread.weights[specimens[n].side][level] += specimens[n].weight - upper;
+        spread.weights[specimens[n].side][level + 1] += upper;
     }
     return spread;
 }
@@ -122,18 +145,22 @@ static Spread spread_of(const float *projections, const Specimen *specimens, int
 /* Returns the error at this threshold, and whether a higher one would lower it. */
 static float error_at(const Spread *spread, float threshold, bool *too_low)
 {
-    float error = 0, pull = 0;
+    float errors[LEVELS], pulls[LEVELS];
     for (int level = 0; level < LEVELS; level++) {
         float excess = spread->lowest + (float)level * spread->step - threshold;
-        float vote = squash(excess);
-        for (Side side = BACKGROUND; side < SIDES; side++) {
-            float miss = vote - side_sign(side);
-            error += spread->weights[level][side] * miss * miss;
-            pull += spread->weights[level][side] * miss / (1 + excess * excess);
-        }
+        float over = squash(excess) + 1, under = over - 2;
+        float background = spread->weights[BACKGROUND][level] * over;
+        float object = spread->weights[OBJECT][level] * under;
+        errors[level] = background * over + object * under;
+        pulls[level] = (background + object) / (1 + excess * excess);
     }
-    *too_low = pull > 0;
-    return error;
+    Quad error = {0}, pull = {0};
+    for (int level = 0; level < LEVELS; level += QUAD) {
+        error += quad_load(&errors[level]);
+        pull += quad_load(&pulls[level]);
+    }
+    *too_low = quad_sum(pull) > 0;
+    return quad_sum(error);
 }
 
 static float search_threshold(const Spread *spread, float *threshold)
@@ -152,8 +179,9 @@ float lda_fit(Block *block, const Specimen *specimens, int count)
 {
     Vector rows[LDA_MAX_SPECIMENS], means[SIDES], direction;
     Matrix scatter;
-    centre(block, specimens, count, rows, means);
-    scatter_within(scatter, specimens, count, rows);
+    describe_all(rows, block, specimens, count);
+    centre(rows, means, specimens, count);
+    scatter_within(scatter, rows, specimens, count);
     for (int i = 0; i < DIMENSIONS; i++)
         direction[i] = means[OBJECT][i] - means[BACKGROUND][i];
     solve(scatter, direction);
@@ -162,7 +190,7 @@ float lda_fit(Block *block, const Specimen *specimens, int count)
     for (int i = 0; i < DIMENSIONS; i++)
         block->direction.of[i / ORIENTATIONS][i % ORIENTATIONS] = direction[i];
 
-    float projections[LDA_MAX_SPECIMENS] = {0};
+    float projections[LDA_MAX_SPECIMENS];
     float centres[SIDES] = {dot(direction, means[BACKGROUND]), dot(direction, means[OBJECT])};
     for (int n = 0; n < count; n++)
         projections[n] = centres[specimens[n].side] + dot(direction, rows[n]);
