@@ -64,6 +64,36 @@ Test(assignment, agrees_with_brute_force_on_tables_of_every_shape)
     }
 }
 
+/* Beyond brute force: the best total is the same from either side, and with the zeros left out. */
+Test(assignment, agrees_with_its_transpose_given_as_lists)
+{
+    enum { ROWS = 40, COLUMNS = 55 };
+    Random random = {1};
+    void *scratch = malloc(assignment_scratch_size(COLUMNS, COLUMNS));
+    for (int trial = 0; trial < 100; trial++) {
+        float whole[ROWS][COLUMNS] = {0}, listed[ROWS * COLUMNS], density = (float)trial / 200;
+        int row_of[ROWS * COLUMNS], starts[COLUMNS + 1] = {0}, count = 0;
+        for (int c = 0; c < COLUMNS; starts[++c] = count) {
+            for (int r = 0; r < ROWS; r++) {
+                if (!random_chance(&random, density))
+                    continue;
+                whole[r][c] = listed[count] = (float)random_below(&random, 50);
+                row_of[count++] = r;
+            }
+        }
+        int columns[ROWS], rows[COLUMNS];
+        assign((const float *)whole, ROWS, COLUMNS, columns, scratch);
+        assign_table(&(GainTable){COLUMNS, ROWS, listed, row_of, starts}, rows, scratch);
+        float difference = 0;
+        for (int r = 0; r < ROWS; r++)
+            difference += columns[r] == UNASSIGNED ? 0 : whole[r][columns[r]];
+        for (int c = 0; c < COLUMNS; c++)
+            difference -= rows[c] == UNASSIGNED ? 0 : whole[rows[c]][c];
+        cr_expect_eq(difference, 0);
+    }
+    free(scratch);
+}
+
 Test(assignment, prefers_one_good_pair_to_two_poor_ones)
 {
     cr_expect_eq(assigned_gain((float[]){5, 2, 2, 0}, 2, 2), 5);
