@@ -1,4 +1,4 @@
-/* egret eval: how well a file of detections matches the truth. */
+/* egret eval: how well a file of detections or tracks matches the truth. */
 #include <jansson.h>
 #include <limits.h>
 
@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "detector/frame.h"
 #include "learner/score.h"
+#include "learner/score_tracks.h"
 #include "proto/mot.h"
 #include "proto/plot.h"
 
@@ -34,13 +35,17 @@ static double percent(double rate)
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.2f", 100 * rate), NULL);
 }
 
-static bool print_score(const Score *score, Error *error)
+static bool print_score(const Score *score, const TrackScore *tracks, Error *error)
 {
     json_t *json = json_pack(
         "{sf sf sf sf sf sf si si}", "lamr", percent(score->log_average_miss_rate), "miss_at_1",
         percent(score->miss_rate_at_one), "ap", percent(score->average_precision), "precision",
         percent(score->precision), "recall", percent(score->recall), "f1", percent(score->f1),
         "frames", score->frames, "boxes", score->boxes);
+    if (tracks->people > 0 && tracks->tracks > 0)
+        json_object_update_new(json, json_pack("{sf sf si si}", "mota", percent(tracks->mota),
+                                               "idf1", percent(tracks->idf1), "switches",
+                                               tracks->switches, "tracks", tracks->tracks));
     return output_json(&(Output){.file = stdout}, json, error);
 }
 
@@ -64,11 +69,13 @@ static bool evaluate(const char *truth_path, const char *found_path, Error *erro
     Sightings truth = {0};
     Sightings found = {0};
     Score score = {0};
+    TrackScore tracks;
     bool done = output_check_spares(options.plot, truth_path, error) &&
                 output_check_spares(options.plot, found_path, error) &&
                 mot_read(truth_path, &truth, error) && mot_read(found_path, &found, error) &&
                 score_detections(truth, found, &settings, &score, error) &&
-                (!options.plot || write_plot(&score, error)) && print_score(&score, error);
+                score_tracks(truth, found, &settings, &tracks, error) &&
+                (!options.plot || write_plot(&score, error)) && print_score(&score, &tracks, error);
     score_clear(&score);
     g_free(found.items);
     g_free(truth.items);
@@ -85,7 +92,7 @@ static Status run(Words operands, Error *error)
 const Command EVAL_COMMAND = {
     .name = "eval",
     .operands = "TRUTH DETECTIONS",
-    .summary = "Score detections against the truth, both in MOT format",
+    .summary = "Score detections or tracks against the truth, both in MOT format",
     .min_operands = 2,
     .max_operands = 2,
     .options = OPTIONS,

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MIN_IOU 0.5f
 #define MIN_VISIBILITY 0.65
 /* A detection may be this much shorter than the least true height and still match a true box. */
 #define HEIGHT_SLACK 1.25f
@@ -80,22 +79,23 @@ static Entries list_entries(Sightings sightings, const ScoreSettings *settings,
     return entries;
 }
 
-static Box standard_box(const Entry *entry, float aspect)
+Box score_box(const Sighting *sighting, float aspect)
 {
-    return aspect > 0 ? box_with_aspect(entry->sighting->box, aspect) : entry->sighting->box;
+    return aspect > 0 ? box_with_aspect(sighting->box, aspect) : sighting->box;
 }
 
 /* Judges one detection against its frame's truth, and marks the true box that it takes. */
 static Verdict judge(const Entry *found, Entries truth, float aspect)
 {
-    Box box = standard_box(found, aspect);
+    Box box = score_box(found->sighting, aspect);
     Entry *best = NULL;
     float best_iou = 0;
     bool on_ignored = false;
     for (Entry *entry = truth.items; entry < truth.items + truth.count; entry++) {
         if (entry->verdict == IGNORED)
             on_ignored |= box_overlap(box, entry->sighting->box) >= MIN_IOU * box_area(box);
-        float iou = entry->verdict == UNMATCHED ? box_iou(box, standard_box(entry, aspect)) : 0;
+        float iou =
+            entry->verdict == UNMATCHED ? box_iou(box, score_box(entry->sighting, aspect)) : 0;
         if (iou >= MIN_IOU && iou > best_iou) {
             best = entry;
             best_iou = iou;

@@ -15,6 +15,12 @@ typedef struct {
     float aspect;     /* width over height; 0 keeps the widths */
 } ScoreSettings;
 
+/* Two boxes match from this intersection over union. */
+#define MIN_IOU 0.5f
+
+/* The box as it is compared, at the settings' aspect. */
+Box score_box(const Sighting *sighting, float aspect);
+
 /* What one threshold achieves. */
 typedef struct {
     double false_per_frame;

@@ -8,6 +8,7 @@ typedef struct {
     Box box;
     double confidence; /* on any scale; 0 in the truth marks a region to ignore */
     double visibility; /* the share that is not hidden; 1 if unknown */
+    int track;         /* NO_TRACK where there is none */
 } Sighting;
 
 typedef struct {

@@ -12,14 +12,15 @@ enum { FRAME, TRACK, LEFT, TOP, WIDTH, HEIGHT, CONFIDENCE, CLASS, VISIBILITY, TR
 /* Rows of this length end in a position in the world instead of a class and a visibility. */
 enum { MAX_COLUMNS = 10 };
 
-static bool read_frame(const TableRow *row, int *frame, Error *error)
+static bool read_whole(const TableRow *row, int column, const char *name, int least, int *whole,
+                       Error *error)
 {
     double number;
-    if (!table_number(row, FRAME, "the frame", &number, error) || number < 1 || number > INT_MAX ||
+    if (!table_number(row, column, name, &number, error) || number < least || number > INT_MAX ||
         number != floor(number))
-        return error_set(error, "the frame must be a whole number from 1, not '%s'",
-                         table_text(row, FRAME));
-    *frame = (int)number;
+        return error_set(error, "%s must be a whole number from %d, not '%s'", name, least,
+                         table_text(row, column));
+    *whole = (int)number;
     return true;
 }
 
@@ -42,7 +43,8 @@ static bool read_row(const TableRow *row, void *sightings, Error *error)
                          "more cells, but found %d",
                          row->count);
     Sighting sighting;
-    if (!read_frame(row, &sighting.frame, error) ||
+    if (!read_whole(row, FRAME, "the frame", 1, &sighting.frame, error) ||
+        !read_whole(row, TRACK, "the track", NO_TRACK, &sighting.track, error) ||
         !table_box(row, (int[]){LEFT, TOP, WIDTH, HEIGHT}, &sighting.box, error) ||
         !table_number(row, CONFIDENCE, "the confidence", &sighting.confidence, error) ||
         !read_visibility(row, &sighting.visibility, error))

@@ -36,6 +36,13 @@ def test_prints_the_score_as_json(cli, files):
     assert json.loads(cli.output("eval", *files)) == SCORE
 
 
+def test_adds_the_scores_of_tracks_when_there_are_some(cli, files):
+    files[1].write_text("1,4,0,0,41,100,1\n2,4,0,0,41,100,1\n10,5,0,0,41,100,1\n")
+    score = json.loads(cli.output("eval", *files))
+    added = {key: score[key] for key in score.keys() - SCORE.keys()}
+    assert added == {"mota": 50, "idf1": 57.14, "switches": 1, "tracks": 2}
+
+
 def test_reads_a_file_saved_by_a_spreadsheet(cli, files):
     saved = "\ufeff" + FOUND.replace(",", ";").replace(".", ",").replace("\n", "\r\n;;\r\n")
     files[1].write_bytes(saved.encode())
@@ -73,3 +80,20 @@ def test_agrees_with_the_reference_scorer(cli, data, tmp_path, flags):
 
     expected = subprocess.check_output([sys.executable, scorer, truth, found, *flags.split()])
     assert json.loads(cli.output("eval", truth, found, *flags.split())) == json.loads(expected)
+
+
+def test_agrees_with_the_reference_scorer_of_tracks(cli, data, tmp_path):
+    scorer, truth = data.parent / "tools/score-tracks", data / "scenes/mot16-09/gt.txt"
+    if not scorer.exists():
+        pytest.skip(f"there is no {scorer}")
+    pytest.importorskip("scipy")
+    found, random = tmp_path / "found.txt", Random(1)
+    with found.open("w") as rows:
+        for line in truth.read_text().split():
+            frame, person, *box = line.split(",")[:6]
+            track = (int(person) + int(frame) // 100) % 40 if random.random() < 0.9 else -1
+            moved = (f"{float(value) + random.gauss(0, 4):.2f}" for value in box)
+            print(frame, track, *moved, 1, sep=",", file=rows)
+
+    expected = json.loads(subprocess.check_output([sys.executable, scorer, truth, found]))
+    assert json.loads(cli.output("eval", truth, found)).items() >= expected.items()

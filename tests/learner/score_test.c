@@ -3,9 +3,8 @@
 #include <math.h>
 
 #include "tests/support/expect.h"
+#include "tests/support/sightings.h"
 
-#define SIGHTINGS(...)                                                                             \
-    ((Sightings){(Sighting[]){__VA_ARGS__}, sizeof((Sighting[]){__VA_ARGS__}) / sizeof(Sighting)})
 #define TOLERANCE 1e-9
 
 static ScoreSettings settings = {.first = 1, .min_height = 50, .aspect = 0.41f};
@@ -21,7 +20,7 @@ TestSuite(score, .fini = clean_up);
 
 static Sighting at(int frame, float x, double confidence)
 {
-    return (Sighting){frame, {x, 0, 41, 100}, confidence, 1};
+    return (Sighting){frame, {x, 0, 41, 100}, confidence, 1, NO_TRACK};
 }
 
 static void evaluate(Sightings truth, Sightings found)
@@ -67,9 +66,9 @@ Test(score, gives_nothing_for_a_tie)
 Test(score, counts_flagged_hidden_and_small_boxes_neither_way)
 {
     Sighting flagged = at(1, 100, 0);
-    Sighting hidden = {1, {200, 0, 41, 100}, 1, 0.5};
-    Sighting small = {1, {300, 0, 20, 45}, 1, 1};
-    Sighting tiny_stray = {1, {400, 0, 16, 39}, 1, 1};
+    Sighting hidden = {1, {200, 0, 41, 100}, 1, 0.5, NO_TRACK};
+    Sighting small = {1, {300, 0, 20, 45}, 1, 1, NO_TRACK};
+    Sighting tiny_stray = {1, {400, 0, 16, 39}, 1, 1, NO_TRACK};
     evaluate(SIGHTINGS(at(1, 0, 1), flagged, hidden, small),
              SIGHTINGS(at(1, 0, 1), at(1, 100, 1), at(1, 105, 1), hidden, small, tiny_stray));
     cr_expect(result.boxes == 1 && result.precision == 1 && result.recall == 1);
@@ -77,7 +76,7 @@ Test(score, counts_flagged_hidden_and_small_boxes_neither_way)
 
 Test(score, forgives_width_unless_the_aspect_is_zero)
 {
-    Sighting wide = {1, {-41, 0, 123, 100}, 1, 1};
+    Sighting wide = {1, {-41, 0, 123, 100}, 1, 1, NO_TRACK};
     evaluate(SIGHTINGS(wide), SIGHTINGS(at(1, 0, 1)));
     cr_expect_eq(result.hits, 1);
     settings.aspect = 0;

@@ -33,6 +33,12 @@ Test(mot, takes_visibility_only_from_rows_of_truth)
         cr_expect_eq(rows.items[i].visibility, i == 0 ? 0.25 : 1);
 }
 
+Test(mot, reads_the_track)
+{
+    cr_assert(read_text("1,-1,0,0,5,9,1\n1,12.0,0,0,5,9,1\n"));
+    cr_expect(rows.items[0].track == NO_TRACK && rows.items[1].track == 12);
+}
+
 Test(mot, drops_a_box_with_no_area)
 {
     cr_assert(read_text("1,1,0,0,0,9,1\n2.0,1,0,0,5,9,1\n3,1,0,0,5,-9,1\n"));
@@ -46,6 +52,7 @@ Test(mot, names_the_line_and_the_cause)
         {"1,1,0,0,5,9,1\n0,1,0,0,5,9,1\n", "gt.txt:2: the frame must be a whole number from 1"},
         {"1.5,1,0,0,5,9,1\n", "gt.txt:1: the frame must be"},
         {"1e10,1,0,0,5,9,1\n", "gt.txt:1: the frame must be"},
+        {"1,bob,0,0,5,9,1\n", "gt.txt:1: the track must be a whole number from -1"},
         {"1,1,0,0,5,9\n", "gt.txt:1: expected frame,id,left"},
         {"1,1,0,0,5,9,high\n", "gt.txt:1: the confidence must be a number"},
     };
