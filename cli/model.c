@@ -21,6 +21,7 @@ static void describe(const Model *model)
            cascade->layer_count);
     printf("committee   %d members of %d selectors over %d stumps each\n", COMMITTEE_SIZE,
            SELECTORS, SELECTOR_STUMPS);
+    printf("verifier    %d HOG blocks\n", VERIFIER_BLOCKS);
     printf("anchors     %d objects, %d background\n", model->anchors[OBJECT].count,
            model->anchors[BACKGROUND].count);
 }

@@ -1,6 +1,6 @@
 /* The model file is a Header and then the zlib stream of: a Summary, the trees, the layers, the
- * committee, the background anchors and the object anchors. Each is stored as it lies in memory,
- * which the assertions below pin down. */
+ * committee, the verifier, the background anchors and the object anchors. Each is stored as it lies
+ * in memory, which the assertions below pin down. */
 #include "detector/model.h"
 
 #include <errno.h>
@@ -33,10 +33,19 @@ typedef struct {
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file is little-endian");
 _Static_assert(sizeof(Header) == 24 && sizeof(Summary) == 132 && sizeof(Layer) == 8 &&
-                   sizeof(Tree) == 6 * TREE_NODES + 2 * TREE_LEAVES && sizeof(Stump) == 28,
+                   sizeof(Tree) == 6 * TREE_NODES + 2 * TREE_LEAVES && sizeof(Stump) == 28 &&
+                   sizeof(Block) == 148,
                "a new layout needs a new MODEL_FORMAT");
 
-typedef enum { SUMMARY, TREES, LAYERS, COMMITTEE, ANCHORS, SECTIONS = ANCHORS + SIDES } Section;
+typedef enum {
+    SUMMARY,
+    TREES,
+    LAYERS,
+    COMMITTEE,
+    VERIFIER,
+    ANCHORS,
+    SECTIONS = ANCHORS + SIDES
+} Section;
 
 /* Returns their total. */
 static size_t section_sizes(const Summary *summary, size_t sizes[SECTIONS])
@@ -45,6 +54,7 @@ static size_t section_sizes(const Summary *summary, size_t sizes[SECTIONS])
     sizes[TREES] = (size_t)summary->tree_count * sizeof(Tree);
     sizes[LAYERS] = (size_t)summary->layer_count * sizeof(Layer);
     sizes[COMMITTEE] = COMMITTEE_SIZE * sizeof(Member);
+    sizes[VERIFIER] = VERIFIER_BLOCKS * sizeof(Block);
     for (Side side = BACKGROUND; side < SIDES; side++)
         sizes[ANCHORS + side] =
             (size_t)summary->anchor_counts[side] * (size_t)window_size(&summary->window);
@@ -69,6 +79,7 @@ static uint8_t *lay_out(const Model *model, size_t *size)
                                       cascade->trees,
                                       cascade->layers,
                                       model->committee,
+                                      model->verifier,
                                       samples_at(&anchors[BACKGROUND], 0),
                                       samples_at(&anchors[OBJECT], 0)};
     size_t sizes[SECTIONS];
@@ -162,7 +173,7 @@ static bool fill_model(Model *model, const uint8_t *body, size_t size, Error *er
 
     Tree *trees = malloc(sizes[TREES]);
     Layer *layers = malloc(sizes[LAYERS]);
-    void *sections[SECTIONS] = {&summary, trees, layers, model->committee};
+    void *sections[SECTIONS] = {&summary, trees, layers, model->committee, model->verifier};
     for (Side side = BACKGROUND; side < SIDES; side++) {
         model->anchors[side].size = window_size(&summary.window);
         sections[ANCHORS + side] =
@@ -176,7 +187,8 @@ static bool fill_model(Model *model, const uint8_t *body, size_t size, Error *er
     Cascade stored = {summary.window, summary.calibration, trees, summary.tree_count,
                       layers,         summary.layer_count, {0},   {0}};
     bool sound = s < SECTIONS || (cascade_is_sound(&stored) &&
-                                  committee_is_sound(model->committee, &stored.window));
+                                  committee_is_sound(model->committee, &stored.window) &&
+                                  verifier_is_sound(model->verifier, &stored.window));
     if (s == SECTIONS && sound)
         model->cascade = cascade_copy(&stored);
     free(layers);

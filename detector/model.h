@@ -2,6 +2,7 @@
  * A finished model is immutable, so any number of threads may share it. */
 #pragma once
 
+#include "detector/block.h"
 #include "detector/cascade.h"
 #include "detector/error.h"
 #include "detector/samples.h"
@@ -14,7 +15,7 @@ enum {
 /* Indexes whatever is kept for each side of a decision. */
 typedef enum { BACKGROUND, OBJECT, SIDES } Side;
 
-enum { COMMITTEE_SIZE = 3, SELECTORS = 320, SELECTOR_STUMPS = 32 };
+enum { COMMITTEE_SIZE = 3, SELECTORS = 320, SELECTOR_STUMPS = 32, VERIFIER_BLOCKS = 100 };
 
 /* A weak classifier of online boosting (learner/online.h). Sums are of sample importance. */
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     Cascade *cascade;          /* the offline-trained trees */
     Samples anchors[SIDES];    /* labelled samples that nothing was trained on */
     Member committee[COMMITTEE_SIZE];
+    Block verifier[VERIFIER_BLOCKS];
 } Model;
 
 /* Refuses a file that is foreign, damaged or of a later format. */

@@ -85,3 +85,30 @@ bool committee_is_sound(const Member committee[COMMITTEE_SIZE], const Window *wi
     }
     return true;
 }
+
+/* Two cells of at least one, as near as rounding allows. */
+static bool span_is_sound(float start, float end, int size)
+{
+    const float rounding = 1e-4F;
+    return start >= 0 && end - start >= 1 - rounding && 2 * end - start <= (float)size + rounding;
+}
+
+static bool block_is_sound(const Block *block, const Window *window)
+{
+    for (int i = 0; i < BLOCK_CELLS * BINS; i++) {
+        if (!within(block->direction.of[i / BINS][i % BINS], -HUGE_VALUE, HUGE_VALUE))
+            return false;
+    }
+    return within(block->threshold, -HUGE_VALUE, HUGE_VALUE) &&
+           span_is_sound(block->corners[X0], block->corners[X1], window->width) &&
+           span_is_sound(block->corners[Y0], block->corners[Y1], window->height);
+}
+
+bool verifier_is_sound(const Block blocks[VERIFIER_BLOCKS], const Window *window)
+{
+    for (int b = 0; b < VERIFIER_BLOCKS; b++) {
+        if (!block_is_sound(&blocks[b], window))
+            return false;
+    }
+    return true;
+}

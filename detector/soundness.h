@@ -10,3 +10,5 @@ bool window_is_sound(const Window *window);
 bool cascade_is_sound(const Cascade *cascade);
 
 bool committee_is_sound(const Member committee[COMMITTEE_SIZE], const Window *window);
+
+bool verifier_is_sound(const Block blocks[VERIFIER_BLOCKS], const Window *window);

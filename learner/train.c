@@ -14,6 +14,7 @@
 #include "learner/measure.h"
 #include "learner/online.h"
 #include "learner/statistics.h"
+#include "learner/verifier.h"
 
 /* Numbers of samples. Together they take about half a gigabyte, whatever the dataset. */
 enum {
@@ -21,6 +22,7 @@ enum {
     HELD_OUT_SAMPLES = 4000,
     RANDOM_BACKGROUND = 8000,
     MISTAKES_PER_ROUND = 15000,
+    VERIFIER_SAMPLES = 8000,  /* of each side */
     ANCHORS = 360,            /* of each side; they are most of the model file */
     PRETRAINING_PAIRS = 8000, /* for each member */
 };
@@ -150,11 +152,13 @@ static bool bootstrap(Trainer *trainer, Error *error)
     return true;
 }
 
-static bool copy_evenly(Samples *to, const Samples *from, int count)
+/* At most `count`, spread over those from `first` on. */
+static bool copy_evenly(Samples *to, const Samples *from, int first, int count)
 {
-    count = min_int(count, from->count);
+    int choice = from->count - first;
+    count = min_int(count, choice);
     for (int i = 0; i < count; i++) {
-        if (!samples_append(to, samples_at(from, (int)((int64_t)i * from->count / count))))
+        if (!samples_append(to, samples_at(from, first + (int)((int64_t)i * choice / count))))
             return false;
     }
     return true;
@@ -169,11 +173,28 @@ static bool choose_anchors(Trainer *trainer, Error *error)
     trainer->progress.step = "choosing anchors";
     bool done = harvest_mistakes(&trainer->harvest, model->cascade, ANCHORS, &fresh, error) &&
                 harvest_background(&trainer->harvest, ANCHORS - fresh.count, &fresh, error);
-    if (done && !(copy_evenly(&model->anchors[BACKGROUND], &fresh, ANCHORS) &&
-                  copy_evenly(&model->anchors[OBJECT], &trainer->held_out, ANCHORS)))
+    if (done && !(copy_evenly(&model->anchors[BACKGROUND], &fresh, 0, ANCHORS) &&
+                  copy_evenly(&model->anchors[OBJECT], &trainer->held_out, 0, ANCHORS)))
         done = error_no_memory(error);
     samples_release(&fresh);
     return done;
+}
+
+/* It will only see what the cascade lets through, so it learns from the later, harder background.
+ */
+static bool train_verifier(Trainer *trainer, Error *error)
+{
+    const Samples *all = trainer->samples;
+    Samples chosen[SIDES] = {{.size = all->size}, {.size = all->size}};
+    trainer->progress.step = "training the verifier";
+    bool done = copy_evenly(&chosen[BACKGROUND], &all[BACKGROUND], all[BACKGROUND].count / 2,
+                            VERIFIER_SAMPLES) &&
+                copy_evenly(&chosen[OBJECT], &all[OBJECT], 0, VERIFIER_SAMPLES) &&
+                verifier_train(trainer->model->verifier, &trainer->window, chosen, &trainer->random,
+                               &trainer->progress);
+    samples_release(&chosen[BACKGROUND]);
+    samples_release(&chosen[OBJECT]);
+    return done || error_no_memory(error);
 }
 
 /* Member m draws on the m-th third of the objects, which are in the order of their pictures, and
@@ -226,7 +247,7 @@ static bool train(Trainer *trainer, const TrainSettings *settings, Error *error)
     if (!gather(trainer, error) || !bootstrap(trainer, error) || !choose_anchors(trainer, error))
         return false;
     pretrain_committee(trainer);
-    return true;
+    return train_verifier(trainer, error);
 }
 
 Model *train_model(const Dataset *dataset, const TrainSettings *settings, Error *error)

@@ -20,6 +20,8 @@ static void set_up(void)
     model->cascade = cascade_random(&UPRIGHT_WINDOW, 24, -100, &random);
     for (int m = 0; m < COMMITTEE_SIZE; m++)
         member_init(&model->committee[m], &UPRIGHT_WINDOW, &random);
+    for (int b = 0; b < VERIFIER_BLOCKS; b++)
+        model->verifier[b] = (Block){.corners = {0, 1, 8, 3}, .threshold = (float)b};
     for (Side side = BACKGROUND; side < SIDES; side++) {
         Samples *anchors = &model->anchors[side];
         anchors->size = window_size(&UPRIGHT_WINDOW);
@@ -112,5 +114,11 @@ Test(model, layers_out_of_order_are_refused)
 Test(model, a_stump_that_is_not_a_number_is_refused)
 {
     model->committee[2].selectors[7].stumps[3].means[OBJECT] = NAN;
+    expect_refusal(saved(), "no sense");
+}
+
+Test(model, a_block_outside_the_window_is_refused)
+{
+    model->verifier[9].corners[X1] = 8.5F;
     expect_refusal(saved(), "no sense");
 }
