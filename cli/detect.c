@@ -14,17 +14,20 @@
 enum { FORMAT_JSONL, FORMAT_MOT };
 
 static const char *const FORMAT_NAMES[] = {"jsonl", "mot", NULL};
+static const char *const SWITCH_NAMES[] = {"off", "on", NULL};
 static const char *const SCAN_NAMES[] = {"auto", "full", NULL};
 
 static struct {
     const char *model, *output, *stats;
-    int min_height, update_interval, method, scan, format;
+    int min_height, update_interval, method, committee, verify, scan, format;
     double threshold, fps;
     bool no_track, learn;
 } options = {
     .min_height = DEFAULT_MIN_HEIGHT,
     .update_interval = DEFAULT_UPDATE_INTERVAL,
     .method = METHOD_SCENE,
+    .committee = DEFAULT_SEATING,
+    .verify = DEFAULT_VERIFY,
     .threshold = DEFAULT_THRESHOLD,
 };
 
@@ -36,12 +39,17 @@ static const Option OPTIONS[] = {
      .real = &options.threshold, .max = 1},
     {"scan", .help = "both look at every position and scale", .choice = &options.scan,
      .choices = SCAN_NAMES},
-    {"no-track", .help = "has no effect: detections are not tracked", .flag = &options.no_track},
+    {"no-track", .help = "report each frame's own finds, with no tracks",
+     .flag = &options.no_track},
+    {"verify", .help = "have HOG blocks revise each find", .choice = &options.verify,
+     .choices = SWITCH_NAMES},
     {"learn", .help = "learn the scene on the way", .flag = &options.learn},
     {"update-interval", "N", "analysed frames between updates; 0 for none",
      .integer = &options.update_interval, .max = INT_MAX},
     {"method", .help = "online stumps behind the trained trees, or alone",
      .choice = &options.method, .choices = METHOD_NAMES},
+    {"committee", .help = "three rows of stumps, or two and GOB's blocks",
+     .choice = &options.committee, .choices = SEATING_NAMES},
     {"fps", "N", "analyse at most this many frames a second of video; 0 for all",
      .real = &options.fps, .max = 1000},
     {"format", .help = "a line for each frame, or for each box", .choice = &options.format,
@@ -75,15 +83,23 @@ static bool job_start(Job *job, const char *location, Error *error)
     job->model = model_load(model_path, error);
     if (!job->model)
         return false;
-    PipelineSettings settings = {.method = options.method, .min_height = options.min_height};
+    job->input = input_open(location, options.fps, error);
+    if (!job->input)
+        return false;
+    PipelineSettings settings = {
+        .method = options.method,
+        .seating = options.committee,
+        .min_height = options.min_height,
+        .verify = options.verify,
+        .track = !options.no_track && input_is_video(job->input),
+    };
     job->pipeline = pipeline_new(job->model, &settings, error);
     if (!job->pipeline)
         return false;
     job->scanner = scanner_new();
     if (!job->scanner)
         return error_no_memory(error);
-    job->input = input_open(location, options.fps, error);
-    return job->input && check_output(options.output, model_path, job->input, error) &&
+    return check_output(options.output, model_path, job->input, error) &&
            check_output(options.stats, model_path, job->input, error) &&
            output_check_spares(options.stats, options.output, error);
 }

@@ -71,6 +71,11 @@ Input *input_open(const char *location, double fps, Error *error)
     return NULL;
 }
 
+bool input_is_video(const Input *input)
+{
+    return input->source != NULL;
+}
+
 const char *const *input_paths(const Input *input)
 {
     return (const char *const *)input->paths;

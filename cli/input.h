@@ -19,6 +19,9 @@ typedef struct {
  * anything that has an end of its own, so only one input may be open at a time. */
 Input *input_open(const char *location, double fps, Error *error);
 
+/* Otherwise it is pictures. */
+bool input_is_video(const Input *input);
+
 /* The files that it reads, ended by NULL. */
 const char *const *input_paths(const Input *input);
 

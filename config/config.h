@@ -9,9 +9,11 @@
 typedef struct {
     char *name;
     char *source, *user, *password;
-    char *model; /* NULL for the shipped one */
-    int method;  /* a Method */
-    double fps;  /* 0 for every frame */
+    char *model;   /* NULL for the shipped one */
+    int method;    /* a Method */
+    int committee; /* a Seating */
+    bool verify;
+    double fps; /* 0 for every frame */
     int min_height;
     bool loop;
     double threshold;

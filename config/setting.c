@@ -31,6 +31,8 @@ const Setting SETTINGS[] = {
     {CAMERA(password), .type = SETTING_TEXT},
     {CAMERA(model), .type = SETTING_PATH},
     {CAMERA(method), .type = SETTING_CHOICE, .choices = METHOD_NAMES},
+    {CAMERA(committee), .type = SETTING_CHOICE, .choices = SEATING_NAMES},
+    {CAMERA(verify), .type = SETTING_SWITCH},
     {CAMERA(fps), .type = SETTING_REAL, .max = HIGHEST_FPS},
     {CAMERA(min_height), .type = SETTING_INTEGER, .min = SMALLEST_HEIGHT, .max = FRAME_MAX_SIDE},
     {CAMERA(loop), .type = SETTING_SWITCH},

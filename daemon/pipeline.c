@@ -3,51 +3,27 @@
 #include <stdlib.h>
 
 #include "daemon/reservoir.h"
+#include "daemon/swap.h"
 #include "learner/learner.h"
-
-/* A cascade as it is handed from the learner to the hot side. Whoever holds the pointer owns it. */
-typedef struct {
-    Cascade *cascade;
-    int version;
-} Edition;
+#include "tracker/observer.h"
+#include "tracker/tracker.h"
 
 struct Pipeline {
     PipelineSettings settings;
-    Reservoir *reservoir;
 
-    /* The swap. Both sides only ever exchange these, so each edition has one owner at a time.
-     * `published` settles whether the hot side takes an edition or a newer one replaces it first;
-     * `retired` takes the old one back, so that the learner is the one to free it. */
-    _Atomic(Edition *) published, retired;
+    /* Between the sides. */
+    Reservoir *reservoir;
+    Swap swap;
 
     /* The hot side's. */
-    Edition *live;
-    Hit finds[SCANNER_MAX_FINDS];
-    Detection detections[SCANNER_MAX_FINDS];
+    Observer *observer;
+    Tracker *tracker;
+    Observation observations[SCANNER_MAX_FINDS];
+    Detections detections;
 
     /* The learner side's. */
     Learner *learner;
-    int version;
 };
-
-static void edition_free(Edition *edition)
-{
-    if (edition)
-        cascade_free(edition->cascade);
-    free(edition);
-}
-
-static Edition *next_edition(Pipeline *pipeline)
-{
-    Edition *edition = malloc(sizeof *edition);
-    Cascade *cascade = edition ? learner_copy_cascade(pipeline->learner) : NULL;
-    if (!cascade) {
-        free(edition);
-        return NULL;
-    }
-    *edition = (Edition){cascade, ++pipeline->version};
-    return edition;
-}
 
 bool pipeline_check(const Model *model, const PipelineSettings *settings, Error *error)
 {
@@ -59,20 +35,25 @@ bool pipeline_check(const Model *model, const PipelineSettings *settings, Error 
                      settings->min_height, limit);
 }
 
+static bool assemble(Pipeline *pipeline, const Model *model, const PipelineSettings *settings)
+{
+    pipeline->settings = *settings;
+    pipeline->reservoir = reservoir_new(window_size(&model->cascade->window));
+    pipeline->observer = observer_new(model);
+    pipeline->tracker = tracker_new(model);
+    pipeline->learner = learner_new(model, settings->method, settings->seating);
+    return pipeline->reservoir && pipeline->observer && pipeline->tracker && pipeline->learner &&
+           swap_publish(&pipeline->swap, learner_copy_cascade(pipeline->learner));
+}
+
 Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Error *error)
 {
     if (!pipeline_check(model, settings, error))
         return NULL;
 
     Pipeline *pipeline = calloc(1, sizeof *pipeline);
-    if (pipeline) {
-        pipeline->settings = *settings;
-        pipeline->reservoir = reservoir_new(window_size(&model->cascade->window));
-        pipeline->learner = learner_new(model, settings->method);
-        pipeline->live = pipeline->learner ? next_edition(pipeline) : NULL;
-        if (pipeline->reservoir && pipeline->live)
-            return pipeline;
-    }
+    if (pipeline && assemble(pipeline, model, settings))
+        return pipeline;
     pipeline_free(pipeline);
     error_no_memory(error);
     return NULL;
@@ -82,57 +63,47 @@ void pipeline_free(Pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    edition_free(pipeline->retired);
-    edition_free(pipeline->published);
-    edition_free(pipeline->live);
+    swap_clear(&pipeline->swap);
     learner_free(pipeline->learner);
+    tracker_free(pipeline->tracker);
+    observer_free(pipeline->observer);
     reservoir_free(pipeline->reservoir);
     free(pipeline);
 }
 
-static void adopt_published(Pipeline *pipeline)
+static void buffer_sample(void *reservoir, const uint8_t *sample)
 {
-    Edition *fresh = atomic_exchange(&pipeline->published, NULL);
-    if (!fresh)
-        return;
-    /* The slot is empty, unless this side was stalled here for the length of a whole update. */
-    edition_free(atomic_exchange(&pipeline->retired, pipeline->live));
-    pipeline->live = fresh;
+    reservoir_offer(reservoir, sample);
 }
 
-static void buffer_samples(Pipeline *pipeline, Scanner *scanner, int count)
+static void list_untracked(const Scene *scene, Detections *detections)
 {
-    for (int i = 0; i < count; i++) {
-        uint8_t *sample = reservoir_offer(pipeline->reservoir);
-        if (sample) {
-            scanner_cut(scanner, &pipeline->live->cascade->window, pipeline->finds[i].place,
-                        sample);
-            reservoir_commit(pipeline->reservoir);
-        }
-    }
+    detections->count = 0;
+    for (const Observation *seen = scene->observations; seen < scene->observations + scene->count;
+         seen++)
+        detections_add(detections, seen->box, seen->strength, NO_TRACK);
 }
 
 bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
                       bool learning, Findings *findings, Error *error)
 {
-    (void)seconds;
-    adopt_published(pipeline);
-    const Cascade *cascade = pipeline->live->cascade;
-
-    Hit *hits;
-    int count = scanner_scan(scanner, cascade, frame, (float)pipeline->settings.min_height, &hits);
+    const Edition *edition = swap_newest(&pipeline->swap);
+    ObserverSettings settings = {pipeline->settings.min_height, pipeline->settings.verify,
+                                 learning ? buffer_sample : NULL, pipeline->reservoir};
+    int count = observer_look(pipeline->observer, scanner, edition->cascade, frame, &settings,
+                              pipeline->observations);
     if (count < 0)
         return error_no_memory(error);
-    count = suppress(hits, count, cascade->calibration.scale, pipeline->finds, SCANNER_MAX_FINDS);
-    if (learning)
-        buffer_samples(pipeline, scanner, count);
 
-    for (int i = 0; i < count; i++) {
-        const Hit *find = &pipeline->finds[i];
-        pipeline->detections[i] =
-            (Detection){find->box, cascade_confidence(cascade, find->score), NO_TRACK};
-    }
-    *findings = (Findings){pipeline->detections, count, pipeline->live->version};
+    Scene scene = {
+        seconds, frame->y.width, frame->y.height, scanner_last(scanner), pipeline->observations,
+        count};
+    if (pipeline->settings.track)
+        tracker_step(pipeline->tracker, &scene, &pipeline->detections);
+    else
+        list_untracked(&scene, &pipeline->detections);
+    *findings =
+        (Findings){pipeline->detections.items, pipeline->detections.count, edition->version};
     return true;
 }
 
@@ -141,14 +112,9 @@ bool pipeline_update(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport
 {
     if (!learner_update(pipeline->learner, reservoir_take(pipeline->reservoir), cancel, report))
         return error_no_memory(error);
-
-    if (report->outcome == UPDATE_KEPT) {
-        Edition *edition = next_edition(pipeline);
-        if (!edition)
-            return error_no_memory(error);
-        edition_free(atomic_exchange(&pipeline->retired, NULL));
-        edition_free(atomic_exchange(&pipeline->published, edition));
-    }
-    report->model_version = pipeline->version;
+    if (report->outcome == UPDATE_KEPT &&
+        !swap_publish(&pipeline->swap, learner_copy_cascade(pipeline->learner)))
+        return error_no_memory(error);
+    report->model_version = pipeline->swap.version;
     return true;
 }

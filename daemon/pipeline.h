@@ -1,5 +1,5 @@
 /* One camera's work, the same for `egret serve` and `egret detect`: scan a frame with the live
- * cascade, buffer what was found, and learn a new cascade from the buffer.
+ * cascade, track and buffer what was found, and learn a new cascade from the buffer.
  *
  * Two threads may be inside a pipeline at once: one in pipeline_process (the hot side) and one in
  * pipeline_update (the learner side). Either side may move between threads if the caller orders
@@ -16,13 +16,18 @@
 #include "learner/update.h"
 
 #define DEFAULT_THRESHOLD 0.7
+#define DEFAULT_SEATING SEATING_GOB
+#define DEFAULT_VERIFY true
 enum { DEFAULT_MIN_HEIGHT = 50, DEFAULT_UPDATE_INTERVAL = 100 };
 
 typedef struct Pipeline Pipeline;
 
 typedef struct {
     Method method;
+    Seating seating;
     int min_height; /* pixels */
+    bool verify;    /* HOG blocks revise each find */
+    bool track;     /* frames are a video, and objects are followed through it */
 } PipelineSettings;
 
 /* Every candidate in one frame, most confident first. Callers apply their own threshold. */

@@ -9,6 +9,8 @@
 static const CameraConfig CAMERA_DEFAULTS = {
     .method = METHOD_SCENE,
     .fps = 10, /* a walker moves less than half their width between frames */
+    .committee = DEFAULT_SEATING,
+    .verify = DEFAULT_VERIFY,
     .min_height = DEFAULT_MIN_HEIGHT,
     .threshold = DEFAULT_THRESHOLD,
     .update_interval = DEFAULT_UPDATE_INTERVAL,
@@ -128,5 +130,11 @@ void plan_free(Plan *plan)
 
 PipelineSettings plan_pipeline_settings(const CameraConfig *camera)
 {
-    return (PipelineSettings){.method = (Method)camera->method, .min_height = camera->min_height};
+    return (PipelineSettings){
+        .method = (Method)camera->method,
+        .seating = (Seating)camera->committee,
+        .min_height = camera->min_height,
+        .verify = camera->verify,
+        .track = true,
+    };
 }

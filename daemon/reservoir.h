@@ -12,10 +12,8 @@ typedef struct Reservoir Reservoir;
 Reservoir *reservoir_new(int sample_size);
 void reservoir_free(Reservoir *reservoir);
 
-/* Hot side. Offers one sample. Returns where to write it, followed by reservoir_commit, or NULL if
- * it is not wanted. */
-uint8_t *reservoir_offer(Reservoir *reservoir);
-void reservoir_commit(Reservoir *reservoir);
+/* Hot side. Copies the sample if it is chosen. */
+void reservoir_offer(Reservoir *reservoir, const uint8_t *sample);
 
 /* Learner side. Empties the reservoir; the samples are valid until the next call. */
 const Samples *reservoir_take(Reservoir *reservoir);

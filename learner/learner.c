@@ -1,7 +1,6 @@
 #include "learner/learner.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "learner/anchors.h"
 #include "learner/assemble.h"
@@ -22,7 +21,7 @@ struct Learner {
     Examination offline;   /* defines what a confidence means */
     float required_recall; /* from the first cascade, so that losses cannot add up */
 
-    Member committee[COMMITTEE_SIZE];
+    Committee committee;
     Cascade *cascade;
     Random random;
 };
@@ -65,14 +64,14 @@ static bool prepare(Learner *learner)
         return false;
 
     learner->required_recall = learner->offline.recall;
-    learner->cascade = learner->front
-                           ? cascade_copy(learner->front)
-                           : propose(learner, &learner->committee[0], &learner->required_recall);
+    learner->cascade =
+        learner->front ? cascade_copy(learner->front)
+                       : propose(learner, learner->committee.members, &learner->required_recall);
     learner->required_recall -= RECALL_NOISE;
     return learner->cascade != NULL;
 }
 
-Learner *learner_new(const Model *model, Method method)
+Learner *learner_new(const Model *model, Method method, Seating seating)
 {
     Learner *learner = calloc(1, sizeof *learner);
     if (!learner)
@@ -81,7 +80,8 @@ Learner *learner_new(const Model *model, Method method)
     learner->model = model;
     learner->front = method == METHOD_SCENE ? model->cascade : NULL;
     learner->gain = GAINS[method];
-    memcpy(learner->committee, model->committee, sizeof learner->committee);
+    committee_init(&learner->committee, model, seating,
+                   learner->gain / model->cascade->calibration.scale);
     if (!prepare(learner)) {
         learner_free(learner);
         return NULL;
@@ -104,28 +104,26 @@ Cascade *learner_copy_cascade(const Learner *learner)
     return cascade_copy(learner->cascade);
 }
 
-static bool study(Learner *learner, Member trained[COMMITTEE_SIZE], const Samples *detections,
+static bool study(Learner *learner, Committee *trained, const Samples *detections,
                   const atomic_bool *cancel, UpdateReport *report)
 {
     const Model *model = learner->model;
     float *priors = priors_of(learner, detections);
     Syllabus syllabus = {
-        .window = &model->cascade->window,
-        .say = learner->gain / model->cascade->calibration.scale,
         .anchors = {{&model->anchors[BACKGROUND], learner->anchor_priors[BACKGROUND]},
                     {&model->anchors[OBJECT], learner->anchor_priors[OBJECT]}},
         .ambiguous = {detections, priors},
         .cancel = cancel,
     };
-    memcpy(trained, learner->committee, sizeof learner->committee);
+    *trained = learner->committee;
     bool done = priors && tritrain(trained, &syllabus, &learner->random, report);
     free(priors);
     return done;
 }
 
-static bool conclude(Learner *learner, const Member trained[COMMITTEE_SIZE], UpdateReport *report)
+static bool conclude(Learner *learner, const Committee *trained, UpdateReport *report)
 {
-    Cascade *candidate = propose(learner, &trained[report->chosen], &report->recall);
+    Cascade *candidate = propose(learner, &trained->members[report->chosen], &report->recall);
     if (!candidate)
         return false;
     report->layers = candidate->layer_count - (learner->front ? learner->front->layer_count : 0);
@@ -136,7 +134,7 @@ static bool conclude(Learner *learner, const Member trained[COMMITTEE_SIZE], Upd
     }
 
     report->outcome = cascade_equal(candidate, learner->cascade) ? UPDATE_UNCHANGED : UPDATE_KEPT;
-    memcpy(learner->committee, trained, sizeof learner->committee);
+    learner->committee = *trained;
     cascade_free(learner->cascade);
     learner->cascade = candidate;
     return true;
@@ -151,9 +149,9 @@ bool learner_update(Learner *learner, const Samples *detections, const atomic_bo
     if (detections->count == 0)
         return true;
 
-    Member *trained = malloc(sizeof learner->committee);
+    Committee *trained = malloc(sizeof *trained);
     bool done = trained && study(learner, trained, detections, cancel, report);
-    if (cancel && atomic_load(cancel))
+    if (is_cancelled(cancel))
         report->outcome = UPDATE_CANCELLED;
     else if (report->rounds == 0)
         report->outcome = UPDATE_UNCHANGED;

@@ -11,7 +11,7 @@
 typedef struct Learner Learner;
 
 /* Borrows the model. NULL when out of memory. */
-Learner *learner_new(const Model *model, Method method);
+Learner *learner_new(const Model *model, Method method, Seating seating);
 void learner_free(Learner *learner);
 
 /* A copy, for the caller to free, of the newest cascade that was kept. Before any update that is

@@ -3,60 +3,49 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "learner/online.h"
-
-/* What each member makes of one sample. */
+/* What each member makes of each of some cases. */
 typedef struct {
-    Side of[COMMITTEE_SIZE];
-} Opinions;
+    Cases cases;
+    Side *of[COMMITTEE_SIZE];
+} Poll;
 
 /* L_i: ambiguous samples that a member's two teachers agree on. */
 typedef struct {
-    int *samples;
+    Ruling *rulings;
     int count;
 } Homework;
 
+enum { AMBIGUOUS = SIDES, POLLS }; /* after the anchors of each side */
+
 typedef struct {
-    Member *committee;
-    const Syllabus *syllabus;
-    Opinions *on_anchors[SIDES];
-    Opinions *on_ambiguous;
+    Committee *committee;
+    Poll polls[POLLS];
     Homework homework[COMMITTEE_SIZE];
     Precedent precedents[COMMITTEE_SIZE];
+    const atomic_bool *cancel;
     Random *random;
     UpdateReport *report;
 } Tuition;
 
-static bool cancelled(const Syllabus *syllabus)
+static int poll_size(const Poll *poll)
 {
-    return syllabus->cancel && atomic_load_explicit(syllabus->cancel, memory_order_relaxed);
+    return poll->cases.samples->count;
 }
 
-static void judge(const Hypothesis *hypotheses, int m, float say, Cases cases, Opinions *opinions)
+static bool poll_member(Tuition *tuition, int m)
 {
-    for (int i = 0; i < cases.samples->count; i++) {
-        float margin = hypotheses_margin(hypotheses, samples_at(cases.samples, i));
-        opinions[i].of[m] = cases.priors[i] + say * margin > 0 ? OBJECT : BACKGROUND;
+    for (Poll *poll = tuition->polls; poll < tuition->polls + POLLS; poll++) {
+        if (!committee_judge(tuition->committee, m, poll->cases, poll->of[m]))
+            return false;
     }
+    return true;
 }
 
-static void poll_members(Tuition *tuition)
+/* Whether the teachers of member m agree on case i, and on what. */
+static bool teachers_agree(const Poll *poll, int i, int m, Side *label)
 {
-    const Syllabus *syllabus = tuition->syllabus;
-    for (int m = 0; m < COMMITTEE_SIZE; m++) {
-        Hypothesis hypotheses[SELECTORS];
-        member_hypotheses(&tuition->committee[m], hypotheses);
-        for (Side side = BACKGROUND; side < SIDES; side++)
-            judge(hypotheses, m, syllabus->say, syllabus->anchors[side], tuition->on_anchors[side]);
-        judge(hypotheses, m, syllabus->say, syllabus->ambiguous, tuition->on_ambiguous);
-    }
-}
-
-/* Whether the teachers of member m agree, and on what. */
-static bool teachers_agree(Opinions opinions, int m, Side *label)
-{
-    *label = opinions.of[(m + 1) % COMMITTEE_SIZE];
-    return *label == opinions.of[(m + 2) % COMMITTEE_SIZE];
+    *label = poll->of[(m + 1) % COMMITTEE_SIZE][i];
+    return *label == poll->of[(m + 2) % COMMITTEE_SIZE][i];
 }
 
 /* MeasureError: how often the teachers are wrong when they agree. Half a mistake is added, since
@@ -65,9 +54,9 @@ static double measure_error(const Tuition *tuition, int m)
 {
     int agreed = 0, wrong = 0;
     for (Side side = BACKGROUND; side < SIDES; side++) {
-        for (int i = 0; i < tuition->syllabus->anchors[side].samples->count; i++) {
+        for (int i = 0; i < poll_size(&tuition->polls[side]); i++) {
             Side label;
-            if (teachers_agree(tuition->on_anchors[side][i], m, &label)) {
+            if (teachers_agree(&tuition->polls[side], i, m, &label)) {
                 agreed++;
                 wrong += label != side;
             }
@@ -96,77 +85,77 @@ int tritrain_quota(Precedent *precedent, double error, int agreed)
 /* Lines 4 to 11. */
 static void set_homework(Tuition *tuition, int m, double error)
 {
-    Homework *homework = &tuition->homework[m];
+    const Poll *ambiguous = &tuition->polls[AMBIGUOUS];
+    Ruling *rulings = tuition->homework[m].rulings;
     int agreed = 0;
-    for (int i = 0; i < tuition->syllabus->ambiguous.samples->count; i++) {
+    for (int i = 0; i < poll_size(ambiguous); i++) {
         Side label;
-        if (teachers_agree(tuition->on_ambiguous[i], m, &label))
-            homework->samples[agreed++] = i;
+        if (!teachers_agree(ambiguous, i, m, &label))
+            continue;
+        /* Shuffled as they come, so that the first few are a random subsample. */
+        int place = random_below(tuition->random, agreed + 1);
+        rulings[agreed++] = rulings[place];
+        rulings[place] = (Ruling){i, label};
     }
-    random_shuffle(tuition->random, homework->samples, agreed);
-    homework->count = tritrain_quota(&tuition->precedents[m], error, agreed);
+    tuition->homework[m].count = tritrain_quota(&tuition->precedents[m], error, agreed);
 }
 
-/* Boosting carries on from the prior: a sample matters by how much the prior doubted its label. */
-static float importance_of(float prior, Side label)
+/* Line 14. */
+static bool do_homework(Tuition *tuition, int m, double error)
 {
-    return 2 / (1 + expf(label == OBJECT ? prior : -prior));
-}
-
-static void do_homework(Tuition *tuition, int m)
-{
-    const Syllabus *syllabus = tuition->syllabus;
     const Homework *homework = &tuition->homework[m];
-    for (int n = 0; n < homework->count && !cancelled(syllabus); n++) {
-        int i = homework->samples[n];
-        Side label;
-        teachers_agree(tuition->on_ambiguous[i], m, &label);
-        member_learn(&tuition->committee[m], syllabus->window,
-                     samples_at(syllabus->ambiguous.samples, i), label,
-                     importance_of(syllabus->ambiguous.priors[i], label), tuition->random);
-        *(label == OBJECT ? &tuition->report->positives : &tuition->report->negatives) += 1;
+    for (int n = 0; n < homework->count; n++) {
+        tuition->report->positives += homework->rulings[n].side == OBJECT;
+        tuition->report->negatives += homework->rulings[n].side == BACKGROUND;
     }
+    tuition->precedents[m] = (Precedent){error, homework->count};
+    return committee_teach(tuition->committee, m, tuition->polls[AMBIGUOUS].cases,
+                           homework->rulings, homework->count, tuition->random, tuition->cancel) &&
+           poll_member(tuition, m);
 }
 
-/* Lines 3 to 15. Returns whether any member changed. */
-static bool run_round(Tuition *tuition)
+/* Lines 2 to 16. */
+static bool repeat_until_settled(Tuition *tuition)
 {
-    double errors[COMMITTEE_SIZE];
-    poll_members(tuition);
-    for (int m = 0; m < COMMITTEE_SIZE; m++) {
-        errors[m] = measure_error(tuition, m);
-        tuition->report->errors[m] = (float)errors[m];
-        set_homework(tuition, m, errors[m]);
-    }
+    for (bool changed = true; changed && !is_cancelled(tuition->cancel);) {
+        double errors[COMMITTEE_SIZE];
+        for (int m = 0; m < COMMITTEE_SIZE; m++) {
+            errors[m] = measure_error(tuition, m);
+            tuition->report->errors[m] = (float)errors[m];
+            set_homework(tuition, m, errors[m]);
+        }
 
-    bool changed = false;
-    for (int m = 0; m < COMMITTEE_SIZE; m++) {
-        if (tuition->homework[m].count > 0) {
-            do_homework(tuition, m);
-            tuition->precedents[m] = (Precedent){errors[m], tuition->homework[m].count};
+        changed = false;
+        for (int m = 0; m < COMMITTEE_SIZE; m++) {
+            if (tuition->homework[m].count == 0)
+                continue;
+            if (!do_homework(tuition, m, errors[m]))
+                return false;
             changed = true;
         }
+        tuition->report->rounds += changed;
     }
-    return changed;
+    return true;
 }
 
 /* Line 16: the member that gets its teachers' labels right most often. It is taken as a share: as
  * a count it would be the number of unanimous samples, the same for all three. */
 static int choose_best(const Tuition *tuition)
 {
+    const Poll *ambiguous = &tuition->polls[AMBIGUOUS];
     int best = 0;
     double highest = -1;
     for (int m = 0; m < COMMITTEE_SIZE; m++) {
         int labelled = 0, right = 0;
-        for (int i = 0; i < tuition->syllabus->ambiguous.samples->count; i++) {
+        for (int i = 0; i < poll_size(ambiguous); i++) {
             Side label;
-            if (teachers_agree(tuition->on_ambiguous[i], m, &label)) {
+            if (teachers_agree(ambiguous, i, m, &label)) {
                 labelled++;
-                right += tuition->on_ambiguous[i].of[m] == label;
+                right += ambiguous->of[m][i] == label;
             }
         }
         double share = labelled > 0 ? (double)right / labelled : 0;
-        if (share > highest) {
+        if (share > highest && committee_seats_stumps(tuition->committee, m)) {
             highest = share;
             best = m;
         }
@@ -174,31 +163,41 @@ static int choose_best(const Tuition *tuition)
     return best;
 }
 
-bool tritrain(Member committee[COMMITTEE_SIZE], const Syllabus *syllabus, Random *random,
-              UpdateReport *report)
+static bool enrol(Tuition *tuition, int m)
 {
-    size_t ambiguous = (size_t)syllabus->ambiguous.samples->count;
-    size_t background = (size_t)syllabus->anchors[BACKGROUND].samples->count;
-    size_t objects = (size_t)syllabus->anchors[OBJECT].samples->count;
-    Opinions *opinions = calloc(background + objects + ambiguous, sizeof *opinions);
-    int *indices = calloc(COMMITTEE_SIZE * ambiguous + 1, sizeof *indices);
-    bool ready = opinions && indices;
-    if (ready) {
-        Tuition tuition = {.committee = committee,
-                           .syllabus = syllabus,
-                           .on_anchors = {opinions, opinions + background},
-                           .on_ambiguous = opinions + background + objects,
-                           .random = random,
-                           .report = report};
-        for (size_t m = 0; m < COMMITTEE_SIZE; m++) {
-            tuition.homework[m].samples = indices + m * ambiguous;
-            tuition.precedents[m] = (Precedent){.error = 0.5, .size = 0};
-        }
-        while (run_round(&tuition) && !cancelled(syllabus))
-            report->rounds++;
-        report->chosen = choose_best(&tuition);
+    tuition->precedents[m] = (Precedent){.error = 0.5, .size = 0};
+    for (Poll *poll = tuition->polls; poll < tuition->polls + POLLS; poll++) {
+        poll->of[m] = calloc((size_t)poll_size(poll), sizeof(Side));
+        if (!poll->of[m])
+            return false;
     }
-    free(indices);
-    free(opinions);
-    return ready;
+    tuition->homework[m].rulings =
+        calloc((size_t)poll_size(&tuition->polls[AMBIGUOUS]), sizeof(Ruling));
+    return tuition->homework[m].rulings && poll_member(tuition, m);
+}
+
+bool tritrain(Committee *committee, const Syllabus *syllabus, Random *random, UpdateReport *report)
+{
+    Tuition tuition = {
+        .committee = committee,
+        .polls = {{.cases = syllabus->anchors[BACKGROUND]},
+                  {.cases = syllabus->anchors[OBJECT]},
+                  {.cases = syllabus->ambiguous}},
+        .cancel = syllabus->cancel,
+        .random = random,
+        .report = report,
+    };
+    bool done = true;
+    for (int m = 0; m < COMMITTEE_SIZE; m++)
+        done = done && enrol(&tuition, m);
+    done = done && repeat_until_settled(&tuition);
+    if (done)
+        report->chosen = choose_best(&tuition);
+
+    for (int m = 0; m < COMMITTEE_SIZE; m++) {
+        free(tuition.homework[m].rulings);
+        for (int p = 0; p < POLLS; p++)
+            free(tuition.polls[p].of[m]);
+    }
+    return done;
 }

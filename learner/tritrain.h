@@ -5,21 +5,9 @@
  * joint error on the anchors keeps the expected number of wrong labels falling. */
 #pragma once
 
-#include <stdatomic.h>
-
-#include "detector/model.h"
-#include "learner/random.h"
-#include "learner/update.h"
-
-/* Samples, each with what was believed of it before the committee was asked. */
-typedef struct {
-    const Samples *samples;
-    const float *priors; /* log odds of being an object; zero for no belief */
-} Cases;
+#include "learner/committee.h"
 
 typedef struct {
-    const Window *window;
-    float say; /* the log odds that one unit of a member's margin adds to a prior */
     Cases anchors[SIDES];
     Cases ambiguous;
     const atomic_bool *cancel; /* may be NULL */
@@ -36,5 +24,4 @@ int tritrain_quota(Precedent *precedent, double error, int agreed);
 
 /* Trains the committee and fills the report's labels, rounds, errors and chosen member. Stops early
  * when cancelled. False when out of memory. */
-bool tritrain(Member committee[COMMITTEE_SIZE], const Syllabus *syllabus, Random *random,
-              UpdateReport *report);
+bool tritrain(Committee *committee, const Syllabus *syllabus, Random *random, UpdateReport *report);

@@ -4,6 +4,8 @@
 
 const char *const METHOD_NAMES[] = {[METHOD_SCENE] = "scene", [METHOD_PAPER] = "paper", NULL};
 
+const char *const SEATING_NAMES[] = {[SEATING_STUMPS] = "stumps", [SEATING_GOB] = "gob", NULL};
+
 const char *update_outcome_name(UpdateOutcome outcome)
 {
     static const char *const names[] = {

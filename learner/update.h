@@ -1,6 +1,8 @@
 /* The ways a camera can learn, and the account that one update gives of itself. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "detector/model.h"
 
 typedef enum {
@@ -11,6 +13,15 @@ typedef enum {
 
 /* Indexed by Method and ended by NULL. */
 extern const char *const METHOD_NAMES[METHOD_COUNT + 1];
+
+/* Who sits on the committee. */
+typedef enum {
+    SEATING_STUMPS, /* three rows of stumps, as in the paper */
+    SEATING_GOB,    /* two, and GOB's blocks */
+    SEATING_COUNT,
+} Seating;
+
+extern const char *const SEATING_NAMES[SEATING_COUNT + 1];
 
 typedef enum {
     UPDATE_KEPT,        /* a changed cascade was published */
@@ -34,3 +45,9 @@ typedef struct {
 
 /* A word for logs and JSON, such as "lost_recall". */
 const char *update_outcome_name(UpdateOutcome outcome);
+
+/* Another thread sets the flag to end an update early. It may be NULL. */
+static inline bool is_cancelled(const atomic_bool *cancel)
+{
+    return cancel && atomic_load(cancel);
+}

@@ -22,3 +22,10 @@ def test_learning_does_no_harm(cli, data, tmp_path):
     )
     assert frozen <= 20.8
     assert learning != frozen and learning <= frozen + 1
+
+
+def test_tracks_keep_to_people(cli, data, tmp_path):
+    scene, found = data / "scenes/pets09-s2l1", tmp_path / "found.txt"
+    cli.run("detect", scene / "video.mp4", "--format", "mot", "-o", found)
+    score = json.loads(cli.output("eval", scene / "gt.txt", found))
+    assert score["mota"] >= 80 and score["idf1"] >= 70 and score["tracks"] <= 30

@@ -89,7 +89,7 @@ def test_the_threshold_only_filters_and_mot_says_the_same(cli, clip, frozen):
     reported = [(frame["frame"], each) for frame in frozen for each in frame["detections"]]
     assert len(rows) > len(reported)
     for row, (frame, each) in zip((row for row in rows if row[6] >= 0.7), reported, strict=True):
-        expected = [frame, -1, *each["box"].values(), each["confidence"], -1, -1, -1]
+        expected = [frame, each["track"] or -1, *each["box"].values(), each["confidence"], -1, -1, -1]
         assert row == pytest.approx(expected, abs=0.011)
 
 

@@ -34,7 +34,7 @@ TestSuite(learner, .init = set_up, .fini = clean_up);
 
 static void update(Method method, const Samples *detections, const atomic_bool *cancel)
 {
-    learner = learner_new(model, method);
+    learner = learner_new(model, method, SEATING_STUMPS);
     before = learner_copy_cascade(learner);
     cr_assert(learner_update(learner, detections, cancel, &report));
     after = learner_copy_cascade(learner);

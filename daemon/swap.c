@@ -1,0 +1,41 @@
+#include "daemon/swap.h"
+
+#include <stdlib.h>
+
+static void edition_free(Edition *edition)
+{
+    if (edition)
+        cascade_free(edition->cascade);
+    free(edition);
+}
+
+bool swap_publish(Swap *swap, Cascade *cascade)
+{
+    Edition *edition = cascade ? malloc(sizeof *edition) : NULL;
+    if (!edition) {
+        cascade_free(cascade);
+        return false;
+    }
+    *edition = (Edition){cascade, ++swap->version};
+    edition_free(atomic_exchange(&swap->retired, NULL));
+    edition_free(atomic_exchange(&swap->published, edition));
+    return true;
+}
+
+const Edition *swap_newest(Swap *swap)
+{
+    Edition *fresh = atomic_exchange(&swap->published, NULL);
+    if (fresh) {
+        /* The slot is empty, unless this side was stalled here for the length of a whole update. */
+        edition_free(atomic_exchange(&swap->retired, swap->live));
+        swap->live = fresh;
+    }
+    return swap->live;
+}
+
+void swap_clear(Swap *swap)
+{
+    edition_free(swap->retired);
+    edition_free(swap->published);
+    edition_free(swap->live);
+}

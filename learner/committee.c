@@ -1,0 +1,96 @@
+#include "learner/committee.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "detector/numbers.h"
+#include "learner/gob.h"
+#include "learner/online.h"
+#include "learner/specimens.h"
+#include "learner/verifier.h"
+
+/* GOB fits whatever batch it is given. One of this many samples gets half the usual step, and the
+ * handful that tri-training often admits far less. */
+static const float HALF_STEP_BATCH = 500;
+
+void committee_init(Committee *committee, const Model *model, Seating seating, float say)
+{
+    committee->window = &model->cascade->window;
+    committee->seating = seating;
+    committee->say = say;
+    memcpy(committee->members, model->committee, sizeof committee->members);
+    memcpy(committee->blocks, model->verifier, sizeof committee->blocks);
+}
+
+bool committee_seats_stumps(const Committee *committee, int seat)
+{
+    return committee->seating == SEATING_STUMPS || seat < COMMITTEE_SIZE - 1;
+}
+
+static Side side_of(float margin)
+{
+    return margin > 0 ? OBJECT : BACKGROUND;
+}
+
+static void judge_by_stumps(const Member *member, float say, Cases cases, Side *opinions)
+{
+    Hypothesis hypotheses[SELECTORS];
+    member_hypotheses(member, hypotheses);
+    for (int i = 0; i < cases.samples->count; i++) {
+        float margin = hypotheses_margin(hypotheses, samples_at(cases.samples, i));
+        opinions[i] = side_of(cases.priors[i] + say * margin);
+    }
+}
+
+/* The blocks are not told the prior, or their opinion would be little more than it. */
+static bool judge_by_blocks(const Committee *committee, const Samples *samples, Side *opinions)
+{
+    Verifier *verifier = verifier_new(committee->blocks, committee->window);
+    for (int i = 0; verifier && i < samples->count; i++)
+        opinions[i] = side_of(verifier_score(verifier, samples_at(samples, i)));
+    bool done = verifier != NULL;
+    verifier_free(verifier);
+    return done;
+}
+
+bool committee_judge(const Committee *committee, int seat, Cases cases, Side *opinions)
+{
+    if (!committee_seats_stumps(committee, seat))
+        return judge_by_blocks(committee, cases.samples, opinions);
+    judge_by_stumps(&committee->members[seat], committee->say, cases, opinions);
+    return true;
+}
+
+static bool teach_blocks(Committee *committee, const Samples *samples, const Ruling *rulings,
+                         int count)
+{
+    Specimens specimens;
+    bool ready = specimens_init(&specimens, committee->window, count);
+    if (ready) {
+        for (int n = 0; n < count; n++)
+            specimens_add(&specimens, samples_at(samples, rulings[n].index), rulings[n].side);
+        float step = (float)count / ((float)count + HALF_STEP_BATCH);
+        GobSettings settings = {
+            committee->window->width, committee->window->height, step, step, step, 1};
+        gob_update(committee->blocks, VERIFIER_BLOCKS, specimens.items, count, &settings);
+    }
+    specimens_clear(&specimens);
+    return ready;
+}
+
+bool committee_teach(Committee *committee, int seat, Cases cases, const Ruling *rulings, int count,
+                     Random *random, const atomic_bool *cancel)
+{
+    if (!committee_seats_stumps(committee, seat))
+        return teach_blocks(committee, cases.samples, rulings, count);
+
+    for (const Ruling *ruling = rulings; ruling < rulings + count && !is_cancelled(cancel);
+         ruling++) {
+        /* Boosting carries on from the prior: a sample matters by how much that doubted its side.
+         */
+        float doubt = logistic(-side_sign(ruling->side) * cases.priors[ruling->index]);
+        member_learn(&committee->members[seat], committee->window,
+                     samples_at(cases.samples, ruling->index), ruling->side, 2 * doubt, random);
+    }
+    return true;
+}

@@ -1,0 +1,43 @@
+/* The three classifiers that teach one another. Each seat holds a row of online-boosted stumps, or
+ * the last may hold GOB's blocks, which see a sample differently. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "detector/model.h"
+#include "learner/random.h"
+#include "learner/update.h"
+
+/* A plain value, so that an update can work on a copy. */
+typedef struct {
+    const Window *window;
+    Seating seating;
+    float say; /* the log odds that one unit of a row of stumps' margin adds to a prior */
+    Member members[COMMITTEE_SIZE];
+    Block blocks[VERIFIER_BLOCKS];
+} Committee;
+
+/* Samples, each with what was believed of it before the committee was asked. */
+typedef struct {
+    const Samples *samples;
+    const float *priors; /* log odds of being an object; zero for no belief */
+} Cases;
+
+/* One of some cases, and what to learn of it. */
+typedef struct {
+    int index;
+    Side side;
+} Ruling;
+
+/* As the model pre-trained it. */
+void committee_init(Committee *committee, const Model *model, Seating seating, float say);
+
+/* Only stumps can be made into a cascade. */
+bool committee_seats_stumps(const Committee *committee, int seat);
+
+/* Writes one seat's opinion of each case. False when out of memory. */
+bool committee_judge(const Committee *committee, int seat, Cases cases, Side *opinions);
+
+/* Stops early once `cancel`, which may be NULL, is set. False when out of memory. */
+bool committee_teach(Committee *committee, int seat, Cases cases, const Ruling *rulings, int count,
+                     Random *random, const atomic_bool *cancel);

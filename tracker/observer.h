@@ -1,0 +1,26 @@
+/* Turns a frame into observations: scans it, suppresses, has the verifier revise each find, and
+ * takes its look. Serves one thread at a time, and allocates only what the scanner does. */
+#pragma once
+
+#include "detector/model.h"
+#include "detector/scanner.h"
+#include "tracker/track.h"
+
+typedef struct Observer Observer;
+
+typedef struct {
+    int min_height; /* pixels */
+    bool verify;
+    /* Unless NULL, is shown the sample of each find. */
+    void (*show)(void *context, const uint8_t *sample);
+    void *context;
+} ObserverSettings;
+
+/* Borrows the model. NULL when out of memory. */
+Observer *observer_new(const Model *model);
+void observer_free(Observer *observer);
+
+/* The cascade is any of the model's window. Returns the number of observations, or -1 when out of
+ * memory. */
+int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, const Frame *frame,
+                  const ObserverSettings *settings, Observation observations[SCANNER_MAX_FINDS]);

@@ -1,0 +1,92 @@
+#include "tracker/track.h"
+
+#include <math.h>
+
+#include "detector/numbers.h"
+#include "tracker/tuning.h"
+
+/* The share of a running mean with this time constant that so many seconds replace. */
+static float share_of(float seconds, float time_constant)
+{
+    return 1 - expf(-seconds / time_constant);
+}
+
+Track track_start(const Observation *observation)
+{
+    return (Track){
+        .id = NO_TRACK,
+        .motion = motion_start(observation->box),
+        .look = observation->look,
+        .belief = fminf(observation->strength, BELIEF_CAP) - NEWCOMER_DOUBT,
+        .strength = observation->strength,
+        .sightings = 1,
+    };
+}
+
+void track_advance(Track *track, float seconds)
+{
+    motion_predict(&track->motion, seconds);
+    track->age += seconds;
+    track->unseen += seconds;
+}
+
+void track_see(Track *track, const Observation *observation, float seconds)
+{
+    track->sightings++;
+    track->unseen = 0;
+    track->strength = observation->strength;
+    float clarity = logistic(observation->strength);
+    motion_correct(&track->motion, observation->box, 1 + WEAK_DOUBT * (1 - clarity));
+
+    /* Until there has been time to smooth, a plain mean learns faster. */
+    float young = 1 / (float)track->sightings;
+    look_blend(&track->look, &observation->look,
+               clarity * fmaxf(share_of(seconds, LOOK_SECONDS), young));
+    float strength = fminf(observation->strength, BELIEF_CAP);
+    float time_constant = strength > track->belief ? RISE_SECONDS : FALL_SECONDS;
+    track->belief += share_of(seconds, time_constant) * (strength - track->belief);
+}
+
+void track_follow(Track *track, Box box, float seconds)
+{
+    motion_correct(&track->motion, box, BRIDGE_DOUBT);
+    track->strength = fminf(BRIDGE_STRENGTH, track->belief);
+    track->belief += share_of(seconds, MISS_SECONDS) * (track->strength - track->belief);
+}
+
+void track_miss(Track *track, float hidden, float seconds)
+{
+    float time_constant = MISS_SECONDS * (1 + HIDDEN_PATIENCE * hidden);
+    track->belief += share_of(seconds, time_constant) * fminf(MISS_STRENGTH - track->belief, 0);
+    track->strength = fminf(MISS_STRENGTH * (1 - hidden), track->belief);
+}
+
+float track_match_gain(const Track *track, const Observation *observation)
+{
+    if (track->unseen > COAST_SECONDS)
+        return 0;
+    float gain = MATCH_ALLOWANCE - (track_is_confirmed(track) ? 0 : STRANGER_PENALTY) +
+                 STRENGTH_BONUS * fminf(observation->strength, STRENGTH_CAP) -
+                 motion_surprise(&track->motion, observation->box);
+    return gain > 0 ? gain - LOOK_PENALTY * look_distance(&track->look, &observation->look) : 0;
+}
+
+float track_rejoin_gain(const Track *lost, const Track *newcomer)
+{
+    if (!track_is_confirmed(lost) || lost->unseen <= newcomer->age)
+        return 0;
+    return REJOIN_ALLOWANCE - motion_surprise(&lost->motion, motion_box(&newcomer->motion)) -
+           REJOIN_LOOK_PENALTY * look_distance(&lost->look, &newcomer->look);
+}
+
+bool track_deserves_id(const Track *track)
+{
+    return track->sightings >= CONFIRM_SIGHTINGS && track->age >= CONFIRM_SECONDS &&
+           track->belief >= CONFIRM_BELIEF;
+}
+
+float track_confidence(const Track *track)
+{
+    return track->belief + PRESENT_SHARE * (track->strength - track->belief) +
+           (track_is_confirmed(track) ? CONFIRMED_BONUS : 0);
+}

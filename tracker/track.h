@@ -1,0 +1,53 @@
+/* One object through time: its motion, its look, and how much the tracker believes in it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "tracker/look.h"
+#include "tracker/motion.h"
+
+/* One of the detector's finds in the present frame. */
+typedef struct {
+    Box box;
+    float strength; /* log odds */
+    Look look;
+} Observation;
+
+typedef struct {
+    int id; /* NO_TRACK until it is confirmed */
+    Motion motion;
+    Look look;
+    float belief;   /* smoothed strength */
+    float strength; /* in the present frame */
+    int sightings;
+    float age, unseen; /* seconds since its first sighting, and its last */
+} Track;
+
+Track track_start(const Observation *observation);
+
+/* Every frame begins with this, and goes on with one of the next three for the same seconds. */
+void track_advance(Track *track, float seconds);
+
+void track_see(Track *track, const Observation *observation, float seconds);
+
+/* The detector missed it, but its follower found it here. */
+void track_follow(Track *track, Box box, float seconds);
+
+/* `hidden` is the share of it that someone else covers. */
+void track_miss(Track *track, float hidden, float seconds);
+
+/* How well the observation continues it; not above zero if it does not. */
+float track_match_gain(const Track *track, const Observation *observation);
+
+/* The same for whether a newcomer is this lost track come back. */
+float track_rejoin_gain(const Track *lost, const Track *newcomer);
+
+bool track_deserves_id(const Track *track);
+
+/* As log odds. */
+float track_confidence(const Track *track);
+
+static inline bool track_is_confirmed(const Track *track)
+{
+    return track->id != NO_TRACK;
+}
