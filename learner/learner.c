@@ -80,7 +80,7 @@ Learner *learner_new(const Model *model, Method method, Seating seating)
     learner->model = model;
     learner->front = method == METHOD_SCENE ? model->cascade : NULL;
     learner->gain = GAINS[method];
-    committee_init(&learner->committee, model, seating,
+    committee_init(&learner->committee, model, learner->front ? seating : SEATING_STUMPS,
                    learner->gain / model->cascade->calibration.scale);
     if (!prepare(learner)) {
         learner_free(learner);

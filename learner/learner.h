@@ -10,7 +10,7 @@
 
 typedef struct Learner Learner;
 
-/* Borrows the model. NULL when out of memory. */
+/* Borrows the model. METHOD_PAPER seats only stumps, whatever is asked. NULL when out of memory. */
 Learner *learner_new(const Model *model, Method method, Seating seating);
 void learner_free(Learner *learner);
 

@@ -100,14 +100,14 @@ def test_fps_thins_frames_and_keeps_their_numbers(detect, clip):
 @pytest.mark.parametrize("method", ["scene", "paper"])
 def test_learning_is_causal_repeatable_and_counted(detect, clip, tmp_path, method):
     flags = [clip, "--learn", "--method", method, "--update-interval"]
-    frames = detect(*flags, 8, "--stats", tmp_path / "stats.json")
+    frames = detect(*flags, 4, "--stats", tmp_path / "stats.json")
     unlearned = detect(*flags, 0)
-    assert frames == detect(*flags, 8)
-    assert frames[:8] == unlearned[:8]
+    assert frames == detect(*flags, 4)
+    assert frames[:4] == unlearned[:4]
     assert frames[-1]["model_version"] > 1 and unlearned[-1]["model_version"] == 1
 
     stats = json.loads((tmp_path / "stats.json").read_text())
-    assert (stats["frames"], stats["updates"]) == (FRAMES, 2)
+    assert (stats["frames"], stats["updates"]) == (FRAMES, 5)
     assert stats["hot_seconds"] > 0 and stats["update_seconds"] > 0
 
 
