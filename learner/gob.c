@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "learner/gentle.h"
+#include "learner/lda.h"
 #include "learner/quad.h"
 
 /* Cells. Beyond the first, the gradient says nothing of what a corner will find. */
@@ -71,33 +72,52 @@ static void keep_inside(float *start, float *end, int size)
     *end = *start + length;
 }
 
+typedef struct {
+    Specimen *specimens;
+    int count;
+    const GobSettings *settings;
+    bool whiten;
+} Descent;
+
 /* The direction turns about the cloud's mean, with the threshold following. Turned about zero, far
  * from every histogram, it would mostly shift all the votes alike. */
-static Block step_down(Block block, Block gradient, const Cloud *cloud, const GobSettings *settings)
+static void turn(Block *block, const Block *gradient, const Cloud *cloud, const Descent *descent)
 {
+    Descriptor step = gradient->direction;
+    add_scaled(&step, gradient->threshold, &cloud->mean);
+    float rate = descent->settings->direction_rate;
+    if (descent->whiten)
+        lda_whiten(&step, block, descent->specimens, descent->count);
+    else
+        rate /= cloud->variance;
+    add_scaled(&block->direction, -rate, &step);
+    block->threshold -= rate * descriptor_dot(&step, &cloud->mean);
+}
+
+static Block step_down(Block block, const Block *gradient, const Cloud *cloud,
+                       const Descent *descent)
+{
+    const GobSettings *settings = descent->settings;
+    turn(&block, gradient, cloud, descent);
+    block.threshold -= settings->threshold_rate * gradient->threshold;
     for (int c = 0; c < CORNERS; c++)
         block.corners[c] -=
-            clamp(settings->corner_rate * gradient.corners[c], -LONGEST_MOVE, LONGEST_MOVE);
+            clamp(settings->corner_rate * gradient->corners[c], -LONGEST_MOVE, LONGEST_MOVE);
     keep_inside(&block.corners[X0], &block.corners[X1], settings->width);
     keep_inside(&block.corners[Y0], &block.corners[Y1], settings->height);
-
-    float rate = settings->direction_rate / cloud->variance;
-    add_scaled(&gradient.direction, gradient.threshold, &cloud->mean);
-    add_scaled(&block.direction, -rate, &gradient.direction);
-    block.threshold -= settings->threshold_rate * gradient.threshold +
-                       rate * descriptor_dot(&gradient.direction, &cloud->mean);
     return block;
 }
 
 /* Steps 2(a) and 2(b). */
-static void descend(Block *block, const Specimen *specimens, int count, const GobSettings *settings)
+static void descend(Block *block, const Descent *descent)
 {
     Block gradient;
     Cloud cloud;
-    float error = survey_error(block, specimens, count, &gradient, &cloud);
-    for (int step = 0; step < settings->max_steps; step++) {
-        Block moved = step_down(*block, gradient, &cloud, settings);
-        float new_error = survey_error(&moved, specimens, count, &gradient, &cloud);
+    float error = survey_error(block, descent->specimens, descent->count, &gradient, &cloud);
+    for (int step = 0; step < descent->settings->max_steps; step++) {
+        Block moved = step_down(*block, &gradient, &cloud, descent);
+        float new_error =
+            survey_error(&moved, descent->specimens, descent->count, &gradient, &cloud);
         if (!(new_error < error))
             return;
         *block = moved;
@@ -105,12 +125,24 @@ static void descend(Block *block, const Specimen *specimens, int count, const Go
     }
 }
 
+/* Algorithm 2. */
+static void boost(Block *blocks, int count, const Descent *descent)
+{
+    gentle_reweigh(NULL, descent->specimens, descent->count);
+    for (Block *block = blocks; block < blocks + count; block++) {
+        descend(block, descent);
+        gentle_reweigh(block, descent->specimens, descent->count);
+    }
+}
+
 void gob_update(Block *blocks, int count, Specimen *specimens, int specimen_count,
                 const GobSettings *settings)
 {
-    gentle_reweigh(NULL, specimens, specimen_count);
-    for (Block *block = blocks; block < blocks + count; block++) {
-        descend(block, specimens, specimen_count, settings);
-        gentle_reweigh(block, specimens, specimen_count);
-    }
+    boost(blocks, count, &(Descent){specimens, specimen_count, settings, .whiten = false});
+}
+
+void gob_update_batch(Block *blocks, int count, Specimen *specimens, int specimen_count,
+                      const GobSettings *settings)
+{
+    boost(blocks, count, &(Descent){specimens, specimen_count, settings, .whiten = true});
 }

@@ -9,7 +9,7 @@
 typedef struct {
     int width, height;    /* of the window, which blocks stay inside */
     float corner_rate;    /* square cells */
-    float direction_rate; /* divided by the variance of the block's histograms */
+    float direction_rate; /* divided by the variance, or the scatter, of the block's histograms */
     float threshold_rate;
     int max_steps; /* for each block */
 } GobSettings;
@@ -20,3 +20,18 @@ float gob_error(const Block *block, const Specimen *specimens, int count, Block 
 /* Boosting starts from the specimens' weights and leaves its own in them. */
 void gob_update(Block *blocks, int count, Specimen *specimens, int specimen_count,
                 const GobSettings *settings);
+
+/* The same, for thousands of specimens. A block's bins rise and fall together, so the plain
+ * gradient of its direction follows their common swing and little else. This one divides it by
+ * their scatter, which a few specimens could not measure. */
+void gob_update_batch(Block *blocks, int count, Specimen *specimens, int specimen_count,
+                      const GobSettings *settings);
+
+/* For gob_update_batch, once given the window's size. One step a block takes the most from a batch
+ * of about 2,000 while keeping what earlier ones taught (docs/gob.md). */
+static const GobSettings GOB_FOR_BATCHES = {
+    .corner_rate = 3,
+    .direction_rate = 0.05F,
+    .threshold_rate = 0.5F,
+    .max_steps = 1,
+};

@@ -8,8 +8,9 @@
 
 enum { DIMENSIONS = BLOCK_CELLS * ORIENTATIONS, LEVELS = 32, BISECTIONS = 7 };
 
-/* Added to the scatter's diagonal: a share of its mean, and a little for cells that never vary. */
-static const float RIDGE = 0.1F, LEAST_VARIANCE = 1e-4F;
+/* Added to the scatter's diagonal: a share of its mean, and a little for cells that never vary. A
+ * small step can trust the scatter further than a whole fit can. */
+static const float FIT_RIDGE = 0.1F, STEP_RIDGE = 0.03F, LEAST_VARIANCE = 1e-4F;
 
 /* Keep the divisions finite when a side has no specimens, or all specimens project alike. */
 static const float LEAST_MASS = 1e-9F, LEAST_SPAN = 1e-3F;
@@ -33,14 +34,27 @@ static inline void add_scaled(Vector sum, float scale, const Vector term)
         quad_store(&sum[i], quad_load(&sum[i]) + scale * quad_load(&term[i]));
 }
 
-/* The histograms without their padding. */
+/* A Vector is a Descriptor without its padding. */
+static inline void pack(Vector vector, const Descriptor *descriptor)
+{
+    UNROLLED
+    for (int cell = 0; cell < BLOCK_CELLS; cell++)
+        memcpy(&vector[cell * ORIENTATIONS], descriptor->of[cell], ORIENTATIONS * sizeof(float));
+}
+
+static Descriptor unpack(const Vector vector)
+{
+    Descriptor descriptor = {0};
+    for (int cell = 0; cell < BLOCK_CELLS; cell++)
+        memcpy(descriptor.of[cell], &vector[cell * ORIENTATIONS], ORIENTATIONS * sizeof(float));
+    return descriptor;
+}
+
 static void describe_all(Vector *rows, const Block *block, const Specimen *specimens, int count)
 {
     for (int n = 0; n < count; n++) {
         Descriptor h = block_describe(block->corners, specimens[n].patch);
-        UNROLLED
-        for (int cell = 0; cell < BLOCK_CELLS; cell++)
-            memcpy(&rows[n][cell * ORIENTATIONS], h.of[cell], ORIENTATIONS * sizeof(float));
+        pack(rows[n], &h);
     }
 }
 
@@ -76,26 +90,29 @@ static INLINED void scatter_strip(Matrix scatter, int top, int left, Vector *row
         }
     }
     UNROLLED
-    for (int i = 0; i < DIMENSIONS; i += QUAD) {
-        quad_store(&scatter[top][i], strip[0][i / QUAD]);
-        quad_store(&scatter[top + 1][i], strip[1][i / QUAD]);
+    for (int i = left; i < DIMENSIONS; i += QUAD) {
+        quad_store(&scatter[top][i], quad_load(&scatter[top][i]) + strip[0][i / QUAD]);
+        quad_store(&scatter[top + 1][i], quad_load(&scatter[top + 1][i]) + strip[1][i / QUAD]);
     }
 }
 
-/* Only the upper triangle is right. */
-static void scatter_within(Matrix scatter, Vector *rows, const Specimen *specimens, int count)
+/* Only to the upper triangle. */
+static void add_scatter(Matrix scatter, Vector *rows, const Specimen *specimens, int count)
 {
     UNROLLED
     for (int left = 0; left < DIMENSIONS; left += QUAD) {
         for (int top = left; top < left + QUAD; top += 2)
             scatter_strip(scatter, top, left, rows, specimens, count);
     }
+}
 
+static void add_ridge(Matrix scatter, float share)
+{
     float trace = 0;
     for (int i = 0; i < DIMENSIONS; i++)
         trace += scatter[i][i];
     for (int i = 0; i < DIMENSIONS; i++)
-        scatter[i][i] += RIDGE * trace / DIMENSIONS + LEAST_VARIANCE;
+        scatter[i][i] += share * trace / DIMENSIONS + LEAST_VARIANCE;
 }
 
 /* Replaces x by a^-1 x, by Gaussian elimination on the upper triangle of a symmetric a. The ridge
@@ -178,17 +195,15 @@ static float search_threshold(const Spread *spread, float *threshold)
 float lda_fit(Block *block, const Specimen *specimens, int count)
 {
     Vector rows[LDA_MAX_SPECIMENS], means[SIDES], direction;
-    Matrix scatter;
+    Matrix scatter = {0};
     describe_all(rows, block, specimens, count);
     centre(rows, means, specimens, count);
-    scatter_within(scatter, rows, specimens, count);
+    add_scatter(scatter, rows, specimens, count);
+    add_ridge(scatter, FIT_RIDGE);
     for (int i = 0; i < DIMENSIONS; i++)
         direction[i] = means[OBJECT][i] - means[BACKGROUND][i];
     solve(scatter, direction);
-
-    block->direction = (Descriptor){0};
-    for (int i = 0; i < DIMENSIONS; i++)
-        block->direction.of[i / ORIENTATIONS][i % ORIENTATIONS] = direction[i];
+    block->direction = unpack(direction);
 
     float projections[LDA_MAX_SPECIMENS];
     float centres[SIDES] = {dot(direction, means[BACKGROUND]), dot(direction, means[OBJECT])};
@@ -196,4 +211,21 @@ float lda_fit(Block *block, const Specimen *specimens, int count)
         projections[n] = centres[specimens[n].side] + dot(direction, rows[n]);
     Spread spread = spread_of(projections, specimens, count);
     return search_threshold(&spread, &block->threshold);
+}
+
+/* More specimens than there is room for are pooled, a roomful at a time. */
+void lda_whiten(Descriptor *step, const Block *block, const Specimen *specimens, int count)
+{
+    Vector rows[LDA_MAX_SPECIMENS], means[SIDES], vector;
+    Matrix scatter = {0};
+    for (int start = 0; start < count; start += LDA_MAX_SPECIMENS) {
+        int size = min_int(count - start, LDA_MAX_SPECIMENS);
+        describe_all(rows, block, specimens + start, size);
+        centre(rows, means, specimens + start, size);
+        add_scatter(scatter, rows, specimens + start, size);
+    }
+    add_ridge(scatter, STEP_RIDGE);
+    pack(vector, step);
+    solve(scatter, vector);
+    *step = unpack(vector);
 }

@@ -6,6 +6,10 @@
 
 enum { LDA_MAX_SPECIMENS = 1024 };
 
-/* For a block whose corners are set. The specimens' weights sum to 1. Returns the weighted least
- * squares error. Any number of threads may call it. */
+/* For a block whose corners are set, and at most LDA_MAX_SPECIMENS whose weights sum to 1. Returns
+ * the weighted least squares error. Any number of threads may call it. */
 float lda_fit(Block *block, const Specimen *specimens, int count);
+
+/* Divides a step of the block's direction by the scatter within the sides, as a fit divides the
+ * difference of their means. There may be any number of specimens. */
+void lda_whiten(Descriptor *step, const Block *block, const Specimen *specimens, int count);

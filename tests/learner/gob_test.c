@@ -116,6 +116,18 @@ Test(gob, lowers_the_error_of_a_strong_classifier_on_specimens_that_changed)
     cr_expect_lt(batch_error(later, blocks, COUNT), before / 2);
 }
 
+Test(gob, turns_a_block_to_its_mark_in_one_update_for_batches)
+{
+    batch = batch_new(1500, (Box){3, 5, 2, 2}, 60, &generator);
+    later = batch_new(300, (Box){3, 5, 2, 2}, 60, &generator);
+    Block block = {.corners = {3, 5, 5, 7}};
+    settings = GOB_FOR_BATCHES;
+    settings.width = BATCH_WIDTH;
+    settings.height = BATCH_HEIGHT;
+    gob_update_batch(&block, 1, batch.specimens, batch.count, &settings);
+    cr_expect_lt(batch_error(later, &block, 1), 0.1);
+}
+
 /* Wild steps on noise drive blocks against every limit. The address sanitizer sees them read. */
 Test(gob, keeps_blocks_in_the_window_and_never_raises_the_error)
 {

@@ -71,6 +71,19 @@ Test(lda, solves_the_weighted_equations_of_fisher)
                            1e-4);
 }
 
+/* Noise of variance v in each cell of the window has v / 9 in the mean of nine. */
+Test(lda, whitens_by_the_scatter_of_any_number_of_specimens)
+{
+    batch = batch_new(3 * LDA_MAX_SPECIMENS + 100, MARK, 100, &generator);
+    const double variance = 128.0 * 128 / 12 / (64 * 64) / 9;
+    Descriptor step = {.of[0][1] = 1, .of[3][ORIENTATIONS - 1] = -2}, whitened = step;
+    lda_whiten(&whitened, &block, batch.specimens, batch.count);
+    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
+        for (int k = 0; k < BINS; k++)
+            cr_expect_float_eq(whitened.of[cell][k] * variance, step.of[cell][k], 0.2);
+    }
+}
+
 Test(lda, returns_the_least_error_of_any_threshold)
 {
     batch = batch_new(400, MARK, 20, &generator);
