@@ -102,29 +102,29 @@ static float selector_learn(Selector *selector, const Window *window, const uint
     return importance;
 }
 
-void member_init(Member *member, const Window *window, Random *random)
+void selectors_init(Selector *selectors, int count, const Window *window, Random *random)
 {
-    for (int s = 0; s < SELECTORS; s++) {
+    for (int s = 0; s < count; s++) {
         for (int i = 0; i < SELECTOR_STUMPS; i++)
-            member->selectors[s].stumps[i] = stump_new(window, random);
+            selectors[s].stumps[i] = stump_new(window, random);
     }
 }
 
-void member_learn(Member *member, const Window *window, const uint8_t *sample, Side side,
-                  float importance, Random *random)
+void selectors_learn(Selector *selectors, int count, const Window *window, const uint8_t *sample,
+                     Side side, float importance, Random *random)
 {
     /* Below this a sample changes nothing, and the arithmetic would slow to denormal numbers. */
     const float negligible = 1e-4F;
-    for (int s = 0; s < SELECTORS && importance > negligible; s++) {
-        importance = selector_learn(&member->selectors[s], window, sample, side,
+    for (int s = 0; s < count && importance > negligible; s++) {
+        importance = selector_learn(&selectors[s], window, sample, side,
                                     fminf(importance, MAX_IMPORTANCE), random);
     }
 }
 
-void member_hypotheses(const Member *member, Hypothesis hypotheses[SELECTORS])
+void selectors_hypotheses(const Selector *selectors, int count, Hypothesis *hypotheses)
 {
-    for (int s = 0; s < SELECTORS; s++) {
-        const Selector *selector = &member->selectors[s];
+    for (int s = 0; s < count; s++) {
+        const Selector *selector = &selectors[s];
         const Stump *stump = &selector->stumps[selector_rank(selector).best];
         int lowest = stump->feature.minus == NO_CELL ? 0 : -UINT8_MAX;
         int threshold = clamp_int((int)floorf(stump_threshold(stump)), lowest, UINT8_MAX);
@@ -136,12 +136,33 @@ void member_hypotheses(const Member *member, Hypothesis hypotheses[SELECTORS])
     }
 }
 
-float hypotheses_margin(const Hypothesis hypotheses[SELECTORS], const uint8_t *sample)
+float hypotheses_vote(const Hypothesis *hypotheses, int count, const uint8_t *sample)
 {
     float margin = 0;
-    for (const Hypothesis *h = hypotheses; h < hypotheses + SELECTORS; h++) {
+    for (const Hypothesis *h = hypotheses; h < hypotheses + count; h++) {
         bool yes = feature_value(h->node.feature, sample) > h->node.threshold;
         margin += yes == h->yes_is_object ? h->weight : -h->weight;
     }
     return margin;
+}
+
+void member_init(Member *member, const Window *window, Random *random)
+{
+    selectors_init(member->selectors, SELECTORS, window, random);
+}
+
+void member_learn(Member *member, const Window *window, const uint8_t *sample, Side side,
+                  float importance, Random *random)
+{
+    selectors_learn(member->selectors, SELECTORS, window, sample, side, importance, random);
+}
+
+void member_hypotheses(const Member *member, Hypothesis hypotheses[SELECTORS])
+{
+    selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
+}
+
+float hypotheses_margin(const Hypothesis hypotheses[SELECTORS], const uint8_t *sample)
+{
+    return hypotheses_vote(hypotheses, SELECTORS, sample);
 }

@@ -26,3 +26,10 @@ void member_hypotheses(const Member *member, Hypothesis hypotheses[SELECTORS]);
 
 /* The weights of the hypotheses that say "object", less those of the rest. */
 float hypotheses_margin(const Hypothesis hypotheses[SELECTORS], const uint8_t *sample);
+
+/* The same four, for a row of any length. */
+void selectors_init(Selector *selectors, int count, const Window *window, Random *random);
+void selectors_learn(Selector *selectors, int count, const Window *window, const uint8_t *sample,
+                     Side side, float importance, Random *random);
+void selectors_hypotheses(const Selector *selectors, int count, Hypothesis *hypotheses);
+float hypotheses_vote(const Hypothesis *hypotheses, int count, const uint8_t *sample);

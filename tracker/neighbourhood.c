@@ -24,11 +24,22 @@ void neighbourhood_clear(Neighbourhood *near)
     free(near->canvas.cells);
 }
 
-void neighbourhood_render(Neighbourhood *near, Pyramid *pyramid, Pose pose)
+Pose pose_of(const Window *window, Box box)
 {
+    return (Pose){box.x + box.w / 2, box.y + box.h / 2, box.h / window->object_height};
+}
+
+Pose pose_within(Scanned frame, Pose pose)
+{
+    return (Pose){pose.x, pose.y, fminf(fmaxf(pose.cell, frame.finest), frame.coarsest)};
+}
+
+void neighbourhood_render(Neighbourhood *near, Scanned frame, Pose pose)
+{
+    pose = pose_within(frame, pose);
     Lattice lattice = {pose.x - pose.cell * (float)near->canvas.width / 2,
                        pose.y - pose.cell * (float)near->canvas.height / 2, pose.cell};
-    pyramid_render_lattice(pyramid, near->window, lattice, &near->canvas);
+    pyramid_render_lattice(frame.pyramid, near->window, lattice, &near->canvas);
     near->integrated = false;
 }
 

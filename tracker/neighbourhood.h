@@ -35,8 +35,14 @@ typedef struct {
 bool neighbourhood_init(Neighbourhood *near, const Window *window, int reach);
 void neighbourhood_clear(Neighbourhood *near);
 
-/* The pose's cell must be within the sizes that were loaded. */
-void neighbourhood_render(Neighbourhood *near, Pyramid *pyramid, Pose pose);
+/* Of the window whose object is as tall as this box, and has the same centre. */
+Pose pose_of(const Window *window, Box box);
+
+/* The pose with the nearest size of cell that the frame was loaded for. */
+Pose pose_within(Scanned frame, Pose pose);
+
+/* At pose_within the frame, which has some levels loaded. */
+void neighbourhood_render(Neighbourhood *near, Scanned frame, Pose pose);
 
 /* The first call after a rendering computes the integral histogram. */
 Patch neighbourhood_patch(Neighbourhood *near, Shift shift);

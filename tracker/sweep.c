@@ -1,15 +1,19 @@
 #include "tracker/sweep.h"
 
-#include <math.h>
+#include <string.h>
 
 #include "detector/numbers.h"
 
 enum {
     POINTS = 3,         /* that bound a block's cells along one axis */
     LANES = SHIFTS + 1, /* the last shift interpolates towards one more column */
+    AREA = SHIFTS * LANES,
     TAPS = POINTS * 2 * ORIENTATIONS,
     MAX_SIDE = WINDOW_MAX_SIDE + SHIFTS,
 };
+
+/* The vector that every processor has, at any address. */
+typedef float Quad __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float))));
 
 /* The integral histogram, ordered by row, then orientation, then column. */
 typedef struct {
@@ -75,45 +79,47 @@ static void plan_filter(Filter *filter, const Block *block, int i, const Window 
     }
 }
 
-static void add_filtered(float excess[SHIFTS], const Filter *filter, const float *row)
+static void filter_row(float out[LANES], const Filter *filter, const float *row)
 {
-    float sums[LANES] = {0};
+    Quad sums[LANES / 4] = {0};
     for (int tap = 0; tap < TAPS; tap++) {
-        const float *in = row + filter->offsets[tap];
-#pragma GCC unroll 16
-        for (int x = 0; x < LANES; x++)
+        const Quad *in = (const Quad *)(row + filter->offsets[tap]);
+#pragma GCC unroll 4
+        for (int x = 0; x < LANES / 4; x++)
             sums[x] += filter->weights[tap] * in[x];
     }
-#pragma omp simd
-    for (int x = 0; x < SHIFTS; x++)
-        excess[x] += sums[x] + filter->share * (sums[x + 1] - sums[x]);
+    memcpy(out, sums, sizeof sums);
 }
 
-/* A rational stand-in for `squash`, which vectors can compute. */
-static inline float quick_squash(float excess)
+static void add_filtered(float projections[AREA], const Filter *filter, const Planes *planes)
 {
-    float size = fabsf(excess), linear = 0.596227F * size, rising = linear + size * size;
-    return copysignf(rising / (1 + linear + rising), excess);
+    float sums[AREA + 1];
+    sums[AREA] = 0;
+    for (int y = 0; y < SHIFTS; y++)
+        filter_row(sums + y * LANES, filter, planes->values + y * ORIENTATIONS * planes->width);
+#pragma omp simd
+    for (int i = 0; i < AREA; i++)
+        projections[i] += sums[i] + filter->share * (sums[i + 1] - sums[i]);
 }
 
 void sweep_blocks(const Block *blocks, int count, Neighbourhood *near, ScoreMap *map)
 {
     Planes planes;
     split_planes(&planes, near);
-    *map = (ScoreMap){0};
-    float share = 1 / (float)count;
+    float votes[AREA] = {0};
     for (const Block *block = blocks; block < blocks + count; block++) {
-        Filter filters[POINTS];
-        for (int i = 0; i < POINTS; i++)
-            plan_filter(&filters[i], block, i, near->window, planes.width);
-        for (int y = 0; y < SHIFTS; y++) {
-            float projections[SHIFTS] = {0};
-            for (int i = 0; i < POINTS; i++)
-                add_filtered(projections, &filters[i],
-                             planes.values + y * ORIENTATIONS * planes.width);
-#pragma omp simd
-            for (int x = 0; x < SHIFTS; x++)
-                map->at[y][x] += share * quick_squash(projections[x] - block->threshold);
+        float projections[AREA] = {0};
+        for (int i = 0; i < POINTS; i++) {
+            Filter filter;
+            plan_filter(&filter, block, i, near->window, planes.width);
+            add_filtered(projections, &filter, &planes);
         }
+#pragma omp simd
+        for (int i = 0; i < AREA; i++)
+            votes[i] += squash(projections[i] - block->threshold);
+    }
+    for (int y = 0; y < SHIFTS; y++) {
+        for (int x = 0; x < SHIFTS; x++)
+            map->at[y][x] = votes[y * LANES + x] / (float)count;
     }
 }

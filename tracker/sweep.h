@@ -6,5 +6,5 @@
 
 #include "tracker/neighbourhood.h"
 
-/* blocks_score / count at each shift, to within 0.002. The neighbourhood's reach is REACH. */
+/* blocks_score / count at each shift. The neighbourhood's reach is REACH. */
 void sweep_blocks(const Block *blocks, int count, Neighbourhood *near, ScoreMap *map);
