@@ -57,6 +57,12 @@ void motion_predict(Motion *motion, float seconds)
     }
 }
 
+void motion_slow(Motion *motion, float seconds)
+{
+    motion->of[DOWN].velocity *= expf(-seconds / SLOWING_SECONDS);
+    motion->of[HEIGHT].velocity *= expf(-seconds / SLOWING_SECONDS);
+}
+
 void motion_correct(Motion *motion, Box box, float doubt)
 {
     float height = height_of(motion);

@@ -20,6 +20,9 @@ Motion motion_start(Box box);
 
 void motion_predict(Motion *motion, float seconds);
 
+/* For an object out of sight, whose last few boxes were probably spoiled by what hid it. */
+void motion_slow(Motion *motion, float seconds);
+
 /* `doubt` multiplies the noise of a detection, and is 1 for an ordinary one. */
 void motion_correct(Motion *motion, Box box, float doubt);
 

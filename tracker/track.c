@@ -20,6 +20,7 @@ Track track_start(const Observation *observation)
         .belief = fminf(observation->strength, BELIEF_CAP) - NEWCOMER_DOUBT,
         .strength = observation->strength,
         .sightings = 1,
+        .first_box = observation->box,
     };
 }
 
@@ -37,6 +38,11 @@ void track_see(Track *track, const Observation *observation, float seconds)
     track->strength = observation->strength;
     float clarity = logistic(observation->strength);
     motion_correct(&track->motion, observation->box, 1 + WEAK_DOUBT * (1 - clarity));
+
+    Box now = motion_box(&track->motion), first = track->first_box;
+    float across = now.x + now.w / 2 - (first.x + first.w / 2),
+          down = now.y + now.h - (first.y + first.h);
+    track->journey = fmaxf(track->journey, hypotf(across, down) / now.h);
 
     /* Until there has been time to smooth, a plain mean learns faster. */
     float young = 1 / (float)track->sightings;
@@ -56,6 +62,7 @@ void track_follow(Track *track, Box box, float seconds)
 
 void track_miss(Track *track, float hidden, float seconds)
 {
+    motion_slow(&track->motion, seconds);
     float time_constant = MISS_SECONDS * (1 + HIDDEN_PATIENCE * hidden);
     track->belief += share_of(seconds, time_constant) * fminf(MISS_STRENGTH - track->belief, 0);
     track->strength = fminf(MISS_STRENGTH * (1 - hidden), track->belief);
@@ -63,7 +70,8 @@ void track_miss(Track *track, float hidden, float seconds)
 
 float track_match_gain(const Track *track, const Observation *observation)
 {
-    if (track->unseen > COAST_SECONDS)
+    if (track->unseen > COAST_SECONDS ||
+        fabsf(logf(observation->box.h / motion_box(&track->motion).h)) > SIZE_GATE)
         return 0;
     float gain = MATCH_ALLOWANCE - (track_is_confirmed(track) ? 0 : STRANGER_PENALTY) +
                  STRENGTH_BONUS * fminf(observation->strength, STRENGTH_CAP) -

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "detector/pyramid.h"
 #include "tracker/look.h"
 #include "tracker/motion.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     Box box;
     float strength; /* log odds */
     Look look;
+    Place place; /* of its best window */
 } Observation;
 
 typedef struct {
@@ -20,6 +22,9 @@ typedef struct {
     float belief;   /* smoothed strength */
     float strength; /* in the present frame */
     int sightings;
+    int observation; /* its index in the present frame, or below zero */
+    Box first_box;
+    float journey;     /* the furthest that it has been seen from there, in its heights */
     float age, unseen; /* seconds since its first sighting, and its last */
 } Track;
 

@@ -6,20 +6,24 @@
 /* ---- Motion: standard deviations ---- */
 
 /* Of a clear detection's centre and height, and how many times more a doubtful one adds. */
-static const float CENTRE_NOISE = 0.07F;
+static const float CENTRE_NOISE = 0.045F;
 static const float HEIGHT_NOISE = 0.06F;
-static const float WEAK_DOUBT = 1.35F;
+static const float WEAK_DOUBT = 1.8F;
 
 /* Of speed when first seen. People walk about a height a second, and cameras see that mostly as
  * sideways motion. */
 static const float SPEED_ACROSS = 1.4F;
 static const float SPEED_DOWN = 0.22F;
-static const float SPEED_OF_GROWTH = 0.13F;
+static const float SPEED_OF_GROWTH = 0.17F;
 static const float AGILITY = 0.5F; /* the change of speed in a second, as a share of these */
+
+/* The time constant in which an unseen object stops rising and growing. */
+static const float SLOWING_SECONDS = 0.5F;
 
 /* ---- Matching: the terms of a pair's gain, from which motion's surprise is taken ---- */
 
 static const float MATCH_ALLOWANCE = 9;
+static const float SIZE_GATE = 0.28F; /* log of the ratio of heights; more is a limb, or another */
 static const float LOOK_PENALTY = 0.08F;   /* for each unit of look_distance */
 static const float STRENGTH_BONUS = 0.55F; /* so weak finds match only close to the prediction */
 static const float STRENGTH_CAP = 4;
@@ -27,16 +31,16 @@ static const float STRANGER_PENALTY = 5; /* an unconfirmed track yields to a con
 
 /* ---- Belief: a track's smoothed strength ---- */
 
-static const float BELIEF_CAP = 4.5F; /* so that a long clear past cannot outweigh the present */
-static const float NEWCOMER_DOUBT = 2.7F; /* what a first sighting is worth less */
-static const float RISE_SECONDS = 0.17F;  /* time constants: towards a stronger find, */
-static const float FALL_SECONDS = 0.3F;   /* a weaker one, */
-static const float MISS_SECONDS = 0.4F;   /* and none */
+static const float BELIEF_CAP = 4.5F;    /* so that a long clear past cannot outweigh the present */
+static const float NEWCOMER_DOUBT = 2;   /* what a first sighting is worth less */
+static const float RISE_SECONDS = 0.17F; /* time constants: towards a stronger find, */
+static const float FALL_SECONDS = 0.3F;  /* a weaker one, */
+static const float MISS_SECONDS = 0.4F;  /* and none */
 static const float MISS_STRENGTH = -3.25F;
 static const float HIDDEN_PATIENCE = 1; /* a miss behind someone else counts this much less */
 
 /* Reported confidence is belief, with a share of this frame's strength, and more once confirmed. */
-static const float PRESENT_SHARE = 0.3F;
+static const float PRESENT_SHARE = 0.25F;
 static const float CONFIRMED_BONUS = 2;
 
 /* ---- Life ---- */
@@ -46,7 +50,7 @@ static const float CONFIRM_BELIEF = 2.3F;
 static const float CONFIRM_SECONDS = 0.15F;
 enum { CONFIRM_SIGHTINGS = 3 };
 static const float STRANGER_SECONDS = 0.3F; /* unseen, before an unconfirmed track is dropped */
-static const float COAST_SECONDS = 1.5F;    /* unseen, and still reported and matched */
+static const float COAST_SECONDS = 2;       /* unseen, and still reported and matched */
 static const float MEMORY_SECONDS = 6;      /* unseen, and a newcomer may still turn out to be it */
 static const float EXIT_SHARE = 0.75F;      /* with less in the picture, an unseen track has left */
 
