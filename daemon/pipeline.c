@@ -6,18 +6,19 @@
 #include "daemon/swap.h"
 #include "learner/learner.h"
 #include "tracker/observer.h"
-#include "tracker/tracker.h"
+#include "tracker/witness.h"
 
 struct Pipeline {
     PipelineSettings settings;
 
     /* Between the sides. */
-    Reservoir *reservoir;
+    Reservoir *reservoirs[VERDICTS];
     Swap swap;
 
     /* The hot side's. */
     Observer *observer;
     Tracker *tracker;
+    Background background;
     Observation observations[SCANNER_MAX_FINDS];
     Detections detections;
 
@@ -38,11 +39,15 @@ bool pipeline_check(const Model *model, const PipelineSettings *settings, Error 
 static bool assemble(Pipeline *pipeline, const Model *model, const PipelineSettings *settings)
 {
     pipeline->settings = *settings;
-    pipeline->reservoir = reservoir_new(window_size(&model->cascade->window));
+    for (Verdict v = 0; v < VERDICTS; v++) {
+        pipeline->reservoirs[v] = reservoir_new(window_size(&model->cascade->window));
+        if (!pipeline->reservoirs[v])
+            return false;
+    }
     pipeline->observer = observer_new(model);
     pipeline->tracker = tracker_new(model);
     pipeline->learner = learner_new(model, settings->method, settings->seating);
-    return pipeline->reservoir && pipeline->observer && pipeline->tracker && pipeline->learner &&
+    return pipeline->observer && pipeline->tracker && pipeline->learner &&
            swap_publish(&pipeline->swap, learner_copy_cascade(pipeline->learner));
 }
 
@@ -67,13 +72,34 @@ void pipeline_free(Pipeline *pipeline)
     learner_free(pipeline->learner);
     tracker_free(pipeline->tracker);
     observer_free(pipeline->observer);
-    reservoir_free(pipeline->reservoir);
+    background_clear(&pipeline->background);
+    for (Verdict v = 0; v < VERDICTS; v++)
+        reservoir_free(pipeline->reservoirs[v]);
     free(pipeline);
 }
 
-static void buffer_sample(void *reservoir, const uint8_t *sample)
+/* The paper's method hears no witness, and without tracks there is none. */
+static bool is_witnessed(const Pipeline *pipeline)
 {
-    reservoir_offer(reservoir, sample);
+    return pipeline->settings.track && pipeline->settings.method == METHOD_SCENE;
+}
+
+static bool buffer_samples(Pipeline *pipeline, Scanner *scanner, const Window *window,
+                           const Scene *scene)
+{
+    Verdict verdicts[SCANNER_MAX_FINDS];
+    bool witnessed = is_witnessed(pipeline);
+    int count = witnessed ? witness_judge(&pipeline->background, pipeline->tracker, scene, verdicts)
+                          : scene->count;
+    for (int o = 0; o < count; o++) {
+        Reservoir *reservoir = pipeline->reservoirs[witnessed ? verdicts[o] : VERDICT_AMBIGUOUS];
+        uint8_t *sample = reservoir_offer(reservoir);
+        if (sample) {
+            scanner_cut(scanner, window, scene->observations[o].place, sample);
+            reservoir_commit(reservoir);
+        }
+    }
+    return count >= 0;
 }
 
 static void list_untracked(const Scene *scene, Detections *detections)
@@ -88,8 +114,7 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
                       bool learning, Findings *findings, Error *error)
 {
     const Edition *edition = swap_newest(&pipeline->swap);
-    ObserverSettings settings = {pipeline->settings.min_height, pipeline->settings.verify,
-                                 learning ? buffer_sample : NULL, pipeline->reservoir};
+    ObserverSettings settings = {pipeline->settings.min_height, pipeline->settings.verify};
     int count = observer_look(pipeline->observer, scanner, edition->cascade, frame, &settings,
                               pipeline->observations);
     if (count < 0)
@@ -102,6 +127,8 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
         tracker_step(pipeline->tracker, &scene, &pipeline->detections);
     else
         list_untracked(&scene, &pipeline->detections);
+    if (learning && !buffer_samples(pipeline, scanner, &edition->cascade->window, &scene))
+        return error_no_memory(error);
     *findings =
         (Findings){pipeline->detections.items, pipeline->detections.count, edition->version};
     return true;
@@ -110,7 +137,10 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
 bool pipeline_update(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *report,
                      Error *error)
 {
-    if (!learner_update(pipeline->learner, reservoir_take(pipeline->reservoir), cancel, report))
+    Evidence evidence = {.witnessed = is_witnessed(pipeline)};
+    for (Verdict v = 0; v < VERDICTS; v++)
+        evidence.of[v] = reservoir_take(pipeline->reservoirs[v]);
+    if (!learner_update(pipeline->learner, &evidence, cancel, report))
         return error_no_memory(error);
     if (report->outcome == UPDATE_KEPT &&
         !swap_publish(&pipeline->swap, learner_copy_cascade(pipeline->learner)))

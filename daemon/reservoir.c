@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "learner/random.h"
 
@@ -42,18 +41,25 @@ void reservoir_free(Reservoir *reservoir)
 }
 
 /* Vitter's algorithm R. */
-void reservoir_offer(Reservoir *reservoir, const uint8_t *sample)
+uint8_t *reservoir_offer(Reservoir *reservoir)
 {
     if (pthread_mutex_trylock(&reservoir->lock) != 0)
-        return;
+        return NULL;
 
     Samples *filling = &reservoir->filling;
     reservoir->offered++;
-    uint64_t slot = filling->count < RESERVOIR_CAPACITY
-                        ? (uint64_t)filling->count++
-                        : random_bits(&reservoir->random) % reservoir->offered;
+    if (filling->count < RESERVOIR_CAPACITY)
+        return samples_at(filling, filling->count++);
+    uint64_t slot = random_bits(&reservoir->random) % reservoir->offered;
     if (slot < RESERVOIR_CAPACITY)
-        memcpy(samples_at(filling, (int)slot), sample, (size_t)filling->size);
+        return samples_at(filling, (int)slot);
+
+    pthread_mutex_unlock(&reservoir->lock);
+    return NULL;
+}
+
+void reservoir_commit(Reservoir *reservoir)
+{
     pthread_mutex_unlock(&reservoir->lock);
 }
 

@@ -4,7 +4,7 @@
 
 #include "detector/samples.h"
 
-enum { RESERVOIR_CAPACITY = 256 };
+enum { RESERVOIR_CAPACITY = 128 };
 
 typedef struct Reservoir Reservoir;
 
@@ -12,8 +12,10 @@ typedef struct Reservoir Reservoir;
 Reservoir *reservoir_new(int sample_size);
 void reservoir_free(Reservoir *reservoir);
 
-/* Hot side. Copies the sample if it is chosen. */
-void reservoir_offer(Reservoir *reservoir, const uint8_t *sample);
+/* Hot side. Offers one sample. Returns where to write it, to be followed by reservoir_commit, or
+ * NULL if it is not wanted. */
+uint8_t *reservoir_offer(Reservoir *reservoir);
+void reservoir_commit(Reservoir *reservoir);
 
 /* Learner side. Empties the reservoir; the samples are valid until the next call. */
 const Samples *reservoir_take(Reservoir *reservoir);

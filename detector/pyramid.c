@@ -18,6 +18,8 @@ static const float CHROMA_GAIN = 2;
 struct Pyramid {
     const Kernels *kernels;
     bool full_range;
+    Plane brightness;
+    int brightness_octave;
     Octave octaves[MAX_OCTAVES];                 /* [i] has cells of 2 << i pixels */
     Buffer halves[MAX_OCTAVES][COLOUR_CHANNELS]; /* [i] has a pixel for each of those cells */
     Buffer scratch;
@@ -111,6 +113,9 @@ bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last)
         }
     }
 
+    pyramid->brightness_octave = clamp_int(1, octave_of(first), octave_of(last));
+    pyramid->brightness = colour[pyramid->brightness_octave][0];
+
     for (int i = octave_of(first); i <= octave_of(last); i++) {
         Octave *octave = &pyramid->octaves[i];
         const Plane *luma = i < 2 ? &frame->y : &colour[i - 2][0];
@@ -119,6 +124,12 @@ bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last)
             return false;
     }
     return true;
+}
+
+Plane pyramid_brightness(const Pyramid *pyramid, float *cell)
+{
+    *cell = (float)(2 << pyramid->brightness_octave);
+    return pyramid->brightness;
 }
 
 static Tone tone_through(float gain, float from, float to)

@@ -45,7 +45,7 @@ static Pruning pruning_for(const Cascade *front)
 }
 
 Cascade *assemble_cascade(const Model *model, const Cascade *front, const Member *member,
-                          float gain)
+                          float voice)
 {
     int first_tree = front ? front->tree_count : 0;
     int first_layer = front ? front->layer_count : 0;
@@ -58,10 +58,12 @@ Cascade *assemble_cascade(const Model *model, const Cascade *front, const Member
             memcpy(layers, front->layers, (size_t)first_layer * sizeof *layers);
         }
         Hypothesis hypotheses[SELECTORS];
-        member_hypotheses(member, hypotheses);
+        selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
         int count = first_layer + assemble_layers(hypotheses, SELECTORS, layers + first_layer);
         for (int l = first_layer; l < count; l++)
             layers[l].end += first_tree;
+        float gain =
+            voice * model->cascade->calibration.scale / hypotheses_weight(hypotheses, SELECTORS);
         for (int s = 0; s < SELECTORS; s++)
             trees[first_tree + s] = stump_of(&hypotheses[s], gain);
 

@@ -11,8 +11,8 @@
 /* Sorts by weight, writes where each layer ends, and returns the number of layers. */
 int assemble_layers(Hypothesis *hypotheses, int count, Layer *layers);
 
-/* A cascade of the member's stumps, after the trees of `front` unless that is NULL. A stump votes
- * `gain` times its weight. The paper gives no floors; they come from the model's anchors. The
- * calibration is the caller's to set. NULL when out of memory. */
+/* A cascade of the member's stumps, after the trees of `front` unless that is NULL. The stumps
+ * share `voice` log odds by weight. The paper gives no floors; they come from the model's anchors.
+ * The calibration is the caller's to set. NULL when out of memory. */
 Cascade *assemble_cascade(const Model *model, const Cascade *front, const Member *member,
-                          float gain);
+                          float voice);

@@ -13,13 +13,36 @@
  * handful that tri-training often admits far less. */
 static const float HALF_STEP_BATCH = 500;
 
-void committee_init(Committee *committee, const Model *model, Seating seating, float say)
+float *cases_priors(const Cascade *front, const Samples *samples)
+{
+    float *priors = calloc((size_t)samples->count + 1, sizeof *priors);
+    for (int i = 0; priors && front && i < samples->count; i++)
+        priors[i] =
+            cascade_log_odds(front, (float)cascade_score(front, samples_at(samples, i), NULL));
+    return priors;
+}
+
+void rulings_count(const Ruling *rulings, int count, UpdateReport *report)
+{
+    for (int n = 0; n < count; n++) {
+        report->positives += rulings[n].side == OBJECT;
+        report->negatives += rulings[n].side == BACKGROUND;
+    }
+}
+
+void committee_init(Committee *committee, const Model *model, Seating seating, float voice)
 {
     committee->window = &model->cascade->window;
     committee->seating = seating;
-    committee->say = say;
+    committee->voice = voice;
     memcpy(committee->members, model->committee, sizeof committee->members);
     memcpy(committee->blocks, model->verifier, sizeof committee->blocks);
+}
+
+void committee_humble(Committee *committee, float experience)
+{
+    for (int m = 0; m < COMMITTEE_SIZE; m++)
+        selectors_humble(committee->members[m].selectors, SELECTORS, experience);
 }
 
 bool committee_seats_stumps(const Committee *committee, int seat)
@@ -32,12 +55,13 @@ static Side side_of(float margin)
     return margin > 0 ? OBJECT : BACKGROUND;
 }
 
-static void judge_by_stumps(const Member *member, float say, Cases cases, Side *opinions)
+static void judge_by_stumps(const Member *member, float voice, Cases cases, Side *opinions)
 {
     Hypothesis hypotheses[SELECTORS];
-    member_hypotheses(member, hypotheses);
+    selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
+    float say = voice / hypotheses_weight(hypotheses, SELECTORS);
     for (int i = 0; i < cases.samples->count; i++) {
-        float margin = hypotheses_margin(hypotheses, samples_at(cases.samples, i));
+        float margin = hypotheses_vote(hypotheses, SELECTORS, samples_at(cases.samples, i));
         opinions[i] = side_of(cases.priors[i] + say * margin);
     }
 }
@@ -57,7 +81,7 @@ bool committee_judge(const Committee *committee, int seat, Cases cases, Side *op
 {
     if (!committee_seats_stumps(committee, seat))
         return judge_by_blocks(committee, cases.samples, opinions);
-    judge_by_stumps(&committee->members[seat], committee->say, cases, opinions);
+    judge_by_stumps(&committee->members[seat], committee->voice, cases, opinions);
     return true;
 }
 
@@ -70,8 +94,12 @@ static bool teach_blocks(Committee *committee, const Samples *samples, const Rul
         for (int n = 0; n < count; n++)
             specimens_add(&specimens, samples_at(samples, rulings[n].index), rulings[n].side);
         float step = (float)count / ((float)count + HALF_STEP_BATCH);
-        GobSettings settings = {
-            committee->window->width, committee->window->height, step, step, step, 1};
+        GobSettings settings = {.width = committee->window->width,
+                                .height = committee->window->height,
+                                .corner_rate = step,
+                                .direction_rate = step,
+                                .threshold_rate = step,
+                                .max_steps = 1};
         gob_update(committee->blocks, VERIFIER_BLOCKS, specimens.items, count, &settings);
     }
     specimens_clear(&specimens);
@@ -89,8 +117,8 @@ bool committee_teach(Committee *committee, int seat, Cases cases, const Ruling *
         /* Boosting carries on from the prior: a sample matters by how much that doubted its side.
          */
         float doubt = logistic(-side_sign(ruling->side) * cases.priors[ruling->index]);
-        member_learn(&committee->members[seat], committee->window,
-                     samples_at(cases.samples, ruling->index), ruling->side, 2 * doubt, random);
+        selectors_learn(committee->members[seat].selectors, SELECTORS, committee->window,
+                        samples_at(cases.samples, ruling->index), ruling->side, 2 * doubt, random);
     }
     return true;
 }

@@ -12,7 +12,7 @@
 typedef struct {
     const Window *window;
     Seating seating;
-    float say; /* the log odds that one unit of a row of stumps' margin adds to a prior */
+    float voice; /* the log odds that a row of stumps adds to a prior when they all agree */
     Member members[COMMITTEE_SIZE];
     Block blocks[VERIFIER_BLOCKS];
 } Committee;
@@ -29,8 +29,17 @@ typedef struct {
     Side side;
 } Ruling;
 
+/* By the trees, or zeros if `front` is NULL. The caller frees them. NULL when out of memory. */
+float *cases_priors(const Cascade *front, const Samples *samples);
+
+/* Adds them to the report's labels. */
+void rulings_count(const Ruling *rulings, int count, UpdateReport *report);
+
 /* As the model pre-trained it. */
-void committee_init(Committee *committee, const Model *model, Seating seating, float say);
+void committee_init(Committee *committee, const Model *model, Seating seating, float voice);
+
+/* Keeps what the stumps know, but makes it weigh no more than this many new samples. */
+void committee_humble(Committee *committee, float experience);
 
 /* Only stumps can be made into a cascade. */
 bool committee_seats_stumps(const Committee *committee, int seat);

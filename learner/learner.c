@@ -4,11 +4,19 @@
 
 #include "learner/anchors.h"
 #include "learner/assemble.h"
+#include "learner/supervise.h"
+#include "learner/trial.h"
 #include "learner/tritrain.h"
 
-/* The vote of a stump for each unit of its weight. Alone, the heaviest just fits a byte. Behind the
- * trees, which are much the better judge, the stumps may only settle close calls. */
-static const float GAINS[METHOD_COUNT] = {[METHOD_PAPER] = 32, [METHOD_SCENE] = 6};
+/* The log odds that all of a member's stumps add when they agree, which they never nearly do.
+ * Behind the trees, which are much the better judge, they may only settle close calls. Alone, this
+ * much just keeps the heaviest vote within a byte. */
+static const float SCENE_VOICE = 5;
+static const float PAPER_VOICE = 18;
+
+/* Behind the trees, what the stumps learned from stills counts as this many samples of the scene.
+ */
+static const float EXPERIENCE = 100;
 
 /* A few hundred anchors cannot tell a smaller loss of recall from chance. */
 static const float RECALL_NOISE = 0.01F;
@@ -16,31 +24,20 @@ static const float RECALL_NOISE = 0.01F;
 struct Learner {
     const Model *model;
     const Cascade *front; /* the trees that the stumps stand behind, if any */
-    float gain;
     float *anchor_priors[SIDES];
     Examination offline;   /* defines what a confidence means */
     float required_recall; /* from the first cascade, so that losses cannot add up */
 
     Committee committee;
     Cascade *cascade;
+    Trial trial;
     Random random;
 };
-
-/* The caller frees them. */
-static float *priors_of(const Learner *learner, const Samples *samples)
-{
-    float *priors = calloc((size_t)samples->count, sizeof *priors);
-    const Cascade *front = learner->front;
-    for (int i = 0; priors && front && i < samples->count; i++)
-        priors[i] =
-            cascade_log_odds(front, (float)cascade_score(front, samples_at(samples, i), NULL));
-    return priors;
-}
 
 static Cascade *propose(const Learner *learner, const Member *member, float *recall)
 {
     const Model *model = learner->model;
-    Cascade *candidate = assemble_cascade(model, learner->front, member, learner->gain);
+    Cascade *candidate = assemble_cascade(model, learner->front, member, learner->committee.voice);
     Examination examination;
     if (!candidate || !anchors_examine(model, candidate, &examination)) {
         cascade_free(candidate);
@@ -56,7 +53,7 @@ static bool prepare(Learner *learner)
 {
     const Model *model = learner->model;
     for (Side side = BACKGROUND; side < SIDES; side++) {
-        learner->anchor_priors[side] = priors_of(learner, &model->anchors[side]);
+        learner->anchor_priors[side] = cases_priors(learner->front, &model->anchors[side]);
         if (!learner->anchor_priors[side])
             return false;
     }
@@ -78,21 +75,25 @@ Learner *learner_new(const Model *model, Method method, Seating seating)
         return NULL;
 
     learner->model = model;
-    learner->front = method == METHOD_SCENE ? model->cascade : NULL;
-    learner->gain = GAINS[method];
-    committee_init(&learner->committee, model, learner->front ? seating : SEATING_STUMPS,
-                   learner->gain / model->cascade->calibration.scale);
-    if (!prepare(learner)) {
-        learner_free(learner);
-        return NULL;
+    learner->trial = trial_start(&model->cascade->window);
+    if (method == METHOD_SCENE) {
+        learner->front = model->cascade;
+        committee_init(&learner->committee, model, seating, SCENE_VOICE);
+        committee_humble(&learner->committee, EXPERIENCE);
+    } else {
+        committee_init(&learner->committee, model, SEATING_STUMPS, PAPER_VOICE);
     }
-    return learner;
+    if (prepare(learner))
+        return learner;
+    learner_free(learner);
+    return NULL;
 }
 
 void learner_free(Learner *learner)
 {
     if (!learner)
         return;
+    trial_clear(&learner->trial);
     cascade_free(learner->cascade);
     for (Side side = BACKGROUND; side < SIDES; side++)
         free(learner->anchor_priors[side]);
@@ -104,59 +105,78 @@ Cascade *learner_copy_cascade(const Learner *learner)
     return cascade_copy(learner->cascade);
 }
 
-static bool study(Learner *learner, Committee *trained, const Samples *detections,
-                  const atomic_bool *cancel, UpdateReport *report)
+static bool study_ambiguous(Learner *learner, Committee *trained, const Samples *samples,
+                            const atomic_bool *cancel, UpdateReport *report)
 {
     const Model *model = learner->model;
-    float *priors = priors_of(learner, detections);
+    float *priors = cases_priors(learner->front, samples);
     Syllabus syllabus = {
         .anchors = {{&model->anchors[BACKGROUND], learner->anchor_priors[BACKGROUND]},
                     {&model->anchors[OBJECT], learner->anchor_priors[OBJECT]}},
-        .ambiguous = {detections, priors},
+        .ambiguous = {samples, priors},
         .cancel = cancel,
     };
-    *trained = learner->committee;
     bool done = priors && tritrain(trained, &syllabus, &learner->random, report);
     free(priors);
     return done;
 }
 
-static bool conclude(Learner *learner, const Committee *trained, UpdateReport *report)
+static UpdateOutcome judge(const Learner *learner, const Cascade *candidate, bool witnessed,
+                           const UpdateReport *report)
+{
+    if (report->recall < learner->required_recall)
+        return UPDATE_LOST_RECALL;
+    if (witnessed && !trial_has_quorum(&learner->trial))
+        return UPDATE_UNPROVEN;
+    if (witnessed &&
+        trial_loss(&learner->trial, candidate) > trial_loss(&learner->trial, learner->cascade))
+        return UPDATE_NO_BETTER;
+    return cascade_equal(candidate, learner->cascade) ? UPDATE_UNCHANGED : UPDATE_KEPT;
+}
+
+static bool conclude(Learner *learner, const Committee *trained, bool witnessed,
+                     UpdateReport *report)
 {
     Cascade *candidate = propose(learner, &trained->members[report->chosen], &report->recall);
     if (!candidate)
         return false;
     report->layers = candidate->layer_count - (learner->front ? learner->front->layer_count : 0);
-    if (report->recall < learner->required_recall) {
-        report->outcome = UPDATE_LOST_RECALL;
-        cascade_free(candidate);
-        return true;
-    }
+    report->outcome = judge(learner, candidate, witnessed, report);
 
-    report->outcome = cascade_equal(candidate, learner->cascade) ? UPDATE_UNCHANGED : UPDATE_KEPT;
-    learner->committee = *trained;
-    cascade_free(learner->cascade);
-    learner->cascade = candidate;
+    if (report->outcome != UPDATE_LOST_RECALL)
+        learner->committee = *trained;
+    if (report->outcome == UPDATE_KEPT) {
+        cascade_free(learner->cascade);
+        learner->cascade = candidate;
+    } else {
+        cascade_free(candidate);
+    }
     return true;
 }
 
-bool learner_update(Learner *learner, const Samples *detections, const atomic_bool *cancel,
+bool learner_update(Learner *learner, const Evidence *evidence, const atomic_bool *cancel,
                     UpdateReport *report)
 {
-    *report = (UpdateReport){.outcome = UPDATE_NO_SAMPLES,
-                             .samples = detections->count,
-                             .required_recall = learner->required_recall};
-    if (detections->count == 0)
+    *report =
+        (UpdateReport){.outcome = UPDATE_NO_SAMPLES, .required_recall = learner->required_recall};
+    for (Verdict v = VERDICT_BACKGROUND; v < VERDICTS; v++)
+        report->samples += evidence->of[v]->count;
+    if (report->samples == 0)
         return true;
 
     Committee *trained = malloc(sizeof *trained);
-    bool done = trained && study(learner, trained, detections, cancel, report);
+    if (!trained)
+        return false;
+    *trained = learner->committee;
+    bool done = supervise(trained, learner->front, evidence, &learner->trial, &learner->random,
+                          cancel, report) &&
+                study_ambiguous(learner, trained, evidence->of[VERDICT_AMBIGUOUS], cancel, report);
     if (is_cancelled(cancel))
         report->outcome = UPDATE_CANCELLED;
-    else if (report->rounds == 0)
+    else if (report->positives + report->negatives == 0)
         report->outcome = UPDATE_UNCHANGED;
     else if (done)
-        done = conclude(learner, trained, report);
+        done = conclude(learner, trained, evidence->witnessed, report);
     free(trained);
     return done;
 }

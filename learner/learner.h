@@ -1,11 +1,13 @@
-/* What one camera has learned, and the update that teaches it more: tri-train the committee on
- * recent detections, assemble a candidate cascade from its best member, and check that against the
- * anchors. Serves one thread at a time. */
+/* What one camera has learned, and the update that teaches it more: train the committee on the
+ * finds that the scene has labelled, tri-train it on the rest, assemble a candidate cascade from
+ * its best member, and check that against the anchors and the trial. Serves one thread at a time.
+ */
 #pragma once
 
 #include <stdatomic.h>
 
 #include "detector/model.h"
+#include "learner/evidence.h"
 #include "learner/update.h"
 
 typedef struct Learner Learner;
@@ -19,7 +21,7 @@ void learner_free(Learner *learner);
  */
 Cascade *learner_copy_cascade(const Learner *learner);
 
-/* Fills all of the report but the model version. An update that is refused or cancelled leaves the
- * committee as it was. `cancel` may be NULL. False when out of memory. */
-bool learner_update(Learner *learner, const Samples *detections, const atomic_bool *cancel,
+/* Fills all of the report but the model version. An update that loses recall or is cancelled leaves
+ * the committee as it was. `cancel` may be NULL. False when out of memory. */
+bool learner_update(Learner *learner, const Evidence *evidence, const atomic_bool *cancel,
                     UpdateReport *report);

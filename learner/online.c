@@ -146,23 +146,24 @@ float hypotheses_vote(const Hypothesis *hypotheses, int count, const uint8_t *sa
     return margin;
 }
 
-void member_init(Member *member, const Window *window, Random *random)
+float hypotheses_weight(const Hypothesis *hypotheses, int count)
 {
-    selectors_init(member->selectors, SELECTORS, window, random);
+    float total = 1e-6F;
+    for (int s = 0; s < count; s++)
+        total += hypotheses[s].weight;
+    return total;
 }
 
-void member_learn(Member *member, const Window *window, const uint8_t *sample, Side side,
-                  float importance, Random *random)
+void selectors_humble(Selector *selectors, int count, float experience)
 {
-    selectors_learn(member->selectors, SELECTORS, window, sample, side, importance, random);
-}
-
-void member_hypotheses(const Member *member, Hypothesis hypotheses[SELECTORS])
-{
-    selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
-}
-
-float hypotheses_margin(const Hypothesis hypotheses[SELECTORS], const uint8_t *sample)
-{
-    return hypotheses_vote(hypotheses, SELECTORS, sample);
+    for (int s = 0; s < count; s++) {
+        for (int i = 0; i < SELECTOR_STUMPS; i++) {
+            Stump *stump = &selectors[s].stumps[i];
+            float kept = fminf(experience / (stump->right + stump->wrong), 1);
+            stump->right *= kept;
+            stump->wrong *= kept;
+            stump->masses[BACKGROUND] *= kept;
+            stump->masses[OBJECT] *= kept;
+        }
+    }
 }

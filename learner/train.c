@@ -204,14 +204,15 @@ static void pretrain_member(Member *member, int m, const Trainer *trainer, Rando
     const Samples *objects = &trainer->samples[OBJECT], *background = &trainer->samples[BACKGROUND];
     int own_objects = objects->count / COMMITTEE_SIZE;
     int own_background = background->count / COMMITTEE_SIZE;
-    member_init(member, &trainer->window, &random);
+    selectors_init(member->selectors, SELECTORS, &trainer->window, &random);
     for (int i = 0; i < min_int(PRETRAINING_PAIRS, objects->count); i++) {
         int object = m * own_objects + random_below(&random, own_objects);
-        member_learn(member, &trainer->window, samples_at(objects, object), OBJECT, 1, &random);
+        selectors_learn(member->selectors, SELECTORS, &trainer->window, samples_at(objects, object),
+                        OBJECT, 1, &random);
         int other =
             (m + COMMITTEE_SIZE * random_below(&random, own_background)) % background->count;
-        member_learn(member, &trainer->window, samples_at(background, other), BACKGROUND, 1,
-                     &random);
+        selectors_learn(member->selectors, SELECTORS, &trainer->window,
+                        samples_at(background, other), BACKGROUND, 1, &random);
     }
 }
 

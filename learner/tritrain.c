@@ -104,10 +104,7 @@ static void set_homework(Tuition *tuition, int m, double error)
 static bool do_homework(Tuition *tuition, int m, double error)
 {
     const Homework *homework = &tuition->homework[m];
-    for (int n = 0; n < homework->count; n++) {
-        tuition->report->positives += homework->rulings[n].side == OBJECT;
-        tuition->report->negatives += homework->rulings[n].side == BACKGROUND;
-    }
+    rulings_count(homework->rulings, homework->count, tuition->report);
     tuition->precedents[m] = (Precedent){error, homework->count};
     return committee_teach(tuition->committee, m, tuition->polls[AMBIGUOUS].cases,
                            homework->rulings, homework->count, tuition->random, tuition->cancel) &&
@@ -167,12 +164,12 @@ static bool enrol(Tuition *tuition, int m)
 {
     tuition->precedents[m] = (Precedent){.error = 0.5, .size = 0};
     for (Poll *poll = tuition->polls; poll < tuition->polls + POLLS; poll++) {
-        poll->of[m] = calloc((size_t)poll_size(poll), sizeof(Side));
+        poll->of[m] = calloc((size_t)poll_size(poll) + 1, sizeof(Side));
         if (!poll->of[m])
             return false;
     }
     tuition->homework[m].rulings =
-        calloc((size_t)poll_size(&tuition->polls[AMBIGUOUS]), sizeof(Ruling));
+        calloc((size_t)poll_size(&tuition->polls[AMBIGUOUS]) + 1, sizeof(Ruling));
     return tuition->homework[m].rulings && poll_member(tuition, m);
 }
 

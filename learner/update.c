@@ -11,6 +11,7 @@ const char *update_outcome_name(UpdateOutcome outcome)
     static const char *const names[] = {
         [UPDATE_KEPT] = "kept",           [UPDATE_NO_SAMPLES] = "no_samples",
         [UPDATE_UNCHANGED] = "unchanged", [UPDATE_LOST_RECALL] = "lost_recall",
+        [UPDATE_UNPROVEN] = "unproven",   [UPDATE_NO_BETTER] = "no_better",
         [UPDATE_CANCELLED] = "cancelled",
     };
     return names[outcome];

@@ -25,16 +25,18 @@ extern const char *const SEATING_NAMES[SEATING_COUNT + 1];
 
 typedef enum {
     UPDATE_KEPT,        /* a changed cascade was published */
-    UPDATE_NO_SAMPLES,  /* nothing was detected since the last update */
+    UPDATE_NO_SAMPLES,  /* nothing was buffered since the last update */
     UPDATE_UNCHANGED,   /* training left the cascade as it was */
     UPDATE_LOST_RECALL, /* refused: the candidate misses too many anchors */
+    UPDATE_UNPROVEN,    /* held back: too few labelled samples yet to try it on */
+    UPDATE_NO_BETTER,   /* held back: it does worse on them than the live cascade */
     UPDATE_CANCELLED,
 } UpdateOutcome;
 
 typedef struct {
     UpdateOutcome outcome;
     int model_version;             /* the newest published, after this update */
-    int samples;                   /* unlabelled windows taken from the buffer */
+    int samples;                   /* windows taken from the buffer */
     int positives, negatives;      /* labels trained on, over all members and rounds */
     int rounds;                    /* of tri-training that changed a member */
     float errors[COMMITTEE_SIZE];  /* on the anchors, of the pair that teaches each member */

@@ -45,10 +45,8 @@ int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, 
         float strength = cascade_log_odds(cascade, find->score);
         if (settings->verify)
             strength = verifier_revise(observer->verifier, observer->sample, strength);
-        observations[i] =
-            (Observation){find->box, strength, look_of(&cascade->window, observer->sample)};
-        if (settings->show)
-            settings->show(settings->context, observer->sample);
+        observations[i] = (Observation){find->box, strength,
+                                        look_of(&cascade->window, observer->sample), find->place};
     }
     return count;
 }

@@ -11,9 +11,6 @@ typedef struct Observer Observer;
 typedef struct {
     int min_height; /* pixels */
     bool verify;
-    /* Unless NULL, is shown the sample of each find. */
-    void (*show)(void *context, const uint8_t *sample);
-    void *context;
 } ObserverSettings;
 
 /* Borrows the model. NULL when out of memory. */

@@ -91,7 +91,7 @@ static void match(Tracker *tracker, const Scene *scene, float seconds)
     for (int o = 0; o < scene->count; o++)
         tracker->taken[o] = false;
     for (int t = 0; t < tracker->count; t++) {
-        int o = tracker->matches[t];
+        int o = tracker->tracks[t].observation = tracker->matches[t];
         if (o != UNASSIGNED) {
             track_see(&tracker->tracks[t], &scene->observations[o], seconds);
             tracker->taken[o] = true;
@@ -122,14 +122,9 @@ static bool is_present(const Tracker *tracker, const Track *track)
            box_overlap(box, picture) > EXIT_SHARE * box_area(box);
 }
 
-static bool has_pyramid(const Scene *scene)
-{
-    return scene->scanned.pyramid && scene->scanned.finest <= scene->scanned.coarsest;
-}
-
 static void bridge_or_coast(Tracker *tracker, const Scene *scene, float seconds)
 {
-    int searches = has_pyramid(scene) ? BRIDGES_PER_FRAME : 0;
+    int searches = scene_has_pyramid(scene) ? BRIDGES_PER_FRAME : 0;
     for (int t = 0; t < tracker->count; t++) {
         if (tracker->matches[t] != UNASSIGNED)
             continue;
@@ -150,7 +145,7 @@ static void bridge_or_coast(Tracker *tracker, const Scene *scene, float seconds)
 static void teach_followers(Tracker *tracker, const Scene *scene)
 {
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (has_pyramid(scene) && track_is_confirmed(track) && track->unseen == 0)
+        if (scene_has_pyramid(scene) && track_is_confirmed(track) && track->unseen == 0)
             bridge_remember(tracker->bridge, track->id, scene->scanned, motion_box(&track->motion),
                             scene->seconds);
     }
@@ -178,6 +173,7 @@ static void confirm(Tracker *tracker)
         Track *lost = best_rejoin(tracker, track);
         if (lost) {
             track->id = lost->id;
+            track->journey = fmaxf(track->journey, lost->journey);
             *lost = (Track){.id = NO_TRACK};
         } else {
             track->id = tracker->last_id = tracker->last_id % INT_MAX + 1;
@@ -189,7 +185,8 @@ static void welcome(Tracker *tracker, const Scene *scene)
 {
     for (int o = 0; o < scene->count && tracker->count < MAX_TRACKS; o++) {
         if (!tracker->taken[o] && scene->observations[o].strength >= BIRTH_STRENGTH) {
-            tracker->tracks[tracker->count++] = track_start(&scene->observations[o]);
+            tracker->tracks[tracker->count] = track_start(&scene->observations[o]);
+            tracker->tracks[tracker->count++].observation = o;
             tracker->taken[o] = true;
         }
     }
@@ -220,4 +217,13 @@ void tracker_step(Tracker *tracker, const Scene *scene, Detections *detections)
     forget(tracker);
     welcome(tracker, scene);
     report(tracker, scene, detections);
+}
+
+const Track *tracker_owner(const Tracker *tracker, int observation)
+{
+    for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
+        if (track->observation == observation)
+            return track;
+    }
+    return NULL;
 }

@@ -19,7 +19,7 @@ static void set_up(void)
     g_strlcpy(model->label, "héron", sizeof model->label);
     model->cascade = cascade_random(&UPRIGHT_WINDOW, 24, -100, &random);
     for (int m = 0; m < COMMITTEE_SIZE; m++)
-        member_init(&model->committee[m], &UPRIGHT_WINDOW, &random);
+        selectors_init(model->committee[m].selectors, SELECTORS, &UPRIGHT_WINDOW, &random);
     for (int b = 0; b < VERIFIER_BLOCKS; b++)
         model->verifier[b] = (Block){.corners = {0, 1, 8, 3}, .threshold = (float)b};
     for (Side side = BACKGROUND; side < SIDES; side++) {

@@ -11,6 +11,9 @@ from pathlib import Path
 
 import pytest
 
+# A sanitized build searches its heap for leaks before it exits.
+EXIT_SECONDS = 30 if os.environ.get("SANITIZE") else 2
+
 
 class Daemon:
     def __init__(self, program, folder, settings, sources, environment):
@@ -94,7 +97,7 @@ class Daemon:
         """Holds every daemon to a clean exit within two seconds, and a log of its own lines."""
         self.process.terminate()
         try:
-            assert self.process.wait(timeout=2) == 0, self.log
+            assert self.process.wait(timeout=EXIT_SECONDS) == 0, self.log
             assert all(line.startswith("egret: ") for line in self.log.splitlines()), self.log
         finally:
             self.process.kill()

@@ -15,12 +15,12 @@ def test_inria_is_no_worse_than_the_reference_acf(cli, data, tmp_path):
 
 
 def test_learning_does_no_harm(cli, data, tmp_path):
-    scene = data / "scenes/tud-stadtmitte"
+    scene = data / "scenes/mot16-09"
     frozen, learning = (
-        miss_rate(cli, tmp_path, scene / "video.mp4", scene / "gt.txt", flags, first=51)
-        for flags in ([], ["--learn", "--update-interval", 25])
+        miss_rate(cli, tmp_path, scene / "video.mp4", scene / "gt.txt", flags, first=101)
+        for flags in ([], ["--learn", "--update-interval", 50])
     )
-    assert frozen <= 20.8
+    assert frozen <= 24.7
     assert learning != frozen and learning <= frozen + 1
 
 

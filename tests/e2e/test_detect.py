@@ -89,7 +89,15 @@ def test_the_threshold_only_filters_and_mot_says_the_same(cli, clip, frozen):
     reported = [(frame["frame"], each) for frame in frozen for each in frame["detections"]]
     assert len(rows) > len(reported)
     for row, (frame, each) in zip((row for row in rows if row[6] >= 0.7), reported, strict=True):
-        expected = [frame, each["track"] or -1, *each["box"].values(), each["confidence"], -1, -1, -1]
+        expected = [
+            frame,
+            each["track"] or -1,
+            *each["box"].values(),
+            each["confidence"],
+            -1,
+            -1,
+            -1,
+        ]
         assert row == pytest.approx(expected, abs=0.011)
 
 
@@ -98,16 +106,18 @@ def test_fps_thins_frames_and_keeps_their_numbers(detect, clip):
 
 
 @pytest.mark.parametrize("method", ["scene", "paper"])
-def test_learning_is_causal_repeatable_and_counted(detect, clip, tmp_path, method):
+def test_learning_is_causal_repeatable_and_counted(detect, footage, tmp_path, method):
+    clip = tmp_path / "clip.avi"
+    ffmpeg("-i", footage, "-frames:v", 60, "-c", "copy", clip)
     flags = [clip, "--learn", "--method", method, "--update-interval"]
-    frames = detect(*flags, 4, "--stats", tmp_path / "stats.json")
+    frames = detect(*flags, 10, "--stats", tmp_path / "stats.json")
     unlearned = detect(*flags, 0)
-    assert frames == detect(*flags, 4)
-    assert frames[:4] == unlearned[:4]
+    assert frames == detect(*flags, 10)
+    assert frames[:10] == unlearned[:10]
     assert frames[-1]["model_version"] > 1 and unlearned[-1]["model_version"] == 1
 
     stats = json.loads((tmp_path / "stats.json").read_text())
-    assert (stats["frames"], stats["updates"]) == (FRAMES, 5)
+    assert (stats["frames"], stats["updates"]) == (60, 6)
     assert stats["hot_seconds"] > 0 and stats["update_seconds"] > 0
 
 

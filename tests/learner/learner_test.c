@@ -6,6 +6,7 @@
 #include "daemon/default_model.h"
 #include "learner/anchors.h"
 #include "learner/online.h"
+#include "learner/trial.h"
 
 #include <glib.h>
 
@@ -32,12 +33,27 @@ static void clean_up(void)
 
 TestSuite(learner, .init = set_up, .fini = clean_up);
 
+static const Samples NONE;
+
+static void study(Method method, Seating seating, Evidence evidence, const atomic_bool *cancel)
+{
+    learner = learner_new(model, method, seating);
+    before = learner_copy_cascade(learner);
+    cr_assert(learner_update(learner, &evidence, cancel, &report));
+    after = learner_copy_cascade(learner);
+}
+
 static void update(Method method, const Samples *detections, const atomic_bool *cancel)
 {
-    learner = learner_new(model, method, SEATING_STUMPS);
-    before = learner_copy_cascade(learner);
-    cr_assert(learner_update(learner, detections, cancel, &report));
-    after = learner_copy_cascade(learner);
+    study(method, SEATING_STUMPS, (Evidence){.of = {&NONE, &NONE, detections}}, cancel);
+}
+
+/* The first few anchors, as if the scene had labelled them. */
+static void witness(Side as_background, int count)
+{
+    Samples background = model->anchors[as_background], objects = model->anchors[1 - as_background];
+    background.count = objects.count = count;
+    study(METHOD_SCENE, SEATING_GOB, (Evidence){{&background, &objects, &NONE}, true}, NULL);
 }
 
 Test(learner, scene_adds_layers_behind_the_untouched_trees)
@@ -82,10 +98,10 @@ Test(learner, a_candidate_that_loses_recall_is_refused)
     /* A committee that was taught every answer the wrong way round. */
     Random random = {0};
     for (int m = 0; m < COMMITTEE_SIZE; m++) {
-        member_init(&model->committee[m], &model->cascade->window, &random);
+        selectors_init(model->committee[m].selectors, SELECTORS, &model->cascade->window, &random);
         for (int i = 0; i < 300; i++)
-            member_learn(&model->committee[m], &model->cascade->window,
-                         samples_at(&model->anchors[i % 2], i), 1 - i % 2, 1, &random);
+            selectors_learn(model->committee[m].selectors, SELECTORS, &model->cascade->window,
+                            samples_at(&model->anchors[i % 2], i), 1 - i % 2, 1, &random);
     }
     update(METHOD_SCENE, &model->anchors[OBJECT], NULL);
     cr_expect_eq(report.outcome, UPDATE_LOST_RECALL);
@@ -95,7 +111,7 @@ Test(learner, a_candidate_that_loses_recall_is_refused)
 
 Test(learner, nothing_detected_changes_nothing)
 {
-    update(METHOD_SCENE, &(Samples){0}, NULL);
+    update(METHOD_SCENE, &NONE, NULL);
     cr_expect_eq(report.outcome, UPDATE_NO_SAMPLES);
     cr_expect(cascade_equal(before, after));
 }
@@ -106,5 +122,41 @@ Test(learner, a_cancelled_update_changes_nothing)
     update(METHOD_SCENE, &model->anchors[OBJECT], &cancel);
     cr_expect_eq(report.outcome, UPDATE_CANCELLED);
     cr_expect_eq(report.positives, 0);
+    cr_expect(cascade_equal(before, after));
+}
+
+Test(learner, gob_can_take_a_seat_but_the_cascade_is_of_stumps)
+{
+    study(METHOD_SCENE, SEATING_GOB, (Evidence){.of = {&NONE, &NONE, &model->anchors[OBJECT]}},
+          NULL);
+    cr_expect(report.rounds > 0 && report.chosen < COMMITTEE_SIZE - 1);
+    /* The pairs that include it make fewer mistakes when they agree. */
+    cr_expect(report.errors[0] < report.errors[2] && report.errors[1] < report.errors[2]);
+}
+
+Test(learner, a_candidate_waits_for_enough_labelled_samples)
+{
+    witness(BACKGROUND, TRIAL_ONE_IN * (TRIAL_QUORUM - 1));
+    cr_expect_eq(report.outcome, UPDATE_UNPROVEN);
+    cr_expect(cascade_equal(before, after));
+}
+
+Test(learner, a_scene_with_one_false_alarm_learns_to_doubt_it)
+{
+    const uint8_t *alarm = samples_at(&model->anchors[BACKGROUND], 0);
+    Samples background = {.size = model->anchors->size}, objects = model->anchors[OBJECT];
+    for (objects.count = 0; objects.count < 100; objects.count++)
+        cr_assert(samples_append(&background, alarm));
+    study(METHOD_SCENE, SEATING_GOB, (Evidence){{&background, &objects, &NONE}, true}, NULL);
+    cr_assert_eq(report.outcome, UPDATE_KEPT);
+    cr_expect_lt(cascade_log_odds(after, (float)cascade_score(after, alarm, NULL)),
+                 cascade_log_odds(before, (float)cascade_score(before, alarm, NULL)) - 0.5);
+    samples_release(&background);
+}
+
+Test(learner, labels_the_wrong_way_round_never_go_live)
+{
+    witness(OBJECT, 300);
+    cr_expect_eq(report.outcome, UPDATE_LOST_RECALL);
     cr_expect(cascade_equal(before, after));
 }

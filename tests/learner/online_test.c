@@ -23,7 +23,7 @@ static void teach(int count, Side upper_is)
     for (int i = 0; i < count; i++) {
         Side side = i % 2;
         draw(sample, side == upper_is);
-        member_learn(&member, &SMALL, sample, side, 1, &dice);
+        selectors_learn(member.selectors, SELECTORS, &SMALL, sample, side, 1, &dice);
     }
 }
 
@@ -31,36 +31,36 @@ static void teach(int count, Side upper_is)
 static int score(void)
 {
     Hypothesis hypotheses[SELECTORS];
-    member_hypotheses(&member, hypotheses);
+    selectors_hypotheses(member.selectors, SELECTORS, hypotheses);
     int right = 0;
     for (int i = 0; i < 400; i++) {
         uint8_t sample[SIZE];
         draw(sample, i % 2);
-        right += (hypotheses_margin(hypotheses, sample) > 0) == i % 2;
+        right += (hypotheses_vote(hypotheses, SELECTORS, sample) > 0) == i % 2;
     }
     return right;
 }
 
 Test(online, an_untaught_member_has_no_opinion)
 {
-    member_init(&member, &SMALL, &dice);
+    selectors_init(member.selectors, SELECTORS, &SMALL, &dice);
     Hypothesis hypotheses[SELECTORS];
-    member_hypotheses(&member, hypotheses);
+    selectors_hypotheses(member.selectors, SELECTORS, hypotheses);
     uint8_t sample[SIZE];
     draw(sample, true);
-    cr_expect_float_eq(hypotheses_margin(hypotheses, sample), 0, 1e-6);
+    cr_expect_float_eq(hypotheses_vote(hypotheses, SELECTORS, sample), 0, 1e-6);
 }
 
 Test(online, weak_stumps_add_up_to_a_strong_member)
 {
-    member_init(&member, &SMALL, &dice);
+    selectors_init(member.selectors, SELECTORS, &SMALL, &dice);
     teach(600, OBJECT);
     cr_expect_gt(score(), 380);
 }
 
 Test(online, a_member_follows_a_concept_that_changes)
 {
-    member_init(&member, &SMALL, &dice);
+    selectors_init(member.selectors, SELECTORS, &SMALL, &dice);
     teach(200, OBJECT);
     teach(1000, BACKGROUND);
     cr_expect_lt(score(), 40);

@@ -11,7 +11,7 @@
 
 enum {
     STEADY_CAMERAS = 2,
-    WANTED_VERSION = 4,
+    WANTED_VERSION = 8,
     UPDATE_INTERVAL = 2,
     MIN_HEIGHT = 70, /* of most people in the footage */
     FRAMES_PER_CHURN = 2,
@@ -81,6 +81,22 @@ static void on_deadline(uv_timer_t *timer G_GNUC_UNUSED)
     require(false, "the model versions did not rise in time");
 }
 
+/* With one plain anchor a side, updates are quick and none is refused, so there are many swaps. */
+static void keep_clearest_anchor(Model *model, Side side)
+{
+    Samples *anchors = &model->anchors[side];
+    int clearest = 0, most = INT_MIN;
+    for (int i = 0; i < anchors->count; i++) {
+        int score = cascade_score(model->cascade, samples_at(anchors, i), NULL);
+        if ((side == OBJECT ? score : -score) > most) {
+            most = side == OBJECT ? score : -score;
+            clearest = i;
+        }
+    }
+    memmove(samples_at(anchors, 0), samples_at(anchors, clearest), (size_t)anchors->size);
+    anchors->count = 1;
+}
+
 static Plan *make_plan(const char *video)
 {
     const char *sources[STEADY_CAMERAS + 2] = {0};
@@ -94,8 +110,10 @@ static Plan *make_plan(const char *video)
         camera->loop = true;
         camera->min_height = MIN_HEIGHT;
         camera->update_interval = UPDATE_INTERVAL;
+        camera->method = i < STEADY_CAMERAS ? METHOD_PAPER : METHOD_SCENE;
     }
-    plan->config->cameras[0].method = METHOD_PAPER;
+    keep_clearest_anchor(plan->models[0]->model, BACKGROUND);
+    keep_clearest_anchor(plan->models[0]->model, OBJECT);
     return plan;
 }
 

@@ -1,0 +1,81 @@
+#include "tracker/background.h"
+
+#include <criterion/criterion.h>
+
+#include "tests/support/synthetic.h"
+
+static const Box VISITOR = {20, 10, 12, 30};
+
+static Background background;
+static Frame frame;
+static double now;
+
+static void set_up(void)
+{
+    frame = frame_new(80, 60);
+}
+
+static void clean_up(void)
+{
+    frame_clear(&frame);
+    background_clear(&background);
+}
+
+TestSuite(background, .init = set_up, .fini = clean_up);
+
+static void watch(double seconds, bool hold)
+{
+    for (int i = 0; i < seconds * 10; i++) {
+        now += 0.1;
+        cr_assert(background_compare(&background, &frame.y, 1, now));
+        if (hold)
+            background_hold(&background, VISITOR);
+        background_learn(&background, &frame.y, now);
+    }
+}
+
+Test(background, needs_a_moment_to_form)
+{
+    watch(0.5, false);
+    cr_expect_not(background_is_steady(&background, now));
+    watch(1, false);
+    cr_expect(background_is_steady(&background, now));
+}
+
+Test(background, a_visitor_differs_and_a_parcel_is_absorbed)
+{
+    watch(5, false);
+    frame_paint(&frame, VISITOR, 30);
+    watch(1, false);
+    cr_expect_float_eq(background_change(&background, VISITOR), 1, 1e-6);
+    cr_expect_float_eq(background_change(&background, (Box){50, 10, 12, 30}), 0, 1e-6);
+    watch(15, false);
+    cr_expect_float_eq(background_change(&background, VISITOR), 0, 1e-6);
+}
+
+Test(background, someone_held_stays_apart_for_ten_minutes)
+{
+    watch(5, false);
+    frame_paint(&frame, VISITOR, 30);
+    watch(600, true);
+    cr_expect_float_eq(background_change(&background, VISITOR), 1, 1e-6);
+}
+
+Test(background, a_light_switch_unsettles_it_until_it_has_caught_up)
+{
+    watch(5, false);
+    frame_paint(&frame, (Box){0, 0, 80, 60}, 60);
+    watch(1, false);
+    cr_expect_not(background_is_steady(&background, now));
+    watch(10, false);
+    cr_expect(background_is_steady(&background, now));
+}
+
+Test(background, a_new_size_starts_afresh)
+{
+    watch(5, false);
+    frame_clear(&frame);
+    frame = frame_new(200, 100);
+    watch(0.1, false);
+    cr_expect_not(background_is_steady(&background, now));
+}
