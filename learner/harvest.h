@@ -14,7 +14,7 @@ typedef struct {
     const Dataset *dataset;
     const Window *window;
     Random *random;
-    const Progress *progress;
+    Progress *progress;
 } Harvest;
 
 /* The same few objects are always held out, to calibrate and check what the rest trained. */

@@ -8,13 +8,12 @@
 
 #include "detector/numbers.h"
 #include "learner/align.h"
+#include "learner/equip.h"
 #include "learner/floors.h"
 #include "learner/forest.h"
 #include "learner/harvest.h"
 #include "learner/measure.h"
-#include "learner/online.h"
 #include "learner/statistics.h"
-#include "learner/verifier.h"
 
 /* Numbers of samples. Together they take about half a gigabyte, whatever the dataset. */
 enum {
@@ -22,15 +21,12 @@ enum {
     HELD_OUT_SAMPLES = 4000,
     RANDOM_BACKGROUND = 8000,
     MISTAKES_PER_ROUND = 15000,
-    VERIFIER_SAMPLES = 8000,  /* of each side */
-    ANCHORS = 360,            /* of each side; they are most of the model file */
-    PRETRAINING_PAIRS = 8000, /* for each member */
 };
 
-/* Trees in each round of bootstrapping. */
+/* Trees in each round of bootstrapping. A small dataset gets fewer: it could teach them nothing. */
 static const int FOREST_SIZES[] = {32, 128, 512, 1024, 2048};
 
-enum { MAX_LAYERS = 64 };
+enum { SAMPLES_PER_TREE = 4, MAX_LAYERS = 64 };
 
 /* These shares are of windows. An object fires many, so far fewer objects are lost. */
 static const Pruning PRUNING = {.hopeless = 0.06F, .per_layer = 0.002F};
@@ -146,85 +142,11 @@ static bool bootstrap(Trainer *trainer, Error *error)
                               &trainer->samples[BACKGROUND], error))
             return false;
         begin(trainer, "boosting", round, rounds);
-        if (!grow_cascade(trainer, FOREST_SIZES[round]))
+        int trees = min_int(FOREST_SIZES[round], trainer->samples[OBJECT].count / SAMPLES_PER_TREE);
+        if (!grow_cascade(trainer, trees))
             return error_no_memory(error);
     }
     return true;
-}
-
-/* At most `count`, spread over those from `first` on. */
-static bool copy_evenly(Samples *to, const Samples *from, int first, int count)
-{
-    int choice = from->count - first;
-    count = min_int(count, choice);
-    for (int i = 0; i < count; i++) {
-        if (!samples_append(to, samples_at(from, first + (int)((int64_t)i * choice / count))))
-            return false;
-    }
-    return true;
-}
-
-/* Background anchors are the finished cascade's mistakes, like the detections that the learner
- * will have to judge. Where it makes too few, random background fills up. */
-static bool choose_anchors(Trainer *trainer, Error *error)
-{
-    Model *model = trainer->model;
-    Samples fresh = {.size = trainer->held_out.size};
-    trainer->progress.step = "choosing anchors";
-    bool done = harvest_mistakes(&trainer->harvest, model->cascade, ANCHORS, &fresh, error) &&
-                harvest_background(&trainer->harvest, ANCHORS - fresh.count, &fresh, error);
-    if (done && !(copy_evenly(&model->anchors[BACKGROUND], &fresh, 0, ANCHORS) &&
-                  copy_evenly(&model->anchors[OBJECT], &trainer->held_out, 0, ANCHORS)))
-        done = error_no_memory(error);
-    samples_release(&fresh);
-    return done;
-}
-
-/* It will only see what the cascade lets through, so it learns from the later, harder background.
- */
-static bool train_verifier(Trainer *trainer, Error *error)
-{
-    const Samples *all = trainer->samples;
-    Samples chosen[SIDES] = {{.size = all->size}, {.size = all->size}};
-    trainer->progress.step = "training the verifier";
-    bool done = copy_evenly(&chosen[BACKGROUND], &all[BACKGROUND], all[BACKGROUND].count / 2,
-                            VERIFIER_SAMPLES) &&
-                copy_evenly(&chosen[OBJECT], &all[OBJECT], 0, VERIFIER_SAMPLES) &&
-                verifier_train(trainer->model->verifier, &trainer->window, chosen, &trainer->random,
-                               &trainer->progress);
-    samples_release(&chosen[BACKGROUND]);
-    samples_release(&chosen[OBJECT]);
-    return done || error_no_memory(error);
-}
-
-/* Member m draws on the m-th third of the objects, which are in the order of their pictures, and
- * on every third sample of the background, which grows harder towards its end. */
-static void pretrain_member(Member *member, int m, const Trainer *trainer, Random random)
-{
-    const Samples *objects = &trainer->samples[OBJECT], *background = &trainer->samples[BACKGROUND];
-    int own_objects = objects->count / COMMITTEE_SIZE;
-    int own_background = background->count / COMMITTEE_SIZE;
-    selectors_init(member->selectors, SELECTORS, &trainer->window, &random);
-    for (int i = 0; i < min_int(PRETRAINING_PAIRS, objects->count); i++) {
-        int object = m * own_objects + random_below(&random, own_objects);
-        selectors_learn(member->selectors, SELECTORS, &trainer->window, samples_at(objects, object),
-                        OBJECT, 1, &random);
-        int other =
-            (m + COMMITTEE_SIZE * random_below(&random, own_background)) % background->count;
-        selectors_learn(member->selectors, SELECTORS, &trainer->window,
-                        samples_at(background, other), BACKGROUND, 1, &random);
-    }
-}
-
-static void pretrain_committee(Trainer *trainer)
-{
-    uint64_t seed = random_bits(&trainer->random);
-    trainer->progress.step = "pre-training the committee";
-    progress_report(&trainer->progress, 0, 1);
-#pragma omp parallel for
-    for (int m = 0; m < COMMITTEE_SIZE; m++)
-        pretrain_member(&trainer->model->committee[m], m, trainer, random_branch(seed, m));
-    progress_report(&trainer->progress, 1, 1);
 }
 
 /* With a thread a core, libgomp spins at every barrier, and on a busy machine that made training
@@ -245,10 +167,9 @@ static bool train(Trainer *trainer, const TrainSettings *settings, Error *error)
     avoid_spinning();
     if (settings->guide && !follow_guide(trainer, settings->guide, error))
         return false;
-    if (!gather(trainer, error) || !bootstrap(trainer, error) || !choose_anchors(trainer, error))
-        return false;
-    pretrain_committee(trainer);
-    return train_verifier(trainer, error);
+    return gather(trainer, error) && bootstrap(trainer, error) &&
+           equip_model(trainer->model, &trainer->harvest, trainer->samples, &trainer->held_out,
+                       error);
 }
 
 Model *train_model(const Dataset *dataset, const TrainSettings *settings, Error *error)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "detector/numbers.h"
 #include "learner/gentle.h"
 #include "learner/specimens.h"
 
@@ -9,11 +10,22 @@
  * fewer people are found in still pictures. */
 static const float SAY = 0.5F;
 
+/* A small dataset trains fewer blocks. The rest vote 0 until GOB teaches them something. */
+enum { SAMPLES_PER_BLOCK = 50 };
+
 struct Verifier {
     const Block *blocks;
     const Window *window;
     Bins integral[];
 };
+
+static Block silent_copy(const Block *block)
+{
+    Block copy = *block;
+    copy.direction = (Descriptor){0};
+    copy.threshold = 0;
+    return copy;
+}
 
 bool verifier_train(Block blocks[VERIFIER_BLOCKS], const Window *window,
                     const Samples samples[SIDES], Random *random, const Progress *progress)
@@ -26,9 +38,12 @@ bool verifier_train(Block blocks[VERIFIER_BLOCKS], const Window *window,
             for (int i = 0; i < samples[side].count; i++)
                 specimens_add(&specimens, samples_at(&samples[side], i), side);
         }
+        int count = clamp_int(samples[OBJECT].count / SAMPLES_PER_BLOCK, 1, VERIFIER_BLOCKS);
         BlockGrid grid = {window->width, window->height, .smallest = 2, .largest = 8, .stride = 2};
-        done = gentle_boost(blocks, VERIFIER_BLOCKS, grid, specimens.items, specimens.count, random,
-                            progress);
+        done =
+            gentle_boost(blocks, count, grid, specimens.items, specimens.count, random, progress);
+        for (int b = count; b < VERIFIER_BLOCKS; b++)
+            blocks[b] = silent_copy(&blocks[b % count]);
     }
     specimens_clear(&specimens);
     return done;
