@@ -12,7 +12,7 @@ enum {
 _Static_assert((1 + FIRST_SHIFTED) * ALBUM_PAGES <= MAX_LESSONS, "the first lessons fit");
 
 /* Of the object's weight, for each of the first view and one later page. */
-static const float PAST_WEIGHT = 0.25F;
+static const float PAST_WEIGHT = 1.0F / 3;
 
 /* Windows of the wrong size count as background, which is what gives the score a peak in scale. */
 static const float MISSIZE = 1.25F, MISSIZED_WEIGHT = 0.075F;

@@ -2,7 +2,7 @@
 #include "tracker/judge.h"
 
 /* Of each side in one frame. Against the selectors' memory, it sets how fast they adapt. */
-static const float IMPORTANCE = 10;
+static const float IMPORTANCE = 2;
 
 /* Over the first frame, so that stumps outgrow the doubt that they are born with. */
 enum { FIRST_PASSES = 10 };

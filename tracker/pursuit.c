@@ -27,7 +27,7 @@ static const float USUAL_FADE = 0.995F; /* a frame, while lost: it may return lo
 
 /* Motion, in frames. */
 static const float VELOCITY_GAIN = 0.15F; /* low, to see through a shaking camera */
-static const float COASTING = 0.95F;      /* the longer it is lost, the less its speed says */
+static const float COASTING = 0.97F;      /* the longer it is lost, the less its speed says */
 
 /* Looking around, in cells. Searches are few a frame, so a lost object has a bounded cost. */
 enum { GLANCES = 4 };
