@@ -7,7 +7,8 @@
 #include "cli/output.h"
 
 static const Command *const COMMANDS[] = {
-    &SERVE_COMMAND, &CHECK_COMMAND, &DETECT_COMMAND, &TRAIN_COMMAND, &EVAL_COMMAND, &MODEL_COMMAND,
+    &SERVE_COMMAND, &CHECK_COMMAND,  &DETECT_COMMAND, &TRAIN_COMMAND,
+    &EVAL_COMMAND,  &FOLLOW_COMMAND, &MODEL_COMMAND,
 };
 
 static void print_help(void)

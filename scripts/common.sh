@@ -10,6 +10,7 @@ PACKAGES=(
     libcsv-dev libgdk-pixbuf-2.0-dev libgstreamer-plugins-base1.0-dev libinih-dev libjansson-dev
     libmicrohttpd-dev libsystemd-dev libuv1-dev zlib1g-dev
     gstreamer1.0-libav gstreamer1.0-plugins-bad gstreamer1.0-plugins-base gstreamer1.0-plugins-good
+    gstreamer1.0-plugins-ugly
 )
 
 say() {

@@ -1,0 +1,83 @@
+#include "cli/report.h"
+
+#include "detector/numbers.h"
+#include "proto/mot.h"
+
+const char *const FORMAT_NAMES[] = {"jsonl", "mot", NULL};
+
+static bool spares_all(const char *path, const char *const *others, int count, Error *error)
+{
+    for (int i = 0; i < count; i++) {
+        if (!output_check_spares(path, others[i], error))
+            return false;
+    }
+    return true;
+}
+
+bool report_open(Report *report, const ReportOptions *options, const Input *input,
+                 const char *also_read, Error *error)
+{
+    *report = (Report){.options = *options};
+    const char *const *read = input_paths(input);
+    const char *written[] = {options->output, options->stats, options->annotate};
+    for (int i = 0; i < COUNT_OF(written); i++) {
+        if (!spares_all(written[i], read, (int)g_strv_length((char **)read), error) ||
+            !output_check_spares(written[i], also_read, error) ||
+            !spares_all(written[i], written, i, error))
+            return false;
+    }
+    if (!output_check_writable(options->output, error) ||
+        !output_check_writable(options->stats, error))
+        return false;
+    if (options->annotate)
+        report->annotation = annotation_open(options->annotate, input, error);
+    return report->annotation || !options->annotate;
+}
+
+bool report_boxes(Report *report, const InputFrame *frame, const char *label, int model_version,
+                  const Detection *detections, int count, Error *error)
+{
+    Output *output = &report->output;
+    if (!output->file && !output_open(output, report->options.output, error))
+        return false;
+    report->frames++;
+
+    if (report->options.format == FORMAT_MOT) {
+        for (int i = 0; i < count; i++)
+            mot_write(output->file, frame->number, &detections[i]);
+        return output_flush(output, error);
+    }
+    FrameStamp stamp = {
+        .camera = frame->name,
+        .label = label,
+        .frame = frame->number,
+        .time = NO_TIME,
+        .seconds = frame->seconds,
+        .model_version = model_version,
+    };
+    return output_json(output, frame_to_json(&stamp, detections, count), error);
+}
+
+bool report_outlines(Report *report, const InputFrame *frame, const Outline *outlines, int count,
+                     Error *error)
+{
+    return !report->annotation || annotation_add(report->annotation, frame, outlines, count, error);
+}
+
+static bool write_stats(const Report *report, Error *error)
+{
+    Output output;
+    if (!output_open(&output, report->options.stats, error))
+        return false;
+    json_t *stats =
+        json_pack("{sI sf sI sf}", "frames", report->frames, "hot_seconds", report->hot_seconds,
+                  "updates", report->updates, "update_seconds", report->update_seconds);
+    return output_close(&output, output_json(&output, stats, error), error);
+}
+
+bool report_close(Report *report, bool succeeded, Error *error)
+{
+    succeeded = output_close(&report->output, succeeded, error);
+    succeeded = annotation_close(g_steal_pointer(&report->annotation), succeeded, error);
+    return succeeded && (!report->options.stats || write_stats(report, error));
+}

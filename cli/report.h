@@ -1,0 +1,45 @@
+/* Everything that a command writes about a run over an input: the boxes of each frame, the frames
+ * with outlines drawn on them, and the run's counts and times. */
+#pragma once
+
+#include "cli/annotation.h"
+#include "cli/output.h"
+#include "proto/json.h"
+
+enum { FORMAT_JSONL, FORMAT_MOT };
+
+extern const char *const FORMAT_NAMES[];
+
+/* The targets of --format, --output, --annotate and --stats. Each path may be NULL. */
+typedef struct {
+    int format;
+    const char *output, *annotate, *stats;
+} ReportOptions;
+
+/* A zeroed Report may be closed. */
+typedef struct {
+    ReportOptions options;
+    Output output; /* opened with the first frame, so a failed start spares the file */
+    Annotation *annotation;
+    json_int_t frames;
+
+    /* The caller's to add to. */
+    json_int_t updates;
+    double hot_seconds, update_seconds;
+} Report;
+
+/* Checks that every path can be written, and spares the others, the input, and `also_read` unless
+ * that is NULL. */
+bool report_open(Report *report, const ReportOptions *options, const Input *input,
+                 const char *also_read, Error *error);
+
+/* Once for each frame. `label` and `model_version` are for JSON. */
+bool report_boxes(Report *report, const InputFrame *frame, const char *label, int model_version,
+                  const Detection *detections, int count, Error *error);
+
+/* Does nothing without --annotate. */
+bool report_outlines(Report *report, const InputFrame *frame, const Outline *outlines, int count,
+                     Error *error);
+
+/* As output_close. Writes the stats if all is well. */
+bool report_close(Report *report, bool succeeded, Error *error);
