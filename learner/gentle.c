@@ -34,16 +34,22 @@ int block_grid_size(BlockGrid grid)
     return list_blocks(grid, NULL);
 }
 
-void gentle_reweigh(const Block *block, Specimen *specimens, int count)
+void gentle_reweigh_partly(const Block *block, float strength, Specimen *specimens, int count)
 {
     double total = 0;
     for (Specimen *each = specimens; each < specimens + count; each++) {
         if (block)
-            each->weight *= expf(-side_sign(each->side) * block_vote(block, each->patch));
+            each->weight *=
+                expf(-strength * side_sign(each->side) * block_vote(block, each->patch));
         total += each->weight;
     }
     for (Specimen *each = specimens; each < specimens + count; each++)
         each->weight = (float)(each->weight / total);
+}
+
+void gentle_reweigh(const Block *block, Specimen *specimens, int count)
+{
+    gentle_reweigh_partly(block, 1, specimens, count);
 }
 
 /* Most specimens soon weigh next to nothing, so the search sees only a draw by weight. */

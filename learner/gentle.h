@@ -23,6 +23,9 @@ bool gentle_boost(Block *blocks, int count, BlockGrid grid, Specimen *specimens,
 /* Steps 1 and 2(c): scales the weights to sum to 1, after `block`'s votes unless it is NULL. */
 void gentle_reweigh(const Block *block, Specimen *specimens, int count);
 
+/* The same, with the votes multiplied by `strength`. */
+void gentle_reweigh_partly(const Block *block, float strength, Specimen *specimens, int count);
+
 /* Offline selective boosting retrains on the specimens that the present blocks are least sure of.
  * This sorts those to the front. False when out of memory. */
 bool gentle_select(const Block *blocks, int count, Specimen *specimens, int specimen_count);

@@ -12,6 +12,10 @@ static const float LONGEST_MOVE = 0.5F, SMALLEST_CELL = 1;
 /* Keeps the step finite for a block that sees the same in every specimen. */
 static const float LEAST_VARIANCE = 1e-2F;
 
+/* At full strength a batch's weight gathers on a few specimens, and the later blocks chase those.
+ */
+static const float BATCH_REWEIGHING = 0.5F;
+
 static inline void add_scaled(Descriptor *restrict sum, float scale, const Descriptor *term)
 {
     UNROLLED
@@ -77,6 +81,7 @@ typedef struct {
     int count;
     const GobSettings *settings;
     bool whiten;
+    float reweighing; /* its strength */
 } Descent;
 
 /* The direction turns about the cloud's mean, with the threshold following. Turned about zero, far
@@ -131,18 +136,20 @@ static void boost(Block *blocks, int count, const Descent *descent)
     gentle_reweigh(NULL, descent->specimens, descent->count);
     for (Block *block = blocks; block < blocks + count; block++) {
         descend(block, descent);
-        gentle_reweigh(block, descent->specimens, descent->count);
+        gentle_reweigh_partly(block, descent->reweighing, descent->specimens, descent->count);
     }
 }
 
 void gob_update(Block *blocks, int count, Specimen *specimens, int specimen_count,
                 const GobSettings *settings)
 {
-    boost(blocks, count, &(Descent){specimens, specimen_count, settings, .whiten = false});
+    boost(blocks, count, &(Descent){specimens, specimen_count, settings, .reweighing = 1});
 }
 
 void gob_update_batch(Block *blocks, int count, Specimen *specimens, int specimen_count,
                       const GobSettings *settings)
 {
-    boost(blocks, count, &(Descent){specimens, specimen_count, settings, .whiten = true});
+    boost(blocks, count,
+          &(Descent){specimens, specimen_count, settings, .whiten = true,
+                     .reweighing = BATCH_REWEIGHING});
 }

@@ -23,12 +23,13 @@ void gob_update(Block *blocks, int count, Specimen *specimens, int specimen_coun
 
 /* The same, for thousands of specimens. A block's bins rise and fall together, so the plain
  * gradient of its direction follows their common swing and little else. This one divides it by
- * their scatter, which a few specimens could not measure. */
+ * their scatter, which a few specimens could not measure. It also reweighs the specimens at half
+ * strength. */
 void gob_update_batch(Block *blocks, int count, Specimen *specimens, int specimen_count,
                       const GobSettings *settings);
 
-/* For gob_update_batch, once given the window's size. One step a block takes the most from a batch
- * of about 2,000 while keeping what earlier ones taught (docs/gob.md). */
+/* For gob_update_batch, once given the window's size. Tuned on batches of about 2,500 crops of
+ * people and background (docs/gob.md), where half or twice these rates do almost as well. */
 static const GobSettings GOB_FOR_BATCHES = {
     .corner_rate = 3,
     .direction_rate = 0.05F,
