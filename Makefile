@@ -1,5 +1,5 @@
 # make            build/egret
-# make tests      the unit test runner and the race test
+# make tests      the unit test runner, the race test and the program behind scripts/gob-experiment
 # make bench      time a full scan beside OpenCV's HOG
 #
 # BUILD=dir keeps a second configuration apart; SANITIZE=address,undefined or SANITIZE=thread
@@ -30,13 +30,14 @@ CLI_OBJECTS := $(call objects,cli)
 UNIT_OBJECTS := $(call objects,$(addprefix tests/,$(FOLDERS)))
 SUPPORT_OBJECTS := $(call objects,tests/support)
 RACE_OBJECTS := $(call objects,tests/race)
+EXPERIMENT_OBJECTS := $(call objects,bench)
 
 .PHONY: all tests bench clean print-flags
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/egret
 
-tests: $(BUILD)/unit-tests $(BUILD)/race-test
+tests: $(BUILD)/unit-tests $(BUILD)/race-test $(BUILD)/gob-experiment
 
 $(BUILD)/libegret.a: $(LIBRARY_OBJECTS)
 	$(RM) $@
@@ -49,6 +50,9 @@ $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(SUPPORT_OBJECTS) $(BUILD)/libegret.a
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcriterion
 
 $(BUILD)/race-test: $(RACE_OBJECTS) $(SUPPORT_OBJECTS) $(BUILD)/libegret.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/gob-experiment: $(EXPERIMENT_OBJECTS) $(BUILD)/libegret.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/obj/%.o: %.c Makefile
