@@ -46,7 +46,7 @@ static const float CONFIRMED_BONUS = 2;
 /* ---- Life ---- */
 
 static const float BIRTH_STRENGTH = 0.75F;
-static const float CONFIRM_BELIEF = 2.3F;
+static const float CONFIRM_BELIEF = 2.8F; /* a deer seen from behind comes close */
 static const float CONFIRM_SECONDS = 0.15F;
 enum { CONFIRM_SIGHTINGS = 3 };
 static const float STRANGER_SECONDS = 0.3F; /* unseen, before an unconfirmed track is dropped */
