@@ -21,7 +21,7 @@ static int64_t step_to(const Cadence *cadence, int64_t stamp, int64_t duration)
 {
     if (cadence->seen == 0)
         return 0;
-    if (cadence->stamp != CADENCE_UNKNOWN && stamp >= cadence->stamp)
+    if (cadence->stamp != CADENCE_UNKNOWN && stamp > cadence->stamp)
         return stamp - cadence->stamp;
     return duration > 0 ? duration : ASSUMED_DURATION;
 }
@@ -36,8 +36,7 @@ bool cadence_admit(Cadence *cadence, int64_t stamp, int64_t duration)
 
     /* A fixed grid gives the exact rate. After a gap it moves up, or a burst would follow. */
     int64_t on_grid = cadence->next_due + cadence->period;
-    int64_t soonest = cadence->time + cadence->period / 2;
-    cadence->next_due = on_grid > soonest ? on_grid : soonest;
+    cadence->next_due = on_grid > cadence->time ? on_grid : cadence->time + cadence->period / 2;
     cadence->due++;
     return true;
 }

@@ -1,6 +1,6 @@
 /* Lends followers to confirmed tracks, to find them in frames where the detector does not. Each
  * starts from the model's HOG blocks and adapts them to its track with GOB, but only once the track
- * has been missed. Only bridge_new allocates. */
+ * has been missed. Only confirmed tracks have an `id` to ask with. Only bridge_new allocates. */
 #pragma once
 
 #include "detector/model.h"

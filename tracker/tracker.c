@@ -18,7 +18,6 @@ struct Tracker {
 
     /* Of the present frame. */
     float gains[MAX_TRACKS * SCANNER_MAX_FINDS];
-    int matches[MAX_TRACKS];
     bool taken[SCANNER_MAX_FINDS];
     void *assignment_scratch;
 };
@@ -80,18 +79,18 @@ static float advance(Tracker *tracker, const Scene *scene)
 
 static void match(Tracker *tracker, const Scene *scene, float seconds)
 {
+    int matches[MAX_TRACKS];
     float *gain = tracker->gains;
     for (int t = 0; t < tracker->count; t++) {
         for (int o = 0; o < scene->count; o++)
             *gain++ = track_match_gain(&tracker->tracks[t], &scene->observations[o]);
     }
-    assign(tracker->gains, tracker->count, scene->count, tracker->matches,
-           tracker->assignment_scratch);
+    assign(tracker->gains, tracker->count, scene->count, matches, tracker->assignment_scratch);
 
     for (int o = 0; o < scene->count; o++)
         tracker->taken[o] = false;
     for (int t = 0; t < tracker->count; t++) {
-        int o = tracker->tracks[t].observation = tracker->matches[t];
+        int o = tracker->tracks[t].observation = matches[t];
         if (o != UNASSIGNED) {
             track_see(&tracker->tracks[t], &scene->observations[o], seconds);
             tracker->taken[o] = true;
@@ -105,7 +104,7 @@ static float hidden_share(const Tracker *tracker, Box box)
     float most = 0;
     for (int t = 0; t < tracker->count; t++) {
         const Track *other = &tracker->tracks[t];
-        if (tracker->matches[t] != UNASSIGNED && track_is_confirmed(other))
+        if (other->observation != UNASSIGNED && track_is_confirmed(other))
             most = fmaxf(most, box_overlap(box, motion_box(&other->motion)));
     }
     return most / box_area(box);
@@ -114,7 +113,7 @@ static float hidden_share(const Tracker *tracker, Box box)
 /* Someone who vanishes at the edge of the picture has left it. */
 static bool is_present(const Tracker *tracker, const Track *track)
 {
-    if (track->unseen == 0)
+    if (track->observation != UNASSIGNED)
         return true;
     Box box = motion_box(&track->motion);
     Box picture = {0, 0, (float)tracker->width, (float)tracker->height};
@@ -126,9 +125,9 @@ static void bridge_or_coast(Tracker *tracker, const Scene *scene, float seconds)
 {
     int searches = scene_has_pyramid(scene) ? BRIDGES_PER_FRAME : 0;
     for (int t = 0; t < tracker->count; t++) {
-        if (tracker->matches[t] != UNASSIGNED)
-            continue;
         Track *track = &tracker->tracks[t];
+        if (track->observation != UNASSIGNED)
+            continue;
         Box box = motion_box(&track->motion);
         float hidden = hidden_share(tracker, box);
         bool worth_a_look =
@@ -145,7 +144,8 @@ static void bridge_or_coast(Tracker *tracker, const Scene *scene, float seconds)
 static void teach_followers(Tracker *tracker, const Scene *scene)
 {
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (scene_has_pyramid(scene) && track_is_confirmed(track) && track->unseen == 0)
+        if (scene_has_pyramid(scene) && track_is_confirmed(track) &&
+            track->observation != UNASSIGNED)
             bridge_remember(tracker->bridge, track->id, scene->scanned, motion_box(&track->motion),
                             scene->seconds);
     }

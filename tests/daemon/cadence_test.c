@@ -16,6 +16,7 @@ static int64_t count_due(double source_fps, double fps)
 Test(cadence, thins_to_the_exact_rate)
 {
     cr_expect_eq(count_due(25, 10), 100);
+    cr_expect_eq(count_due(7, 5), 50);
     cr_expect_eq(count_due(30, 0.5), 5);
 }
 
@@ -37,8 +38,8 @@ Test(cadence, makes_no_burst_after_a_gap)
 Test(cadence, runs_on_from_zero_whatever_the_stamps_do)
 {
     Cadence cadence = cadence_start(0);
-    const int64_t stamps[] = {5000 * MILLISECOND, 5100 * MILLISECOND, 0, CADENCE_UNKNOWN, 7};
-    for (int i = 0; i < 5; i++) {
+    const int64_t stamps[] = {5000 * MILLISECOND, 5100 * MILLISECOND, 0, CADENCE_UNKNOWN, 7, 7};
+    for (int i = 0; i < 6; i++) {
         cadence_admit(&cadence, stamps[i], 100 * MILLISECOND);
         cr_expect_eq(cadence.time, 100 * MILLISECOND * i);
     }

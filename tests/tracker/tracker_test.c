@@ -178,3 +178,10 @@ Test(tracker, a_new_picture_size_ends_every_track)
     tracker_step(tracker, &(Scene){.seconds = now, .width = 500, .height = 400}, &found);
     cr_expect_eq(found.count, 0);
 }
+
+Test(tracker, a_miss_is_a_miss_even_if_no_time_has_passed)
+{
+    show((Observation[]){person(300, STRONG, RED)}, 1);
+    show(NULL, 0);
+    cr_expect_eq(found.count, 0);
+}
