@@ -31,6 +31,10 @@ enum { SAMPLES_PER_TREE = 4, MAX_LAYERS = 64 };
 /* These shares are of windows. An object fires many, so far fewer objects are lost. */
 static const Pruning PRUNING = {.hopeless = 0.06F, .per_layer = 0.002F};
 
+/* A final model rejects no window that leans towards being an object, however much better the
+ * held-out objects score. Earlier ones may: mining wants only their worst mistakes. */
+enum { HIGHEST_FLOOR = -SCORE_ONE / 2 };
+
 typedef struct {
     Model *model;
     Dataset aligned;
@@ -96,23 +100,37 @@ static int cut_layers(Layer layers[MAX_LAYERS], int tree_count)
 }
 
 /* Half the windows on held-out objects get a confidence above a half, and the middle half of them
- * lie between 0.12 and 0.88. A find is the best of its object's windows, and so is mostly above. */
-static bool calibrate_confidence(Cascade *cascade, const Samples *objects)
+ * lie between 0.12 and 0.88. A find is the best of its object's windows, and so is mostly above.
+ *
+ * The objects of an easy class all score far above zero, where boosting put the boundary. Unseen
+ * ones will fall in that gap, so a final model spreads its confidence over it too. */
+static bool calibrate_confidence(Cascade *cascade, const Samples *objects, bool final)
 {
-    float *scores = calloc((size_t)objects->count, sizeof *scores);
+    int count = objects->count;
+    float *scores = calloc((size_t)count, sizeof *scores);
     if (!scores)
         return false;
-    for (int i = 0; i < objects->count; i++)
+    for (int i = 0; i < count; i++)
         scores[i] = (float)cascade_score(cascade, samples_at(objects, i), NULL);
-    float median = quantile(scores, objects->count, 0.5F);
-    float spread =
-        quantile(scores, objects->count, 0.75F) - quantile(scores, objects->count, 0.25F);
-    cascade->calibration = (Calibration){median, fmaxf(spread / 4, 1)};
+    float median = quantile(scores, count, 0.5F);
+    float spread = quantile(scores, count, 0.75F) - quantile(scores, count, 0.25F);
+    float gap = final ? fmaxf(quantile(scores, count, PRUNING.hopeless), 0) : 0;
+    cascade->calibration = (Calibration){median - 0.75F * gap, fmaxf(spread / 4 + gap / 12, 1)};
     free(scores);
     return true;
 }
 
-static bool grow_cascade(Trainer *trainer, int tree_count)
+static bool set_floors(Layer *layers, int count, const Tree *trees, const Samples *objects,
+                       bool final)
+{
+    if (!floors_calibrate(layers, 0, count, trees, objects, PRUNING))
+        return false;
+    for (int l = 0; final && l < count; l++)
+        layers[l].floor = min_int(layers[l].floor, HIGHEST_FLOOR);
+    return true;
+}
+
+static bool grow_cascade(Trainer *trainer, int tree_count, bool final)
 {
     Tree *trees = calloc((size_t)tree_count, sizeof *trees);
     Layer layers[MAX_LAYERS];
@@ -124,11 +142,11 @@ static bool grow_cascade(Trainer *trainer, int tree_count)
     if (trees &&
         forest_grow(trees, tree_count, &trainer->window, trainer->samples, &trainer->random,
                     &trainer->progress) &&
-        floors_calibrate(layers, 0, layer_count, trees, &trainer->held_out, PRUNING))
+        set_floors(layers, layer_count, trees, &trainer->held_out, final))
         model->cascade =
             cascade_new(&trainer->window, (Calibration){0, 1}, trees, layers, layer_count);
     free(trees);
-    return model->cascade && calibrate_confidence(model->cascade, &trainer->held_out);
+    return model->cascade && calibrate_confidence(model->cascade, &trainer->held_out, final);
 }
 
 /* Bootstrapping: each forest is trained afresh, with the mistakes of all those before it. */
@@ -143,7 +161,7 @@ static bool bootstrap(Trainer *trainer, Error *error)
             return false;
         begin(trainer, "boosting", round, rounds);
         int trees = min_int(FOREST_SIZES[round], trainer->samples[OBJECT].count / SAMPLES_PER_TREE);
-        if (!grow_cascade(trainer, trees))
+        if (!grow_cascade(trainer, trees, round == rounds - 1))
             return error_no_memory(error);
     }
     return true;

@@ -10,7 +10,7 @@
  * fewer people are found in still pictures. */
 static const float SAY = 0.5F;
 
-/* A small dataset trains fewer blocks. The rest vote 0 until GOB teaches them something. */
+/* A small dataset trains fewer blocks. The rest vote 0, and only give GOB room to learn. */
 enum { SAMPLES_PER_BLOCK = 50 };
 
 struct Verifier {
