@@ -3,25 +3,21 @@
 #include <limits.h>
 
 #include "cli/command.h"
-#include "cli/input.h"
-#include "cli/output.h"
+#include "cli/report.h"
 #include "daemon/default_model.h"
 #include "daemon/pipeline.h"
 #include "daemon/thread.h"
-#include "proto/json.h"
-#include "proto/mot.h"
+#include "detector/numbers.h"
 
-enum { FORMAT_JSONL, FORMAT_MOT };
-
-static const char *const FORMAT_NAMES[] = {"jsonl", "mot", NULL};
 static const char *const SWITCH_NAMES[] = {"off", "on", NULL};
 static const char *const SCAN_NAMES[] = {"auto", "full", NULL};
 
 static struct {
-    const char *model, *output, *stats;
-    int min_height, update_interval, method, committee, verify, scan, format;
+    const char *model;
+    int min_height, update_interval, method, committee, verify, scan;
     double threshold, fps;
     bool no_track, learn;
+    ReportOptions report;
 } options = {
     .min_height = DEFAULT_MIN_HEIGHT,
     .update_interval = DEFAULT_UPDATE_INTERVAL,
@@ -52,10 +48,13 @@ static const Option OPTIONS[] = {
      .choice = &options.committee, .choices = SEATING_NAMES},
     {"fps", "N", "analyse at most this many frames a second of video; 0 for all",
      .real = &options.fps, .max = 1000},
-    {"format", .help = "a line for each frame, or for each box", .choice = &options.format,
+    {"format", .help = "a line for each frame, or for each box", .choice = &options.report.format,
      .choices = FORMAT_NAMES},
-    {"output", "FILE", "where to write (default standard output)", 'o', .text = &options.output},
-    {"stats", "FILE", "write the counts and CPU times as JSON", .text = &options.stats},
+    {"output", "FILE", "where to write (default standard output)", 'o',
+     .text = &options.report.output},
+    {"annotate", "OUT", "draw the boxes, a colour a track, to a video, a picture or a folder",
+     .text = &options.report.annotate},
+    {"stats", "FILE", "write the counts and CPU times as JSON", .text = &options.report.stats},
     {0},
 };
 
@@ -64,18 +63,8 @@ typedef struct {
     Pipeline *pipeline;
     Scanner *scanner;
     Input *input;
-    Output output; /* opened once the first frame is analysed, so a failed start spares the file */
-    json_int_t frames, updates;
-    double hot_seconds, update_seconds;
+    Report report;
 } Job;
-
-static bool check_output(const char *path, const char *model_path, const Input *input, Error *error)
-{
-    for (const char *const *read = input_paths(input); *read; read++)
-        if (!output_check_spares(path, *read, error))
-            return false;
-    return output_check_spares(path, model_path, error) && output_check_writable(path, error);
-}
 
 static bool job_start(Job *job, const char *location, Error *error)
 {
@@ -99,9 +88,7 @@ static bool job_start(Job *job, const char *location, Error *error)
     job->scanner = scanner_new();
     if (!job->scanner)
         return error_no_memory(error);
-    return check_output(options.output, model_path, job->input, error) &&
-           check_output(options.stats, model_path, job->input, error) &&
-           output_check_spares(options.stats, options.output, error);
+    return report_open(&job->report, &options.report, job->input, model_path, error);
 }
 
 static void job_clear(Job *job)
@@ -114,26 +101,14 @@ static void job_clear(Job *job)
 
 static bool report(Job *job, const InputFrame *next, const Findings *findings, Error *error)
 {
-    if (!job->output.file && !output_open(&job->output, options.output, error))
-        return false;
+    const Detection *found = findings->detections;
+    Outline outlines[SCANNER_MAX_FINDS];
     int count = 0;
-    while (count < findings->count && findings->detections[count].confidence >= options.threshold)
-        count++;
-
-    if (options.format == FORMAT_MOT) {
-        for (int i = 0; i < count; i++)
-            mot_write(job->output.file, next->number, &findings->detections[i]);
-        return output_flush(&job->output, error);
-    }
-    FrameStamp stamp = {
-        .camera = next->name,
-        .label = job->model->label,
-        .frame = next->number,
-        .time = NO_TIME,
-        .seconds = next->seconds,
-        .model_version = findings->model_version,
-    };
-    return output_json(&job->output, frame_to_json(&stamp, findings->detections, count), error);
+    for (; count < findings->count && found[count].confidence >= options.threshold; count++)
+        outlines[count] = (Outline){found[count].box, max_int(found[count].track, 0), 2};
+    return report_boxes(&job->report, next, job->model->label, findings->model_version, found,
+                        count, error) &&
+           report_outlines(&job->report, next, outlines, count, error);
 }
 
 static bool update(Job *job, Error *error)
@@ -141,8 +116,8 @@ static bool update(Job *job, Error *error)
     UpdateReport outcome;
     double start = thread_cpu_seconds();
     bool updated = pipeline_update(job->pipeline, NULL, &outcome, error);
-    job->update_seconds += thread_cpu_seconds() - start;
-    job->updates++;
+    job->report.update_seconds += thread_cpu_seconds() - start;
+    job->report.updates++;
     return updated;
 }
 
@@ -154,12 +129,11 @@ static bool analyse(Job *job, const InputFrame *next, Error *error)
     if (!pipeline_process(job->pipeline, job->scanner, next->frame, next->seconds, learning,
                           &findings, error))
         return error_prefix(error, "%s", next->name);
-    job->hot_seconds += thread_cpu_seconds() - start;
-    job->frames++;
+    job->report.hot_seconds += thread_cpu_seconds() - start;
 
     if (!report(job, next, &findings, error))
         return false;
-    bool update_is_due = learning && job->frames % options.update_interval == 0;
+    bool update_is_due = learning && job->report.frames % options.update_interval == 0;
     return !update_is_due || update(job, error);
 }
 
@@ -175,22 +149,11 @@ static bool analyse_all(Job *job, Error *error)
     return false;
 }
 
-static bool write_stats(const Job *job, Error *error)
-{
-    Output output;
-    if (!output_open(&output, options.stats, error))
-        return false;
-    json_t *stats =
-        json_pack("{sI sf sI sf}", "frames", job->frames, "hot_seconds", job->hot_seconds,
-                  "updates", job->updates, "update_seconds", job->update_seconds);
-    return output_close(&output, output_json(&output, stats, error), error);
-}
-
 static Status run(Words operands, Error *error)
 {
     Job job = {0};
     bool done = job_start(&job, operands.items[0], error) && analyse_all(&job, error);
-    done = output_close(&job.output, done, error) && (!options.stats || write_stats(&job, error));
+    done = report_close(&job.report, done, error);
     job_clear(&job);
     return done ? STATUS_DONE : STATUS_FAILED;
 }

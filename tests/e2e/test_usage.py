@@ -5,7 +5,9 @@ import shlex
 import pytest
 
 
-@pytest.mark.parametrize("command", ["serve", "check", "detect", "train", "eval", "model"])
+@pytest.mark.parametrize(
+    "command", ["serve", "check", "detect", "train", "eval", "follow", "model"]
+)
 def test_every_command_is_listed_and_has_help(cli, command):
     assert f"\n  {command} " in cli.output("--help")
     assert cli.output(command, "--help").startswith(f"Usage: egret {command}")
