@@ -52,3 +52,11 @@ def test_the_verifier_revises_confidences_and_leaves_boxes(cli, walk):
     )
     assert sorted(str(found["box"]) for found in on) == sorted(str(found["box"]) for found in off)
     assert [found["confidence"] for found in on] != [found["confidence"] for found in off]
+
+
+def test_annotation_draws_on_every_frame(cli, walk, tmp_path):
+    for name, threshold in [("boxes", 0.7), ("plain", 1)]:
+        cli.run("detect", walk, "--fps", 1, "--threshold", threshold, "--annotate", tmp_path / name)
+    boxes, plain = (sorted((tmp_path / name).iterdir()) for name in ("boxes", "plain"))
+    assert len(boxes) == len(plain) == 3
+    assert all(a.read_bytes() != b.read_bytes() for a, b in zip(boxes, plain))
