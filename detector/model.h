@@ -2,6 +2,7 @@
  * A finished model is immutable, so any number of threads may share it. */
 #pragma once
 
+#include "detector/archive.h"
 #include "detector/block.h"
 #include "detector/cascade.h"
 #include "detector/error.h"
@@ -40,6 +41,7 @@ typedef struct {
     Samples anchors[SIDES];    /* labelled samples that nothing was trained on */
     Member committee[COMMITTEE_SIZE];
     Block verifier[VERIFIER_BLOCKS];
+    uint32_t checksum; /* of the file that it was loaded from */
 } Model;
 
 /* Refuses a file that is foreign, damaged or of a later format. */
@@ -47,6 +49,10 @@ Model *model_load(const char *path, Error *error);
 
 /* Replaces the file atomically. */
 bool model_save(const Model *model, const char *path, Error *error);
+
+/* Takes a committee and then a verifier from an archive, and refuses them unless they are sound. */
+bool classifiers_take(Archive *archive, const Window *window, Member committee[COMMITTEE_SIZE],
+                      Block verifier[VERIFIER_BLOCKS], Error *error);
 
 /* Accepts NULL and a model that is only partly filled in. */
 void model_free(Model *model);

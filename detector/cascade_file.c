@@ -1,0 +1,56 @@
+#include "detector/cascade_file.h"
+
+#include <stdlib.h>
+
+#include "detector/soundness.h"
+
+_Static_assert(sizeof(Outline) == 60 && sizeof(Tree) == 26 && sizeof(Layer) == 8,
+               "a new layout needs new formats");
+
+Outline cascade_outline(const Cascade *cascade)
+{
+    return (Outline){cascade->window, cascade->calibration, cascade->tree_count,
+                     cascade->layer_count};
+}
+
+Section cascade_trees(const Cascade *cascade)
+{
+    return (Section){cascade->trees, (size_t)cascade->tree_count * sizeof(Tree)};
+}
+
+Section cascade_layers(const Cascade *cascade)
+{
+    return (Section){cascade->layers, (size_t)cascade->layer_count * sizeof(Layer)};
+}
+
+static bool outline_is_sound(const Outline *outline)
+{
+    return window_is_sound(&outline->window) && outline->layer_count > 0 &&
+           outline->layer_count <= outline->tree_count && outline->tree_count <= CASCADE_MAX_TREES;
+}
+
+Cascade *cascade_take(Archive *archive, const Outline *outline, Error *error)
+{
+    if (!outline_is_sound(outline)) {
+        archive_damaged(archive, "its outline makes no sense", error);
+        return NULL;
+    }
+    Cascade stored = {.window = outline->window,
+                      .calibration = outline->calibration,
+                      .trees = calloc((size_t)outline->tree_count, sizeof(Tree)),
+                      .tree_count = outline->tree_count,
+                      .layers = calloc((size_t)outline->layer_count, sizeof(Layer)),
+                      .layer_count = outline->layer_count};
+    bool ready = stored.trees && stored.layers;
+    bool sound = ready && archive_take(archive, stored.trees, cascade_trees(&stored).size) &&
+                 archive_take(archive, stored.layers, cascade_layers(&stored).size) &&
+                 cascade_is_sound(&stored);
+    Cascade *cascade = sound ? cascade_copy(&stored) : NULL;
+    if (ready && !sound)
+        archive_damaged(archive, "its trees make no sense", error);
+    else if (!cascade)
+        error_no_memory(error);
+    free(stored.layers);
+    free(stored.trees);
+    return cascade;
+}

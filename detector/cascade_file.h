@@ -1,0 +1,19 @@
+/* A cascade as part of an archive: its outline, its trees and its layers. */
+#pragma once
+
+#include "detector/archive.h"
+#include "detector/cascade.h"
+
+typedef struct {
+    Window window;
+    Calibration calibration;
+    int32_t tree_count, layer_count;
+} Outline;
+
+Outline cascade_outline(const Cascade *cascade);
+
+/* Takes the trees and then the layers, and refuses them unless they are sound. */
+Cascade *cascade_take(Archive *archive, const Outline *outline, Error *error);
+
+Section cascade_trees(const Cascade *cascade);
+Section cascade_layers(const Cascade *cascade);
