@@ -8,6 +8,8 @@
 
 static const char DEFAULT_LISTEN[] = "127.0.0.1:8470";
 
+static const double DEFAULT_CPU_BUDGET = 0.25;
+
 enum { MAX_NAME_CHARACTERS = 64 };
 
 typedef struct {
@@ -184,6 +186,7 @@ Config *config_read(const char *path, const char *const *sources, const CameraCo
     config->path = g_strdup(path);
     config->listen = g_strdup(DEFAULT_LISTEN);
     config->storage = default_storage();
+    config->cpu_budget = DEFAULT_CPU_BUDGET;
     config->update_interval = defaults->update_interval;
 
     Reader reader = {.config = config, .defaults = defaults};

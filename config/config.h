@@ -31,6 +31,7 @@ typedef struct {
     char *token, *token_file; /* at most one */
     char *storage;
     int update_interval;
+    double cpu_budget;
     CameraConfig *cameras;
     int camera_count;
 

@@ -26,6 +26,7 @@ const Setting SETTINGS[] = {
     {DAEMON("storage", dir, storage), .type = SETTING_PATH},
     {DAEMON("learner", update_interval, update_interval), .type = SETTING_INTEGER,
      .max = LONGEST_INTERVAL},
+    {DAEMON("learner", cpu_budget, cpu_budget), .type = SETTING_REAL, .min = 0.01, .max = 1},
     {CAMERA(source), .type = SETTING_SOURCE},
     {CAMERA(user), .type = SETTING_TEXT},
     {CAMERA(password), .type = SETTING_TEXT},

@@ -25,7 +25,7 @@ typedef struct {
     bool live; /* a camera takes a change without restarting */
 } Setting;
 
-enum { SETTING_COUNT = 17 };
+enum { SETTING_COUNT = 18 };
 
 extern const Setting SETTINGS[SETTING_COUNT];
 

@@ -10,6 +10,7 @@ struct Camera {
     CameraConfig config;
     FrameStamp blank; /* the camera and label, interned so that history may outlive them */
     SharedModel *model;
+    char *folder;
     Pipeline *pipeline;
     Feed *feed;
     uv_async_t *wake;
@@ -63,12 +64,21 @@ static void analyse(void *data, Scanner *scanner, const SourceFrame *frame)
 
 /* ---- Starting and stopping ---- */
 
-Camera *camera_new(const CameraConfig *config, SharedModel *model, Error *error)
+Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder, Error *error)
 {
     Camera *camera = g_new0(Camera, 1);
     camera->config = camera_config_copy(config);
     camera->model = shared_model_keep(model);
-    camera->model_version = 1;
+    camera->folder = g_strdup(folder);
+    PipelineSettings settings = plan_pipeline_settings(config);
+    settings.folder = camera->folder;
+    camera->pipeline = pipeline_new(model->model, &settings, error);
+    if (!camera->pipeline) {
+        camera_free(camera);
+        return NULL;
+    }
+
+    camera->model_version = pipeline_version(camera->pipeline);
     camera->blank = (FrameStamp){
         .camera = g_intern_string(config->name),
         .label = g_intern_string(model->model->label),
@@ -76,13 +86,7 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, Error *error)
     };
     camera->newest.stamp = camera->blank;
     camera_retune(camera, config);
-
-    PipelineSettings settings = plan_pipeline_settings(config);
-    camera->pipeline = pipeline_new(model->model, &settings, error);
-    if (camera->pipeline)
-        return camera;
-    camera_free(camera);
-    return NULL;
+    return camera;
 }
 
 bool camera_start(Camera *camera, HotPool *pool, uv_async_t *wake, Error *error)
@@ -111,12 +115,15 @@ void camera_free(Camera *camera)
     pipeline_free(camera->pipeline);
     shared_model_release(camera->model);
     camera_config_clear(&camera->config);
+    g_free(camera->folder);
     g_free(camera);
 }
 
-bool camera_can_become(const Camera *camera, const CameraConfig *config, const SharedModel *model)
+bool camera_can_become(const Camera *camera, const CameraConfig *config, const SharedModel *model,
+                       const char *folder)
 {
-    return model == camera->model && !camera_config_needs_restart(&camera->config, config);
+    return model == camera->model && g_str_equal(folder, camera->folder) &&
+           !camera_config_needs_restart(&camera->config, config);
 }
 
 bool camera_retune(Camera *camera, const CameraConfig *config)

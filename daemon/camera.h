@@ -15,8 +15,9 @@ enum { CAMERA_UPDATES_KEPT = 100 };
 
 typedef struct Camera Camera;
 
-/* Copies the settings and keeps the model. */
-Camera *camera_new(const CameraConfig *config, SharedModel *model, Error *error);
+/* Copies the settings and keeps the model. Learning is kept in `folder`. */
+Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
+                   Error *error);
 
 /* Opens the stream, unless it has already. Sends `wake` when camera_poll has something to do. */
 bool camera_start(Camera *camera, HotPool *pool, uv_async_t *wake, Error *error);
@@ -29,7 +30,8 @@ bool camera_has_stopped(Camera *camera);
 void camera_free(Camera *camera);
 
 /* Whether camera_retune is enough to bring it to these. */
-bool camera_can_become(const Camera *camera, const CameraConfig *config, const SharedModel *model);
+bool camera_can_become(const Camera *camera, const CameraConfig *config, const SharedModel *model,
+                       const char *folder);
 
 /* Takes the settings that need no restart. Returns whether any changed. */
 bool camera_retune(Camera *camera, const CameraConfig *config);

@@ -16,6 +16,8 @@ struct Fleet {
     GPtrArray *leaving; /* stopped, but a thread may still be inside */
     Camera *pupil;      /* whose update has begun and is not yet collected */
     int64_t turns;
+    double cpu_budget;     /* the share of one core that updates may take */
+    int64_t resting_until; /* monotonic microseconds */
     bool said_behind;
 };
 
@@ -74,17 +76,20 @@ void fleet_free(Fleet *fleet)
 
 /* ---- Following a plan ---- */
 
-static Camera *keep_or_make(Fleet *fleet, const CameraConfig *config, SharedModel *model,
-                            ReloadSummary *changes, Error *error)
+static Camera *keep_or_make(Fleet *fleet, const Plan *plan, int index, ReloadSummary *changes,
+                            Error *error)
 {
+    const CameraConfig *config = &plan->config->cameras[index];
+    SharedModel *model = plan->models[index];
+    g_autofree char *folder = plan_learned_folder(plan, index);
     Camera *running = fleet_find(fleet, config->name);
-    if (running && camera_can_become(running, config, model))
+    if (running && camera_can_become(running, config, model, folder))
         return running;
     if (running)
         changes->restarted++;
     else
         changes->added++;
-    return camera_new(config, model, error);
+    return camera_new(config, model, folder, error);
 }
 
 /* All are made before any starts, or the first would compete with the making of the rest. */
@@ -93,7 +98,7 @@ static bool enlist(Fleet *fleet, const Plan *plan, GPtrArray *cameras, ReloadSum
 {
     const Config *config = plan->config;
     for (int i = 0; i < config->camera_count; i++) {
-        Camera *camera = keep_or_make(fleet, &config->cameras[i], plan->models[i], changes, error);
+        Camera *camera = keep_or_make(fleet, plan, i, changes, error);
         if (!camera)
             return error_prefix(error, "camera %s", config->cameras[i].name);
         g_ptr_array_add(cameras, camera);
@@ -117,6 +122,7 @@ bool fleet_apply(Fleet *fleet, const Plan *plan, ReloadSummary *changes, Error *
 
     /* Nothing can fail from here on. */
     changes->removed = (int)fleet->cameras->len + changes->added - config->camera_count;
+    fleet->cpu_budget = config->cpu_budget;
     replace_cameras(fleet, cameras);
     for (int i = 0; i < config->camera_count; i++)
         changes->retuned += camera_retune(fleet_camera(fleet, i), &config->cameras[i]);
@@ -167,10 +173,15 @@ void fleet_poll(Fleet *fleet)
     for (guint i = 0; i < fleet->cameras->len; i++)
         camera_poll(fleet->cameras->pdata[i], fleet->history);
 
+    int64_t now = g_get_monotonic_time();
     Lesson lesson;
-    if (learner_thread_collect(fleet->learner, &lesson))
+    if (learner_thread_collect(fleet->learner, &lesson)) {
         camera_record_lesson(g_steal_pointer(&fleet->pupil), &lesson);
-    Camera *next = fleet->pupil ? NULL : next_pupil(fleet);
+        double rest = lesson.cpu_seconds * (1 / fleet->cpu_budget - 1);
+        fleet->resting_until = now + (int64_t)(rest * G_TIME_SPAN_SECOND);
+    }
+    /* No timer ends the rest: a camera that is due sends frames, and each one polls. */
+    Camera *next = fleet->pupil || now < fleet->resting_until ? NULL : next_pupil(fleet);
     if (next)
         begin_update(fleet, next);
 

@@ -1,5 +1,5 @@
 /* The daemon's log: a line a message on standard error, with its priority where that is the
- * journal. Writing can block, so only the loop's thread logs. */
+ * journal. Writing can block, so the hot threads never log. */
 #pragma once
 
 #include <syslog.h>

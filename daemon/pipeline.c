@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "daemon/notebook.h"
 #include "daemon/reservoir.h"
 #include "daemon/swap.h"
 #include "learner/learner.h"
@@ -24,6 +25,8 @@ struct Pipeline {
 
     /* The learner side's. */
     Learner *learner;
+    Notebook *notebook; /* may be NULL */
+    int version;
 };
 
 bool pipeline_check(const Model *model, const PipelineSettings *settings, Error *error)
@@ -47,8 +50,15 @@ static bool assemble(Pipeline *pipeline, const Model *model, const PipelineSetti
     pipeline->observer = observer_new(model);
     pipeline->tracker = tracker_new(model);
     pipeline->learner = learner_new(model, settings->method, settings->seating);
-    return pipeline->observer && pipeline->tracker && pipeline->learner &&
-           swap_publish(&pipeline->swap, learner_copy_cascade(pipeline->learner));
+    if (!pipeline->observer || !pipeline->tracker || !pipeline->learner)
+        return false;
+
+    pipeline->version = 1;
+    if (settings->folder) {
+        pipeline->notebook = notebook_new(settings->folder, model);
+        pipeline->version = notebook_read(pipeline->notebook, pipeline->learner);
+    }
+    return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->version);
 }
 
 Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Error *error)
@@ -64,11 +74,17 @@ Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Err
     return NULL;
 }
 
+int pipeline_version(const Pipeline *pipeline)
+{
+    return pipeline->version;
+}
+
 void pipeline_free(Pipeline *pipeline)
 {
     if (!pipeline)
         return;
     swap_clear(&pipeline->swap);
+    notebook_free(pipeline->notebook);
     learner_free(pipeline->learner);
     tracker_free(pipeline->tracker);
     observer_free(pipeline->observer);
@@ -134,6 +150,15 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
     return true;
 }
 
+/* Written first, so that no version that anyone has seen is lost to a crash. */
+static bool publish(Pipeline *pipeline)
+{
+    pipeline->version++;
+    if (pipeline->notebook)
+        notebook_write(pipeline->notebook, pipeline->learner, pipeline->version);
+    return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->version);
+}
+
 bool pipeline_update(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *report,
                      Error *error)
 {
@@ -142,9 +167,8 @@ bool pipeline_update(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport
         evidence.of[v] = reservoir_take(pipeline->reservoirs[v]);
     if (!learner_update(pipeline->learner, &evidence, cancel, report))
         return error_no_memory(error);
-    if (report->outcome == UPDATE_KEPT &&
-        !swap_publish(&pipeline->swap, learner_copy_cascade(pipeline->learner)))
+    if (report->outcome == UPDATE_KEPT && !publish(pipeline))
         return error_no_memory(error);
-    report->model_version = pipeline->swap.version;
+    report->model_version = pipeline->version;
     return true;
 }

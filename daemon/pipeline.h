@@ -25,16 +25,17 @@ typedef struct Pipeline Pipeline;
 typedef struct {
     Method method;
     Seating seating;
-    int min_height; /* pixels */
-    bool verify;    /* HOG blocks revise each find */
-    bool track;     /* frames are a video, and objects are followed through it */
+    int min_height;     /* pixels */
+    bool verify;        /* HOG blocks revise each find */
+    bool track;         /* frames are a video, and objects are followed through it */
+    const char *folder; /* where learning is kept, and read from at the start; NULL for nowhere */
 } PipelineSettings;
 
 /* Every candidate in one frame, most confident first. Callers apply their own threshold. */
 typedef struct {
     const Detection *detections; /* valid until the next pipeline_process */
     int count;                   /* at most SCANNER_MAX_FINDS */
-    int model_version;           /* of the cascade that scanned the frame; starts at 1 */
+    int model_version;           /* of the cascade that scanned the frame */
 } Findings;
 
 /* Whether a pipeline can be made of these, without making one. */
@@ -42,6 +43,9 @@ bool pipeline_check(const Model *model, const PipelineSettings *settings, Error 
 
 /* Borrows the model, which must outlive the pipeline and may serve many. */
 Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Error *error);
+
+/* Learner side, or before either has started. The newest published. */
+int pipeline_version(const Pipeline *pipeline);
 
 /* Neither side may be running. Accepts NULL. */
 void pipeline_free(Pipeline *pipeline);

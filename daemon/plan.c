@@ -138,3 +138,12 @@ PipelineSettings plan_pipeline_settings(const CameraConfig *camera)
         .track = true,
     };
 }
+
+char *plan_learned_folder(const Plan *plan, int camera)
+{
+    const CameraConfig *config = &plan->config->cameras[camera];
+    g_autofree char *identity = g_strdup_printf("%08x %s %s", plan->models[camera]->model->checksum,
+                                                METHOD_NAMES[config->method], config->source_name);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    return g_strdup_printf("%s/learned/%s/%.12s", plan->config->storage, config->name, digest);
+}

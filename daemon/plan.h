@@ -20,6 +20,10 @@ typedef struct {
  * `previous` plan, which may be NULL, already has. Contacts no camera and writes nothing. */
 Plan *plan_make(const char *path, const char *const *sources, const Plan *previous, Error *error);
 
+/* Where a camera's learning is kept; g_free it. Another model, method or source gets another
+ * folder, so nothing learned is ever applied to the wrong one or overwritten by it. */
+char *plan_learned_folder(const Plan *plan, int camera);
+
 /* Accepts NULL. */
 void plan_free(Plan *plan);
 

@@ -9,14 +9,15 @@ static void edition_free(Edition *edition)
     free(edition);
 }
 
-bool swap_publish(Swap *swap, Cascade *cascade)
+bool swap_publish(Swap *swap, const Cascade *cascade, int version)
 {
-    Edition *edition = cascade ? malloc(sizeof *edition) : NULL;
-    if (!edition) {
-        cascade_free(cascade);
+    Edition *edition = malloc(sizeof *edition);
+    Cascade *copy = edition ? cascade_copy(cascade) : NULL;
+    if (!copy) {
+        free(edition);
         return false;
     }
-    *edition = (Edition){cascade, ++swap->version};
+    *edition = (Edition){copy, version};
     edition_free(atomic_exchange(&swap->retired, NULL));
     edition_free(atomic_exchange(&swap->published, edition));
     return true;

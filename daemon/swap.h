@@ -19,11 +19,10 @@ typedef struct {
     /* Takes the old one back, so that the learner is the one to free it. */
     _Atomic(Edition *) retired;
     Edition *live; /* the hot side's */
-    int version;   /* the learner's: the last that it published */
 } Swap;
 
-/* Learner side. Takes the cascade. False if that is NULL, or when out of memory. */
-bool swap_publish(Swap *swap, Cascade *cascade);
+/* Learner side. Copies the cascade. False when out of memory. */
+bool swap_publish(Swap *swap, const Cascade *cascade, int version);
 
 /* Hot side, after a first publication. The newest edition, valid until the next call. */
 const Edition *swap_newest(Swap *swap);

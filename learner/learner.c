@@ -100,9 +100,20 @@ void learner_free(Learner *learner)
     free(learner);
 }
 
-Cascade *learner_copy_cascade(const Learner *learner)
+const Cascade *learner_cascade(const Learner *learner)
 {
-    return cascade_copy(learner->cascade);
+    return learner->cascade;
+}
+
+Committee *learner_committee(Learner *learner)
+{
+    return &learner->committee;
+}
+
+void learner_adopt(Learner *learner, Cascade *cascade)
+{
+    cascade_free(learner->cascade);
+    learner->cascade = cascade;
 }
 
 static bool study_ambiguous(Learner *learner, Committee *trained, const Samples *samples,
@@ -145,12 +156,10 @@ static bool conclude(Learner *learner, const Committee *trained, bool witnessed,
 
     if (report->outcome != UPDATE_LOST_RECALL)
         learner->committee = *trained;
-    if (report->outcome == UPDATE_KEPT) {
-        cascade_free(learner->cascade);
-        learner->cascade = candidate;
-    } else {
+    if (report->outcome == UPDATE_KEPT)
+        learner_adopt(learner, candidate);
+    else
         cascade_free(candidate);
-    }
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "detector/model.h"
+#include "learner/committee.h"
 #include "learner/evidence.h"
 #include "learner/update.h"
 
@@ -16,10 +17,13 @@ typedef struct Learner Learner;
 Learner *learner_new(const Model *model, Method method, Seating seating);
 void learner_free(Learner *learner);
 
-/* A copy, for the caller to free, of the newest cascade that was kept. Before any update that is
- * the offline trees or, for METHOD_PAPER, the stumps of the first member. NULL when out of memory.
- */
-Cascade *learner_copy_cascade(const Learner *learner);
+/* The newest cascade that was kept, valid until the next update. Before any, that is the offline
+ * trees or, for METHOD_PAPER, the stumps of the first member. */
+const Cascade *learner_cascade(const Learner *learner);
+
+/* These two are for saving what was learned, and restoring it. The learner takes the cascade. */
+Committee *learner_committee(Learner *learner);
+void learner_adopt(Learner *learner, Cascade *cascade);
 
 /* Fills all of the report but the model version. An update that loses recall or is cancelled leaves
  * the committee as it was. `cancel` may be NULL. False when out of memory. */

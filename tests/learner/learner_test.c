@@ -38,9 +38,9 @@ static const Samples NONE;
 static void study(Method method, Seating seating, Evidence evidence, const atomic_bool *cancel)
 {
     learner = learner_new(model, method, seating);
-    before = learner_copy_cascade(learner);
+    before = cascade_copy(learner_cascade(learner));
     cr_assert(learner_update(learner, &evidence, cancel, &report));
-    after = learner_copy_cascade(learner);
+    after = cascade_copy(learner_cascade(learner));
 }
 
 static void update(Method method, const Samples *detections, const atomic_bool *cancel)

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "daemon/fleet.h"
+#include "tests/support/scratch.h"
 
 enum {
     STEADY_CAMERAS = 2,
@@ -131,6 +132,10 @@ int main(int argc, char **argv)
     g_autofree char *video = argc > 1 ? g_strdup(argv[1]) : default_footage();
     static Race race = {.wake.data = &race};
     race.plan = make_plan(video);
+    scratch_enter();
+    g_free(race.plan->config->storage);
+    race.plan->config->storage = g_get_current_dir();
+    race.plan->config->cpu_budget = 1;
 
     uv_loop_t *loop = uv_default_loop();
     uv_async_init(loop, &race.wake, on_wake);
@@ -149,5 +154,6 @@ int main(int argc, char **argv)
     }
     fleet_free(race.fleet);
     plan_free(race.plan);
+    scratch_leave();
     return EXIT_SUCCESS;
 }

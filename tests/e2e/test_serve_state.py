@@ -1,0 +1,65 @@
+"""What a camera has learned outlasts the daemon."""
+
+import pytest
+from rig import Daemon
+
+
+def camera(footage, more=""):
+    return f"[camera porch]\nsource = {footage}\nupdate_interval = 10\n{more}"
+
+
+def frozen(footage, more=""):
+    return camera(footage, more).replace("interval = 10", "interval = 0")
+
+
+@pytest.fixture
+def learned(egret, footage, tmp_path):
+    """The last version that a daemon showed before it was killed, and the folder that it wrote."""
+    daemon = Daemon(egret, tmp_path, camera(footage), (), {})
+    try:
+        daemon.wait_until_listening()
+        seen = daemon.wait_for_camera("porch", lambda camera: camera["model_version"] > 1)
+    finally:
+        daemon.process.kill()
+        daemon.process.wait()
+    (folder,) = (tmp_path / "state/egret/learned/porch").iterdir()
+    return seen["model_version"], folder
+
+
+def test_it_survives_a_kill_and_belongs_to_one_method(serve, footage, learned):
+    version, folder = learned
+    assert folder.stat().st_mode & 0o777 == 0o700
+    daemon = serve(frozen(footage))
+    restored = daemon.wait_for_frames("porch", 1)["model_version"]
+    assert restored >= version
+    assert daemon.api("cameras/porch/detections")["model_version"] == restored
+
+    daemon.reload(frozen(footage, "method = paper"))
+    assert daemon.camera("porch")["model_version"] == 1
+    daemon.reload(frozen(footage))
+    assert daemon.camera("porch")["model_version"] == restored
+
+
+def test_a_damaged_file_is_set_aside(serve, footage, learned):
+    _, folder = learned
+    spoiled = (folder / "cascade").read_bytes()[:-1]
+    (folder / "cascade").write_bytes(spoiled)
+    daemon = serve(frozen(footage))
+    assert daemon.wait_for_frames("porch", 1)["model_version"] == 1
+    assert "damaged" in daemon.log and "set aside" in daemon.log
+    assert [path.read_bytes() for path in folder.glob("cascade.refused-*")] == [spoiled]
+
+
+def test_learning_goes_on_where_nothing_can_be_written(serve, footage, tmp_path):
+    (tmp_path / "state/egret").mkdir(parents=True)
+    (tmp_path / "state/egret/learned").write_text("not a folder")
+    daemon = serve(camera(footage))
+    daemon.wait_for_camera("porch", lambda camera: camera["model_version"] > 2)
+    assert daemon.log.count("would not survive a restart") == 1
+
+
+def test_a_small_budget_stretches_the_interval(serve, footage):
+    settings = camera(footage, "method = paper").replace("interval = 10", "interval = 1")
+    daemon = serve("[learner]\ncpu_budget = 0.01\n" + settings)
+    seen = daemon.wait_for_camera("porch", lambda camera: camera["frames"] >= 20)
+    assert 1 <= seen["updates"] <= 6 and seen["effective_interval"] > 1
