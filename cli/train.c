@@ -12,6 +12,9 @@
 #define LOG_SECONDS 10.0
 #define TERMINAL_SECONDS 0.1
 
+/* The advice on height leaves out this share of the objects at each end. */
+#define OUTLYING_SHARE 0.02F
+
 static struct {
     Words data, negatives;
     const char *label, *guide, *output;
@@ -19,13 +22,13 @@ static struct {
 } options = {.first = 1, .seed = 1};
 
 static const Option OPTIONS[] = {
-    {"data", "PATH", "folders with boxes.csv and images/, or of crops", .required = true,
-     .list = &options.data},
+    {"data", "PATH", "folders of boxes.csv, MOT, YOLO, VOC or COCO labels, or of crops",
+     .required = true, .list = &options.data},
     {"negatives", "DIR", "more folders of pictures without the class", .list = &options.negatives},
     {"label", "NAME", "the class to learn, if the boxes have several", .text = &options.label},
-    {"first", "N", "first picture to use of each set", .integer = &options.first, .min = 1,
+    {"first", "N", "first picture or frame to use of each set", .integer = &options.first, .min = 1,
      .max = INT_MAX},
-    {"last", "N", "last picture to use of each set", .integer = &options.last, .min = 1,
+    {"last", "N", "last picture or frame to use of each set", .integer = &options.last, .min = 1,
      .max = INT_MAX},
     {"align", "MODEL", "first move loose boxes to where this model finds them",
      .text = &options.guide},
@@ -78,19 +81,42 @@ static Model *train_with_progress(const Stills *stills, const Model *guide, Erro
     return model;
 }
 
-static bool check_output(Error *error)
+static bool check_spares(const char *const *paths, Error *error)
 {
-    for (int i = 0; i < options.data.count; i++)
-        if (!output_check_spares(options.output, options.data.items[i], error))
+    for (; *paths; paths++)
+        if (!output_check_spares(options.output, *paths, error))
             return false;
-    return output_check_replaceable(options.output, error);
+    return true;
+}
+
+/* detect looks for nothing under its --min-height, whatever the model has learned. */
+static void advise_height(const Stills *stills)
+{
+    float low = stills_height(stills, OUTLYING_SHARE);
+    float high = stills_height(stills, 1 - OUTLYING_SHARE);
+    fprintf(stderr,
+            "Most labelled objects are %.0f to %.0f pixels tall. To find such objects, give detect "
+            "--min-height %.0f\n",
+            low, high, low);
+}
+
+static bool train_and_save(const Stills *stills, const Model *guide, Error *error)
+{
+    if (!check_spares(stills_sources(stills), error))
+        return false;
+    Model *model = train_with_progress(stills, guide, error);
+    bool saved = model && model_save(model, options.output, error);
+    model_free(model);
+    if (saved)
+        advise_height(stills);
+    return saved;
 }
 
 static Status run(Words operands G_GNUC_UNUSED, Error *error)
 {
     if (!command_check_span(options.first, options.last, error))
         return STATUS_USAGE;
-    if (!check_output(error))
+    if (!output_check_replaceable(options.output, error))
         return STATUS_FAILED;
     StillsQuery query = {
         .data = options.data.items,
@@ -103,13 +129,9 @@ static Status run(Words operands G_GNUC_UNUSED, Error *error)
     };
     Model *guide = options.guide ? model_load(options.guide, error) : NULL;
     Stills *stills = guide || !options.guide ? stills_gather(&query, error) : NULL;
-    Model *model = stills ? train_with_progress(stills, guide, error) : NULL;
+    bool saved = stills && train_and_save(stills, guide, error);
     stills_free(stills);
     model_free(guide);
-    if (!model)
-        return STATUS_FAILED;
-    bool saved = model_save(model, options.output, error);
-    model_free(model);
     return saved ? STATUS_DONE : STATUS_FAILED;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <gio/gio.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +19,11 @@ typedef struct {
 } Weights;
 
 enum { WEIGHT_BITS = 16, NEUTRAL_CHROMA = 128 };
+
+enum {
+    HEADER_CHUNK = 1024, /* bytes read at a time in search of the header's end */
+    FIRST_SIDEWAYS = 5,  /* EXIF orientations from this one on swap the sides */
+};
 
 static const Weights LUMA = {19595, 38470, 7471};
 static const Weights BLUENESS = {-11059, -21709, 32768};
@@ -57,29 +63,43 @@ static void convert_chroma_row(const uint8_t *upper, const uint8_t *lower, int s
     }
 }
 
+size_t picture_bytes(int width, int height)
+{
+    return (size_t)width * height + 2 * (size_t)((width + 1) / 2) * ((height + 1) / 2);
+}
+
+/* With its samples unset. NULL when out of memory. */
+static Picture *picture_new(int width, int height, bool full_range)
+{
+    Picture *picture = malloc(sizeof *picture + picture_bytes(width, height));
+    if (!picture)
+        return NULL;
+    int half_width = (width + 1) / 2;
+    int half_height = (height + 1) / 2;
+    const uint8_t *u = picture->samples + (size_t)width * height;
+    const uint8_t *v = u + (size_t)half_width * half_height;
+    picture->frame = (Frame){
+        .y = {picture->samples, width, width, height},
+        .u = {u, half_width, half_width, half_height},
+        .v = {v, half_width, half_width, half_height},
+        .full_range = full_range,
+    };
+    return picture;
+}
+
 /* NULL when out of memory. */
 static Picture *convert(const GdkPixbuf *pixbuf)
 {
     int width = gdk_pixbuf_get_width(pixbuf);
     int height = gdk_pixbuf_get_height(pixbuf);
-    int half_width = (width + 1) / 2;
-    int half_height = (height + 1) / 2;
-    size_t luma_size = (size_t)width * height;
-    size_t chroma_size = (size_t)half_width * half_height;
-    Picture *picture = malloc(sizeof *picture + luma_size + 2 * chroma_size);
+    Picture *picture = picture_new(width, height, true);
     if (!picture)
         return NULL;
 
     uint8_t *luma = picture->samples;
-    uint8_t *u = luma + luma_size;
-    uint8_t *v = u + chroma_size;
-    picture->frame = (Frame){
-        .y = {luma, width, width, height},
-        .u = {u, half_width, half_width, half_height},
-        .v = {v, half_width, half_width, half_height},
-        .full_range = true,
-    };
-
+    uint8_t *u = (uint8_t *)picture->frame.u.data;
+    uint8_t *v = (uint8_t *)picture->frame.v.data;
+    int half_width = picture->frame.u.width;
     Plane rgb = {gdk_pixbuf_read_pixels(pixbuf), gdk_pixbuf_get_rowstride(pixbuf), width, height};
     int step = gdk_pixbuf_get_n_channels(pixbuf);
     for (int y = 0; y < height; y++, luma += width)
@@ -119,6 +139,55 @@ Picture *picture_load(const char *path, Error *error)
     Picture *picture = upright ? convert(upright) : NULL;
     if (!picture)
         error_no_memory(error);
+    return picture;
+}
+
+/* Feeds the loader until it has made its empty picture, which carries the EXIF tag. */
+static GdkPixbuf *read_header(GdkPixbufLoader *loader, const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+    uint8_t chunk[HEADER_CHUNK];
+    for (bool more = file != NULL; more && !gdk_pixbuf_loader_get_pixbuf(loader);) {
+        size_t size = fread(chunk, 1, sizeof chunk, file);
+        more = gdk_pixbuf_loader_write(loader, chunk, size, NULL) && size == sizeof chunk;
+    }
+    if (file)
+        fclose(file);
+    gdk_pixbuf_loader_close(loader, NULL); /* objects to the missing rest */
+    return gdk_pixbuf_loader_get_pixbuf(loader);
+}
+
+bool picture_size(const char *path, int *width, int *height, Error *error)
+{
+    if (!check_header(path, error))
+        return false;
+    g_autoptr(GdkPixbufLoader) loader = gdk_pixbuf_loader_new();
+    GdkPixbuf *stored = read_header(loader, path);
+    if (!stored)
+        return error_set(error, "%s: the picture is damaged", path);
+    const char *orientation = gdk_pixbuf_get_option(stored, "orientation");
+    bool sideways = orientation && g_ascii_strtoll(orientation, NULL, 10) >= FIRST_SIDEWAYS;
+    *(sideways ? height : width) = gdk_pixbuf_get_width(stored);
+    *(sideways ? width : height) = gdk_pixbuf_get_height(stored);
+    return true;
+}
+
+static void copy_plane(const Plane *to, const Plane *from)
+{
+    for (int y = 0; y < to->height; y++)
+        memcpy((uint8_t *)plane_row(to, y), plane_row(from, y), (size_t)to->width);
+}
+
+Picture *picture_copy(const Frame *frame, Error *error)
+{
+    Picture *picture = picture_new(frame->y.width, frame->y.height, frame->full_range);
+    if (!picture) {
+        error_no_memory(error);
+        return NULL;
+    }
+    copy_plane(&picture->frame.y, &frame->y);
+    copy_plane(&picture->frame.u, &frame->u);
+    copy_plane(&picture->frame.v, &frame->v);
     return picture;
 }
 

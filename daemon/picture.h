@@ -10,6 +10,13 @@ typedef struct Picture Picture;
  * BT.601. Transparency is ignored. A side over FRAME_MAX_SIDE is refused from the header alone. */
 Picture *picture_load(const char *path, Error *error);
 
+/* The size that picture_load would give. Reading stops once the header is past. */
+bool picture_size(const char *path, int *width, int *height, Error *error);
+
+/* A picture of the frame's own pixels and range, which takes about picture_bytes of memory. */
+Picture *picture_copy(const Frame *frame, Error *error);
+size_t picture_bytes(int width, int height);
+
 /* Valid until the picture is freed. */
 const Frame *picture_frame(const Picture *picture);
 

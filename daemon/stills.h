@@ -1,4 +1,4 @@
-/* A training set gathered from folders of labelled pictures. */
+/* A training set gathered from labelled pictures and videos. */
 #pragma once
 
 #include "detector/error.h"
@@ -6,18 +6,16 @@
 
 typedef struct Stills Stills;
 
-/* Each of `data` is one of
- *   - a folder with boxes.csv and images/, or the path of such a file under any name;
- *   - a folder of crops, each wholly one object, either in it or in its images/.
- * A negatives/ folder beside images/ is taken too. A picture in images/ with no box of the class is
- * left out, since nothing says that it is free of the class. */
+/* Each of `data` is a label file, a folder with labels in a layout that stills_set.h knows, or a
+ * folder of crops, each wholly one object. A negatives/ folder in it is taken too. A picture with
+ * no box of the class is left out, since nothing says that it is free of the class. */
 typedef struct {
     const char *const *data;
     int data_count;
     const char *const *negatives; /* folders of pictures without the class */
     int negative_count;
     const char *label; /* NULL for the only class there is; crops are of whichever is chosen */
-    int first, last;   /* of each data set's pictures, counted from 1 in byte order; last 0: all */
+    int first, last; /* of each data set's frames, or pictures in byte order, from 1; last 0: all */
 } StillsQuery;
 
 typedef struct {
@@ -25,12 +23,16 @@ typedef struct {
     int labelled, negatives; /* pictures */
 } StillsCount;
 
-/* Fails unless there is at least one example. */
+/* Fails unless there is at least one example, and every box fits its picture. */
 Stills *stills_gather(const StillsQuery *query, Error *error);
 
-/* Both are valid until the stills are freed. */
+/* These are valid until the stills are freed. */
 const Dataset *stills_dataset(const Stills *stills);
 const char *stills_label(const Stills *stills);
+const char *const *stills_sources(const Stills *stills); /* label files and videos, then NULL */
+
+/* The height in pixels that `share` of the examples are below. */
+float stills_height(const Stills *stills, float share);
 
 StillsCount stills_count(const Stills *stills);
 

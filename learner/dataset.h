@@ -17,6 +17,7 @@ typedef struct {
     char *path;
     Label *labels;
     int label_count;
+    void *held; /* for `load`, if the pixels are in memory rather than at the path */
 } Still;
 
 typedef struct {

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MIN_VISIBILITY 0.65
 /* A detection may be this much shorter than the least true height and still match a true box. */
 #define HEIGHT_SLACK 1.25f
 /* Keeps one perfect point from taking the log-average to zero. */
@@ -53,8 +52,7 @@ static int compare_by_confidence(const void *left, const void *right)
 
 static bool ignores_truth(const Sighting *truth, const ScoreSettings *settings)
 {
-    return truth->confidence == 0 || truth->box.h < settings->min_height ||
-           truth->visibility < MIN_VISIBILITY;
+    return !sighting_is_plain(truth) || truth->box.h < settings->min_height;
 }
 
 static bool ignores_detection(const Sighting *found, const ScoreSettings *settings)

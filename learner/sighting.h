@@ -1,6 +1,8 @@
 /* A box in a numbered frame, true or detected: one row of a MOTChallenge file. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "detector/box.h"
 
 typedef struct {
@@ -15,3 +17,11 @@ typedef struct {
     Sighting *items;
     int count;
 } Sightings;
+
+#define SIGHTING_MIN_VISIBILITY 0.65
+
+/* Whether a true box is of an object in plain view, rather than one to ignore. */
+static inline bool sighting_is_plain(const Sighting *truth)
+{
+    return truth->confidence != 0 && truth->visibility >= SIGHTING_MIN_VISIBILITY;
+}

@@ -7,6 +7,7 @@ enum { IMAGE, X, Y, W, H, LABEL, IGNORE, COLUMN_COUNT, FIRST_OPTIONAL = LABEL, A
 static const char *const COLUMN_NAMES[] = {"image", "x", "y", "w", "h", "label", "ignore"};
 
 typedef struct {
+    const char *path;
     int width; /* of the header; 0 until it is read */
     int columns[COLUMN_COUNT];
     GArray *rows;
@@ -70,8 +71,8 @@ static bool read_box(Reader *reader, const TableRow *row, Error *error)
     if (class_name && !*class_name)
         return error_set(error, "the label is missing");
 
-    BoxRow box = {g_strdup(image), g_strdup(class_name), label, row->line};
-    g_array_append_val(reader->rows, box);
+    LabelRow box = {.image = (char *)image, .class_name = (char *)class_name, .label = label};
+    labels_add(reader->rows, box, "%s:%d", reader->path, row->line);
     return true;
 }
 
@@ -81,22 +82,7 @@ static bool read_row(const TableRow *row, void *context, Error *error)
     return reader->width ? read_box(reader, row, error) : read_header(reader, row, error);
 }
 
-static void clear_row(void *element)
+bool boxes_read(const char *path, GArray *rows, Error *error)
 {
-    BoxRow *row = element;
-    g_free(row->image);
-    g_free(row->class_name);
-}
-
-GArray *boxes_read(const char *path, Error *error)
-{
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(BoxRow));
-    g_array_set_clear_func(rows, clear_row);
-    if (!table_read(path, read_row, &(Reader){.rows = rows}, error))
-        return NULL;
-    if (rows->len == 0) {
-        error_set(error, "%s: there are no boxes in it", path);
-        return NULL;
-    }
-    return g_steal_pointer(&rows);
+    return table_read(path, read_row, &(Reader){.path = path, .rows = rows}, error);
 }

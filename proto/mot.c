@@ -3,26 +3,12 @@
 #include <float.h>
 #include <glib.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <math.h>
 
 #include "proto/table.h"
 
 enum { FRAME, TRACK, LEFT, TOP, WIDTH, HEIGHT, CONFIDENCE, CLASS, VISIBILITY, TRUTH_COLUMNS };
 /* Rows of this length end in a position in the world instead of a class and a visibility. */
 enum { MAX_COLUMNS = 10 };
-
-static bool read_whole(const TableRow *row, int column, const char *name, int least, int *whole,
-                       Error *error)
-{
-    double number;
-    if (!table_number(row, column, name, &number, error) || number < least || number > INT_MAX ||
-        number != floor(number))
-        return error_set(error, "%s must be a whole number from %d, not '%s'", name, least,
-                         table_text(row, column));
-    *whole = (int)number;
-    return true;
-}
 
 static bool read_visibility(const TableRow *row, double *visibility, Error *error)
 {
@@ -35,21 +21,31 @@ static bool read_visibility(const TableRow *row, double *visibility, Error *erro
     return true;
 }
 
-static bool read_row(const TableRow *row, void *sightings, Error *error)
+static bool read_sighting(const TableRow *row, Sighting *sighting, Error *error)
 {
     if (row->count <= CONFIDENCE || row->count > MAX_COLUMNS)
         return error_set(error,
                          "expected frame,id,left,top,width,height,confidence and at most three "
                          "more cells, but found %d",
                          row->count);
-    Sighting sighting;
-    if (!read_whole(row, FRAME, "the frame", 1, &sighting.frame, error) ||
-        !read_whole(row, TRACK, "the track", NO_TRACK, &sighting.track, error) ||
-        !table_box(row, (int[]){LEFT, TOP, WIDTH, HEIGHT}, &sighting.box, error) ||
-        !table_number(row, CONFIDENCE, "the confidence", &sighting.confidence, error) ||
-        !read_visibility(row, &sighting.visibility, error))
+    return table_whole(row, FRAME, "the frame", 1, &sighting->frame, error) &&
+           table_whole(row, TRACK, "the track", NO_TRACK, &sighting->track, error) &&
+           table_box(row, (int[]){LEFT, TOP, WIDTH, HEIGHT}, &sighting->box, error) &&
+           table_number(row, CONFIDENCE, "the confidence", &sighting->confidence, error) &&
+           read_visibility(row, &sighting->visibility, error);
+}
+
+static bool has_area(Box box)
+{
+    return box.w > 0 && box.h > 0;
+}
+
+static bool read_row(const TableRow *row, void *sightings, Error *error)
+{
+    Sighting sighting = {0};
+    if (!read_sighting(row, &sighting, error))
         return false;
-    if (sighting.box.w > 0 && sighting.box.h > 0)
+    if (has_area(sighting.box))
         g_array_append_val(sightings, sighting);
     return true;
 }
@@ -61,6 +57,37 @@ bool mot_read(const char *path, Sightings *sightings, Error *error)
         return false;
     sightings->count = (int)rows->len;
     sightings->items = g_array_steal(rows, NULL);
+    return true;
+}
+
+typedef struct {
+    const char *path;
+    GArray *rows;
+} LabelFile;
+
+static bool read_label(const TableRow *row, void *context, Error *error)
+{
+    const LabelFile *file = context;
+    Sighting sighting = {0};
+    if (!read_sighting(row, &sighting, error))
+        return false;
+    bool ignore = !sighting_is_plain(&sighting);
+    bool has_class = !ignore && row->count > CLASS && row->count <= TRUTH_COLUMNS;
+    LabelRow label = {
+        .frame = sighting.frame,
+        .class_name = has_class ? row->cells[CLASS] : NULL,
+        .label = {sighting.box, ignore},
+    };
+    if (has_area(sighting.box))
+        labels_add(file->rows, label, "%s:%d", file->path, row->line);
+    return true;
+}
+
+bool mot_read_labels(const char *path, GArray *rows, Error *error)
+{
+    if (!table_read(path, read_label, &(LabelFile){path, rows}, error))
+        return false;
+    labels_unname_sole_class(rows);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <csv.h>
 #include <glib.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -102,6 +103,18 @@ bool table_number(const TableRow *row, int column, const char *name, double *num
     *number = g_ascii_strtod(pointed ? pointed : cell, &end);
     if (!*cell || *end || !isfinite(*number))
         return error_set(error, "%s must be a number such as 12.5, not '%s'", name, cell);
+    return true;
+}
+
+bool table_whole(const TableRow *row, int column, const char *name, int least, int *whole,
+                 Error *error)
+{
+    double number;
+    if (!table_number(row, column, name, &number, error) || number < least || number > INT_MAX ||
+        number != floor(number))
+        return error_set(error, "%s must be a whole number from %d, not '%s'", name, least,
+                         table_text(row, column));
+    *whole = (int)number;
     return true;
 }
 

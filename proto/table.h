@@ -25,5 +25,9 @@ const char *table_text(const TableRow *row, int column);
 /* A finite number. `name` is what the error calls the column. */
 bool table_number(const TableRow *row, int column, const char *name, double *number, Error *error);
 
+/* A whole number, no less than `least`. */
+bool table_whole(const TableRow *row, int column, const char *name, int least, int *whole,
+                 Error *error);
+
 /* From the columns of its left, top, width and height. The size may be zero or negative. */
 bool table_box(const TableRow *row, const int columns[4], Box *box, Error *error);

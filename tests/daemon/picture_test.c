@@ -59,6 +59,16 @@ static void write_sideways_jpeg(const char *path)
     cr_assert(g_file_set_contents(path, tagged->str, tagged->len, NULL));
 }
 
+Test(picture, has_its_upright_size_in_its_header)
+{
+    int width, height;
+    write_sideways_jpeg("a.jpg");
+    cr_assert(picture_size("a.jpg", &width, &height, &error), "%s", error.message);
+    cr_expect(width == 16 && height == 32);
+    cr_assert(picture_size(scratch_png("b.png", 32, 16, 0), &width, &height, &error));
+    cr_expect(width == 32 && height == 16);
+}
+
 Test(picture, is_turned_upright)
 {
     write_sideways_jpeg("a.jpg");

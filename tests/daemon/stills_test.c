@@ -111,3 +111,31 @@ Test(stills, fails_without_an_example)
     cr_expect_not(gather("set", (StillsQuery){.label = "car", .first = 2, .last = 3}));
     expect_message(error, "no example of 'car'");
 }
+
+Test(stills, refuses_a_box_that_does_not_fit_its_picture)
+{
+    const char *const cases[][2] = {
+        {"5000,5000,8,8", "mostly outside"},
+        {"0,0,100000,40000", "mostly outside"},
+        {"17,0,8,8", "mostly outside"},
+        {"0.3,0.4,0.2,0.1", "too small"},
+        {"0,0,8,3", "too small"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text =
+            g_strconcat("image,x,y,w,h\na.png,0,0,4,4\nb.png,", cases[i][0], NULL);
+        cr_expect_not(gather(scratch_text("set/boxes.csv", text), (StillsQuery){0}));
+        expect_message(error, "set/boxes.csv:3: ");
+        expect_message(error, cases[i][1]);
+        expect_message(error, "picture of 20x8; boxes are in pixels");
+    }
+}
+
+Test(stills, accepts_an_overhang_and_any_box_to_ignore)
+{
+    scratch_text("set/boxes.csv", "image,x,y,w,h,ignore\n"
+                                  "a.png,-2,-1,8,8,0\na.png,19,0,9,2,1\nb.png,0,0,4,5,0\n");
+    gather("set", (StillsQuery){0});
+    expect_stills("a2b1n0");
+    cr_expect(stills_height(stills, 0) == 5 && stills_height(stills, 1) == 8);
+}

@@ -1,5 +1,6 @@
 """egret train, on a class of another shape than a person's."""
 
+import csv
 import json
 import os
 from random import Random
@@ -40,6 +41,12 @@ def test_reports_progress_on_standard_error_only(trained):
     assert result.stderr.count("\n") > 3 and "\x1b" not in result.stderr
 
 
+def test_ends_with_a_min_height_that_suits_the_labels(signs, trained):
+    with open(signs / "boxes.csv") as table:
+        shortest = min(float(row["h"]) for row in csv.DictReader(table))
+    assert trained[1].stderr.endswith(f"--min-height {shortest:.0f}\n")
+
+
 def test_the_model_finds_unseen_signs_with_boxes_of_their_shape(cli, trained, tmp_path):
     model, _ = trained
     boxes = draw_signs(tmp_path / "images", 20, Random(2))
@@ -62,13 +69,15 @@ def test_a_seed_gives_the_same_model_on_any_number_of_threads(cli, signs, traine
 
 
 @pytest.mark.parametrize("output", ["missing/model", ".", "boxes.csv"])
-def test_a_bad_output_is_refused_before_training(cli, signs, output):
+@pytest.mark.parametrize("data", ["boxes.csv", "."])
+def test_a_bad_output_is_refused_before_training(cli, signs, data, output):
     table = (signs / "boxes.csv").read_bytes()
-    assert output in cli.error("train", "--data", "boxes.csv", "-o", output, cwd=signs)
+    assert output in cli.error("train", "--data", data, "-o", output, cwd=signs)
     assert (signs / "boxes.csv").read_bytes() == table
 
 
 def test_data_takes_several_paths(cli, signs, tmp_path):
+    draw_clutter(tmp_path / "images", 1, Random(1))
     write_rows(
         tmp_path / "boxes.csv", ["image x y w h label".split(), ("a.png", 0, 0, 9, 9, "car")]
     )

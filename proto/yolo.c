@@ -1,0 +1,144 @@
+#include "proto/yolo.h"
+
+#include <string.h>
+#include <yaml.h>
+
+#include "proto/table.h"
+
+enum { CLASS, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, COLUMN_COUNT };
+
+/* A box may overhang its picture, but a number beyond this is no fraction of it. */
+static const float MAX_FRACTION = 2;
+
+typedef struct {
+    const char *path;
+    char *stem;
+    GArray *rows;
+} Reader;
+
+static bool read_box(const Reader *reader, const TableRow *row, Error *error)
+{
+    if (row->count != COLUMN_COUNT)
+        return error_set(error,
+                         "expected YOLO's five numbers, class x y width height, but found %d",
+                         row->count);
+    int class;
+    Box box;
+    if (!table_whole(row, CLASS, "the class", 0, &class, error) ||
+        !table_box(row, (int[]){CENTRE_X, CENTRE_Y, WIDTH, HEIGHT}, &box, error))
+        return false;
+    if (MAX(MAX(box.x, box.y), MAX(box.w, box.h)) > MAX_FRACTION)
+        return error_set(error, "YOLO boxes are fractions of the picture from 0 to 1, not pixels");
+
+    box.x -= box.w / 2;
+    box.y -= box.h / 2;
+    g_autofree char *number = g_strdup_printf("%d", class);
+    LabelRow label = {
+        .stem = reader->stem, .class_name = number, .label.box = box, .relative = true};
+    labels_add(reader->rows, label, "%s:%d", reader->path, row->line);
+    return true;
+}
+
+/* Spaces do not separate a table's cells, so a line comes as one. */
+static bool read_line(const TableRow *line, void *reader, Error *error)
+{
+    if (line->count > 1)
+        return read_box(reader, line, error);
+    g_auto(GStrv) words = g_regex_split_simple(" +", line->cells[0], 0, 0);
+    TableRow row = {.cells = words, .count = (int)g_strv_length(words), .line = line->line};
+    return read_box(reader, &row, error);
+}
+
+bool yolo_read(const char *path, GArray *rows, Error *error)
+{
+    g_autofree char *stem = labels_stem(path);
+    return table_read(path, read_line, &(Reader){path, stem, rows}, error);
+}
+
+/* ---- Class names, gathered in a table from number to name ---- */
+
+static void append_name(GHashTable *names, const char *name)
+{
+    g_hash_table_insert(names, g_strdup_printf("%u", g_hash_table_size(names)), g_strdup(name));
+}
+
+static bool read_name(const TableRow *row, void *names, Error *error G_GNUC_UNUSED)
+{
+    append_name(names, row->cells[0]);
+    return true;
+}
+
+/* Empty unless the node is a scalar. */
+static const char *scalar(yaml_document_t *document, int index)
+{
+    const yaml_node_t *node = yaml_document_get_node(document, index);
+    return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";
+}
+
+/* Both `[cat, dog]` and `{0: cat, 1: dog}` are in use. */
+static void collect_names(yaml_document_t *document, const yaml_node_t *node, GHashTable *names)
+{
+    if (node->type == YAML_SEQUENCE_NODE) {
+        for (const yaml_node_item_t *item = node->data.sequence.items.start;
+             item < node->data.sequence.items.top; item++)
+            append_name(names, scalar(document, *item));
+    } else if (node->type == YAML_MAPPING_NODE) {
+        for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+             pair < node->data.mapping.pairs.top; pair++)
+            g_hash_table_insert(names, g_strdup(scalar(document, pair->key)),
+                                g_strdup(scalar(document, pair->value)));
+    }
+}
+
+static void find_names(yaml_document_t *document, GHashTable *names)
+{
+    const yaml_node_t *root = yaml_document_get_root_node(document);
+    if (!root || root->type != YAML_MAPPING_NODE)
+        return;
+    for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
+         pair < root->data.mapping.pairs.top; pair++)
+        if (strcmp(scalar(document, pair->key), "names") == 0)
+            collect_names(document, yaml_document_get_node(document, pair->value), names);
+}
+
+static bool read_yaml(const char *path, GHashTable *names, Error *error)
+{
+    g_autofree char *text = NULL;
+    g_autoptr(GError) cause = NULL;
+    gsize size;
+    if (!g_file_get_contents(path, &text, &size, &cause))
+        return error_set(error, "%s", cause->message);
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return error_no_memory(error);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
+
+    yaml_document_t document;
+    bool parsed = yaml_parser_load(&parser, &document);
+    if (parsed) {
+        find_names(&document, names);
+        yaml_document_delete(&document);
+    } else {
+        error_set(error, "%s:%zu: %s", path, parser.problem_mark.line + 1, parser.problem);
+    }
+    yaml_parser_delete(&parser);
+    return parsed;
+}
+
+bool yolo_name_classes(const char *path, GArray *rows, Error *error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    bool is_yaml = g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml");
+    if (!(is_yaml ? read_yaml(path, names, error) : table_read(path, read_name, names, error)))
+        return false;
+    for (guint i = 0; i < rows->len; i++) {
+        LabelRow *row = &g_array_index(rows, LabelRow, i);
+        const char *name = g_hash_table_lookup(names, row->class_name);
+        if (!name || !*name)
+            return error_set(error, "%s: class %s has no name in %s", row->origin, row->class_name,
+                             path);
+        g_free(row->class_name);
+        row->class_name = g_strdup(name);
+    }
+    return true;
+}
