@@ -10,7 +10,7 @@ enum { WIDTH = 384, HEIGHT = 288, LUMA = WIDTH * HEIGHT, FRAME_BYTES = LUMA * 3 
 enum { FRAMES = 30, FPS = 10 };
 
 /* Bursts overrun the hot threads, and rests let the low-priority learner get on. */
-enum { BURST = 3, GAP_MICROSECONDS = 10000, REST_MICROSECONDS = 100000 };
+enum { BURST = 3, GAP_MICROSECONDS = 10000, REST_MICROSECONDS = 300000 };
 
 struct Source {
     const atomic_bool *cancel;

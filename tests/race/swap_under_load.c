@@ -12,7 +12,7 @@
 
 enum {
     STEADY_CAMERAS = 2,
-    WANTED_VERSION = 8,
+    WANTED_VERSION = 6,
     UPDATE_INTERVAL = 2,
     MIN_HEIGHT = 70, /* of most people in the footage */
     FRAMES_PER_CHURN = 2,
