@@ -115,7 +115,7 @@ static bool update(Job *job, Error *error)
 {
     UpdateReport outcome;
     double start = thread_cpu_seconds();
-    bool updated = pipeline_update(job->pipeline, NULL, &outcome, error);
+    bool updated = pipeline_update(job->pipeline, CHORE_UPDATE, NULL, &outcome, error);
     job->report.update_seconds += thread_cpu_seconds() - start;
     job->report.updates++;
     return updated;

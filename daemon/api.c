@@ -108,6 +108,55 @@ static Reply get_past_detections(const Request *request)
     return reply_ok(json_pack("{so so}", "detections", list, "next", cursor));
 }
 
+/* Answers with the camera. A chore is only queued; the learner's history shows when it is done. */
+static Reply steer(const Request *request, Chore chore, bool paused)
+{
+    Fleet *fleet = fleet_of(request);
+    Camera *camera = fleet_find(fleet, request->name);
+    if (!camera)
+        return no_such_camera(request);
+    if (chore != CHORE_UPDATE && !fleet_ask(fleet, camera, chore))
+        return reply_error(MHD_HTTP_CONFLICT, "busy", "a rollback or reset is still waiting");
+    if (chore != CHORE_RESET)
+        fleet_pause(fleet, camera, paused);
+    CameraStatus status = camera_status(camera);
+    return (Reply){.status = chore == CHORE_UPDATE ? MHD_HTTP_OK : MHD_HTTP_ACCEPTED,
+                   .body = camera_to_json(&status)};
+}
+
+static Reply post_pause(const Request *request)
+{
+    return steer(request, CHORE_UPDATE, true);
+}
+
+static Reply post_resume(const Request *request)
+{
+    return steer(request, CHORE_UPDATE, false);
+}
+
+/* It pauses too, or the next update would undo it. */
+static Reply post_rollback(const Request *request)
+{
+    return steer(request, CHORE_ROLL_BACK, true);
+}
+
+static Reply post_reset(const Request *request)
+{
+    return steer(request, CHORE_RESET, false);
+}
+
+static Reply get_export(const Request *request)
+{
+    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    if (!camera)
+        return no_such_camera(request);
+    Packed model;
+    Error error;
+    if (!camera_export(camera, &model, &error))
+        return reply_error(MHD_HTTP_CONFLICT, "nothing_to_export", "%s", error.message);
+    return (Reply){.status = MHD_HTTP_OK, .file = model.bytes, .file_size = model.size};
+}
+
 static Reply post_reload(const Request *request)
 {
     ReloadSummary summary;
@@ -122,6 +171,11 @@ const Route API_ROUTES[] = {
     {"GET", "/api/v1/cameras", get_cameras, .open = false},
     {"GET", "/api/v1/cameras/{name}/detections", get_newest_detections, .open = false},
     {"GET", "/api/v1/cameras/{name}/learner", get_updates, .open = false},
+    {"POST", "/api/v1/cameras/{name}/learner/pause", post_pause, .open = false},
+    {"POST", "/api/v1/cameras/{name}/learner/resume", post_resume, .open = false},
+    {"POST", "/api/v1/cameras/{name}/learner/rollback", post_rollback, .open = false},
+    {"POST", "/api/v1/cameras/{name}/learner/reset", post_reset, .open = false},
+    {"GET", "/api/v1/cameras/{name}/learner/export", get_export, .open = false},
     {"GET", "/api/v1/detections", get_past_detections, .open = false},
     {"POST", "/api/v1/reload", post_reload, .open = false},
     {0},

@@ -2,6 +2,7 @@
 
 #include "daemon/feed.h"
 #include "daemon/log.h"
+#include "daemon/notebook.h"
 
 /* The weight of the latest gap between frames in the reported rate. */
 static const double RATE_SMOOTHING = 0.1;
@@ -28,6 +29,8 @@ struct Camera {
     double gaps, gap_seconds;        /* between results, both fading with age */
     int model_version;
     Schedule schedule;
+    bool paused;
+    Chore chore;
     int64_t update_count;
     UpdateRecord updates[CAMERA_UPDATES_KEPT];
 };
@@ -129,11 +132,28 @@ bool camera_can_become(const Camera *camera, const CameraConfig *config, const S
 bool camera_retune(Camera *camera, const CameraConfig *config)
 {
     bool changed = camera->config.threshold != config->threshold ||
-                   camera->schedule.interval != config->update_interval;
+                   camera->config.update_interval != config->update_interval;
     camera->config.threshold = config->threshold;
-    schedule_set_interval(&camera->schedule, config->update_interval);
-    atomic_store(&camera->learning, config->update_interval > 0);
+    camera->config.update_interval = config->update_interval;
+    camera_pause(camera, camera->paused);
     return changed;
+}
+
+void camera_pause(Camera *camera, bool paused)
+{
+    camera->paused = paused;
+    schedule_set_interval(&camera->schedule, paused ? 0 : camera->config.update_interval);
+    atomic_store(&camera->learning, camera->schedule.interval > 0);
+}
+
+Chore *camera_chore(Camera *camera)
+{
+    return &camera->chore;
+}
+
+bool camera_export(const Camera *camera, Packed *packed, Error *error)
+{
+    return notebook_export(camera->folder, camera->model->model, packed, error);
 }
 
 /* ---- Taking in news ---- */
@@ -270,7 +290,8 @@ CameraStatus camera_status(const Camera *camera)
         .threshold = camera->config.threshold,
         .method = (Method)camera->config.method,
         .model_version = camera->model_version,
-        .update_interval = camera->schedule.interval,
+        .update_interval = camera->config.update_interval,
+        .paused = camera->paused,
         .effective_interval = schedule_effective_interval(&camera->schedule),
     };
 }

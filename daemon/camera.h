@@ -36,6 +36,15 @@ bool camera_can_become(const Camera *camera, const CameraConfig *config, const S
 /* Takes the settings that need no restart. Returns whether any changed. */
 bool camera_retune(Camera *camera, const CameraConfig *config);
 
+/* A pause outlasts reloads, but not a restart of the camera. */
+void camera_pause(Camera *camera, bool paused);
+
+/* Where to put a chore other than an update; CHORE_UPDATE while none waits. */
+Chore *camera_chore(Camera *camera);
+
+/* Its model with what it has learned. */
+bool camera_export(const Camera *camera, Packed *packed, Error *error);
+
 /* Takes in the results that have arrived, and logs a change of state. */
 void camera_poll(Camera *camera, History *history);
 

@@ -156,7 +156,20 @@ static void begin_update(Fleet *fleet, Camera *camera)
     }
     schedule_take_turn(schedule, ++fleet->turns);
     fleet->pupil = camera;
-    learner_thread_begin(fleet->learner, camera_pipeline(camera));
+    learner_thread_begin(fleet->learner, camera_pipeline(camera), CHORE_UPDATE);
+}
+
+static void begin_chore_if_any(Fleet *fleet)
+{
+    for (guint i = 0; i < fleet->cameras->len && !fleet->pupil; i++) {
+        Camera *camera = fleet->cameras->pdata[i];
+        Chore *chore = camera_chore(camera);
+        if (*chore != CHORE_UPDATE) {
+            fleet->pupil = camera;
+            learner_thread_begin(fleet->learner, camera_pipeline(camera), *chore);
+            *chore = CHORE_UPDATE;
+        }
+    }
 }
 
 static void free_those_gone(Fleet *fleet)
@@ -180,12 +193,31 @@ void fleet_poll(Fleet *fleet)
         double rest = lesson.cpu_seconds * (1 / fleet->cpu_budget - 1);
         fleet->resting_until = now + (int64_t)(rest * G_TIME_SPAN_SECOND);
     }
+    begin_chore_if_any(fleet);
     /* No timer ends the rest: a camera that is due sends frames, and each one polls. */
     Camera *next = fleet->pupil || now < fleet->resting_until ? NULL : next_pupil(fleet);
     if (next)
         begin_update(fleet, next);
 
     free_those_gone(fleet);
+}
+
+/* ---- Steering ---- */
+
+void fleet_pause(Fleet *fleet, Camera *camera, bool paused)
+{
+    camera_pause(camera, paused);
+    if (paused && camera == fleet->pupil)
+        learner_thread_cancel(fleet->learner);
+}
+
+bool fleet_ask(Fleet *fleet, Camera *camera, Chore chore)
+{
+    if (*camera_chore(camera) != CHORE_UPDATE)
+        return false;
+    *camera_chore(camera) = chore;
+    uv_async_send(fleet->wake);
+    return true;
 }
 
 /* ---- Telling ---- */

@@ -29,3 +29,9 @@ Camera *fleet_camera(const Fleet *fleet, int index);
 Camera *fleet_find(const Fleet *fleet, const char *name);
 
 const History *fleet_history(const Fleet *fleet);
+
+/* Pausing also cancels the camera's running update. */
+void fleet_pause(Fleet *fleet, Camera *camera, bool paused);
+
+/* Has a rollback or reset done before any update. False if the camera has one waiting already. */
+bool fleet_ask(Fleet *fleet, Camera *camera, Chore chore);

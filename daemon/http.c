@@ -31,7 +31,7 @@ struct HttpServer {
 
 Reply reply_ok(json_t *body)
 {
-    return (Reply){MHD_HTTP_OK, body};
+    return (Reply){.status = MHD_HTTP_OK, .body = body};
 }
 
 Reply reply_error(unsigned status, const char *code, const char *format, ...)
@@ -40,26 +40,35 @@ Reply reply_error(unsigned status, const char *code, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return (Reply){status, error_to_json(code, message)};
+    return (Reply){.status = status, .body = error_to_json(code, message)};
+}
+
+/* Takes the reference. */
+static char *json_line(json_t *json, size_t *length)
+{
+    char *text = json_dumps(json, WIRE_FORMAT);
+    json_decref(json);
+    if (text) {
+        *length = strlen(text);
+        text[(*length)++] = '\n'; /* in place of the terminator */
+    }
+    return text;
 }
 
 /* `allow` lists the methods of a 405. Without memory for a reply, the connection is closed. */
 static enum MHD_Result send_reply(struct MHD_Connection *connection, Reply reply, const char *allow)
 {
-    char *json = json_dumps(reply.body, WIRE_FORMAT);
-    json_decref(reply.body);
-    if (!json)
-        return MHD_NO;
-    size_t length = strlen(json);
-    json[length++] = '\n'; /* in place of the terminator */
+    size_t length = reply.file_size;
+    void *bytes = reply.file ? reply.file : json_line(reply.body, &length);
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(length, json, MHD_RESPMEM_MUST_FREE);
+        bytes ? MHD_create_response_from_buffer(length, bytes, MHD_RESPMEM_MUST_FREE) : NULL;
     if (!response) {
-        free(json);
+        free(bytes);
         return MHD_NO;
     }
 
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
+                            reply.file ? "application/octet-stream" : "application/json");
     MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
     MHD_add_response_header(response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
     if (reply.status == MHD_HTTP_UNAUTHORIZED)

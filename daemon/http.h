@@ -19,6 +19,8 @@ typedef struct {
 typedef struct {
     unsigned status;
     json_t *body; /* taken over */
+    void *file;   /* without a body: bytes to download, taken over and later passed to free */
+    size_t file_size;
 } Reply;
 
 typedef struct {

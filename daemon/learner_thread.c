@@ -12,8 +12,9 @@ enum { NICENESS = 10 };
 struct LearnerThread {
     pthread_t thread;
     uv_async_t *wake;
-    uv_sem_t begun; /* passes `pipeline` to the thread */
+    uv_sem_t begun; /* passes `pipeline` and `chore` to the thread */
     Pipeline *pipeline;
+    Chore chore;
     Lesson lesson;
     atomic_bool ended;    /* passes `lesson` back: the loop reads it only after seeing this */
     atomic_bool cancel;   /* set by the loop while the update polls it */
@@ -32,8 +33,8 @@ static void *run_learner(void *data)
             return NULL;
         Lesson *lesson = &learner->lesson;
         double start = thread_cpu_seconds();
-        lesson->succeeded =
-            pipeline_update(learner->pipeline, &learner->cancel, &lesson->report, &lesson->error);
+        lesson->succeeded = pipeline_update(learner->pipeline, learner->chore, &learner->cancel,
+                                            &lesson->report, &lesson->error);
         lesson->cpu_seconds = thread_cpu_seconds() - start;
         atomic_store(&learner->ended, true);
         uv_async_send(learner->wake);
@@ -64,8 +65,9 @@ void learner_thread_free(LearnerThread *learner)
     g_free(learner);
 }
 
-void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline)
+void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline, Chore chore)
 {
+    learner->chore = chore;
     learner->pipeline = pipeline;
     atomic_store(&learner->cancel, false);
     uv_sem_post(&learner->begun);

@@ -23,7 +23,7 @@ void learner_thread_free(LearnerThread *learner);
 
 /* Starts an update. The one before must have been collected, and the pipeline must last until this
  * one is. */
-void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline);
+void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline, Chore chore);
 
 /* Asks the update to end early. It still has to be collected. */
 void learner_thread_cancel(LearnerThread *learner);

@@ -9,6 +9,8 @@
 
 enum { PRIVATE_FOLDER = 0700, COMMITTEE_MINUTES = 10 };
 
+static const char CASCADE_FILE[] = "cascade", COMMITTEE_FILE[] = "committee";
+
 struct Notebook {
     const Model *model;
     char *folder, *cascade_path, *committee_path;
@@ -22,8 +24,8 @@ Notebook *notebook_new(const char *folder, const Model *model)
     *notebook = (Notebook){
         .model = model,
         .folder = g_strdup(folder),
-        .cascade_path = g_build_filename(folder, "cascade", NULL),
-        .committee_path = g_build_filename(folder, "committee", NULL),
+        .cascade_path = g_build_filename(folder, CASCADE_FILE, NULL),
+        .committee_path = g_build_filename(folder, COMMITTEE_FILE, NULL),
     };
     return notebook;
 }
@@ -92,4 +94,22 @@ void notebook_write(Notebook *notebook, Learner *learner, int version)
     if (failed && !notebook->failing)
         log_line(LOG_ERR, "learning goes on, but would not survive a restart: %s", error.message);
     notebook->failing = failed;
+}
+
+void notebook_hurry(Notebook *notebook)
+{
+    notebook->committee_due = 0;
+}
+
+bool notebook_export(const char *folder, const Model *model, Packed *packed, Error *error)
+{
+    g_autofree char *path = g_build_filename(folder, CASCADE_FILE, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return error_set(error, "nothing learned has been stored yet");
+    Cascade *cascade = state_load_cascade(path, model, &(int){0}, error);
+    if (!cascade)
+        return false;
+    *packed = model_pack(model, cascade);
+    cascade_free(cascade);
+    return packed->bytes || error_no_memory(error);
 }

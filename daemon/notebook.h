@@ -16,3 +16,10 @@ int notebook_read(Notebook *notebook, Learner *learner);
 /* Before a version goes live. The committee is written only every few minutes, to spare flash
  * storage. A failure is logged when it begins, and learning goes on in memory. */
 void notebook_write(Notebook *notebook, Learner *learner, int version);
+
+/* Has the next write include the committee. */
+void notebook_hurry(Notebook *notebook);
+
+/* The file of the model with the cascade that was last written to this folder. Any thread may call
+ * it. */
+bool notebook_export(const char *folder, const Model *model, Packed *packed, Error *error);

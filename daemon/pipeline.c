@@ -10,6 +10,7 @@
 #include "tracker/witness.h"
 
 struct Pipeline {
+    const Model *model;
     PipelineSettings settings;
 
     /* Between the sides. */
@@ -41,6 +42,7 @@ bool pipeline_check(const Model *model, const PipelineSettings *settings, Error 
 
 static bool assemble(Pipeline *pipeline, const Model *model, const PipelineSettings *settings)
 {
+    pipeline->model = model;
     pipeline->settings = *settings;
     for (Verdict v = 0; v < VERDICTS; v++) {
         pipeline->reservoirs[v] = reservoir_new(window_size(&model->cascade->window));
@@ -159,15 +161,45 @@ static bool publish(Pipeline *pipeline)
     return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->version);
 }
 
-bool pipeline_update(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *report,
-                     Error *error)
+static bool reset(Pipeline *pipeline)
+{
+    Learner *fresh =
+        learner_new(pipeline->model, pipeline->settings.method, pipeline->settings.seating);
+    if (!fresh)
+        return false;
+    learner_free(pipeline->learner);
+    pipeline->learner = fresh;
+    if (pipeline->notebook)
+        notebook_hurry(pipeline->notebook);
+    return true;
+}
+
+static bool do_chore(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
+                     UpdateReport *report)
 {
     Evidence evidence = {.witnessed = is_witnessed(pipeline)};
     for (Verdict v = 0; v < VERDICTS; v++)
         evidence.of[v] = reservoir_take(pipeline->reservoirs[v]);
-    if (!learner_update(pipeline->learner, &evidence, cancel, report))
-        return error_no_memory(error);
-    if (report->outcome == UPDATE_KEPT && !publish(pipeline))
+
+    switch (chore) {
+    case CHORE_ROLL_BACK:
+        *report =
+            (UpdateReport){.outcome = learner_roll_back(pipeline->learner) ? UPDATE_ROLLED_BACK
+                                                                           : UPDATE_UNCHANGED};
+        return true;
+    case CHORE_RESET:
+        *report = (UpdateReport){.outcome = UPDATE_RESET};
+        return reset(pipeline);
+    default:
+        return learner_update(pipeline->learner, &evidence, cancel, report);
+    }
+}
+
+bool pipeline_update(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
+                     UpdateReport *report, Error *error)
+{
+    if (!do_chore(pipeline, chore, cancel, report) ||
+        (update_went_live(report->outcome) && !publish(pipeline)))
         return error_no_memory(error);
     report->model_version = pipeline->version;
     return true;

@@ -55,8 +55,14 @@ void pipeline_free(Pipeline *pipeline);
 bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
                       bool learning, Findings *findings, Error *error);
 
-/* Learner side. Trains on the samples buffered since the last update and, if the result is kept,
- * publishes it for the next frame. Returns within milliseconds once `cancel` is set; it may be
- * NULL. */
-bool pipeline_update(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *report,
-                     Error *error);
+/* What the learner side can be asked to do. */
+typedef enum {
+    CHORE_UPDATE,    /* train on the samples buffered since the last chore */
+    CHORE_ROLL_BACK, /* to the cascade before */
+    CHORE_RESET,     /* forget everything */
+} Chore;
+
+/* Learner side. If the chore changes the cascade, publishes it as a new version for the next frame.
+ * Returns within milliseconds once `cancel` is set; it may be NULL. */
+bool pipeline_update(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
+                     UpdateReport *report, Error *error);

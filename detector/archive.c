@@ -30,35 +30,36 @@ static uint8_t *join(const Section *sections, int count, size_t *size)
     return body;
 }
 
-static bool replace_file(const char *path, const void *data, size_t size, Error *error)
-{
-    g_autoptr(GError) cause = NULL;
-    GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE;
-    return g_file_set_contents_full(path, data, (gssize)size, flags, 0666, &cause) ||
-           error_set(error, "%s", cause->message);
-}
-
-bool archive_save(const ArchiveKind *kind, const char *path, const Section *sections, int count,
-                  Error *error)
+Packed archive_pack(const ArchiveKind *kind, const Section *sections, int count)
 {
     size_t size;
     uint8_t *body = join(sections, count, &size);
     uLongf packed_size = compressBound(size);
     Header *file = malloc(sizeof *file + packed_size);
     bool done = body && file && compress((Bytef *)(file + 1), &packed_size, body, size) == Z_OK;
-    if (done) {
-        *file = (Header){.format = kind->format,
-                         .checksum = (uint32_t)crc32_z(0, (const Bytef *)(file + 1), packed_size),
-                         .packed_size = (uint32_t)packed_size,
-                         .size = (uint32_t)size};
-        memcpy(file->magic, kind->magic, sizeof file->magic);
-        done = replace_file(path, file, sizeof *file + packed_size, error);
-    } else {
-        error_no_memory(error);
-    }
-    free(file);
     free(body);
-    return done;
+    if (!done) {
+        free(file);
+        return (Packed){0};
+    }
+    *file = (Header){.format = kind->format,
+                     .checksum = (uint32_t)crc32_z(0, (const Bytef *)(file + 1), packed_size),
+                     .packed_size = (uint32_t)packed_size,
+                     .size = (uint32_t)size};
+    memcpy(file->magic, kind->magic, sizeof file->magic);
+    return (Packed){file, sizeof *file + packed_size};
+}
+
+bool archive_save(Packed packed, const char *path, Error *error)
+{
+    if (!packed.bytes)
+        return error_no_memory(error);
+    g_autoptr(GError) cause = NULL;
+    GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE;
+    bool done =
+        g_file_set_contents_full(path, packed.bytes, (gssize)packed.size, flags, 0666, &cause);
+    free(packed.bytes);
+    return done || error_set(error, "%s", cause->message);
 }
 
 bool archive_damaged(const Archive *archive, const char *how, Error *error)

@@ -18,9 +18,16 @@ typedef struct {
     size_t size;
 } Section;
 
-/* Replaces the file atomically and durably. */
-bool archive_save(const ArchiveKind *kind, const char *path, const Section *sections, int count,
-                  Error *error);
+/* A whole file's bytes, for the caller to free. They are NULL when memory ran out. */
+typedef struct {
+    void *bytes;
+    size_t size;
+} Packed;
+
+Packed archive_pack(const ArchiveKind *kind, const Section *sections, int count);
+
+/* Replaces the file atomically and durably, and frees the bytes. */
+bool archive_save(Packed packed, const char *path, Error *error);
 
 /* An archive's contents, read from the front. */
 typedef struct {

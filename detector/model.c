@@ -27,22 +27,27 @@ static Section anchor_section(const Samples *anchors)
     return (Section){samples_at(anchors, 0), (size_t)anchors->count * (size_t)anchors->size};
 }
 
-bool model_save(const Model *model, const char *path, Error *error)
+Packed model_pack(const Model *model, const Cascade *cascade)
 {
     const Samples *anchors = model->anchors;
-    Summary summary = {.outline = cascade_outline(model->cascade),
+    Summary summary = {.outline = cascade_outline(cascade),
                        .anchor_counts = {anchors[BACKGROUND].count, anchors[OBJECT].count}};
     memcpy(summary.label, model->label, sizeof summary.label);
     Section sections[] = {
         {&summary, sizeof summary},
-        cascade_trees(model->cascade),
-        cascade_layers(model->cascade),
+        cascade_trees(cascade),
+        cascade_layers(cascade),
         {model->committee, sizeof model->committee},
         {model->verifier, sizeof model->verifier},
         anchor_section(&anchors[BACKGROUND]),
         anchor_section(&anchors[OBJECT]),
     };
-    return archive_save(&MODEL, path, sections, COUNT_OF(sections), error);
+    return archive_pack(&MODEL, sections, COUNT_OF(sections));
+}
+
+bool model_save(const Model *model, const char *path, Error *error)
+{
+    return archive_save(model_pack(model, model->cascade), path, error);
 }
 
 static bool take_anchors(Archive *archive, Model *model, const int32_t counts[SIDES], Error *error)

@@ -47,6 +47,9 @@ typedef struct {
 /* Refuses a file that is foreign, damaged or of a later format. */
 Model *model_load(const char *path, Error *error);
 
+/* The file of a model that has this cascade in place of its own. */
+Packed model_pack(const Model *model, const Cascade *cascade);
+
 /* Replaces the file atomically. */
 bool model_save(const Model *model, const char *path, Error *error);
 

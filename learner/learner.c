@@ -1,6 +1,7 @@
 #include "learner/learner.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "learner/anchors.h"
 #include "learner/assemble.h"
@@ -30,6 +31,7 @@ struct Learner {
 
     Committee committee;
     Cascade *cascade;
+    Cascade *earlier[EARLIER_CASCADES]; /* newest first, and then NULL */
     Trial trial;
     Random random;
 };
@@ -94,6 +96,8 @@ void learner_free(Learner *learner)
     if (!learner)
         return;
     trial_clear(&learner->trial);
+    for (int i = 0; i < EARLIER_CASCADES; i++)
+        cascade_free(learner->earlier[i]);
     cascade_free(learner->cascade);
     for (Side side = BACKGROUND; side < SIDES; side++)
         free(learner->anchor_priors[side]);
@@ -112,8 +116,23 @@ Committee *learner_committee(Learner *learner)
 
 void learner_adopt(Learner *learner, Cascade *cascade)
 {
-    cascade_free(learner->cascade);
+    Cascade **earlier = learner->earlier;
+    cascade_free(earlier[EARLIER_CASCADES - 1]);
+    memmove(earlier + 1, earlier, (EARLIER_CASCADES - 1) * sizeof *earlier);
+    earlier[0] = learner->cascade;
     learner->cascade = cascade;
+}
+
+bool learner_roll_back(Learner *learner)
+{
+    Cascade **earlier = learner->earlier;
+    if (!earlier[0])
+        return false;
+    cascade_free(learner->cascade);
+    learner->cascade = earlier[0];
+    memmove(earlier, earlier + 1, (EARLIER_CASCADES - 1) * sizeof *earlier);
+    earlier[EARLIER_CASCADES - 1] = NULL;
+    return true;
 }
 
 static bool study_ambiguous(Learner *learner, Committee *trained, const Samples *samples,

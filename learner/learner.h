@@ -11,6 +11,8 @@
 #include "learner/evidence.h"
 #include "learner/update.h"
 
+enum { EARLIER_CASCADES = 8 };
+
 typedef struct Learner Learner;
 
 /* Borrows the model. METHOD_PAPER seats only stumps, whatever is asked. NULL when out of memory. */
@@ -24,6 +26,10 @@ const Cascade *learner_cascade(const Learner *learner);
 /* These two are for saving what was learned, and restoring it. The learner takes the cascade. */
 Committee *learner_committee(Learner *learner);
 void learner_adopt(Learner *learner, Cascade *cascade);
+
+/* Goes back to the cascade before the newest, as far as EARLIER_CASCADES. False if there is none.
+ */
+bool learner_roll_back(Learner *learner);
 
 /* Fills all of the report but the model version. An update that loses recall or is cancelled leaves
  * the committee as it was. `cancel` may be NULL. False when out of memory. */

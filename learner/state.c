@@ -38,7 +38,7 @@ bool state_save_cascade(const char *path, const Model *model, const Cascade *cas
                           {&heading, sizeof heading},
                           cascade_trees(cascade),
                           cascade_layers(cascade)};
-    return archive_save(&CASCADE, path, sections, COUNT_OF(sections), error);
+    return archive_save(archive_pack(&CASCADE, sections, COUNT_OF(sections)), path, error);
 }
 
 static bool take_heading(Archive *archive, const Model *model, Heading *heading, Error *error)
@@ -69,7 +69,7 @@ bool state_save_committee(const char *path, const Model *model, const Committee 
     Section sections[] = {base_of(model),
                           {committee->members, sizeof committee->members},
                           {committee->blocks, sizeof committee->blocks}};
-    return archive_save(&COMMITTEE, path, sections, COUNT_OF(sections), error);
+    return archive_save(archive_pack(&COMMITTEE, sections, COUNT_OF(sections)), path, error);
 }
 
 bool state_load_committee(const char *path, const Model *model, Committee *committee, Error *error)

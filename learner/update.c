@@ -12,7 +12,8 @@ const char *update_outcome_name(UpdateOutcome outcome)
         [UPDATE_KEPT] = "kept",           [UPDATE_NO_SAMPLES] = "no_samples",
         [UPDATE_UNCHANGED] = "unchanged", [UPDATE_LOST_RECALL] = "lost_recall",
         [UPDATE_UNPROVEN] = "unproven",   [UPDATE_NO_BETTER] = "no_better",
-        [UPDATE_CANCELLED] = "cancelled",
+        [UPDATE_CANCELLED] = "cancelled", [UPDATE_ROLLED_BACK] = "rolled_back",
+        [UPDATE_RESET] = "reset",
     };
     return names[outcome];
 }

@@ -31,6 +31,8 @@ typedef enum {
     UPDATE_UNPROVEN,    /* held back: too few labelled samples yet to try it on */
     UPDATE_NO_BETTER,   /* held back: it does worse on them than the live cascade */
     UPDATE_CANCELLED,
+    UPDATE_ROLLED_BACK, /* these two were asked for, and took the place of an update */
+    UPDATE_RESET,
 } UpdateOutcome;
 
 typedef struct {
@@ -47,6 +49,11 @@ typedef struct {
 
 /* A word for logs and JSON, such as "lost_recall". */
 const char *update_outcome_name(UpdateOutcome outcome);
+
+static inline bool update_went_live(UpdateOutcome outcome)
+{
+    return outcome == UPDATE_KEPT || outcome == UPDATE_ROLLED_BACK || outcome == UPDATE_RESET;
+}
 
 /* Another thread sets the flag to end an update early. It may be NULL. */
 static inline bool is_cancelled(const atomic_bool *cancel)

@@ -95,7 +95,7 @@ json_t *update_to_json(const UpdateRecord *update)
         "time", time_to_json(update->time),
         "frames", (json_int_t)update->frames,
         "cpu_seconds", rounded(update->cpu_seconds, 3),
-        "kept", report->outcome == UPDATE_KEPT,
+        "kept", update_went_live(report->outcome),
         "outcome", update_outcome_name(report->outcome),
         "model_version", report->model_version,
         "samples", report->samples,
@@ -112,7 +112,7 @@ json_t *update_to_json(const UpdateRecord *update)
 json_t *camera_to_json(const CameraStatus *status)
 {
     // clang-format off
-    return json_pack("{so so ss so sI sI so si si so so ss so si sI si si}",
+    return json_pack("{so so ss so sI sI so si si so so ss so si sI si si sb}",
         "name", text_or_null(status->name),
         "source", text_or_null(status->source),
         "state", status->state,
@@ -129,7 +129,8 @@ json_t *camera_to_json(const CameraStatus *status)
         "model_version", status->model_version,
         "updates", (json_int_t)status->updates,
         "update_interval", status->update_interval,
-        "effective_interval", status->effective_interval);
+        "effective_interval", status->effective_interval,
+        "paused", status->paused);
     // clang-format on
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     double fps, threshold;
     Method method;
     int model_version, update_interval, effective_interval;
+    bool paused;
 } CameraStatus;
 
 typedef struct {

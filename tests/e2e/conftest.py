@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["rig"]
+
 ROOT = Path(__file__).resolve().parents[2]
 
 

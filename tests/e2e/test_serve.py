@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 from cameras import ffmpeg
 
-pytest_plugins = ["rig"]
-
 MODEL = Path(__file__).resolve().parents[2] / "models/person"
 
 

@@ -8,8 +8,6 @@ from urllib.parse import quote
 import pytest
 from cameras import PASSWORD, USER, MjpegCamera, RtspCamera, ffmpeg
 
-pytest_plugins = ["rig"]
-
 ENCODED = quote(PASSWORD, safe="")
 LOGIN = f'user = {USER}\npassword = "{PASSWORD}"\n'
 FROZEN = "[learner]\nupdate_interval = 0\n"

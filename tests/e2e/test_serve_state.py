@@ -1,6 +1,9 @@
 """What a camera has learned outlasts the daemon."""
 
+import subprocess
+
 import pytest
+from conftest import ROOT
 from rig import Daemon
 
 
@@ -63,3 +66,37 @@ def test_a_small_budget_stretches_the_interval(serve, footage):
     daemon = serve("[learner]\ncpu_budget = 0.01\n" + settings)
     seen = daemon.wait_for_camera("porch", lambda camera: camera["frames"] >= 20)
     assert 1 <= seen["updates"] <= 6 and seen["effective_interval"] > 1
+
+
+def test_rollback_export_and_reset(cli, serve, footage, tmp_path):
+    def steer(action, outcome):
+        daemon.api(f"cameras/porch/learner/{action}", "POST", 202)
+        return daemon.wait_for(
+            lambda: (last := daemon.api("cameras/porch/learner")["updates"][0])["outcome"]
+            == outcome
+            and last
+        )
+
+    def export():
+        url = f"http://127.0.0.1:{daemon.port}/api/v1/cameras/porch/learner/export"
+        token = f"Authorization: Bearer {daemon.token}"
+        return subprocess.check_output(["curl", "-sSf", "--noproxy", "*", "-H", token, url])
+
+    daemon = serve(frozen(footage))
+    daemon.api("cameras/porch/learner/export", status=409)
+    daemon.reload(camera(footage))
+    daemon.wait_for_camera("porch", lambda camera: camera["model_version"] > 2)
+
+    rolled = steer("rollback", "rolled_back")
+    daemon.reload(camera(footage))
+    later = daemon.wait_for_frames("porch", 12)
+    assert later["paused"] and later["model_version"] == rolled["model_version"]
+    (tmp_path / "learned.model").write_bytes(export())
+    assert "2368 trees" in cli.output("model", tmp_path / "learned.model")
+
+    assert steer("reset", "reset")["model_version"] == rolled["model_version"] + 1
+    assert export() == (ROOT / "models/person").read_bytes()
+
+    resumed = daemon.api("cameras/porch/learner/resume", "POST")
+    assert not resumed["paused"]
+    daemon.wait_for_camera("porch", lambda camera: camera["updates"] > resumed["updates"])
