@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["rig"]
+pytest.register_assert_rewrite("rig")
+from rig import serve  # noqa: E402, F401
 
 ROOT = Path(__file__).resolve().parents[2]
 
