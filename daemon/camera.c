@@ -153,7 +153,8 @@ Chore *camera_chore(Camera *camera)
 
 bool camera_export(const Camera *camera, Packed *packed, Error *error)
 {
-    return notebook_export(camera->folder, camera->model->model, packed, error);
+    return notebook_export(camera->folder, camera->model->model, camera->model_version, packed,
+                           error);
 }
 
 /* ---- Taking in news ---- */

@@ -74,6 +74,43 @@ void fleet_free(Fleet *fleet)
     g_free(fleet);
 }
 
+/* ---- The learner's work ---- */
+
+static Camera *first_with_chore(const Fleet *fleet)
+{
+    for (guint i = 0; i < fleet->cameras->len; i++) {
+        if (*camera_chore(fleet->cameras->pdata[i]) != CHORE_UPDATE)
+            return fleet->cameras->pdata[i];
+    }
+    return NULL;
+}
+
+/* The chore that it has waiting, or else an update. */
+static void begin_lesson(Fleet *fleet, Camera *camera)
+{
+    fleet->pupil = camera;
+    learner_thread_begin(fleet->learner, camera_pipeline(camera), *camera_chore(camera));
+    *camera_chore(camera) = CHORE_UPDATE;
+}
+
+static void end_lesson_now(Fleet *fleet)
+{
+    Lesson lesson;
+    learner_thread_cancel(fleet->learner);
+    learner_thread_await(fleet->learner, &lesson);
+    camera_record_lesson(g_steal_pointer(&fleet->pupil), &lesson);
+}
+
+/* A reload may replace any camera, and what was promised for it must not go with it. */
+static void finish_chores(Fleet *fleet)
+{
+    for (Camera *camera; (camera = first_with_chore(fleet));) {
+        if (fleet->pupil)
+            end_lesson_now(fleet);
+        begin_lesson(fleet, camera);
+    }
+}
+
 /* ---- Following a plan ---- */
 
 static Camera *keep_or_make(Fleet *fleet, const Plan *plan, int index, ReloadSummary *changes,
@@ -85,6 +122,8 @@ static Camera *keep_or_make(Fleet *fleet, const Plan *plan, int index, ReloadSum
     Camera *running = fleet_find(fleet, config->name);
     if (running && camera_can_become(running, config, model, folder))
         return running;
+    if (running && running == fleet->pupil)
+        end_lesson_now(fleet); /* or it could write the folder after its successor has read it */
     if (running)
         changes->restarted++;
     else
@@ -114,6 +153,7 @@ bool fleet_apply(Fleet *fleet, const Plan *plan, ReloadSummary *changes, Error *
 {
     const Config *config = plan->config;
     *changes = (ReloadSummary){0};
+    finish_chores(fleet);
     GPtrArray *cameras = g_ptr_array_new();
     if (!enlist(fleet, plan, cameras, changes, error)) {
         dismiss_strangers(fleet, cameras);
@@ -155,21 +195,7 @@ static void begin_update(Fleet *fleet, Camera *camera)
                  "the API gives each one's effective_interval");
     }
     schedule_take_turn(schedule, ++fleet->turns);
-    fleet->pupil = camera;
-    learner_thread_begin(fleet->learner, camera_pipeline(camera), CHORE_UPDATE);
-}
-
-static void begin_chore_if_any(Fleet *fleet)
-{
-    for (guint i = 0; i < fleet->cameras->len && !fleet->pupil; i++) {
-        Camera *camera = fleet->cameras->pdata[i];
-        Chore *chore = camera_chore(camera);
-        if (*chore != CHORE_UPDATE) {
-            fleet->pupil = camera;
-            learner_thread_begin(fleet->learner, camera_pipeline(camera), *chore);
-            *chore = CHORE_UPDATE;
-        }
-    }
+    begin_lesson(fleet, camera);
 }
 
 static void free_those_gone(Fleet *fleet)
@@ -193,7 +219,8 @@ void fleet_poll(Fleet *fleet)
         double rest = lesson.cpu_seconds * (1 / fleet->cpu_budget - 1);
         fleet->resting_until = now + (int64_t)(rest * G_TIME_SPAN_SECOND);
     }
-    begin_chore_if_any(fleet);
+    if (!fleet->pupil && first_with_chore(fleet))
+        begin_lesson(fleet, first_with_chore(fleet));
     /* No timer ends the rest: a camera that is due sends frames, and each one polls. */
     Camera *next = fleet->pupil || now < fleet->resting_until ? NULL : next_pupil(fleet);
     if (next)

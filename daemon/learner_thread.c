@@ -16,7 +16,7 @@ struct LearnerThread {
     Pipeline *pipeline;
     Chore chore;
     Lesson lesson;
-    atomic_bool ended;    /* passes `lesson` back: the loop reads it only after seeing this */
+    uv_sem_t ended;       /* passes `lesson` back */
     atomic_bool cancel;   /* set by the loop while the update polls it */
     atomic_bool stopping; /* may be set while the thread is just waking for an update */
 };
@@ -36,9 +36,16 @@ static void *run_learner(void *data)
         lesson->succeeded = pipeline_update(learner->pipeline, learner->chore, &learner->cancel,
                                             &lesson->report, &lesson->error);
         lesson->cpu_seconds = thread_cpu_seconds() - start;
-        atomic_store(&learner->ended, true);
+        uv_sem_post(&learner->ended);
         uv_async_send(learner->wake);
     }
+}
+
+static void destroy(LearnerThread *learner)
+{
+    uv_sem_destroy(&learner->ended);
+    uv_sem_destroy(&learner->begun);
+    g_free(learner);
 }
 
 LearnerThread *learner_thread_new(uv_async_t *wake, Error *error)
@@ -46,10 +53,10 @@ LearnerThread *learner_thread_new(uv_async_t *wake, Error *error)
     LearnerThread *learner = g_new0(LearnerThread, 1);
     learner->wake = wake;
     uv_sem_init(&learner->begun, 0);
+    uv_sem_init(&learner->ended, 0);
     if (thread_start(&learner->thread, "egret-learner", run_learner, learner, error))
         return learner;
-    uv_sem_destroy(&learner->begun);
-    g_free(learner);
+    destroy(learner);
     return NULL;
 }
 
@@ -61,8 +68,7 @@ void learner_thread_free(LearnerThread *learner)
     atomic_store(&learner->stopping, true);
     uv_sem_post(&learner->begun);
     pthread_join(learner->thread, NULL);
-    uv_sem_destroy(&learner->begun);
-    g_free(learner);
+    destroy(learner);
 }
 
 void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline, Chore chore)
@@ -80,8 +86,14 @@ void learner_thread_cancel(LearnerThread *learner)
 
 bool learner_thread_collect(LearnerThread *learner, Lesson *lesson)
 {
-    if (!atomic_exchange(&learner->ended, false))
+    if (uv_sem_trywait(&learner->ended) != 0)
         return false;
     *lesson = learner->lesson;
     return true;
+}
+
+void learner_thread_await(LearnerThread *learner, Lesson *lesson)
+{
+    uv_sem_wait(&learner->ended);
+    *lesson = learner->lesson;
 }

@@ -1,5 +1,5 @@
 /* The one low-priority thread on which every camera's updates run, one at a time. All of these are
- * for the loop's thread, and only learner_thread_free waits. */
+ * for the loop's thread, and only learner_thread_free and learner_thread_await wait. */
 #pragma once
 
 #include <uv.h>
@@ -30,3 +30,6 @@ void learner_thread_cancel(LearnerThread *learner);
 
 /* True once for each update, when it has ended. */
 bool learner_thread_collect(LearnerThread *learner, Lesson *lesson);
+
+/* Collects the update that was begun, however long that takes. */
+void learner_thread_await(LearnerThread *learner, Lesson *lesson);

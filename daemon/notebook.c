@@ -96,20 +96,26 @@ void notebook_write(Notebook *notebook, Learner *learner, int version)
     notebook->failing = failed;
 }
 
-void notebook_hurry(Notebook *notebook)
+void notebook_erase(Notebook *notebook)
 {
+    remove(notebook->cascade_path);
+    remove(notebook->committee_path);
     notebook->committee_due = 0;
 }
 
-bool notebook_export(const char *folder, const Model *model, Packed *packed, Error *error)
+bool notebook_export(const char *folder, const Model *model, int version, Packed *packed,
+                     Error *error)
 {
     g_autofree char *path = g_build_filename(folder, CASCADE_FILE, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return error_set(error, "nothing learned has been stored yet");
-    Cascade *cascade = state_load_cascade(path, model, &(int){0}, error);
+    int stored;
+    Cascade *cascade = state_load_cascade(path, model, &stored, error);
     if (!cascade)
         return false;
-    *packed = model_pack(model, cascade);
+    *packed = stored >= version ? model_pack(model, cascade) : (Packed){0};
     cascade_free(cascade);
+    if (stored < version)
+        return error_set(error, "version %d could not be stored; the log says why", version);
     return packed->bytes || error_no_memory(error);
 }

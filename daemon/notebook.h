@@ -17,9 +17,10 @@ int notebook_read(Notebook *notebook, Learner *learner);
  * storage. A failure is logged when it begins, and learning goes on in memory. */
 void notebook_write(Notebook *notebook, Learner *learner, int version);
 
-/* Has the next write include the committee. */
-void notebook_hurry(Notebook *notebook);
+/* Deletes what was written, which works even on a full disk. */
+void notebook_erase(Notebook *notebook);
 
-/* The file of the model with the cascade that was last written to this folder. Any thread may call
- * it. */
-bool notebook_export(const char *folder, const Model *model, Packed *packed, Error *error);
+/* The file of the model with the cascade that was last written to this folder, unless that is
+ * older than `version`. Any thread may call it. */
+bool notebook_export(const char *folder, const Model *model, int version, Packed *packed,
+                     Error *error);

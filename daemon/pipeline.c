@@ -161,16 +161,22 @@ static bool publish(Pipeline *pipeline)
     return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->version);
 }
 
-static bool reset(Pipeline *pipeline)
+static bool reset(Pipeline *pipeline, UpdateReport *report)
 {
     Learner *fresh =
         learner_new(pipeline->model, pipeline->settings.method, pipeline->settings.seating);
     if (!fresh)
         return false;
+    bool same = cascade_equal(learner_cascade(fresh), learner_cascade(pipeline->learner));
+    *report = (UpdateReport){.outcome = same ? UPDATE_UNCHANGED : UPDATE_RESET};
     learner_free(pipeline->learner);
     pipeline->learner = fresh;
-    if (pipeline->notebook)
-        notebook_hurry(pipeline->notebook);
+
+    if (pipeline->notebook) {
+        notebook_erase(pipeline->notebook);
+        if (same && pipeline->version > 1) /* so that the count of versions goes on */
+            notebook_write(pipeline->notebook, fresh, pipeline->version);
+    }
     return true;
 }
 
@@ -188,8 +194,7 @@ static bool do_chore(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
                                                                            : UPDATE_UNCHANGED};
         return true;
     case CHORE_RESET:
-        *report = (UpdateReport){.outcome = UPDATE_RESET};
-        return reset(pipeline);
+        return reset(pipeline, report);
     default:
         return learner_update(pipeline->learner, &evidence, cancel, report);
     }

@@ -126,7 +126,7 @@ void learner_adopt(Learner *learner, Cascade *cascade)
 bool learner_roll_back(Learner *learner)
 {
     Cascade **earlier = learner->earlier;
-    if (!earlier[0])
+    if (!earlier[0] || cascade_equal(earlier[0], learner->cascade))
         return false;
     cascade_free(learner->cascade);
     learner->cascade = earlier[0];

@@ -100,3 +100,12 @@ def test_rollback_export_and_reset(cli, serve, footage, tmp_path):
     resumed = daemon.api("cameras/porch/learner/resume", "POST")
     assert not resumed["paused"]
     daemon.wait_for_camera("porch", lambda camera: camera["updates"] > resumed["updates"])
+
+
+def test_a_reset_is_not_lost_to_a_reload_that_restarts_the_camera(serve, footage, learned):
+    daemon = serve(frozen(footage))
+    version = daemon.camera("porch")["model_version"]
+    for fps in (5, 6):  # The second time there is nothing to forget.
+        daemon.api("cameras/porch/learner/reset", "POST", 202)
+        assert daemon.reload(frozen(footage, f"fps = {fps}"))["restarted"] == 1
+        assert daemon.camera("porch")["model_version"] == version + 1
