@@ -368,12 +368,6 @@ SourceStatus source_next(Source *source, SourceFrame *frame, Error *error)
     return status;
 }
 
-double source_frame_rate(const SourceFrame *frame)
-{
-    const GstVideoInfo *info = &frame->mapping.info;
-    return info->fps_d > 0 ? (double)info->fps_n / info->fps_d : 0;
-}
-
 void source_frame_release(SourceFrame *frame)
 {
     gst_video_frame_unmap(&frame->mapping);

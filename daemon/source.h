@@ -48,9 +48,6 @@ Source *source_open(const SourceSettings *settings, Error *error);
 /* Waits for the next frame. Fills `frame` for SOURCE_FRAME, and `error` for SOURCE_FAILED. */
 SourceStatus source_next(Source *source, SourceFrame *frame, Error *error);
 
-/* Frames a second as the stream declares them, before thinning; 0 if it does not. */
-double source_frame_rate(const SourceFrame *frame);
-
 void source_frame_release(SourceFrame *frame);
 
 /* May wait for the network. Accepts NULL. */

@@ -130,9 +130,9 @@ float cascade_log_odds(const Cascade *cascade, float score)
     return (score - cascade->calibration.midpoint) / cascade->calibration.scale;
 }
 
-float cascade_confidence(const Cascade *cascade, float score)
+float cascade_appraise(const Cascade *cascade, const uint8_t *sample)
 {
-    return logistic(cascade_log_odds(cascade, score));
+    return cascade_log_odds(cascade, (float)cascade_score(cascade, sample, NULL));
 }
 
 Node node_above(Feature feature, int threshold, bool *inverted)

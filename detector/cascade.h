@@ -64,7 +64,9 @@ int cascade_score(const Cascade *cascade, const uint8_t *sample, bool *passed);
 
 /* That a window with this score holds an object. */
 float cascade_log_odds(const Cascade *cascade, float score);
-float cascade_confidence(const Cascade *cascade, float score);
+
+/* The same for a sample, by every tree. */
+float cascade_appraise(const Cascade *cascade, const uint8_t *sample);
 
 /* The node that asks whether `feature` is above a threshold of -256 to 255. A negative one is asked
  * the other way round, and `inverted` then says that yes means no. A lone cell has none. */

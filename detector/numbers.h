@@ -20,6 +20,11 @@ static inline int clamp_int(int value, int low, int high)
     return min_int(max_int(value, low), high);
 }
 
+static inline float clamp_float(float value, float low, float high)
+{
+    return fminf(fmaxf(value, low), high);
+}
+
 /* For values that are not negative. */
 static inline int round_up(int value, int multiple)
 {

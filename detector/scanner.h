@@ -38,5 +38,10 @@ typedef struct {
 
 Scanned scanner_last(Scanner *scanner);
 
+static inline bool scanned_has_levels(Scanned frame)
+{
+    return frame.pyramid && frame.finest <= frame.coarsest;
+}
+
 /* Cuts out the window at the place of one of the last scan's hits. */
 void scanner_cut(Scanner *scanner, const Window *window, Place place, uint8_t *sample);

@@ -17,8 +17,7 @@ float *cases_priors(const Cascade *front, const Samples *samples)
 {
     float *priors = calloc((size_t)samples->count + 1, sizeof *priors);
     for (int i = 0; priors && front && i < samples->count; i++)
-        priors[i] =
-            cascade_log_odds(front, (float)cascade_score(front, samples_at(samples, i), NULL));
+        priors[i] = cascade_appraise(front, samples_at(samples, i));
     return priors;
 }
 

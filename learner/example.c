@@ -45,7 +45,7 @@ static Axis frame_axis(Extent extent, float view_cell, Random *random, int *corn
     }
 
     float before = fminf(fmaxf(room[cell < 0], 2) - half, CONTEXT);
-    float after = fminf(fmaxf(room[cell > 0], 2), half + CONTEXT);
+    float after = clamp_float(room[cell > 0], 2, half + CONTEXT);
     *corner = (int)lroundf(before);
     return (Axis){
         .origin = centre - ((float)*corner + half) * cell,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "detector/numbers.h"
 #include "learner/gentle.h"
 #include "learner/lda.h"
 #include "learner/quad.h"
@@ -63,16 +64,11 @@ float gob_error(const Block *block, const Specimen *specimens, int count, Block 
     return survey_error(block, specimens, count, gradient, &(Cloud){0});
 }
 
-static float clamp(float value, float low, float high)
-{
-    return fminf(fmaxf(value, low), high);
-}
-
 /* Both cells, from `start` on, must fit in `size`. */
 static void keep_inside(float *start, float *end, int size)
 {
-    float length = clamp(*end - *start, SMALLEST_CELL, (float)size / 2);
-    *start = clamp(*start, 0, (float)size - 2 * length);
+    float length = clamp_float(*end - *start, SMALLEST_CELL, (float)size / 2);
+    *start = clamp_float(*start, 0, (float)size - 2 * length);
     *end = *start + length;
 }
 
@@ -107,7 +103,7 @@ static Block step_down(Block block, const Block *gradient, const Cloud *cloud,
     block.threshold -= settings->threshold_rate * gradient->threshold;
     for (int c = 0; c < CORNERS; c++)
         block.corners[c] -=
-            clamp(settings->corner_rate * gradient->corners[c], -LONGEST_MOVE, LONGEST_MOVE);
+            clamp_float(settings->corner_rate * gradient->corners[c], -LONGEST_MOVE, LONGEST_MOVE);
     keep_inside(&block.corners[X0], &block.corners[X1], settings->width);
     keep_inside(&block.corners[Y0], &block.corners[Y1], settings->height);
     return block;

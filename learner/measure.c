@@ -47,7 +47,7 @@ static int window_side(float object, bool crops)
 
 static Window shape_for(float aspect, bool crops)
 {
-    aspect = fminf(fmaxf(aspect, 1 / MAX_ASPECT), MAX_ASPECT);
+    aspect = clamp_float(aspect, 1 / MAX_ASPECT, MAX_ASPECT);
     int height = min_int((int)lroundf(sqrtf(OBJECT_CELLS / aspect)), OBJECT_MAX_HEIGHT);
     if (crops)
         height = min_int(round_up(height, WINDOW_SIDE_STEP), OBJECT_MAX_HEIGHT);
@@ -143,7 +143,7 @@ bool measure_power_law(const Dataset *dataset, Window *window, Random *random,
             fine += means[i].fine[c];
             coarse += means[i].coarse[c];
         }
-        window->exponents[c] = fminf(fmaxf(log2f(coarse / fine), -1), 1);
+        window->exponents[c] = clamp_float(log2f(coarse / fine), -1, 1);
     }
     samples_release(&patches);
     return done;

@@ -81,7 +81,7 @@ static Ranking selector_rank(const Selector *selector)
 /* Kept from zero, where the weight would be infinite, and from beyond chance. */
 static float usable_error(const Stump *stump)
 {
-    return fminf(fmaxf(stump_error(stump), 0.02F), 0.5F);
+    return clamp_float(stump_error(stump), 0.02F, 0.5F);
 }
 
 /* Returns the sample's importance to the next selector. */

@@ -41,8 +41,7 @@ float trial_loss(const Trial *trial, const Cascade *cascade)
     for (Side side = BACKGROUND; side < SIDES; side++) {
         const Samples *samples = &trial->held[side];
         for (int i = 0; i < samples->count; i++) {
-            float odds = cascade_log_odds(
-                cascade, (float)cascade_score(cascade, samples_at(samples, i), NULL));
+            float odds = cascade_appraise(cascade, samples_at(samples, i));
             loss += log1pf(expf(side == OBJECT ? -odds : odds)) / (float)(SIDES * samples->count);
         }
     }

@@ -86,14 +86,9 @@ bool follower_train(Follower *follower, const Boosting *boosting, Scanned frame,
     return boosting->train(&follower->judge, lessons, count);
 }
 
-static bool is_loaded(Scanned frame)
-{
-    return frame.finest <= frame.coarsest;
-}
-
 void follower_remember(Follower *follower, Scanned frame, Box box)
 {
-    if (!is_loaded(frame))
+    if (!scanned_has_levels(frame))
         return;
     album_add(&follower->album, frame, pose_in(follower, frame, box));
     follower->has_news = true;
@@ -183,8 +178,8 @@ Likeness follower_match(Follower *follower, Scanned frame, Box expected)
 
 Followed follower_search(Follower *follower, Scanned frame, Box expected)
 {
-    Likeness best =
-        is_loaded(frame) ? follower_match(follower, frame, expected) : (Likeness){expected, -1};
+    Likeness best = scanned_has_levels(frame) ? follower_match(follower, frame, expected)
+                                              : (Likeness){expected, -1};
     return followed_from(best, best.score < LOST_BELOW);
 }
 

@@ -31,7 +31,7 @@ Pose pose_of(const Window *window, Box box)
 
 Pose pose_within(Scanned frame, Pose pose)
 {
-    return (Pose){pose.x, pose.y, fminf(fmaxf(pose.cell, frame.finest), frame.coarsest)};
+    return (Pose){pose.x, pose.y, clamp_float(pose.cell, frame.finest, frame.coarsest)};
 }
 
 void neighbourhood_render(Neighbourhood *near, Scanned frame, Pose pose)

@@ -144,7 +144,7 @@ static Box predict(const Pursuit *pursuit, const Frame *frame)
     float shrink = fminf(1, 2 * fmaxf(width, height) / fmaxf(box.w, box.h));
     float factor = fmaxf(shrink, level_cell_size(FINEST_LEVEL) / pose.cell);
     float w = box.w * factor, h = box.h * factor;
-    return (Box){fminf(fmaxf(pose.x, 0), width) - w / 2, fminf(fmaxf(pose.y, 0), height) - h / 2, w,
+    return (Box){clamp_float(pose.x, 0, width) - w / 2, clamp_float(pose.y, 0, height) - h / 2, w,
                  h};
 }
 

@@ -123,7 +123,7 @@ static bool is_present(const Tracker *tracker, const Track *track)
 
 static void bridge_or_coast(Tracker *tracker, const Scene *scene, float seconds)
 {
-    int searches = scene_has_pyramid(scene) ? BRIDGES_PER_FRAME : 0;
+    int searches = scanned_has_levels(scene->scanned) ? BRIDGES_PER_FRAME : 0;
     for (int t = 0; t < tracker->count; t++) {
         Track *track = &tracker->tracks[t];
         if (track->observation != UNASSIGNED)
@@ -144,7 +144,7 @@ static void bridge_or_coast(Tracker *tracker, const Scene *scene, float seconds)
 static void teach_followers(Tracker *tracker, const Scene *scene)
 {
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (scene_has_pyramid(scene) && track_is_confirmed(track) &&
+        if (scanned_has_levels(scene->scanned) && track_is_confirmed(track) &&
             track->observation != UNASSIGNED)
             bridge_remember(tracker->bridge, track->id, scene->scanned, motion_box(&track->motion),
                             scene->seconds);

@@ -33,8 +33,3 @@ void tracker_step(Tracker *tracker, const Scene *scene, Detections *detections);
 
 /* The track that an observation of the last step belongs to, or NULL. */
 const Track *tracker_owner(const Tracker *tracker, int observation);
-
-static inline bool scene_has_pyramid(const Scene *scene)
-{
-    return scene->scanned.pyramid && scene->scanned.finest <= scene->scanned.coarsest;
-}

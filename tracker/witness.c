@@ -24,7 +24,7 @@ static Verdict verdict_on(const Track *track, float change)
 int witness_judge(Background *background, const Tracker *tracker, const Scene *scene,
                   Verdict verdicts[SCANNER_MAX_FINDS])
 {
-    if (!scene_has_pyramid(scene))
+    if (!scanned_has_levels(scene->scanned))
         return 0;
     float cell;
     Plane brightness = pyramid_brightness(scene->scanned.pyramid, &cell);

@@ -2,6 +2,7 @@
 
 #include <criterion/criterion.h>
 
+#include "detector/numbers.h"
 #include "tests/support/synthetic.h"
 
 Test(cascade, a_negative_threshold_asks_the_same_question)
@@ -26,7 +27,7 @@ Test(cascade, an_early_floor_rejects_what_would_end_well)
     bool passed;
     cr_expect(cascade_score(cascade, (uint8_t[]){10}, &passed) == 95 && !passed);
     cr_expect(cascade_score(cascade, (uint8_t[]){11}, &passed) == 105 && passed);
-    cr_expect_float_eq(cascade_confidence(cascade, 95), 0.5, 1e-6);
-    cr_expect_float_eq(cascade_confidence(cascade, 105), 0.731, 1e-3);
+    cr_expect_float_eq(logistic(cascade_log_odds(cascade, 95)), 0.5, 1e-6);
+    cr_expect_float_eq(logistic(cascade_log_odds(cascade, 105)), 0.731, 1e-3);
     cascade_free(cascade);
 }

@@ -13,7 +13,7 @@ PASSWORD = "p@ss/w?rd%1 ;x"
 
 
 def ffmpeg(*arguments):
-    subprocess.run(["ffmpeg", "-v", "error", *map(str, arguments)], check=True)
+    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *map(str, arguments)], check=True)
 
 
 class RtspCamera:

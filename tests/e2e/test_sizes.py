@@ -1,8 +1,8 @@
 """One real person, shown to the shipped model at every size and against every edge."""
 
-import subprocess
 
 import pytest
+from cameras import ffmpeg
 
 # The man who walks across the middle of the footage's first frame: left, top, width, height.
 MAN = (254, 219, 34, 88)
@@ -11,7 +11,7 @@ MAN = (254, 219, 34, 88)
 @pytest.fixture(scope="module")
 def first_frame(footage, tmp_path_factory):
     path = tmp_path_factory.mktemp("sizes") / "frame.png"
-    subprocess.run(["ffmpeg", "-v", "error", "-i", footage, "-frames:v", "1", path], check=True)
+    ffmpeg("-i", footage, "-frames:v", "1", path)
     return path
 
 
@@ -30,7 +30,7 @@ def expect_found(cli, source, folder, margins, height):
     crop = f"crop={left + w + right}:{top + h + bottom}:{x - left}:{y - top}"
     picture = folder / "crop.png"
     filters = f"{crop},scale=iw*{zoom}:ih*{zoom}"
-    subprocess.run(["ffmpeg", "-v", "error", "-i", source, "-vf", filters, picture], check=True)
+    ffmpeg("-i", source, "-vf", filters, picture)
 
     rows = cli.output("detect", picture, "--format", "mot").splitlines()
     boxes = [[float(cell) for cell in row.split(",")[2:6]] for row in rows]

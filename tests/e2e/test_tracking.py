@@ -2,9 +2,9 @@
 
 import collections
 import json
-import subprocess
 
 import pytest
+from cameras import ffmpeg
 
 
 @pytest.fixture(scope="module")
@@ -12,7 +12,7 @@ def walk(footage, tmp_path_factory):
     """Three seconds, in which the same few people cross the middle of the picture."""
     path = tmp_path_factory.mktemp("tracking") / "walk.avi"
     crop = ["-vf", "crop=512:256:200:120", "-frames:v", "30", "-q:v", "2"]
-    subprocess.run(["ffmpeg", "-v", "error", "-i", footage, *crop, path], check=True)
+    ffmpeg("-i", footage, *crop, path)
     return path
 
 
@@ -37,9 +37,7 @@ def test_no_track_reports_the_same_people_without_identities(cli, walk):
 
 
 def test_pictures_are_never_tracked(cli, walk, tmp_path):
-    subprocess.run(
-        ["ffmpeg", "-v", "error", "-i", walk, "-t", "0.6", tmp_path / "%d.png"], check=True
-    )
+    ffmpeg("-i", walk, "-t", "0.6", tmp_path / "%d.png")
     frames = frames_of(cli, tmp_path)
     assert len(frames) == 6
     assert all(frame and all(found["track"] is None for found in frame) for frame in frames)

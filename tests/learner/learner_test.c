@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "daemon/default_model.h"
+#include "detector/numbers.h"
 #include "learner/anchors.h"
 #include "learner/online.h"
 #include "learner/trial.h"
@@ -75,8 +76,8 @@ Test(learner, confidence_means_the_same_after_an_update)
         double change = 0;
         for (int i = 0; i < anchors->count; i++) {
             const uint8_t *sample = samples_at(anchors, i);
-            change += cascade_confidence(after, (float)cascade_score(after, sample, NULL)) -
-                      cascade_confidence(before, (float)cascade_score(before, sample, NULL));
+            change += logistic(cascade_appraise(after, sample)) -
+                      logistic(cascade_appraise(before, sample));
         }
         cr_expect_float_eq(change / anchors->count, 0, 0.03);
     }
@@ -149,8 +150,7 @@ Test(learner, a_scene_with_one_false_alarm_learns_to_doubt_it)
         cr_assert(samples_append(&background, alarm));
     study(METHOD_SCENE, SEATING_GOB, (Evidence){{&background, &objects, &NONE}, true}, NULL);
     cr_assert_eq(report.outcome, UPDATE_KEPT);
-    cr_expect_lt(cascade_log_odds(after, (float)cascade_score(after, alarm, NULL)),
-                 cascade_log_odds(before, (float)cascade_score(before, alarm, NULL)) - 0.5);
+    cr_expect_lt(cascade_appraise(after, alarm), cascade_appraise(before, alarm) - 0.5);
     samples_release(&background);
 }
 
