@@ -17,7 +17,7 @@ enum {
     MIN_HEIGHT = 70, /* of most people in the footage */
     FRAMES_PER_CHURN = 2,
     LEAST_CHURNS = 9,
-    PATIENCE_SECONDS = 240,
+    PATIENCE_SECONDS = 150,
 };
 
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
     int churns;
     int64_t frames_seen[STEADY_CAMERAS];
     int versions_seen[STEADY_CAMERAS]; /* that have scanned a frame */
+    int versions_reset[STEADY_CAMERAS];
 } Race;
 
 static void require(bool condition, const char *complaint)
@@ -54,6 +55,18 @@ static void churn(Race *race)
     apply_plan(race);
 }
 
+/* Left to learn from two anchors, a cascade soon finds nothing and stops changing. Starting afresh
+ * after each swap keeps them coming, whichever frames were dropped. */
+static void reset_after_swap(Race *race, int index)
+{
+    Camera *camera = fleet_camera(race->fleet, index);
+    const UpdateRecord *latest = camera_update(camera, 0);
+    if (latest && latest->report.outcome == UPDATE_KEPT &&
+        latest->report.model_version > race->versions_reset[index] &&
+        fleet_ask(race->fleet, camera, CHORE_RESET))
+        race->versions_reset[index] = latest->report.model_version;
+}
+
 static void on_wake(uv_async_t *wake)
 {
     Race *race = wake->data;
@@ -70,6 +83,7 @@ static void on_wake(uv_async_t *wake)
         race->frames_seen[i] = stamp->frame;
         race->versions_seen[i] = stamp->model_version;
         lowest_version = MIN(lowest_version, stamp->model_version);
+        reset_after_swap(race, i);
     }
     if (camera_status(fleet_camera(race->fleet, 0)).frames > FRAMES_PER_CHURN * (race->churns + 1L))
         churn(race);
