@@ -9,7 +9,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 PACKAGES := gstreamer-app-1.0 gstreamer-video-1.0 gstreamer-pbutils-1.0 gdk-pixbuf-2.0 gio-2.0 libuv \
-            jansson libmicrohttpd inih libsystemd libxml-2.0 yaml-0.1 zlib
+            jansson libmicrohttpd inih libsystemd libturbojpeg libxml-2.0 yaml-0.1 zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
             $(if $(WERROR),-Werror)
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \

@@ -1,7 +1,9 @@
 #include "daemon/api.h"
 
 #include "config/number.h"
+#include "daemon/amendment.h"
 #include "daemon/daemon.h"
+#include "proto/correction.h"
 
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
 
@@ -34,14 +36,9 @@ static bool read_confidence(const Request *request, const char *key, double *num
 static bool read_time(const Request *request, const char *key, int64_t *time, Error *error)
 {
     const char *text = request_parameter(request, key);
-    if (!text)
-        return true;
-    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(text, NULL);
-    if (!moment)
-        return error_set(error, "%s: expected a time such as 2030-01-31T18:00:00Z; write + as %%2B",
-                         key);
-    *time = g_date_time_to_unix(moment) * G_USEC_PER_SEC + g_date_time_get_microsecond(moment);
-    return true;
+    return !text || time_from_text(text, time) ||
+           error_set(error, "%s: expected a time such as 2030-01-31T18:00:00Z; write + as %%2B",
+                     key);
 }
 
 /* ---- Routes ---- */
@@ -157,6 +154,42 @@ static Reply get_export(const Request *request)
     return (Reply){.status = MHD_HTTP_OK, .file = model.bytes, .file_size = model.size};
 }
 
+static Reply get_corrections(const Request *request)
+{
+    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    if (!camera)
+        return no_such_camera(request);
+    const Corrections *corrections = camera_corrections(camera);
+    json_t *list = json_array();
+    for (int i = corrections->count; i-- > 0;)
+        json_array_append_new(list, correction_to_json(&corrections->items[i]));
+    return reply_ok(json_pack("{ss so}", "camera", camera_name(camera), "corrections", list));
+}
+
+static Reply post_correction(const Request *request)
+{
+    Camera *camera = fleet_find(fleet_of(request), request->name);
+    if (!camera)
+        return no_such_camera(request);
+    Correction wish = {.time = g_get_real_time()};
+    Error error;
+    if (!correction_parse(request->body, request->body_size, &wish, &error))
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "%s", error.message);
+    return amendment_add(request, fleet_of(request), camera, wish);
+}
+
+static Reply delete_correction(const Request *request)
+{
+    Camera *camera = fleet_find(fleet_of(request), request->name);
+    if (!camera)
+        return no_such_camera(request);
+    int64_t id;
+    Error error;
+    if (!number_parse_integer(request->id, 1, INT64_MAX, &id, &error))
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "id: %s", error.message);
+    return amendment_remove(request, fleet_of(request), camera, id);
+}
+
 static Reply post_reload(const Request *request)
 {
     ReloadSummary summary;
@@ -176,6 +209,9 @@ const Route API_ROUTES[] = {
     {"POST", "/api/v1/cameras/{name}/learner/rollback", post_rollback, .open = false},
     {"POST", "/api/v1/cameras/{name}/learner/reset", post_reset, .open = false},
     {"GET", "/api/v1/cameras/{name}/learner/export", get_export, .open = false},
+    {"GET", "/api/v1/cameras/{name}/corrections", get_corrections, .open = false},
+    {"POST", "/api/v1/cameras/{name}/corrections", post_correction, .open = false},
+    {"DELETE", "/api/v1/cameras/{name}/corrections/{id}", delete_correction, .open = false},
     {"GET", "/api/v1/detections", get_past_detections, .open = false},
     {"POST", "/api/v1/reload", post_reload, .open = false},
     {0},

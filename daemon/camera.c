@@ -14,6 +14,8 @@ struct Camera {
     char *folder;
     Pipeline *pipeline;
     Feed *feed;
+    Reel *reel;
+    Ledger *ledger;
     uv_async_t *wake;
 
     /* Shared with the hot threads. */
@@ -31,6 +33,8 @@ struct Camera {
     Schedule schedule;
     bool paused;
     Chore chore;
+    Corrections *corrections;
+    bool corrected; /* since the last CHORE_CORRECT began */
     int64_t update_count;
     UpdateRecord updates[CAMERA_UPDATES_KEPT];
 };
@@ -58,6 +62,8 @@ static void analyse(void *data, Scanner *scanner, const SourceFrame *frame)
         result->count = findings.count;
         for (int i = 0; i < findings.count; i++)
             result->detections[i] = findings.detections[i];
+        if (findings.eventful)
+            reel_mark(camera->reel);
         atomic_fetch_add(&camera->frames, 1);
     }
     if (slot)
@@ -73,9 +79,16 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     camera->config = camera_config_copy(config);
     camera->model = shared_model_keep(model);
     camera->folder = g_strdup(folder);
+    camera->reel = reel_new();
+    camera->ledger = ledger_new(folder);
+    camera->corrections = ledger_read(camera->ledger, &model->model->cascade->window);
     PipelineSettings settings = plan_pipeline_settings(config);
     settings.folder = camera->folder;
-    camera->pipeline = pipeline_new(model->model, &settings, error);
+    settings.corrections = camera->corrections;
+    if (camera->corrections)
+        camera->pipeline = pipeline_new(model->model, &settings, error);
+    else
+        error_no_memory(error);
     if (!camera->pipeline) {
         camera_free(camera);
         return NULL;
@@ -97,7 +110,8 @@ bool camera_start(Camera *camera, HotPool *pool, uv_async_t *wake, Error *error)
     if (camera->feed)
         return true;
     camera->wake = wake;
-    camera->feed = feed_start(&camera->config, lane_open(pool, analyse, camera), wake, error);
+    camera->feed =
+        feed_start(&camera->config, lane_open(pool, analyse, camera), camera->reel, wake, error);
     return camera->feed != NULL;
 }
 
@@ -116,6 +130,9 @@ void camera_free(Camera *camera)
 {
     feed_free(camera->feed);
     pipeline_free(camera->pipeline);
+    corrections_release(camera->corrections);
+    ledger_free(camera->ledger);
+    reel_free(camera->reel);
     shared_model_release(camera->model);
     camera_config_clear(&camera->config);
     g_free(camera->folder);
@@ -146,9 +163,46 @@ void camera_pause(Camera *camera, bool paused)
     atomic_store(&camera->learning, camera->schedule.interval > 0);
 }
 
-Chore *camera_chore(Camera *camera)
+bool camera_ask(Camera *camera, Chore chore)
 {
-    return &camera->chore;
+    if (camera->chore != CHORE_UPDATE)
+        return false;
+    camera->chore = chore;
+    return true;
+}
+
+bool camera_has_chore(const Camera *camera)
+{
+    return camera->chore != CHORE_UPDATE || camera->corrected;
+}
+
+Chore camera_take_chore(Camera *camera)
+{
+    Chore chore = camera->chore;
+    camera->chore = CHORE_UPDATE;
+    if (chore != CHORE_UPDATE || !camera->corrected)
+        return chore;
+    camera->corrected = false;
+    return CHORE_CORRECT;
+}
+
+CameraRecords camera_records(Camera *camera)
+{
+    return (CameraRecords){camera->reel, camera->ledger, camera->model->model->cascade,
+                           camera->config.min_height};
+}
+
+const Corrections *camera_corrections(const Camera *camera)
+{
+    return camera->corrections;
+}
+
+void camera_correct(Camera *camera, Corrections *corrections)
+{
+    corrections_release(camera->corrections);
+    camera->corrections = corrections;
+    camera->corrected = true;
+    pipeline_offer(camera->pipeline, corrections);
 }
 
 bool camera_export(const Camera *camera, Packed *packed, Error *error)

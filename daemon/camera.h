@@ -7,8 +7,10 @@
 #include "daemon/history.h"
 #include "daemon/hot_pool.h"
 #include "daemon/learner_thread.h"
+#include "daemon/ledger.h"
 #include "daemon/outbox.h"
 #include "daemon/plan.h"
+#include "daemon/reel.h"
 #include "daemon/schedule.h"
 
 enum { CAMERA_UPDATES_KEPT = 100 };
@@ -39,8 +41,30 @@ bool camera_retune(Camera *camera, const CameraConfig *config);
 /* A pause outlasts reloads, but not a restart of the camera. */
 void camera_pause(Camera *camera, bool paused);
 
-/* Where to put a chore other than an update; CHORE_UPDATE while none waits. */
-Chore *camera_chore(Camera *camera);
+/* Queues a rollback or reset. False if one is waiting already. */
+bool camera_ask(Camera *camera, Chore chore);
+
+/* Whether one of those is waiting, or corrections are. */
+bool camera_has_chore(const Camera *camera);
+
+/* The next of them, or else CHORE_UPDATE. */
+Chore camera_take_chore(Camera *camera);
+
+/* What it takes to change its corrections. All of it lasts as long as the camera. */
+typedef struct {
+    Reel *reel;
+    Ledger *ledger;
+    const Cascade *cascade; /* the model's own */
+    int min_height;
+} CameraRecords;
+
+CameraRecords camera_records(Camera *camera);
+
+/* As they are in its ledger. They last until the next camera_correct. */
+const Corrections *camera_corrections(const Camera *camera);
+
+/* Takes over what was written to its ledger, and queues the chore that puts it live. */
+void camera_correct(Camera *camera, Corrections *corrections);
 
 /* Its model with what it has learned. */
 bool camera_export(const Camera *camera, Packed *packed, Error *error);

@@ -13,6 +13,7 @@ enum {
 struct Feed {
     const CameraConfig *config;
     Lane *lane;
+    Reel *reel;
     uv_async_t *wake;
     pthread_t thread;
     atomic_bool stopping; /* set by the owner while the source polls it without the lock */
@@ -41,6 +42,7 @@ static void offer(Feed *feed, const SourceFrame *frame)
     feed->number = frame->number;
     feed->seconds = frame->seconds;
     feed->offered_at = g_get_monotonic_time();
+    reel_offer(feed->reel, &frame->frame, frame->seconds, g_get_real_time());
     int dropped = frame->dropped + lane_offer(feed->lane, frame);
 
     uv_mutex_lock(&feed->lock);
@@ -145,11 +147,12 @@ static void destroy(Feed *feed)
     g_free(feed);
 }
 
-Feed *feed_start(const CameraConfig *config, Lane *lane, uv_async_t *wake, Error *error)
+Feed *feed_start(const CameraConfig *config, Lane *lane, Reel *reel, uv_async_t *wake, Error *error)
 {
     Feed *feed = g_new0(Feed, 1);
     feed->config = config;
     feed->lane = lane;
+    feed->reel = reel;
     feed->wake = wake;
     uv_mutex_init(&feed->lock);
     uv_cond_init(&feed->stopped);

@@ -9,6 +9,7 @@
 
 #include "config/config.h"
 #include "daemon/hot_pool.h"
+#include "daemon/reel.h"
 
 typedef struct Feed Feed;
 
@@ -26,9 +27,10 @@ typedef struct {
     bool finished; /* the lane is closed, and feed_free will not wait */
 } FeedStatus;
 
-/* Borrows the settings, and takes the lane over even on failure. Sends `wake` when the state
- * changes and when it has finished. */
-Feed *feed_start(const CameraConfig *config, Lane *lane, uv_async_t *wake, Error *error);
+/* Borrows the settings and the reel, which is offered every frame, and takes the lane over even on
+ * failure. Sends `wake` when the state changes and when it has finished. */
+Feed *feed_start(const CameraConfig *config, Lane *lane, Reel *reel, uv_async_t *wake,
+                 Error *error);
 
 /* Asks the feed to finish. */
 void feed_stop(Feed *feed);

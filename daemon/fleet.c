@@ -11,6 +11,7 @@ struct Fleet {
     uv_async_t *wake;
     HotPool *pool;
     LearnerThread *learner;
+    Clerk *clerk;
     History *history;
     GPtrArray *cameras;
     GPtrArray *leaving; /* stopped, but a thread may still be inside */
@@ -25,6 +26,7 @@ Fleet *fleet_new(uv_async_t *wake, Error *error)
 {
     Fleet *fleet = g_new0(Fleet, 1);
     fleet->wake = wake;
+    fleet->clerk = clerk_new(wake);
     fleet->history = history_new(HISTORY_CAPACITY);
     fleet->cameras = g_ptr_array_new();
     fleet->leaving = g_ptr_array_new();
@@ -63,6 +65,7 @@ void fleet_free(Fleet *fleet)
 {
     if (!fleet)
         return;
+    clerk_free(fleet->clerk);
     replace_cameras(fleet, g_ptr_array_new()); /* so that they all stop side by side */
     learner_thread_free(fleet->learner);
     for (guint i = 0; i < fleet->leaving->len; i++)
@@ -79,7 +82,7 @@ void fleet_free(Fleet *fleet)
 static Camera *first_with_chore(const Fleet *fleet)
 {
     for (guint i = 0; i < fleet->cameras->len; i++) {
-        if (*camera_chore(fleet->cameras->pdata[i]) != CHORE_UPDATE)
+        if (camera_has_chore(fleet->cameras->pdata[i]))
             return fleet->cameras->pdata[i];
     }
     return NULL;
@@ -89,8 +92,7 @@ static Camera *first_with_chore(const Fleet *fleet)
 static void begin_lesson(Fleet *fleet, Camera *camera)
 {
     fleet->pupil = camera;
-    learner_thread_begin(fleet->learner, camera_pipeline(camera), *camera_chore(camera));
-    *camera_chore(camera) = CHORE_UPDATE;
+    learner_thread_begin(fleet->learner, camera_pipeline(camera), camera_take_chore(camera));
 }
 
 static void end_lesson_now(Fleet *fleet)
@@ -104,6 +106,7 @@ static void end_lesson_now(Fleet *fleet)
 /* A reload may replace any camera, and what was promised for it must not go with it. */
 static void finish_chores(Fleet *fleet)
 {
+    clerk_drain(fleet->clerk);
     for (Camera *camera; (camera = first_with_chore(fleet));) {
         if (fleet->pupil)
             end_lesson_now(fleet);
@@ -212,6 +215,8 @@ void fleet_poll(Fleet *fleet)
     for (guint i = 0; i < fleet->cameras->len; i++)
         camera_poll(fleet->cameras->pdata[i], fleet->history);
 
+    clerk_poll(fleet->clerk);
+
     int64_t now = g_get_monotonic_time();
     Lesson lesson;
     if (learner_thread_collect(fleet->learner, &lesson)) {
@@ -240,11 +245,15 @@ void fleet_pause(Fleet *fleet, Camera *camera, bool paused)
 
 bool fleet_ask(Fleet *fleet, Camera *camera, Chore chore)
 {
-    if (*camera_chore(camera) != CHORE_UPDATE)
+    if (!camera_ask(camera, chore))
         return false;
-    *camera_chore(camera) = chore;
     uv_async_send(fleet->wake);
     return true;
+}
+
+Clerk *fleet_clerk(Fleet *fleet)
+{
+    return fleet->clerk;
 }
 
 /* ---- Telling ---- */

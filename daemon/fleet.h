@@ -3,6 +3,7 @@
 #pragma once
 
 #include "daemon/camera.h"
+#include "daemon/clerk.h"
 
 typedef struct Fleet Fleet;
 
@@ -29,6 +30,9 @@ Camera *fleet_camera(const Fleet *fleet, int index);
 Camera *fleet_find(const Fleet *fleet, const char *name);
 
 const History *fleet_history(const Fleet *fleet);
+
+/* Its errands may use a camera: they are all finished before one leaves. */
+Clerk *fleet_clerk(Fleet *fleet);
 
 /* Pausing also cancels the camera's running update. */
 void fleet_pause(Fleet *fleet, Camera *camera, bool paused);

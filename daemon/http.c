@@ -15,7 +15,6 @@ enum {
     MAX_BODY_BYTES = 65536,
 };
 
-static const char NAME[] = "{name}";
 static const char BEARER[] = "Bearer ";
 
 struct HttpServer {
@@ -25,7 +24,24 @@ struct HttpServer {
     const Route *routes;
     void *context;
     char *token;
+    GPtrArray *waiting; /* exchanges whose connections are suspended */
 };
+
+/* Counted, since the connection and a late answer may end in either order. */
+struct Exchange {
+    HttpServer *server;
+    struct MHD_Connection *connection; /* NULL once it has closed */
+    GString *body;
+    Reply late; /* has a status while it waits to be sent */
+};
+
+static void clear_exchange(void *data)
+{
+    Exchange *exchange = data;
+    g_string_free(exchange->body, true);
+    json_decref(exchange->late.body);
+    free(exchange->late.file);
+}
 
 /* ---- Replies ---- */
 
@@ -41,6 +57,14 @@ Reply reply_error(unsigned status, const char *code, const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return (Reply){.status = status, .body = error_to_json(code, message)};
+}
+
+Reply reply_later(const Request *request)
+{
+    Exchange *exchange = g_rc_box_acquire(request->exchange);
+    g_ptr_array_add(exchange->server->waiting, exchange);
+    MHD_suspend_connection(exchange->connection);
+    return (Reply){0};
 }
 
 /* Takes the reference. */
@@ -84,7 +108,7 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, Reply reply
 
 const char *request_parameter(const Request *request, const char *key)
 {
-    return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, key);
+    return MHD_lookup_connection_value(request->exchange->connection, MHD_GET_ARGUMENT_KIND, key);
 }
 
 static const char *header(struct MHD_Connection *connection, const char *key)
@@ -100,31 +124,29 @@ static bool has_token(const HttpServer *server, struct MHD_Connection *connectio
            token_matches(server->token, value + strlen(BEARER));
 }
 
-/* On a match, `name` is set to a copy of what stood for {name}, if the pattern has one. */
-static bool match_path(const char *pattern, const char *path, char **name)
+/* Both are split at their slashes. Points the request at what stood for {name} and {id}. */
+static bool match_path(char **pattern, char **path, Request *request)
 {
-    const char *hole = strstr(pattern, NAME);
-    if (!hole)
-        return g_str_equal(pattern, path);
-    size_t before = (size_t)(hole - pattern);
-    if (strncmp(pattern, path, before) != 0)
-        return false;
-    size_t length = strcspn(path + before, "/");
-    if (!g_str_equal(hole + strlen(NAME), path + before + length))
-        return false;
-    g_free(*name);
-    *name = g_strndup(path + before, length);
-    return true;
+    for (; *pattern && *path; pattern++, path++) {
+        if (g_str_equal(*pattern, "{name}"))
+            request->name = *path;
+        else if (g_str_equal(*pattern, "{id}"))
+            request->id = *path;
+        else if (!g_str_equal(*pattern, *path))
+            return false;
+    }
+    return !*pattern && !*path;
 }
 
 /* Without a match, `allow` has the methods of the routes that differ in nothing else. */
-static const Route *find_route(const Route *routes, const char *method, const char *path,
-                               char **name, GString *allow)
+static const Route *find_route(const Route *routes, const char *method, char **path,
+                               Request *request, GString *allow)
 {
     if (g_str_equal(method, MHD_HTTP_METHOD_HEAD))
         method = MHD_HTTP_METHOD_GET;
     for (const Route *route = routes; route->path; route++) {
-        if (!match_path(route->path, path, name))
+        g_auto(GStrv) pattern = g_strsplit(route->path, "/", 0);
+        if (!match_path(pattern, path, request))
             continue;
         if (g_str_equal(route->method, method))
             return route;
@@ -133,12 +155,15 @@ static const Route *find_route(const Route *routes, const char *method, const ch
     return NULL;
 }
 
-static enum MHD_Result answer(HttpServer *server, struct MHD_Connection *connection,
-                              const char *method, const char *path)
+static enum MHD_Result answer(Exchange *exchange, const char *method, const char *path)
 {
-    g_autofree char *name = NULL;
+    const HttpServer *server = exchange->server;
+    struct MHD_Connection *connection = exchange->connection;
+    Request request = {server->context, .body = exchange->body->str,
+                       .body_size = exchange->body->len, .exchange = exchange};
+    g_auto(GStrv) segments = g_strsplit(path, "/", 0);
     g_autoptr(GString) allow = g_string_new(NULL);
-    const Route *route = find_route(server->routes, method, path, &name, allow);
+    const Route *route = find_route(server->routes, method, segments, &request, allow);
 
     Reply reply;
     if (!(route && route->open) && !has_token(server, connection))
@@ -146,23 +171,25 @@ static enum MHD_Result answer(HttpServer *server, struct MHD_Connection *connect
                             "send the header Authorization: Bearer TOKEN; the log says where the "
                             "token is kept");
     else if (route)
-        reply = route->handle(&(Request){server->context, name, connection});
+        reply = route->handle(&request);
     else if (allow->len)
         reply =
             reply_error(MHD_HTTP_METHOD_NOT_ALLOWED, "method_not_allowed", "use %s", allow->str);
     else
         reply = reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no such route");
-    return send_reply(connection, reply, allow->str);
+    return reply.status ? send_reply(connection, reply, allow->str) : MHD_YES;
 }
 
 /* Called when the headers are in, for each piece of the body, and at the end. Answering only then
- * keeps the connection open for the next request. No route reads a body, so it is only counted. */
+ * keeps the connection open for the next request. It is called once more for a late answer. */
 static enum MHD_Result on_request(void *data, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version G_GNUC_UNUSED,
-                                  const char *piece G_GNUC_UNUSED, size_t *piece_size, void **state)
+                                  const char *piece, size_t *piece_size, void **state)
 {
-    if (!*state) {
-        *state = g_new0(size_t, 1);
+    Exchange *exchange = *state;
+    if (!exchange) {
+        *state = exchange = g_rc_box_new(Exchange);
+        *exchange = (Exchange){data, connection, .body = g_string_new(NULL)};
         const char *declared = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
         if (g_ascii_strtoull(declared, NULL, 10) <= MAX_BODY_BYTES)
             return MHD_YES;
@@ -171,20 +198,29 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
                                       "a body may have at most %d bytes", MAX_BODY_BYTES),
                           NULL);
     }
+    if (exchange->late.status) {
+        Reply late = exchange->late;
+        exchange->late = (Reply){0};
+        return send_reply(connection, late, NULL);
+    }
     if (*piece_size == 0)
-        return answer(data, connection, method, path);
-
-    size_t *received = *state;
-    *received += *piece_size;
+        return answer(exchange, method, path);
+    if (exchange->body->len + *piece_size > MAX_BODY_BYTES)
+        return MHD_NO;
+    g_string_append_len(exchange->body, piece, (gssize)*piece_size);
     *piece_size = 0;
-    return *received <= MAX_BODY_BYTES ? MHD_YES : MHD_NO;
+    return MHD_YES;
 }
 
 static void on_request_done(void *data G_GNUC_UNUSED,
                             struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
                             enum MHD_RequestTerminationCode reason G_GNUC_UNUSED)
 {
-    g_clear_pointer(state, g_free);
+    Exchange *exchange = g_steal_pointer(state);
+    if (!exchange)
+        return;
+    exchange->connection = NULL;
+    g_rc_box_release_full(exchange, clear_exchange);
 }
 
 /* ---- The loop ---- */
@@ -192,19 +228,31 @@ static void on_request_done(void *data G_GNUC_UNUSED,
 static void on_timer(uv_timer_t *timer)
 {
     HttpServer *server = timer->data;
+    uv_timer_stop(timer);
     MHD_run(server->mhd);
     MHD_UNSIGNED_LONG_LONG milliseconds;
-    if (MHD_get_timeout(server->mhd, &milliseconds) == MHD_YES) {
+    bool started_by_handler = uv_is_active((uv_handle_t *)timer);
+    if (!started_by_handler && MHD_get_timeout(server->mhd, &milliseconds) == MHD_YES) {
         /* libuv runs a timer of 0 again before anything else, which would starve the cameras. */
         uv_timer_start(timer, on_timer, MAX(milliseconds, 1), 0);
-    } else {
-        uv_timer_stop(timer);
     }
 }
 
 static void on_readable(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_GNUC_UNUSED)
 {
     on_timer(&((HttpServer *)poll->data)->timer);
+}
+
+void exchange_answer(Exchange *exchange, Reply reply)
+{
+    exchange->late = reply;
+    if (exchange->connection) {
+        HttpServer *server = exchange->server;
+        g_ptr_array_remove_fast(server->waiting, exchange);
+        MHD_resume_connection(exchange->connection);
+        uv_timer_start(&server->timer, on_timer, 1, 0); /* no socket will say so */
+    }
+    g_rc_box_release_full(exchange, clear_exchange);
 }
 
 /* Made here because libmicrohttpd does not say why it cannot listen. Returns -1 on failure. */
@@ -238,7 +286,8 @@ HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Route *routes,
         .routes = routes, .context = context, .poll.data = server, .timer.data = server};
 
     // clang-format off
-    server->mhd = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, server,
+    server->mhd = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+        on_request, server,
         MHD_OPTION_LISTEN_SOCKET, fd,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
         MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS_PER_HOST,
@@ -251,6 +300,7 @@ HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Route *routes,
         g_free(server);
         return NULL;
     }
+    server->waiting = g_ptr_array_new();
     uv_timer_init(loop, &server->timer);
     uv_poll_init(loop, &server->poll,
                  MHD_get_daemon_info(server->mhd, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
@@ -280,6 +330,9 @@ void http_stop(HttpServer *server)
         return;
     uv_timer_stop(&server->timer);
     uv_close((uv_handle_t *)&server->poll, on_poll_closed);
+    for (guint i = 0; i < server->waiting->len; i++) /* or libmicrohttpd would abort */
+        MHD_resume_connection(((Exchange *)server->waiting->pdata[i])->connection);
     MHD_stop_daemon(server->mhd);
+    g_ptr_array_unref(server->waiting);
     g_free(server->token);
 }

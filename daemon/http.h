@@ -10,10 +10,16 @@
 
 typedef struct HttpServer HttpServer;
 
+/* A request from its first byte to its answer. */
+typedef struct Exchange Exchange;
+
 typedef struct {
     void *context;    /* as given to http_start */
     const char *name; /* what stood for the route's {name} */
-    struct MHD_Connection *connection;
+    const char *id;   /* and for its {id} */
+    const char *body;
+    size_t body_size;
+    Exchange *exchange;
 } Request;
 
 typedef struct {
@@ -25,7 +31,7 @@ typedef struct {
 
 typedef struct {
     const char *method; /* GET serves HEAD too */
-    const char *path;   /* one segment may be {name} */
+    const char *path;   /* one segment may be {name}, and one {id} */
     Reply (*handle)(const Request *request);
     bool open; /* needs no token */
 } Route;
@@ -45,6 +51,12 @@ void http_stop(HttpServer *server);
 const char *request_parameter(const Request *request, const char *key);
 
 Reply reply_ok(json_t *body);
+
+/* For a handler to return when it cannot answer yet. The request's exchange then lasts until it is
+ * given to exchange_answer, once, after the handler has returned; even if the server has stopped.
+ */
+Reply reply_later(const Request *request);
+void exchange_answer(Exchange *exchange, Reply reply);
 
 Reply reply_error(unsigned status, const char *code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

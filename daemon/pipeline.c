@@ -16,6 +16,7 @@ struct Pipeline {
     /* Between the sides. */
     Reservoir *reservoirs[VERDICTS];
     Swap swap;
+    _Atomic(Corrections *) offered; /* taken by the learner, unless newer ones replace them first */
 
     /* The hot side's. */
     Observer *observer;
@@ -26,7 +27,8 @@ struct Pipeline {
 
     /* The learner side's. */
     Learner *learner;
-    Notebook *notebook; /* may be NULL */
+    Notebook *notebook;       /* may be NULL */
+    Corrections *corrections; /* may be NULL */
     int version;
 };
 
@@ -44,6 +46,7 @@ static bool assemble(Pipeline *pipeline, const Model *model, const PipelineSetti
 {
     pipeline->model = model;
     pipeline->settings = *settings;
+    pipeline->corrections = corrections_keep(settings->corrections);
     for (Verdict v = 0; v < VERDICTS; v++) {
         pipeline->reservoirs[v] = reservoir_new(window_size(&model->cascade->window));
         if (!pipeline->reservoirs[v])
@@ -60,7 +63,8 @@ static bool assemble(Pipeline *pipeline, const Model *model, const PipelineSetti
         pipeline->notebook = notebook_new(settings->folder, model);
         pipeline->version = notebook_read(pipeline->notebook, pipeline->learner);
     }
-    return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->version);
+    return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->corrections,
+                        pipeline->version);
 }
 
 Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Error *error)
@@ -86,6 +90,8 @@ void pipeline_free(Pipeline *pipeline)
     if (!pipeline)
         return;
     swap_clear(&pipeline->swap);
+    corrections_release(pipeline->offered);
+    corrections_release(pipeline->corrections);
     notebook_free(pipeline->notebook);
     learner_free(pipeline->learner);
     tracker_free(pipeline->tracker);
@@ -132,7 +138,8 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
                       bool learning, Findings *findings, Error *error)
 {
     const Edition *edition = swap_newest(&pipeline->swap);
-    ObserverSettings settings = {pipeline->settings.min_height, pipeline->settings.verify};
+    ObserverSettings settings = {pipeline->settings.min_height, pipeline->settings.verify,
+                                 edition->corrections};
     int count = observer_look(pipeline->observer, scanner, edition->cascade, frame, &settings,
                               pipeline->observations);
     if (count < 0)
@@ -147,8 +154,8 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
         list_untracked(&scene, &pipeline->detections);
     if (learning && !buffer_samples(pipeline, scanner, &edition->cascade->window, &scene))
         return error_no_memory(error);
-    *findings =
-        (Findings){pipeline->detections.items, pipeline->detections.count, edition->version};
+    *findings = (Findings){pipeline->detections.items, pipeline->detections.count, edition->version,
+                           .eventful = count > 0};
     return true;
 }
 
@@ -158,7 +165,8 @@ static bool publish(Pipeline *pipeline)
     pipeline->version++;
     if (pipeline->notebook)
         notebook_write(pipeline->notebook, pipeline->learner, pipeline->version);
-    return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->version);
+    return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->corrections,
+                        pipeline->version);
 }
 
 static bool reset(Pipeline *pipeline, UpdateReport *report)
@@ -180,6 +188,21 @@ static bool reset(Pipeline *pipeline, UpdateReport *report)
     return true;
 }
 
+void pipeline_offer(Pipeline *pipeline, Corrections *corrections)
+{
+    corrections_release(atomic_exchange(&pipeline->offered, corrections_keep(corrections)));
+}
+
+static UpdateOutcome correct(Pipeline *pipeline)
+{
+    Corrections *offered = atomic_exchange(&pipeline->offered, NULL);
+    if (!offered)
+        return UPDATE_UNCHANGED;
+    corrections_release(pipeline->corrections);
+    pipeline->corrections = offered;
+    return UPDATE_CORRECTED;
+}
+
 static bool do_chore(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
                      UpdateReport *report)
 {
@@ -195,6 +218,9 @@ static bool do_chore(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
         return true;
     case CHORE_RESET:
         return reset(pipeline, report);
+    case CHORE_CORRECT:
+        *report = (UpdateReport){.outcome = correct(pipeline)};
+        return true;
     default:
         return learner_update(pipeline->learner, &evidence, cancel, report);
     }

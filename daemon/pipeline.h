@@ -14,6 +14,7 @@
 #include "detector/model.h"
 #include "detector/scanner.h"
 #include "learner/update.h"
+#include "tracker/corrections.h"
 
 #define DEFAULT_THRESHOLD 0.7
 #define DEFAULT_SEATING SEATING_STUMPS
@@ -29,6 +30,7 @@ typedef struct {
     bool verify;        /* HOG blocks revise each find */
     bool track;         /* frames are a video, and objects are followed through it */
     const char *folder; /* where learning is kept, and read from at the start; NULL for nowhere */
+    Corrections *corrections; /* those to start with, which it keeps; may be NULL */
 } PipelineSettings;
 
 /* Every candidate in one frame, most confident first. Callers apply their own threshold. */
@@ -36,6 +38,7 @@ typedef struct {
     const Detection *detections; /* valid until the next pipeline_process */
     int count;                   /* at most SCANNER_MAX_FINDS */
     int model_version;           /* of the cascade that scanned the frame */
+    bool eventful;               /* the picture is worth keeping, in case it is corrected */
 } Findings;
 
 /* Whether a pipeline can be made of these, without making one. */
@@ -59,10 +62,14 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
 typedef enum {
     CHORE_UPDATE,    /* train on the samples buffered since the last chore */
     CHORE_ROLL_BACK, /* to the cascade before */
-    CHORE_RESET,     /* forget everything */
+    CHORE_RESET,     /* forget everything but the corrections */
+    CHORE_CORRECT,   /* put the corrections that were last offered live */
 } Chore;
 
-/* Learner side. If the chore changes the cascade, publishes it as a new version for the next frame.
- * Returns within milliseconds once `cancel` is set; it may be NULL. */
+/* Any thread. Keeps the corrections for the next CHORE_CORRECT. */
+void pipeline_offer(Pipeline *pipeline, Corrections *corrections);
+
+/* Learner side. If the chore changes the cascade or the corrections, publishes a new version for
+ * the next frame. Returns within milliseconds once `cancel` is set; it may be NULL. */
 bool pipeline_update(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
                      UpdateReport *report, Error *error);

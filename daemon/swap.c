@@ -4,12 +4,14 @@
 
 static void edition_free(Edition *edition)
 {
-    if (edition)
-        cascade_free(edition->cascade);
+    if (!edition)
+        return;
+    cascade_free(edition->cascade);
+    corrections_release(edition->corrections);
     free(edition);
 }
 
-bool swap_publish(Swap *swap, const Cascade *cascade, int version)
+bool swap_publish(Swap *swap, const Cascade *cascade, Corrections *corrections, int version)
 {
     Edition *edition = malloc(sizeof *edition);
     Cascade *copy = edition ? cascade_copy(cascade) : NULL;
@@ -17,7 +19,7 @@ bool swap_publish(Swap *swap, const Cascade *cascade, int version)
         free(edition);
         return false;
     }
-    *edition = (Edition){copy, version};
+    *edition = (Edition){copy, corrections_keep(corrections), version};
     edition_free(atomic_exchange(&swap->retired, NULL));
     edition_free(atomic_exchange(&swap->published, edition));
     return true;

@@ -13,7 +13,7 @@ const char *update_outcome_name(UpdateOutcome outcome)
         [UPDATE_UNCHANGED] = "unchanged", [UPDATE_LOST_RECALL] = "lost_recall",
         [UPDATE_UNPROVEN] = "unproven",   [UPDATE_NO_BETTER] = "no_better",
         [UPDATE_CANCELLED] = "cancelled", [UPDATE_ROLLED_BACK] = "rolled_back",
-        [UPDATE_RESET] = "reset",
+        [UPDATE_RESET] = "reset",         [UPDATE_CORRECTED] = "corrected",
     };
     return names[outcome];
 }

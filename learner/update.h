@@ -31,8 +31,9 @@ typedef enum {
     UPDATE_UNPROVEN,    /* held back: too few labelled samples yet to try it on */
     UPDATE_NO_BETTER,   /* held back: it does worse on them than the live cascade */
     UPDATE_CANCELLED,
-    UPDATE_ROLLED_BACK, /* these two were asked for, and took the place of an update */
+    UPDATE_ROLLED_BACK, /* these three were asked for, and took the place of an update */
     UPDATE_RESET,
+    UPDATE_CORRECTED,
 } UpdateOutcome;
 
 typedef struct {
@@ -52,7 +53,8 @@ const char *update_outcome_name(UpdateOutcome outcome);
 
 static inline bool update_went_live(UpdateOutcome outcome)
 {
-    return outcome == UPDATE_KEPT || outcome == UPDATE_ROLLED_BACK || outcome == UPDATE_RESET;
+    return outcome == UPDATE_KEPT || outcome == UPDATE_ROLLED_BACK || outcome == UPDATE_RESET ||
+           outcome == UPDATE_CORRECTED;
 }
 
 /* Another thread sets the flag to end an update early. It may be NULL. */

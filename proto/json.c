@@ -40,13 +40,31 @@ static json_t *confidence_to_json(float confidence)
     return rounded(confidence, confidence_decimals(confidence));
 }
 
-static json_t *time_to_json(int64_t time)
+bool time_from_text(const char *text, int64_t *time)
 {
-    if (time == NO_TIME)
-        return json_null();
+    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(text, NULL);
+    if (moment)
+        *time = g_date_time_to_unix(moment) * G_USEC_PER_SEC + g_date_time_get_microsecond(moment);
+    return moment != NULL;
+}
+
+char *time_to_text(int64_t time)
+{
     g_autoptr(GDateTime) second = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
     g_autofree char *text = g_date_time_format(second, "%Y-%m-%dT%H:%M:%S");
-    return json_sprintf("%s.%03dZ", text, (int)(time % G_USEC_PER_SEC / 1000));
+    return g_strdup_printf("%s.%03dZ", text, (int)(time % G_USEC_PER_SEC / 1000));
+}
+
+json_t *time_to_json(int64_t time)
+{
+    g_autofree char *text = time == NO_TIME ? NULL : time_to_text(time);
+    return text_or_null(text);
+}
+
+json_t *box_to_json(Box box)
+{
+    return json_pack("{so so so so}", "x", rounded(box.x, 2), "y", rounded(box.y, 2), "w",
+                     rounded(box.w, 2), "h", rounded(box.h, 2));
 }
 
 static json_t *stamp_to_json(const FrameStamp *stamp)
@@ -58,12 +76,10 @@ static json_t *stamp_to_json(const FrameStamp *stamp)
 
 static json_t *sighting_to_json(const char *label, const Detection *detection)
 {
-    Box box = detection->box;
     json_t *track = detection->track == NO_TRACK ? json_null() : json_integer(detection->track);
-    return json_pack("{so so so s{so so so so}}", "label", text_or_null(label), "confidence",
-                     confidence_to_json(detection->confidence), "track", track, "box", "x",
-                     rounded(box.x, 2), "y", rounded(box.y, 2), "w", rounded(box.w, 2), "h",
-                     rounded(box.h, 2));
+    return json_pack("{so so so so}", "label", text_or_null(label), "confidence",
+                     confidence_to_json(detection->confidence), "track", track, "box",
+                     box_to_json(detection->box));
 }
 
 json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int count)

@@ -49,6 +49,17 @@ typedef struct {
     bool needs_restart;            /* of the daemon, for some setting to take effect */
 } ReloadSummary;
 
+/* Leaves `time` alone unless the text is one. */
+bool time_from_text(const char *text, int64_t *time);
+
+/* g_free it. */
+char *time_to_text(int64_t time);
+
+json_t *time_to_json(int64_t time);
+
+/* {"x", "y", "w", "h"} */
+json_t *box_to_json(Box box);
+
 /* Filters compare with this, so that a confidence copied from an answer finds its detection. */
 double confidence_as_written(float confidence);
 

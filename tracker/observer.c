@@ -3,9 +3,11 @@
 #include <stdlib.h>
 
 #include "learner/verifier.h"
+#include "tracker/corrector.h"
 
 struct Observer {
     Verifier *verifier;
+    Corrector *corrector;
     Hit finds[SCANNER_MAX_FINDS];
     uint8_t sample[];
 };
@@ -17,16 +19,19 @@ Observer *observer_new(const Model *model)
     if (!observer)
         return NULL;
     observer->verifier = verifier_new(model->verifier, window);
-    if (observer->verifier)
+    observer->corrector = corrector_new(window);
+    if (observer->verifier && observer->corrector)
         return observer;
-    free(observer);
+    observer_free(observer);
     return NULL;
 }
 
 void observer_free(Observer *observer)
 {
-    if (observer)
-        verifier_free(observer->verifier);
+    if (!observer)
+        return;
+    corrector_free(observer->corrector);
+    verifier_free(observer->verifier);
     free(observer);
 }
 
@@ -37,6 +42,9 @@ int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, 
     int count = scanner_scan(scanner, cascade, frame, (float)settings->min_height, &hits);
     if (count < 0)
         return -1;
+    corrector_begin(observer->corrector, settings->corrections, scanner_last(scanner),
+                    frame->y.width, frame->y.height);
+    count = corrector_drop(observer->corrector, hits, count);
     count = suppress(hits, count, cascade->calibration.scale, observer->finds, SCANNER_MAX_FINDS);
 
     for (int i = 0; i < count; i++) {
@@ -48,5 +56,5 @@ int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, 
         observations[i] = (Observation){find->box, strength,
                                         look_of(&cascade->window, observer->sample), find->place};
     }
-    return count;
+    return corrector_raise(observer->corrector, observations, count);
 }

@@ -1,9 +1,11 @@
-/* Turns a frame into observations: scans it, suppresses, has the verifier revise each find, and
- * takes its look. Serves one thread at a time, and allocates only what the scanner does. */
+/* Turns a frame into observations: scans it, suppresses, has the verifier revise each find, takes
+ * its look, and applies corrections. Serves one thread at a time, and allocates only what the
+ * scanner does. */
 #pragma once
 
 #include "detector/model.h"
 #include "detector/scanner.h"
+#include "tracker/corrections.h"
 #include "tracker/track.h"
 
 typedef struct Observer Observer;
@@ -11,6 +13,7 @@ typedef struct Observer Observer;
 typedef struct {
     int min_height; /* pixels */
     bool verify;
+    const Corrections *corrections; /* may be NULL */
 } ObserverSettings;
 
 /* Borrows the model. NULL when out of memory. */

@@ -1,0 +1,141 @@
+#include "daemon/reel.h"
+
+#include <stdatomic.h>
+#include <turbojpeg.h>
+#include <uv.h>
+
+/* Seconds between pictures, less a little so that a frame that is just early counts. */
+static const double BUSY_GAP = 0.49, QUIET_GAP = 0.99;
+
+enum { QUALITY = 75 };
+
+struct Reel {
+    atomic_bool marked; /* set by the hot side while the feed clears it */
+
+    /* The feed's. */
+    double taken_at; /* stream time */
+    bool quiet;      /* the newest shot was not marked */
+
+    uv_mutex_t lock; /* guards these two */
+    GQueue shots;    /* oldest first */
+    size_t bytes;
+};
+
+static void shot_free(void *data)
+{
+    Shot *shot = data;
+    g_bytes_unref(shot->jpeg);
+    g_free(shot);
+}
+
+Reel *reel_new(void)
+{
+    Reel *reel = g_new0(Reel, 1);
+    reel->taken_at = -G_MAXDOUBLE;
+    uv_mutex_init(&reel->lock);
+    return reel;
+}
+
+void reel_free(Reel *reel)
+{
+    g_queue_clear_full(&reel->shots, shot_free);
+    uv_mutex_destroy(&reel->lock);
+    g_free(reel);
+}
+
+void reel_mark(Reel *reel)
+{
+    atomic_store(&reel->marked, true);
+}
+
+/* NULL on failure. An odd last row or column is left out, since the encoder would read past it. */
+static Shot *encode(const Frame *frame, int64_t time)
+{
+    Shot shot = {NULL, time, frame->y.width & ~1, frame->y.height & ~1, frame->full_range};
+    const uint8_t *planes[] = {frame->y.data, frame->u.data, frame->v.data};
+    int strides[] = {(int)frame->y.stride, (int)frame->u.stride, (int)frame->v.stride};
+    uint8_t *jpeg = NULL;
+    unsigned long size = 0;
+    tjhandle encoder = tjInitCompress();
+    if (!encoder)
+        return NULL;
+    if (tjCompressFromYUVPlanes(encoder, planes, shot.width, strides, shot.height, TJSAMP_420,
+                                &jpeg, &size, QUALITY, 0) == 0)
+        shot.jpeg = g_bytes_new(jpeg, size);
+    tjFree(jpeg);
+    tjDestroy(encoder);
+    return shot.jpeg ? g_memdup2(&shot, sizeof shot) : NULL;
+}
+
+static void discard(Reel *reel, Shot *shot)
+{
+    reel->bytes -= g_bytes_get_size(shot->jpeg);
+    shot_free(shot);
+}
+
+void reel_offer(Reel *reel, const Frame *frame, double seconds, int64_t time)
+{
+    if (seconds - reel->taken_at < (atomic_load(&reel->marked) ? BUSY_GAP : QUIET_GAP))
+        return;
+    reel->taken_at = seconds;
+    Shot *shot = encode(frame, time);
+    if (!shot)
+        return;
+    bool quiet = !atomic_exchange(&reel->marked, false);
+    size_t budget = (size_t)shot->width * (size_t)shot->height * REEL_BYTES_PER_PIXEL;
+
+    uv_mutex_lock(&reel->lock);
+    if (quiet && reel->quiet)
+        discard(reel, g_queue_pop_tail(&reel->shots));
+    g_queue_push_tail(&reel->shots, shot);
+    reel->bytes += g_bytes_get_size(shot->jpeg);
+    while (reel->bytes > budget && reel->shots.length > 1)
+        discard(reel, g_queue_pop_head(&reel->shots));
+    uv_mutex_unlock(&reel->lock);
+    reel->quiet = quiet;
+}
+
+bool reel_nearest(Reel *reel, int64_t time, Shot *shot, int64_t *oldest)
+{
+    uv_mutex_lock(&reel->lock);
+    const Shot *first = g_queue_peek_head(&reel->shots);
+    if (first) {
+        *oldest = first->time;
+        *shot = *first;
+        for (const GList *link = reel->shots.head; link; link = link->next) {
+            const Shot *other = link->data;
+            if (ABS(other->time - time) < ABS(shot->time - time))
+                *shot = *other;
+        }
+        g_bytes_ref(shot->jpeg);
+    }
+    uv_mutex_unlock(&reel->lock);
+    return first != NULL;
+}
+
+void *shot_decode(const Shot *shot, Frame *frame, Error *error)
+{
+    int width = shot->width, height = shot->height;
+    size_t luma = (size_t)width * (size_t)height;
+    uint8_t *pixels = g_try_malloc(luma + luma / 2);
+    tjhandle decoder = pixels ? tjInitDecompress() : NULL;
+    if (!decoder) {
+        g_free(pixels);
+        error_no_memory(error);
+        return NULL;
+    }
+    uint8_t *planes[] = {pixels, pixels + luma, pixels + luma + luma / 4};
+    *frame = (Frame){{planes[0], width, width, height},
+                     {planes[1], width / 2, width / 2, height / 2},
+                     {planes[2], width / 2, width / 2, height / 2},
+                     shot->full_range};
+    bool decoded = tjDecompressToYUVPlanes(decoder, g_bytes_get_data(shot->jpeg, NULL),
+                                           g_bytes_get_size(shot->jpeg), planes, width, NULL,
+                                           height, 0) == 0 ||
+                   error_set(error, "cannot decode the picture: %s", tjGetErrorStr2(decoder));
+    tjDestroy(decoder);
+    if (decoded)
+        return pixels;
+    g_free(pixels);
+    return NULL;
+}

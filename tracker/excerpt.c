@@ -1,0 +1,91 @@
+#include "tracker/excerpt.h"
+
+#include "detector/numbers.h"
+
+/* How far the object may be from the box, in its heights: for a loose box, more for each second of
+ * the gap, and at most. A person walks about a height a second. */
+static const float LOOSENESS = 0.06F, SPEED = 1, FURTHEST = 0.5F;
+static const float VERTICAL_SHARE = 0.4F; /* cameras see walking mostly as sideways motion */
+
+/* Log odds that a window loses at the full reach, and a level away from the box's own size. */
+static const float DISTANCE_PENALTY = 3, SIZE_PENALTY = 1;
+
+/* No window counts for more, so a clear neighbour cannot draw the cut away from a fair find. */
+static const float LOG_ODDS_CAP = 1;
+
+/* A box may be this far under min_height or over the picture's height, as detections can be. */
+static const float SIZE_SLACK = 1.4F;
+
+bool excerpt_check(const Pointer *pointer, int width, int height, Error *error)
+{
+    Box box = pointer->box, picture = {0, 0, (float)width, (float)height};
+    if (box.h * SIZE_SLACK < (float)pointer->min_height)
+        return error_set(error, "box.h: the camera finds nothing under its min_height of %d",
+                         pointer->min_height);
+    if (box.h > SIZE_SLACK * picture.h)
+        return error_set(error, "box.h: the picture is only %d pixels tall", height);
+    if (box_overlap(box, picture) < box_area(box) / 4)
+        return error_set(error, "box: it lies outside the picture of %dx%d", width, height);
+    return true;
+}
+
+typedef struct {
+    const Cascade *cascade;
+    Pyramid *pyramid;
+    const Pointer *pointer;
+    uint8_t *sample; /* scratch */
+    Place best;
+    float merit;
+} Search;
+
+static void search_level(Search *search, int level)
+{
+    const Window *window = &search->cascade->window;
+    Box box = search->pointer->box;
+    float cell = level_cell_size(level);
+    float x = (box.x + box.w / 2) / cell - (float)window->width / 2;
+    float y = (box.y + box.h / 2) / cell - (float)window->height / 2;
+    float heights = fminf(LOOSENESS + SPEED * search->pointer->gap, FURTHEST);
+    float across = fmaxf(heights * window->object_height, 1);
+    float down = fmaxf(across * VERTICAL_SHARE, 1);
+    float levels_off = LEVELS_PER_OCTAVE * fabsf(log2f(cell * window->object_height / box.h));
+
+    for (int row = (int)ceilf(y - down); row <= (int)floorf(y + down); row++) {
+        for (int column = (int)ceilf(x - across); column <= (int)floorf(x + across); column++) {
+            Place place = {level, column, row};
+            pyramid_cut(search->pyramid, window, place, search->sample);
+            float distance = hypotf(((float)column - x) / across, ((float)row - y) / down);
+            float merit = fminf(cascade_appraise(search->cascade, search->sample), LOG_ODDS_CAP) -
+                          DISTANCE_PENALTY * distance - SIZE_PENALTY * levels_off;
+            if (merit > search->merit) {
+                search->merit = merit;
+                search->best = place;
+            }
+        }
+    }
+}
+
+bool excerpt_cut(const Cascade *cascade, const Frame *frame, const Pointer *pointer, Origin *origin,
+                 uint8_t *sample, Error *error)
+{
+    /* Only levels that the camera scans, or the correction could never be applied. */
+    const Window *window = &cascade->window;
+    float widest = (float)frame->y.width * window->object_height / window->object_width;
+    int finest = max_int(level_for_height(window, (float)pointer->min_height), FINEST_LEVEL);
+    int coarsest = level_for_height(window, fminf((float)frame->y.height, widest)) + 2;
+    if (finest > coarsest)
+        return error_set(error, "the picture is smaller than min_height");
+    int level = clamp_int(level_nearest(pointer->box.h / window->object_height), finest, coarsest);
+    int first = max_int(level - 1, finest), last = min_int(level + 1, coarsest);
+
+    Search search = {cascade, pyramid_new(kernels_select()), pointer, sample, .merit = -INFINITY};
+    bool loaded = search.pyramid && pyramid_load(search.pyramid, frame, first, last);
+    if (loaded) {
+        for (level = first; level <= last; level++)
+            search_level(&search, level);
+        pyramid_cut(search.pyramid, window, search.best, sample);
+        *origin = (Origin){search.best, frame->y.width, frame->y.height};
+    }
+    pyramid_free(search.pyramid);
+    return loaded || error_no_memory(error);
+}
