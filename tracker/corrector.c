@@ -20,14 +20,15 @@ enum { MISSED_BANDS = 4 };
 static const float MISSED_STRENGTH = 5; /* log odds; enough to confirm a track */
 static const float MISSED_IOU = 0.5F;   /* with an observation that is the same object */
 
-/* Places of missed objects that were empty when last looked at take turns, so many a frame. */
-enum { PATROLS_PER_FRAME = 16 };
+/* A correction is *idle* until it applies, and again after so many looks in vain. Idle ones take
+ * turns, so many of each side a frame, which bounds what hundreds of them cost. */
+enum { PATIENCE = 50, PATROLS_PER_FRAME = 16 };
 
 struct Corrector {
     const Window *window;
     Likeness *likeness;
-    int patrol;                     /* the index at which the next turn begins */
-    bool occupied[CORRECTIONS_MAX]; /* only a hint, so it may outlast the set that it is of */
+    int next_patrol[SIDES];            /* the index at which the idle ones' turns go on */
+    uint8_t patience[CORRECTIONS_MAX]; /* only a hint, so it may outlast the set that it is of */
 
     /* Of the present frame. */
     const Corrections *corrections;
@@ -98,6 +99,43 @@ static Box core_in(Lattice lattice, Box box)
                  (box.y - lattice.y) * scale, box.w * CORE_WIDTH * scale, box.h * scale};
 }
 
+/* ---- Taking turns ---- */
+
+/* One frame's pass over the corrections of a side. */
+typedef struct {
+    Side side;
+    int start, passed, patrols;
+    int index; /* of the present one, and where it lies: */
+    Lattice lattice;
+} Round;
+
+static Round round_begin(const Corrector *corrector, Side side)
+{
+    return (Round){side, .start = corrector->next_patrol[side]};
+}
+
+/* Moves on to the next that may be looked at. False at the end. */
+static bool round_next(const Corrector *corrector, Round *round)
+{
+    while (round->passed < corrector->count) {
+        round->index = (round->start + round->passed++) % corrector->count;
+        if ((corrector->patience[round->index] > 0 || round->patrols < PATROLS_PER_FRAME) &&
+            locate(corrector, round->index, round->side, &round->lattice))
+            return true;
+    }
+    return false;
+}
+
+static void round_note_look(Corrector *corrector, Round *round, bool applied)
+{
+    uint8_t *patience = &corrector->patience[round->index];
+    if (*patience == 0) {
+        round->patrols++;
+        corrector->next_patrol[round->side] = round->index + 1;
+    }
+    *patience = applied ? PATIENCE : (uint8_t)max_int(*patience - 1, 0);
+}
+
 /* ---- False finds ---- */
 
 static Box all_of(const Window *window)
@@ -114,18 +152,18 @@ static bool is_inside(const Window *window, Lattice lattice, Box box)
     return box_overlap(core, all_of(window)) >= FALSE_INSIDE * box_area(core);
 }
 
-static int drop_by(Corrector *corrector, int index, Hit *hits, int count)
+static bool holds_any(const Window *window, Lattice lattice, const Hit *hits, int count)
+{
+    for (const Hit *hit = hits; hit < hits + count; hit++) {
+        if (is_inside(window, lattice, hit->box))
+            return true;
+    }
+    return false;
+}
+
+static int drop_by(Corrector *corrector, int index, Lattice lattice, Hit *hits, int count)
 {
     const Window *window = corrector->window;
-    Lattice lattice;
-    if (!locate(corrector, index, BACKGROUND, &lattice))
-        return count;
-    int first = 0;
-    while (first < count && !is_inside(window, lattice, hits[first].box))
-        first++;
-    if (first == count)
-        return count;
-
     lattice = align(corrector, index, lattice, all_of(window));
     int kept = 0;
     for (const Hit *hit = hits; hit < hits + count; hit++) {
@@ -136,27 +174,40 @@ static int drop_by(Corrector *corrector, int index, Hit *hits, int count)
     return kept;
 }
 
-static int drop_from(Corrector *corrector, int first, Hit *hits, int count)
+int corrector_drop(Corrector *corrector, Hit *hits, int count)
 {
-    for (int index = first; index < corrector->count; index++)
-        count = drop_by(corrector, index, hits, count);
+    for (Round round = round_begin(corrector, BACKGROUND); round_next(corrector, &round);) {
+        if (!holds_any(corrector->window, round.lattice, hits, count))
+            continue;
+        int kept = drop_by(corrector, round.index, round.lattice, hits, count);
+        round_note_look(corrector, &round, kept < count);
+        count = kept;
+    }
     return count;
 }
 
-int corrector_drop(Corrector *corrector, Hit *hits, int count)
-{
-    return drop_from(corrector, 0, hits, count);
-}
-
 /* ---- Missed objects ---- */
+
+static bool is_overruled(Corrector *corrector, int index, Hit hit)
+{
+    for (int later = index + 1; later < corrector->count; later++) {
+        Lattice lattice;
+        if (locate(corrector, later, BACKGROUND, &lattice) &&
+            is_inside(corrector->window, lattice, hit.box) &&
+            drop_by(corrector, later, lattice, &hit, 1) == 0)
+            return true;
+    }
+    return false;
+}
 
 static bool find_missed(Corrector *corrector, int index, Lattice lattice, Hit *hit)
 {
     Box object = place_box(corrector->window, (Place){0});
     Box core = core_in((Lattice){.cell = level_cell_size(0)}, object);
     lattice = align(corrector, index, lattice, core);
-    Box band = {core.x, core.y, core.w, core.h / MISSED_BANDS};
-    for (int b = 0; b < MISSED_BANDS; b++, band.y += band.h) {
+    float height = core.h / MISSED_BANDS;
+    for (int b = 0; b < MISSED_BANDS; b++) {
+        Box band = {core.x, core.y + (float)b * height, core.w, height};
         if (likeness_within(corrector->likeness, band) < MISSED_LIKENESS)
             return false;
     }
@@ -165,7 +216,7 @@ static bool find_missed(Corrector *corrector, int index, Lattice lattice, Hit *h
     float cell = level_cell_size(level);
     hit->place = (Place){level, (int)lroundf(lattice.x / cell), (int)lroundf(lattice.y / cell)};
     hit->box = place_box(corrector->window, hit->place);
-    return drop_from(corrector, index + 1, hit, 1) == 1;
+    return !is_overruled(corrector, index, *hit);
 }
 
 static int insist(Corrector *corrector, const Hit *hit, Observation *observations, int count)
@@ -185,21 +236,11 @@ static int insist(Corrector *corrector, const Hit *hit, Observation *observation
 
 int corrector_raise(Corrector *corrector, Observation observations[SCANNER_MAX_FINDS], int count)
 {
-    int start = corrector->patrol, patrols = 0;
-    for (int i = 0; i < corrector->count; i++) {
-        int index = (start + i) % corrector->count;
-        bool *occupied = &corrector->occupied[index];
-        Lattice lattice;
-        if ((!*occupied && patrols == PATROLS_PER_FRAME) ||
-            !locate(corrector, index, OBJECT, &lattice))
-            continue;
-        if (!*occupied) {
-            patrols++;
-            corrector->patrol = index + 1;
-        }
+    for (Round round = round_begin(corrector, OBJECT); round_next(corrector, &round);) {
         Hit hit = {0};
-        *occupied = find_missed(corrector, index, lattice, &hit);
-        if (*occupied)
+        bool there = find_missed(corrector, round.index, round.lattice, &hit);
+        round_note_look(corrector, &round, there);
+        if (there)
             count = insist(corrector, &hit, observations, count);
     }
     return count;

@@ -161,6 +161,22 @@ Test(corrector, comes_round_to_every_missed_place_and_then_stays)
         cr_expect_eq(raised(0), 1);
 }
 
+Test(corrector, comes_round_to_every_false_place_and_remembers_one_that_was_covered)
+{
+    for (int i = 0; i < 40; i++) {
+        show(100 + i, 0, 100);
+        mark(BACKGROUND, SPOT);
+    }
+    is_dropped(SPOT);
+    is_dropped(SPOT);
+    cr_expect(is_dropped(SPOT));
+    show(2, 0, 100);
+    cr_expect(!is_dropped(SPOT));
+    show(139, 0, 100);
+    for (int i = 0; i < 4; i++)
+        cr_expect(is_dropped(SPOT));
+}
+
 Test(corrector, samples_come_by_side_and_ids_are_not_used_again)
 {
     mark(OBJECT, SPOT);
