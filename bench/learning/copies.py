@@ -97,7 +97,7 @@ def miss_rates(
 ) -> dict[str, list[float]]:
     """For each kind, the miss rate of each scene."""
     rates = bench.each(
-        lambda scene: bench.miss_rate(scene, [*(scene.learn if learning else []), *flags]),
+        lambda scene: bench.miss_rate(scene, [*(scene.learn if learning else ()), *flags]),
         (scene for scenes in copies.values() for scene in scenes),
     )
     return {kind: [rates[scene] for scene in scenes] for kind, scenes in copies.items()}

@@ -8,6 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+MIN_HEIGHT = 50  # pixels; the default of `egret detect` and `egret eval`
 FFMPEG = ("ffmpeg", "-nostdin", "-v", "error", "-threads", "1", "-filter_threads", "1")
 
 
@@ -22,7 +23,16 @@ class Label(NamedTuple):
     h: float
     confidence: float = 1
     kind: float = 1
-    visibility: float = 1
+    visibility: float = 1  # -1 if unknown
+
+    @property
+    def counts(self) -> bool:
+        """Whether `egret eval` expects it to be found."""
+        return self.confidence > 0 and self.h >= MIN_HEIGHT and not 0 <= self.visibility < 0.65
+
+    @property
+    def feet(self) -> tuple[float, float]:
+        return self.x + self.w / 2, self.y + self.h
 
 
 class Format(NamedTuple):
@@ -65,9 +75,9 @@ class Scene:
         return self.folder / "gt.txt"
 
     @property
-    def learn(self) -> list[str]:
+    def learn(self) -> tuple[str, ...]:
         """The flags that make `egret detect` learn it."""
-        return ["--learn", "--update-interval", str(self.update_interval)]
+        return "--learn", "--update-interval", str(self.update_interval)
 
 
 def read_fixed_scenes(folder: Path) -> list[Scene]:

@@ -1,0 +1,123 @@
+"""Long runs on looped and relit footage, scored on a segment that the loop leaves out.
+
+Playing that segment would teach it to the learner. So each probe is the end of a run of its own,
+which repeats the same frames from the start. The segment is one update interval long and starts
+right after an update, so no model that is scored has learned from it. It shows the same camera
+and may show the same people as the loop.
+"""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from itertools import chain, cycle, islice
+
+from learning.bench import Bench, print_table
+from learning.clips import DAYLIGHT, INFRARED, NIGHT, Clip, Footage, Light, Shot, relit, scored
+from learning.scenes import Scene, read_labels
+from learning.stream import play
+
+INTERVAL = 100  # frames; egret's default
+LEARN = ("--learn", "--update-interval", str(INTERVAL))
+GAP_SECONDS = 1  # played neither in the loop nor in the probe
+EMPTY_FRAMES = (200, 3000)  # the least and most after each playing of the loop
+PROBE = "probe"
+RATES = "Log-average miss rate", "At one false positive a frame"
+
+
+class Soak:
+    """The kept-out segment ends at the last frame that has someone to find."""
+
+    def __init__(self, bench: Bench, scene: Scene) -> None:
+        self.bench = bench
+        labels = read_labels(scene.truth)
+        shots = Footage.read(scene.video, labels).shots
+        end = max(label.frame for label in labels if label.counts)
+        self.kept_out = shots[end - INTERVAL : end]
+        self.loop = Footage(shots[: end - INTERVAL - round(GAP_SECONDS / shots[0].seconds)])
+        self.empty = Shot(self.loop.background, (), self.loop.period)
+
+    def spells(self, lights: Sequence[Light], frames: int) -> Clip:
+        """The loop and then an empty stretch, in each light in turn, varied a little each time."""
+
+        def endless() -> Iterator[Shot]:
+            dice = random.Random(1)
+            for gain, gamma, colour in cycle(lights):
+                light = Light(
+                    gain * dice.uniform(0.7, 1.2), gamma * dice.uniform(0.8, 1.25), colour
+                )
+                stretch = [self.empty] * dice.randint(*EMPTY_FRAMES)
+                yield from relit(self.loop.shots + stretch, light)
+
+        return islice(endless(), frames)
+
+    def probe(
+        self, past: Clip, light: Light, flags: Sequence[str]
+    ) -> tuple[list[float], dict[int, float]]:
+        """The miss rates after whole intervals of `past`, and the memory on the way.
+
+        One interval of empty scene in the probe's light comes between.
+        """
+        ending = chain([self.empty] * INTERVAL, scored(PROBE, self.kept_out))
+        clip = chain(past, relit(ending, light))
+        with play(self.bench, clip, ["--threshold", "0", *flags]) as playback:
+            assert playback.parts[PROBE].start % INTERVAL == 1
+            score = playback.score(PROBE)
+        return [score["lamr"], score["miss_at_1"]], playback.memory
+
+
+def whole_intervals(frames: int) -> int:
+    return max(frames // INTERVAL, 1) * INTERVAL
+
+
+def report_soak(bench: Bench, scene: Scene, frames: int, probes: int) -> None:
+    """Each probe is twice as late as the one before, so all cost twice what the last does."""
+    soak = Soak(bench, scene)
+    lights = DAYLIGHT, DAYLIGHT, INFRARED, DAYLIGHT, NIGHT
+    lengths = sorted({whole_intervals(frames >> halvings) for halvings in range(probes)})
+    runs = bench.each(lambda n: soak.probe(soak.spells(lights, n), DAYLIGHT, LEARN), lengths[::-1])
+    frozen, _ = soak.probe((), DAYLIGHT, ())
+
+    rates = {length: runs[length][0] for length in lengths}
+    best = min(lengths, key=lambda length: rates[length][0])
+    rows: list[list[str | float]] = [["Frozen", *frozen]]
+    rows += ([length, *rates[length]] for length in lengths)
+    rows.append([f"Best, after {best:,}", *rates[best]])
+    rows.append(["Last, less the best", f"{rates[lengths[-1]][0] - rates[best][0]:+.1f}", ""])
+    print_table([f"{scene.name}, frames before the probe", *RATES], rows)
+
+    _, memory = runs[lengths[-1]]
+    print_memory(memory, lengths[-1])
+
+
+def print_memory(memory: dict[int, float], frames: int) -> None:
+    """By tenths of the run. Frames that wait in GStreamer's queues come and go within one."""
+    tenths: dict[int, list[float]] = {}
+    for frame, resident in memory.items():
+        if frame <= frames:
+            tenths.setdefault(math.ceil(10 * frame / frames) * frames // 10, []).append(resident)
+    print_table(
+        ["Resident MiB, up to frame", *(f"{end:,}" for end in tenths)],
+        [
+            ["Least", *(min(t) for t in tenths.values())],
+            ["Most", *(max(t) for t in tenths.values())],
+        ],
+    )
+
+
+def report_day_night(bench: Bench, scene: Scene, night_frames: int, day_frames: int) -> None:
+    soak = Soak(bench, scene)
+    night = NIGHT, whole_intervals(night_frames)
+    day = DAYLIGHT, whole_intervals(day_frames)
+    pasts: dict[str, list[tuple[Light, int]]] = {
+        "Frozen": [],
+        f"After {night[1]:,} frames of night": [night],
+        f"After those and {day[1]:,} of day": [night, day],
+        "After the day alone": [day],
+    }
+
+    def rates(name: str) -> list[float]:
+        past = chain.from_iterable(soak.spells([light], frames) for light, frames in pasts[name])
+        return soak.probe(past, NIGHT, LEARN if pasts[name] else ())[0]
+
+    rows = bench.each(rates, pasts)
+    print_table([f"{scene.name} at night", *RATES], ([name, *row] for name, row in rows.items()))
