@@ -3,6 +3,8 @@
 That footage comes with no labels, so the frozen detector's confident tracks stand in for them.
 """
 
+import os
+
 import pytest
 from cameras import ffmpeg
 from learning import safety
@@ -13,6 +15,15 @@ from learning.scenes import read_labels
 
 LEARN = ["--learn", "--update-interval", "40"]
 TOLERANCE = 3  # points of miss rate: a few boxes here, and the labels favour frozen
+
+# Sanitizers make a case six times slower, so they get the two that upset the learner most.
+SANITIZED = Cases.bumped, Cases.corrupt
+unsanitized = pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="slow under sanitizers")
+HARMS = [
+    pytest.param(case, id=case.__name__, marks=() if case in SANITIZED else unsanitized)
+    for case in CASES.values()
+    if case != Cases.undisturbed
+]
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +43,7 @@ def cases(bench, footage):
     return Cases(Footage.read(clip, labels), stand_period=4, empty_period=120)
 
 
+@unsanitized
 def test_the_lesson_teaches_something(bench, cases):
     """Or the other tests would prove nothing."""
     frozen, learning = (safety.run_case(bench, cases, Cases.undisturbed, f) for f in ([], LEARN))
@@ -39,14 +51,15 @@ def test_the_lesson_teaches_something(bench, cases):
     assert learning.missed <= frozen.missed + TOLERANCE
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if CASES[name] != Cases.undisturbed])
-def test_learning_misses_no_more_than_frozen(bench, cases, name):
-    missed = safety.run_case(bench, cases, CASES[name], LEARN).missed
+@pytest.mark.parametrize("case", HARMS)
+def test_learning_misses_no_more_than_frozen(bench, cases, case):
+    missed = safety.run_case(bench, cases, case, LEARN).missed
     assert missed < 50
     if missed > TOLERANCE:  # or no frozen run could fail it
-        assert missed <= safety.run_case(bench, cases, CASES[name], []).missed + TOLERANCE
+        assert missed <= safety.run_case(bench, cases, case, []).missed + TOLERANCE
 
 
+@unsanitized
 def test_the_first_person_after_hours_is_found_as_fast_as_before(bench, cases):
     before, after = safety.delays(bench, cases, LEARN)
     assert after <= before < len(cases.walker.poses)
