@@ -9,7 +9,8 @@
 enum {
     RING = 3,
     LUMA_ROWS = 4 + 2,             /* the largest cell, and a row above and below */
-    RAW_BORDER = OCTAVE_BORDER + 1 /* the blur consumes a cell */
+    RAW_BORDER = OCTAVE_BORDER + 1, /* the blur consumes a cell */
+    BAND = 8,                       /* rows; starting the rings afresh costs about four */
 };
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     uint8_t *luma_rows;
     uint16_t *gradients;
     uint8_t *raw;
+    int next_gradient; /* the row that continues the luma rows; below zero before the first */
 } Stream;
 
 /* Pixel row y, with one more pixel at each end. Cells of four pixels can afford to be blurred
@@ -49,9 +51,12 @@ static uint16_t *gradient_row(const Stream *stream, int y)
 }
 
 /* Rows come in order, so the last two luma rows of one are the first two of the next. */
-static void compute_gradient_row(const Stream *stream, int y)
+static void compute_gradient_row(Stream *stream, int y)
 {
-    int kept = y > 0 ? 2 : 0;
+    if (y < 0 || y >= stream->height)
+        return;
+    int kept = y == stream->next_gradient ? 2 : 0;
+    stream->next_gradient = y + 1;
     memcpy(stream->luma_rows, stream->luma_rows + stream->cell * stream->luma_stride,
            (size_t)(kept * stream->luma_stride));
     for (int i = kept; i < stream->cell + 2; i++)
@@ -69,8 +74,8 @@ static uint8_t *raw_row(const Stream *stream, int y)
     return stream->raw + (y + RAW_BORDER) % RING * stream->stride * CHANNELS;
 }
 
-/* Rows come in order, from -RAW_BORDER. */
-static void compute_raw_row(const Stream *stream, int y)
+/* Rows come in order, after the gradient of this one and the one before. */
+static void compute_raw_row(Stream *stream, int y)
 {
     uint8_t *out = raw_row(stream, y);
     for (int c = 0; c < COLOUR_CHANNELS; c++, out += stream->stride) {
@@ -80,8 +85,7 @@ static void compute_raw_row(const Stream *stream, int y)
         memset(out + RAW_BORDER + stream->width, in[stream->width - 1], RAW_BORDER);
     }
 
-    if (y + 1 >= 0 && y + 1 < stream->height)
-        compute_gradient_row(stream, y + 1);
+    compute_gradient_row(stream, y + 1);
     if (y < 0 || y >= stream->height) {
         memset(out, 0, (size_t)(stream->stride * GRADIENT_CHANNELS));
         return;
@@ -95,50 +99,84 @@ static void compute_raw_row(const Stream *stream, int y)
     }
 }
 
-static bool allocate_rings(Stream *stream, Buffer *scratch)
-{
-    size_t gradient_size = sizeof(uint16_t) * RING * GRADIENT_CHANNELS * (size_t)stream->stride;
-    size_t raw_size = (size_t)stream->stride * RING * CHANNELS;
-    if (!buffer_reserve(scratch,
-                        gradient_size + raw_size + (size_t)stream->luma_stride * LUMA_ROWS))
-        return false;
+/* The sizes of the rings, for a stride of one. */
+enum {
+    GRADIENT_BYTES = sizeof(uint16_t) * RING * GRADIENT_CHANNELS,
+    RAW_BYTES = RING * CHANNELS,
+    LUMA_BYTES = 4 * LUMA_ROWS,
+};
 
-    stream->gradients = scratch->data;
-    stream->raw = (uint8_t *)scratch->data + gradient_size;
-    stream->luma_rows = stream->raw + raw_size;
+static Stream start_stream(const Octave *octave)
+{
+    uint8_t *raw = (uint8_t *)octave->rings.data + octave->stride * GRADIENT_BYTES;
+    return (Stream){.kernels = octave->kernels,
+                    .luma = &octave->luma,
+                    .colour = octave->colour,
+                    .cell = octave->cell,
+                    .width = octave->width - 2 * OCTAVE_BORDER,
+                    .height = octave->height - 2 * OCTAVE_BORDER,
+                    .stride = octave->stride,
+                    .luma_stride = octave->stride * octave->cell,
+                    .gradients = octave->rings.data,
+                    .raw = raw,
+                    .luma_rows = raw + octave->stride * RAW_BYTES,
+                    .next_gradient = -1};
+}
+
+static void compute_rows(const Octave *octave, int first, int end)
+{
+    Stream stream = start_stream(octave);
+    int y = first - OCTAVE_BORDER;
+    compute_gradient_row(&stream, y - 2);
+    compute_gradient_row(&stream, y - 1);
+    compute_raw_row(&stream, y - 1);
+    compute_raw_row(&stream, y);
+    for (; y < end - OCTAVE_BORDER; y++) {
+        compute_raw_row(&stream, y + 1);
+        uint8_t *out = octave_row(octave, y + OCTAVE_BORDER);
+        for (ptrdiff_t at = 0; at < stream.stride * CHANNELS; at += stream.stride) {
+            const uint8_t *rows[3] = {raw_row(&stream, y - 1) + at, raw_row(&stream, y) + at,
+                                      raw_row(&stream, y + 1) + at};
+            octave->kernels->blur(out + at, rows, max_int(octave->width, KERNEL_LANES));
+        }
+    }
+}
+
+bool octave_load(Octave *octave, const Kernels *kernels, const Plane *luma,
+                 const Plane colour[COLOUR_CHANNELS], int cell)
+{
+    octave->kernels = kernels;
+    octave->luma = *luma;
+    memcpy(octave->colour, colour, sizeof octave->colour);
+    octave->cell = cell;
+    octave->width = luma->width / cell + 2 * OCTAVE_BORDER;
+    octave->height = luma->height / cell + 2 * OCTAVE_BORDER;
+    octave->stride = round_up(luma->width / cell, KERNEL_LANES) + KERNEL_LANES;
+
+    size_t stride = (size_t)octave->stride, height = (size_t)octave->height;
+    if (!buffer_reserve(&octave->rings, stride * (GRADIENT_BYTES + RAW_BYTES + LUMA_BYTES)) ||
+        !buffer_reserve(&octave->cells, stride * CHANNELS * height + KERNEL_LANES) ||
+        !buffer_reserve(&octave->computed, height / BAND + 1))
+        return false;
+    memset(octave->computed.data, false, height / BAND + 1);
     return true;
 }
 
-bool octave_compute(Octave *octave, const Kernels *kernels, const Plane *luma,
-                    const Plane colour[COLOUR_CHANNELS], int cell, Buffer *scratch)
+void octave_clear(Octave *octave)
 {
-    Stream stream = {.kernels = kernels,
-                     .luma = luma,
-                     .colour = colour,
-                     .cell = cell,
-                     .width = luma->width / cell,
-                     .height = luma->height / cell};
-    stream.stride = round_up(stream.width, KERNEL_LANES) + KERNEL_LANES;
-    stream.luma_stride = stream.stride * cell;
+    buffer_release(&octave->computed);
+    buffer_release(&octave->cells);
+    buffer_release(&octave->rings);
+}
 
-    octave->width = stream.width + 2 * OCTAVE_BORDER;
-    octave->height = stream.height + 2 * OCTAVE_BORDER;
-    octave->stride = stream.stride;
-    size_t row_size = (size_t)stream.stride * CHANNELS;
-    if (!allocate_rings(&stream, scratch) ||
-        !buffer_reserve(&octave->cells, row_size * (size_t)octave->height + KERNEL_LANES))
-        return false;
-
-    compute_raw_row(&stream, -RAW_BORDER);
-    compute_raw_row(&stream, -OCTAVE_BORDER);
-    for (int y = -OCTAVE_BORDER; y < stream.height + OCTAVE_BORDER; y++) {
-        compute_raw_row(&stream, y + 1);
-        uint8_t *out = octave_row(octave, y + OCTAVE_BORDER);
-        for (ptrdiff_t at = 0; at < (ptrdiff_t)row_size; at += stream.stride) {
-            const uint8_t *rows[3] = {raw_row(&stream, y - 1) + at, raw_row(&stream, y) + at,
-                                      raw_row(&stream, y + 1) + at};
-            kernels->blur(out + at, rows, max_int(octave->width, KERNEL_LANES));
-        }
+void octave_need(Octave *octave, int first, int last)
+{
+    bool *computed = octave->computed.data;
+    for (int band = first / BAND; band <= last / BAND; band++) {
+        int start = band;
+        for (; band <= last / BAND && !computed[band]; band++)
+            computed[band] = true;
+        if (band > start)
+            compute_rows(octave, start * BAND, min_int(band * BAND, octave->height));
     }
-    return true;
 }

@@ -22,7 +22,6 @@ struct Pyramid {
     int brightness_octave;
     Octave octaves[MAX_OCTAVES];                 /* [i] has cells of 2 << i pixels */
     Buffer halves[MAX_OCTAVES][COLOUR_CHANNELS]; /* [i] has a pixel for each of those cells */
-    Buffer scratch;
     Buffer blended; /* one row of an octave */
     _Alignas(KERNEL_LANES) uint8_t cutting[WINDOW_MAX_SIDE][CHANNELS][WINDOW_MAX_SIDE];
 };
@@ -74,11 +73,10 @@ void pyramid_free(Pyramid *pyramid)
     if (!pyramid)
         return;
     for (int i = 0; i < MAX_OCTAVES; i++) {
-        buffer_release(&pyramid->octaves[i].cells);
+        octave_clear(&pyramid->octaves[i]);
         for (int c = 0; c < COLOUR_CHANNELS; c++)
             buffer_release(&pyramid->halves[i][c]);
     }
-    buffer_release(&pyramid->scratch);
     buffer_release(&pyramid->blended);
     free(pyramid);
 }
@@ -119,7 +117,7 @@ bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last)
     for (int i = octave_of(first); i <= octave_of(last); i++) {
         Octave *octave = &pyramid->octaves[i];
         const Plane *luma = i < 2 ? &frame->y : &colour[i - 2][0];
-        if (!octave_compute(octave, kernels, luma, colour[i], i == 0 ? 2 : 4, &pyramid->scratch) ||
+        if (!octave_load(octave, kernels, luma, colour[i], i == 0 ? 2 : 4) ||
             !buffer_reserve(&pyramid->blended, (size_t)octave->stride * CHANNELS + KERNEL_LANES))
             return false;
     }
@@ -193,7 +191,7 @@ static void plan_columns(Columns *columns, Ruler ruler, int width, int size)
     }
 }
 
-static void render(Pyramid *pyramid, const Window *window, const Octave *octave, Ruler across,
+static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler across,
                    Ruler down, const Canvas *canvas)
 {
     float ratio = (float)across.step / POSITION_ONE;
@@ -202,6 +200,8 @@ static void render(Pyramid *pyramid, const Window *window, const Octave *octave,
     Columns columns;
     plan_columns(&columns, across, canvas->width, octave->width);
     Taps taps = {columns.starts, (const uint8_t *)columns.offsets, (const int8_t *)columns.weights};
+    octave_need(octave, locate(down, 0, octave->height).before,
+                locate(down, canvas->height - 1, octave->height).after);
 
     for (int y = 0; y < canvas->height; y++) {
         Between rows = locate(down, y, octave->height);

@@ -55,8 +55,9 @@ Box place_box(const Window *window, Place place);
 Pyramid *pyramid_new(const Kernels *kernels);
 void pyramid_free(Pyramid *pyramid);
 
-/* Computes the real scales behind levels first to last, at each of which the frame must be at
- * least two cells each way. Keeps no reference to the frame. False when out of memory. */
+/* Readies levels first to last, at each of which the frame must be at least two cells each way.
+ * Channels are computed only where they are rendered, so the frame's pixels must last as long as
+ * rendering goes on. False when out of memory. */
 bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last);
 
 /* The frame's luma at the cells of a loaded octave, about 4 pixels where there is one. Gives their

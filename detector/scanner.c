@@ -19,7 +19,9 @@ static const float END_OVERHANG = 0.12F;
 struct Scanner {
     const Kernels *kernels;
     Pyramid *pyramid;
-    int first_level, last_level;
+    const Cascade *cascade;
+    int width, height; /* of the frame */
+    Levels levels;
     Buffer tile;
 
     /* Survivors of the dense layers, waiting for a full batch. */
@@ -80,8 +82,9 @@ static bool start_batches(Scanner *scanner, const Window *window)
     return true;
 }
 
-static bool finish_batch(Scanner *scanner, const Cascade *cascade)
+static bool finish_batch(Scanner *scanner)
 {
+    const Cascade *cascade = scanner->cascade;
     if (!buffer_reserve(&scanner->hits, (size_t)(scanner->hit_count + KERNEL_LANES) * sizeof(Hit)))
         return false;
 
@@ -103,8 +106,10 @@ static bool finish_batch(Scanner *scanner, const Cascade *cascade)
     return true;
 }
 
-static bool scan_tile(Scanner *scanner, const Cascade *cascade, Place corner, int columns, int rows)
+static bool scan_tile(Scanner *scanner, Area area)
 {
+    const Cascade *cascade = scanner->cascade;
+    Place corner = area.corner; int columns = area.columns, rows = area.rows;
     const Window *window = &cascade->window;
     Canvas tile = {scanner->tile.data, columns + window->width - 1, rows + window->height - 1,
                    TILE_CHANNEL_STRIDE, TILE_ROW_STRIDE};
@@ -118,7 +123,7 @@ static bool scan_tile(Scanner *scanner, const Cascade *cascade, Place corner, in
             int x = survivors[i].lane;
             canvas_cut(&tile, window, row + x, waiting_sample(scanner, window, scanner->waiting));
             scanner->places[scanner->waiting++] = (Place){corner.level, corner.x + x, corner.y + y};
-            if (scanner->waiting == KERNEL_LANES && !finish_batch(scanner, cascade))
+            if (scanner->waiting == KERNEL_LANES && !finish_batch(scanner))
                 return false;
         }
     }
@@ -136,22 +141,39 @@ static Span positions(float frame_cells, int window_cells, float object_cells, f
     return (Span){(int)ceilf(-margin), (int)floorf(frame_cells + margin) - window_cells + 1};
 }
 
-static bool scan_level(Scanner *scanner, const Cascade *cascade, const Frame *frame, int level)
+Area scanner_whole_level(const Scanner *scanner, int level)
 {
-    const Window *window = &cascade->window;
+    const Window *window = &scanner->cascade->window;
     float cell = level_cell_size(level);
     Span across =
-        positions((float)frame->y.width / cell, window->width, window->object_width, SIDE_OVERHANG);
-    Span down = positions((float)frame->y.height / cell, window->height, window->object_height,
+        positions((float)scanner->width / cell, window->width, window->object_width, SIDE_OVERHANG);
+    Span down = positions((float)scanner->height / cell, window->height, window->object_height,
                           END_OVERHANG);
+    return (Area){{level, across.first, down.first},
+                  max_int(across.end - across.first, 0),
+                  max_int(down.end - down.first, 0)};
+}
 
-    int tile_rows = TILE_ROWS - window->height + 1;
-    for (int y = down.first; y < down.end; y += tile_rows) {
-        for (int x = across.first; x < across.end; x += TILE_COLUMNS) {
-            if (!scan_tile(scanner, cascade, (Place){level, x, y},
-                           min_int(TILE_COLUMNS, across.end - x), min_int(tile_rows, down.end - y)))
+bool scanner_search(Scanner *scanner, Area area)
+{
+    int tile_rows = TILE_ROWS - scanner->cascade->window.height + 1;
+    for (int y = 0; y < area.rows; y += tile_rows) {
+        for (int x = 0; x < area.columns; x += TILE_COLUMNS) {
+            Area tile = {{area.corner.level, area.corner.x + x, area.corner.y + y},
+                         min_int(TILE_COLUMNS, area.columns - x),
+                         min_int(tile_rows, area.rows - y)};
+            if (!scan_tile(scanner, tile))
                 return false;
         }
+    }
+    return true;
+}
+
+bool scanner_search_all(Scanner *scanner)
+{
+    for (int level = scanner->levels.first; level <= scanner->levels.last; level++) {
+        if (!scanner_search(scanner, scanner_whole_level(scanner, level)))
+            return false;
     }
     return true;
 }
@@ -164,36 +186,45 @@ static int coarsest_level(const Window *window, const Frame *frame)
                             fminf((float)frame->y.height, by_width) / (1 - 2 * END_OVERHANG));
 }
 
-int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height,
-                 Hit **hits)
+bool scanner_begin(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height)
 {
     const Window *window = &cascade->window;
-    int first = max_int(level_for_height(window, min_height), FINEST_LEVEL);
-    int last = coarsest_level(window, frame);
-    scanner->first_level = first;
-    scanner->last_level = last;
-    *hits = NULL;
+    Levels levels = {max_int(level_for_height(window, min_height), FINEST_LEVEL),
+                     coarsest_level(window, frame)};
+    scanner->cascade = cascade;
+    scanner->width = frame->y.width;
+    scanner->height = frame->y.height;
+    scanner->levels = levels;
     scanner->hit_count = 0;
-    if (first > last)
-        return 0;
+    return start_batches(scanner, window) &&
+           (levels.first > levels.last ||
+            pyramid_load(scanner->pyramid, frame, levels.first, levels.last));
+}
 
-    if (!pyramid_load(scanner->pyramid, frame, first, last) || !start_batches(scanner, window))
-        return -1;
-    for (int level = first; level <= last; level++) {
-        if (!scan_level(scanner, cascade, frame, level))
-            return -1;
-    }
-    if (scanner->waiting > 0 && !finish_batch(scanner, cascade))
-        return -1;
+Levels scanner_levels(const Scanner *scanner)
+{
+    return scanner->levels;
+}
 
+int scanner_end(Scanner *scanner, Hit **hits)
+{
+    if (scanner->waiting > 0 && !finish_batch(scanner))
+        return -1;
     *hits = scanner->hits.data;
     return scanner->hit_count;
 }
 
+int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height,
+                 Hit **hits)
+{
+    bool searched = scanner_begin(scanner, cascade, frame, min_height) && scanner_search_all(scanner);
+    return searched ? scanner_end(scanner, hits) : -1;
+}
+
 Scanned scanner_last(Scanner *scanner)
 {
-    return (Scanned){scanner->pyramid, level_cell_size(scanner->first_level),
-                     level_cell_size(scanner->last_level)};
+    return (Scanned){scanner->pyramid, level_cell_size(scanner->levels.first),
+                     level_cell_size(scanner->levels.last)};
 }
 
 void scanner_cut(Scanner *scanner, const Window *window, Place place, uint8_t *sample)

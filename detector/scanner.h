@@ -29,6 +29,33 @@ int scanner_height_limit(const Window *window);
 int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height,
                  Hit **hits);
 
+/* ---- The same in steps, for looking at only a part ---- */
+
+typedef struct {
+    int first, last; /* first is above last where the frame is too small */
+} Levels;
+
+/* A rectangle of window positions. */
+typedef struct {
+    Place corner;
+    int columns, rows;
+} Area;
+
+/* Borrows the cascade and the frame's pixels. False when out of memory, as are the searches. */
+bool scanner_begin(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height);
+
+Levels scanner_levels(const Scanner *scanner);
+Area scanner_whole_level(const Scanner *scanner, int level);
+
+/* A frame's areas must not overlap, or a window would vote twice. */
+bool scanner_search(Scanner *scanner, Area area);
+bool scanner_search_all(Scanner *scanner);
+
+/* Returns as scanner_scan does. */
+int scanner_end(Scanner *scanner, Hit **hits);
+
+/* ---- After a scan ---- */
+
 /* The last scanned frame's pyramid, and the sizes of cell in pixels that it was loaded for. With no
  * levels loaded, finest is above coarsest. */
 typedef struct {
