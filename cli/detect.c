@@ -10,10 +10,11 @@
 #include "detector/numbers.h"
 
 static const char *const SWITCH_NAMES[] = {"off", "on", NULL};
-static const char *const SCAN_NAMES[] = {"auto", "full", NULL};
+enum { SCAN_AUTO, SCAN_FULL };
+static const char *const SCAN_NAMES[] = {[SCAN_AUTO] = "auto", [SCAN_FULL] = "full", NULL};
 
 static struct {
-    const char *model;
+    const char *model, *without;
     int min_height, update_interval, method, committee, verify, scan;
     double threshold, fps;
     bool no_track, learn;
@@ -33,8 +34,8 @@ static const Option OPTIONS[] = {
      .min = 1, .max = FRAME_MAX_SIDE},
     {"threshold", "P", "the least confidence to report; 0 for every candidate",
      .real = &options.threshold, .max = 1},
-    {"scan", .help = "both look at every position and scale", .choice = &options.scan,
-     .choices = SCAN_NAMES},
+    {"scan", .help = "skip what has not changed in a video, or look everywhere",
+     .choice = &options.scan, .choices = SCAN_NAMES},
     {"no-track", .help = "report each frame's own finds, with no tracks",
      .flag = &options.no_track},
     {"verify", .help = "have HOG blocks revise each find", .choice = &options.verify,
@@ -44,8 +45,10 @@ static const Option OPTIONS[] = {
      .integer = &options.update_interval, .max = INT_MAX},
     {"method", .help = "online stumps behind the trained trees, or alone",
      .choice = &options.method, .choices = METHOD_NAMES},
-    {"committee", .help = "three rows of stumps, or two and GOB's blocks",
+    {"committee", .help = "stumps, GOB's blocks and motion, or three rows of stumps",
      .choice = &options.committee, .choices = SEATING_NAMES},
+    {"without", "PARTS", "keep these from going live: cascade,motion,perspective",
+     .text = &options.without},
     {"fps", "N", "analyse at most this many frames a second of video; 0 for all",
      .real = &options.fps, .max = 1000},
     {"format", .help = "a line for each frame, or for each box", .choice = &options.report.format,
@@ -66,7 +69,19 @@ typedef struct {
     Report report;
 } Job;
 
-static bool job_start(Job *job, const char *location, Error *error)
+static bool read_parts(const char *list, bool named[PARTS], Error *error)
+{
+    g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        int part;
+        if (!option_set(&(Option){"without", .choice = &part, .choices = PART_NAMES}, *name, error))
+            return false;
+        named[part] = true;
+    }
+    return true;
+}
+
+static bool job_start(Job *job, const char *location, const TutorSettings *tutor, Error *error)
 {
     g_autofree char *model_path = options.model ? g_strdup(options.model) : default_model_path();
     job->model = model_load(model_path, error);
@@ -76,11 +91,11 @@ static bool job_start(Job *job, const char *location, Error *error)
     if (!job->input)
         return false;
     PipelineSettings settings = {
-        .method = options.method,
-        .seating = options.committee,
+        .tutor = *tutor,
         .min_height = options.min_height,
         .verify = options.verify,
         .track = !options.no_track && input_is_video(job->input),
+        .full_scan = options.scan == SCAN_FULL,
     };
     job->pipeline = pipeline_new(job->model, &settings, error);
     if (!job->pipeline)
@@ -151,8 +166,11 @@ static bool analyse_all(Job *job, Error *error)
 
 static Status run(Words operands, Error *error)
 {
+    TutorSettings tutor = {.method = options.method, .seating = options.committee};
+    if (!read_parts(options.without, tutor.without, error))
+        return STATUS_USAGE;
     Job job = {0};
-    bool done = job_start(&job, operands.items[0], error) && analyse_all(&job, error);
+    bool done = job_start(&job, operands.items[0], &tutor, error) && analyse_all(&job, error);
     done = report_close(&job.report, done, error);
     job_clear(&job);
     return done ? STATUS_DONE : STATUS_FAILED;

@@ -24,6 +24,7 @@ static void describe(const Model *model)
     printf("verifier    %d HOG blocks\n", VERIFIER_BLOCKS);
     printf("anchors     %d objects, %d background\n", model->anchors[OBJECT].count,
            model->anchors[BACKGROUND].count);
+    printf("learned     %s\n", model->learned.size > 0 ? "one camera's scene" : "nothing");
 }
 
 static Status run(Words operands, Error *error)

@@ -83,7 +83,7 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     camera->ledger = ledger_new(folder);
     camera->corrections = ledger_read(camera->ledger, &model->model->cascade->window);
     PipelineSettings settings = plan_pipeline_settings(config);
-    settings.folder = camera->folder;
+    settings.tutor.folder = camera->folder;
     settings.corrections = camera->corrections;
     if (camera->corrections)
         camera->pipeline = pipeline_new(model->model, &settings, error);

@@ -9,12 +9,13 @@
 
 enum { PRIVATE_FOLDER = 0700, COMMITTEE_MINUTES = 10 };
 
-static const char CASCADE_FILE[] = "cascade", COMMITTEE_FILE[] = "committee";
+static const char KNOWLEDGE_FILE[] = "knowledge";
+static const char *const COMMITTEE_FILES[LIGHTS] = {"committee-day", "committee-night"};
 
 struct Notebook {
     const Model *model;
-    char *folder, *cascade_path, *committee_path;
-    int64_t committee_due; /* monotonic microseconds */
+    char *folder, *knowledge_path, *committee_paths[LIGHTS];
+    int64_t committees_due[LIGHTS]; /* monotonic microseconds */
     bool failing;
 };
 
@@ -24,9 +25,10 @@ Notebook *notebook_new(const char *folder, const Model *model)
     *notebook = (Notebook){
         .model = model,
         .folder = g_strdup(folder),
-        .cascade_path = g_build_filename(folder, CASCADE_FILE, NULL),
-        .committee_path = g_build_filename(folder, COMMITTEE_FILE, NULL),
+        .knowledge_path = g_build_filename(folder, KNOWLEDGE_FILE, NULL),
     };
+    for (Light light = 0; light < LIGHTS; light++)
+        notebook->committee_paths[light] = g_build_filename(folder, COMMITTEE_FILES[light], NULL);
     return notebook;
 }
 
@@ -34,8 +36,9 @@ void notebook_free(Notebook *notebook)
 {
     if (!notebook)
         return;
-    g_free(notebook->committee_path);
-    g_free(notebook->cascade_path);
+    for (Light light = 0; light < LIGHTS; light++)
+        g_free(notebook->committee_paths[light]);
+    g_free(notebook->knowledge_path);
     g_free(notebook->folder);
     g_free(notebook);
 }
@@ -48,74 +51,82 @@ static void set_aside(const char *path, const Error *error)
              rename(path, aside) == 0 ? "set aside" : "left in place");
 }
 
-int notebook_read(Notebook *notebook, Learner *learner)
+bool notebook_read(Notebook *notebook, Knowledge *knowledge, int *version)
 {
+    const char *path = notebook->knowledge_path;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return false;
     Error error;
-    if (g_file_test(notebook->committee_path, G_FILE_TEST_EXISTS) &&
-        !state_load_committee(notebook->committee_path, notebook->model, learner_committee(learner),
-                              &error))
-        set_aside(notebook->committee_path, &error);
-
-    if (!g_file_test(notebook->cascade_path, G_FILE_TEST_EXISTS))
-        return 1;
-    int version;
-    Cascade *cascade =
-        state_load_cascade(notebook->cascade_path, notebook->model, &version, &error);
-    if (!cascade) {
-        set_aside(notebook->cascade_path, &error);
-        return 1;
-    }
-    learner_adopt(learner, cascade);
-    return version;
+    bool read = state_load_knowledge(path, notebook->model, knowledge, version, &error);
+    if (!read)
+        set_aside(path, &error);
+    return read;
 }
 
-static bool write_files(Notebook *notebook, Learner *learner, int version, Error *error)
+void notebook_read_committee(Notebook *notebook, Light light, Committee *committee)
 {
-    if (g_mkdir_with_parents(notebook->folder, PRIVATE_FOLDER) != 0)
-        return error_set(error, "%s: %s", notebook->folder, g_strerror(errno));
-    if (!state_save_cascade(notebook->cascade_path, notebook->model, learner_cascade(learner),
-                            version, error))
-        return false;
+    const char *path = notebook->committee_paths[light];
+    Error error;
+    if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+        !state_load_committee(path, notebook->model, committee, &error))
+        set_aside(path, &error);
+}
 
+static bool make_folder(const Notebook *notebook, Error *error)
+{
+    return g_mkdir_with_parents(notebook->folder, PRIVATE_FOLDER) == 0 ||
+           error_set(error, "%s: %s", notebook->folder, g_strerror(errno));
+}
+
+static void note_result(Notebook *notebook, bool written, const Error *error)
+{
+    if (!written && !notebook->failing)
+        log_line(LOG_ERR, "learning goes on, but would not survive a restart: %s", error->message);
+    notebook->failing = !written;
+}
+
+void notebook_write(Notebook *notebook, const Knowledge *knowledge, int version)
+{
+    Error error;
+    bool written =
+        make_folder(notebook, &error) &&
+        state_save_knowledge(notebook->knowledge_path, notebook->model, knowledge, version, &error);
+    note_result(notebook, written, &error);
+}
+
+void notebook_write_committee(Notebook *notebook, Light light, const Committee *committee)
+{
     int64_t now = g_get_monotonic_time();
-    if (now < notebook->committee_due)
-        return true;
-    if (!state_save_committee(notebook->committee_path, notebook->model, learner_committee(learner),
-                              error))
-        return false;
-    notebook->committee_due = now + COMMITTEE_MINUTES * G_TIME_SPAN_MINUTE;
-    return true;
-}
-
-void notebook_write(Notebook *notebook, Learner *learner, int version)
-{
+    if (now < notebook->committees_due[light])
+        return;
+    notebook->committees_due[light] = now + COMMITTEE_MINUTES * G_TIME_SPAN_MINUTE;
     Error error;
-    bool failed = !write_files(notebook, learner, version, &error);
-    if (failed && !notebook->failing)
-        log_line(LOG_ERR, "learning goes on, but would not survive a restart: %s", error.message);
-    notebook->failing = failed;
+    bool written =
+        make_folder(notebook, &error) &&
+        state_save_committee(notebook->committee_paths[light], notebook->model, committee, &error);
+    note_result(notebook, written, &error);
 }
 
 void notebook_erase(Notebook *notebook)
 {
-    remove(notebook->cascade_path);
-    remove(notebook->committee_path);
-    notebook->committee_due = 0;
+    remove(notebook->knowledge_path);
+    for (Light light = 0; light < LIGHTS; light++) {
+        remove(notebook->committee_paths[light]);
+        notebook->committees_due[light] = 0;
+    }
 }
 
 bool notebook_export(const char *folder, const Model *model, int version, Packed *packed,
                      Error *error)
 {
-    g_autofree char *path = g_build_filename(folder, CASCADE_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, KNOWLEDGE_FILE, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return error_set(error, "nothing learned has been stored yet");
     int stored;
-    Cascade *cascade = state_load_cascade(path, model, &stored, error);
-    if (!cascade)
+    if (!state_export(path, model, packed, &stored, error))
         return false;
-    *packed = stored >= version ? model_pack(model, cascade) : (Packed){0};
-    cascade_free(cascade);
-    if (stored < version)
-        return error_set(error, "version %d could not be stored; the log says why", version);
-    return packed->bytes || error_no_memory(error);
+    if (stored >= version)
+        return true;
+    free(packed->bytes);
+    return error_set(error, "version %d could not be stored; the log says why", version);
 }

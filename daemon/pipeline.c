@@ -1,35 +1,31 @@
 #include "daemon/pipeline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "daemon/notebook.h"
 #include "daemon/reservoir.h"
 #include "daemon/swap.h"
-#include "learner/learner.h"
-#include "tracker/observer.h"
-#include "tracker/witness.h"
+#include "tracker/watch.h"
+
+/* The reservoirs: one of samples for each verdict, and then this one. */
+enum { FOOTPRINTS = VERDICTS, RESERVOIRS };
 
 struct Pipeline {
-    const Model *model;
-    PipelineSettings settings;
+    const Window *window;
+    bool witnessed;
 
     /* Between the sides. */
-    Reservoir *reservoirs[VERDICTS];
+    Reservoir *reservoirs[RESERVOIRS];
+    _Atomic Light light; /* of the newest samples; the hot side changes it while they are taken */
     Swap swap;
     _Atomic(Corrections *) offered; /* taken by the learner, unless newer ones replace them first */
 
     /* The hot side's. */
-    Observer *observer;
-    Tracker *tracker;
-    Background background;
-    Observation observations[SCANNER_MAX_FINDS];
-    Detections detections;
+    Watch *watch;
 
     /* The learner side's. */
-    Learner *learner;
-    Notebook *notebook;       /* may be NULL */
+    Tutor *tutor;
     Corrections *corrections; /* may be NULL */
-    int version;
 };
 
 bool pipeline_check(const Model *model, const PipelineSettings *settings, Error *error)
@@ -42,29 +38,39 @@ bool pipeline_check(const Model *model, const PipelineSettings *settings, Error 
                      settings->min_height, limit);
 }
 
-static bool assemble(Pipeline *pipeline, const Model *model, const PipelineSettings *settings)
+static bool publish(Pipeline *pipeline)
 {
-    pipeline->model = model;
-    pipeline->settings = *settings;
-    pipeline->corrections = corrections_keep(settings->corrections);
-    for (Verdict v = 0; v < VERDICTS; v++) {
-        pipeline->reservoirs[v] = reservoir_new(window_size(&model->cascade->window));
-        if (!pipeline->reservoirs[v])
-            return false;
-    }
-    pipeline->observer = observer_new(model);
-    pipeline->tracker = tracker_new(model);
-    pipeline->learner = learner_new(model, settings->method, settings->seating);
-    if (!pipeline->observer || !pipeline->tracker || !pipeline->learner)
+    return swap_publish(&pipeline->swap, tutor_knowledge(pipeline->tutor), pipeline->corrections,
+                        tutor_version(pipeline->tutor));
+}
+
+static bool assemble(Pipeline *pipeline, const Model *model, PipelineSettings settings,
+                     Error *error)
+{
+    /* The paper's method hears no witness, and without tracks there is none, nor any motion. */
+    pipeline->witnessed = settings.track && settings.tutor.method == METHOD_SCENE;
+    if (!pipeline->witnessed)
+        settings.tutor.seating = SEATING_STUMPS;
+    pipeline->window = &model->cascade->window;
+    pipeline->corrections = corrections_keep(settings.corrections);
+    pipeline->tutor = tutor_new(model, &settings.tutor, error);
+    if (!pipeline->tutor)
         return false;
 
-    pipeline->version = 1;
-    if (settings->folder) {
-        pipeline->notebook = notebook_new(settings->folder, model);
-        pipeline->version = notebook_read(pipeline->notebook, pipeline->learner);
+    for (int r = 0; r < RESERVOIRS; r++) {
+        pipeline->reservoirs[r] = reservoir_new(r == FOOTPRINTS ? (int)sizeof(Footprint)
+                                                                : evidence_size(pipeline->window));
+        if (!pipeline->reservoirs[r])
+            return error_no_memory(error);
     }
-    return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->corrections,
-                        pipeline->version);
+    pipeline->watch = watch_new(model, (WatchSettings){
+                                           .min_height = settings.min_height,
+                                           .verify = settings.verify,
+                                           .track = settings.track,
+                                           .selective = settings.track && !settings.full_scan,
+                                           .witnessed = pipeline->witnessed,
+                                       });
+    return (pipeline->watch && publish(pipeline)) || error_no_memory(error);
 }
 
 Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Error *error)
@@ -73,16 +79,15 @@ Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Err
         return NULL;
 
     Pipeline *pipeline = calloc(1, sizeof *pipeline);
-    if (pipeline && assemble(pipeline, model, settings))
+    if (pipeline ? assemble(pipeline, model, *settings, error) : error_no_memory(error))
         return pipeline;
     pipeline_free(pipeline);
-    error_no_memory(error);
     return NULL;
 }
 
 int pipeline_version(const Pipeline *pipeline)
 {
-    return pipeline->version;
+    return tutor_version(pipeline->tutor);
 }
 
 void pipeline_free(Pipeline *pipeline)
@@ -90,103 +95,61 @@ void pipeline_free(Pipeline *pipeline)
     if (!pipeline)
         return;
     swap_clear(&pipeline->swap);
+    watch_free(pipeline->watch);
+    for (int r = 0; r < RESERVOIRS; r++)
+        reservoir_free(pipeline->reservoirs[r]);
+    tutor_free(pipeline->tutor);
     corrections_release(pipeline->offered);
     corrections_release(pipeline->corrections);
-    notebook_free(pipeline->notebook);
-    learner_free(pipeline->learner);
-    tracker_free(pipeline->tracker);
-    observer_free(pipeline->observer);
-    background_clear(&pipeline->background);
-    for (Verdict v = 0; v < VERDICTS; v++)
-        reservoir_free(pipeline->reservoirs[v]);
     free(pipeline);
 }
 
-/* The paper's method hears no witness, and without tracks there is none. */
-static bool is_witnessed(const Pipeline *pipeline)
-{
-    return pipeline->settings.track && pipeline->settings.method == METHOD_SCENE;
-}
+/* ---- The hot side ---- */
 
-static bool buffer_samples(Pipeline *pipeline, Scanner *scanner, const Window *window,
-                           const Scene *scene)
+/* What was seen in another light is dropped, so that no update mixes the two. */
+static void buffer_testimony(Pipeline *pipeline, Scanner *scanner, const Outlook *outlook)
 {
-    Verdict verdicts[SCANNER_MAX_FINDS];
-    bool witnessed = is_witnessed(pipeline);
-    int count = witnessed ? witness_judge(&pipeline->background, pipeline->tracker, scene, verdicts)
-                          : scene->count;
-    for (int o = 0; o < count; o++) {
-        Reservoir *reservoir = pipeline->reservoirs[witnessed ? verdicts[o] : VERDICT_AMBIGUOUS];
+    if (atomic_exchange(&pipeline->light, outlook->light) != outlook->light) {
+        for (Verdict v = 0; v < VERDICTS; v++)
+            reservoir_drain(pipeline->reservoirs[v]);
+    }
+
+    const Testimony *testimony = outlook->testimony;
+    for (int i = 0; i < testimony->exhibit_count; i++) {
+        const Exhibit *exhibit = &testimony->exhibits[i];
+        Reservoir *reservoir = pipeline->reservoirs[exhibit->verdict];
         uint8_t *sample = reservoir_offer(reservoir);
         if (sample) {
-            scanner_cut(scanner, window, scene->observations[o].place, sample);
+            scanner_cut(scanner, pipeline->window, exhibit->place, sample);
+            *evidence_silhouette(pipeline->window, sample) = exhibit->silhouette;
             reservoir_commit(reservoir);
         }
     }
-    return count >= 0;
-}
-
-static void list_untracked(const Scene *scene, Detections *detections)
-{
-    detections->count = 0;
-    for (const Observation *seen = scene->observations; seen < scene->observations + scene->count;
-         seen++)
-        detections_add(detections, seen->box, seen->strength, NO_TRACK);
+    for (int i = 0; i < testimony->footprint_count; i++) {
+        uint8_t *slot = reservoir_offer(pipeline->reservoirs[FOOTPRINTS]);
+        if (slot) {
+            memcpy(slot, &testimony->footprints[i], sizeof(Footprint));
+            reservoir_commit(pipeline->reservoirs[FOOTPRINTS]);
+        }
+    }
 }
 
 bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
                       bool learning, Findings *findings, Error *error)
 {
     const Edition *edition = swap_newest(&pipeline->swap);
-    ObserverSettings settings = {pipeline->settings.min_height, pipeline->settings.verify,
-                                 edition->corrections};
-    int count = observer_look(pipeline->observer, scanner, edition->cascade, frame, &settings,
-                              pipeline->observations);
-    if (count < 0)
+    Outlook outlook;
+    if (!watch_frame(pipeline->watch, scanner, &edition->knowledge, edition->corrections, frame,
+                     seconds, &outlook))
         return error_no_memory(error);
-
-    Scene scene = {
-        seconds, frame->y.width, frame->y.height, scanner_last(scanner), pipeline->observations,
-        count};
-    if (pipeline->settings.track)
-        tracker_step(pipeline->tracker, &scene, &pipeline->detections);
-    else
-        list_untracked(&scene, &pipeline->detections);
-    if (learning && !buffer_samples(pipeline, scanner, &edition->cascade->window, &scene))
-        return error_no_memory(error);
-    *findings = (Findings){pipeline->detections.items, pipeline->detections.count, edition->version,
-                           .eventful = count > 0};
+    if (learning)
+        buffer_testimony(pipeline, scanner, &outlook);
+    *findings = (Findings){outlook.detections->items, outlook.detections->count, edition->version,
+                           outlook.eventful};
     return true;
 }
 
-/* Written first, so that no version that anyone has seen is lost to a crash. */
-static bool publish(Pipeline *pipeline)
-{
-    pipeline->version++;
-    if (pipeline->notebook)
-        notebook_write(pipeline->notebook, pipeline->learner, pipeline->version);
-    return swap_publish(&pipeline->swap, learner_cascade(pipeline->learner), pipeline->corrections,
-                        pipeline->version);
-}
-
-static bool reset(Pipeline *pipeline, UpdateReport *report)
-{
-    Learner *fresh =
-        learner_new(pipeline->model, pipeline->settings.method, pipeline->settings.seating);
-    if (!fresh)
-        return false;
-    bool same = cascade_equal(learner_cascade(fresh), learner_cascade(pipeline->learner));
-    *report = (UpdateReport){.outcome = same ? UPDATE_UNCHANGED : UPDATE_RESET};
-    learner_free(pipeline->learner);
-    pipeline->learner = fresh;
-
-    if (pipeline->notebook) {
-        notebook_erase(pipeline->notebook);
-        if (same && pipeline->version > 1) /* so that the count of versions goes on */
-            notebook_write(pipeline->notebook, fresh, pipeline->version);
-    }
-    return true;
-}
+/* ---- The learner side ---- */
 
 void pipeline_offer(Pipeline *pipeline, Corrections *corrections)
 {
@@ -203,35 +166,50 @@ static UpdateOutcome correct(Pipeline *pipeline)
     return UPDATE_CORRECTED;
 }
 
-static bool do_chore(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
-                     UpdateReport *report)
+static bool learn(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *report)
 {
-    Evidence evidence = {.witnessed = is_witnessed(pipeline)};
+    Light light = atomic_load(&pipeline->light);
+    Samples corrected[SIDES] = {{.size = window_size(pipeline->window)},
+                                {.size = window_size(pipeline->window)}};
+    Evidence evidence = {.witnessed = pipeline->witnessed, .corrected = corrected};
     for (Verdict v = 0; v < VERDICTS; v++)
         evidence.of[v] = reservoir_take(pipeline->reservoirs[v]);
+    const Samples *footprints = reservoir_take(pipeline->reservoirs[FOOTPRINTS]);
 
-    switch (chore) {
-    case CHORE_ROLL_BACK:
-        *report =
-            (UpdateReport){.outcome = learner_roll_back(pipeline->learner) ? UPDATE_ROLLED_BACK
-                                                                           : UPDATE_UNCHANGED};
-        return true;
-    case CHORE_RESET:
-        return reset(pipeline, report);
-    case CHORE_CORRECT:
-        *report = (UpdateReport){.outcome = correct(pipeline)};
-        return true;
-    default:
-        return learner_update(pipeline->learner, &evidence, cancel, report);
-    }
+    bool done = corrections_samples(pipeline->corrections, BACKGROUND, &corrected[BACKGROUND]) &&
+                corrections_samples(pipeline->corrections, OBJECT, &corrected[OBJECT]) &&
+                tutor_update(pipeline->tutor, light, &evidence, footprints, cancel, report);
+    samples_release(&corrected[BACKGROUND]);
+    samples_release(&corrected[OBJECT]);
+    return done;
+}
+
+/* The samples that were waiting go, since they are of the time before it. */
+static UpdateOutcome obey(Pipeline *pipeline, Chore chore)
+{
+    for (int r = 0; r < RESERVOIRS; r++)
+        reservoir_take(pipeline->reservoirs[r]);
+    if (chore == CHORE_ROLL_BACK)
+        return tutor_roll_back(pipeline->tutor) ? UPDATE_ROLLED_BACK : UPDATE_UNCHANGED;
+    if (chore == CHORE_RESET)
+        return tutor_reset(pipeline->tutor) ? UPDATE_RESET : UPDATE_UNCHANGED;
+    return correct(pipeline);
 }
 
 bool pipeline_update(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
                      UpdateReport *report, Error *error)
 {
-    if (!do_chore(pipeline, chore, cancel, report) ||
-        (update_went_live(report->outcome) && !publish(pipeline)))
+    if (chore != CHORE_UPDATE)
+        *report = update_report(obey(pipeline, chore));
+    else if (!learn(pipeline, cancel, report))
         return error_no_memory(error);
-    report->model_version = pipeline->version;
+
+    if (update_went_live(report->outcome)) {
+        /* Written first, so that no version that anyone has seen is lost to a crash. */
+        tutor_commit(pipeline->tutor);
+        if (!publish(pipeline))
+            return error_no_memory(error);
+    }
+    report->model_version = pipeline_version(pipeline);
     return true;
 }

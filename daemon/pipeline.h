@@ -8,28 +8,27 @@
 
 #include <stdatomic.h>
 
+#include "daemon/tutor.h"
 #include "detector/box.h"
 #include "detector/error.h"
 #include "detector/frame.h"
 #include "detector/model.h"
 #include "detector/scanner.h"
-#include "learner/update.h"
 #include "tracker/corrections.h"
 
 #define DEFAULT_THRESHOLD 0.7
-#define DEFAULT_SEATING SEATING_STUMPS
+#define DEFAULT_SEATING SEATING_MIXED
 #define DEFAULT_VERIFY true
 enum { DEFAULT_MIN_HEIGHT = 50, DEFAULT_UPDATE_INTERVAL = 100 };
 
 typedef struct Pipeline Pipeline;
 
 typedef struct {
-    Method method;
-    Seating seating;
-    int min_height;     /* pixels */
-    bool verify;        /* HOG blocks revise each find */
-    bool track;         /* frames are a video, and objects are followed through it */
-    const char *folder; /* where learning is kept, and read from at the start; NULL for nowhere */
+    TutorSettings tutor;
+    int min_height;           /* pixels */
+    bool verify;              /* HOG blocks revise each find */
+    bool track;               /* frames are a video, and objects are followed through it */
+    bool full_scan;           /* even with tracks, every window of every frame is looked at */
     Corrections *corrections; /* those to start with, which it keeps; may be NULL */
 } PipelineSettings;
 
@@ -61,7 +60,7 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
 /* What the learner side can be asked to do. */
 typedef enum {
     CHORE_UPDATE,    /* train on the samples buffered since the last chore */
-    CHORE_ROLL_BACK, /* to the cascade before */
+    CHORE_ROLL_BACK, /* to an earlier version */
     CHORE_RESET,     /* forget everything but the corrections */
     CHORE_CORRECT,   /* put the corrections that were last offered live */
 } Chore;
@@ -69,7 +68,7 @@ typedef enum {
 /* Any thread. Keeps the corrections for the next CHORE_CORRECT. */
 void pipeline_offer(Pipeline *pipeline, Corrections *corrections);
 
-/* Learner side. If the chore changes the cascade or the corrections, publishes a new version for
+/* Learner side. If the chore changes the knowledge or the corrections, publishes a new version for
  * the next frame. Returns within milliseconds once `cancel` is set; it may be NULL. */
 bool pipeline_update(Pipeline *pipeline, Chore chore, const atomic_bool *cancel,
                      UpdateReport *report, Error *error);

@@ -131,8 +131,7 @@ void plan_free(Plan *plan)
 PipelineSettings plan_pipeline_settings(const CameraConfig *camera)
 {
     return (PipelineSettings){
-        .method = (Method)camera->method,
-        .seating = (Seating)camera->committee,
+        .tutor = {.method = (Method)camera->method, .seating = (Seating)camera->committee},
         .min_height = camera->min_height,
         .verify = camera->verify,
         .track = true,

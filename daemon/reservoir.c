@@ -63,6 +63,15 @@ void reservoir_commit(Reservoir *reservoir)
     pthread_mutex_unlock(&reservoir->lock);
 }
 
+void reservoir_drain(Reservoir *reservoir)
+{
+    if (pthread_mutex_trylock(&reservoir->lock) != 0)
+        return;
+    reservoir->filling.count = 0;
+    reservoir->offered = 0;
+    pthread_mutex_unlock(&reservoir->lock);
+}
+
 const Samples *reservoir_take(Reservoir *reservoir)
 {
     Samples empty = reservoir->taken;

@@ -17,5 +17,8 @@ void reservoir_free(Reservoir *reservoir);
 uint8_t *reservoir_offer(Reservoir *reservoir);
 void reservoir_commit(Reservoir *reservoir);
 
+/* Hot side. Empties it, unless the learner is doing just that. */
+void reservoir_drain(Reservoir *reservoir);
+
 /* Learner side. Empties the reservoir; the samples are valid until the next call. */
 const Samples *reservoir_take(Reservoir *reservoir);

@@ -6,20 +6,17 @@ static void edition_free(Edition *edition)
 {
     if (!edition)
         return;
-    cascade_free(edition->cascade);
+    knowledge_release(&edition->knowledge);
     corrections_release(edition->corrections);
     free(edition);
 }
 
-bool swap_publish(Swap *swap, const Cascade *cascade, Corrections *corrections, int version)
+bool swap_publish(Swap *swap, const Knowledge *knowledge, Corrections *corrections, int version)
 {
     Edition *edition = malloc(sizeof *edition);
-    Cascade *copy = edition ? cascade_copy(cascade) : NULL;
-    if (!copy) {
-        free(edition);
+    if (!edition)
         return false;
-    }
-    *edition = (Edition){copy, corrections_keep(corrections), version};
+    *edition = (Edition){knowledge_keep(knowledge), corrections_keep(corrections), version};
     edition_free(atomic_exchange(&swap->retired, NULL));
     edition_free(atomic_exchange(&swap->published, edition));
     return true;

@@ -1,14 +1,14 @@
-/* Hands new cascades and corrections from a camera's learner to its hot side, without a lock. */
+/* Hands new knowledge and corrections from a camera's learner to its hot side, without a lock. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "detector/cascade.h"
+#include "learner/knowledge.h"
 #include "tracker/corrections.h"
 
 typedef struct {
-    Cascade *cascade;
+    Knowledge knowledge;
     Corrections *corrections; /* may be NULL */
     int version;              /* from 1 */
 } Edition;
@@ -23,8 +23,8 @@ typedef struct {
     Edition *live; /* the hot side's */
 } Swap;
 
-/* Learner side. Copies the cascade and keeps the corrections. False when out of memory. */
-bool swap_publish(Swap *swap, const Cascade *cascade, Corrections *corrections, int version);
+/* Learner side. Keeps the knowledge and the corrections. False when out of memory. */
+bool swap_publish(Swap *swap, const Knowledge *knowledge, Corrections *corrections, int version);
 
 /* Hot side, after a first publication. The newest edition, valid until the next call. */
 const Edition *swap_newest(Swap *swap);

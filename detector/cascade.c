@@ -71,6 +71,7 @@ Cascade *cascade_new(const Window *window, Calibration calibration, const Tree *
 
     int tree_count = layers[layer_count - 1].end;
     *cascade = (Cascade){
+        .references = 1,
         .window = *window,
         .calibration = calibration,
         .trees = duplicate(trees, tree_count, sizeof *trees),
@@ -81,21 +82,21 @@ Cascade *cascade_new(const Window *window, Calibration calibration, const Tree *
     if (!cascade->trees || !cascade->layers ||
         !place(&cascade->dense, cascade, count_dense_layers(layers, layer_count), tile_offset) ||
         !place(&cascade->sparse, cascade, layer_count, batch_offset)) {
-        cascade_free(cascade);
+        cascade_release(cascade);
         return NULL;
     }
     return cascade;
 }
 
-Cascade *cascade_copy(const Cascade *cascade)
+Cascade *cascade_keep(Cascade *cascade)
 {
-    return cascade_new(&cascade->window, cascade->calibration, cascade->trees, cascade->layers,
-                       cascade->layer_count);
+    atomic_fetch_add(&cascade->references, 1);
+    return cascade;
 }
 
-void cascade_free(Cascade *cascade)
+void cascade_release(Cascade *cascade)
 {
-    if (!cascade)
+    if (!cascade || atomic_fetch_sub(&cascade->references, 1) > 1)
         return;
     free((void *)cascade->sparse.trees);
     free((void *)cascade->dense.trees);

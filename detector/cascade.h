@@ -1,9 +1,10 @@
 /* A soft cascade: a window's score is the sum of its trees' votes, and it is rejected as soon as
  * the sum at the end of a layer is below that layer's floor.
  *
- * A cascade is immutable, so any number of threads may share it. */
+ * A cascade is immutable and counts its references, so any number of threads may share it. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "detector/kernels.h"
@@ -40,6 +41,7 @@ typedef struct {
 } Calibration;
 
 typedef struct {
+    atomic_int references; /* the learner and the hot side let go in any order */
     Window window;
     Calibration calibration;
     Tree *trees;
@@ -54,8 +56,10 @@ typedef struct {
  * when out of memory. */
 Cascade *cascade_new(const Window *window, Calibration calibration, const Tree *trees,
                      const Layer *layers, int layer_count);
-Cascade *cascade_copy(const Cascade *cascade);
-void cascade_free(Cascade *cascade);
+Cascade *cascade_keep(Cascade *cascade);
+
+/* Accepts NULL. */
+void cascade_release(Cascade *cascade);
 
 bool cascade_equal(const Cascade *a, const Cascade *b);
 

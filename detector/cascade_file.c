@@ -45,7 +45,9 @@ Cascade *cascade_take(Archive *archive, const Outline *outline, Error *error)
     bool sound = ready && archive_take(archive, stored.trees, cascade_trees(&stored).size) &&
                  archive_take(archive, stored.layers, cascade_layers(&stored).size) &&
                  cascade_is_sound(&stored);
-    Cascade *cascade = sound ? cascade_copy(&stored) : NULL;
+    Cascade *cascade = sound ? cascade_new(&stored.window, stored.calibration, stored.trees,
+                                           stored.layers, stored.layer_count)
+                             : NULL;
     if (ready && !sound)
         archive_damaged(archive, "its trees make no sense", error);
     else if (!cascade)

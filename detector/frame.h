@@ -19,6 +19,12 @@ typedef struct {
     bool full_range; /* luma spans 0..255, as in JPEG, rather than video's 16..235 */
 } Frame;
 
+/* A picture's luma, with a pixel for each square cell. */
+typedef struct {
+    Plane plane;
+    float cell; /* pixels */
+} Brightness;
+
 static inline const uint8_t *plane_row(const Plane *plane, int y)
 {
     return plane->data + y * plane->stride;

@@ -1,5 +1,5 @@
 /* The model file is an archive of: a Summary, the trees, the layers, the committee, the verifier,
- * the background anchors and the object anchors. */
+ * the background anchors, the object anchors, and to its end whatever has been learned. */
 #include "detector/model.h"
 
 #include <glib.h>
@@ -27,8 +27,9 @@ static Section anchor_section(const Samples *anchors)
     return (Section){samples_at(anchors, 0), (size_t)anchors->count * (size_t)anchors->size};
 }
 
-Packed model_pack(const Model *model, const Cascade *cascade)
+Packed model_pack(const Model *model, Section learned)
 {
+    const Cascade *cascade = model->cascade;
     const Samples *anchors = model->anchors;
     Summary summary = {.outline = cascade_outline(cascade),
                        .anchor_counts = {anchors[BACKGROUND].count, anchors[OBJECT].count}};
@@ -41,20 +42,22 @@ Packed model_pack(const Model *model, const Cascade *cascade)
         {model->verifier, sizeof model->verifier},
         anchor_section(&anchors[BACKGROUND]),
         anchor_section(&anchors[OBJECT]),
+        learned,
     };
     return archive_pack(&MODEL, sections, COUNT_OF(sections));
 }
 
 bool model_save(const Model *model, const char *path, Error *error)
 {
-    return archive_save(model_pack(model, model->cascade), path, error);
+    return archive_save(model_pack(model, (Section){model->learned.bytes, model->learned.size}),
+                        path, error);
 }
 
 static bool take_anchors(Archive *archive, Model *model, const int32_t counts[SIDES], Error *error)
 {
     int size = window_size(&model->cascade->window);
     if (counts[BACKGROUND] < 1 || counts[OBJECT] < 1 ||
-        ((size_t)counts[BACKGROUND] + (size_t)counts[OBJECT]) * (size_t)size !=
+        ((size_t)counts[BACKGROUND] + (size_t)counts[OBJECT]) * (size_t)size >
             archive_left(archive))
         return archive_damaged(archive, "its anchors make no sense", error);
 
@@ -66,6 +69,13 @@ static bool take_anchors(Archive *archive, Model *model, const int32_t counts[SI
         archive_take(archive, anchors, anchor_section(&model->anchors[side]).size);
     }
     return true;
+}
+
+static bool take_learned(Archive *archive, Packed *learned, Error *error)
+{
+    *learned = (Packed){malloc(archive_left(archive) + 1), archive_left(archive)};
+    return learned->bytes ? archive_take(archive, learned->bytes, learned->size)
+                          : error_no_memory(error);
 }
 
 static bool take_model(Archive *archive, Model *model, Error *error)
@@ -82,7 +92,8 @@ static bool take_model(Archive *archive, Model *model, Error *error)
     return model->cascade &&
            classifiers_take(archive, &model->cascade->window, model->committee, model->verifier,
                             error) &&
-           take_anchors(archive, model, summary.anchor_counts, error);
+           take_anchors(archive, model, summary.anchor_counts, error) &&
+           take_learned(archive, &model->learned, error);
 }
 
 bool classifiers_take(Archive *archive, const Window *window, Member committee[COMMITTEE_SIZE],
@@ -115,6 +126,7 @@ void model_free(Model *model)
         return;
     for (Side side = BACKGROUND; side < SIDES; side++)
         samples_release(&model->anchors[side]);
-    cascade_free(model->cascade);
+    free(model->learned.bytes);
+    cascade_release(model->cascade);
     free(model);
 }

@@ -41,14 +41,15 @@ typedef struct {
     Samples anchors[SIDES];    /* labelled samples that nothing was trained on */
     Member committee[COMMITTEE_SIZE];
     Block verifier[VERIFIER_BLOCKS];
+    Packed learned;    /* in an export, what a camera had learned (learner/state.h); else empty */
     uint32_t checksum; /* of the file that it was loaded from */
 } Model;
 
 /* Refuses a file that is foreign, damaged or of a later format. */
 Model *model_load(const char *path, Error *error);
 
-/* The file of a model that has this cascade in place of its own. */
-Packed model_pack(const Model *model, const Cascade *cascade);
+/* The file of a model that has learned this in place of what it had. */
+Packed model_pack(const Model *model, Section learned);
 
 /* Replaces the file atomically. */
 bool model_save(const Model *model, const char *path, Error *error);

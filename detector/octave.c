@@ -8,7 +8,7 @@
 
 enum {
     RING = 3,
-    LUMA_ROWS = 4 + 2,             /* the largest cell, and a row above and below */
+    LUMA_ROWS = 4 + 2,              /* the largest cell, and a row above and below */
     RAW_BORDER = OCTAVE_BORDER + 1, /* the blur consumes a cell */
     BAND = 8,                       /* rows; starting the rings afresh costs about four */
 };

@@ -18,11 +18,10 @@ static const float CHROMA_GAIN = 2;
 struct Pyramid {
     const Kernels *kernels;
     bool full_range;
-    Plane brightness;
-    int brightness_octave;
+    Brightness brightness;
     Octave octaves[MAX_OCTAVES];                 /* [i] has cells of 2 << i pixels */
     Buffer halves[MAX_OCTAVES][COLOUR_CHANNELS]; /* [i] has a pixel for each of those cells */
-    Buffer blended; /* one row of an octave */
+    Buffer blended;                              /* one row of an octave */
     _Alignas(KERNEL_LANES) uint8_t cutting[WINDOW_MAX_SIDE][CHANNELS][WINDOW_MAX_SIDE];
 };
 
@@ -111,8 +110,8 @@ bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last)
         }
     }
 
-    pyramid->brightness_octave = clamp_int(1, octave_of(first), octave_of(last));
-    pyramid->brightness = colour[pyramid->brightness_octave][0];
+    int near_four = clamp_int(1, octave_of(first), octave_of(last));
+    pyramid->brightness = (Brightness){colour[near_four][0], (float)(2 << near_four)};
 
     for (int i = octave_of(first); i <= octave_of(last); i++) {
         Octave *octave = &pyramid->octaves[i];
@@ -124,10 +123,9 @@ bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last)
     return true;
 }
 
-Plane pyramid_brightness(const Pyramid *pyramid, float *cell)
+const Brightness *pyramid_brightness(const Pyramid *pyramid)
 {
-    *cell = (float)(2 << pyramid->brightness_octave);
-    return pyramid->brightness;
+    return &pyramid->brightness;
 }
 
 static Tone tone_through(float gain, float from, float to)
@@ -191,8 +189,8 @@ static void plan_columns(Columns *columns, Ruler ruler, int width, int size)
     }
 }
 
-static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler across,
-                   Ruler down, const Canvas *canvas)
+static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler across, Ruler down,
+                   const Canvas *canvas)
 {
     float ratio = (float)across.step / POSITION_ONE;
     Tone tones[CHANNELS];

@@ -60,9 +60,8 @@ void pyramid_free(Pyramid *pyramid);
  * rendering goes on. False when out of memory. */
 bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last);
 
-/* The frame's luma at the cells of a loaded octave, about 4 pixels where there is one. Gives their
- * size. Valid until the next load. */
-Plane pyramid_brightness(const Pyramid *pyramid, float *cell);
+/* At the cells of a loaded octave, about 4 pixels where there is one. Valid until the next load. */
+const Brightness *pyramid_brightness(const Pyramid *pyramid);
 
 /* Fills the canvas from `corner` on. A cell's value does not depend on the canvas around it. */
 void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const Canvas *canvas);

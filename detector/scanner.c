@@ -109,7 +109,8 @@ static bool finish_batch(Scanner *scanner)
 static bool scan_tile(Scanner *scanner, Area area)
 {
     const Cascade *cascade = scanner->cascade;
-    Place corner = area.corner; int columns = area.columns, rows = area.rows;
+    Place corner = area.corner;
+    int columns = area.columns, rows = area.rows;
     const Window *window = &cascade->window;
     Canvas tile = {scanner->tile.data, columns + window->width - 1, rows + window->height - 1,
                    TILE_CHANNEL_STRIDE, TILE_ROW_STRIDE};
@@ -217,7 +218,8 @@ int scanner_end(Scanner *scanner, Hit **hits)
 int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height,
                  Hit **hits)
 {
-    bool searched = scanner_begin(scanner, cascade, frame, min_height) && scanner_search_all(scanner);
+    bool searched =
+        scanner_begin(scanner, cascade, frame, min_height) && scanner_search_all(scanner);
     return searched ? scanner_end(scanner, hits) : -1;
 }
 

@@ -34,6 +34,7 @@ void committee_init(Committee *committee, const Model *model, Seating seating, f
     committee->window = &model->cascade->window;
     committee->seating = seating;
     committee->voice = voice;
+    committee->silhouettes = (Silhouettes){0};
     memcpy(committee->members, model->committee, sizeof committee->members);
     memcpy(committee->blocks, model->verifier, sizeof committee->blocks);
 }
@@ -46,7 +47,7 @@ void committee_humble(Committee *committee, float experience)
 
 bool committee_seats_stumps(const Committee *committee, int seat)
 {
-    return committee->seating == SEATING_STUMPS || seat < COMMITTEE_SIZE - 1;
+    return committee->seating == SEATING_STUMPS || seat == SEAT_STUMPS;
 }
 
 static Side side_of(float margin)
@@ -76,11 +77,22 @@ static bool judge_by_blocks(const Committee *committee, const Samples *samples, 
     return done;
 }
 
+static void judge_by_motion(const Committee *committee, const Samples *samples, Side *opinions)
+{
+    for (int i = 0; i < samples->count; i++) {
+        const Silhouette *seen = evidence_silhouette(committee->window, samples_at(samples, i));
+        opinions[i] = side_of(silhouettes_judge(&committee->silhouettes, seen));
+    }
+}
+
 bool committee_judge(const Committee *committee, int seat, Cases cases, Side *opinions)
 {
-    if (!committee_seats_stumps(committee, seat))
+    if (committee_seats_stumps(committee, seat))
+        judge_by_stumps(&committee->members[seat], committee->voice, cases, opinions);
+    else if (seat == SEAT_MOTION)
+        judge_by_motion(committee, cases.samples, opinions);
+    else
         return judge_by_blocks(committee, cases.samples, opinions);
-    judge_by_stumps(&committee->members[seat], committee->voice, cases, opinions);
     return true;
 }
 
@@ -108,8 +120,10 @@ static bool teach_blocks(Committee *committee, const Samples *samples, const Rul
 bool committee_teach(Committee *committee, int seat, Cases cases, const Ruling *rulings, int count,
                      Random *random, const atomic_bool *cancel)
 {
+    /* Motion teaches the others, but learns only from the scene: what they agree is background
+     * may well be moving. */
     if (!committee_seats_stumps(committee, seat))
-        return teach_blocks(committee, cases.samples, rulings, count);
+        return seat == SEAT_MOTION || teach_blocks(committee, cases.samples, rulings, count);
 
     for (const Ruling *ruling = rulings; ruling < rulings + count && !is_cancelled(cancel);
          ruling++) {

@@ -1,5 +1,5 @@
-/* The three classifiers that teach one another. Each seat holds a row of online-boosted stumps, or
- * the last may hold GOB's blocks, which see a sample differently. */
+/* The three classifiers that teach one another: three rows of online-boosted stumps, or members
+ * that see a find in different ways and so make different mistakes. */
 #pragma once
 
 #include <stdatomic.h>
@@ -8,6 +8,8 @@
 #include "learner/random.h"
 #include "learner/update.h"
 
+enum { SEAT_STUMPS, SEAT_BLOCKS, SEAT_MOTION }; /* with SEATING_MIXED */
+
 /* A plain value, so that an update can work on a copy. */
 typedef struct {
     const Window *window;
@@ -15,9 +17,11 @@ typedef struct {
     float voice; /* the log odds that a row of stumps adds to a prior when they all agree */
     Member members[COMMITTEE_SIZE];
     Block blocks[VERIFIER_BLOCKS];
+    Silhouettes silhouettes; /* learns from the scene even when it has no seat */
 } Committee;
 
-/* Samples, each with what was believed of it before the committee was asked. */
+/* Samples, each with what was believed of it before the committee was asked. For SEAT_MOTION they
+ * must have silhouettes. */
 typedef struct {
     const Samples *samples;
     const float *priors; /* log odds of being an object; zero for no belief */

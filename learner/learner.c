@@ -1,8 +1,8 @@
 #include "learner/learner.h"
 
 #include <stdlib.h>
-#include <string.h>
 
+#include "detector/numbers.h"
 #include "learner/anchors.h"
 #include "learner/assemble.h"
 #include "learner/supervise.h"
@@ -12,26 +12,24 @@
 /* The log odds that all of a member's stumps add when they agree, which they never nearly do.
  * Behind the trees, which are much the better judge, they may only settle close calls. Alone, this
  * much just keeps the heaviest vote within a byte. */
-static const float SCENE_VOICE = 5;
+static const float SCENE_VOICE = 7;
 static const float PAPER_VOICE = 18;
 
 /* Behind the trees, what the stumps learned from stills counts as this many samples of the scene.
  */
-static const float EXPERIENCE = 100;
+static const float EXPERIENCE = 50;
 
 /* A few hundred anchors cannot tell a smaller loss of recall from chance. */
 static const float RECALL_NOISE = 0.01F;
 
 struct Learner {
     const Model *model;
-    const Cascade *front; /* the trees that the stumps stand behind, if any */
-    float *anchor_priors[SIDES];
+    Cascade *front;        /* the trees that the stumps stand behind, if any */
     Examination offline;   /* defines what a confidence means */
     float required_recall; /* from the first cascade, so that losses cannot add up */
 
     Committee committee;
-    Cascade *cascade;
-    Cascade *earlier[EARLIER_CASCADES]; /* newest first, and then NULL */
+    Cascade *first;
     Trial trial;
     Random random;
 };
@@ -42,7 +40,7 @@ static Cascade *propose(const Learner *learner, const Member *member, float *rec
     Cascade *candidate = assemble_cascade(model, learner->front, member, learner->committee.voice);
     Examination examination;
     if (!candidate || !anchors_examine(model, candidate, &examination)) {
-        cascade_free(candidate);
+        cascade_release(candidate);
         return NULL;
     }
     candidate->calibration =
@@ -54,20 +52,15 @@ static Cascade *propose(const Learner *learner, const Member *member, float *rec
 static bool prepare(Learner *learner)
 {
     const Model *model = learner->model;
-    for (Side side = BACKGROUND; side < SIDES; side++) {
-        learner->anchor_priors[side] = cases_priors(learner->front, &model->anchors[side]);
-        if (!learner->anchor_priors[side])
-            return false;
-    }
     if (!anchors_examine(model, model->cascade, &learner->offline))
         return false;
 
     learner->required_recall = learner->offline.recall;
-    learner->cascade =
-        learner->front ? cascade_copy(learner->front)
-                       : propose(learner, learner->committee.members, &learner->required_recall);
+    learner->first = learner->front
+                         ? cascade_keep(learner->front)
+                         : propose(learner, learner->committee.members, &learner->required_recall);
     learner->required_recall -= RECALL_NOISE;
-    return learner->cascade != NULL;
+    return learner->first != NULL;
 }
 
 Learner *learner_new(const Model *model, Method method, Seating seating)
@@ -96,17 +89,18 @@ void learner_free(Learner *learner)
     if (!learner)
         return;
     trial_clear(&learner->trial);
-    for (int i = 0; i < EARLIER_CASCADES; i++)
-        cascade_free(learner->earlier[i]);
-    cascade_free(learner->cascade);
-    for (Side side = BACKGROUND; side < SIDES; side++)
-        free(learner->anchor_priors[side]);
+    cascade_release(learner->first);
     free(learner);
 }
 
-const Cascade *learner_cascade(const Learner *learner)
+Cascade *learner_first_cascade(const Model *model, Method method)
 {
-    return learner->cascade;
+    if (method == METHOD_SCENE)
+        return cascade_keep(model->cascade);
+    Learner *learner = learner_new(model, method, SEATING_STUMPS);
+    Cascade *first = learner ? cascade_keep(learner->first) : NULL;
+    learner_free(learner);
+    return first;
 }
 
 Committee *learner_committee(Learner *learner)
@@ -114,82 +108,112 @@ Committee *learner_committee(Learner *learner)
     return &learner->committee;
 }
 
-void learner_adopt(Learner *learner, Cascade *cascade)
+static bool has_quorum(const Learner *learner)
 {
-    Cascade **earlier = learner->earlier;
-    cascade_free(earlier[EARLIER_CASCADES - 1]);
-    memmove(earlier + 1, earlier, (EARLIER_CASCADES - 1) * sizeof *earlier);
-    earlier[0] = learner->cascade;
-    learner->cascade = cascade;
+    return trial_has_quorum(&learner->trial, BACKGROUND) &&
+           trial_has_quorum(&learner->trial, OBJECT);
 }
 
-bool learner_roll_back(Learner *learner)
-{
-    Cascade **earlier = learner->earlier;
-    if (!earlier[0] || cascade_equal(earlier[0], learner->cascade))
-        return false;
-    cascade_free(learner->cascade);
-    learner->cascade = earlier[0];
-    memmove(earlier, earlier + 1, (EARLIER_CASCADES - 1) * sizeof *earlier);
-    earlier[EARLIER_CASCADES - 1] = NULL;
-    return true;
-}
-
+/* The anchors are stills, so with motion on the committee its errors are measured on the trial. */
 static bool study_ambiguous(Learner *learner, Committee *trained, const Samples *samples,
                             const atomic_bool *cancel, UpdateReport *report)
 {
-    const Model *model = learner->model;
-    float *priors = cases_priors(learner->front, samples);
+    bool mixed = trained->seating == SEATING_MIXED;
+    if (mixed && !has_quorum(learner))
+        return true;
+
+    const Samples *known = mixed ? learner->trial.held : learner->model->anchors;
+    float *priors[] = {cases_priors(learner->front, &known[BACKGROUND]),
+                       cases_priors(learner->front, &known[OBJECT]),
+                       cases_priors(learner->front, samples)};
     Syllabus syllabus = {
-        .anchors = {{&model->anchors[BACKGROUND], learner->anchor_priors[BACKGROUND]},
-                    {&model->anchors[OBJECT], learner->anchor_priors[OBJECT]}},
-        .ambiguous = {samples, priors},
+        .anchors = {{&known[BACKGROUND], priors[0]}, {&known[OBJECT], priors[1]}},
+        .ambiguous = {samples, priors[2]},
         .cancel = cancel,
     };
-    bool done = priors && tritrain(trained, &syllabus, &learner->random, report);
-    free(priors);
+    bool done = priors[0] && priors[1] && priors[2] &&
+                tritrain(trained, &syllabus, &learner->random, report);
+    for (int i = 0; i < COUNT_OF(priors); i++)
+        free(priors[i]);
     return done;
 }
 
-static UpdateOutcome judge(const Learner *learner, const Cascade *candidate, bool witnessed,
-                           const UpdateReport *report)
+static bool does_better(const Learner *learner, const Lore *one, const Lore *other)
+{
+    return trial_loss(&learner->trial, one) < trial_loss(&learner->trial, other);
+}
+
+/* It expects no change of the background from the start, so objects are enough to try it on. */
+static UpdateOutcome offer_motion(const Learner *learner, Lore *lore)
+{
+    Lore candidate = {lore->cascade, learner->committee.silhouettes};
+    if (!trial_has_quorum(&learner->trial, OBJECT))
+        return UPDATE_UNPROVEN;
+    if (!does_better(learner, &candidate, lore))
+        return UPDATE_NO_BETTER;
+    *lore = candidate;
+    return UPDATE_KEPT;
+}
+
+static UpdateOutcome judge(const Learner *learner, Cascade *candidate, const Lore *live,
+                           bool witnessed, const UpdateReport *report)
 {
     if (report->recall < learner->required_recall)
         return UPDATE_LOST_RECALL;
-    if (witnessed && !trial_has_quorum(&learner->trial))
-        return UPDATE_UNPROVEN;
-    if (witnessed &&
-        trial_loss(&learner->trial, candidate) > trial_loss(&learner->trial, learner->cascade))
+    if (witnessed && does_better(learner, live, &(Lore){candidate, live->silhouettes}))
         return UPDATE_NO_BETTER;
-    return cascade_equal(candidate, learner->cascade) ? UPDATE_UNCHANGED : UPDATE_KEPT;
+    return cascade_equal(candidate, live->cascade) ? UPDATE_UNCHANGED : UPDATE_KEPT;
 }
 
-static bool conclude(Learner *learner, const Committee *trained, bool witnessed,
-                     UpdateReport *report)
+static bool offer_cascade(const Learner *learner, const Committee *trained, Lore *lore,
+                          bool witnessed, UpdateReport *report)
 {
+    if (witnessed && !has_quorum(learner)) {
+        report->parts[PART_CASCADE] = UPDATE_UNPROVEN;
+        return true;
+    }
     Cascade *candidate = propose(learner, &trained->members[report->chosen], &report->recall);
     if (!candidate)
         return false;
     report->layers = candidate->layer_count - (learner->front ? learner->front->layer_count : 0);
-    report->outcome = judge(learner, candidate, witnessed, report);
-
-    if (report->outcome != UPDATE_LOST_RECALL)
-        learner->committee = *trained;
-    if (report->outcome == UPDATE_KEPT)
-        learner_adopt(learner, candidate);
-    else
-        cascade_free(candidate);
+    report->parts[PART_CASCADE] = judge(learner, candidate, lore, witnessed, report);
+    if (report->parts[PART_CASCADE] == UPDATE_KEPT) {
+        cascade_release(lore->cascade);
+        lore->cascade = cascade_keep(candidate);
+    }
+    cascade_release(candidate);
     return true;
 }
 
-bool learner_update(Learner *learner, const Evidence *evidence, const atomic_bool *cancel,
-                    UpdateReport *report)
+static bool conclude(Learner *learner, const Committee *trained, Lore *lore, bool witnessed,
+                     UpdateReport *report)
 {
-    *report =
-        (UpdateReport){.outcome = UPDATE_NO_SAMPLES, .required_recall = learner->required_recall};
-    for (Verdict v = VERDICT_BACKGROUND; v < VERDICTS; v++)
-        report->samples += evidence->of[v]->count;
-    if (report->samples == 0)
+    if (!offer_cascade(learner, trained, lore, witnessed, report))
+        return false;
+    if (report->parts[PART_CASCADE] != UPDATE_LOST_RECALL)
+        learner->committee = *trained;
+    learner->committee.silhouettes = trained->silhouettes;
+    if (witnessed)
+        report->parts[PART_MOTION] = offer_motion(learner, lore);
+    return true;
+}
+
+/* An empty scene whose false alarms are already doubted teaches nothing, however long it lasts. */
+static bool is_news(const Evidence *evidence, const Lore *lore)
+{
+    const Samples *background = evidence->of[VERDICT_BACKGROUND];
+    bool news = !evidence->witnessed || evidence->of[VERDICT_OBJECT]->count > 0;
+    for (int i = 0; !news && i < background->count; i++)
+        news = cascade_appraise(lore->cascade, samples_at(background, i)) > 0;
+    return news;
+}
+
+bool learner_update(Learner *learner, const Evidence *evidence, Lore *lore,
+                    const atomic_bool *cancel, UpdateReport *report)
+{
+    report->required_recall = learner->required_recall;
+    report->parts[PART_CASCADE] = UPDATE_UNCHANGED;
+    if (!is_news(evidence, lore))
         return true;
 
     Committee *trained = malloc(sizeof *trained);
@@ -198,13 +222,12 @@ bool learner_update(Learner *learner, const Evidence *evidence, const atomic_boo
     *trained = learner->committee;
     bool done = supervise(trained, learner->front, evidence, &learner->trial, &learner->random,
                           cancel, report) &&
+                supervise_corrected(trained, learner->front, evidence, &learner->random, report) &&
                 study_ambiguous(learner, trained, evidence->of[VERDICT_AMBIGUOUS], cancel, report);
     if (is_cancelled(cancel))
-        report->outcome = UPDATE_CANCELLED;
-    else if (report->positives + report->negatives == 0)
-        report->outcome = UPDATE_UNCHANGED;
-    else if (done)
-        done = conclude(learner, trained, evidence->witnessed, report);
+        report->parts[PART_CASCADE] = UPDATE_CANCELLED;
+    else if (done && report->positives + report->negatives > 0)
+        done = conclude(learner, trained, lore, evidence->witnessed, report);
     free(trained);
     return done;
 }

@@ -1,17 +1,14 @@
-/* What one camera has learned, and the update that teaches it more: train the committee on the
- * finds that the scene has labelled, tri-train it on the rest, assemble a candidate cascade from
- * its best member, and check that against the anchors and the trial. Serves one thread at a time.
- */
+/* One camera's learning in one light. An update trains the committee on the finds that the scene
+ * has labelled, tri-trains it on the rest, assembles a candidate cascade from its best stumps, and
+ * checks that against the anchors and the trial. Serves one thread at a time. */
 #pragma once
 
 #include <stdatomic.h>
 
-#include "detector/model.h"
 #include "learner/committee.h"
 #include "learner/evidence.h"
+#include "learner/knowledge.h"
 #include "learner/update.h"
-
-enum { EARLIER_CASCADES = 8 };
 
 typedef struct Learner Learner;
 
@@ -19,19 +16,15 @@ typedef struct Learner Learner;
 Learner *learner_new(const Model *model, Method method, Seating seating);
 void learner_free(Learner *learner);
 
-/* The newest cascade that was kept, valid until the next update. Before any, that is the offline
- * trees or, for METHOD_PAPER, the stumps of the first member. */
-const Cascade *learner_cascade(const Learner *learner);
+/* What scans before anything is learned: the offline trees or, for METHOD_PAPER, the stumps of the
+ * first member. The caller releases it. NULL when out of memory. */
+Cascade *learner_first_cascade(const Model *model, Method method);
 
-/* These two are for saving what was learned, and restoring it. The learner takes the cascade. */
+/* For saving what was learned, and restoring it. */
 Committee *learner_committee(Learner *learner);
-void learner_adopt(Learner *learner, Cascade *cascade);
 
-/* Goes back to the cascade before the newest, as far as EARLIER_CASCADES. False if there is none.
- */
-bool learner_roll_back(Learner *learner);
-
-/* Fills all of the report but the model version. An update that loses recall or is cancelled leaves
- * the committee as it was. `cancel` may be NULL. False when out of memory. */
-bool learner_update(Learner *learner, const Evidence *evidence, const atomic_bool *cancel,
-                    UpdateReport *report);
+/* Replaces the parts of `lore` that pass their checks, and adds its account to a report that has
+ * begun. An update that loses recall or is cancelled leaves the stumps as they were. `cancel` may
+ * be NULL. False when out of memory. */
+bool learner_update(Learner *learner, const Evidence *evidence, Lore *lore,
+                    const atomic_bool *cancel, UpdateReport *report);

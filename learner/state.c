@@ -5,8 +5,8 @@
 #include "detector/cascade_file.h"
 #include "detector/numbers.h"
 
-static const ArchiveKind CASCADE = {
-    "learned cascade", {'\x89', 'E', 'G', 'C', 'A', 'S', '\r', '\n'}, STATE_FORMAT};
+static const ArchiveKind KNOWLEDGE = {
+    "learned knowledge", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, STATE_FORMAT};
 static const ArchiveKind COMMITTEE = {
     "learned committee", {'\x89', 'E', 'G', 'C', 'O', 'M', '\r', '\n'}, STATE_FORMAT};
 
@@ -25,42 +25,100 @@ static bool open_for(Archive *archive, const ArchiveKind *kind, const char *path
             error_set(error, "it was learned on another model"));
 }
 
+/* After the checksum come the version, the perspective, and for each light a Heading, trees and
+ * layers. An export has all of it from the perspective on. */
 typedef struct {
-    int32_t version;
+    Silhouettes silhouettes;
     Outline outline;
 } Heading;
 
-bool state_save_cascade(const char *path, const Model *model, const Cascade *cascade, int version,
-                        Error *error)
+_Static_assert(sizeof(Perspective) == 6160 && sizeof(Heading) == 108,
+               "a new layout needs new formats");
+
+bool state_save_knowledge(const char *path, const Model *model, const Knowledge *knowledge,
+                          int version, Error *error)
 {
-    Heading heading = {version, cascade_outline(cascade)};
-    Section sections[] = {base_of(model),
-                          {&heading, sizeof heading},
-                          cascade_trees(cascade),
-                          cascade_layers(cascade)};
-    return archive_save(archive_pack(&CASCADE, sections, COUNT_OF(sections)), path, error);
+    enum { COMMON = 3, EACH = 3 };
+    Heading headings[LIGHTS];
+    Section sections[COMMON + EACH * LIGHTS] = {base_of(model),
+                                                {&(int32_t){version}, sizeof(int32_t)},
+                                                {&knowledge->perspective, sizeof(Perspective)}};
+    Section *next = sections + COMMON;
+    for (Light light = 0; light < LIGHTS; light++) {
+        const Lore *lore = &knowledge->in[light];
+        headings[light] = (Heading){lore->silhouettes, cascade_outline(lore->cascade)};
+        *next++ = (Section){&headings[light], sizeof(Heading)};
+        *next++ = cascade_trees(lore->cascade);
+        *next++ = cascade_layers(lore->cascade);
+    }
+    return archive_save(archive_pack(&KNOWLEDGE, sections, COUNT_OF(sections)), path, error);
 }
 
-static bool take_heading(Archive *archive, const Model *model, Heading *heading, Error *error)
+static bool take_lore(Archive *archive, const Window *window, Lore *lore, Error *error)
 {
-    const Window *window = &model->cascade->window;
-    return (archive_take(archive, heading, sizeof *heading) && heading->version > 0 &&
-            heading->version < INT32_MAX / 2 && heading->outline.window.width == window->width &&
-            heading->outline.window.height == window->height) ||
-           archive_damaged(archive, "its heading makes no sense", error);
+    Heading heading;
+    if (!archive_take(archive, &heading, sizeof heading) ||
+        !silhouettes_are_sound(&heading.silhouettes) ||
+        heading.outline.window.width != window->width ||
+        heading.outline.window.height != window->height)
+        return archive_damaged(archive, "a heading makes no sense", error);
+    *lore = (Lore){cascade_take(archive, &heading.outline, error), heading.silhouettes};
+    return lore->cascade != NULL;
 }
 
-Cascade *state_load_cascade(const char *path, const Model *model, int *version, Error *error)
+static bool take_knowledge(Archive *archive, const Model *model, Knowledge *knowledge, Error *error)
+{
+    *knowledge = (Knowledge){0};
+    bool done = (archive_take(archive, &knowledge->perspective, sizeof(Perspective)) &&
+                 perspective_is_sound(&knowledge->perspective)) ||
+                archive_damaged(archive, "its perspective makes no sense", error);
+    for (Light light = 0; done && light < LIGHTS; light++)
+        done = take_lore(archive, &model->cascade->window, &knowledge->in[light], error);
+    if (!done)
+        knowledge_release(knowledge);
+    return done;
+}
+
+static bool open_knowledge(Archive *archive, const char *path, const Model *model, int *version,
+                           Error *error)
+{
+    int32_t stored = 0;
+    if (!open_for(archive, &KNOWLEDGE, path, model, error))
+        return false;
+    archive_take(archive, &stored, sizeof stored);
+    *version = stored;
+    return (stored > 0 && stored < INT32_MAX / 2) ||
+           archive_damaged(archive, "its version makes no sense", error);
+}
+
+bool state_load_knowledge(const char *path, const Model *model, Knowledge *knowledge, int *version,
+                          Error *error)
 {
     Archive archive;
-    Heading heading = {0};
-    Cascade *cascade = NULL;
-    if (open_for(&archive, &CASCADE, path, model, error) &&
-        take_heading(&archive, model, &heading, error))
-        cascade = cascade_take(&archive, &heading.outline, error);
+    bool done = open_knowledge(&archive, path, model, version, error) &&
+                take_knowledge(&archive, model, knowledge, error);
     archive_close(&archive);
-    *version = heading.version;
-    return cascade;
+    return done;
+}
+
+bool state_export(const char *path, const Model *model, Packed *packed, int *version, Error *error)
+{
+    Archive archive;
+    bool done = open_knowledge(&archive, path, model, version, error);
+    if (done) {
+        *packed =
+            model_pack(model, (Section){archive.body + archive.taken, archive_left(&archive)});
+        done = packed->bytes || error_no_memory(error);
+    }
+    archive_close(&archive);
+    return done;
+}
+
+bool state_unpack_knowledge(const Model *model, Knowledge *knowledge, Error *error)
+{
+    Archive archive = {
+        .kind = &KNOWLEDGE, .body = model->learned.bytes, .size = model->learned.size};
+    return take_knowledge(&archive, model, knowledge, error);
 }
 
 bool state_save_committee(const char *path, const Model *model, const Committee *committee,

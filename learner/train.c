@@ -137,7 +137,7 @@ static bool grow_cascade(Trainer *trainer, int tree_count, bool final)
     int layer_count = cut_layers(layers, tree_count);
 
     Model *model = trainer->model;
-    cascade_free(model->cascade);
+    cascade_release(model->cascade);
     model->cascade = NULL;
     if (trees &&
         forest_grow(trees, tree_count, &trainer->window, trainer->samples, &trainer->random,

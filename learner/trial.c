@@ -5,8 +5,8 @@
 
 Trial trial_start(const Window *window)
 {
-    Samples empty = {.size = window_size(window)};
-    return (Trial){.held = {empty, empty}};
+    Samples empty = {.size = evidence_size(window)};
+    return (Trial){.window = window, .held = {empty, empty}};
 }
 
 void trial_clear(Trial *trial)
@@ -29,19 +29,21 @@ bool trial_offer(Trial *trial, const uint8_t *sample, Side side, bool *held)
     return true;
 }
 
-bool trial_has_quorum(const Trial *trial)
+bool trial_has_quorum(const Trial *trial, Side side)
 {
-    return trial->held[BACKGROUND].count >= TRIAL_QUORUM &&
-           trial->held[OBJECT].count >= TRIAL_QUORUM;
+    return trial->held[side].count >= TRIAL_QUORUM;
 }
 
-float trial_loss(const Trial *trial, const Cascade *cascade)
+float trial_loss(const Trial *trial, const Lore *lore)
 {
     float loss = 0;
     for (Side side = BACKGROUND; side < SIDES; side++) {
         const Samples *samples = &trial->held[side];
         for (int i = 0; i < samples->count; i++) {
-            float odds = cascade_appraise(cascade, samples_at(samples, i));
+            uint8_t *sample = samples_at(samples, i);
+            float odds =
+                cascade_appraise(lore->cascade, sample) +
+                silhouettes_judge(&lore->silhouettes, evidence_silhouette(trial->window, sample));
             loss += log1pf(expf(side == OBJECT ? -odds : odds)) / (float)(SIDES * samples->count);
         }
     }

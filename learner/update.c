@@ -4,7 +4,18 @@
 
 const char *const METHOD_NAMES[] = {[METHOD_SCENE] = "scene", [METHOD_PAPER] = "paper", NULL};
 
-const char *const SEATING_NAMES[] = {[SEATING_STUMPS] = "stumps", [SEATING_GOB] = "gob", NULL};
+const char *const SEATING_NAMES[] = {[SEATING_MIXED] = "mixed", [SEATING_STUMPS] = "stumps", NULL};
+
+const char *const PART_NAMES[] = {
+    [PART_CASCADE] = "cascade", [PART_MOTION] = "motion", [PART_PERSPECTIVE] = "perspective", NULL};
+
+UpdateReport update_report(UpdateOutcome outcome)
+{
+    UpdateReport report = {.outcome = outcome};
+    for (Part part = 0; part < PARTS; part++)
+        report.parts[part] = outcome;
+    return report;
+}
 
 const char *update_outcome_name(UpdateOutcome outcome)
 {

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "detector/model.h"
+#include "learner/evidence.h"
 
 typedef enum {
     METHOD_SCENE, /* online stumps behind the offline-trained trees */
@@ -16,20 +16,25 @@ extern const char *const METHOD_NAMES[METHOD_COUNT + 1];
 
 /* Who sits on the committee. */
 typedef enum {
+    SEATING_MIXED,  /* a row of stumps, GOB's blocks, and motion */
     SEATING_STUMPS, /* three rows of stumps, as in the paper */
-    SEATING_GOB,    /* two, and GOB's blocks */
     SEATING_COUNT,
 } Seating;
 
 extern const char *const SEATING_NAMES[SEATING_COUNT + 1];
 
+/* Each goes live, or does not, on its own merits. */
+typedef enum { PART_CASCADE, PART_MOTION, PART_PERSPECTIVE, PARTS } Part;
+
+extern const char *const PART_NAMES[PARTS + 1];
+
 typedef enum {
-    UPDATE_KEPT,        /* a changed cascade was published */
+    UPDATE_KEPT,        /* a change was published */
     UPDATE_NO_SAMPLES,  /* nothing was buffered since the last update */
-    UPDATE_UNCHANGED,   /* training left the cascade as it was */
+    UPDATE_UNCHANGED,   /* training left it as it was, or there was nothing new */
     UPDATE_LOST_RECALL, /* refused: the candidate misses too many anchors */
     UPDATE_UNPROVEN,    /* held back: too few labelled samples yet to try it on */
-    UPDATE_NO_BETTER,   /* held back: it does worse on them than the live cascade */
+    UPDATE_NO_BETTER,   /* held back: it does worse on them than what is live */
     UPDATE_CANCELLED,
     UPDATE_ROLLED_BACK, /* these three were asked for, and took the place of an update */
     UPDATE_RESET,
@@ -37,16 +42,20 @@ typedef enum {
 } UpdateOutcome;
 
 typedef struct {
-    UpdateOutcome outcome;
+    UpdateOutcome outcome; /* kept if any part was; otherwise the cascade's */
+    UpdateOutcome parts[PARTS];
     int model_version;             /* the newest published, after this update */
     int samples;                   /* windows taken from the buffer */
     int positives, negatives;      /* labels trained on, over all members and rounds */
     int rounds;                    /* of tri-training that changed a member */
-    float errors[COMMITTEE_SIZE];  /* on the anchors, of the pair that teaches each member */
+    float errors[COMMITTEE_SIZE];  /* of the pair that teaches each member */
     int chosen;                    /* the member that the candidate was built from */
     int layers;                    /* that were cut from its stumps */
     float recall, required_recall; /* the candidate's on the anchors, and the least accepted */
 } UpdateReport;
+
+/* With this outcome for every part, and nothing else. */
+UpdateReport update_report(UpdateOutcome outcome);
 
 /* A word for logs and JSON, such as "lost_recall". */
 const char *update_outcome_name(UpdateOutcome outcome);

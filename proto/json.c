@@ -105,14 +105,19 @@ json_t *update_to_json(const UpdateRecord *update)
     json_t *errors = json_array();
     for (int i = 0; i < COMMITTEE_SIZE; i++)
         json_array_append_new(errors, rounded(report->errors[i], 4));
+    json_t *parts = json_object();
+    for (Part part = 0; part < PARTS; part++)
+        json_object_set_new(parts, PART_NAMES[part],
+                            json_string(update_outcome_name(report->parts[part])));
 
     // clang-format off
-    return json_pack("{so sI so sb ss si si s{si si} si so si si so so}",
+    return json_pack("{so sI so sb ss so si si s{si si} si so si si so so}",
         "time", time_to_json(update->time),
         "frames", (json_int_t)update->frames,
         "cpu_seconds", rounded(update->cpu_seconds, 3),
         "kept", update_went_live(report->outcome),
         "outcome", update_outcome_name(report->outcome),
+        "parts", parts,
         "model_version", report->model_version,
         "samples", report->samples,
         "labels", "positive", report->positives, "negative", report->negatives,

@@ -5,22 +5,16 @@
 
 #include "detector/numbers.h"
 
-enum { DIFFERS = 1, HELD = 2 };
-
-/* Grey levels: above sensor and codec noise, once it is averaged over a cell. */
-enum { TOLERANCE = 10 };
-
-/* Grey levels a second. At first the background moves faster, to shed whoever was in the first
- * picture; later a passer-by barely dents it. */
-static const double EARLY_SPEED = 40, SPEED = 10, EARLY_SECONDS = 3;
-
-static const double FORMING_SECONDS = 1;
-static const float STEADY_CHANGE = 0.45F; /* a crowd close to the camera changes less than this */
-static const float CORE_WIDTH = 0.6F;     /* of a box; its sides are mostly background anyway */
+/* The tolerance follows the picture's contrast, so that people show in the dark, and stays clear
+ * of its noise. Both are measured on one cell in SPARSE each way. */
+enum { LEAST_TOLERANCE = 3, MOST_TOLERANCE = 10, SPARSE = 4 };
+static const float CONTRAST_SHARE = 0.3F;
+enum { NOISE_MULTIPLE = 4 };
 
 void background_clear(Background *background)
 {
-    buffer_release(&background->marks);
+    buffer_release(&background->counts);
+    buffer_release(&background->held);
     buffer_release(&background->levels);
 }
 
@@ -29,101 +23,107 @@ static uint8_t *row_of(const Background *background, const Buffer *cells, int y)
     return (uint8_t *)cells->data + (ptrdiff_t)y * background->width;
 }
 
-static bool restart(Background *background, const Plane *brightness, float cell, double seconds)
+static bool restart(Background *background, const Brightness *brightness, double seconds)
 {
-    size_t size = (size_t)brightness->width * (size_t)brightness->height;
-    if (!buffer_reserve(&background->levels, size) || !buffer_reserve(&background->marks, size))
+    size_t width = (size_t)brightness->plane.width, height = (size_t)brightness->plane.height;
+    size_t counts_size = (width + 1) * (height + 1) * sizeof(int32_t);
+    if (!buffer_reserve(&background->levels, width * height) ||
+        !buffer_reserve(&background->held, width * height) ||
+        !buffer_reserve(&background->counts, counts_size))
         return false;
-    background->width = brightness->width;
-    background->height = brightness->height;
-    background->cell = cell;
+    background->width = brightness->plane.width;
+    background->height = brightness->plane.height;
+    background->cell = brightness->cell;
     background->started = background->updated = seconds;
+    memset(background->counts.data, 0, counts_size);
     for (int y = 0; y < background->height; y++)
-        memcpy(row_of(background, &background->levels, y), plane_row(brightness, y),
-               (size_t)background->width);
+        memcpy(row_of(background, &background->levels, y), plane_row(&brightness->plane, y), width);
     return true;
 }
 
-bool background_compare(Background *background, const Plane *brightness, float cell, double seconds)
+static int median_of(const int histogram[UINT8_MAX + 1], int count)
 {
-    bool same = brightness->width == background->width && brightness->height == background->height;
-    if (!same && !restart(background, brightness, cell, seconds))
-        return false;
+    int value = 0;
+    for (int below = histogram[0]; 2 * below < count; below += histogram[++value])
+        ;
+    return value;
+}
 
-    int changed = 0, width = background->width;
-    for (int y = 0; y < background->height; y++) {
-        const uint8_t *now = plane_row(brightness, y),
+static int choose_tolerance(const Background *background, const Brightness *brightness)
+{
+    int strays[UINT8_MAX + 1] = {0}, count = 0;
+    int64_t sum = 0, squares = 0;
+    for (int y = 0; y < background->height; y += SPARSE) {
+        const uint8_t *now = plane_row(&brightness->plane, y),
                       *usual = row_of(background, &background->levels, y);
-        uint8_t *marks = row_of(background, &background->marks, y);
-#pragma omp simd reduction(+ : changed)
-        for (int x = 0; x < width; x++) {
-            marks[x] = abs(now[x] - usual[x]) > TOLERANCE ? DIFFERS : 0;
-            changed += marks[x];
+        for (int x = 0; x < background->width; x += SPARSE, count++) {
+            strays[abs(now[x] - usual[x])]++;
+            sum += usual[x];
+            squares += (int64_t)usual[x] * usual[x];
         }
     }
-    background->changed = (float)changed / (float)(width * background->height);
+    float contrast = sqrtf((float)(squares * count - sum * sum)) / (float)count;
+    int tolerance =
+        max_int((int)(CONTRAST_SHARE * contrast), NOISE_MULTIPLE * median_of(strays, count));
+    return clamp_int(tolerance, LEAST_TOLERANCE, MOST_TOLERANCE);
+}
+
+bool background_compare(Background *background, const Brightness *brightness, double seconds)
+{
+    bool same = brightness->plane.width == background->width &&
+                brightness->plane.height == background->height;
+    if (!same && !restart(background, brightness, seconds))
+        return false;
+
+    int width = background->width, height = background->height;
+    int tolerance = background->tolerance = choose_tolerance(background, brightness);
+    int32_t *above = background->counts.data;
+    for (int y = 0; y < height; y++, above += width + 1) {
+        const uint8_t *now = plane_row(&brightness->plane, y),
+                      *usual = row_of(background, &background->levels, y);
+        int32_t *counts = above + width + 1;
+        for (int x = 0, in_row = 0; x < width; x++) {
+            in_row += abs(now[x] - usual[x]) > tolerance;
+            counts[x + 1] = above[x + 1] + in_row;
+        }
+    }
+    background->changed = (float)above[width] / (float)(width * height);
+    memset(background->held.data, false, (size_t)width * (size_t)height);
     return true;
-}
-
-typedef struct {
-    int left, top, right, bottom;
-} Cells;
-
-static int to_cell(float pixels, float cell, int size)
-{
-    return clamp_int((int)lroundf(pixels / cell), 0, size);
-}
-
-static Cells cells_of(const Background *background, Box box)
-{
-    float cell = background->cell;
-    return (Cells){to_cell(box.x, cell, background->width),
-                   to_cell(box.y, cell, background->height),
-                   to_cell(box.x + box.w, cell, background->width),
-                   to_cell(box.y + box.h, cell, background->height)};
 }
 
 float background_change(const Background *background, Box box)
 {
-    Cells core = cells_of(background, box_with_aspect(box, CORE_WIDTH * box.w / box.h));
-    int changed = 0;
-    for (int y = core.top; y < core.bottom; y++) {
-        for (int x = core.left; x < core.right; x++)
-            changed += row_of(background, &background->marks, y)[x] & DIFFERS;
-    }
-    return (float)changed / (float)max_int((core.right - core.left) * (core.bottom - core.top), 1);
-}
-
-bool background_is_steady(const Background *background, double seconds)
-{
-    return seconds - background->started >= FORMING_SECONDS && background->changed < STEADY_CHANGE;
+    Cells cells = background_cells(background, box);
+    return (float)background_count(background, cells) / (float)max_int(cells_area(cells), 1);
 }
 
 void background_hold(Background *background, Box box)
 {
-    Cells cells = cells_of(background, box);
-    for (int y = cells.top; y < cells.bottom; y++) {
-        for (int x = cells.left; x < cells.right; x++)
-            row_of(background, &background->marks, y)[x] |= HELD;
-    }
+    Cells cells = background_cells(background, box);
+    for (int y = cells.top; y < cells.bottom; y++)
+        memset(row_of(background, &background->held, y) + cells.left, true,
+               (size_t)(cells.right - cells.left));
 }
 
-void background_learn(Background *background, const Plane *brightness, double seconds)
+void background_learn(Background *background, const Brightness *brightness, double seconds,
+                      double pace)
 {
-    double speed = seconds - background->started < EARLY_SECONDS ? EARLY_SPEED : SPEED;
+    double speed = pace * background->tolerance;
     double due = floor((seconds - background->updated) * speed);
     if (due < 1)
         return;
     background->updated += due / speed;
 
-    int step = (int)fmin(due, UINT8_MAX), width = background->width;
+    uint8_t step = (uint8_t)fmin(due, UINT8_MAX);
+    int width = background->width;
     for (int y = 0; y < background->height; y++) {
-        const uint8_t *now = plane_row(brightness, y),
-                      *marks = row_of(background, &background->marks, y);
+        const uint8_t *now = plane_row(&brightness->plane, y),
+                      *held = row_of(background, &background->held, y);
         uint8_t *usual = row_of(background, &background->levels, y);
 #pragma omp simd
         for (int x = 0; x < width; x++) {
-            int reach = marks[x] & HELD ? 0 : step;
+            int reach = held[x] ? 0 : step;
             usual[x] = (uint8_t)(usual[x] + clamp_int(now[x] - usual[x], -reach, reach));
         }
     }

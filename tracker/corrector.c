@@ -224,13 +224,17 @@ static int insist(Corrector *corrector, const Hit *hit, Observation *observation
     for (Observation *seen = observations; seen < observations + count; seen++) {
         if (box_iou(seen->box, hit->box) >= MISSED_IOU) {
             seen->strength = fmaxf(seen->strength, MISSED_STRENGTH);
+            seen->insisted = true;
             return count;
         }
     }
     pyramid_cut(corrector->scanned.pyramid, corrector->window, hit->place, corrector->sample);
     count = min_int(count, SCANNER_MAX_FINDS - 1); /* the faintest gives way */
-    observations[count] = (Observation){hit->box, MISSED_STRENGTH,
-                                        look_of(corrector->window, corrector->sample), hit->place};
+    observations[count] = (Observation){.box = hit->box,
+                                        .strength = MISSED_STRENGTH,
+                                        .look = look_of(corrector->window, corrector->sample),
+                                        .place = hit->place,
+                                        .insisted = true};
     return count + 1;
 }
 

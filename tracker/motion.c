@@ -92,6 +92,11 @@ float motion_surprise(const Motion *motion, Box box)
     return (distance + logf(vagueness)) / 2;
 }
 
+float motion_deviation(const Motion *motion, int which)
+{
+    return sqrtf(motion->of[which].position_variance + reading_variance(height_of(motion), which));
+}
+
 Box motion_box(const Motion *motion)
 {
     float height = height_of(motion), width = height * motion->aspect;

@@ -30,4 +30,7 @@ void motion_correct(Motion *motion, Box box, float doubt);
  * expected, and more the further off or the vaguer the expectation. */
 float motion_surprise(const Motion *motion, Box box);
 
+/* The standard deviation of a detection about the expected ACROSS, DOWN or HEIGHT. */
+float motion_deviation(const Motion *motion, int which);
+
 Box motion_box(const Motion *motion);

@@ -39,7 +39,7 @@ int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, 
                   const ObserverSettings *settings, Observation observations[SCANNER_MAX_FINDS])
 {
     Hit *hits;
-    int count = scanner_scan(scanner, cascade, frame, (float)settings->min_height, &hits);
+    int count = scanner_end(scanner, &hits);
     if (count < 0)
         return -1;
     corrector_begin(observer->corrector, settings->corrections, scanner_last(scanner),
@@ -53,8 +53,10 @@ int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, 
         float strength = cascade_log_odds(cascade, find->score);
         if (settings->verify)
             strength = verifier_revise(observer->verifier, observer->sample, strength);
-        observations[i] = (Observation){find->box, strength,
-                                        look_of(&cascade->window, observer->sample), find->place};
+        observations[i] = (Observation){.box = find->box,
+                                        .strength = strength,
+                                        .look = look_of(&cascade->window, observer->sample),
+                                        .place = find->place};
     }
     return corrector_raise(observer->corrector, observations, count);
 }

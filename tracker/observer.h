@@ -1,4 +1,4 @@
-/* Turns a frame into observations: scans it, suppresses, has the verifier revise each find, takes
+/* Turns a frame's scan into observations: suppresses, has the verifier revise each find, takes
  * its look, and applies corrections. Serves one thread at a time, and allocates only what the
  * scanner does. */
 #pragma once
@@ -11,7 +11,6 @@
 typedef struct Observer Observer;
 
 typedef struct {
-    int min_height; /* pixels */
     bool verify;
     const Corrections *corrections; /* may be NULL */
 } ObserverSettings;
@@ -20,7 +19,7 @@ typedef struct {
 Observer *observer_new(const Model *model);
 void observer_free(Observer *observer);
 
-/* The cascade is any of the model's window. Returns the number of observations, or -1 when out of
- * memory. */
+/* Ends the scan that was begun with this cascade and frame. Returns the number of observations, or
+ * -1 when out of memory. */
 int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, const Frame *frame,
                   const ObserverSettings *settings, Observation observations[SCANNER_MAX_FINDS]);

@@ -17,8 +17,9 @@ Track track_start(const Observation *observation)
         .id = NO_TRACK,
         .motion = motion_start(observation->box),
         .look = observation->look,
-        .belief = fminf(observation->strength, BELIEF_CAP) - NEWCOMER_DOUBT,
-        .strength = observation->strength,
+        .belief = fminf(observation_odds(observation), BELIEF_CAP) - NEWCOMER_DOUBT,
+        .strength = observation_odds(observation),
+        .proof = fminf(observation->strength, BELIEF_CAP) - NEWCOMER_DOUBT,
         .sightings = 1,
         .first_box = observation->box,
     };
@@ -31,12 +32,19 @@ void track_advance(Track *track, float seconds)
     track->unseen += seconds;
 }
 
+static void smooth(float *belief, float strength, float seconds)
+{
+    strength = fminf(strength, BELIEF_CAP);
+    float time_constant = strength > *belief ? RISE_SECONDS : FALL_SECONDS;
+    *belief += share_of(seconds, time_constant) * (strength - *belief);
+}
+
 void track_see(Track *track, const Observation *observation, float seconds)
 {
     track->sightings++;
     track->unseen = 0;
-    track->strength = observation->strength;
-    float clarity = logistic(observation->strength);
+    track->strength = observation_odds(observation);
+    float clarity = logistic(track->strength);
     motion_correct(&track->motion, observation->box, 1 + WEAK_DOUBT * (1 - clarity));
 
     Box now = motion_box(&track->motion), first = track->first_box;
@@ -48,9 +56,8 @@ void track_see(Track *track, const Observation *observation, float seconds)
     float young = 1 / (float)track->sightings;
     look_blend(&track->look, &observation->look,
                clarity * fmaxf(share_of(seconds, LOOK_SECONDS), young));
-    float strength = fminf(observation->strength, BELIEF_CAP);
-    float time_constant = strength > track->belief ? RISE_SECONDS : FALL_SECONDS;
-    track->belief += share_of(seconds, time_constant) * (strength - track->belief);
+    smooth(&track->belief, track->strength, seconds);
+    smooth(&track->proof, observation->strength, seconds);
 }
 
 void track_follow(Track *track, Box box, float seconds)
@@ -63,8 +70,9 @@ void track_follow(Track *track, Box box, float seconds)
 void track_miss(Track *track, float hidden, float seconds)
 {
     motion_slow(&track->motion, seconds);
-    float time_constant = MISS_SECONDS * (1 + HIDDEN_PATIENCE * hidden);
-    track->belief += share_of(seconds, time_constant) * fminf(MISS_STRENGTH - track->belief, 0);
+    float share = share_of(seconds, MISS_SECONDS * (1 + HIDDEN_PATIENCE * hidden));
+    track->belief += share * fminf(MISS_STRENGTH - track->belief, 0);
+    track->proof += share * fminf(MISS_STRENGTH - track->proof, 0);
     track->strength = fminf(MISS_STRENGTH * (1 - hidden), track->belief);
 }
 
@@ -74,7 +82,7 @@ float track_match_gain(const Track *track, const Observation *observation)
         fabsf(logf(observation->box.h / motion_box(&track->motion).h)) > SIZE_GATE)
         return 0;
     float gain = MATCH_ALLOWANCE - (track_is_confirmed(track) ? 0 : STRANGER_PENALTY) +
-                 STRENGTH_BONUS * fminf(observation->strength, STRENGTH_CAP) -
+                 STRENGTH_BONUS * fminf(observation_odds(observation), STRENGTH_CAP) -
                  motion_surprise(&track->motion, observation->box);
     return gain > 0 ? gain - LOOK_PENALTY * look_distance(&track->look, &observation->look) : 0;
 }
@@ -90,7 +98,12 @@ float track_rejoin_gain(const Track *lost, const Track *newcomer)
 bool track_deserves_id(const Track *track)
 {
     return track->sightings >= CONFIRM_SIGHTINGS && track->age >= CONFIRM_SECONDS &&
-           track->belief >= CONFIRM_BELIEF;
+           track->proof >= CONFIRM_BELIEF;
+}
+
+bool track_has_walked(const Track *track)
+{
+    return track_is_confirmed(track) && track->journey >= JOURNEY;
 }
 
 float track_confidence(const Track *track)

@@ -4,15 +4,19 @@
 #include <stdbool.h>
 
 #include "detector/pyramid.h"
+#include "learner/silhouette.h"
 #include "tracker/look.h"
 #include "tracker/motion.h"
 
 /* One of the detector's finds in the present frame. */
 typedef struct {
     Box box;
-    float strength; /* log odds */
+    float strength; /* log odds, by its appearance */
     Look look;
     Place place; /* of its best window */
+    Silhouette silhouette;
+    bool insisted; /* the operator said that it is an object */
+    float favour;  /* the log odds that its motion and size add */
 } Observation;
 
 typedef struct {
@@ -21,12 +25,18 @@ typedef struct {
     Look look;
     float belief;   /* smoothed strength */
     float strength; /* in the present frame */
+    float proof;    /* as belief, but without favour, which could make a deer a person */
     int sightings;
     int observation; /* its index in the present frame, or below zero */
     Box first_box;
     float journey;     /* the furthest that it has been seen from there, in its heights */
     float age, unseen; /* seconds since its first sighting, and its last */
 } Track;
+
+static inline float observation_odds(const Observation *observation)
+{
+    return observation->strength + observation->favour;
+}
 
 Track track_start(const Observation *observation);
 
@@ -48,6 +58,9 @@ float track_match_gain(const Track *track, const Observation *observation);
 float track_rejoin_gain(const Track *lost, const Track *newcomer);
 
 bool track_deserves_id(const Track *track);
+
+/* Whether it is confirmed, and has gone further than foliage or shadows sway. */
+bool track_has_walked(const Track *track);
 
 /* As log odds. */
 float track_confidence(const Track *track);

@@ -184,8 +184,9 @@ static void confirm(Tracker *tracker)
 static void welcome(Tracker *tracker, const Scene *scene)
 {
     for (int o = 0; o < scene->count && tracker->count < MAX_TRACKS; o++) {
-        if (!tracker->taken[o] && scene->observations[o].strength >= BIRTH_STRENGTH) {
-            tracker->tracks[tracker->count] = track_start(&scene->observations[o]);
+        const Observation *seen = &scene->observations[o];
+        if (!tracker->taken[o] && seen->strength + fmaxf(seen->favour, 0) >= BIRTH_STRENGTH) {
+            tracker->tracks[tracker->count] = track_start(seen);
             tracker->tracks[tracker->count++].observation = o;
             tracker->taken[o] = true;
         }
@@ -203,7 +204,8 @@ static void report(const Tracker *tracker, const Scene *scene, Detections *detec
     for (int o = 0; o < scene->count; o++) {
         const Observation *stray = &scene->observations[o];
         if (!tracker->taken[o])
-            detections_add(detections, stray->box, stray->strength - NEWCOMER_DOUBT, NO_TRACK);
+            detections_add(detections, stray->box, observation_odds(stray) - NEWCOMER_DOUBT,
+                           NO_TRACK);
     }
 }
 
@@ -219,6 +221,27 @@ void tracker_step(Tracker *tracker, const Scene *scene, Detections *detections)
     report(tracker, scene, detections);
 }
 
+static float reach(const Motion *motion, int which)
+{
+    return fminf(EXPECTED_DEVIATIONS * motion_deviation(motion, which),
+                 EXPECTED_REACH * motion_box(motion).h);
+}
+
+int tracker_expect(const Tracker *tracker, double seconds, Expectation expectations[MAX_TRACKS])
+{
+    int count = 0;
+    for (int t = 0; t < tracker->count; t++) {
+        Track track = tracker->tracks[t];
+        track_advance(&track, (float)(seconds - tracker->seconds));
+        if (track.unseen > COAST_SECONDS)
+            continue;
+        expectations[count++] =
+            (Expectation){motion_box(&track.motion), reach(&track.motion, ACROSS),
+                          reach(&track.motion, DOWN), expf(SIZE_GATE)};
+    }
+    return count;
+}
+
 const Track *tracker_owner(const Tracker *tracker, int observation)
 {
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
@@ -226,4 +249,10 @@ const Track *tracker_owner(const Tracker *tracker, int observation)
             return track;
     }
     return NULL;
+}
+
+const Track *tracker_tracks(const Tracker *tracker, int *count)
+{
+    *count = tracker->count;
+    return tracker->tracks;
 }

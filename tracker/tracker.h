@@ -28,8 +28,21 @@ typedef struct {
 Tracker *tracker_new(const Model *model);
 void tracker_free(Tracker *tracker);
 
+/* Where a find could continue a track. */
+typedef struct {
+    Box box;
+    float across, down; /* how far its centre may be from this one's, in pixels */
+    float growth;       /* how many times taller or shorter it may be */
+} Expectation;
+
+/* Of the frame at this time, before it is stepped through. Returns their number. */
+int tracker_expect(const Tracker *tracker, double seconds, Expectation expectations[MAX_TRACKS]);
+
 /* Lists the frame's tracks, and its finds that belong to none. */
 void tracker_step(Tracker *tracker, const Scene *scene, Detections *detections);
 
 /* The track that an observation of the last step belongs to, or NULL. */
 const Track *tracker_owner(const Tracker *tracker, int observation);
+
+/* Every track after the last step, seen or not. */
+const Track *tracker_tracks(const Tracker *tracker, int *count);

@@ -53,6 +53,13 @@ static const float STRANGER_SECONDS = 0.3F; /* unseen, before an unconfirmed tra
 static const float COAST_SECONDS = 2;       /* unseen, and still reported and matched */
 static const float MEMORY_SECONDS = 6;      /* unseen, and a newcomer may still turn out to be it */
 static const float EXIT_SHARE = 0.75F;      /* with less in the picture, an unseen track has left */
+static const float JOURNEY = 0.5F;          /* from where it began, and it has walked */
+
+/* ---- Expecting: where the next frame is scanned for a track ---- */
+
+static const float EXPECTED_DEVIATIONS = 2.5F;
+static const float EXPECTED_REACH =
+    0.4F; /* at most; whatever goes further has changed the picture */
 
 /* ---- Rejoining: as matching, but over a longer gap looks count for more ---- */
 

@@ -29,5 +29,5 @@ Test(cascade, an_early_floor_rejects_what_would_end_well)
     cr_expect(cascade_score(cascade, (uint8_t[]){11}, &passed) == 105 && passed);
     cr_expect_float_eq(logistic(cascade_log_odds(cascade, 95)), 0.5, 1e-6);
     cr_expect_float_eq(logistic(cascade_log_odds(cascade, 105)), 0.731, 1e-3);
-    cascade_free(cascade);
+    cascade_release(cascade);
 }

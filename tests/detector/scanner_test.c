@@ -40,7 +40,7 @@ static void expect_hits_match_their_samples(const Window *window, int width, int
     Hit *hits;
     int count = 0;
     for (int tries = 0; tries < 200 && (count < 2 * KERNEL_LANES || count > 3000); tries++) {
-        cascade_free(cascade);
+        cascade_release(cascade);
         cascade = cascade_random(window, 320, 200, &random);
         count = scanner_scan(scanner, cascade, &frame, 2 * window->object_height, &hits);
     }
@@ -51,7 +51,7 @@ static void expect_hits_match_their_samples(const Window *window, int width, int
         cr_assert_eq(cascade_score(cascade, sample, &passed), (int)hits[i].score);
         cr_assert(passed);
     }
-    cascade_free(cascade);
+    cascade_release(cascade);
     frame_clear(&frame);
 }
 
@@ -87,7 +87,7 @@ Test(scanner, every_position_is_scanned_once)
     cr_expect(first.x < 0 && first.y < 0 && last.x + last.w > 1100 && last.y + last.h > 560);
     cr_expect_geq(tallest, 560);
     frame_clear(&frame);
-    cascade_free(cascade);
+    cascade_release(cascade);
 }
 
 Test(scanner, frames_of_any_size_are_safe)
@@ -100,5 +100,5 @@ Test(scanner, frames_of_any_size_are_safe)
         cr_assert_eq(scanner_scan(scanner, cascade, &frame, 25, &hits), 0);
         frame_clear(&frame);
     }
-    cascade_free(cascade);
+    cascade_release(cascade);
 }

@@ -107,14 +107,14 @@ def test_learning_is_causal_repeatable_and_counted(detect, footage, tmp_path, me
     clip = tmp_path / "clip.avi"
     ffmpeg("-i", footage, "-frames:v", 60, "-c", "copy", clip)
     flags = [clip, "--learn", "--method", method, "--update-interval"]
-    frames = detect(*flags, 10, "--stats", tmp_path / "stats.json")
+    frames = detect(*flags, 5, "--stats", tmp_path / "stats.json")
     unlearned = detect(*flags, 0)
-    assert frames == detect(*flags, 10)
-    assert frames[:10] == unlearned[:10]
+    assert frames == detect(*flags, 5)
+    assert frames[:5] == unlearned[:5]
     assert frames[-1]["model_version"] > 1 and unlearned[-1]["model_version"] == 1
 
     stats = json.loads((tmp_path / "stats.json").read_text())
-    assert (stats["frames"], stats["updates"]) == (60, 6)
+    assert (stats["frames"], stats["updates"]) == (60, 12)
     assert stats["hot_seconds"] > 0 and stats["update_seconds"] > 0
 
 

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from cameras import ffmpeg
 from conftest import ROOT
 from rig import Daemon
 
@@ -45,12 +46,12 @@ def test_it_survives_a_kill_and_belongs_to_one_method(serve, footage, learned):
 
 def test_a_damaged_file_is_set_aside(serve, footage, learned):
     _, folder = learned
-    spoiled = (folder / "cascade").read_bytes()[:-1]
-    (folder / "cascade").write_bytes(spoiled)
+    spoiled = (folder / "knowledge").read_bytes()[:-1]
+    (folder / "knowledge").write_bytes(spoiled)
     daemon = serve(frozen(footage))
     assert daemon.wait_for_frames("porch", 1)["model_version"] == 1
     assert "damaged" in daemon.log and "set aside" in daemon.log
-    assert [path.read_bytes() for path in folder.glob("cascade.refused-*")] == [spoiled]
+    assert [path.read_bytes() for path in folder.glob("knowledge.refused-*")] == [spoiled]
 
 
 def test_learning_goes_on_where_nothing_can_be_written(serve, footage, tmp_path):
@@ -80,8 +81,15 @@ def test_rollback_export_and_reset(cli, serve, footage, tmp_path):
     def export():
         url = f"http://127.0.0.1:{daemon.port}/api/v1/cameras/porch/learner/export"
         token = f"Authorization: Bearer {daemon.token}"
-        return subprocess.check_output(["curl", "-sSf", "--noproxy", "*", "-H", token, url])
+        path = tmp_path / "learned.model"
+        subprocess.run(["curl", "-sSf", "--noproxy", "*", "-H", token, "-o", path, url], check=True)
+        return path
 
+    def found_by(model):
+        return cli.output("detect", clip, "--model", model, "--threshold", 0)
+
+    clip = tmp_path / "clip.y4m"
+    ffmpeg("-i", footage, "-frames:v", 30, clip)
     daemon = serve(frozen(footage))
     daemon.api("cameras/porch/learner/export", status=409)
     daemon.reload(camera(footage))
@@ -91,11 +99,12 @@ def test_rollback_export_and_reset(cli, serve, footage, tmp_path):
     daemon.reload(camera(footage))
     later = daemon.wait_for_frames("porch", 12)
     assert later["paused"] and later["model_version"] == rolled["model_version"]
-    (tmp_path / "learned.model").write_bytes(export())
-    assert "2368 trees" in cli.output("model", tmp_path / "learned.model")
+    exported = export()
+    assert "one camera's scene" in cli.output("model", exported)
+    assert found_by(exported) != found_by(ROOT / "models/person")
 
     assert steer("reset", "reset")["model_version"] == rolled["model_version"] + 1
-    assert export() == (ROOT / "models/person").read_bytes()
+    assert found_by(export()) == found_by(ROOT / "models/person")
 
     resumed = daemon.api("cameras/porch/learner/resume", "POST")
     assert not resumed["paused"]

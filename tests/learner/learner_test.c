@@ -8,6 +8,7 @@
 #include "learner/anchors.h"
 #include "learner/online.h"
 #include "learner/trial.h"
+#include "tests/support/exhibits.h"
 
 #include <glib.h>
 
@@ -26,8 +27,8 @@ static void set_up(void)
 
 static void clean_up(void)
 {
-    cascade_free(after);
-    cascade_free(before);
+    cascade_release(after);
+    cascade_release(before);
     learner_free(learner);
     model_free(model);
 }
@@ -39,9 +40,11 @@ static const Samples NONE;
 static void study(Method method, Seating seating, Evidence evidence, const atomic_bool *cancel)
 {
     learner = learner_new(model, method, seating);
-    before = cascade_copy(learner_cascade(learner));
-    cr_assert(learner_update(learner, &evidence, cancel, &report));
-    after = cascade_copy(learner_cascade(learner));
+    before = learner_first_cascade(model, method);
+    Lore lore = {.cascade = cascade_keep(before)};
+    cr_assert(learner_update(learner, &evidence, &lore, cancel, &report));
+    report.outcome = report.parts[PART_CASCADE];
+    after = lore.cascade;
 }
 
 static void update(Method method, const Samples *detections, const atomic_bool *cancel)
@@ -49,12 +52,17 @@ static void update(Method method, const Samples *detections, const atomic_bool *
     study(method, SEATING_STUMPS, (Evidence){.of = {&NONE, &NONE, detections}}, cancel);
 }
 
-/* The first few anchors, as if the scene had labelled them. */
-static void witness(Side as_background, int count)
+/* The first few anchors of these sides, as if the scene had labelled them. */
+static void witness(Side as_background, int count, const Samples *corrected)
 {
-    Samples background = model->anchors[as_background], objects = model->anchors[1 - as_background];
-    background.count = objects.count = count;
-    study(METHOD_SCENE, SEATING_GOB, (Evidence){{&background, &objects, &NONE}, true}, NULL);
+    Samples background = exhibits_of(model, as_background, 0, count, false);
+    Samples objects = exhibits_of(model, 1 - as_background, 0, count, true);
+    Samples ambiguous = exhibits_of(model, OBJECT, count, 20, true);
+    study(METHOD_SCENE, SEATING_MIXED,
+          (Evidence){{&background, &objects, &ambiguous}, true, corrected}, NULL);
+    samples_release(&ambiguous);
+    samples_release(&objects);
+    samples_release(&background);
 }
 
 Test(learner, scene_adds_layers_behind_the_untouched_trees)
@@ -113,7 +121,7 @@ Test(learner, a_candidate_that_loses_recall_is_refused)
 Test(learner, nothing_detected_changes_nothing)
 {
     update(METHOD_SCENE, &NONE, NULL);
-    cr_expect_eq(report.outcome, UPDATE_NO_SAMPLES);
+    cr_expect_eq(report.outcome, UPDATE_UNCHANGED);
     cr_expect(cascade_equal(before, after));
 }
 
@@ -126,18 +134,31 @@ Test(learner, a_cancelled_update_changes_nothing)
     cr_expect(cascade_equal(before, after));
 }
 
-Test(learner, gob_can_take_a_seat_but_the_cascade_is_of_stumps)
+Test(learner, blocks_and_motion_teach_but_the_cascade_is_of_stumps)
 {
-    study(METHOD_SCENE, SEATING_GOB, (Evidence){.of = {&NONE, &NONE, &model->anchors[OBJECT]}},
-          NULL);
-    cr_expect(report.rounds > 0 && report.chosen < COMMITTEE_SIZE - 1);
-    /* The pairs that include it make fewer mistakes when they agree. */
-    cr_expect(report.errors[0] < report.errors[2] && report.errors[1] < report.errors[2]);
+    witness(BACKGROUND, 100, NULL);
+    cr_expect(report.rounds > 0 && report.chosen == SEAT_STUMPS);
+    /* The pairs that include motion make fewer mistakes when they agree. */
+    cr_expect_lt(report.errors[SEAT_STUMPS], report.errors[SEAT_MOTION]);
+    cr_expect_eq(report.parts[PART_MOTION], UPDATE_KEPT);
+}
+
+Test(learner, corrections_are_taught_at_every_update)
+{
+    witness(BACKGROUND, 1, NULL);
+    int negatives = report.negatives;
+    clean_up();
+    set_up();
+    report = (UpdateReport){0};
+    Samples corrected[SIDES] = {model->anchors[BACKGROUND]};
+    corrected[BACKGROUND].count = 3;
+    witness(BACKGROUND, 1, corrected);
+    cr_expect_eq(report.negatives, negatives + 3);
 }
 
 Test(learner, a_candidate_waits_for_enough_labelled_samples)
 {
-    witness(BACKGROUND, TRIAL_ONE_IN * (TRIAL_QUORUM - 1));
+    witness(BACKGROUND, TRIAL_ONE_IN * (TRIAL_QUORUM - 1), NULL);
     cr_expect_eq(report.outcome, UPDATE_UNPROVEN);
     cr_expect(cascade_equal(before, after));
 }
@@ -145,18 +166,21 @@ Test(learner, a_candidate_waits_for_enough_labelled_samples)
 Test(learner, a_scene_with_one_false_alarm_learns_to_doubt_it)
 {
     const uint8_t *alarm = samples_at(&model->anchors[BACKGROUND], 0);
-    Samples background = {.size = model->anchors->size}, objects = model->anchors[OBJECT];
-    for (objects.count = 0; objects.count < 100; objects.count++)
-        cr_assert(samples_append(&background, alarm));
-    study(METHOD_SCENE, SEATING_GOB, (Evidence){{&background, &objects, &NONE}, true}, NULL);
+    Samples background = exhibits_of(model, BACKGROUND, 0, 100, false);
+    Samples objects = exhibits_of(model, OBJECT, 0, 100, true);
+    for (int i = 0; i < background.count; i++)
+        memcpy(samples_at(&background, i), alarm, (size_t)model->anchors->size);
+    study(METHOD_SCENE, SEATING_MIXED, (Evidence){.of = {&background, &objects, &NONE}, true},
+          NULL);
     cr_assert_eq(report.outcome, UPDATE_KEPT);
     cr_expect_lt(cascade_appraise(after, alarm), cascade_appraise(before, alarm) - 0.5);
+    samples_release(&objects);
     samples_release(&background);
 }
 
 Test(learner, labels_the_wrong_way_round_never_go_live)
 {
-    witness(OBJECT, 300);
+    witness(OBJECT, 300, NULL);
     cr_expect_eq(report.outcome, UPDATE_LOST_RECALL);
     cr_expect(cascade_equal(before, after));
 }

@@ -1,5 +1,7 @@
 #include "learner/state.h"
 
+#include <math.h>
+
 #include "learner/online.h"
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
@@ -7,6 +9,7 @@
 
 static Model model = {.checksum = 7};
 static Committee saved, loaded;
+static Knowledge knowledge, read_back;
 static Error error;
 
 static void set_up(void)
@@ -19,13 +22,18 @@ static void set_up(void)
         selectors_init(saved.members[m].selectors, SELECTORS, &UPRIGHT_WINDOW, &random);
     for (int b = 0; b < VERIFIER_BLOCKS; b++)
         saved.blocks[b] = (Block){.corners = {0, 1, 2, 3}, .threshold = (float)b};
-    cr_assert(state_save_cascade("cascade", &model, model.cascade, 42, &error));
+    knowledge = knowledge_of(model.cascade);
+    knowledge.perspective.tolerance = 0.25F;
+    knowledge.in[LIGHT_NIGHT].silhouettes.masses[OBJECT] = 50;
+    cr_assert(state_save_knowledge("knowledge", &model, &knowledge, 42, &error));
     cr_assert(state_save_committee("committee", &model, &saved, &error));
 }
 
 static void clean_up(void)
 {
-    cascade_free(model.cascade);
+    knowledge_release(&read_back);
+    knowledge_release(&knowledge);
+    cascade_release(model.cascade);
     scratch_leave();
 }
 
@@ -34,10 +42,10 @@ TestSuite(state, .init = set_up, .fini = clean_up);
 Test(state, comes_back_as_it_was_saved)
 {
     int version;
-    Cascade *cascade = state_load_cascade("cascade", &model, &version, &error);
-    cr_assert(cascade && version == 42 && cascade_equal(cascade, model.cascade));
-    cr_expect_float_eq(cascade->calibration.scale, model.cascade->calibration.scale, 0);
-    cascade_free(cascade);
+    cr_assert(state_load_knowledge("knowledge", &model, &read_back, &version, &error));
+    cr_expect(version == 42 && knowledge_equal(&read_back, &knowledge));
+    cr_expect_float_eq(read_back.in[LIGHT_DAY].cascade->calibration.scale,
+                       model.cascade->calibration.scale, 0);
 
     cr_assert(state_load_committee("committee", &model, &loaded, &error));
     cr_expect_arr_eq(loaded.members, saved.members, sizeof saved.members);
@@ -47,15 +55,15 @@ Test(state, comes_back_as_it_was_saved)
 Test(state, is_tied_to_its_model)
 {
     model.checksum++;
-    cr_expect_null(state_load_cascade("cascade", &model, &(int){0}, &error));
+    cr_expect_not(state_load_knowledge("knowledge", &model, &read_back, &(int){0}, &error));
     expect_message(error, "another model");
     cr_expect_not(state_load_committee("committee", &model, &loaded, &error));
 }
 
 Test(state, one_file_is_not_taken_for_the_other)
 {
-    cr_expect_null(state_load_cascade("committee", &model, &(int){0}, &error));
-    expect_message(error, "not an egret learned cascade");
+    cr_expect_not(state_load_knowledge("committee", &model, &read_back, &(int){0}, &error));
+    expect_message(error, "not an egret learned knowledge");
 }
 
 Test(state, an_unsound_committee_leaves_the_present_one)
@@ -64,4 +72,12 @@ Test(state, an_unsound_committee_leaves_the_present_one)
     cr_assert(state_save_committee("committee", &model, &saved, &error));
     cr_expect_not(state_load_committee("committee", &model, &loaded, &error));
     cr_expect_float_eq(loaded.members[0].selectors[0].stumps[0].right, 0, 0);
+}
+
+Test(state, an_unsound_perspective_is_refused)
+{
+    knowledge.perspective.down = NAN;
+    cr_assert(state_save_knowledge("knowledge", &model, &knowledge, 1, &error));
+    cr_expect_not(state_load_knowledge("knowledge", &model, &read_back, &(int){0}, &error));
+    expect_message(error, "perspective");
 }

@@ -25,27 +25,20 @@ TestSuite(background, .init = set_up, .fini = clean_up);
 
 static void watch(double seconds, bool hold)
 {
+    Brightness brightness = {frame.y, 1};
     for (int i = 0; i < seconds * 10; i++) {
         now += 0.1;
-        cr_assert(background_compare(&background, &frame.y, 1, now));
+        cr_assert(background_compare(&background, &brightness, now));
         if (hold)
             background_hold(&background, VISITOR);
-        background_learn(&background, &frame.y, now);
+        background_learn(&background, &brightness, now, 1);
     }
-}
-
-Test(background, needs_a_moment_to_form)
-{
-    watch(0.5, false);
-    cr_expect_not(background_is_steady(&background, now));
-    watch(1, false);
-    cr_expect(background_is_steady(&background, now));
 }
 
 Test(background, a_visitor_differs_and_a_parcel_is_absorbed)
 {
     watch(5, false);
-    frame_paint(&frame, VISITOR, 30);
+    frame_paint(&frame, VISITOR, 90);
     watch(1, false);
     cr_expect_float_eq(background_change(&background, VISITOR), 1, 1e-6);
     cr_expect_float_eq(background_change(&background, (Box){50, 10, 12, 30}), 0, 1e-6);
@@ -61,14 +54,18 @@ Test(background, someone_held_stays_apart_for_ten_minutes)
     cr_expect_float_eq(background_change(&background, VISITOR), 1, 1e-6);
 }
 
-Test(background, a_light_switch_unsettles_it_until_it_has_caught_up)
+Test(background, a_faint_change_counts_only_in_a_flat_picture)
 {
-    watch(5, false);
-    frame_paint(&frame, (Box){0, 0, 80, 60}, 60);
     watch(1, false);
-    cr_expect_not(background_is_steady(&background, now));
-    watch(10, false);
-    cr_expect(background_is_steady(&background, now));
+    frame_paint(&frame, VISITOR, 122);
+    watch(0.1, false);
+    cr_expect_float_eq(background_change(&background, VISITOR), 1, 1e-6);
+
+    frame_paint(&frame, (Box){40, 0, 40, 60}, 20);
+    watch(60, false);
+    frame_paint(&frame, VISITOR, 128);
+    watch(0.1, false);
+    cr_expect_float_eq(background_change(&background, VISITOR), 0, 1e-6);
 }
 
 Test(background, a_new_size_starts_afresh)
@@ -76,6 +73,8 @@ Test(background, a_new_size_starts_afresh)
     watch(5, false);
     frame_clear(&frame);
     frame = frame_new(200, 100);
+    frame_paint(&frame, VISITOR, 30);
     watch(0.1, false);
-    cr_expect_not(background_is_steady(&background, now));
+    cr_expect_float_eq(background.changed, 0, 0);
+    cr_expect_float_eq(background.started, now, 0);
 }

@@ -46,7 +46,7 @@ static void tear_down(void)
     corrections_release(corrections);
     corrector_free(corrector);
     scanner_free(scanner);
-    cascade_free(cascade);
+    cascade_release(cascade);
 }
 
 TestSuite(corrector, .init = set_up, .fini = tear_down);

@@ -24,7 +24,7 @@ static void set_up(void)
 static void clean_up(void)
 {
     tracker_free(tracker);
-    cascade_free(model.cascade);
+    cascade_release(model.cascade);
 }
 
 TestSuite(tracker, .init = set_up, .fini = clean_up);
@@ -184,4 +184,17 @@ Test(tracker, a_miss_is_a_miss_even_if_no_time_has_passed)
     show((Observation[]){person(300, STRONG, RED)}, 1);
     show(NULL, 0);
     cr_expect_eq(found.count, 0);
+}
+
+AT_BOTH_RATES(favour_alone_confirms_nobody_and_its_lack_stops_nobody)
+{
+    for (int i = 0; i < 30; i++) {
+        Observation both[] = {person(100, 2, RED), person(600, STRONG, RED)};
+        both[0].favour = 3;
+        both[1].favour = -2;
+        show(both, 2);
+    }
+    cr_assert_eq(found.count, 2);
+    for (int i = 0; i < found.count; i++)
+        cr_expect_eq(found.items[i].track != NO_TRACK, found.items[i].box.x > 300);
 }

@@ -9,9 +9,10 @@ enum { WALKER, MARK };
 
 static Model model;
 static Tracker *tracker;
-static Pyramid *pyramid;
-static Background background;
-static Verdict verdicts[SCANNER_MAX_FINDS];
+static Scenery scenery;
+static Testimony testimony;
+static Knowledge knowledge = {.perspective = {.base = 0.5F, .tolerance = 0.2F}};
+static int frames;
 
 static void set_up(void)
 {
@@ -19,55 +20,80 @@ static void set_up(void)
     for (int b = 0; b < VERIFIER_BLOCKS; b++)
         model.verifier[b] = (Block){.corners = {0, 0, 4, 4}};
     tracker = tracker_new(&model);
-    pyramid = pyramid_new(kernels_select());
 }
 
 static void clean_up(void)
 {
-    background_clear(&background);
-    pyramid_free(pyramid);
+    scenery_clear(&scenery);
     tracker_free(tracker);
-    cascade_free(model.cascade);
+    cascade_release(model.cascade);
 }
 
 TestSuite(witness, .init = set_up, .fini = clean_up);
 
-/* Plays two seconds. Returns the number of verdicts on the last frame, which is this bright. */
-static int play(float mark_strength, uint8_t last_brightness)
+static void play(double seconds, float mark_strength, uint8_t shade)
 {
-    int count = 0;
-    for (int i = 0; i <= 20; i++) {
+    for (int end = frames + (int)(seconds * 10); frames < end; frames++) {
         Observation seen[] = {
-            [WALKER] = {.box = {20 + 8.0F * (float)i, 40, 36, 100}, .strength = 6},
-            [MARK] = {.box = {340, 40, 36, 100}, .strength = mark_strength}};
-        Frame frame = frame_new(400, 200);
-        frame_paint(&frame, (Box){0, 0, 400, 200}, i < 20 ? 128 : last_brightness);
+            [WALKER] = {.box = {20 + 8.0F * (float)frames, 40, 36, 100}, .strength = 6},
+            [MARK] = {.box = {1500, 40, 36, 100}, .strength = mark_strength}};
+        Frame frame = frame_new(1600, 200);
+        frame_paint(&frame, (Box){0, 0, 1600, 200}, shade);
         frame_paint(&frame, seen[WALKER].box, 30);
-        cr_assert(pyramid_load(pyramid, &frame, 0, 0));
-        frame_clear(&frame);
+        Brightness brightness = {frame.y, 1};
+        Scene scene = {0.1 * frames, 1600, 200, .observations = seen, .count = 2};
 
-        Scene scene = {0.1 * i, 400, 200, {pyramid, 4, 4}, seen, 2};
-        Detections detections;
-        tracker_step(tracker, &scene, &detections);
-        count = witness_judge(&background, tracker, &scene, verdicts);
+        cr_assert(scenery_begin(&scenery, &brightness, scene.seconds));
+        for (int o = 0; o < scene.count; o++)
+            seen[o].silhouette = scenery_silhouette(&scenery, seen[o].box);
+        tracker_step(tracker, &scene, &(Detections){0});
+        witness_testify(&scenery, tracker, &scene, &testimony);
+        for (int i = 0; i < testimony.footprint_count; i++)
+            scenery_check(&scenery, &knowledge.perspective, testimony.footprints[i]);
+        scenery_end(&scenery, &brightness, tracker, scene.seconds);
+        frame_clear(&frame);
     }
-    return count;
 }
 
 Test(witness, a_walker_is_an_object_and_a_faint_fixture_is_background)
 {
-    cr_assert_eq(play(0, 128), 2);
-    cr_expect_eq(verdicts[WALKER], VERDICT_OBJECT);
-    cr_expect_eq(verdicts[MARK], VERDICT_BACKGROUND);
+    play(2, 0, 128);
+    cr_assert_eq(testimony.exhibit_count, 2);
+    cr_expect_eq(testimony.exhibits[WALKER].verdict, VERDICT_OBJECT);
+    cr_expect_eq(testimony.exhibits[MARK].verdict, VERDICT_BACKGROUND);
+    cr_assert_eq(testimony.footprint_count, 1);
+    cr_expect_float_eq(testimony.footprints[0].height, 0.5, 1e-6);
 }
 
 Test(witness, someone_who_stood_there_from_the_start_is_not_background)
 {
-    cr_assert_eq(play(6, 128), 2);
-    cr_expect_eq(verdicts[MARK], VERDICT_AMBIGUOUS);
+    play(2, 6, 128);
+    cr_assert_eq(testimony.exhibit_count, 2);
+    cr_expect_eq(testimony.exhibits[MARK].verdict, VERDICT_AMBIGUOUS);
 }
 
-Test(witness, says_nothing_when_the_whole_picture_changes)
+Test(witness, says_nothing_until_the_background_has_formed)
 {
-    cr_expect_eq(play(0, 200), 0);
+    play(0.5, 0, 128);
+    cr_expect_eq(testimony.exhibit_count, 0);
+}
+
+Test(witness, a_light_switch_silences_it_and_the_perspective_for_a_while)
+{
+    play(4, 0, 128);
+    cr_assert(scenery_perspective(&scenery, &knowledge));
+    play(1, 0, 200);
+    cr_expect_eq(testimony.exhibit_count, 0);
+    cr_expect_null(scenery_perspective(&scenery, &knowledge));
+    play(10, 0, 200);
+    cr_expect_eq(testimony.exhibit_count, 2);
+    cr_expect(scenery_perspective(&scenery, &knowledge));
+}
+
+Test(witness, walkers_of_the_wrong_size_switch_the_perspective_off)
+{
+    play(4, 0, 128);
+    knowledge.perspective.base = 0.2F;
+    play(2, 0, 128);
+    cr_expect_null(scenery_perspective(&scenery, &knowledge));
 }

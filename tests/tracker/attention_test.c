@@ -1,0 +1,99 @@
+/* The cascade passes every window, so the hits show where attention went. */
+#include "tracker/attention.h"
+
+#include <criterion/criterion.h>
+#include <glib.h>
+
+#include "tests/support/synthetic.h"
+
+enum { COLUMNS = 480, ROWS = 270, MIN_HEIGHT = 90 };
+
+static const Box VISITOR = {300, 100, 40, 110};
+
+static Cascade *cascade;
+static Scanner *scanner;
+static Attention attention;
+static Frame frame;
+static Hit *hits;
+static int windows;
+static double now;
+
+static int look(double seconds, Cues cues)
+{
+    cr_assert(scanner_begin(scanner, cascade, &frame, MIN_HEIGHT));
+    now += seconds;
+    cues.scene = &(Scene){now, COLUMNS, ROWS, .scanned = scanner_last(scanner)};
+    cr_assert(attention_search(&attention, scanner, &cascade->window, &cues));
+    return scanner_end(scanner, &hits);
+}
+
+static void set_up(void)
+{
+    cascade = cascade_random(&UPRIGHT_WINDOW, 8, INT16_MIN, &(Random){0});
+    scanner = scanner_new();
+    frame = frame_new(COLUMNS, ROWS);
+    windows = scanner_scan(scanner, cascade, &frame, MIN_HEIGHT, &hits);
+    cr_assert_eq(look(0, (Cues){0}), windows, "the first frame is scanned whole");
+}
+
+static void clean_up(void)
+{
+    attention_clear(&attention);
+    frame_clear(&frame);
+    scanner_free(scanner);
+    cascade_release(cascade);
+}
+
+TestSuite(attention, .init = set_up, .fini = clean_up);
+
+/* So soon after the last frame, the sweep takes next to nothing. */
+static bool sees_visitor(Cues cues)
+{
+    int count = look(1e-4, cues);
+    cr_expect_lt(count, windows / 3);
+    for (int i = 0; i < count; i++) {
+        if (box_iou(hits[i].box, VISITOR) > 0.8F)
+            return true;
+    }
+    return false;
+}
+
+Test(attention, looks_at_every_window_once_in_any_second)
+{
+    for (double rate = 2.5; rate < 31; rate *= 2.3) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        int most = 0;
+        for (int frames = 1; frames <= rate; frames++) {
+            int count = look(1 / rate, (Cues){0});
+            for (int i = 0; i < count; i++) {
+                Place at = hits[i].place;
+                g_hash_table_add(seen, GINT_TO_POINTER((at.level * 1000 + at.y) * 1000 + at.x));
+            }
+            most = MAX(most, count);
+        }
+        cr_expect_eq(g_hash_table_size(seen), windows);
+        cr_expect_lt(most, windows / floor(rate) + windows / 8.0);
+    }
+}
+
+Test(attention, goes_to_a_change_at_once)
+{
+    cr_expect_not(sees_visitor((Cues){0}) || attention.stirred);
+    frame_paint(&frame, VISITOR, 30);
+    cr_expect(sees_visitor((Cues){0}) && attention.stirred);
+}
+
+Test(attention, stays_on_a_track_that_stands_still)
+{
+    Expectation expected = {VISITOR, .across = 5, .down = 5, .growth = 1.2F};
+    cr_expect(sees_visitor((Cues){.expectations = &expected, .expectation_count = 1}));
+}
+
+Test(attention, leaves_a_size_that_cannot_be_to_the_sweep)
+{
+    frame_paint(&frame, VISITOR, 30);
+    static Perspective perspective = {.base = 0.4F, .tolerance = 0.2F};
+    cr_expect(sees_visitor((Cues){.perspective = &perspective}));
+    perspective.base = 0.1F;
+    cr_expect_not(sees_visitor((Cues){.perspective = &perspective}));
+}
