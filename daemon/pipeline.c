@@ -5,6 +5,7 @@
 
 #include "daemon/reservoir.h"
 #include "daemon/swap.h"
+#include "detector/stopwatch.h"
 #include "tracker/watch.h"
 
 /* The reservoirs: one of samples for each verdict, and then this one. */
@@ -109,6 +110,7 @@ void pipeline_free(Pipeline *pipeline)
 /* What was seen in another light is dropped, so that no update mixes the two. */
 static void buffer_testimony(Pipeline *pipeline, Scanner *scanner, const Outlook *outlook)
 {
+    stage_enter(STAGE_BUFFERING);
     if (atomic_exchange(&pipeline->light, outlook->light) != outlook->light) {
         for (Verdict v = 0; v < VERDICTS; v++)
             reservoir_drain(pipeline->reservoirs[v]);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "detector/numbers.h"
+#include "detector/stopwatch.h"
 
 enum {
     RING = 3,
@@ -125,6 +126,7 @@ static Stream start_stream(const Octave *octave)
 
 static void compute_rows(const Octave *octave, int first, int end)
 {
+    Stage caller = stage_enter(STAGE_CHANNELS);
     Stream stream = start_stream(octave);
     int y = first - OCTAVE_BORDER;
     compute_gradient_row(&stream, y - 2);
@@ -140,6 +142,7 @@ static void compute_rows(const Octave *octave, int first, int end)
             octave->kernels->blur(out + at, rows, max_int(octave->width, KERNEL_LANES));
         }
     }
+    stage_enter(caller);
 }
 
 bool octave_load(Octave *octave, const Kernels *kernels, const Plane *luma,

@@ -6,6 +6,7 @@
 
 #include "detector/buffer.h"
 #include "detector/numbers.h"
+#include "detector/stopwatch.h"
 
 enum {
     TILE_COLUMNS = TILE_CHANNEL_STRIDE - WINDOW_MAX_SIDE, /* window positions across a tile */
@@ -114,8 +115,10 @@ static bool scan_tile(Scanner *scanner, Area area)
     const Window *window = &cascade->window;
     Canvas tile = {scanner->tile.data, columns + window->width - 1, rows + window->height - 1,
                    TILE_CHANNEL_STRIDE, TILE_ROW_STRIDE};
+    stage_enter(STAGE_LEVELS);
     pyramid_render(scanner->pyramid, window, corner, &tile);
 
+    stage_enter(STAGE_CASCADE);
     for (int y = 0; y < rows; y++) {
         const uint8_t *row = tile.cells + y * tile.row_stride;
         Survivor survivors[TILE_COLUMNS];
@@ -209,6 +212,7 @@ Levels scanner_levels(const Scanner *scanner)
 
 int scanner_end(Scanner *scanner, Hit **hits)
 {
+    stage_enter(STAGE_CASCADE);
     if (scanner->waiting > 0 && !finish_batch(scanner))
         return -1;
     *hits = scanner->hits.data;

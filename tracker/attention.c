@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "detector/numbers.h"
+#include "detector/stopwatch.h"
 
 /* Window positions are chosen in blocks. The sweep takes a strip of them, this tall, at a time. */
 enum { BLOCK_COLUMNS = 8, BLOCK_ROWS = 4, SWEEP_ROWS = 24 };
@@ -171,6 +172,7 @@ static bool search_wanted(Grid *grid, Scanner *scanner)
             set_wanted(grid, run, false);
             if (!scanner_search(scanner, area_of(grid, run)))
                 return false;
+            stage_enter(STAGE_ATTENTION);
         }
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "detector/stopwatch.h"
 #include "learner/verifier.h"
 #include "tracker/corrector.h"
 
@@ -42,6 +43,7 @@ int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, 
     int count = scanner_end(scanner, &hits);
     if (count < 0)
         return -1;
+    stage_enter(STAGE_VERIFIER);
     corrector_begin(observer->corrector, settings->corrections, scanner_last(scanner),
                     frame->y.width, frame->y.height);
     count = corrector_drop(observer->corrector, hits, count);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "detector/stopwatch.h"
 #include "tracker/attention.h"
 #include "tracker/light.h"
 #include "tracker/observer.h"
@@ -100,6 +101,7 @@ static void follow_witnessed(Watch *watch, const Knowledge *knowledge, const Sce
     witness_testify(scenery, watch->tracker, scene, &watch->testimony);
     for (int i = 0; i < watch->testimony.footprint_count; i++)
         scenery_check(scenery, &knowledge->perspective, watch->testimony.footprints[i]);
+    stage_enter(STAGE_ATTENTION);
     scenery_end(scenery, pyramid_brightness(scene->scanned.pyramid), watch->tracker,
                 scene->seconds);
 }
@@ -115,8 +117,10 @@ bool watch_frame(Watch *watch, Scanner *scanner, const Knowledge *knowledge,
                  Outlook *outlook)
 {
     const Cascade *cascade = choose_cascade(watch, knowledge, frame);
+    stage_enter(STAGE_CHANNELS);
     if (!scanner_begin(scanner, cascade, frame, (float)watch->settings.min_height))
         return false;
+    stage_enter(STAGE_ATTENTION);
     Scene scene = {
         seconds, frame->y.width, frame->y.height, scanner_last(scanner), watch->observations, 0};
     bool visible = scanned_has_levels(scene.scanned);
@@ -132,6 +136,7 @@ bool watch_frame(Watch *watch, Scanner *scanner, const Knowledge *knowledge,
         observer_look(watch->observer, scanner, cascade, frame, &settings, watch->observations);
     if (scene.count < 0)
         return false;
+    stage_enter(STAGE_TRACKING);
     if (witnessed)
         follow_witnessed(watch, knowledge, &scene);
     else
