@@ -15,8 +15,7 @@
 
 enum { BLOCK_BYTES = 16, BLOCKS = VECTOR_BYTES / BLOCK_BYTES };
 
-/* Weights for dot_pairs_8 that take a word's first byte, its second, or their sum. */
-enum { EVEN_BYTE = 0x0001, ODD_BYTE = 0x0100, BOTH_BYTES = 0x0101 };
+enum { EVEN_BYTE, ODD_BYTE }; /* of a word */
 
 static inline Vector smooth_u8(Vector before, Vector middle, Vector after)
 {
@@ -30,8 +29,7 @@ static inline Vector smooth_u16(Vector before, Vector middle, Vector after)
 
 static inline Vector mean_of_squares(const uint8_t *upper, const uint8_t *lower)
 {
-    Vector both = splat_16(BOTH_BYTES);
-    Vector sum = add_16(dot_pairs_8(load(upper), both), dot_pairs_8(load(lower), both));
+    Vector sum = add_16(add_pairs_u8(load(upper)), add_pairs_u8(load(lower)));
     return shift_right_u16(add_16(sum, splat_16(2)), 2);
 }
 
@@ -69,8 +67,7 @@ static void blur(uint8_t *out, const uint8_t *const rows[3], int count)
 
 static inline Vector difference(const uint8_t *a, const uint8_t *b, int which)
 {
-    return subtract_16(dot_pairs_8(load(a), splat_16(which)),
-                       dot_pairs_8(load(b), splat_16(which)));
+    return subtract_16(widen_u8(load(a), which), widen_u8(load(b), which));
 }
 
 static inline void add_projections(Vector sums[ORIENTATIONS], Vector dx, Vector dy)
@@ -167,15 +164,9 @@ static void normalise(uint8_t *out, const uint16_t *const rows[3], ptrdiff_t str
 static void blend(uint8_t *out, const uint8_t *upper, const uint8_t *lower, ptrdiff_t stride,
                   int weight, int count)
 {
-    Vector weights = splat_16(weight << 8 | (WEIGHT_ONE - weight));
-    Vector gain = splat_16(GAIN_ONE);
     for (int c = 0; c < CHANNELS; c++, out += stride, upper += stride, lower += stride) {
-        for (int x = 0; x < count; x += VECTOR_BYTES) {
-            Vector a = load(upper + x), b = load(lower + x);
-            Vector low = multiply_rounded_s16(dot_pairs_8(zip_low_8(a, b), weights), gain);
-            Vector high = multiply_rounded_s16(dot_pairs_8(zip_high_8(a, b), weights), gain);
-            store(out + x, narrow_blocks_u8(low, high));
-        }
+        for (int x = 0; x < count; x += VECTOR_BYTES)
+            store(out + x, mix_u8(load(upper + x), load(lower + x), weight));
     }
 }
 
@@ -187,8 +178,8 @@ typedef struct {
 
 static inline VectorTaps load_taps(const Taps *taps, const uint8_t *in, ptrdiff_t x)
 {
-    VectorTaps loaded = {.offsets = load(taps->offsets + 2 * x),
-                         .weights = load(taps->weights + 2 * x)};
+    VectorTaps loaded = {.offsets = load_pairs(taps->offsets + 2 * x),
+                         .weights = load_pairs(taps->weights + 2 * x)};
     UNROLLED
     for (int b = 0; b < BLOCKS; b++)
         loaded.spans[b] = in + taps->starts[x / TAP_GROUP + b];
@@ -292,8 +283,8 @@ static inline bool run(const Program *program, const uint8_t *windows, Tally *ev
     for (int l = 0; l < program->layer_count; l++) {
         for (const PlacedTree *end = program->trees + program->layers[l].end; tree < end; tree++) {
             Vector votes = vote(tree, windows);
-            even->score = saturating_add_s16(even->score, dot_pairs_8(splat_16(EVEN_BYTE), votes));
-            odd->score = saturating_add_s16(odd->score, dot_pairs_8(splat_16(ODD_BYTE), votes));
+            even->score = saturating_add_s16(even->score, widen_s8(votes, EVEN_BYTE));
+            odd->score = saturating_add_s16(odd->score, widen_s8(votes, ODD_BYTE));
         }
         Vector floor = splat_16(program->layers[l].floor);
         even->margin = min_s16(even->margin, saturating_subtract_s16(even->score, floor));

@@ -7,6 +7,8 @@
 
 #include <stdint.h>
 
+#include "detector/kernels.h"
+
 enum { VECTOR_BYTES = sizeof(Vector), VECTOR_WORDS = VECTOR_BYTES / 2 };
 
 #define splat_16(value) INTRINSIC(set1_epi16)((int16_t)(value))
@@ -34,6 +36,9 @@ enum { VECTOR_BYTES = sizeof(Vector), VECTOR_WORDS = VECTOR_BYTES / 2 };
 /* a * b / 32768, rounded to the nearest */
 #define multiply_rounded_s16 INTRINSIC(mulhrs_epi16)
 
+/* Pairs of bytes, in the order that dot_pairs_8 takes them. */
+#define load_pairs load
+
 /* Each word is the dot product of its two unsigned bytes in a with its two signed bytes in b. */
 #define dot_pairs_8 INTRINSIC(maddubs_epi16)
 
@@ -42,6 +47,33 @@ enum { VECTOR_BYTES = sizeof(Vector), VECTOR_WORDS = VECTOR_BYTES / 2 };
 #define zip_low_8 INTRINSIC(unpacklo_epi8)
 #define zip_high_8 INTRINSIC(unpackhi_epi8)
 #define narrow_blocks_u8 INTRINSIC(packus_epi16)
+
+/* Each word's first byte (0) or its second (1). */
+static inline Vector widen_u8(Vector bytes, int which)
+{
+    return dot_pairs_8(bytes, splat_16(1 << 8 * which));
+}
+
+static inline Vector widen_s8(Vector bytes, int which)
+{
+    return dot_pairs_8(splat_16(1 << 8 * which), bytes);
+}
+
+/* The sum of each word's two bytes. */
+static inline Vector add_pairs_u8(Vector bytes)
+{
+    return dot_pairs_8(bytes, splat_16(0x0101));
+}
+
+/* a + (b - a) * weight / WEIGHT_ONE, rounded to the nearest */
+static inline Vector mix_u8(Vector a, Vector b, int weight)
+{
+    Vector weights = splat_16(weight << 8 | (WEIGHT_ONE - weight));
+    Vector scale = splat_16(32768 / WEIGHT_ONE);
+    Vector low = multiply_rounded_s16(dot_pairs_8(zip_low_8(a, b), weights), scale);
+    Vector high = multiply_rounded_s16(dot_pairs_8(zip_high_8(a, b), weights), scale);
+    return narrow_blocks_u8(low, high);
+}
 
 /* The words of a and then of b as saturated bytes. */
 static inline Vector narrow_u8(Vector a, Vector b)
