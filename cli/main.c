@@ -8,7 +8,7 @@
 
 static const Command *const COMMANDS[] = {
     &SERVE_COMMAND, &CHECK_COMMAND,  &DETECT_COMMAND, &TRAIN_COMMAND,
-    &EVAL_COMMAND,  &FOLLOW_COMMAND, &MODEL_COMMAND,
+    &EVAL_COMMAND,  &FOLLOW_COMMAND, &MODEL_COMMAND,  &BENCH_COMMAND,
 };
 
 static void print_help(void)

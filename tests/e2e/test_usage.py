@@ -6,7 +6,7 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    "command", ["serve", "check", "detect", "train", "eval", "follow", "model"]
+    "command", ["serve", "check", "detect", "train", "eval", "follow", "model", "bench"]
 )
 def test_every_command_is_listed_and_has_help(cli, command):
     assert f"\n  {command} " in cli.output("--help")
@@ -41,6 +41,9 @@ def test_help_shows_defaults_and_not_what_was_given(cli):
         ("train -o model", "needs --data"),
         ("train --data a", "needs --output"),
         ("train --data a -o model b", "unexpected argument 'b'"),
+        ("bench a b", "unexpected argument 'b'"),
+        ("bench --fps 0", "from 0.01"),
+        ("bench --frames 0", "whole number from 1"),
         ("eval a", "needs TRUTH DETECTIONS"),
         ("eval a b --first 5 --last 4", "--last 4 comes before --first 5"),
     ],

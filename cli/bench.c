@@ -1,0 +1,233 @@
+/* egret bench: one camera's pipeline, set up as the daemon has it, under a stopwatch. */
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+#include <uv.h>
+
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/puppets.h"
+#include "cli/timings.h"
+#include "daemon/default_model.h"
+#include "daemon/pipeline.h"
+#include "daemon/thread.h"
+
+enum { SCAN_AUTO, SCAN_FULL };
+static const char *const SCAN_NAMES[] = {[SCAN_AUTO] = "auto", [SCAN_FULL] = "full", NULL};
+
+static struct {
+    const char *model;
+    int min_height, scan, update_interval, frames;
+    double fps;
+} options = {
+    .min_height = DEFAULT_MIN_HEIGHT,
+    .update_interval = DEFAULT_UPDATE_INTERVAL,
+    .frames = 5 * DEFAULT_UPDATE_INTERVAL,
+    .fps = 10,
+};
+
+static const Option OPTIONS[] = {
+    {"model", "FILE", "what to detect (default the shipped person model)", .text = &options.model},
+    {"min-height", "PX", "the shortest object to look for", .integer = &options.min_height,
+     .min = 1, .max = FRAME_MAX_SIDE},
+    {"scan", .help = "skip what has not changed in a video, or look everywhere",
+     .choice = &options.scan, .choices = SCAN_NAMES},
+    {"fps", "N", "the most frames a second that the camera has analysed", .real = &options.fps,
+     .min = 0.01, .max = 1000},
+    {"update-interval", "N", "analysed frames between updates; 0 for none",
+     .integer = &options.update_interval, .max = INT_MAX},
+    {"frames", "N", "stop after analysing this many", .integer = &options.frames, .min = 1,
+     .max = 1000000},
+    {0},
+};
+
+/* The moment at which a frame arrived. */
+typedef struct {
+    int64_t number;
+    double seconds;       /* stream time */
+    double other_seconds; /* the process's CPU time, less the pipeline's */
+} Arrival;
+
+typedef struct {
+    Model *model;
+    Input *input; /* one of these two */
+    Puppets *puppets;
+    Pipeline *pipeline;
+    Scanner *scanner;
+
+    Timings timings;
+    double pipeline_seconds;
+    Arrival first, last;
+    char *subject;
+    int64_t found;
+} Bench;
+
+static bool shows_pictures(const Bench *bench)
+{
+    return bench->input && !input_is_video(bench->input);
+}
+
+/* `location` is NULL for the made-up scene. */
+static bool bench_start(Bench *bench, const char *location, Error *error)
+{
+    g_autofree char *path = options.model ? g_strdup(options.model) : default_model_path();
+    bench->model = model_load(path, error);
+    if (!bench->model)
+        return false;
+    if (location)
+        bench->input = input_open(location, options.fps, error);
+    else
+        bench->puppets = puppets_new();
+    if (!bench->input && !bench->puppets)
+        return false;
+
+    PipelineSettings settings = {
+        .tutor = {.method = METHOD_SCENE, .seating = DEFAULT_SEATING},
+        .min_height = options.min_height,
+        .verify = DEFAULT_VERIFY,
+        .track = !shows_pictures(bench),
+        .full_scan = options.scan == SCAN_FULL,
+    };
+    bench->pipeline = pipeline_new(bench->model, &settings, error);
+    bench->scanner = scanner_new();
+    return bench->pipeline && (bench->scanner || error_no_memory(error));
+}
+
+static void bench_clear(Bench *bench)
+{
+    g_free(bench->subject);
+    timings_clear(&bench->timings);
+    scanner_free(bench->scanner);
+    pipeline_free(bench->pipeline);
+    puppets_free(bench->puppets);
+    input_close(bench->input);
+    model_free(bench->model);
+}
+
+static bool next_frame(Bench *bench, InputFrame *next, Error *error)
+{
+    if (bench->input)
+        return input_next(bench->input, next, error);
+    int64_t index = bench->timings.frames->len;
+    double seconds = (double)index / options.fps;
+    *next =
+        (InputFrame){puppets_draw(bench->puppets, seconds), "a made-up scene", index + 1, seconds};
+    return true;
+}
+
+static void note_arrival(Bench *bench, const InputFrame *next)
+{
+    double process_seconds = (double)clock() / CLOCKS_PER_SEC;
+    bench->last = (Arrival){next->number, next->seconds, process_seconds - bench->pipeline_seconds};
+    if (shows_pictures(bench))
+        bench->last.seconds = (double)next->number / options.fps;
+    if (bench->subject)
+        return;
+    bench->first = bench->last;
+    bench->subject =
+        g_strdup_printf("%s, %dx%d", next->name, next->frame->y.width, next->frame->y.height);
+}
+
+static bool time_frame(Bench *bench, const InputFrame *next, Error *error)
+{
+    Findings findings;
+    Stopwatch stopwatch;
+    double start = thread_cpu_seconds();
+    stopwatch_start(&stopwatch);
+    bool done = pipeline_process(bench->pipeline, bench->scanner, next->frame, next->seconds,
+                                 options.update_interval > 0, &findings, error);
+    stopwatch_stop(&stopwatch);
+    double seconds = thread_cpu_seconds() - start;
+    if (!done)
+        return error_prefix(error, "%s", next->name);
+
+    bench->pipeline_seconds += seconds;
+    timings_add_frame(&bench->timings, seconds, &stopwatch);
+    for (int i = 0; i < findings.count; i++)
+        bench->found += findings.detections[i].confidence >= DEFAULT_THRESHOLD;
+    return true;
+}
+
+static bool time_update(Bench *bench, Error *error)
+{
+    UpdateReport report;
+    double start = thread_cpu_seconds();
+    bool done = pipeline_update(bench->pipeline, CHORE_UPDATE, NULL, &report, error);
+    double seconds = thread_cpu_seconds() - start;
+    bench->pipeline_seconds += seconds;
+    bench->timings.update_seconds += seconds;
+    bench->timings.updates++;
+    return done;
+}
+
+static bool time_all(Bench *bench, Error *error)
+{
+    for (int count = 1; count <= options.frames; count++) {
+        InputFrame next;
+        if (!next_frame(bench, &next, error))
+            return false;
+        if (!next.frame)
+            return count > 1 || error_set(error, "interrupted before the first frame");
+        note_arrival(bench, &next);
+        bool update_is_due = options.update_interval > 0 && count % options.update_interval == 0;
+        if (!time_frame(bench, &next, error) || (update_is_due && !time_update(bench, error)))
+            return false;
+    }
+    return true;
+}
+
+/* Counting from the first frame leaves start-up out. The rate comes from the frames' numbers, so
+ * those that a live stream dropped for lack of time still count as due. */
+static Load load_of(const Bench *bench)
+{
+    Load load = {.fps = options.fps, .update_interval = options.update_interval};
+    double span = bench->last.seconds - bench->first.seconds;
+    if (bench->input && span > 0) {
+        load.fps = fmin(options.fps, (double)(bench->last.number - bench->first.number) / span);
+        load.decoding = (bench->last.other_seconds - bench->first.other_seconds) / span;
+    }
+    return load;
+}
+
+static void print_processor(void)
+{
+    uv_cpu_info_t *processors = NULL;
+    int count = 0;
+    bool known = uv_cpu_info(&processors, &count) == 0 && count > 0;
+    printf("processor   %s\n", known ? processors[0].model : "unknown");
+    uv_free_cpu_info(processors, count);
+}
+
+static void print_report(const Bench *bench)
+{
+    Load load = load_of(bench);
+    int cores = (int)uv_available_parallelism(), frames = (int)bench->timings.frames->len;
+    print_processor();
+    printf("kernels     %s\ncores       %d\n", kernels_select()->name, cores);
+    printf("input       %s\n", bench->subject);
+    printf("frames      %d, at %.4g a second\n", frames, load.fps);
+    printf("found       %.1f a frame, from %d pixels\n", (double)bench->found / frames,
+           options.min_height);
+    timings_print(&bench->timings, load, cores);
+}
+
+static Status run(Words operands, Error *error)
+{
+    Bench bench = {.timings = timings_start()};
+    bool done = bench_start(&bench, operands.count ? operands.items[0] : NULL, error) &&
+                time_all(&bench, error);
+    if (done)
+        print_report(&bench);
+    bench_clear(&bench);
+    return done ? STATUS_DONE : STATUS_FAILED;
+}
+
+const Command BENCH_COMMAND = {
+    .name = "bench",
+    .operands = "[INPUT]",
+    .summary = "Time each stage, and say how many such cameras this machine can carry",
+    .max_operands = 1,
+    .options = OPTIONS,
+    .run = run,
+};

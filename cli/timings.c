@@ -1,0 +1,107 @@
+#include "cli/timings.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const char *const STAGE_NAMES[STAGES] = {
+    [STAGE_ATTENTION] = "  attention and background",
+    [STAGE_CHANNELS] = "  channels",
+    [STAGE_LEVELS] = "  pyramid levels",
+    [STAGE_CASCADE] = "  cascade",
+    [STAGE_VERIFIER] = "  suppression and verifier",
+    [STAGE_TRACKING] = "  tracking",
+    [STAGE_BUFFERING] = "  buffering",
+};
+
+Timings timings_start(void)
+{
+    return (Timings){.frames = g_array_new(FALSE, FALSE, sizeof(double))};
+}
+
+void timings_clear(Timings *timings)
+{
+    g_array_unref(timings->frames);
+}
+
+static double sum_of_stages(const double seconds[STAGES])
+{
+    double sum = 0;
+    for (Stage stage = 0; stage < STAGES; stage++)
+        sum += seconds[stage];
+    return sum;
+}
+
+void timings_add_frame(Timings *timings, double seconds, const Stopwatch *stopwatch)
+{
+    g_array_append_val(timings->frames, seconds);
+    double elapsed = sum_of_stages(stopwatch->seconds);
+    for (Stage stage = 0; elapsed > 0 && stage < STAGES; stage++)
+        timings->stages[stage] += seconds * stopwatch->seconds[stage] / elapsed;
+}
+
+static void print_stage(const char *name, double seconds, double total)
+{
+    printf("%-28s%9.3f ms %4.0f%%\n", name, 1000 * seconds, 100 * seconds / total);
+}
+
+static void print_time(const char *name, double seconds)
+{
+    printf("%-28s%9.3f ms\n", name, 1000 * seconds);
+}
+
+/* Returns the total for one analysed frame. */
+static double print_stages(const Timings *timings, Load load)
+{
+    double frames = timings->frames->len;
+    double decoding = load.decoding / load.fps, analysis = sum_of_stages(timings->stages) / frames;
+    double learning =
+        timings->updates ? timings->update_seconds / timings->updates / load.update_interval : 0;
+    double total = decoding + analysis + learning;
+
+    puts("\nCPU time for each analysed frame");
+    if (decoding > 0)
+        print_stage("decoding", decoding, total);
+    else
+        puts("decoding is not counted");
+    print_stage("analysis", analysis, total);
+    for (Stage stage = 0; stage < STAGES; stage++)
+        print_stage(STAGE_NAMES[stage], timings->stages[stage] / frames, total);
+    if (timings->updates)
+        print_stage("learning", learning, total);
+    else
+        puts("learning is not counted: no update fell due");
+    print_time("total", total);
+    return total;
+}
+
+static int compare_seconds(const void *a, const void *b)
+{
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+/* The first frame is apart, because it allocates everything and looks everywhere. */
+static void print_spread(const Timings *timings)
+{
+    g_autoptr(GArray) later = g_array_copy(timings->frames);
+    putchar('\n');
+    print_time("first frame", g_array_index(later, double, 0));
+    g_array_remove_index(later, 0);
+    g_array_sort(later, compare_seconds);
+    print_time("mean frame", sum_of_stages(timings->stages) / timings->frames->len);
+    if (later->len > 0) {
+        print_time("99th percentile",
+                   g_array_index(later, double, later->len - 1 - later->len / 100));
+        print_time("worst later frame", g_array_index(later, double, later->len - 1));
+    }
+    if (timings->updates)
+        print_time("mean update", timings->update_seconds / timings->updates);
+}
+
+void timings_print(const Timings *timings, Load load, int cores)
+{
+    double share = print_stages(timings, load) * load.fps;
+    print_spread(timings);
+    printf("\nOne such camera takes %.1f%% of a core. Cameras this machine can carry: %.0f\n",
+           100 * share, floor(cores / share));
+}

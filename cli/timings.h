@@ -1,0 +1,29 @@
+/* What `egret bench` has measured of one camera, and its report. Times are CPU seconds. */
+#pragma once
+
+#include <glib.h>
+
+#include "detector/stopwatch.h"
+
+typedef struct {
+    GArray *frames; /* of double: each one's analysis */
+    double stages[STAGES];
+    int updates;
+    double update_seconds;
+} Timings;
+
+/* What the camera asks of the machine. */
+typedef struct {
+    double fps;          /* analysed */
+    double decoding;     /* for each second of the stream; 0 if it is not known */
+    int update_interval; /* analysed frames */
+} Load;
+
+Timings timings_start(void);
+void timings_clear(Timings *timings);
+
+/* Divides the frame's CPU time among the stages in the stopwatch's proportions. */
+void timings_add_frame(Timings *timings, double seconds, const Stopwatch *stopwatch);
+
+/* Needs a frame. Ends with how many such cameras the cores can carry. */
+void timings_print(const Timings *timings, Load load, int cores);

@@ -1,0 +1,58 @@
+"""egret bench: what it reports and how the figures add up, but never how long anything takes."""
+
+import os
+import re
+from random import Random
+
+import pytest
+from pictures import draw_clutter
+
+STAGES = [
+    "attention and background",
+    "channels",
+    "pyramid levels",
+    "cascade",
+    "suppression and verifier",
+    "tracking",
+    "buffering",
+]
+
+
+def milliseconds(report):
+    return {name: float(ms) for name, ms in re.findall(r"^ *(.+?) +([\d.]+) ms", report, re.M)}
+
+
+def test_needs_no_input_and_says_what_that_leaves_out(cli):
+    report = cli.output("bench", "--frames", 10, "--update-interval", 10)
+    assert "a made-up scene, 640x480" in report and "decoding is not counted" in report
+    assert float(re.search(r"found +([\d.]+)", report)[1]) > 1
+
+    times = milliseconds(report)
+    assert sum(times[stage] for stage in STAGES) == pytest.approx(times["analysis"], abs=0.01)
+    assert times["learning"] == pytest.approx(times["mean update"] / 10, abs=0.01)
+    assert times["99th percentile"] <= times["worst later frame"]
+
+    cores = int(re.search(r"cores +(\d+)", report)[1])
+    cameras = 1000 * cores / (10 * times["total"])
+    assert int(report.split()[-1]) == pytest.approx(cameras, abs=1, rel=0.01)
+
+
+@pytest.mark.parametrize("asked, analysed", [(2, 2), (30, 10)])
+def test_a_video_is_decoded_and_thinned_but_never_hurried(cli, footage, asked, analysed):
+    report = cli.output("bench", footage, "--frames", 4, "--fps", asked)
+    assert "768x576" in report and f"4, at {analysed} a second" in report
+    assert "learning is not counted" in report
+    times = milliseconds(report)
+    assert times["decoding"] + times["analysis"] == pytest.approx(times["total"], abs=0.01)
+
+
+def test_ends_with_its_input_and_names_the_kernels(cli, tmp_path):
+    draw_clutter(tmp_path, 1, Random(1))
+    report = cli.output("bench", tmp_path, env=os.environ | {"EGRET_KERNELS": "plain"})
+    assert "1, at 10 a second" in report and re.search(r"kernels +plain", report)
+
+
+def test_failures_name_their_cause(cli, tmp_path):
+    assert "absent.mp4" in cli.error("bench", tmp_path / "absent.mp4")
+    assert "absent.model" in cli.error("bench", "--model", tmp_path / "absent.model")
+    assert "too small" in cli.error("bench", "--min-height", 5)
