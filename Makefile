@@ -15,10 +15,11 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
               -fno-omit-frame-pointer)
 
-PREPROCESS := -std=c11 -D_GNU_SOURCE -I. \
-              $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
-COMPILE = $(CC) $(PREPROCESS) $(CPPFLAGS) $(WARNINGS) -fopenmp -fno-math-errno $(INSTRUMENT) \
-          $(CFLAGS)
+DIALECT := -std=c11 -D_GNU_SOURCE -I.
+PREPROCESS := $(DIALECT) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+# Fused multiply-adds round differently, and only some processors have them.
+ARITHMETIC := -fno-math-errno -ffp-contract=off
+COMPILE = $(CC) $(PREPROCESS) $(CPPFLAGS) $(WARNINGS) -fopenmp $(ARITHMETIC) $(INSTRUMENT) $(CFLAGS)
 LINK = $(CC) -fopenmp $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 
@@ -31,6 +32,8 @@ UNIT_OBJECTS := $(call objects,$(addprefix tests/,$(FOLDERS)))
 SUPPORT_OBJECTS := $(call objects,tests/support)
 RACE_OBJECTS := $(call objects,tests/race)
 EXPERIMENT_OBJECTS := $(call objects,bench)
+CROSS_OBJECTS := $(call objects,tests/cross) $(BUILD)/obj/tests/detector/kernel_trials.o \
+                 $(filter $(BUILD)/obj/detector/kernels%,$(LIBRARY_OBJECTS))
 
 .PHONY: all tests bench clean print-flags
 .DELETE_ON_ERROR:
@@ -54,6 +57,11 @@ $(BUILD)/race-test: $(RACE_OBJECTS) $(SUPPORT_OBJECTS) $(BUILD)/libegret.a
 
 $(BUILD)/gob-experiment: $(EXPERIMENT_OBJECTS) $(BUILD)/libegret.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
+
+# Static and without libraries, so that a bare cross compiler builds it and an emulator runs it.
+$(BUILD)/kernel-test: PREPROCESS := $(DIALECT)
+$(BUILD)/kernel-test: $(CROSS_OBJECTS)
+	$(LINK) -static -o $@ $^
 
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)

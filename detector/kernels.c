@@ -12,6 +12,8 @@ int kernels_supported(const Kernels *sets[KERNEL_SETS])
         sets[count++] = &AVX2_KERNELS;
     if (__builtin_cpu_supports("avx512bw"))
         sets[count++] = &AVX512_KERNELS;
+#elif defined(__AARCH64EL__)
+    sets[count++] = &NEON_KERNELS;
 #endif
     return count;
 }

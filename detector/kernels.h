@@ -22,7 +22,8 @@ enum {
 enum { CONTRAST_FLOOR = 448, CONTRAST_SCALE = 128 << 16 };
 
 /* Where each output of `resample` comes from: for output x, the inputs at starts[x / TAP_GROUP]
- * plus offsets[2x] and offsets[2x + 1], which are below 16, weighted by the same two of weights. */
+ * plus offsets[2x] and offsets[2x + 1], which are below 16, weighted by the same two of weights,
+ * which are not negative and sum to WEIGHT_ONE. */
 typedef struct {
     const int32_t *starts;
     const uint8_t *offsets;
@@ -97,9 +98,9 @@ typedef struct {
     int (*classify)(Survivor *out, const Program *program, const uint8_t *origin, int count);
 } Kernels;
 
-extern const Kernels PLAIN_KERNELS, AVX2_KERNELS, AVX512_KERNELS;
+extern const Kernels PLAIN_KERNELS, AVX2_KERNELS, AVX512_KERNELS, NEON_KERNELS;
 
-enum { KERNEL_SETS = 3 };
+enum { KERNEL_SETS = 3 }; /* the most that one processor runs */
 
 /* Lists the sets that this processor runs, slowest first, and returns their number. */
 int kernels_supported(const Kernels *sets[KERNEL_SETS]);
