@@ -8,6 +8,10 @@
 /* Past this many trees so few of a vector's windows are left that gathering them is cheaper. */
 enum { DENSE_TREES = 256 };
 
+/* What the strict floors add: a start, and more for each of the first trees. */
+enum { STRICT_START = 100, STRICT_TREES = 100 };
+static const float STRICT_EACH = 1.5F;
+
 typedef uint32_t Layout(const Window *window, int index);
 
 static uint32_t tile_offset(const Window *window, int index)
@@ -62,6 +66,19 @@ static void *duplicate(const void *items, int count, size_t size)
     return copy ? memcpy(copy, items, (size_t)count * size) : NULL;
 }
 
+/* It shares the trees of the dense program. */
+static bool make_strict(Cascade *cascade)
+{
+    const Program *dense = &cascade->dense;
+    Layer *layers = duplicate(dense->layers, dense->layer_count, sizeof *layers);
+    for (int l = 0; layers && l < dense->layer_count; l++) {
+        int rise = STRICT_START + (int)(STRICT_EACH * (float)min_int(layers[l].end, STRICT_TREES));
+        layers[l].floor = min_int(layers[l].floor + rise, INT16_MAX);
+    }
+    cascade->strict = (Program){dense->trees, layers, dense->layer_count};
+    return layers != NULL;
+}
+
 Cascade *cascade_new(const Window *window, Calibration calibration, const Tree *trees,
                      const Layer *layers, int layer_count)
 {
@@ -81,7 +98,7 @@ Cascade *cascade_new(const Window *window, Calibration calibration, const Tree *
     };
     if (!cascade->trees || !cascade->layers ||
         !place(&cascade->dense, cascade, count_dense_layers(layers, layer_count), tile_offset) ||
-        !place(&cascade->sparse, cascade, layer_count, batch_offset)) {
+        !place(&cascade->sparse, cascade, layer_count, batch_offset) || !make_strict(cascade)) {
         cascade_release(cascade);
         return NULL;
     }
@@ -99,6 +116,7 @@ void cascade_release(Cascade *cascade)
     if (!cascade || atomic_fetch_sub(&cascade->references, 1) > 1)
         return;
     free((void *)cascade->sparse.trees);
+    free((void *)cascade->strict.layers);
     free((void *)cascade->dense.trees);
     free(cascade->layers);
     free(cascade->trees);

@@ -174,7 +174,7 @@ typedef struct {
 /* A step below 2 keeps the inputs of each tap group within 16 cells. */
 static void plan_columns(Columns *columns, Ruler ruler, int width, int size)
 {
-    *columns = (Columns){.first = locate(ruler, 0, size).before / KERNEL_LANES * KERNEL_LANES};
+    *columns = (Columns){.first = locate(ruler, 0, size).before};
     for (int x = 0, start = 0; x < width; x++) {
         Between between = locate(ruler, x, size);
         if (x % TAP_GROUP == 0) {

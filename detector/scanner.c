@@ -27,7 +27,7 @@ struct Scanner {
 
     /* Survivors of the dense layers, waiting for a full batch. */
     Buffer samples, transposed;
-    Place places[KERNEL_LANES];
+    Hit queued[KERNEL_LANES];
     int waiting;
 
     Buffer hits;
@@ -100,34 +100,45 @@ static bool finish_batch(Scanner *scanner)
     int count = scanner->kernels->classify(survivors, &cascade->sparse, batch, scanner->waiting);
     Hit *hits = scanner->hits.data;
     for (int i = 0; i < count; i++) {
-        Place place = scanner->places[survivors[i].lane];
-        hits[scanner->hit_count++] = (Hit){place_box(window, place), survivors[i].score, place};
+        Hit hit = scanner->queued[survivors[i].lane];
+        hit.box = place_box(window, hit.place);
+        hit.score = survivors[i].score;
+        hits[scanner->hit_count++] = hit;
     }
     scanner->waiting = 0;
     return true;
 }
 
-static bool scan_tile(Scanner *scanner, Area area)
+static bool enqueue(Scanner *scanner, const Canvas *tile, const uint8_t *first_cell, Hit hit)
+{
+    const Window *window = &scanner->cascade->window;
+    canvas_cut(tile, window, first_cell, waiting_sample(scanner, window, scanner->waiting));
+    scanner->queued[scanner->waiting++] = hit;
+    return scanner->waiting < KERNEL_LANES || finish_batch(scanner);
+}
+
+static bool scan_tile(Scanner *scanner, Area area, Care care, int turn)
 {
     const Cascade *cascade = scanner->cascade;
-    Place corner = area.corner;
-    int columns = area.columns, rows = area.rows;
     const Window *window = &cascade->window;
-    Canvas tile = {scanner->tile.data, columns + window->width - 1, rows + window->height - 1,
-                   TILE_CHANNEL_STRIDE, TILE_ROW_STRIDE};
+    Place corner = area.corner;
+    Canvas tile = {scanner->tile.data, area.columns + window->width - 1,
+                   area.rows + window->height - 1, TILE_CHANNEL_STRIDE, TILE_ROW_STRIDE};
     stage_enter(STAGE_LEVELS);
     pyramid_render(scanner->pyramid, window, corner, &tile);
 
     stage_enter(STAGE_CASCADE);
-    for (int y = 0; y < rows; y++) {
+    const Program *program = care == CARE_GLANCE ? &cascade->strict : &cascade->dense;
+    int step = care == CARE_THOROUGH ? 1 : 2;
+    int first = min_int(abs(corner.y + corner.level + turn) % step, area.rows - 1);
+    for (int y = first; y < area.rows; y += step) {
         const uint8_t *row = tile.cells + y * tile.row_stride;
         Survivor survivors[TILE_COLUMNS];
-        int count = scanner->kernels->classify(survivors, &cascade->dense, row, columns);
+        int count = scanner->kernels->classify(survivors, program, row, area.columns);
         for (int i = 0; i < count; i++) {
             int x = survivors[i].lane;
-            canvas_cut(&tile, window, row + x, waiting_sample(scanner, window, scanner->waiting));
-            scanner->places[scanner->waiting++] = (Place){corner.level, corner.x + x, corner.y + y};
-            if (scanner->waiting == KERNEL_LANES && !finish_batch(scanner))
+            Hit hit = {.place = {corner.level, corner.x + x, corner.y + y}, .proxies = step - 1};
+            if (!enqueue(scanner, &tile, row + x, hit))
                 return false;
         }
     }
@@ -158,7 +169,7 @@ Area scanner_whole_level(const Scanner *scanner, int level)
                   max_int(down.end - down.first, 0)};
 }
 
-bool scanner_search(Scanner *scanner, Area area)
+bool scanner_search(Scanner *scanner, Area area, Care care, int turn)
 {
     int tile_rows = TILE_ROWS - scanner->cascade->window.height + 1;
     for (int y = 0; y < area.rows; y += tile_rows) {
@@ -166,7 +177,7 @@ bool scanner_search(Scanner *scanner, Area area)
             Area tile = {{area.corner.level, area.corner.x + x, area.corner.y + y},
                          min_int(TILE_COLUMNS, area.columns - x),
                          min_int(tile_rows, area.rows - y)};
-            if (!scan_tile(scanner, tile))
+            if (!scan_tile(scanner, tile, care, turn))
                 return false;
         }
     }
@@ -176,7 +187,7 @@ bool scanner_search(Scanner *scanner, Area area)
 bool scanner_search_all(Scanner *scanner)
 {
     for (int level = scanner->levels.first; level <= scanner->levels.last; level++) {
-        if (!scanner_search(scanner, scanner_whole_level(scanner, level)))
+        if (!scanner_search(scanner, scanner_whole_level(scanner, level), CARE_THOROUGH, 0))
             return false;
     }
     return true;

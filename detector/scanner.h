@@ -47,8 +47,18 @@ bool scanner_begin(Scanner *scanner, const Cascade *cascade, const Frame *frame,
 Levels scanner_levels(const Scanner *scanner);
 Area scanner_whole_level(const Scanner *scanner, int level);
 
-/* A frame's areas must not overlap, or a window would vote twice. */
-bool scanner_search(Scanner *scanner, Area area);
+/* An object fires windows on several rows, so every other one will do. Each hit then votes twice.
+ */
+typedef enum {
+    CARE_NONE,
+    CARE_GLANCE, /* every other row, and only for objects that are clear enough to start a track */
+    CARE_BRISK,  /* every other row */
+    CARE_THOROUGH, /* every window */
+} Care;
+
+/* A frame's areas must not overlap, or a window would vote twice. Which rows are left out changes
+ * from level to level, and with `turn`. */
+bool scanner_search(Scanner *scanner, Area area, Care care, int turn);
 bool scanner_search_all(Scanner *scanner);
 
 /* Returns as scanner_scan does. */

@@ -8,6 +8,7 @@ typedef struct {
     Box box;
     float score;
     Place place;
+    int proxies; /* windows beside it that were not looked at, and for which it votes too */
 } Hit;
 
 /* Greedy suppression with box voting. Writes at most `capacity` finds, best first, and returns

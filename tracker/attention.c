@@ -20,11 +20,12 @@ static const float LEAST_CHANGE = 0.35F;
 
 /* One level's blocks. */
 typedef struct {
-    const Window *window;
     Area whole;
+    float cell; /* pixels */
+    Box first;  /* the object of the first window */
     int columns, rows;
-    int strip; /* as many columns as fill the scanner's vectors, with the window's width */
-    uint8_t *wanted;
+    int strip;       /* as many columns as fill the scanner's vectors, with the window's width */
+    uint8_t *wanted; /* a Care for each */
 } Grid;
 
 typedef struct {
@@ -46,12 +47,12 @@ static Grid grid_of(const Scanner *scanner, const Window *window, int level)
 {
     Area whole = scanner_whole_level(scanner, level);
     int lanes = round_up(window->width + KERNEL_LANES / 2, KERNEL_LANES);
-    return (Grid){window,
-                  whole,
-                  round_up(whole.columns, BLOCK_COLUMNS) / BLOCK_COLUMNS,
-                  round_up(whole.rows, BLOCK_ROWS) / BLOCK_ROWS,
-                  (lanes - window->width + 1) / BLOCK_COLUMNS,
-                  NULL};
+    return (Grid){.whole = whole,
+                  .cell = level_cell_size(level),
+                  .first = place_box(window, whole.corner),
+                  .columns = round_up(whole.columns, BLOCK_COLUMNS) / BLOCK_COLUMNS,
+                  .rows = round_up(whole.rows, BLOCK_ROWS) / BLOCK_ROWS,
+                  .strip = (lanes - window->width + 1) / BLOCK_COLUMNS};
 }
 
 static uint8_t *grid_row(const Grid *grid, int y)
@@ -66,13 +67,27 @@ static Blocks clip(const Grid *grid, Blocks blocks)
                     clamp_int(blocks.bottom, 0, grid->rows)};
 }
 
-static void set_wanted(Grid *grid, Blocks blocks, bool wanted)
+static void want(Grid *grid, Blocks blocks, Care care)
 {
-    for (int y = blocks.top; y < blocks.bottom; y++)
-        memset(grid_row(grid, y) + blocks.left, wanted, (size_t)(blocks.right - blocks.left));
+    for (int y = blocks.top; y < blocks.bottom; y++) {
+        uint8_t *row = grid_row(grid, y);
+        for (int x = blocks.left; x < blocks.right; x++)
+            row[x] = (uint8_t)max_int(row[x], (int)care);
+    }
 }
 
 /* ---- Reasons to look ---- */
+
+/* What holds the object of any window in these blocks, but for a cell or two at top and bottom. */
+static Box reach_of(const Grid *grid, Blocks blocks)
+{
+    Box first = grid->first;
+    float width = grid->cell * BLOCK_COLUMNS, height = grid->cell * BLOCK_ROWS;
+    return (Box){first.x + width * (float)blocks.left,
+                 first.y + height * (float)blocks.top + (height - grid->cell) / 2,
+                 first.w + width * (float)(blocks.right - blocks.left) - grid->cell,
+                 first.h + height * (float)(blocks.bottom - blocks.top - 1)};
+}
 
 static bool is_ruled_out(Box box, const Cues *cues)
 {
@@ -81,26 +96,28 @@ static bool is_ruled_out(Box box, const Cues *cues)
                                  footprint_of(box, cues->scene->width, cues->scene->height));
 }
 
-/* Returns whether it wanted any. */
-static bool want_changes(Grid *grid, const Background *recent, const Cues *cues)
+/* Returns whether it wanted any. The columns are stepped in fixed point: this loop is long. */
+static bool want_changes_in_row(Grid *grid, int y, const Background *recent, const Cues *cues)
 {
-    float cell = level_cell_size(grid->whole.corner.level);
-    Box first = place_box(grid->window, grid->whole.corner);
-    float least = LEAST_CHANGE * box_area(first) / (recent->cell * recent->cell);
-    first.y += cell * (BLOCK_ROWS - 1) / 2;
-    first.w += cell * (BLOCK_COLUMNS - 1); /* to hold the object of any window in the block */
+    enum { FRACTION_BITS = 12, ONE = 1 << FRACTION_BITS };
+    int least =
+        (int)(LEAST_CHANGE * grid->first.w * grid->first.h / (recent->cell * recent->cell)) + 1;
+    Cells cells = background_cells(recent, reach_of(grid, (Blocks){0, y, grid->columns, y + 1}));
+    if (background_count(recent, cells) < least)
+        return false;
 
+    Box reach = reach_of(grid, (Blocks){0, y, 1, y + 1});
+    float scale = ONE / recent->cell;
+    int left = (int)(reach.x * scale) + ONE / 2, width = (int)(reach.w * scale);
+    int step = (int)(grid->cell * BLOCK_COLUMNS * scale);
     bool any = false;
-    for (int y = 0; y < grid->rows; y++) {
-        Box box = {first.x, first.y + cell * (float)(y * BLOCK_ROWS), first.w, first.h};
-        Box band = {0, box.y, (float)cues->scene->width, box.h};
-        if ((float)background_count(recent, background_cells(recent, band)) < least)
-            continue;
-        for (int x = 0; x < grid->columns; x++, box.x += cell * BLOCK_COLUMNS) {
-            bool wanted = (float)background_count(recent, background_cells(recent, box)) >= least &&
-                          !is_ruled_out(box, cues);
-            grid_row(grid, y)[x] = wanted;
-            any |= wanted;
+    for (int x = 0; x < grid->columns; x++, left += step) {
+        cells.left = min_int(max_int(left, 0) >> FRACTION_BITS, recent->width);
+        cells.right = min_int((left + width) >> FRACTION_BITS, recent->width);
+        if (background_count(recent, cells) >= least &&
+            !is_ruled_out(reach_of(grid, (Blocks){x, y, x + 1, y + 1}), cues)) {
+            grid_row(grid, y)[x] = CARE_BRISK;
+            any = true;
         }
     }
     return any;
@@ -108,26 +125,30 @@ static bool want_changes(Grid *grid, const Background *recent, const Cues *cues)
 
 static void want_expected(Grid *grid, const Expectation *expected)
 {
-    Box first = place_box(grid->window, grid->whole.corner), box = expected->box;
+    Box first = grid->first, box = expected->box;
     if (first.h > box.h * expected->growth || first.h * expected->growth < box.h)
         return;
-    float cell = level_cell_size(grid->whole.corner.level);
-    float x = box.x + box.w / 2 - (first.x + first.w / 2), width = cell * BLOCK_COLUMNS;
-    float y = box.y + box.h / 2 - (first.y + first.h / 2), height = cell * BLOCK_ROWS;
+    float x = box.x + box.w / 2 - (first.x + first.w / 2), width = grid->cell * BLOCK_COLUMNS;
+    float y = box.y + box.h / 2 - (first.y + first.h / 2), height = grid->cell * BLOCK_ROWS;
     Blocks near = {(int)floorf((x - expected->across) / width),
                    (int)floorf((y - expected->down) / height),
                    (int)floorf((x + expected->across) / width) + 1,
                    (int)floorf((y + expected->down) / height) + 1};
-    set_wanted(grid, clip(grid, near), true);
+    want(grid, clip(grid, near), CARE_BRISK);
 }
 
+/* A frame that comes after a whole sweep's time is looked at in full. */
 static void want_slice(Grid *grid, Sweep *sweep)
 {
+    if (sweep->to - sweep->from > 1 - sweep->share_each) {
+        want(grid, (Blocks){0, 0, grid->columns, grid->rows}, CARE_THOROUGH);
+        return;
+    }
     for (int y = 0; y < grid->rows; y += SWEEP_ROWS) {
         for (int x = 0; x < grid->columns; x += grid->strip) {
             Blocks piece = clip(grid, (Blocks){x, y, x + grid->strip, y + SWEEP_ROWS});
             if (floor(sweep->to - sweep->place) > floor(sweep->from - sweep->place))
-                set_wanted(grid, piece, true);
+                want(grid, piece, CARE_GLANCE);
             sweep->place +=
                 sweep->share_each * (piece.right - piece.left) * (piece.bottom - piece.top);
         }
@@ -136,17 +157,29 @@ static void want_slice(Grid *grid, Sweep *sweep)
 
 /* ---- Looking ---- */
 
-/* Takes in a row of the strip that begins at `left`, unless nothing there is wanted. */
-static bool extend(const Grid *grid, Blocks *run, int y)
+/* A part of one strip, and the most care that any of it wants. */
+typedef struct {
+    Blocks blocks;
+    Care care;
+} Run;
+
+/* Takes a row of the strip from the grid into the run, unless nothing there is wanted. */
+static bool extend(Grid *grid, Run *run, int y)
 {
     if (y < 0 || y >= grid->rows)
         return false;
-    const uint8_t *row = grid_row(grid, y);
-    const uint8_t *last =
-        memrchr(row + run->left, true, (size_t)min_int(grid->strip, grid->columns - run->left));
-    if (last)
-        run->right = max_int(run->right, (int)(last - row) + 1);
-    return last != NULL;
+    uint8_t *row = grid_row(grid, y);
+    bool any = false;
+    for (int x = run->blocks.left; x < min_int(run->blocks.left + grid->strip, grid->columns);
+         x++) {
+        if (row[x] == CARE_NONE)
+            continue;
+        run->blocks.right = max_int(run->blocks.right, x + 1);
+        run->care = (Care)max_int((int)run->care, row[x]);
+        row[x] = CARE_NONE;
+        any = true;
+    }
+    return any;
 }
 
 static Area area_of(const Grid *grid, Blocks blocks)
@@ -158,19 +191,18 @@ static Area area_of(const Grid *grid, Blocks blocks)
                   min_int(blocks.bottom * BLOCK_ROWS, whole->rows) - y};
 }
 
-static bool search_wanted(Grid *grid, Scanner *scanner)
+static bool search_wanted(Grid *grid, Scanner *scanner, int turn)
 {
     for (int x = 0; x < grid->columns; x++) {
         for (int y = 0; y < grid->rows; y++) {
-            if (!grid_row(grid, y)[x])
+            if (grid_row(grid, y)[x] == CARE_NONE)
                 continue;
-            Blocks run = {x, y, x, y};
-            while (extend(grid, &run, run.top - 1))
-                run.top--;
-            while (extend(grid, &run, run.bottom))
-                run.bottom++;
-            set_wanted(grid, run, false);
-            if (!scanner_search(scanner, area_of(grid, run)))
+            Run run = {.blocks = {x, y, x, y}};
+            while (extend(grid, &run, run.blocks.top - 1))
+                run.blocks.top--;
+            while (extend(grid, &run, run.blocks.bottom))
+                run.blocks.bottom++;
+            if (!scanner_search(scanner, area_of(grid, run.blocks), run.care, turn))
                 return false;
             stage_enter(STAGE_ATTENTION);
         }
@@ -211,19 +243,21 @@ bool attention_search(Attention *attention, Scanner *scanner, const Window *wind
 
     Sweep sweep = advance(attention, scanner, window, seconds);
     attention->stirred = false;
+    attention->turn = !attention->turn;
     Levels levels = scanner_levels(scanner);
     for (int level = levels.first; level <= levels.last; level++) {
         Grid grid = grid_of(scanner, window, level);
         size_t size = (size_t)grid.columns * (size_t)grid.rows;
         if (!buffer_reserve(&attention->wanted, size + 1))
             return false;
-        grid.wanted = memset(attention->wanted.data, false, size);
+        grid.wanted = memset(attention->wanted.data, CARE_NONE, size);
 
-        attention->stirred |= want_changes(&grid, recent, cues);
+        for (int y = 0; y < grid.rows; y++)
+            attention->stirred |= want_changes_in_row(&grid, y, recent, cues);
         for (int i = 0; i < cues->expectation_count; i++)
             want_expected(&grid, &cues->expectations[i]);
         want_slice(&grid, &sweep);
-        if (!search_wanted(&grid, scanner))
+        if (!search_wanted(&grid, scanner, attention->turn))
             return false;
     }
     return true;

@@ -1,6 +1,6 @@
 /* Chooses the parts of a frame that are worth scanning: where about an object's worth of the
  * picture has just changed, where tracks are expected, and a slice of the rest, so that every
- * window is looked at each second. Serves one thread at a time. */
+ * place and size is looked at each second. Serves one thread at a time. */
 #pragma once
 
 #include "detector/scanner.h"
@@ -16,7 +16,8 @@ typedef struct {
     Background recent;
     double seconds; /* of the last frame */
     double swept;   /* whole sweeps so far, and the share of the present one */
-    Buffer wanted;  /* a flag for each block of one level */
+    int turn;
+    Buffer wanted; /* a byte for each block of one level */
 } Attention;
 
 typedef struct {

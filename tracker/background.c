@@ -7,7 +7,7 @@
 
 /* The tolerance follows the picture's contrast, so that people show in the dark, and stays clear
  * of its noise. Both are measured on one cell in SPARSE each way. */
-enum { LEAST_TOLERANCE = 3, MOST_TOLERANCE = 10, SPARSE = 4 };
+enum { LEAST_TOLERANCE = 3, MOST_TOLERANCE = 10, SPARSE = 6 };
 static const float CONTRAST_SHARE = 0.3F;
 enum { NOISE_MULTIPLE = 4 };
 
@@ -68,6 +68,19 @@ static int choose_tolerance(const Background *background, const Brightness *brig
     return clamp_int(tolerance, LEAST_TOLERANCE, MOST_TOLERANCE);
 }
 
+static bool any_differs(const uint8_t *now, const uint8_t *usual, int width, int tolerance)
+{
+    uint8_t most = 0;
+#pragma omp simd reduction(max : most)
+    for (int x = 0; x < width; x++) {
+        uint8_t high = now[x] > usual[x] ? now[x] : usual[x],
+                low = now[x] < usual[x] ? now[x] : usual[x];
+        uint8_t gap = (uint8_t)(high - low);
+        most = gap > most ? gap : most;
+    }
+    return most > tolerance;
+}
+
 bool background_compare(Background *background, const Brightness *brightness, double seconds)
 {
     bool same = brightness->plane.width == background->width &&
@@ -82,6 +95,10 @@ bool background_compare(Background *background, const Brightness *brightness, do
         const uint8_t *now = plane_row(&brightness->plane, y),
                       *usual = row_of(background, &background->levels, y);
         int32_t *counts = above + width + 1;
+        if (!any_differs(now, usual, width, tolerance)) {
+            memcpy(counts, above, (size_t)(width + 1) * sizeof *counts);
+            continue;
+        }
         for (int x = 0, in_row = 0; x < width; x++) {
             in_row += abs(now[x] - usual[x]) > tolerance;
             counts[x + 1] = above[x + 1] + in_row;

@@ -2,7 +2,7 @@
 
 #include "detector/numbers.h"
 
-enum { POINTS = 24 }; /* that are measured each way */
+enum { POINTS = 16 }; /* that are measured each way */
 
 /* Levels of mean luma, and of the chroma's deviation about its mean: an infrared picture may have
  * a tint. Day comes back at DAWN times these. */

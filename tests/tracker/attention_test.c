@@ -58,21 +58,25 @@ static bool sees_visitor(Cues cues)
     return false;
 }
 
-Test(attention, looks_at_every_window_once_in_any_second)
+static void *key_of(Place place, int down)
 {
-    for (double rate = 2.5; rate < 31; rate *= 2.3) {
-        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-        int most = 0;
-        for (int frames = 1; frames <= rate; frames++) {
-            int count = look(1 / rate, (Cues){0});
-            for (int i = 0; i < count; i++) {
-                Place at = hits[i].place;
-                g_hash_table_add(seen, GINT_TO_POINTER((at.level * 1000 + at.y) * 1000 + at.x));
-            }
-            most = MAX(most, count);
+    return GINT_TO_POINTER((place.level * 1000 + place.y + down) * 1000 + place.x);
+}
+
+Test(attention, comes_within_a_row_of_every_window_in_any_second)
+{
+    static const double rates[] = {2.5, 7, 10, 29.97};
+    for (int r = 0; r < COUNT_OF(rates); r++) {
+        g_autoptr(GHashTable) near = g_hash_table_new(NULL, NULL);
+        for (int frames = 1; frames <= rates[r]; frames++) {
+            int count = look(1 / rates[r], (Cues){0});
+            cr_expect_lt(count, windows / floor(rates[r]) / 2 + windows / 8.0, "a spike");
+            for (int i = 0; i < 3 * count; i++)
+                g_hash_table_add(near, key_of(hits[i / 3].place, i % 3 - 1));
         }
-        cr_expect_eq(g_hash_table_size(seen), windows);
-        cr_expect_lt(most, windows / floor(rate) + windows / 8.0);
+        scanner_scan(scanner, cascade, &frame, MIN_HEIGHT, &hits);
+        for (int i = 0; i < windows; i++)
+            cr_assert(g_hash_table_contains(near, key_of(hits[i].place, 0)));
     }
 }
 
