@@ -3,8 +3,10 @@
 import os
 import re
 from random import Random
+from urllib.parse import quote
 
 import pytest
+from cameras import PASSWORD, USER, MjpegCamera, ffmpeg
 from pictures import draw_clutter
 
 STAGES = [
@@ -44,6 +46,18 @@ def test_a_video_is_decoded_and_thinned_but_never_hurried(cli, footage, asked, a
     assert "learning is not counted" in report
     times = milliseconds(report)
     assert times["decoding"] + times["analysis"] == pytest.approx(times["total"], abs=0.01)
+
+
+def test_leaves_a_live_stream_after_its_frames_and_keeps_the_password(cli, footage, tmp_path):
+    ffmpeg("-i", footage, "-frames:v", 1, tmp_path / "still.jpg")
+    camera = MjpegCamera((tmp_path / "still.jpg").read_bytes())
+    secret = quote(PASSWORD, safe="")
+    try:
+        url = f"http://{USER}:{secret}@127.0.0.1:{camera.server_port}/"
+        report = cli.output("bench", url, "--frames", 3)
+    finally:
+        camera.stop()
+    assert re.search(r"frames +3,", report) and secret not in report
 
 
 def test_ends_with_its_input_and_names_the_kernels(cli, tmp_path):
