@@ -46,8 +46,8 @@ static bool cut_sample(Amendment *amendment, uint8_t *sample, Error *error)
 {
     Frame frame;
     void *pixels = shot_decode(&amendment->shot, &frame, error);
-    bool done = pixels && excerpt_cut(amendment->records.cascade, &frame, &amendment->pointer,
-                                      &amendment->wish.origin, sample, error);
+    bool done = pixels && excerpt_cut(amendment->records.model->cascade, &frame,
+                                      &amendment->pointer, &amendment->wish.origin, sample, error);
     g_free(pixels);
     return done;
 }

@@ -3,6 +3,7 @@
 #include "config/number.h"
 #include "daemon/amendment.h"
 #include "daemon/daemon.h"
+#include "daemon/export.h"
 #include "proto/correction.h"
 
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
@@ -144,14 +145,10 @@ static Reply post_reset(const Request *request)
 
 static Reply get_export(const Request *request)
 {
-    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
-    Packed model;
-    Error error;
-    if (!camera_export(camera, &model, &error))
-        return reply_error(MHD_HTTP_CONFLICT, "nothing_to_export", "%s", error.message);
-    return (Reply){.status = MHD_HTTP_OK, .file = model.bytes, .file_size = model.size};
+    return export_camera(request, fleet_of(request), camera);
 }
 
 static Reply get_corrections(const Request *request)

@@ -37,6 +37,5 @@ bool cadence_admit(Cadence *cadence, int64_t stamp, int64_t duration)
     /* A fixed grid gives the exact rate. After a gap it moves up, or a burst would follow. */
     int64_t on_grid = cadence->next_due + cadence->period;
     cadence->next_due = on_grid > cadence->time ? on_grid : cadence->time + cadence->period / 2;
-    cadence->due++;
     return true;
 }

@@ -1,4 +1,4 @@
-/* Gives decoded frames a number and a stream time, and thins them to a rate. Times are in
+/* Gives frames a number and a stream time, and thins them to a rate. Times are in
  * nanoseconds. */
 #pragma once
 
@@ -8,10 +8,10 @@
 enum { CADENCE_UNKNOWN = -1 };
 
 typedef struct {
-    int64_t period;    /* between due frames; 0 makes every frame due */
-    int64_t seen, due; /* frames so far */
-    int64_t time;      /* of the latest frame: 0 at the first, and never decreasing */
-    int64_t stamp;     /* of the latest frame, as the stream gave it */
+    int64_t period; /* between due frames; 0 makes every frame due */
+    int64_t seen;   /* frames so far */
+    int64_t time;   /* of the latest frame: 0 at the first, and never decreasing */
+    int64_t stamp;  /* of the latest frame, as the stream gave it */
     int64_t next_due;
 } Cadence;
 

@@ -1,8 +1,9 @@
 #include "daemon/camera.h"
 
 #include "daemon/feed.h"
+#include "daemon/latency.h"
 #include "daemon/log.h"
-#include "daemon/notebook.h"
+#include "daemon/thread.h"
 
 /* The weight of the latest gap between frames in the reported rate. */
 static const double RATE_SMOOTHING = 0.1;
@@ -29,6 +30,8 @@ struct Camera {
     Error frame_fault, update_fault; /* the latest, if it failed; otherwise empty */
     int64_t last_result_at;          /* monotonic microseconds; 0 after a break in the stream */
     double gaps, gap_seconds;        /* between results, both fading with age */
+    Latencies latencies;
+    double analysis_seconds, learning_seconds; /* CPU time */
     int model_version;
     Schedule schedule;
     bool paused;
@@ -44,6 +47,7 @@ struct Camera {
 static void analyse(void *data, Scanner *scanner, const SourceFrame *frame)
 {
     Camera *camera = data;
+    double start = thread_cpu_seconds();
     FrameResult unread;
     FrameResult *slot = outbox_reserve(&camera->outbox);
     FrameResult *result = slot ? slot : &unread;
@@ -66,6 +70,8 @@ static void analyse(void *data, Scanner *scanner, const SourceFrame *frame)
             reel_mark(camera->reel);
         atomic_fetch_add(&camera->frames, 1);
     }
+    result->cpu_seconds = thread_cpu_seconds() - start;
+    result->latency = (double)(g_get_monotonic_time() - frame->offered_at) / G_TIME_SPAN_SECOND;
     if (slot)
         outbox_send(&camera->outbox);
     uv_async_send(camera->wake);
@@ -79,7 +85,7 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     camera->config = camera_config_copy(config);
     camera->model = shared_model_keep(model);
     camera->folder = g_strdup(folder);
-    camera->reel = reel_new();
+    camera->reel = reel_new(&model->model->cascade->window, config->min_height);
     camera->ledger = ledger_new(folder);
     camera->corrections = ledger_read(camera->ledger, &model->model->cascade->window);
     PipelineSettings settings = plan_pipeline_settings(config);
@@ -188,7 +194,7 @@ Chore camera_take_chore(Camera *camera)
 
 CameraRecords camera_records(Camera *camera)
 {
-    return (CameraRecords){camera->reel, camera->ledger, camera->model->model->cascade,
+    return (CameraRecords){camera->reel, camera->ledger, camera->folder, camera->model->model,
                            camera->config.min_height};
 }
 
@@ -203,12 +209,6 @@ void camera_correct(Camera *camera, Corrections *corrections)
     camera->corrections = corrections;
     camera->corrected = true;
     pipeline_offer(camera->pipeline, corrections);
-}
-
-bool camera_export(const Camera *camera, Packed *packed, Error *error)
-{
-    return notebook_export(camera->folder, camera->model->model, camera->model_version, packed,
-                           error);
 }
 
 /* ---- Taking in news ---- */
@@ -235,19 +235,23 @@ static void measure_rate(Camera *camera)
 static void take_result(Camera *camera, const FrameResult *result, History *history)
 {
     note_fault(camera, &camera->frame_fault, result->failed ? &result->error : NULL);
+    camera->analysis_seconds += result->cpu_seconds;
     if (result->failed)
         return;
 
     FrameResult *newest = &camera->newest;
-    *newest = *result;
+    memcpy(newest, result, offsetof(FrameResult, detections));
     newest->count = 0;
-    while (newest->count < result->count &&
-           result->detections[newest->count].confidence >= camera->config.threshold)
-        history_add(history, &result->stamp, &result->detections[newest->count++]);
+    for (const Detection *found = result->detections;
+         newest->count < result->count && found->confidence >= camera->config.threshold; found++) {
+        newest->detections[newest->count++] = *found;
+        history_add(history, &result->stamp, found);
+    }
 
     camera->model_version = MAX(camera->model_version, result->stamp.model_version);
     schedule_count_frame(&camera->schedule);
     measure_rate(camera);
+    latencies_add(&camera->latencies, result->latency);
 }
 
 static void take_feed_status(Camera *camera, const FeedStatus *now)
@@ -278,6 +282,7 @@ void camera_poll(Camera *camera, History *history)
 void camera_record_lesson(Camera *camera, const Lesson *lesson)
 {
     note_fault(camera, &camera->update_fault, lesson->succeeded ? NULL : &lesson->error);
+    camera->learning_seconds += lesson->cpu_seconds;
     if (!lesson->succeeded)
         return;
     camera->model_version = MAX(camera->model_version, lesson->report.model_version);
@@ -342,6 +347,9 @@ CameraStatus camera_status(const Camera *camera)
         .width = camera->newest.width,
         .height = camera->newest.height,
         .fps = frame_rate(camera),
+        .latency = latencies_percentiles(&camera->latencies),
+        .cpu = {camera->feed_status.cpu_seconds, camera->analysis_seconds,
+                camera->learning_seconds},
         .threshold = camera->config.threshold,
         .method = (Method)camera->config.method,
         .model_version = camera->model_version,

@@ -50,11 +50,12 @@ bool camera_has_chore(const Camera *camera);
 /* The next of them, or else CHORE_UPDATE. */
 Chore camera_take_chore(Camera *camera);
 
-/* What it takes to change its corrections. All of it lasts as long as the camera. */
+/* What it takes to change its corrections or export it. All of it lasts as long as the camera. */
 typedef struct {
     Reel *reel;
     Ledger *ledger;
-    const Cascade *cascade; /* the model's own */
+    const char *folder; /* of what it has learned */
+    const Model *model;
     int min_height;
 } CameraRecords;
 
@@ -65,9 +66,6 @@ const Corrections *camera_corrections(const Camera *camera);
 
 /* Takes over what was written to its ledger, and queues the chore that puts it live. */
 void camera_correct(Camera *camera, Corrections *corrections);
-
-/* Its model with what it has learned. */
-bool camera_export(const Camera *camera, Packed *packed, Error *error);
 
 /* Takes in the results that have arrived, and logs a change of state. */
 void camera_poll(Camera *camera, History *history);

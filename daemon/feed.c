@@ -22,6 +22,8 @@ struct Feed {
     uv_cond_t stopped;
     FeedStatus status;
 
+    double decoding_seconds; /* CPU time so far, for the thread alone */
+
     /* The last frame offered, for the thread alone. */
     int64_t number;
     double seconds;
@@ -37,16 +39,19 @@ static void set_state(Feed *feed, FeedState state, const char *reason)
     uv_async_send(feed->wake);
 }
 
-static void offer(Feed *feed, const SourceFrame *frame)
+static void offer(Feed *feed, SourceFrame *frame)
 {
     feed->number = frame->number;
     feed->seconds = frame->seconds;
-    feed->offered_at = g_get_monotonic_time();
+    feed->offered_at = frame->offered_at = g_get_monotonic_time();
     reel_offer(feed->reel, &frame->frame, frame->seconds, g_get_real_time());
     int dropped = frame->dropped + lane_offer(feed->lane, frame);
+    feed->decoding_seconds += frame->cpu_seconds;
+    double cpu_seconds = feed->decoding_seconds + thread_cpu_seconds();
 
     uv_mutex_lock(&feed->lock);
     feed->status.dropped += dropped;
+    feed->status.cpu_seconds = cpu_seconds;
     uv_mutex_unlock(&feed->lock);
 }
 

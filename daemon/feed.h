@@ -24,7 +24,8 @@ typedef struct {
     FeedState state;
     Error error; /* why it is offline or ended early; otherwise empty */
     int64_t dropped;
-    bool finished; /* the lane is closed, and feed_free will not wait */
+    double cpu_seconds; /* of its own thread and the decoding one */
+    bool finished;      /* the lane is closed, and feed_free will not wait */
 } FeedStatus;
 
 /* Borrows the settings and the reel, which is offered every frame, and takes the lane over even on

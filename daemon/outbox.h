@@ -15,6 +15,7 @@ enum { OUTBOX_SLOTS = 32 };
 typedef struct {
     FrameStamp stamp;
     int width, height;
+    double latency, cpu_seconds; /* seconds from the frame's offer to this, and of analysis */
     bool failed;
     int count;
     union {

@@ -4,15 +4,23 @@
 #include <turbojpeg.h>
 #include <uv.h>
 
+#include "daemon/rescale.h"
+#include "detector/pyramid.h"
+
 /* Seconds between pictures, less a little so that a frame that is just early counts. */
 static const double BUSY_GAP = 0.49, QUIET_GAP = 0.99;
 
-enum { QUALITY = 75 };
+enum {
+    QUALITY = 75,
+    SHORTEST_SIDE = 16, /* pixels; no picture is halved to less */
+};
 
 struct Reel {
     atomic_bool marked; /* set by the hot side while the feed clears it */
 
     /* The feed's. */
+    int most_halvings;
+    Buffer halved;
     double taken_at; /* stream time */
     bool quiet;      /* the newest shot was not marked */
 
@@ -28,9 +36,11 @@ static void shot_free(void *data)
     g_free(shot);
 }
 
-Reel *reel_new(void)
+Reel *reel_new(const Window *window, int min_height)
 {
     Reel *reel = g_new0(Reel, 1);
+    /* Level 0 is the last to need every pixel. */
+    reel->most_halvings = MAX(0, level_for_height(window, (float)min_height)) / LEVELS_PER_OCTAVE;
     reel->taken_at = -G_MAXDOUBLE;
     uv_mutex_init(&reel->lock);
     return reel;
@@ -39,6 +49,7 @@ Reel *reel_new(void)
 void reel_free(Reel *reel)
 {
     g_queue_clear_full(&reel->shots, shot_free);
+    buffer_release(&reel->halved);
     uv_mutex_destroy(&reel->lock);
     g_free(reel);
 }
@@ -48,10 +59,9 @@ void reel_mark(Reel *reel)
     atomic_store(&reel->marked, true);
 }
 
-/* NULL on failure. An odd last row or column is left out, since the encoder would read past it. */
-static Shot *encode(const Frame *frame, int64_t time)
+/* NULL on failure. */
+static GBytes *encode(const Frame *frame)
 {
-    Shot shot = {NULL, time, frame->y.width & ~1, frame->y.height & ~1, frame->full_range};
     const uint8_t *planes[] = {frame->y.data, frame->u.data, frame->v.data};
     int strides[] = {(int)frame->y.stride, (int)frame->u.stride, (int)frame->v.stride};
     uint8_t *jpeg = NULL;
@@ -59,11 +69,28 @@ static Shot *encode(const Frame *frame, int64_t time)
     tjhandle encoder = tjInitCompress();
     if (!encoder)
         return NULL;
-    if (tjCompressFromYUVPlanes(encoder, planes, shot.width, strides, shot.height, TJSAMP_420,
-                                &jpeg, &size, QUALITY, 0) == 0)
-        shot.jpeg = g_bytes_new(jpeg, size);
+    bool encoded =
+        tjCompressFromYUVPlanes(encoder, planes, frame->y.width, strides, frame->y.height,
+                                TJSAMP_420, &jpeg, &size, QUALITY, 0) == 0;
+    GBytes *bytes = encoded ? g_bytes_new(jpeg, size) : NULL;
     tjFree(jpeg);
     tjDestroy(encoder);
+    return bytes;
+}
+
+/* NULL on failure. An odd last row or column is left out, since the encoder would read past it. */
+static Shot *shoot(Reel *reel, const Frame *frame, int64_t time)
+{
+    Shot shot = {.time = time,
+                 .width = rescale_side(frame->y.width, 0),
+                 .height = rescale_side(frame->y.height, 0),
+                 .full_range = frame->full_range};
+    while (shot.halvings < reel->most_halvings &&
+           rescale_side(MIN(shot.width, shot.height), shot.halvings + 1) >= SHORTEST_SIDE)
+        shot.halvings++;
+    Frame reduced;
+    if (rescale_down(frame, shot.halvings, &reel->halved, &reduced))
+        shot.jpeg = encode(&reduced);
     return shot.jpeg ? g_memdup2(&shot, sizeof shot) : NULL;
 }
 
@@ -78,11 +105,12 @@ void reel_offer(Reel *reel, const Frame *frame, double seconds, int64_t time)
     if (seconds - reel->taken_at < (atomic_load(&reel->marked) ? BUSY_GAP : QUIET_GAP))
         return;
     reel->taken_at = seconds;
-    Shot *shot = encode(frame, time);
+    Shot *shot = shoot(reel, frame, time);
     if (!shot)
         return;
     bool quiet = !atomic_exchange(&reel->marked, false);
-    size_t budget = (size_t)shot->width * (size_t)shot->height * REEL_BYTES_PER_PIXEL;
+    size_t budget = (size_t)rescale_side(shot->width, shot->halvings) *
+                    (size_t)rescale_side(shot->height, shot->halvings) * REEL_BYTES_PER_PIXEL;
 
     uv_mutex_lock(&reel->lock);
     if (quiet && reel->quiet)
@@ -113,9 +141,11 @@ bool reel_nearest(Reel *reel, int64_t time, Shot *shot, int64_t *oldest)
     return first != NULL;
 }
 
-void *shot_decode(const Shot *shot, Frame *frame, Error *error)
+/* As shot_decode, but at the JPEG's size. */
+static void *decode(const Shot *shot, Frame *frame, Error *error)
 {
-    int width = shot->width, height = shot->height;
+    int width = rescale_side(shot->width, shot->halvings);
+    int height = rescale_side(shot->height, shot->halvings);
     size_t luma = (size_t)width * (size_t)height;
     uint8_t *pixels = g_try_malloc(luma + luma / 2);
     tjhandle decoder = pixels ? tjInitDecompress() : NULL;
@@ -138,4 +168,16 @@ void *shot_decode(const Shot *shot, Frame *frame, Error *error)
         return pixels;
     g_free(pixels);
     return NULL;
+}
+
+void *shot_decode(const Shot *shot, Frame *frame, Error *error)
+{
+    Frame reduced;
+    g_autofree void *decoded = decode(shot, &reduced, error);
+    if (!decoded)
+        return NULL;
+    void *pixels = rescale_up(&reduced, shot->halvings, shot->width, shot->height, frame);
+    if (!pixels)
+        error_no_memory(error);
+    return pixels;
 }

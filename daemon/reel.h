@@ -1,26 +1,30 @@
 /* One camera's recent pictures, as JPEG in bounded memory, so that a correction can say "then".
  *
  * It takes two a second while the hot side calls them worth keeping. Otherwise it takes one a
- * second in place of the last, so a quiet camera's reel still has the present, and reaches far. */
+ * second in place of the last, so a quiet camera's reel still has the present, and reaches far.
+ * Pictures are halved for as long as that takes nothing from what the camera's scan sees. */
 #pragma once
 
 #include <glib.h>
 
 #include "detector/error.h"
 #include "detector/frame.h"
+#include "detector/window.h"
 
-enum { REEL_BYTES_PER_PIXEL = 16 };
+enum { REEL_BYTES_PER_PIXEL = 16 }; /* of the pictures as they are kept */
 
 typedef struct Reel Reel;
 
 typedef struct {
     GBytes *jpeg;
-    int64_t time; /* microseconds since 1970 */
-    int width, height;
+    int64_t time;      /* microseconds since 1970 */
+    int width, height; /* of the frame, less an odd row or column */
+    int halvings;      /* from there to the JPEG */
     bool full_range;
 } Shot;
 
-Reel *reel_new(void);
+/* For a camera that scans with this window, for objects of `min_height` pixels and more. */
+Reel *reel_new(const Window *window, int min_height);
 void reel_free(Reel *reel);
 
 /* Any thread, without waiting. Says that the next picture is worth keeping. */
@@ -33,5 +37,6 @@ void reel_offer(Reel *reel, const Frame *frame, double seconds, int64_t time);
  * of the oldest. False if there are none. */
 bool reel_nearest(Reel *reel, int64_t time, Shot *shot, int64_t *oldest);
 
-/* Any thread. Returns the memory that `frame` views, to g_free; NULL on failure. */
+/* Any thread. Gives a frame of the shot's own size. Returns the memory that it views, to g_free;
+ * NULL on failure. */
 void *shot_decode(const Shot *shot, Frame *frame, Error *error);

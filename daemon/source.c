@@ -1,6 +1,7 @@
-/* uridecodebin ─▶ (number and thin) ─▶ videoconvert ─▶ appsink
+/* uridecodebin ─▶ videoconvert ─▶ appsink
  *
- * The converter passes I420, which nearly every decoder gives, through untouched. */
+ * Frames are numbered and thinned before the converter, or before the decoder if they are JPEG. The
+ * converter passes planar 4:2:0 and 4:2:2, which nearly every decoder gives, through untouched. */
 #include "daemon/source.h"
 
 #include <errno.h>
@@ -12,18 +13,33 @@
 #include "config/address.h"
 #include "daemon/cadence.h"
 #include "daemon/colour_range.h"
+#include "daemon/libav_decoder.h"
+#include "daemon/thread.h"
 
 enum {
     POLL_MICROSECONDS = 100000, /* between looks at the bus and the cancel flag */
     RTSP_LATENCY_MS = 200,      /* the default of 2 s would delay every alert */
-    DECODER_THREADS = 2,        /* in real time; the default is up to 16 for every camera */
+    READ_AHEAD = 4,             /* frames of a file, to even out slow and quick ones */
 };
 
 static const char PIPELINE[] =
     "uridecodebin name=decoder caps=video/x-raw(ANY) expose-all-streams=false ! "
     "videoconvert name=converter ! "
-    "appsink name=sink caps=video/x-raw,format=I420 sync=false max-buffers=1 "
+    "appsink name=sink caps=video/x-raw,format={I420,Y42B} sync=false max-buffers=1 "
     "enable-last-sample=false";
+
+/* What goes with a due frame to the reader. */
+typedef struct {
+    int64_t number, time; /* as in Cadence */
+    int64_t place;        /* among the due frames, from 1 */
+    double cpu_seconds;   /* of the decoding thread so far */
+} Ticket;
+
+/* A ticket is its buffer's qdata. Metadata would need a writable buffer, and so a copy. */
+static GQuark ticket_quark(void)
+{
+    return g_quark_from_static_string("egret-ticket");
+}
 
 struct Source {
     Address address;
@@ -31,16 +47,21 @@ struct Source {
     const atomic_bool *cancel;
     GstElement *pipeline;
     GstAppSink *sink;
-    GstCaps *stream_clock; /* marks our time stamp among those on a buffer */
 
     /* Set by streaming threads while the reader polls them. */
     atomic_bool motion_jpeg;      /* the HTTP answer has turned out to be MJPEG */
     atomic_bool hung_up;          /* the RTSP stream has ended */
     _Atomic int64_t last_decoded; /* monotonic microseconds; tells thinned frames from silence */
 
-    Cadence cadence; /* the streaming thread's */
+    /* The decoding thread's. */
+    Cadence cadence;
+    bool thinned_early; /* before the decoder */
+    bool owed;          /* a due picture has entered that decoder, and none has come out */
+    int64_t tickets;
+    CpuMeter meter;
 
     int64_t taken;       /* the count of due frames at the last one read */
+    double cpu_seconds;  /* on that one's ticket */
     int64_t first_taken; /* when, in monotonic microseconds */
     GError *fault;       /* the first that the pipeline reported */
     char *missing;       /* a plug-in that it asked for */
@@ -72,27 +93,55 @@ static int64_t known_time(GstClockTime time)
     return GST_CLOCK_TIME_IS_VALID(time) ? (int64_t)time : CADENCE_UNKNOWN;
 }
 
-/* Thins before anything is converted. A due frame carries its number, its place among the due
- * frames and its stream time to the reader. The time cannot replace the buffer's own, by which the
- * sink discards frames. */
+/* Counts a frame, and says whether it is due. */
+static bool admit(Source *source, GstBuffer *buffer)
+{
+    int64_t stamp = atomic_load(&source->motion_jpeg) /* which has no clock but its arrival */
+                        ? g_get_monotonic_time() * GST_USECOND
+                        : known_time(GST_BUFFER_PTS(buffer));
+    return cadence_admit(&source->cadence, stamp, known_time(GST_BUFFER_DURATION(buffer)));
+}
+
+/* Containers, RTP and devices give a picture a buffer, and a rate. A bare file comes in chunks. */
+static bool gives_whole_pictures(Source *source, GstPad *pad)
+{
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
+    return atomic_load(&source->motion_jpeg) ||
+           (caps && gst_structure_has_field(gst_caps_get_structure(caps, 0), "framerate"));
+}
+
+/* No JPEG depends on another, and the decoder gives each out before it takes the next. The one
+ * after a damaged picture takes its place. */
+static GstPadProbeReturn on_jpeg(GstPad *pad, GstPadProbeInfo *info, void *data)
+{
+    Source *source = data;
+    source->thinned_early = gives_whole_pictures(source, pad);
+    if (!source->thinned_early)
+        return GST_PAD_PROBE_OK;
+    source->owed |= admit(source, GST_PAD_PROBE_INFO_BUFFER(info));
+    if (source->owed)
+        return GST_PAD_PROBE_OK;
+    atomic_store(&source->last_decoded, g_get_monotonic_time());
+    return GST_PAD_PROBE_DROP;
+}
+
 static GstPadProbeReturn on_decoded(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data)
 {
     Source *source = data;
-    GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-    int64_t now = g_get_monotonic_time();
-    atomic_store(&source->last_decoded, now);
-    int64_t stamp = atomic_load(&source->motion_jpeg) /* which has no clock but its arrival */
-                        ? now * GST_USECOND
-                        : known_time(GST_BUFFER_PTS(buffer));
-    if (!cadence_admit(&source->cadence, stamp, known_time(GST_BUFFER_DURATION(buffer))))
-        return GST_PAD_PROBE_DROP;
+    atomic_store(&source->last_decoded, g_get_monotonic_time());
+    source->owed = false;
+    bool due = source->thinned_early || admit(source, GST_PAD_PROBE_INFO_BUFFER(info));
+    return due ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
+}
 
-    buffer = gst_buffer_make_writable(buffer);
-    GST_BUFFER_OFFSET(buffer) = (guint64)source->cadence.seen;
-    GST_BUFFER_OFFSET_END(buffer) = (guint64)source->cadence.due;
-    gst_buffer_add_reference_timestamp_meta(
-        buffer, source->stream_clock, (GstClockTime)source->cadence.time, GST_CLOCK_TIME_NONE);
-    GST_PAD_PROBE_INFO_DATA(info) = buffer;
+/* On the same thread as on_decoded, and before its next call. */
+static GstPadProbeReturn on_converted(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data)
+{
+    Source *source = data;
+    Ticket ticket = {source->cadence.seen, source->cadence.time, ++source->tickets,
+                     cpu_meter_read(&source->meter)};
+    gst_mini_object_set_qdata(GST_PAD_PROBE_INFO_DATA(info), ticket_quark(),
+                              g_memdup2(&ticket, sizeof ticket), g_free);
     return GST_PAD_PROBE_OK;
 }
 
@@ -150,13 +199,10 @@ static void on_element_added(GstBin *pipeline G_GNUC_UNUSED, GstBin *parent G_GN
         gst_app_sink_set_drop(source->sink, is_live(source));
     } else if (g_str_equal(name, "rtpjitterbuffer")) {
         probe_input(element, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_rtp_event, source);
+    } else if (g_str_equal(name, "jpegdec")) {
+        probe_input(element, GST_PAD_PROBE_TYPE_BUFFER, on_jpeg, source);
     } else if (g_str_has_prefix(name, "avdec_") && GST_IS_VIDEO_DECODER(element)) {
-        g_object_set(element, "output-corrupt", !is_live(source), NULL);
-        /* Only codecs that can use threads have the property. */
-        if (source->real_time &&
-            g_object_class_find_property(G_OBJECT_GET_CLASS(element), "max-threads"))
-            g_object_set(element, "max-threads", DECODER_THREADS, NULL);
-        colour_range_trust_bitstream(element);
+        libav_decoder_prepare(element, source->real_time, is_live(source));
     }
 }
 
@@ -187,14 +233,16 @@ static bool start_pipeline(Source *source, Error *error)
     g_autoptr(GstElement) converter = gst_bin_get_by_name(bin, "converter");
     g_autoptr(GstElement) sink = gst_bin_get_by_name(bin, "sink");
     source->sink = GST_APP_SINK(sink); /* lives as long as the pipeline */
-    source->stream_clock = gst_caps_new_empty_simple("timestamp/x-egret");
 
     g_object_set(decoder, "uri", source->address.uri, NULL);
     gst_app_sink_set_drop(source->sink, is_live(source));
+    if (source->address.kind == ADDRESS_FILE && !source->real_time)
+        gst_app_sink_set_max_buffers(source->sink, READ_AHEAD);
     g_signal_connect(decoder, "source-setup", G_CALLBACK(on_source_made), source);
     g_signal_connect(bin, "deep-element-added", G_CALLBACK(on_element_added), source);
     colour_range_supply_matrix(converter);
     probe_input(converter, GST_PAD_PROBE_TYPE_BUFFER, on_decoded, source);
+    probe_input(sink, GST_PAD_PROBE_TYPE_BUFFER, on_converted, source);
     probe_input(sink, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, on_sink_query, source);
 
     /* A failure here is also posted on the bus, with its reason. */
@@ -226,7 +274,6 @@ void source_close(Source *source)
         gst_element_set_state(source->pipeline, GST_STATE_NULL);
         gst_object_unref(source->pipeline);
     }
-    gst_clear_caps(&source->stream_clock);
     g_clear_error(&source->fault);
     g_free(source->missing);
     address_clear(&source->address);
@@ -309,13 +356,17 @@ static SourceStatus pull_sample(Source *source, GstSample **sample, Error *error
     return SOURCE_ENDED;
 }
 
+/* Every other row of 4:2:2 chroma is 4:2:0. */
 static Plane mapped_plane(const GstVideoFrame *mapping, int component)
 {
+    bool tall =
+        component != GST_VIDEO_COMP_Y && GST_VIDEO_FRAME_FORMAT(mapping) == GST_VIDEO_FORMAT_Y42B;
+    int step = tall ? 2 : 1;
     return (Plane){
         .data = GST_VIDEO_FRAME_COMP_DATA(mapping, component),
-        .stride = GST_VIDEO_FRAME_COMP_STRIDE(mapping, component),
+        .stride = (ptrdiff_t)GST_VIDEO_FRAME_COMP_STRIDE(mapping, component) * step,
         .width = GST_VIDEO_FRAME_COMP_WIDTH(mapping, component),
-        .height = GST_VIDEO_FRAME_COMP_HEIGHT(mapping, component),
+        .height = (GST_VIDEO_FRAME_COMP_HEIGHT(mapping, component) + step - 1) / step,
     };
 }
 
@@ -323,10 +374,9 @@ static Plane mapped_plane(const GstVideoFrame *mapping, int component)
 static bool map_sample(Source *source, GstSample *sample, SourceFrame *frame, Error *error)
 {
     GstBuffer *buffer = gst_sample_get_buffer(sample);
-    const GstReferenceTimestampMeta *stamp =
-        gst_buffer_get_reference_timestamp_meta(buffer, source->stream_clock);
+    const Ticket *ticket = gst_mini_object_get_qdata(GST_MINI_OBJECT(buffer), ticket_quark());
     GstVideoInfo info;
-    if (!stamp || !gst_video_info_from_caps(&info, gst_sample_get_caps(sample)) ||
+    if (!ticket || !gst_video_info_from_caps(&info, gst_sample_get_caps(sample)) ||
         !gst_video_frame_map(&frame->mapping, &info, buffer, GST_MAP_READ))
         return error_set(error, "the decoder's picture cannot be read");
 
@@ -336,17 +386,18 @@ static bool map_sample(Source *source, GstSample *sample, SourceFrame *frame, Er
         .v = mapped_plane(&frame->mapping, GST_VIDEO_COMP_V),
         .full_range = info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255,
     };
-    int64_t due = (int64_t)GST_BUFFER_OFFSET_END(buffer);
-    frame->number = (int64_t)GST_BUFFER_OFFSET(buffer);
-    frame->seconds = (double)stamp->timestamp / GST_SECOND;
-    frame->dropped = (int)(due - source->taken - 1);
-    source->taken = due;
+    frame->number = ticket->number;
+    frame->seconds = (double)ticket->time / GST_SECOND;
+    frame->dropped = (int)(ticket->place - source->taken - 1);
+    frame->cpu_seconds = ticket->cpu_seconds - source->cpu_seconds;
+    source->taken = ticket->place;
+    source->cpu_seconds = ticket->cpu_seconds;
     return true;
 }
 
 static void wait_until_due(Source *source, const SourceFrame *frame)
 {
-    if (frame->number == 1)
+    if (!source->first_taken)
         source->first_taken = g_get_monotonic_time();
     int64_t due = source->first_taken + (int64_t)(frame->seconds * G_TIME_SPAN_SECOND);
     int64_t left;

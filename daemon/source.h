@@ -32,6 +32,8 @@ typedef struct {
     int64_t number;        /* in the source, from 1; thinned and dropped frames are counted */
     double seconds;        /* stream time: 0 at the first frame, and never decreasing */
     int dropped;           /* frames due since the previous one that the reader was too late for */
+    double cpu_seconds;    /* of the decoding thread since the previous one */
+    int64_t offered_at;    /* monotonic microseconds; for whoever hands it on to set */
     GstVideoFrame mapping; /* private */
 } SourceFrame;
 

@@ -19,3 +19,12 @@ double thread_cpu_seconds(void)
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
 }
+
+double cpu_meter_read(CpuMeter *meter)
+{
+    double now = thread_cpu_seconds();
+    bool continued = meter->begun && pthread_equal(meter->thread, pthread_self());
+    *meter =
+        (CpuMeter){pthread_self(), now, meter->total + (continued ? now - meter->last : 0), true};
+    return meter->total;
+}

@@ -12,3 +12,13 @@ bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), voi
 
 /* The CPU time that the calling thread has used. */
 double thread_cpu_seconds(void);
+
+/* Adds up the CPU time of a job that may move between threads. All zeros has not begun. */
+typedef struct {
+    pthread_t thread;
+    double last, total;
+    bool begun;
+} CpuMeter;
+
+/* The total, after adding what this thread has used since the last reading, if it took that too. */
+double cpu_meter_read(CpuMeter *meter);

@@ -133,7 +133,7 @@ json_t *update_to_json(const UpdateRecord *update)
 json_t *camera_to_json(const CameraStatus *status)
 {
     // clang-format off
-    return json_pack("{so so ss so sI sI so si si so so ss so si sI si si sb}",
+    return json_pack("{so so ss so sI sI so s{so so} s{so so so} si si so so ss so si sI si si sb}",
         "name", text_or_null(status->name),
         "source", text_or_null(status->source),
         "state", status->state,
@@ -141,6 +141,13 @@ json_t *camera_to_json(const CameraStatus *status)
         "frames", (json_int_t)status->frames,
         "dropped", (json_int_t)status->dropped,
         "fps", rounded(status->fps, 1),
+        "latency_seconds",
+            "p50", rounded(status->latency.p50, 5),
+            "p99", rounded(status->latency.p99, 5),
+        "cpu_seconds",
+            "ingest", rounded(status->cpu.ingest, 3),
+            "analysis", rounded(status->cpu.analysis, 3),
+            "learning", rounded(status->cpu.learning, 3),
         "width", status->width,
         "height", status->height,
         "last_frame_time", time_to_json(status->last_frame_time),

@@ -32,12 +32,23 @@ typedef struct {
 } UpdateRecord;
 
 typedef struct {
+    double p50, p99; /* NaN if unknown */
+} Percentiles;
+
+/* A camera's CPU time in seconds. */
+typedef struct {
+    double ingest, analysis, learning;
+} CpuAccount;
+
+typedef struct {
     const char *name, *source, *state, *label;
     const char *error; /* NULL while all is well */
     int64_t frames, dropped, updates;
     int64_t last_frame_time;
     int width, height;
     double fps, threshold;
+    Percentiles latency; /* seconds */
+    CpuAccount cpu;
     Method method;
     int model_version, update_interval, effective_interval;
     bool paused;

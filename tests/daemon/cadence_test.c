@@ -8,9 +8,11 @@ static const int64_t MILLISECOND = 1000000;
 static int64_t count_due(double source_fps, double fps)
 {
     Cadence cadence = cadence_start(fps);
+    int64_t due = 0;
     for (int i = 0; i < 10 * source_fps; i++)
-        cadence_admit(&cadence, (int64_t)(i * 1000 / source_fps) * MILLISECOND, CADENCE_UNKNOWN);
-    return cadence.due;
+        due += cadence_admit(&cadence, (int64_t)(i * 1000 / source_fps) * MILLISECOND,
+                             CADENCE_UNKNOWN);
+    return due;
 }
 
 Test(cadence, thins_to_the_exact_rate)

@@ -1,7 +1,11 @@
 #include "daemon/reel.h"
 
+#include "daemon/rescale.h"
 #include "tests/support/expect.h"
 #include "tests/support/synthetic.h"
+
+/* Its level 0 is for objects of 100 pixels. */
+static const Window WINDOW = {.object_height = 25};
 
 static Reel *reel;
 static Frame frame;
@@ -10,7 +14,7 @@ static int64_t tenths; /* of a second; the clock of these tests */
 static void set_up(void)
 {
     Random random = random_branch(1, 0);
-    reel = reel_new();
+    reel = reel_new(&WINDOW, 50);
     frame = frame_new(161, 121);
     frame_clutter(&frame, &random);
 }
@@ -42,23 +46,53 @@ static int64_t nearest(int64_t time)
     return shot.time;
 }
 
-Test(reel, gives_back_the_picture)
+/* The mean difference of the top left quarters. */
+static int difference(const Plane *one, const Plane *other)
 {
+    int sum = 0;
+    for (int y = 0; y < one->height / 2; y++) {
+        for (int x = 0; x < one->width / 2; x++)
+            sum += ABS(plane_row(one, y)[x] - plane_row(other, y)[x]);
+    }
+    return sum / (one->height / 2 * (one->width / 2));
+}
+
+/* The picture must come back at its own size, and look the same once both have been halved. */
+static void expect_picture(int min_height, int halvings, int tolerance)
+{
+    Reel *own = reel_new(&WINDOW, min_height);
     Shot shot;
     int64_t oldest;
-    cr_expect(!reel_nearest(reel, 0, &shot, &oldest));
-    play(1, false);
-    cr_assert(reel_nearest(reel, 0, &shot, &oldest));
-    Frame copy;
+    cr_expect(!reel_nearest(own, 0, &shot, &oldest));
+    reel_offer(own, &frame, 0, 0);
+    cr_assert(reel_nearest(own, 0, &shot, &oldest));
+    reel_free(own);
+    cr_expect_eq(shot.halvings, halvings);
+
+    Frame copy, small[2];
     g_autofree void *pixels = shot_decode(&shot, &copy, &(Error){""});
     g_bytes_unref(shot.jpeg);
     cr_assert(pixels && copy.full_range && copy.y.width == 160 && copy.y.height == 120);
-    int difference = 0;
-    for (int y = 0; y < 120; y++) {
-        for (int x = 0; x < 160; x++)
-            difference += ABS(plane_row(&copy.y, y)[x] - plane_row(&frame.y, y)[x]);
-    }
-    cr_expect_lt(difference, 3 * 160 * 120);
+    Buffer memory[2] = {0};
+    cr_assert(rescale_down(&frame, halvings, &memory[0], &small[0]));
+    cr_assert(rescale_down(&copy, halvings, &memory[1], &small[1]));
+    cr_expect_lt(difference(&small[0].y, &small[1].y), tolerance);
+    cr_expect_lt(difference(&small[0].v, &small[1].v), tolerance);
+    buffer_release(&memory[0]);
+    buffer_release(&memory[1]);
+}
+
+Test(reel, gives_back_the_picture)
+{
+    expect_picture(50, 0, 3);
+}
+
+Test(reel, halves_pictures_only_as_far_as_min_height_allows)
+{
+    expect_picture(199, 0, 3);
+    expect_picture(200, 1, 6);
+    expect_picture(400, 2, 6);
+    expect_picture(FRAME_MAX_SIDE, 2, 6);
 }
 
 Test(reel, a_quiet_time_keeps_only_the_present)

@@ -32,7 +32,8 @@ static Playback play(SourceSettings settings)
     SourceFrame frame;
     while (source && (playback.end = source_next(source, &frame, &error)) == SOURCE_FRAME) {
         const Plane *y = &frame.frame.y;
-        cr_assert(y->width == 322 && y->height == 242 && frame.frame.v.width == 161);
+        cr_assert(y->width == 322 && y->height == 242 && frame.frame.v.width == 161 &&
+                  frame.frame.v.height == 121);
         int luma = plane_row(y, y->height - 1)[y->width - 1];
         playback.luma = frame.frame.full_range ? luma : (luma - 16) * 255 / 219;
         playback.count++;
@@ -68,8 +69,31 @@ Test(source, yields_every_frame_and_the_same_grey_from_any_encoding)
 
 Test(source, keeps_the_numbers_of_thinned_frames)
 {
-    Playback playback = play((SourceSettings){.location = make_clip("a.mp4", ""), .fps = 5});
-    cr_expect(playback.count == 5 && playback.last_number == 21);
+    const char *const clips[] = {make_clip("a.mp4", ""), make_clip("a.avi", "-c:v mjpeg"),
+                                 make_clip("bare.mjpeg", "")};
+    for (size_t i = 0; i < G_N_ELEMENTS(clips); i++) {
+        Playback playback = play((SourceSettings){.location = clips[i], .fps = 5});
+        cr_expect(playback.count == 5 && playback.last_number == 21, "%s", clips[i]);
+        cr_expect_float_eq(playback.last_seconds, 0.8, 0.002, "%s", clips[i]);
+    }
+}
+
+Test(source, lends_pictures_that_stay_intact_while_decoding_goes_on)
+{
+    enum { COUNT = 25, STEP = 8 };
+    const char *clip =
+        make_clip("ramp.mp4", "-vf crop=320:240,geq=lum=16+8*N:cb=128:cr=128 -bf 0 -crf 5");
+    Source *source = source_open(&(SourceSettings){.location = clip}, &error);
+    SourceFrame frames[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        cr_assert_eq(source_next(source, &frames[i], &error), SOURCE_FRAME);
+    source_close(source);
+
+    cr_expect(GST_MEMORY_IS_READONLY(frames[COUNT / 2].mapping.map[0].memory), "it is a copy");
+    for (int i = 0; i < COUNT; i++) {
+        cr_expect_leq(abs(frames[i].frame.y.data[0] - (16 + STEP * i)), 1);
+        source_frame_release(&frames[i]);
+    }
 }
 
 Test(source, plays_no_faster_than_real_time_when_asked)

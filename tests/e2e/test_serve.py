@@ -59,6 +59,9 @@ def test_a_file_ends_or_loops_and_its_detections_can_be_paged(serve, short_clip)
     daemon = serve(f"[camera front door]\nsource = {short_clip}\n" + looping("again", short_clip))
     once = daemon.wait_for_state("front door", "ended")
     assert once["frames"] + once["dropped"] == 10 and once["error"] is None
+    assert 0 < once["latency_seconds"]["p50"] <= once["latency_seconds"]["p99"]
+    assert once["cpu_seconds"]["analysis"] > 0 == once["cpu_seconds"]["learning"]
+    assert once["cpu_seconds"]["ingest"] > 0
     assert daemon.api("cameras/front%20door/detections")["frame"] == 10
     daemon.wait_for(lambda: daemon.api("cameras/again/detections")["frame"] > 10)
 
