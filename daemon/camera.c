@@ -111,13 +111,11 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     return camera;
 }
 
-bool camera_start(Camera *camera, HotPool *pool, uv_async_t *wake, Error *error)
+bool camera_start(Camera *camera, HotPool *pool, int64_t delay, uv_async_t *wake, Error *error)
 {
-    if (camera->feed)
-        return true;
     camera->wake = wake;
-    camera->feed =
-        feed_start(&camera->config, lane_open(pool, analyse, camera), camera->reel, wake, error);
+    camera->feed = feed_start(&camera->config, lane_open(pool, analyse, camera), camera->reel,
+                              delay, wake, error);
     return camera->feed != NULL;
 }
 

@@ -21,8 +21,9 @@ typedef struct Camera Camera;
 Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
                    Error *error);
 
-/* Opens the stream, unless it has already. Sends `wake` when camera_poll has something to do. */
-bool camera_start(Camera *camera, HotPool *pool, uv_async_t *wake, Error *error);
+/* Opens the stream, once, after `delay` microseconds. Sends `wake` when camera_poll has something
+ * to do. */
+bool camera_start(Camera *camera, HotPool *pool, int64_t delay, uv_async_t *wake, Error *error);
 
 /* Asks it to stop. Once camera_has_stopped, camera_free will not wait. */
 void camera_stop(Camera *camera);

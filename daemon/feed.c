@@ -14,6 +14,7 @@ struct Feed {
     const CameraConfig *config;
     Lane *lane;
     Reel *reel;
+    int64_t starts_at; /* monotonic microseconds */
     uv_async_t *wake;
     pthread_t thread;
     atomic_bool stopping; /* set by the owner while the source polls it without the lock */
@@ -124,6 +125,7 @@ static void pause_until(Feed *feed, int64_t end)
 static void *run_feed(void *data)
 {
     Feed *feed = data;
+    pause_until(feed, feed->starts_at);
     int64_t pause = FIRST_PAUSE;
     while (!atomic_load(&feed->stopping)) {
         int64_t start = g_get_monotonic_time();
@@ -152,12 +154,14 @@ static void destroy(Feed *feed)
     g_free(feed);
 }
 
-Feed *feed_start(const CameraConfig *config, Lane *lane, Reel *reel, uv_async_t *wake, Error *error)
+Feed *feed_start(const CameraConfig *config, Lane *lane, Reel *reel, int64_t delay,
+                 uv_async_t *wake, Error *error)
 {
     Feed *feed = g_new0(Feed, 1);
     feed->config = config;
     feed->lane = lane;
     feed->reel = reel;
+    feed->starts_at = g_get_monotonic_time() + delay;
     feed->wake = wake;
     uv_mutex_init(&feed->lock);
     uv_cond_init(&feed->stopped);

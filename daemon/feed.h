@@ -29,9 +29,10 @@ typedef struct {
 } FeedStatus;
 
 /* Borrows the settings and the reel, which is offered every frame, and takes the lane over even on
- * failure. Sends `wake` when the state changes and when it has finished. */
-Feed *feed_start(const CameraConfig *config, Lane *lane, Reel *reel, uv_async_t *wake,
-                 Error *error);
+ * failure. It first connects after `delay` microseconds. Sends `wake` when the state changes and
+ * when it has finished. */
+Feed *feed_start(const CameraConfig *config, Lane *lane, Reel *reel, int64_t delay,
+                 uv_async_t *wake, Error *error);
 
 /* Asks the feed to finish. */
 void feed_stop(Feed *feed);

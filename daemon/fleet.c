@@ -5,6 +5,10 @@
 enum {
     HISTORY_CAPACITY = 65536, /* detections, in about 4 MB */
     STUCK_SECONDS = 20,       /* on one frame; far beyond the slowest scan */
+
+    /* Microseconds between the starts of cameras. Connecting and a first frame cost several times
+     * what later frames do. It divides no usual frame period, so that files play out of phase. */
+    START_GAP = 47000,
 };
 
 struct Fleet {
@@ -145,9 +149,14 @@ static bool enlist(Fleet *fleet, const Plan *plan, GPtrArray *cameras, ReloadSum
             return error_prefix(error, "camera %s", config->cameras[i].name);
         g_ptr_array_add(cameras, camera);
     }
+    int64_t delay = 0;
     for (int i = 0; i < config->camera_count; i++) {
-        if (!camera_start(cameras->pdata[i], fleet->pool, fleet->wake, error))
+        Camera *camera = cameras->pdata[i];
+        if (g_ptr_array_find(fleet->cameras, camera, NULL))
+            continue;
+        if (!camera_start(camera, fleet->pool, delay, fleet->wake, error))
             return error_prefix(error, "camera %s", config->cameras[i].name);
+        delay += START_GAP;
     }
     return true;
 }

@@ -23,17 +23,25 @@ struct Lane {
     HotPool *pool;
     LaneWork *work;
     void *data;
-    GList link; /* in the ready queue */
-    SourceFrame frame;
-    bool has_frame, has_thread;
+    GList link;                     /* in the ready queue */
+    SourceFrame frames[LANE_DEPTH]; /* a ring */
+    int oldest, waiting;
+    bool has_thread;
 };
+
+static SourceFrame take_oldest(Lane *lane)
+{
+    SourceFrame frame = lane->frames[lane->oldest];
+    lane->oldest = (lane->oldest + 1) % LANE_DEPTH;
+    lane->waiting--;
+    return frame;
+}
 
 /* Called with the lock held, and drops it for the work itself. */
 static void serve_lane(Worker *worker, Lane *lane)
 {
     HotPool *pool = worker->pool;
-    SourceFrame frame = lane->frame;
-    lane->has_frame = false;
+    SourceFrame frame = take_oldest(lane);
     lane->has_thread = true;
     worker->busy_since = g_get_monotonic_time();
     pthread_mutex_unlock(&pool->lock);
@@ -44,7 +52,7 @@ static void serve_lane(Worker *worker, Lane *lane)
     pthread_mutex_lock(&pool->lock);
     worker->busy_since = 0;
     lane->has_thread = false;
-    if (lane->has_frame)
+    if (lane->waiting > 0)
         g_queue_push_tail_link(&pool->ready, &lane->link);
     else
         pthread_cond_broadcast(&pool->work_done);
@@ -138,11 +146,13 @@ bool lane_offer(Lane *lane, const SourceFrame *frame)
 {
     HotPool *pool = lane->pool;
     pthread_mutex_lock(&pool->lock);
-    SourceFrame stale = lane->frame;
-    bool displaced = lane->has_frame;
-    lane->frame = *frame;
-    lane->has_frame = true;
-    if (!displaced && !lane->has_thread) {
+    bool idle = lane->waiting == 0 && !lane->has_thread;
+    bool displaced = lane->waiting == LANE_DEPTH;
+    SourceFrame stale;
+    if (displaced)
+        stale = take_oldest(lane);
+    lane->frames[(lane->oldest + lane->waiting++) % LANE_DEPTH] = *frame;
+    if (idle) {
         g_queue_push_tail_link(&pool->ready, &lane->link);
         pthread_cond_signal(&pool->work_arrived);
     }
@@ -157,7 +167,7 @@ void lane_drain(Lane *lane)
 {
     HotPool *pool = lane->pool;
     pthread_mutex_lock(&pool->lock);
-    while (lane->has_frame || lane->has_thread)
+    while (lane->waiting > 0 || lane->has_thread)
         pthread_cond_wait(&pool->work_done, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
 }

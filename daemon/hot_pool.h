@@ -1,12 +1,16 @@
 /* The threads that analyse frames, each with a scanner of its own.
  *
- * A camera offers frames to its lane, which holds only the newest. Lanes are served first come,
- * first served, and by one thread at a time, so a camera's frames stay in order and each call of
- * its work sees what the one before wrote. Nothing is allocated for a frame. */
+ * A camera offers frames to its lane, which holds only the newest few. Lanes are served first come,
+ * first served, a frame at a time and by one thread at a time, so a camera's frames stay in order
+ * and each call of its work sees what the one before wrote. Nothing is allocated for a frame. */
 #pragma once
 
 #include "daemon/source.h"
 #include "detector/scanner.h"
+
+/* Frames that may wait. With one, cameras whose key frames come together would lose frames though
+ * the cores have time to spare. Each more adds a frame's delay when they have not. */
+enum { LANE_DEPTH = 2 };
 
 typedef struct HotPool HotPool;
 typedef struct Lane Lane;
@@ -25,7 +29,7 @@ double hot_pool_busy_seconds(HotPool *pool);
 /* One thread at a time may use a lane. */
 Lane *lane_open(HotPool *pool, LaneWork *work, void *data);
 
-/* Takes the frame over. Returns true if it displaced one that was never analysed. */
+/* Takes the frame over. Returns true if it displaced the oldest, which was never analysed. */
 bool lane_offer(Lane *lane, const SourceFrame *frame);
 
 /* Waits until the last frame offered has been analysed. */

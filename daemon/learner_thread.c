@@ -1,13 +1,9 @@
 #include "daemon/learner_thread.h"
 
 #include <glib.h>
-#include <sys/resource.h>
 
+#include "daemon/priority.h"
 #include "daemon/thread.h"
-
-/* Leaves the learner about a tenth of a contested core. At 19 it would get a seventieth, and a busy
- * machine would all but stop learning. */
-enum { NICENESS = 10 };
 
 struct LearnerThread {
     pthread_t thread;
@@ -24,8 +20,7 @@ struct LearnerThread {
 static void *run_learner(void *data)
 {
     LearnerThread *learner = data;
-    /* On Linux both calls concern only this thread. */
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    priority_lower();
 
     for (;;) {
         uv_sem_wait(&learner->begun);

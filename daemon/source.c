@@ -19,14 +19,14 @@
 enum {
     POLL_MICROSECONDS = 100000, /* between looks at the bus and the cancel flag */
     RTSP_LATENCY_MS = 200,      /* the default of 2 s would delay every alert */
+    LIVE_BACKLOG = 2,           /* frames; a network delivers them in bunches */
     READ_AHEAD = 4,             /* frames of a file, to even out slow and quick ones */
 };
 
 static const char PIPELINE[] =
     "uridecodebin name=decoder caps=video/x-raw(ANY) expose-all-streams=false ! "
     "videoconvert name=converter ! "
-    "appsink name=sink caps=video/x-raw,format={I420,Y42B} sync=false max-buffers=1 "
-    "enable-last-sample=false";
+    "appsink name=sink caps=video/x-raw,format={I420,Y42B} sync=false enable-last-sample=false";
 
 /* What goes with a due frame to the reader. */
 typedef struct {
@@ -77,6 +77,15 @@ static bool is_live(const Source *source)
 static bool is_cancelled(const Source *source)
 {
     return source->cancel && atomic_load(source->cancel);
+}
+
+static void size_queue(Source *source)
+{
+    bool live = is_live(source);
+    gst_app_sink_set_drop(source->sink, live);
+    gst_app_sink_set_max_buffers(source->sink, live                ? LIVE_BACKLOG
+                                               : source->real_time ? 1
+                                                                   : READ_AHEAD);
 }
 
 /* ---- Called by GStreamer, on its threads ---- */
@@ -196,7 +205,7 @@ static void on_element_added(GstBin *pipeline G_GNUC_UNUSED, GstBin *parent G_GN
         /* Or decoding starts only when megabytes have queued up in wait for a second track. */
         g_object_set(element, "single-stream", TRUE, NULL);
         atomic_store(&source->motion_jpeg, source->address.kind == ADDRESS_HTTP);
-        gst_app_sink_set_drop(source->sink, is_live(source));
+        size_queue(source);
     } else if (g_str_equal(name, "rtpjitterbuffer")) {
         probe_input(element, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_rtp_event, source);
     } else if (g_str_equal(name, "jpegdec")) {
@@ -235,9 +244,7 @@ static bool start_pipeline(Source *source, Error *error)
     source->sink = GST_APP_SINK(sink); /* lives as long as the pipeline */
 
     g_object_set(decoder, "uri", source->address.uri, NULL);
-    gst_app_sink_set_drop(source->sink, is_live(source));
-    if (source->address.kind == ADDRESS_FILE && !source->real_time)
-        gst_app_sink_set_max_buffers(source->sink, READ_AHEAD);
+    size_queue(source);
     g_signal_connect(decoder, "source-setup", G_CALLBACK(on_source_made), source);
     g_signal_connect(bin, "deep-element-added", G_CALLBACK(on_element_added), source);
     colour_range_supply_matrix(converter);

@@ -1,8 +1,8 @@
 /* Decoded frames from one video file, RTSP or HTTP camera, or V4L2 device, through GStreamer.
  *
- * A file yields every frame. A live stream keeps only its newest for a reader that falls behind,
- * and fails when it has been silent for SOURCE_SILENCE_SECONDS. A source connects once; feed.h
- * reconnects. One thread at a time may use it. No message holds a password. */
+ * A file yields every frame. A live stream keeps only its newest two for a reader that falls
+ * behind, and fails when it has been silent for SOURCE_SILENCE_SECONDS. A source connects once;
+ * feed.h reconnects. One thread at a time may use it. No message holds a password. */
 #pragma once
 
 #include <gst/video/video.h>

@@ -47,17 +47,19 @@ static bool offer(Lane *lane, int number)
     return lane_offer(lane, &frame);
 }
 
-Test(hot_pool, gives_a_busy_lane_only_its_newest_frame_next)
+Test(hot_pool, gives_a_busy_lane_only_its_newest_frames_next)
 {
     Lane *lane = lane_open(pool, pass_gate, &gates[0]);
     cr_expect_not(offer(lane, 1));
     uv_sem_wait(&gates[0].entered);
     cr_expect_not(offer(lane, 2));
-    cr_expect(offer(lane, 3));
-    uv_sem_post(&gates[0].let_go);
-    uv_sem_post(&gates[0].let_go);
+    cr_expect_not(offer(lane, 3));
+    cr_expect(offer(lane, 4));
+    cr_expect(offer(lane, 5));
+    for (int i = 0; i < 1 + LANE_DEPTH; i++)
+        uv_sem_post(&gates[0].let_go);
     lane_close(lane);
-    cr_expect_eq(gates[0].digits, 13);
+    cr_expect_eq(gates[0].digits, 145);
 }
 
 Test(hot_pool, serves_another_lane_while_one_is_stuck_and_tells_of_it)
