@@ -1,0 +1,82 @@
+"""The time of each HTTP route, on a new connection, while cameras run and learn."""
+
+import json
+import statistics
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from daemon.clips import Clips
+from daemon.running import Daemon, running
+from learning.bench import print_table
+
+ROUNDS = 15
+CAMERA = "/api/v1/cameras/cam0"
+MARK = {"kind": "false", "box": {"x": 250, "y": 200, "w": 36, "h": 90}}
+READINGS = [
+    "/healthz",
+    "/api/v1/cameras",
+    f"{CAMERA}/detections",
+    "/api/v1/detections",
+    "/api/v1/detections?limit=1000",
+    f"{CAMERA}/learner",
+    f"{CAMERA}/learner/export",
+    f"{CAMERA}/corrections",
+]
+
+
+class Stopwatch:
+    def __init__(self, daemon: Daemon) -> None:
+        self.daemon = daemon
+        self.milliseconds: dict[str, list[float]] = defaultdict(list)
+
+    def ask(self, method: str, path: str, body: object = None, shown: str = "") -> bytes:
+        start = time.perf_counter()
+        answer = self.daemon.ask(method, path, body)
+        route = f"`{method} {shown or path}`".replace("cam0", "{name}")
+        self.milliseconds[route].append(1000 * (time.perf_counter() - start))
+        return answer
+
+
+def first_camera(daemon: Daemon, field: str) -> int:
+    return int(daemon.get("cameras")["cameras"][0][field])
+
+
+def time_chore(watch: Stopwatch, chore: str, outcome: str) -> None:
+    """Waits until it is done, since the next would be refused till then."""
+    before = first_camera(watch.daemon, "updates")
+    watch.ask("POST", f"{CAMERA}/learner/{chore}")
+    while True:
+        fresh = first_camera(watch.daemon, "updates") - before
+        updates = watch.daemon.get("cameras/cam0/learner")["updates"][:fresh]
+        if any(update["outcome"] in (outcome, "unchanged") for update in updates):
+            return
+        time.sleep(0.05)
+
+
+def report_routes(egret: Path, clips: Clips, count: int) -> None:
+    with running(egret, [clips.busy(60, camera) for camera in range(count)]) as daemon:
+        while first_camera(daemon, "model_version") == 1:  # there is nothing to export till then
+            time.sleep(0.5)
+        watch = Stopwatch(daemon)
+        for _ in range(ROUNDS):
+            for path in READINGS:
+                watch.ask("GET", path)
+            mark = json.loads(watch.ask("POST", f"{CAMERA}/corrections", MARK))["id"]
+            watch.ask(
+                "DELETE", f"{CAMERA}/corrections/{mark}", shown=f"{CAMERA}/corrections/{{id}}"
+            )
+            watch.ask("POST", "/api/v1/reload")
+            watch.ask("POST", f"{CAMERA}/learner/resume")
+            watch.ask("POST", f"{CAMERA}/learner/pause")
+        for _ in range(ROUNDS):
+            time_chore(watch, "rollback", "rolled_back")
+            time_chore(watch, "reset", "reset")
+    print(f"Routes, with {count} cameras:\n")
+    print_table(
+        ["Route", "Median ms", f"Slowest of {ROUNDS}"],
+        (
+            [route, statistics.median(times), max(times)]
+            for route, times in watch.milliseconds.items()
+        ),
+    )
