@@ -18,6 +18,9 @@ static const float SWEEPING_CHANGE = 0.15F;
 /* The share of an object's box that must have changed. */
 static const float LEAST_CHANGE = 0.35F;
 
+/* With this many times as much change in and around a box as in it, the box holds only a part. */
+static const float LARGER_CHANGE = 1.5F;
+
 /* One level's blocks. */
 typedef struct {
     Area whole;
@@ -89,9 +92,13 @@ static Box reach_of(const Grid *grid, Blocks blocks)
                  first.h + height * (float)(blocks.bottom - blocks.top - 1)};
 }
 
-static bool is_ruled_out(Box box, const Cues *cues)
+/* Something of the wrong size is still looked at if it moves on its own, and is not just a part of
+ * a larger change. */
+static bool is_ruled_out(Box box, int changed, const Background *recent, const Cues *cues)
 {
+    Box around = {box.x - box.w / 4, box.y - box.h / 2, 1.5F * box.w, 2 * box.h};
     return cues->perspective &&
+           (float)background_count(recent, background_cells(recent, around)) > LARGER_CHANGE * (float)changed &&
            perspective_rules_out(cues->perspective,
                                  footprint_of(box, cues->scene->width, cues->scene->height));
 }
@@ -114,8 +121,9 @@ static bool want_changes_in_row(Grid *grid, int y, const Background *recent, con
     for (int x = 0; x < grid->columns; x++, left += step) {
         cells.left = min_int(max_int(left, 0) >> FRACTION_BITS, recent->width);
         cells.right = min_int((left + width) >> FRACTION_BITS, recent->width);
-        if (background_count(recent, cells) >= least &&
-            !is_ruled_out(reach_of(grid, (Blocks){x, y, x + 1, y + 1}), cues)) {
+        int changed = background_count(recent, cells);
+        if (changed >= least &&
+            !is_ruled_out(reach_of(grid, (Blocks){x, y, x + 1, y + 1}), changed, recent, cues)) {
             grid_row(grid, y)[x] = CARE_BRISK;
             any = true;
         }

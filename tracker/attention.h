@@ -24,7 +24,7 @@ typedef struct {
     const Scene *scene; /* with no observations yet */
     const Expectation *expectations;
     int expectation_count;
-    const Perspective *perspective; /* sizes that it rules out are left to the sweep; may be NULL */
+    const Perspective *perspective; /* parts that it rules out are left to the sweep; may be NULL */
 } Cues;
 
 void attention_clear(Attention *attention);

@@ -16,6 +16,10 @@ static const float TRUST_STEP = 0.05F, ENOUGH_TRUST = 0.5F;
  * an odd size. */
 static const float MOST_DISFAVOUR = 2;
 
+/* A wrong size counts in full against a find with this share of its surroundings changed. One that
+ * moves on its own is no part of someone else, and is let be. */
+static const float CROWDED = 0.15F;
+
 /* The middle of a box, in its widths and heights. Its sides are mostly background anyway. */
 static const float CORE_WIDTH = 0.6F, MARGIN_ACROSS = 0.5F, MARGIN_DOWN = 0.2F;
 
@@ -75,9 +79,11 @@ float scenery_favour(const Scenery *scenery, const Knowledge *knowledge, const S
     float favour =
         silhouettes_judge(&knowledge->in[scenery->light].silhouettes, &observation->silhouette);
     const Perspective *perspective = scenery_perspective(scenery, knowledge);
-    if (perspective)
-        favour += perspective_judge(perspective,
-                                    footprint_of(observation->box, scene->width, scene->height));
+    if (perspective) {
+        Footprint footprint = footprint_of(observation->box, scene->width, scene->height);
+        float around = (float)observation->silhouette.changed[SILHOUETTE_BANDS] / UINT8_MAX;
+        favour += perspective_judge(perspective, footprint) * fminf(around / CROWDED, 1);
+    }
     return fmaxf(favour, -MOST_DISFAVOUR);
 }
 

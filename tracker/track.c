@@ -43,7 +43,10 @@ void track_see(Track *track, const Observation *observation, float seconds)
 {
     track->sightings++;
     track->unseen = 0;
+    /* Whoever has walked here is not doubted for standing still, or for their size. */
     track->strength = observation_odds(observation);
+    if (track_has_walked(track))
+        track->strength = fmaxf(track->strength, observation->strength);
     float clarity = logistic(track->strength);
     motion_correct(&track->motion, observation->box, 1 + WEAK_DOUBT * (1 - clarity));
 

@@ -93,11 +93,11 @@ Test(attention, stays_on_a_track_that_stands_still)
     cr_expect(sees_visitor((Cues){.expectations = &expected, .expectation_count = 1}));
 }
 
-Test(attention, leaves_a_size_that_cannot_be_to_the_sweep)
+Test(attention, leaves_a_part_of_a_size_that_cannot_be_to_the_sweep)
 {
+    static Perspective perspective = {.base = 0.1F, .tolerance = 0.2F};
     frame_paint(&frame, VISITOR, 30);
-    static Perspective perspective = {.base = 0.4F, .tolerance = 0.2F};
-    cr_expect(sees_visitor((Cues){.perspective = &perspective}));
-    perspective.base = 0.1F;
+    cr_expect(sees_visitor((Cues){.perspective = &perspective}), "it moves on its own");
+    frame_paint(&frame, (Box){VISITOR.x, 10, 55, 250}, 30);
     cr_expect_not(sees_visitor((Cues){.perspective = &perspective}));
 }
