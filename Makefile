@@ -1,6 +1,6 @@
 # make            build/egret
 # make tests      the unit test runner, the race test and the program behind scripts/gob-experiment
-# make bench      time a full scan beside OpenCV's HOG
+# make bench      time egret beside its peers; BENCH_FLAGS are those of scripts/bench --help
 #
 # BUILD=dir keeps a second configuration apart; SANITIZE=address,undefined or SANITIZE=thread
 # instruments it; WERROR=1 makes warnings errors.
@@ -74,7 +74,7 @@ $(BUILD)/obj/detector/kernels_avx512.o: COMPILE += -mavx512bw
 endif
 
 bench: $(BUILD)/egret
-	scripts/bench $<
+	scripts/bench $< $(BENCH_FLAGS)
 
 # What clang-tidy needs to parse the sources.
 print-flags:

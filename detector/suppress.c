@@ -13,6 +13,12 @@ static const float SAME_SHARE = 0.6F;
  * the votes behind it. */
 static const float SUPPORT = 1.5F;
 
+/* Most pairs are far apart, and this says so quickly. */
+static bool touches(Box a, Box b)
+{
+    return a.x < b.x + b.w && b.x < a.x + a.w && a.y < b.y + b.h && b.y < a.y + a.h;
+}
+
 static Hit best_of(const Hit *hits, int count)
 {
     const Hit *best = hits;
@@ -30,7 +36,7 @@ static Hit vote(const Hit *hits, int count, Hit best, float score_scale)
     float total = 0;
     for (int i = 0; i < count; i++) {
         Box box = hits[i].box;
-        if (box_iou(box, best.box) < VOTING_IOU)
+        if (!touches(box, best.box) || box_iou(box, best.box) < VOTING_IOU)
             continue;
         float weight =
             (float)(1 + hits[i].proxies) * expf((hits[i].score - best.score) / score_scale);
@@ -48,6 +54,12 @@ static bool same_object(Box a, Box b)
     float shared = box_overlap(a, b);
     return shared > 0 &&
            (shared > SAME_SHARE * fminf(box_area(a), box_area(b)) || box_iou(a, b) > SAME_IOU);
+}
+
+static bool belongs(Box box, Box find, Box best)
+{
+    return (touches(box, find) && same_object(box, find)) ||
+           (touches(box, best) && box_iou(box, best) >= VOTING_IOU);
 }
 
 /* Keeps the finds in order. Support moves few of them, and not far. */
@@ -68,7 +80,7 @@ int suppress(Hit *hits, int count, float score_scale, Hit *finds, int capacity)
 
         int kept = 0;
         for (int i = 0; i < count; i++) {
-            if (!same_object(hits[i].box, find.box) && box_iou(hits[i].box, best.box) < VOTING_IOU)
+            if (!belongs(hits[i].box, find.box, best.box))
                 hits[kept++] = hits[i];
         }
         count = kept;

@@ -98,7 +98,8 @@ static bool is_ruled_out(Box box, int changed, const Background *recent, const C
 {
     Box around = {box.x - box.w / 4, box.y - box.h / 2, 1.5F * box.w, 2 * box.h};
     return cues->perspective &&
-           (float)background_count(recent, background_cells(recent, around)) > LARGER_CHANGE * (float)changed &&
+           (float)background_count(recent, background_cells(recent, around)) >
+               LARGER_CHANGE * (float)changed &&
            perspective_rules_out(cues->perspective,
                                  footprint_of(box, cues->scene->width, cues->scene->height));
 }

@@ -1,5 +1,6 @@
 #include "tracker/observer.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "detector/stopwatch.h"
@@ -36,6 +37,20 @@ void observer_free(Observer *observer)
     free(observer);
 }
 
+/* Log odds, and not above zero. */
+static float stumps_doubt(const Cascade *cascade, const Cascade *front, const Hit *find,
+                          const uint8_t *sample)
+{
+    if (!front || cascade->tree_count != front->tree_count + SELECTORS)
+        return 0;
+    int votes = 0;
+    for (int t = front->tree_count; t < cascade->tree_count; t++)
+        votes += tree_vote(&cascade->trees[t], sample);
+    return fminf(cascade_log_odds(cascade, find->score) -
+                     cascade_log_odds(front, find->score - (float)votes),
+                 0);
+}
+
 int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, const Frame *frame,
                   const ObserverSettings *settings, Observation observations[SCANNER_MAX_FINDS])
 {
@@ -55,8 +70,10 @@ int observer_look(Observer *observer, Scanner *scanner, const Cascade *cascade, 
         float strength = cascade_log_odds(cascade, find->score);
         if (settings->verify)
             strength = verifier_revise(observer->verifier, observer->sample, strength);
+        float doubt = stumps_doubt(cascade, settings->front, find, observer->sample);
         observations[i] = (Observation){.box = find->box,
-                                        .strength = strength,
+                                        .strength = strength - doubt,
+                                        .favour = doubt,
                                         .look = look_of(&cascade->window, observer->sample),
                                         .place = find->place};
     }

@@ -12,6 +12,8 @@ typedef struct Observer Observer;
 
 typedef struct {
     bool verify;
+    const Cascade *front; /* if not NULL, what learned stumps behind these trees take from a find is
+                           * only disfavour, so that they cannot stop it being tracked */
     const Corrections *corrections; /* may be NULL */
 } ObserverSettings;
 

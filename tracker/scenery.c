@@ -77,6 +77,7 @@ float scenery_favour(const Scenery *scenery, const Knowledge *knowledge, const S
     if (!scenery->steady || observation->insisted)
         return 0;
     float favour =
+        observation->favour +
         silhouettes_judge(&knowledge->in[scenery->light].silhouettes, &observation->silhouette);
     const Perspective *perspective = scenery_perspective(scenery, knowledge);
     if (perspective) {

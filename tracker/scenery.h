@@ -27,7 +27,7 @@ const Perspective *scenery_perspective(const Scenery *scenery, const Knowledge *
 
 Silhouette scenery_silhouette(const Scenery *scenery, Box box);
 
-/* The log odds that a find's motion and size add to it. Its silhouette must be filled in. */
+/* A find's favour, with what its motion and size add. Its silhouette must be filled in. */
 float scenery_favour(const Scenery *scenery, const Knowledge *knowledge, const Scene *scene,
                      const Observation *observation);
 

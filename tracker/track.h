@@ -16,7 +16,7 @@ typedef struct {
     Place place; /* of its best window */
     Silhouette silhouette;
     bool insisted; /* the operator said that it is an object */
-    float favour;  /* the log odds that its motion and size add */
+    float favour;  /* the log odds that knowledge of the scene adds */
 } Observation;
 
 typedef struct {

@@ -131,7 +131,8 @@ bool watch_frame(Watch *watch, Scanner *scanner, const Knowledge *knowledge,
     if (visible && !search(watch, scanner, knowledge, &scene))
         return false;
 
-    ObserverSettings settings = {watch->settings.verify, corrections};
+    ObserverSettings settings = {watch->settings.verify, witnessed ? watch->model->cascade : NULL,
+                                 corrections};
     scene.count =
         observer_look(watch->observer, scanner, cascade, frame, &settings, watch->observations);
     if (scene.count < 0)
