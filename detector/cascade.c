@@ -46,7 +46,7 @@ static bool place(Program *program, const Cascade *cascade, int layer_count, Lay
             placed[t].nodes[n].threshold = repeat_byte(tree->nodes[n].threshold);
         }
         for (int leaf = 0; leaf < TREE_LEAVES; leaf++)
-            placed[t].leaves[leaf] = repeat_byte(tree->leaves[leaf]);
+            placed[t].leaves.each[leaf] = (int8_t)tree->leaves[leaf];
     }
     *program = (Program){placed, cascade->layers, layer_count};
     return true;

@@ -37,14 +37,17 @@ typedef struct {
 
 enum { TREE_DEPTH = 2, TREE_LEAVES = 1 << TREE_DEPTH, TREE_NODES = TREE_LEAVES - 1 };
 
-/* A Tree (cascade.h) for one memory layout. Thresholds and leaves repeat their byte four times,
- * which a vector can load into every lane at no cost. */
+/* A Tree (cascade.h) for one memory layout. The cascade is bound by its loads, so one load brings
+ * all the leaves to every lane. Thresholds repeat their byte four times for the same purpose. */
 typedef struct {
     struct {
         uint32_t plus, minus; /* byte offsets from the window's origin */
         uint32_t threshold;
     } nodes[TREE_NODES];
-    uint32_t leaves[TREE_LEAVES];
+    union {
+        int8_t each[TREE_LEAVES];
+        uint32_t all;
+    } leaves;
 } PlacedTree;
 
 /* A run of trees, after which windows that score below the floor are rejected. */

@@ -133,7 +133,7 @@ static int vote(const PlacedTree *tree, const uint8_t *window)
         int value = window[tree->nodes[node].plus] - window[tree->nodes[node].minus];
         node = 2 * node + 1 + (value > (uint8_t)tree->nodes[node].threshold);
     }
-    return (int8_t)tree->leaves[node - TREE_NODES];
+    return tree->leaves.each[node - TREE_NODES];
 }
 
 static bool passes(const Program *program, const uint8_t *window, int *score)

@@ -244,14 +244,14 @@ static void transpose(uint8_t *out, ptrdiff_t stride, const uint8_t *const sampl
     }
 }
 
-/* Neighbouring windows take different branches, so every node is tested and the leaves are
- * narrowed down from the bottom. */
+/* Neighbouring windows take different branches, so every node is tested and the numbers of the
+ * leaves are narrowed down from the bottom. */
 static inline Vector vote(const PlacedTree *tree, const uint8_t *windows)
 {
     Vector values[TREE_NODES + TREE_LEAVES];
     UNROLLED
     for (int leaf = 0; leaf < TREE_LEAVES; leaf++)
-        values[TREE_NODES + leaf] = splat_32(tree->leaves[leaf]);
+        values[TREE_NODES + leaf] = splat_16(leaf * 0x0101);
     UNROLLED
     for (int node = TREE_NODES - 1; node >= 0; node--) {
         Vector value = saturating_subtract_u8(load(windows + tree->nodes[node].plus),
@@ -259,7 +259,7 @@ static inline Vector vote(const PlacedTree *tree, const uint8_t *windows)
         values[node] = choose_u8(value, splat_32(tree->nodes[node].threshold), values[2 * node + 2],
                                  values[2 * node + 1]);
     }
-    return values[0];
+    return look_up_8(splat_32(tree->leaves.all), values[0]);
 }
 
 /* Every other window of a vector: there are half as many words as bytes. */

@@ -180,7 +180,7 @@ static void classify(const Kernels *kernels, Trial *trial)
             tree->nodes[n].threshold = below(trial, 256 >> n) * 0x01010101U;
         }
         for (int leaf = 0; leaf < TREE_LEAVES; leaf++)
-            tree->leaves[leaf] = (extreme ? extreme : below(trial, 256)) * 0x01010101U;
+            tree->leaves.each[leaf] = (int8_t)(extreme ? extreme : below(trial, 256));
     }
     Layer layers[LAYERS];
     for (int l = 0; l < LAYERS; l++)
