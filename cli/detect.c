@@ -8,6 +8,7 @@
 #include "daemon/pipeline.h"
 #include "daemon/thread.h"
 #include "detector/numbers.h"
+#include "learner/state.h"
 
 static const char *const SWITCH_NAMES[] = {"off", "on", NULL};
 enum { SCAN_AUTO, SCAN_FULL };
@@ -58,6 +59,8 @@ static const Option OPTIONS[] = {
     {"annotate", "OUT", "draw the boxes, a colour a track, to a video, a picture or a folder",
      .text = &options.report.annotate},
     {"stats", "FILE", "write the counts and CPU times as JSON", .text = &options.report.stats},
+    {"export", "FILE", "at the end, write a model that has what was learned",
+     .text = &options.report.export},
     {0},
 };
 
@@ -164,13 +167,20 @@ static bool analyse_all(Job *job, Error *error)
     return false;
 }
 
+static bool export(const Job *job, const char *path, Error *error)
+{
+    return !path || archive_save(state_pack_model(job->model, pipeline_knowledge(job->pipeline)),
+                                 path, error);
+}
+
 static Status run(Words operands, Error *error)
 {
     TutorSettings tutor = {.method = options.method, .seating = options.committee};
     if (!read_parts(options.without, tutor.without, error))
         return STATUS_USAGE;
     Job job = {0};
-    bool done = job_start(&job, operands.items[0], &tutor, error) && analyse_all(&job, error);
+    bool done = job_start(&job, operands.items[0], &tutor, error) && analyse_all(&job, error) &&
+                export(&job, options.report.export, error);
     done = report_close(&job.report, done, error);
     job_clear(&job);
     return done ? STATUS_DONE : STATUS_FAILED;

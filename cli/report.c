@@ -19,7 +19,7 @@ bool report_open(Report *report, const ReportOptions *options, const Input *inpu
 {
     *report = (Report){.options = *options};
     const char *const *read = input_paths(input);
-    const char *written[] = {options->output, options->stats, options->annotate};
+    const char *written[] = {options->output, options->stats, options->annotate, options->export};
     for (int i = 0; i < COUNT_OF(written); i++) {
         if (!spares_all(written[i], read, (int)g_strv_length((char **)read), error) ||
             !output_check_spares(written[i], also_read, error) ||
@@ -27,7 +27,8 @@ bool report_open(Report *report, const ReportOptions *options, const Input *inpu
             return false;
     }
     if (!output_check_writable(options->output, error) ||
-        !output_check_writable(options->stats, error))
+        !output_check_writable(options->stats, error) ||
+        (options->export && !output_check_replaceable(options->export, error)))
         return false;
     if (options->annotate)
         report->annotation = annotation_open(options->annotate, input, error);

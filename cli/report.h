@@ -10,10 +10,11 @@ enum { FORMAT_JSONL, FORMAT_MOT };
 
 extern const char *const FORMAT_NAMES[];
 
-/* The targets of --format, --output, --annotate and --stats. Each path may be NULL. */
+/* The targets of --format, --output, --annotate, --stats and --export. Each path may be NULL. */
 typedef struct {
     int format;
     const char *output, *annotate, *stats;
+    const char *export; /* checked here, and the caller's to write */
 } ReportOptions;
 
 /* A zeroed Report may be closed. */

@@ -122,11 +122,13 @@ bool notebook_export(const char *folder, const Model *model, int version, Packed
     g_autofree char *path = g_build_filename(folder, KNOWLEDGE_FILE, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return error_set(error, "nothing learned has been stored yet");
+    Knowledge knowledge;
     int stored;
-    if (!state_export(path, model, packed, &stored, error))
+    if (!state_load_knowledge(path, model, &knowledge, &stored, error))
         return false;
-    if (stored >= version)
-        return true;
-    free(packed->bytes);
-    return error_set(error, "version %d could not be stored; the log says why", version);
+    *packed = stored >= version ? state_pack_model(model, &knowledge) : (Packed){0};
+    knowledge_release(&knowledge);
+    if (stored < version)
+        return error_set(error, "version %d could not be stored; the log says why", version);
+    return packed->bytes || error_no_memory(error);
 }

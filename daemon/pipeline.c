@@ -91,6 +91,11 @@ int pipeline_version(const Pipeline *pipeline)
     return tutor_version(pipeline->tutor);
 }
 
+const Knowledge *pipeline_knowledge(const Pipeline *pipeline)
+{
+    return tutor_knowledge(pipeline->tutor);
+}
+
 void pipeline_free(Pipeline *pipeline)
 {
     if (!pipeline)

@@ -49,6 +49,9 @@ Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Err
 /* Learner side, or before either has started. The newest published. */
 int pipeline_version(const Pipeline *pipeline);
 
+/* Likewise; valid until the next chore. */
+const Knowledge *pipeline_knowledge(const Pipeline *pipeline);
+
 /* Neither side may be running. Accepts NULL. */
 void pipeline_free(Pipeline *pipeline);
 

@@ -10,6 +10,7 @@
 enum {
     MAX_OCTAVES = 14, /* cells of 2 pixels to cells of FRAME_MAX_SIDE */
     POSITION_ONE = 1 << 16,
+    PREFETCH_ROWS = 3,
 };
 
 /* Chroma spans little of its range in most scenes, and thresholds on it need the resolution. */
@@ -189,6 +190,17 @@ static void plan_columns(Columns *columns, Ruler ruler, int width, int size)
     }
 }
 
+/* A narrow canvas takes a little from each of many long rows, which the processor does not foresee.
+ */
+static void prefetch_row(const Octave *octave, int y, const Columns *columns)
+{
+    const uint8_t *row = octave_row(octave, min_int(y, octave->height - 1)) + columns->first;
+    for (int c = 0; c < CHANNELS; c++, row += octave->stride) {
+        for (int x = 0; x < columns->count + KERNEL_LANES - 1; x += KERNEL_LANES)
+            __builtin_prefetch(row + x);
+    }
+}
+
 static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler across, Ruler down,
                    const Canvas *canvas)
 {
@@ -203,6 +215,7 @@ static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler
 
     for (int y = 0; y < canvas->height; y++) {
         Between rows = locate(down, y, octave->height);
+        prefetch_row(octave, rows.after + PREFETCH_ROWS, &columns);
         const uint8_t *row = octave_row(octave, rows.before) + columns.first;
         if (rows.weight > 0) {
             pyramid->kernels->blend(pyramid->blended.data, row,

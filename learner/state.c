@@ -1,5 +1,6 @@
 #include "learner/state.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 #include "detector/cascade_file.h"
@@ -35,23 +36,37 @@ typedef struct {
 _Static_assert(sizeof(Perspective) == 6160 && sizeof(Heading) == 108,
                "a new layout needs new formats");
 
+static void append(GByteArray *bytes, Section section)
+{
+    g_byte_array_append(bytes, section.data, (guint)section.size);
+}
+
+static GByteArray *bytes_of(const Knowledge *knowledge)
+{
+    GByteArray *bytes = g_byte_array_new();
+    append(bytes, (Section){&knowledge->perspective, sizeof(Perspective)});
+    for (const Lore *lore = knowledge->in; lore < knowledge->in + LIGHTS; lore++) {
+        Heading heading = {lore->silhouettes, cascade_outline(lore->cascade)};
+        append(bytes, (Section){&heading, sizeof heading});
+        append(bytes, cascade_trees(lore->cascade));
+        append(bytes, cascade_layers(lore->cascade));
+    }
+    return bytes;
+}
+
 bool state_save_knowledge(const char *path, const Model *model, const Knowledge *knowledge,
                           int version, Error *error)
 {
-    enum { COMMON = 3, EACH = 3 };
-    Heading headings[LIGHTS];
-    Section sections[COMMON + EACH * LIGHTS] = {base_of(model),
-                                                {&(int32_t){version}, sizeof(int32_t)},
-                                                {&knowledge->perspective, sizeof(Perspective)}};
-    Section *next = sections + COMMON;
-    for (Light light = 0; light < LIGHTS; light++) {
-        const Lore *lore = &knowledge->in[light];
-        headings[light] = (Heading){lore->silhouettes, cascade_outline(lore->cascade)};
-        *next++ = (Section){&headings[light], sizeof(Heading)};
-        *next++ = cascade_trees(lore->cascade);
-        *next++ = cascade_layers(lore->cascade);
-    }
+    g_autoptr(GByteArray) bytes = bytes_of(knowledge);
+    Section sections[] = {
+        base_of(model), {&(int32_t){version}, sizeof(int32_t)}, {bytes->data, bytes->len}};
     return archive_save(archive_pack(&KNOWLEDGE, sections, COUNT_OF(sections)), path, error);
+}
+
+Packed state_pack_model(const Model *model, const Knowledge *knowledge)
+{
+    g_autoptr(GByteArray) bytes = bytes_of(knowledge);
+    return model_pack(model, (Section){bytes->data, bytes->len});
 }
 
 static bool take_lore(Archive *archive, const Window *window, Lore *lore, Error *error)
@@ -79,12 +94,9 @@ static bool take_knowledge(Archive *archive, const Model *model, Knowledge *know
     return done;
 }
 
-static bool open_knowledge(Archive *archive, const char *path, const Model *model, int *version,
-                           Error *error)
+static bool take_version(Archive *archive, int *version, Error *error)
 {
     int32_t stored = 0;
-    if (!open_for(archive, &KNOWLEDGE, path, model, error))
-        return false;
     archive_take(archive, &stored, sizeof stored);
     *version = stored;
     return (stored > 0 && stored < INT32_MAX / 2) ||
@@ -95,21 +107,9 @@ bool state_load_knowledge(const char *path, const Model *model, Knowledge *knowl
                           Error *error)
 {
     Archive archive;
-    bool done = open_knowledge(&archive, path, model, version, error) &&
+    bool done = open_for(&archive, &KNOWLEDGE, path, model, error) &&
+                take_version(&archive, version, error) &&
                 take_knowledge(&archive, model, knowledge, error);
-    archive_close(&archive);
-    return done;
-}
-
-bool state_export(const char *path, const Model *model, Packed *packed, int *version, Error *error)
-{
-    Archive archive;
-    bool done = open_knowledge(&archive, path, model, version, error);
-    if (done) {
-        *packed =
-            model_pack(model, (Section){archive.body + archive.taken, archive_left(&archive)});
-        done = packed->bytes || error_no_memory(error);
-    }
     archive_close(&archive);
     return done;
 }

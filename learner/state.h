@@ -13,8 +13,8 @@ bool state_save_knowledge(const char *path, const Model *model, const Knowledge 
 bool state_load_knowledge(const char *path, const Model *model, Knowledge *knowledge, int *version,
                           Error *error);
 
-/* The file of a model that has learned what is saved at this path. */
-bool state_export(const char *path, const Model *model, Packed *packed, int *version, Error *error);
+/* The file of a model that has learned this. */
+Packed state_pack_model(const Model *model, const Knowledge *knowledge);
 
 /* What such a model has learned. */
 bool state_unpack_knowledge(const Model *model, Knowledge *knowledge, Error *error);

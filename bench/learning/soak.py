@@ -1,15 +1,17 @@
 """Long runs on looped and relit footage, scored on a segment that the loop leaves out.
 
-Playing that segment would teach it to the learner. So each probe is the end of a run of its own,
-which repeats the same frames from the start. The segment is one update interval long and starts
-right after an update, so no model that is scored has learned from it. It shows the same camera
-and may show the same people as the loop.
+Each probe is a run of its own from the start, which ends by exporting its model. That is scored
+frozen, so nothing ever learns from the segment. It shows the same camera and may show the same
+people as the loop.
 """
 
 import math
 import random
+import statistics
+import tempfile
 from collections.abc import Iterator, Sequence
 from itertools import chain, cycle, islice
+from pathlib import Path
 
 from learning.bench import Bench, print_table
 from learning.clips import DAYLIGHT, INFRARED, NIGHT, Clip, Footage, Light, Shot, relit, scored
@@ -18,9 +20,10 @@ from learning.stream import play
 
 INTERVAL = 100  # frames; egret's default
 LEARN = ("--learn", "--update-interval", str(INTERVAL))
+KEPT_OUT = 0.25  # of the footage
+DRAWS = 5  # of noise, whose rates are averaged: one draw can move a rate by two points
 GAP_SECONDS = 1  # played neither in the loop nor in the probe
 EMPTY_FRAMES = (200, 3000)  # the least and most after each playing of the loop
-PROBE = "probe"
 RATES = "Log-average miss rate", "At one false positive a frame"
 
 
@@ -32,8 +35,9 @@ class Soak:
         labels = read_labels(scene.truth)
         shots = Footage.read(scene.video, labels).shots
         end = max(label.frame for label in labels if label.counts)
-        self.kept_out = shots[end - INTERVAL : end]
-        self.loop = Footage(shots[: end - INTERVAL - round(GAP_SECONDS / shots[0].seconds)])
+        start = round(end * (1 - KEPT_OUT))
+        self.kept_out = shots[start:end]
+        self.loop = Footage(shots[: start - round(GAP_SECONDS / shots[0].seconds)])
         self.empty = Shot(self.loop.background, (), self.loop.period)
 
     def spells(self, lights: Sequence[Light], frames: int) -> Clip:
@@ -50,19 +54,21 @@ class Soak:
 
         return islice(endless(), frames)
 
-    def probe(
-        self, past: Clip, light: Light, flags: Sequence[str]
-    ) -> tuple[list[float], dict[int, float]]:
-        """The miss rates after whole intervals of `past`, and the memory on the way.
+    def rates(self, light: Light, flags: Sequence[str] = ()) -> list[float]:
+        """Frozen. An empty stretch comes before each draw, so that no track is carried over."""
+        pause = [self.empty] * INTERVAL
+        parts = [f"draw {n}" for n in range(DRAWS)]
+        clip = chain.from_iterable(chain(pause, scored(part, self.kept_out)) for part in parts)
+        with play(self.bench, relit(clip, light), ["--threshold", "0", *flags]) as playback:
+            scores = [playback.score(part) for part in parts]
+        return [statistics.mean(score[rate] for score in scores) for rate in ("lamr", "miss_at_1")]
 
-        One interval of empty scene in the probe's light comes between.
-        """
-        ending = chain([self.empty] * INTERVAL, scored(PROBE, self.kept_out))
-        clip = chain(past, relit(ending, light))
-        with play(self.bench, clip, ["--threshold", "0", *flags]) as playback:
-            assert playback.parts[PROBE].start % INTERVAL == 1
-            score = playback.score(PROBE)
-        return [score["lamr"], score["miss_at_1"]], playback.memory
+    def probe(self, past: Clip, light: Light) -> tuple[list[float], dict[int, float]]:
+        """The miss rates after learning from `past`, and the memory on the way."""
+        with tempfile.TemporaryDirectory() as folder:
+            model = str(Path(folder, "learned"))
+            with play(self.bench, past, [*LEARN, "--export", model]) as playback:
+                return self.rates(light, ["--model", model]), playback.memory
 
 
 def whole_intervals(frames: int) -> int:
@@ -74,15 +80,14 @@ def report_soak(bench: Bench, scene: Scene, frames: int, probes: int) -> None:
     soak = Soak(bench, scene)
     lights = DAYLIGHT, DAYLIGHT, INFRARED, DAYLIGHT, NIGHT
     lengths = sorted({whole_intervals(frames >> halvings) for halvings in range(probes)})
-    runs = bench.each(lambda n: soak.probe(soak.spells(lights, n), DAYLIGHT, LEARN), lengths[::-1])
-    frozen, _ = soak.probe((), DAYLIGHT, ())
+    runs = bench.each(lambda n: soak.probe(soak.spells(lights, n), DAYLIGHT), lengths[::-1])
+    frozen = soak.rates(DAYLIGHT)
 
     rates = {length: runs[length][0] for length in lengths}
-    best = min(lengths, key=lambda length: rates[length][0])
     rows: list[list[str | float]] = [["Frozen", *frozen]]
     rows += ([length, *rates[length]] for length in lengths)
-    rows.append([f"Best, after {best:,}", *rates[best]])
-    rows.append(["Last, less the best", f"{rates[lengths[-1]][0] - rates[best][0]:+.1f}", ""])
+    columns = zip(*rates.values())
+    rows.append(["Last, less the best", *(f"{rate[-1] - min(rate):+.1f}" for rate in columns)])
     print_table([f"{scene.name}, frames before the probe", *RATES], rows)
 
     _, memory = runs[lengths[-1]]
@@ -117,7 +122,7 @@ def report_day_night(bench: Bench, scene: Scene, night_frames: int, day_frames: 
 
     def rates(name: str) -> list[float]:
         past = chain.from_iterable(soak.spells([light], frames) for light, frames in pasts[name])
-        return soak.probe(past, NIGHT, LEARN if pasts[name] else ())[0]
+        return soak.probe(past, NIGHT)[0] if pasts[name] else soak.rates(NIGHT)
 
     rows = bench.each(rates, pasts)
     print_table([f"{scene.name} at night", *RATES], ([name, *row] for name, row in rows.items()))

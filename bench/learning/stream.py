@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
@@ -49,11 +50,11 @@ class Sensor:
     """Gives each frame fresh noise: a random stretch of one long draw, which is much faster."""
 
     def __init__(self, pixels: int) -> None:
-        self.rewind()
+        self.rewind(0)
         self.noise = self.random.normal(0, NOISE, 4 * pixels).round().astype(np.int16)
 
-    def rewind(self) -> None:
-        self.random = np.random.default_rng(1)
+    def rewind(self, seed: int) -> None:
+        self.random = np.random.default_rng(seed)
 
     def read(self, picture: Picture) -> list[bytes]:
         """The planes of I420, whose rows GStreamer expects to be multiples of four bytes."""
@@ -95,7 +96,7 @@ class Playback:
                 self.parts[shot.part] = range(first, number + 1)
                 labels += (label._replace(frame=number) for label in shot.labels)
                 if number == first:
-                    sensor.rewind()  # so that a part has the same pixels after any past
+                    sensor.rewind(crc32(shot.part.encode()))  # the same pixels after any past
             yield matroska_cluster(seconds, sensor.read(shot.picture[:, :height, :width]))
             seconds += shot.seconds
             if number % MEMORY_EVERY == 0:

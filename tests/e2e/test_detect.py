@@ -118,6 +118,16 @@ def test_learning_is_causal_repeatable_and_counted(detect, footage, tmp_path, me
     assert stats["hot_seconds"] > 0 and stats["update_seconds"] > 0
 
 
+def test_an_export_goes_on_from_what_was_learned(cli, detect, footage, tmp_path):
+    clip, learned, again = tmp_path / "clip.avi", tmp_path / "learned", tmp_path / "again"
+    ffmpeg("-i", footage, "-frames:v", 40, "-c", "copy", clip)
+    detect(clip, "--learn", "--update-interval", 20, "--export", learned)
+    assert detect(clip, "--model", learned, "--export", again) != detect(clip)
+    assert again.read_bytes() == learned.read_bytes()
+    assert "again" in cli.error("detect", clip, "--model", again, "--export", again)
+    assert "motion" in cli.error("detect", clip, "--without", "cascade,nose", status=2)
+
+
 @pytest.mark.parametrize("name", ["missing.mp4", "missing.png", "text.mp4", "text.png", "empty"])
 def test_bad_input_is_named_and_spares_the_output(cli, tmp_path, name):
     (tmp_path / "empty").mkdir()
