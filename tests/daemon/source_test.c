@@ -78,6 +78,27 @@ Test(source, keeps_the_numbers_of_thinned_frames)
     }
 }
 
+/* Wipes the tables and the header of a file's sixth JPEG. */
+static void damage_sixth_picture(const char *path)
+{
+    g_autofree char *bytes = NULL;
+    gsize size;
+    cr_assert(g_file_get_contents(path, &bytes, &size, NULL));
+    char *start = bytes;
+    for (int i = 0; i < 6; i++)
+        start = (char *)memmem(start, (size_t)(bytes + size - start), "\xff\xd8\xff", 3) + 2;
+    memset(start, 0, 700);
+    cr_assert(g_file_set_contents(path, bytes, (gssize)size, NULL));
+}
+
+Test(source, lets_the_next_jpeg_stand_in_for_a_damaged_one_that_was_due)
+{
+    const char *clip = make_clip("a.avi", "-c:v mjpeg");
+    damage_sixth_picture(clip);
+    Playback playback = play((SourceSettings){.location = clip, .fps = 5});
+    cr_expect(playback.end == SOURCE_ENDED && playback.count == 5 && playback.last_number == 21);
+}
+
 Test(source, lends_pictures_that_stay_intact_while_decoding_goes_on)
 {
     enum { COUNT = 25, STEP = 8 };
