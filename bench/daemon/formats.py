@@ -1,15 +1,16 @@
 """What one camera's ingest costs in each encoding and size, from a file and over RTSP."""
 
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 from daemon.clips import H264, H265, MJPEG, Clips
 from daemon.load import FROZEN
 from daemon.rtsp import rtsp_camera
-from daemon.running import measure
+from daemon.running import running
 from learning.bench import print_table
 
-SECONDS = 10
+WARM_UP_SECONDS, SECONDS = 2, 8
 
 
 class Format(NamedTuple):
@@ -31,23 +32,35 @@ FORMATS = [
 ]
 
 
+class Cost(NamedTuple):
+    ingest: float  # ms a frame: the whole process but for analysis, so every thread counts
+    analysis: float
+    peak_megabytes: float
+
+
+def steady_cost(egret: Path, source: Path | str, min_height: int) -> Cost:
+    with running(egret, [source], FROZEN, f"min_height = {min_height}") as daemon:
+        time.sleep(WARM_UP_SECONDS)
+        first = daemon.usage()
+        time.sleep(SECONDS)
+        last = daemon.usage()
+    scale = 1000 / (last.total("frames") - first.total("frames"))
+    analysis = last.seconds_of("analysis") - first.seconds_of("analysis")
+    ingest = last.cpu_seconds - first.cpu_seconds - analysis
+    return Cost(scale * ingest, scale * analysis, last.peak_megabytes)
+
+
 def measure_format(egret: Path, clips: Clips, form: Format) -> list[str | float]:
     name = form.name.replace(" ", "-").replace(":", "")
-    clip = clips.encoded(name, form.options, SECONDS + 4)
-    camera = f"min_height = {form.min_height}"
-    file = measure(egret, [clip], SECONDS, FROZEN, camera)
+    clip = clips.encoded(name, form.options, WARM_UP_SECONDS + SECONDS + 4)
+    file = steady_cost(egret, clip, form.min_height)
     with rtsp_camera(clip, form.codec) as url:
-        stream = measure(egret, [url], SECONDS, FROZEN, camera)
-    costs = [
-        file.milliseconds_a_frame("ingest"),
-        stream.milliseconds_a_frame("ingest"),
-        stream.milliseconds_a_frame("analysis"),
-    ]
-    return [form.name, form.min_height, *(f"{cost:.2f}" for cost in costs), stream.peak_megabytes]
+        stream = steady_cost(egret, url, form.min_height)
+    return [form.name, form.min_height, file.ingest, *stream]
 
 
 def report_formats(egret: Path, clips: Clips) -> None:
-    print("CPU ms for each frame analysed, at 10 a second:\n")
+    print("CPU ms for each frame analysed, at 10 a second, after start-up:\n")
     print_table(
         ["Stream", "min_height", "Ingest, file", "Ingest, RTSP", "Analysis", "Peak MB, RTSP"],
         [measure_format(egret, clips, form) for form in FORMATS],

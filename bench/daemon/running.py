@@ -25,10 +25,13 @@ class Usage:
     def total(self, field: str) -> int:
         return sum(int(camera[field]) for camera in self.cameras)
 
+    def seconds_of(self, part: str) -> float:
+        """A part of the cameras' `cpu_seconds`."""
+        return sum(float(camera["cpu_seconds"][part]) for camera in self.cameras)
+
     def milliseconds_a_frame(self, part: str = "") -> float:
-        """Of a part of the cameras' `cpu_seconds`, or else of the whole process."""
-        parts = (float(camera["cpu_seconds"][part]) for camera in self.cameras)
-        return 1000 * (sum(parts) if part else self.cpu_seconds) / self.total("frames")
+        """Of such a part, or else of the whole process."""
+        return 1000 * (self.seconds_of(part) if part else self.cpu_seconds) / self.total("frames")
 
     def percent_dropped(self) -> float:
         return 100 * self.total("dropped") / (self.total("frames") + self.total("dropped"))
