@@ -34,6 +34,13 @@ static GstMiniObject *lend(const GstMiniObject *original)
     GstBuffer *view = gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, loan->pixels.data, size,
                                                   0, size, loan, end_loan);
     gst_buffer_copy_into(view, loan->buffer, GST_BUFFER_COPY_METADATA, 0, size);
+
+    /* That leaves out the layout of the planes, which is tied to the memory. */
+    GstVideoMeta *layout = gst_buffer_get_video_meta(loan->buffer);
+    if (layout)
+        gst_buffer_add_video_meta_full(view, layout->flags, layout->format, layout->width,
+                                       layout->height, layout->n_planes, layout->offset,
+                                       layout->stride);
     return GST_MINI_OBJECT_CAST(view);
 }
 

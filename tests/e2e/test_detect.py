@@ -118,6 +118,18 @@ def test_learning_is_causal_repeatable_and_counted(detect, footage, tmp_path, me
     assert stats["hot_seconds"] > 0 and stats["update_seconds"] > 0
 
 
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+@pytest.mark.parametrize("size", ["640:480", "720:540"])
+def test_the_decoder_gives_the_pixels_that_ffmpeg_does(cli, footage, tmp_path, codec, size):
+    """Its buffers are padded, and are read where they lie."""
+    coded, raw = tmp_path / "clip.mp4", tmp_path / "clip.y4m"
+    quick = ["-preset", "ultrafast", "-x265-params", "log-level=none"]
+    ffmpeg("-i", footage, "-frames:v", 15, "-vf", f"scale={size}", "-c:v", codec, *quick, coded)
+    ffmpeg("-i", coded, raw)
+    found = [cli.output("detect", clip, "--format", "mot") for clip in (coded, raw)]
+    assert found[0] and found[0] == found[1]
+
+
 def test_an_export_goes_on_from_what_was_learned(cli, detect, footage, tmp_path):
     clip, learned, again = tmp_path / "clip.avi", tmp_path / "learned", tmp_path / "again"
     ffmpeg("-i", footage, "-frames:v", 40, "-c", "copy", clip)
