@@ -15,7 +15,7 @@ static const char *const COMMITTEE_FILES[LIGHTS] = {"committee-day", "committee-
 struct Notebook {
     const Model *model;
     char *folder, *knowledge_path, *committee_paths[LIGHTS];
-    int64_t committees_due[LIGHTS]; /* monotonic microseconds */
+    int64_t began, committees_due[LIGHTS]; /* monotonic microseconds */
     bool failing;
 };
 
@@ -24,6 +24,7 @@ Notebook *notebook_new(const char *folder, const Model *model)
     Notebook *notebook = g_new(Notebook, 1);
     *notebook = (Notebook){
         .model = model,
+        .began = g_get_monotonic_time(),
         .folder = g_strdup(folder),
         .knowledge_path = g_build_filename(folder, KNOWLEDGE_FILE, NULL),
     };
@@ -99,7 +100,8 @@ void notebook_write_committee(Notebook *notebook, Light light, const Committee *
     int64_t now = g_get_monotonic_time();
     if (now < notebook->committees_due[light])
         return;
-    notebook->committees_due[light] = now + COMMITTEE_MINUTES * G_TIME_SPAN_MINUTE;
+    notebook->committees_due[light] =
+        now + MIN(now - notebook->began, COMMITTEE_MINUTES * G_TIME_SPAN_MINUTE);
     Error error;
     bool written =
         make_folder(notebook, &error) &&
@@ -107,9 +109,14 @@ void notebook_write_committee(Notebook *notebook, Light light, const Committee *
     note_result(notebook, written, &error);
 }
 
-void notebook_erase(Notebook *notebook)
+void notebook_erase_knowledge(Notebook *notebook)
 {
     remove(notebook->knowledge_path);
+}
+
+void notebook_erase_committees(Notebook *notebook)
+{
+    notebook->began = g_get_monotonic_time();
     for (Light light = 0; light < LIGHTS; light++) {
         remove(notebook->committee_paths[light]);
         notebook->committees_due[light] = 0;

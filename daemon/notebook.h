@@ -21,11 +21,12 @@ void notebook_read_committee(Notebook *notebook, Light light, Committee *committ
  */
 void notebook_write(Notebook *notebook, const Knowledge *knowledge, int version);
 
-/* Does so only every few minutes, to spare flash storage. */
+/* Does so ever more rarely, down to every few minutes, to spare flash storage. */
 void notebook_write_committee(Notebook *notebook, Light light, const Committee *committee);
 
-/* Deletes what was written, which works even on a full disk. */
-void notebook_erase(Notebook *notebook);
+/* These work even on a full disk. */
+void notebook_erase_knowledge(Notebook *notebook);
+void notebook_erase_committees(Notebook *notebook);
 
 /* The file of the model with the knowledge that was last written to this folder, unless that is
  * older than `version`. Any thread may call it. */

@@ -183,6 +183,11 @@ static bool learn(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *r
         evidence.of[v] = reservoir_take(pipeline->reservoirs[v]);
     const Samples *footprints = reservoir_take(pipeline->reservoirs[FOOTPRINTS]);
 
+    if (light != atomic_load(&pipeline->light)) { /* so some of them may be of either */
+        *report = update_report(UPDATE_NO_SAMPLES);
+        return true;
+    }
+
     bool done = corrections_samples(pipeline->corrections, BACKGROUND, &corrected[BACKGROUND]) &&
                 corrections_samples(pipeline->corrections, OBJECT, &corrected[OBJECT]) &&
                 tutor_update(pipeline->tutor, light, &evidence, footprints, cancel, report);

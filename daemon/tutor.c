@@ -18,7 +18,7 @@ struct Tutor {
     Lineage lineage;
 
     Learner *learners[LIGHTS]; /* each NULL until there is something to learn in its light */
-    Perspective survey;        /* with every footprint so far, live or not */
+    Surveyor surveyor;
 };
 
 static bool start_from_model(Tutor *tutor, Error *error)
@@ -48,13 +48,11 @@ Tutor *tutor_new(const Model *model, const TutorSettings *settings, Error *error
     }
 
     tutor->notebook = settings->folder ? notebook_new(settings->folder, model) : NULL;
-    if (tutor->notebook && notebook_read(tutor->notebook, &tutor->live, &tutor->version)) {
-        lineage_add(&tutor->lineage, &tutor->first, 1);
-    } else {
+    if (!tutor->notebook || !notebook_read(tutor->notebook, &tutor->live, &tutor->version)) {
         tutor->live = knowledge_keep(&tutor->first);
         tutor->version = 1;
     }
-    tutor->survey = tutor->live.perspective;
+    tutor->surveyor.survey = tutor->live.perspective;
     return tutor;
 }
 
@@ -155,7 +153,7 @@ bool tutor_update(Tutor *tutor, Light light, const Evidence *evidence, const Sam
     report->outcome = report->parts[PART_CASCADE];
     if (done && report->outcome != UPDATE_CANCELLED) {
         report->parts[PART_PERSPECTIVE] =
-            surveyor_update(&tutor->survey, footprints, &candidate.perspective);
+            surveyor_update(&tutor->surveyor, footprints, &candidate.perspective);
         if (withhold(tutor, light, &candidate, report)) {
             report->outcome = UPDATE_KEPT;
             lineage_add(&tutor->lineage, &tutor->live, tutor->version);
@@ -170,28 +168,33 @@ bool tutor_update(Tutor *tutor, Light light, const Evidence *evidence, const Sam
     return done;
 }
 
+/* Takes the knowledge over, and says whether it is another. What was being learned goes, or the
+ * next update would bring it back. */
+static bool return_to(Tutor *tutor, Knowledge knowledge)
+{
+    bool changed = !knowledge_equal(&knowledge, &tutor->live);
+    adopt(tutor, knowledge);
+    tutor->surveyor = (Surveyor){.survey = tutor->live.perspective};
+    dismiss_learners(tutor);
+    if (tutor->notebook)
+        notebook_erase_committees(tutor->notebook);
+    return changed;
+}
+
 bool tutor_roll_back(Tutor *tutor)
 {
     Knowledge earlier;
-    if (!lineage_take(&tutor->lineage, &earlier))
-        return false;
-    bool changed = !knowledge_equal(&earlier, &tutor->live);
-    adopt(tutor, earlier);
-    tutor->survey = tutor->live.perspective;
-    return changed;
+    return lineage_take(&tutor->lineage, &earlier) && return_to(tutor, earlier);
 }
 
 bool tutor_reset(Tutor *tutor)
 {
-    bool changed = !knowledge_equal(&tutor->first, &tutor->live);
-    adopt(tutor, knowledge_keep(&tutor->first));
-    tutor->survey = tutor->live.perspective;
+    bool changed = return_to(tutor, knowledge_keep(&tutor->first));
     lineage_clear(&tutor->lineage);
-    dismiss_learners(tutor);
     if (!tutor->notebook)
         return changed;
 
-    notebook_erase(tutor->notebook);
+    notebook_erase_knowledge(tutor->notebook);
     if (!changed && tutor->version > 1) /* so that the count of versions goes on */
         notebook_write(tutor->notebook, &tutor->live, tutor->version);
     return changed;

@@ -30,6 +30,7 @@ void tutor_commit(Tutor *tutor);
 bool tutor_update(Tutor *tutor, Light light, const Evidence *evidence, const Samples *footprints,
                   const atomic_bool *cancel, UpdateReport *report);
 
-/* These two say whether they changed the knowledge. */
+/* These two say whether they changed the knowledge. No version from before a restart is left to
+ * roll back to. */
 bool tutor_roll_back(Tutor *tutor);
 bool tutor_reset(Tutor *tutor);

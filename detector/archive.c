@@ -25,8 +25,10 @@ static uint8_t *join(const Section *sections, int count, size_t *size)
     for (int s = 0; s < count; s++)
         *size += sections[s].size;
     uint8_t *body = malloc(*size + 1), *end = body;
-    for (int s = 0; body && s < count; s++)
-        end = mempcpy(end, sections[s].data, sections[s].size);
+    for (int s = 0; body && s < count; s++) {
+        if (sections[s].size > 0)
+            end = mempcpy(end, sections[s].data, sections[s].size);
+    }
     return body;
 }
 

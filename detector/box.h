@@ -5,6 +5,11 @@ typedef struct {
     float x, y, w, h;
 } Box;
 
+/* The same in whole cells of a grid. Right and bottom are one past the last. */
+typedef struct {
+    int left, top, right, bottom;
+} Cells;
+
 typedef struct {
     Box box;          /* fits the object, not the padded window; may reach past the frame */
     float confidence; /* 0..1 */

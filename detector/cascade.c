@@ -9,8 +9,7 @@
 enum { DENSE_TREES = 256 };
 
 /* What the strict floors add: a start, and more for each of the first trees. */
-enum { STRICT_START = 100, STRICT_TREES = 100 };
-static const float STRICT_EACH = 1.5F;
+enum { STRICT_START = SCORE_ONE * 2 / 5, STRICT_EACH = 1, STRICT_TREES = 100 };
 
 typedef uint32_t Layout(const Window *window, int index);
 
@@ -72,7 +71,7 @@ static bool make_strict(Cascade *cascade)
     const Program *dense = &cascade->dense;
     Layer *layers = duplicate(dense->layers, dense->layer_count, sizeof *layers);
     for (int l = 0; layers && l < dense->layer_count; l++) {
-        int rise = STRICT_START + (int)(STRICT_EACH * (float)min_int(layers[l].end, STRICT_TREES));
+        int rise = STRICT_START + STRICT_EACH * min_int(layers[l].end, STRICT_TREES);
         layers[l].floor = min_int(layers[l].floor + rise, INT16_MAX);
     }
     cascade->strict = (Program){dense->trees, layers, dense->layer_count};

@@ -49,7 +49,7 @@ typedef struct {
     Layer *layers;
     int layer_count;
     Program dense;  /* the first layers, placed for a tile */
-    Program strict; /* the same, with floors that only clear objects pass */
+    Program strict; /* the same, with floors that only clear objects are sure to pass */
     Program sparse; /* every layer, placed for KERNEL_LANES samples that were transposed */
 } Cascade;
 

@@ -51,8 +51,8 @@ Area scanner_whole_level(const Scanner *scanner, int level);
  */
 typedef enum {
     CARE_NONE,
-    CARE_GLANCE, /* every other row, and only for objects that are clear enough to start a track */
-    CARE_BRISK,  /* every other row */
+    CARE_GLANCE,   /* every other row, and with floors that lose some faint objects */
+    CARE_BRISK,    /* every other row */
     CARE_THOROUGH, /* every window */
 } Care;
 

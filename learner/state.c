@@ -69,13 +69,18 @@ Packed state_pack_model(const Model *model, const Knowledge *knowledge)
     return model_pack(model, (Section){bytes->data, bytes->len});
 }
 
+static bool same_window(const Window *a, const Window *b)
+{
+    return a->width == b->width && a->height == b->height && a->object_width == b->object_width &&
+           a->object_height == b->object_height;
+}
+
 static bool take_lore(Archive *archive, const Window *window, Lore *lore, Error *error)
 {
     Heading heading;
     if (!archive_take(archive, &heading, sizeof heading) ||
         !silhouettes_are_sound(&heading.silhouettes) ||
-        heading.outline.window.width != window->width ||
-        heading.outline.window.height != window->height)
+        !same_window(&heading.outline.window, window))
         return archive_damaged(archive, "a heading makes no sense", error);
     *lore = (Lore){cascade_take(archive, &heading.outline, error), heading.silhouettes};
     return lore->cascade != NULL;

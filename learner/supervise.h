@@ -12,6 +12,6 @@ bool supervise(Committee *committee, const Cascade *front, const Evidence *evide
                Random *random, const atomic_bool *cancel, UpdateReport *report);
 
 /* Teaches the stumps some of the operator's corrections, so that they reach beyond their own
- * places. It is done at every update, or the scene would outweigh them in time. */
+ * places. It is done at every update that trains, or the scene would outweigh them in time. */
 bool supervise_corrected(Committee *committee, const Cascade *front, const Evidence *evidence,
                          Random *random, UpdateReport *report);

@@ -14,38 +14,45 @@ static const float WORST = 0.5F, UNKNOWN = 0.2F, WORTHWHILE = 0.002F;
  * elsewhere forgets its old view, and one child does not make it. */
 static const float FADING = 0.995F;
 
-static Footprint footprint_at(const Samples *footprints, int index)
+static int held_count(const Surveyor *surveyor)
 {
-    return ((const Footprint *)footprints->memory.data)[index];
+    int64_t count = (surveyor->offered + TRIAL_ONE_IN - 1) / TRIAL_ONE_IN;
+    return count < SURVEYOR_HELD ? (int)count : SURVEYOR_HELD;
 }
 
-static float held_out_error(const Perspective *perspective, const Samples *footprints)
+static float held_out_error(const Surveyor *surveyor, const Perspective *perspective)
 {
     if (!perspective_is_known(perspective))
         return UNKNOWN;
-    float sum = 0, count = 0;
-    for (int i = 0; i < footprints->count; i += TRIAL_ONE_IN, count++)
-        sum += fminf(fabsf(perspective_misfit(perspective, footprint_at(footprints, i))), WORST);
-    return sum / count;
+    float sum = 0;
+    for (int i = 0; i < held_count(surveyor); i++)
+        sum += fminf(fabsf(perspective_misfit(perspective, surveyor->held[i])), WORST);
+    return sum / (float)held_count(surveyor);
 }
 
-UpdateOutcome surveyor_update(Perspective *survey, const Samples *footprints, Perspective *live)
+static void take(Surveyor *surveyor, Footprint footprint)
+{
+    if (!perspective_allows(&surveyor->survey, footprint))
+        perspective_fade(&surveyor->survey, FADING);
+    int64_t number = surveyor->offered++;
+    if (number % TRIAL_ONE_IN == 0)
+        surveyor->held[number / TRIAL_ONE_IN % SURVEYOR_HELD] = footprint;
+    else
+        perspective_add(&surveyor->survey, footprint);
+}
+
+UpdateOutcome surveyor_update(Surveyor *surveyor, const Samples *footprints, Perspective *live)
 {
     if (footprints->count == 0)
         return UPDATE_NO_SAMPLES;
-    float kept = 1;
     for (int i = 0; i < footprints->count; i++)
-        kept *= perspective_allows(survey, footprint_at(footprints, i)) ? 1 : FADING;
-    perspective_fade(survey, kept);
-    for (int i = 0; i < footprints->count; i++) {
-        if (i % TRIAL_ONE_IN != 0)
-            perspective_add(survey, footprint_at(footprints, i));
-    }
+        take(surveyor, ((const Footprint *)footprints->memory.data)[i]);
+    Perspective *survey = &surveyor->survey;
     perspective_fit(survey);
 
-    if (!perspective_is_known(survey) || footprints->count < QUORUM * TRIAL_ONE_IN)
+    if (!perspective_is_known(survey) || held_count(surveyor) < QUORUM)
         return UPDATE_UNPROVEN;
-    if (held_out_error(survey, footprints) > held_out_error(live, footprints) - WORTHWHILE)
+    if (held_out_error(surveyor, survey) > held_out_error(surveyor, live) - WORTHWHILE)
         return UPDATE_NO_BETTER;
     *live = *survey;
     return UPDATE_KEPT;

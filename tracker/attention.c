@@ -31,9 +31,7 @@ typedef struct {
     uint8_t *wanted; /* a Care for each */
 } Grid;
 
-typedef struct {
-    int left, top, right, bottom;
-} Blocks;
+typedef Cells Blocks;
 
 /* The share of all blocks that comes before the present piece, and the span of the sweep. */
 typedef struct {
@@ -146,7 +144,7 @@ static void want_expected(Grid *grid, const Expectation *expected)
     want(grid, clip(grid, near), CARE_BRISK);
 }
 
-/* A frame that comes after a whole sweep's time is looked at in full. */
+/* Where a sweep would be one frame long, that frame is looked at in full. */
 static void want_slice(Grid *grid, Sweep *sweep)
 {
     if (sweep->to - sweep->from > 1 - sweep->share_each) {
@@ -200,7 +198,7 @@ static Area area_of(const Grid *grid, Blocks blocks)
                   min_int(blocks.bottom * BLOCK_ROWS, whole->rows) - y};
 }
 
-static bool search_wanted(Grid *grid, Scanner *scanner, int turn)
+static bool search_wanted(Grid *grid, Scanner *scanner, const Attention *attention)
 {
     for (int x = 0; x < grid->columns; x++) {
         for (int y = 0; y < grid->rows; y++) {
@@ -211,6 +209,8 @@ static bool search_wanted(Grid *grid, Scanner *scanner, int turn)
                 run.blocks.top--;
             while (extend(grid, &run, run.blocks.bottom))
                 run.blocks.bottom++;
+            /* A piece of the sweep may always fall on an even frame, or an odd. */
+            int turn = run.care == CARE_GLANCE ? (int)fmod(attention->swept, 2) : attention->turn;
             if (!scanner_search(scanner, area_of(grid, run.blocks), run.care, turn))
                 return false;
             stage_enter(STAGE_ATTENTION);
@@ -266,7 +266,7 @@ bool attention_search(Attention *attention, Scanner *scanner, const Window *wind
         for (int i = 0; i < cues->expectation_count; i++)
             want_expected(&grid, &cues->expectations[i]);
         want_slice(&grid, &sweep);
-        if (!search_wanted(&grid, scanner, attention->turn))
+        if (!search_wanted(&grid, scanner, attention))
             return false;
     }
     return true;

@@ -84,7 +84,8 @@ static bool any_differs(const uint8_t *now, const uint8_t *usual, int width, int
 bool background_compare(Background *background, const Brightness *brightness, double seconds)
 {
     bool same = brightness->plane.width == background->width &&
-                brightness->plane.height == background->height;
+                brightness->plane.height == background->height &&
+                brightness->cell == background->cell;
     if (!same && !restart(background, brightness, seconds))
         return false;
 

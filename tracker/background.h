@@ -19,11 +19,6 @@ typedef struct {
     Buffer counts; /* the integral image of the cells that differed */
 } Background;
 
-/* A rectangle of cells, inside the picture. Right and bottom are one past the last. */
-typedef struct {
-    int left, top, right, bottom;
-} Cells;
-
 void background_clear(Background *background);
 
 /* Begins a frame. A picture of another size starts the background afresh. False when out of

@@ -86,11 +86,6 @@ static int32_t dot(const Trait *a, const Trait *b, int count)
     return sum;
 }
 
-/* Whole cells, from the first to one before the end. */
-typedef struct {
-    int left, top, right, bottom;
-} Cells;
-
 static Cells cells_of(const Window *window, Box area)
 {
     return (Cells){clamp_int((int)floorf(area.x), 0, window->width),

@@ -12,8 +12,8 @@ static const double HURRIED_PACE = 4, PACE = 1, HURRIED_SECONDS = 3;
 /* The weight of one footprint in the trust, and the trust at which the perspective counts. */
 static const float TRUST_STEP = 0.05F, ENOUGH_TRUST = 0.5F;
 
-/* No more than confirmation gives a track, so that nobody is lost for standing still or for being
- * an odd size. */
+/* No more than confirmation gives a track. So of those who never move, only someone too faint to be
+ * confirmed is lost, and they cannot be told from a bush. */
 static const float MOST_DISFAVOUR = 2;
 
 /* A wrong size counts in full against a find with this share of its surroundings changed. One that
@@ -56,10 +56,12 @@ Silhouette scenery_silhouette(const Scenery *scenery, Box box)
 {
     const Background *background = &scenery->background;
     Silhouette silhouette;
-    Box band = {box.x + box.w * (1 - CORE_WIDTH) / 2, box.y, box.w * CORE_WIDTH,
-                box.h / SILHOUETTE_BANDS};
-    for (int b = 0; b < SILHOUETTE_BANDS; b++, band.y += band.h)
+    float height = box.h / SILHOUETTE_BANDS;
+    for (int b = 0; b < SILHOUETTE_BANDS; b++) {
+        Box band = {box.x + box.w * (1 - CORE_WIDTH) / 2, box.y + height * (float)b,
+                    box.w * CORE_WIDTH, height};
         silhouette.changed[b] = to_byte(background_change(background, band));
+    }
 
     Cells inner = background_cells(background, box);
     Cells outer = background_cells(
@@ -71,14 +73,13 @@ Silhouette scenery_silhouette(const Scenery *scenery, Box box)
     return silhouette;
 }
 
-float scenery_favour(const Scenery *scenery, const Knowledge *knowledge, const Scene *scene,
-                     const Observation *observation)
+float scenery_favour(const Scenery *scenery, const Knowledge *knowledge, Light light,
+                     const Scene *scene, const Observation *observation)
 {
     if (!scenery->steady || observation->insisted)
         return 0;
-    float favour =
-        observation->favour +
-        silhouettes_judge(&knowledge->in[scenery->light].silhouettes, &observation->silhouette);
+    float favour = observation->favour +
+                   silhouettes_judge(&knowledge->in[light].silhouettes, &observation->silhouette);
     const Perspective *perspective = scenery_perspective(scenery, knowledge);
     if (perspective) {
         Footprint footprint = footprint_of(observation->box, scene->width, scene->height);

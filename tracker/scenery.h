@@ -1,4 +1,4 @@
-/* What a camera's view is like at present: its background, its light, and whether what was learned
+/* What a camera's view is like at present: its background, and whether what was learned
  * of it can be trusted. Serves one thread at a time. */
 #pragma once
 
@@ -9,7 +9,6 @@
 /* Starts zeroed. Only the functions below write it. */
 typedef struct {
     Background background;
-    Light light;
     /* Most of the picture has agreed with the background for a while. It has not while the camera
      * moves, after the light has changed, or among corrupt frames. */
     bool steady;
@@ -28,8 +27,8 @@ const Perspective *scenery_perspective(const Scenery *scenery, const Knowledge *
 Silhouette scenery_silhouette(const Scenery *scenery, Box box);
 
 /* A find's favour, with what its motion and size add. Its silhouette must be filled in. */
-float scenery_favour(const Scenery *scenery, const Knowledge *knowledge, const Scene *scene,
-                     const Observation *observation);
+float scenery_favour(const Scenery *scenery, const Knowledge *knowledge, Light light,
+                     const Scene *scene, const Observation *observation);
 
 /* A walker's size confirms the perspective, or speaks against it. */
 void scenery_check(Scenery *scenery, const Perspective *perspective, Footprint footprint);

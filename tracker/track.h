@@ -25,7 +25,7 @@ typedef struct {
     Look look;
     float belief;   /* smoothed strength */
     float strength; /* in the present frame */
-    float proof;    /* as belief, but without favour, which could make a deer a person */
+    float proof;    /* as belief, but by appearance alone: motion would make a deer a person */
     int sightings;
     int observation; /* its index in the present frame, or below zero */
     Box first_box;

@@ -14,6 +14,7 @@ struct Watch {
     Tracker *tracker; /* NULL without tracks */
     Attention attention;
     Scenery scenery;
+    Light light;
 
     /* Of the present frame. */
     Observation observations[SCANNER_MAX_FINDS];
@@ -50,11 +51,9 @@ void watch_free(Watch *watch)
 /* What was learned of a steady view is not held against one that is changing. */
 static const Cascade *choose_cascade(Watch *watch, const Knowledge *knowledge, const Frame *frame)
 {
-    Scenery *scenery = &watch->scenery;
-    if (!watch->settings.witnessed)
-        return knowledge->in[LIGHT_DAY].cascade;
-    scenery->light = light_of(frame, scenery->light);
-    return scenery->steady ? knowledge->in[scenery->light].cascade : watch->model->cascade;
+    watch->light = light_of(frame, watch->light);
+    bool changing = watch->settings.witnessed && !watch->scenery.steady;
+    return changing ? watch->model->cascade : knowledge->in[watch->light].cascade;
 }
 
 static bool search(Watch *watch, Scanner *scanner, const Knowledge *knowledge, const Scene *scene)
@@ -94,7 +93,7 @@ static void follow_witnessed(Watch *watch, const Knowledge *knowledge, const Sce
     for (Observation *seen = watch->observations; seen < watch->observations + scene->count;
          seen++) {
         seen->silhouette = scenery_silhouette(scenery, seen->box);
-        seen->favour = scenery_favour(scenery, knowledge, scene, seen);
+        seen->favour = scenery_favour(scenery, knowledge, watch->light, scene, seen);
     }
     tracker_step(watch->tracker, scene, &watch->detections);
 
@@ -143,7 +142,6 @@ bool watch_frame(Watch *watch, Scanner *scanner, const Knowledge *knowledge,
     else
         follow_unwitnessed(watch, &scene);
 
-    *outlook =
-        (Outlook){&watch->detections, &watch->testimony, watch->scenery.light, is_eventful(watch)};
+    *outlook = (Outlook){&watch->detections, &watch->testimony, watch->light, is_eventful(watch)};
     return true;
 }

@@ -92,6 +92,23 @@ Test(tutor, rolls_back_to_the_start_and_no_further)
     cr_expect_not(tutor_roll_back(tutor));
 }
 
+Test(tutor, the_next_update_does_not_undo_a_rollback)
+{
+    teach(LIGHT_DAY, 60);
+    cr_assert(tutor_roll_back(tutor));
+    tutor_commit(tutor);
+    teach(LIGHT_DAY, 1);
+    cr_expect_eq(report.outcome, UPDATE_UNPROVEN);
+}
+
+Test(tutor, a_rollback_after_a_restart_loses_nothing)
+{
+    teach(LIGHT_DAY, 60);
+    restart((TutorSettings){.folder = "learned"});
+    cr_expect_not(tutor_roll_back(tutor));
+    cr_expect_neq(cascade_in(LIGHT_DAY), model->cascade);
+}
+
 Test(tutor, a_part_can_be_kept_from_going_live)
 {
     restart((TutorSettings){.without[PART_CASCADE] = true});

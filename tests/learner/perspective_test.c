@@ -5,7 +5,8 @@
 #include "learner/random.h"
 #include "learner/surveyor.h"
 
-static Perspective survey, live;
+static Surveyor surveyor;
+static Perspective live;
 static Random dice;
 
 /* Level ground under a horizon at this row. */
@@ -24,7 +25,7 @@ static UpdateOutcome walk(int count, float horizon, float size)
         step.height *= size * (1 + random_within(&dice, 0.05F));
         cr_assert(samples_append(&footprints, (const uint8_t *)&step));
     }
-    UpdateOutcome outcome = surveyor_update(&survey, &footprints, &live);
+    UpdateOutcome outcome = surveyor_update(&surveyor, &footprints, &live);
     samples_release(&footprints);
     return outcome;
 }
@@ -61,9 +62,9 @@ Test(perspective, is_not_moved_by_someone_short_who_stands_for_hours)
 {
     walk(128, 0.1F, 1);
     for (int i = 0; i < 100000; i++)
-        perspective_add(&survey, (Footprint){0.5F, 0.7F, 0.12F});
-    perspective_fit(&survey);
-    cr_expect_float_eq(perspective_height(&survey, 0.5F, 0.7F), 0.24, 0.01);
+        perspective_add(&surveyor.survey, (Footprint){0.5F, 0.7F, 0.12F});
+    perspective_fit(&surveyor.survey);
+    cr_expect_float_eq(perspective_height(&surveyor.survey, 0.5F, 0.7F), 0.24, 0.01);
 }
 
 Test(perspective, follows_a_camera_that_was_pointed_elsewhere)
@@ -82,4 +83,11 @@ Test(perspective, more_of_the_same_seldom_makes_a_new_version)
     for (int update = 0; update < 50; update++)
         kept += walk(128, 0.1F, 1) == UPDATE_KEPT;
     cr_expect_leq(kept, 3);
+}
+
+Test(perspective, is_learned_from_a_trickle_too)
+{
+    for (int update = 0; update < 30; update++)
+        walk(2, 0.1F, 1);
+    cr_expect_lt(judge_size(2), 0);
 }
