@@ -8,9 +8,9 @@
 #include "daemon/source.h"
 #include "detector/scanner.h"
 
-/* Frames that may wait. With one, cameras whose key frames come together would lose frames though
+/* Frames that may wait. With fewer, cameras whose key frames come together would lose frames though
  * the cores have time to spare. Each more adds a frame's delay when they have not. */
-enum { LANE_DEPTH = 2 };
+enum { LANE_DEPTH = 3 };
 
 typedef struct HotPool HotPool;
 typedef struct Lane Lane;

@@ -54,12 +54,13 @@ Test(hot_pool, gives_a_busy_lane_only_its_newest_frames_next)
     uv_sem_wait(&gates[0].entered);
     cr_expect_not(offer(lane, 2));
     cr_expect_not(offer(lane, 3));
-    cr_expect(offer(lane, 4));
+    cr_expect_not(offer(lane, 4));
     cr_expect(offer(lane, 5));
+    cr_expect(offer(lane, 6));
     for (int i = 0; i < 1 + LANE_DEPTH; i++)
         uv_sem_post(&gates[0].let_go);
     lane_close(lane);
-    cr_expect_eq(gates[0].digits, 145);
+    cr_expect_eq(gates[0].digits, 1456);
 }
 
 Test(hot_pool, serves_another_lane_while_one_is_stuck_and_tells_of_it)
