@@ -122,10 +122,16 @@ void cascade_release(Cascade *cascade)
     free(cascade);
 }
 
+bool cascade_extends(const Cascade *cascade, const Cascade *front)
+{
+    return cascade->tree_count >= front->tree_count &&
+           memcmp(cascade->trees, front->trees, (size_t)front->tree_count * sizeof(Tree)) == 0;
+}
+
 bool cascade_equal(const Cascade *a, const Cascade *b)
 {
     return a->tree_count == b->tree_count && a->layer_count == b->layer_count &&
-           memcmp(a->trees, b->trees, (size_t)a->tree_count * sizeof(Tree)) == 0 &&
+           cascade_extends(a, b) &&
            memcmp(a->layers, b->layers, (size_t)a->layer_count * sizeof(Layer)) == 0;
 }
 

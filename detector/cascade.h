@@ -62,6 +62,9 @@ Cascade *cascade_keep(Cascade *cascade);
 /* Accepts NULL. */
 void cascade_release(Cascade *cascade);
 
+/* Whether its first trees are those of `front`. */
+bool cascade_extends(const Cascade *cascade, const Cascade *front);
+
 bool cascade_equal(const Cascade *a, const Cascade *b);
 
 /* The sample's score by every tree. `passed`, unless NULL, says whether it cleared every floor. */

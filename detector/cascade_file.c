@@ -1,6 +1,7 @@
 #include "detector/cascade_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "detector/soundness.h"
 
@@ -13,9 +14,10 @@ Outline cascade_outline(const Cascade *cascade)
                      cascade->layer_count};
 }
 
-Section cascade_trees(const Cascade *cascade)
+Section cascade_trees(const Cascade *cascade, const Cascade *front)
 {
-    return (Section){cascade->trees, (size_t)cascade->tree_count * sizeof(Tree)};
+    int first = front ? front->tree_count : 0;
+    return (Section){cascade->trees + first, (size_t)(cascade->tree_count - first) * sizeof(Tree)};
 }
 
 Section cascade_layers(const Cascade *cascade)
@@ -29,9 +31,17 @@ static bool outline_is_sound(const Outline *outline)
            outline->layer_count <= outline->tree_count && outline->tree_count <= CASCADE_MAX_TREES;
 }
 
-Cascade *cascade_take(Archive *archive, const Outline *outline, Error *error)
+static bool take_trees(Archive *archive, Cascade *stored, const Cascade *front)
 {
-    if (!outline_is_sound(outline)) {
+    if (front)
+        memcpy(stored->trees, front->trees, cascade_trees(front, NULL).size);
+    Section own = cascade_trees(stored, front);
+    return archive_take(archive, (void *)own.data, own.size);
+}
+
+Cascade *cascade_take(Archive *archive, const Outline *outline, const Cascade *front, Error *error)
+{
+    if (!outline_is_sound(outline) || (front && outline->tree_count < front->tree_count)) {
         archive_damaged(archive, "its outline makes no sense", error);
         return NULL;
     }
@@ -42,7 +52,7 @@ Cascade *cascade_take(Archive *archive, const Outline *outline, Error *error)
                       .layers = calloc((size_t)outline->layer_count, sizeof(Layer)),
                       .layer_count = outline->layer_count};
     bool ready = stored.trees && stored.layers;
-    bool sound = ready && archive_take(archive, stored.trees, cascade_trees(&stored).size) &&
+    bool sound = ready && take_trees(archive, &stored, front) &&
                  archive_take(archive, stored.layers, cascade_layers(&stored).size) &&
                  cascade_is_sound(&stored);
     Cascade *cascade = sound ? cascade_new(&stored.window, stored.calibration, stored.trees,

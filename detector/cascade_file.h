@@ -12,8 +12,10 @@ typedef struct {
 
 Outline cascade_outline(const Cascade *cascade);
 
-/* Takes the trees and then the layers, and refuses them unless they are sound. */
-Cascade *cascade_take(Archive *archive, const Outline *outline, Error *error);
+/* Takes the trees and then the layers, and refuses them unless they are sound. The trees of
+ * `front`, unless that is NULL, come first and are not in the archive. */
+Cascade *cascade_take(Archive *archive, const Outline *outline, const Cascade *front, Error *error);
 
-Section cascade_trees(const Cascade *cascade);
+/* Those after the trees of `front`, which may be NULL. */
+Section cascade_trees(const Cascade *cascade, const Cascade *front);
 Section cascade_layers(const Cascade *cascade);

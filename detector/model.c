@@ -36,7 +36,7 @@ Packed model_pack(const Model *model, Section learned)
     memcpy(summary.label, model->label, sizeof summary.label);
     Section sections[] = {
         {&summary, sizeof summary},
-        cascade_trees(cascade),
+        cascade_trees(cascade, NULL),
         cascade_layers(cascade),
         {model->committee, sizeof model->committee},
         {model->verifier, sizeof model->verifier},
@@ -88,7 +88,7 @@ static bool take_model(Archive *archive, Model *model, Error *error)
     memcpy(model->label, summary.label, sizeof model->label);
     model->checksum = archive->checksum;
 
-    model->cascade = cascade_take(archive, &summary.outline, error);
+    model->cascade = cascade_take(archive, &summary.outline, NULL, error);
     return model->cascade &&
            classifiers_take(archive, &model->cascade->window, model->committee, model->verifier,
                             error) &&

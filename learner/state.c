@@ -31,9 +31,10 @@ static bool open_for(Archive *archive, const ArchiveKind *kind, const char *path
 typedef struct {
     Silhouettes silhouettes;
     Outline outline;
+    int32_t extends; /* 1 if the model's trees come first, and are left out; otherwise 0 */
 } Heading;
 
-_Static_assert(sizeof(Perspective) == 6160 && sizeof(Heading) == 108,
+_Static_assert(sizeof(Perspective) == 6160 && sizeof(Heading) == 112,
                "a new layout needs new formats");
 
 static void append(GByteArray *bytes, Section section)
@@ -41,14 +42,15 @@ static void append(GByteArray *bytes, Section section)
     g_byte_array_append(bytes, section.data, (guint)section.size);
 }
 
-static GByteArray *bytes_of(const Knowledge *knowledge)
+static GByteArray *bytes_of(const Model *model, const Knowledge *knowledge)
 {
     GByteArray *bytes = g_byte_array_new();
     append(bytes, (Section){&knowledge->perspective, sizeof(Perspective)});
     for (const Lore *lore = knowledge->in; lore < knowledge->in + LIGHTS; lore++) {
-        Heading heading = {lore->silhouettes, cascade_outline(lore->cascade)};
+        Heading heading = {lore->silhouettes, cascade_outline(lore->cascade),
+                           cascade_extends(lore->cascade, model->cascade)};
         append(bytes, (Section){&heading, sizeof heading});
-        append(bytes, cascade_trees(lore->cascade));
+        append(bytes, cascade_trees(lore->cascade, heading.extends ? model->cascade : NULL));
         append(bytes, cascade_layers(lore->cascade));
     }
     return bytes;
@@ -57,7 +59,7 @@ static GByteArray *bytes_of(const Knowledge *knowledge)
 bool state_save_knowledge(const char *path, const Model *model, const Knowledge *knowledge,
                           int version, Error *error)
 {
-    g_autoptr(GByteArray) bytes = bytes_of(knowledge);
+    g_autoptr(GByteArray) bytes = bytes_of(model, knowledge);
     Section sections[] = {
         base_of(model), {&(int32_t){version}, sizeof(int32_t)}, {bytes->data, bytes->len}};
     return archive_save(archive_pack(&KNOWLEDGE, sections, COUNT_OF(sections)), path, error);
@@ -65,7 +67,7 @@ bool state_save_knowledge(const char *path, const Model *model, const Knowledge 
 
 Packed state_pack_model(const Model *model, const Knowledge *knowledge)
 {
-    g_autoptr(GByteArray) bytes = bytes_of(knowledge);
+    g_autoptr(GByteArray) bytes = bytes_of(model, knowledge);
     return model_pack(model, (Section){bytes->data, bytes->len});
 }
 
@@ -75,14 +77,15 @@ static bool same_window(const Window *a, const Window *b)
            a->object_height == b->object_height;
 }
 
-static bool take_lore(Archive *archive, const Window *window, Lore *lore, Error *error)
+static bool take_lore(Archive *archive, const Cascade *offline, Lore *lore, Error *error)
 {
     Heading heading;
     if (!archive_take(archive, &heading, sizeof heading) ||
         !silhouettes_are_sound(&heading.silhouettes) ||
-        !same_window(&heading.outline.window, window))
+        !same_window(&heading.outline.window, &offline->window))
         return archive_damaged(archive, "a heading makes no sense", error);
-    *lore = (Lore){cascade_take(archive, &heading.outline, error), heading.silhouettes};
+    *lore = (Lore){cascade_take(archive, &heading.outline, heading.extends ? offline : NULL, error),
+                   heading.silhouettes};
     return lore->cascade != NULL;
 }
 
@@ -93,7 +96,7 @@ static bool take_knowledge(Archive *archive, const Model *model, Knowledge *know
                  perspective_is_sound(&knowledge->perspective)) ||
                 archive_damaged(archive, "its perspective makes no sense", error);
     for (Light light = 0; done && light < LIGHTS; light++)
-        done = take_lore(archive, &model->cascade->window, &knowledge->in[light], error);
+        done = take_lore(archive, model->cascade, &knowledge->in[light], error);
     if (!done)
         knowledge_release(knowledge);
     return done;
