@@ -13,9 +13,6 @@
 #include "daemon/pipeline.h"
 #include "daemon/thread.h"
 
-enum { SCAN_AUTO, SCAN_FULL };
-static const char *const SCAN_NAMES[] = {[SCAN_AUTO] = "auto", [SCAN_FULL] = "full", NULL};
-
 static struct {
     const char *model;
     int min_height, scan, update_interval, frames;
@@ -31,8 +28,7 @@ static const Option OPTIONS[] = {
     {"model", "FILE", "what to detect (default the shipped person model)", .text = &options.model},
     {"min-height", "PX", "the shortest object to look for", .integer = &options.min_height,
      .min = 1, .max = FRAME_MAX_SIDE},
-    {"scan", .help = "skip what has not changed in a video, or look everywhere",
-     .choice = &options.scan, .choices = SCAN_NAMES},
+    {"scan", .help = SCAN_HELP, .choice = &options.scan, .choices = SCAN_NAMES},
     {"fps", "N", "the most frames a second that the camera has analysed", .real = &options.fps,
      .min = 0.01, .max = 1000},
     {"update-interval", "N", "analysed frames between updates; 0 for none",

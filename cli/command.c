@@ -167,3 +167,6 @@ bool command_check_span(int first, int last, Error *error)
         return error_set(error, "--last %d comes before --first %d", last, first);
     return true;
 }
+
+const char *const SCAN_NAMES[] = {[SCAN_AUTO] = "auto", [SCAN_FULL] = "full", NULL};
+const char SCAN_HELP[] = "skip what has not changed in a video, or look everywhere";

@@ -34,3 +34,8 @@ Status command_run(const Command *command, int argc, char **argv, Error *error);
 
 /* For the commands that take --first and --last. A `last` of 0 was not given. */
 bool command_check_span(int first, int last, Error *error);
+
+/* For the commands that take --scan. */
+enum { SCAN_AUTO, SCAN_FULL };
+extern const char *const SCAN_NAMES[];
+extern const char SCAN_HELP[];

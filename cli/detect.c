@@ -11,8 +11,6 @@
 #include "learner/state.h"
 
 static const char *const SWITCH_NAMES[] = {"off", "on", NULL};
-enum { SCAN_AUTO, SCAN_FULL };
-static const char *const SCAN_NAMES[] = {[SCAN_AUTO] = "auto", [SCAN_FULL] = "full", NULL};
 
 static struct {
     const char *model, *without;
@@ -35,8 +33,7 @@ static const Option OPTIONS[] = {
      .min = 1, .max = FRAME_MAX_SIDE},
     {"threshold", "P", "the least confidence to report; 0 for every candidate",
      .real = &options.threshold, .max = 1},
-    {"scan", .help = "skip what has not changed in a video, or look everywhere",
-     .choice = &options.scan, .choices = SCAN_NAMES},
+    {"scan", .help = SCAN_HELP, .choice = &options.scan, .choices = SCAN_NAMES},
     {"no-track", .help = "report each frame's own finds, with no tracks",
      .flag = &options.no_track},
     {"verify", .help = "have HOG blocks revise each find", .choice = &options.verify,

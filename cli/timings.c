@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "learner/statistics.h"
+
 static const char *const STAGE_NAMES[STAGES] = {
     [STAGE_ATTENTION] = "  attention and background",
     [STAGE_CHANNELS] = "  channels",
@@ -15,7 +17,7 @@ static const char *const STAGE_NAMES[STAGES] = {
 
 Timings timings_start(void)
 {
-    return (Timings){.frames = g_array_new(FALSE, FALSE, sizeof(double))};
+    return (Timings){.frames = g_array_new(FALSE, FALSE, sizeof(float))};
 }
 
 void timings_clear(Timings *timings)
@@ -33,7 +35,7 @@ static double sum_of_stages(const double seconds[STAGES])
 
 void timings_add_frame(Timings *timings, double seconds, const Stopwatch *stopwatch)
 {
-    g_array_append_val(timings->frames, seconds);
+    g_array_append_vals(timings->frames, &(float){(float)seconds}, 1);
     double elapsed = sum_of_stages(stopwatch->seconds);
     for (Stage stage = 0; elapsed > 0 && stage < STAGES; stage++)
         timings->stages[stage] += seconds * stopwatch->seconds[stage] / elapsed;
@@ -74,25 +76,19 @@ static double print_stages(const Timings *timings, Load load)
     return total;
 }
 
-static int compare_seconds(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* The first frame is apart, because it allocates everything and looks everywhere. */
 static void print_spread(const Timings *timings)
 {
     g_autoptr(GArray) later = g_array_copy(timings->frames);
     putchar('\n');
-    print_time("first frame", g_array_index(later, double, 0));
+    print_time("first frame", g_array_index(later, float, 0));
     g_array_remove_index(later, 0);
-    g_array_sort(later, compare_seconds);
+    g_array_sort(later, compare_floats);
     print_time("mean frame", sum_of_stages(timings->stages) / timings->frames->len);
     if (later->len > 0) {
         print_time("99th percentile",
-                   g_array_index(later, double, later->len - 1 - later->len / 100));
-        print_time("worst later frame", g_array_index(later, double, later->len - 1));
+                   g_array_index(later, float, later->len - 1 - later->len / 100));
+        print_time("worst later frame", g_array_index(later, float, later->len - 1));
     }
     if (timings->updates)
         print_time("mean update", timings->update_seconds / timings->updates);

@@ -6,7 +6,7 @@
 #include "detector/stopwatch.h"
 
 typedef struct {
-    GArray *frames; /* of double: each one's analysis */
+    GArray *frames; /* of float: each one's analysis */
     double stages[STAGES];
     int updates;
     double update_seconds;

@@ -4,15 +4,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "learner/statistics.h"
+
 void latencies_add(Latencies *latencies, double seconds)
 {
     latencies->seconds[latencies->count++ % LATENCY_FRAMES] = (float)seconds;
-}
-
-static int compare_seconds(const void *a, const void *b)
-{
-    float one = *(const float *)a, other = *(const float *)b;
-    return (one > other) - (one < other);
 }
 
 static double percentile(const float *sorted, size_t count, size_t percent)
@@ -26,7 +22,7 @@ Percentiles latencies_percentiles(const Latencies *latencies)
     if (count == 0)
         return (Percentiles){NAN, NAN};
     Latencies sorted = *latencies;
-    qsort(sorted.seconds, count, sizeof *sorted.seconds, compare_seconds);
+    qsort(sorted.seconds, count, sizeof *sorted.seconds, compare_floats);
     return (Percentiles){percentile(sorted.seconds, count, 50),
                          percentile(sorted.seconds, count, 99)};
 }

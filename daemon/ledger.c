@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "daemon/log.h"
+#include "daemon/storage.h"
 #include "detector/numbers.h"
 
-enum { PRIVATE_FOLDER = 0700, COARSEST_LEVEL = 10 * LEVELS_PER_OCTAVE };
+enum { COARSEST_LEVEL = 10 * LEVELS_PER_OCTAVE };
 
 static const ArchiveKind KIND = {
     "list of corrections", {'\x89', 'E', 'G', 'C', 'O', 'R', '\r', '\n'}, 1};
@@ -101,7 +101,7 @@ Corrections *ledger_read(Ledger *ledger, const Window *window)
 /* The file is only as durable as the names of the two folders above it, which may be new. */
 static bool make_folder(const char *folder)
 {
-    bool done = g_mkdir_with_parents(folder, PRIVATE_FOLDER) == 0;
+    bool done = storage_make_folder(folder);
     static const char *const ABOVE[] = {"..", "../.."};
     for (int i = 0; done && i < COUNT_OF(ABOVE); i++) {
         g_autofree char *path = g_build_filename(folder, ABOVE[i], NULL);
@@ -115,9 +115,7 @@ static bool make_folder(const char *folder)
 
 static bool set_aside(Ledger *ledger)
 {
-    g_autofree char *aside = g_strdup_printf("%s.refused-%" G_GINT64_FORMAT, ledger->path,
-                                             g_get_real_time() / G_USEC_PER_SEC);
-    ledger->refused = rename(ledger->path, aside) != 0 && errno != ENOENT;
+    ledger->refused = !storage_set_aside(ledger->path) && errno != ENOENT;
     return !ledger->refused;
 }
 

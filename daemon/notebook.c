@@ -5,9 +5,10 @@
 #include <stdio.h>
 
 #include "daemon/log.h"
+#include "daemon/storage.h"
 #include "learner/state.h"
 
-enum { PRIVATE_FOLDER = 0700, COMMITTEE_MINUTES = 10 };
+enum { COMMITTEE_MINUTES = 10 };
 
 static const char KNOWLEDGE_FILE[] = "knowledge";
 static const char *const COMMITTEE_FILES[LIGHTS] = {"committee-day", "committee-night"};
@@ -46,10 +47,8 @@ void notebook_free(Notebook *notebook)
 
 static void set_aside(const char *path, const Error *error)
 {
-    g_autofree char *aside =
-        g_strdup_printf("%s.refused-%" G_GINT64_FORMAT, path, g_get_real_time() / G_USEC_PER_SEC);
     log_line(LOG_WARNING, "%s: %s; going on without it, and it is %s", path, error->message,
-             rename(path, aside) == 0 ? "set aside" : "left in place");
+             storage_set_aside(path) ? "set aside" : "left in place");
 }
 
 bool notebook_read(Notebook *notebook, Knowledge *knowledge, int *version)
@@ -75,7 +74,7 @@ void notebook_read_committee(Notebook *notebook, Light light, Committee *committ
 
 static bool make_folder(const Notebook *notebook, Error *error)
 {
-    return g_mkdir_with_parents(notebook->folder, PRIVATE_FOLDER) == 0 ||
+    return storage_make_folder(notebook->folder) ||
            error_set(error, "%s: %s", notebook->folder, g_strerror(errno));
 }
 

@@ -5,7 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { RANDOM_BYTES = 24, PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600 };
+#include "daemon/storage.h"
+
+enum { RANDOM_BYTES = 24, PRIVATE_FILE = 0600 };
 
 /* Takes the text over. What a client cannot put in a header would lock everyone out. */
 static char *usable(char *token, Error *error)
@@ -41,7 +43,7 @@ static bool make_token(const char *folder, const char *path, Error *error)
         g_string_append_printf(text, "%02x", random[i]);
     g_string_append_c(text, '\n');
 
-    if (g_mkdir_with_parents(folder, PRIVATE_FOLDER) != 0)
+    if (!storage_make_folder(folder))
         return error_set(error, "cannot make the storage folder %s: %s", folder, g_strerror(errno));
     g_autoptr(GError) fault = NULL;
     return g_file_set_contents_full(path, text->str, -1,
