@@ -3,6 +3,7 @@
 enum {
     SECOND = 1000000000,
     ASSUMED_DURATION = SECOND / 25,
+    WIDEST_WOBBLE = SECOND / 2,
     EARLINESS = SECOND / 1000, /* forgiven, because containers round stamps to milliseconds */
 };
 
@@ -17,13 +18,28 @@ Cadence cadence_start(double fps)
     return cadence;
 }
 
-static int64_t step_to(const Cadence *cadence, int64_t stamp, int64_t duration)
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Time would run fast if it went twice over the stretch of each wobble, so the steps that follow
+ * are shortened until the lead is gone. */
+static int64_t step_to(Cadence *cadence, int64_t stamp, int64_t duration)
 {
     if (cadence->seen == 0)
         return 0;
-    if (cadence->stamp != CADENCE_UNKNOWN && stamp > cadence->stamp)
-        return stamp - cadence->stamp;
-    return duration > 0 ? duration : ASSUMED_DURATION;
+    int64_t usual = duration > 0 ? duration : ASSUMED_DURATION, step = stamp - cadence->stamp;
+    if (cadence->stamp == CADENCE_UNKNOWN || stamp == CADENCE_UNKNOWN || step < -WIDEST_WOBBLE)
+        return usual;
+    if (step <= 0) {
+        if (cadence->wobbly)
+            cadence->lead = least(cadence->lead + usual - step, WIDEST_WOBBLE);
+        return usual;
+    }
+    int64_t repaid = least(cadence->lead, step / 2);
+    cadence->lead -= repaid;
+    return step - repaid;
 }
 
 bool cadence_admit(Cadence *cadence, int64_t stamp, int64_t duration)

@@ -9,9 +9,11 @@ enum { CADENCE_UNKNOWN = -1 };
 
 typedef struct {
     int64_t period; /* between due frames; 0 makes every frame due */
+    bool wobbly;    /* set it if stamps that step back a little do so because they ran ahead */
     int64_t seen;   /* frames so far */
     int64_t time;   /* of the latest frame: 0 at the first, and never decreasing */
     int64_t stamp;  /* of the latest frame, as the stream gave it */
+    int64_t lead;   /* that time has gained on the stamps, and has yet to give back */
     int64_t next_due;
 } Cadence;
 

@@ -265,6 +265,7 @@ Source *source_open(const SourceSettings *settings, Error *error)
     source->cadence = cadence_start(settings->fps);
 
     if (address_parse(settings->location, &source->address, error)) {
+        source->cadence.wobbly = source->address.kind == ADDRESS_RTSP; /* if it has B-frames */
         address_set_login(&source->address, settings->user, settings->password);
         if (check_readable(&source->address, error) && start_pipeline(source, error))
             return source;

@@ -46,3 +46,16 @@ Test(cadence, runs_on_from_zero_whatever_the_stamps_do)
         cr_expect_eq(cadence.time, 100 * MILLISECOND * i);
     }
 }
+
+/* As RTSP gives them when the camera sends B-frames. */
+Test(cadence, gains_no_time_from_stamps_that_wobble)
+{
+    const int64_t wobble[] = {0, 45, 0, 0, 0, 0, 0, 0, 0, 0};
+    Cadence cadence = cadence_start(10);
+    cadence.wobbly = true;
+    int due = 0;
+    for (int i = 0; i < 250; i++)
+        due += cadence_admit(&cadence, (40 * i + wobble[i % 10]) * MILLISECOND, CADENCE_UNKNOWN);
+    cr_expect_eq(cadence.time, MILLISECOND * 40 * 249);
+    cr_expect_eq(due, 100);
+}
