@@ -13,7 +13,8 @@ static const float FALSE_INSIDE = 0.5F;
 static const float FALSE_LIKENESS = 0.46F;
 
 /* A missed object is there when every band of it, from top to bottom, is this alike. The empty
- * place can match most of one that was half hidden, but not all. */
+ * place can match most of one that was half hidden, but not all. A band that was blank and still
+ * is, such as a wall in front, is passed over. */
 static const float MISSED_LIKENESS = 0.7F;
 enum { MISSED_BANDS = 4 };
 
@@ -205,10 +206,13 @@ static bool find_missed(Corrector *corrector, int index, Lattice lattice, Hit *h
     Box object = place_box(corrector->window, (Place){0});
     Box core = core_in((Lattice){.cell = level_cell_size(0)}, object);
     lattice = align(corrector, index, lattice, core);
+    if (likeness_within(corrector->likeness, core) < MISSED_LIKENESS)
+        return false;
     float height = core.h / MISSED_BANDS;
     for (int b = 0; b < MISSED_BANDS; b++) {
         Box band = {core.x, core.y + (float)b * height, core.w, height};
-        if (likeness_within(corrector->likeness, band) < MISSED_LIKENESS)
+        if (likeness_within(corrector->likeness, band) < MISSED_LIKENESS &&
+            !likeness_is_blank(corrector->likeness, band))
             return false;
     }
 

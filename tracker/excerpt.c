@@ -1,6 +1,7 @@
 #include "tracker/excerpt.h"
 
 #include "detector/numbers.h"
+#include "detector/scanner.h"
 
 /* How far the object may be from the box, in its heights: for a loose box, more for each second of
  * the gap, and at most. A person walks about a height a second. */
@@ -31,7 +32,7 @@ bool excerpt_check(const Pointer *pointer, int width, int height, Error *error)
 
 typedef struct {
     const Cascade *cascade;
-    Pyramid *pyramid;
+    Scanner *scanner;
     const Pointer *pointer;
     uint8_t *sample; /* scratch */
     Place best;
@@ -53,7 +54,7 @@ static void search_level(Search *search, int level)
     for (int row = (int)ceilf(y - down); row <= (int)floorf(y + down); row++) {
         for (int column = (int)ceilf(x - across); column <= (int)floorf(x + across); column++) {
             Place place = {level, column, row};
-            pyramid_cut(search->pyramid, window, place, search->sample);
+            scanner_cut(search->scanner, window, place, search->sample);
             float distance = hypotf(((float)column - x) / across, ((float)row - y) / down);
             float merit = fminf(cascade_appraise(search->cascade, search->sample), LOG_ODDS_CAP) -
                           DISTANCE_PENALTY * distance - SIZE_PENALTY * levels_off;
@@ -65,27 +66,34 @@ static void search_level(Search *search, int level)
     }
 }
 
+/* Only at levels that the camera scans, or the correction could never be applied. */
+static bool search_frame(Search *search, const Frame *frame, Error *error)
+{
+    const Pointer *pointer = search->pointer;
+    if (!search->scanner ||
+        !scanner_begin(search->scanner, search->cascade, frame, (float)pointer->min_height))
+        return error_no_memory(error);
+    Levels scanned = scanner_levels(search->scanner);
+    if (scanned.first > scanned.last)
+        return error_set(error, "the picture is smaller than min_height");
+
+    int own = level_nearest(pointer->box.h / search->cascade->window.object_height);
+    own = clamp_int(own, scanned.first, scanned.last);
+    int last = min_int(own + 1, scanned.last);
+    for (int level = max_int(own - 1, scanned.first); level <= last; level++)
+        search_level(search, level);
+    return true;
+}
+
 bool excerpt_cut(const Cascade *cascade, const Frame *frame, const Pointer *pointer, Origin *origin,
                  uint8_t *sample, Error *error)
 {
-    /* Only levels that the camera scans, or the correction could never be applied. */
-    const Window *window = &cascade->window;
-    float widest = (float)frame->y.width * window->object_height / window->object_width;
-    int finest = max_int(level_for_height(window, (float)pointer->min_height), FINEST_LEVEL);
-    int coarsest = level_for_height(window, fminf((float)frame->y.height, widest)) + 2;
-    if (finest > coarsest)
-        return error_set(error, "the picture is smaller than min_height");
-    int level = clamp_int(level_nearest(pointer->box.h / window->object_height), finest, coarsest);
-    int first = max_int(level - 1, finest), last = min_int(level + 1, coarsest);
-
-    Search search = {cascade, pyramid_new(kernels_select()), pointer, sample, .merit = -INFINITY};
-    bool loaded = search.pyramid && pyramid_load(search.pyramid, frame, first, last);
-    if (loaded) {
-        for (level = first; level <= last; level++)
-            search_level(&search, level);
-        pyramid_cut(search.pyramid, window, search.best, sample);
+    Search search = {cascade, scanner_new(), pointer, sample, .merit = -INFINITY};
+    bool found = search_frame(&search, frame, error);
+    if (found) {
+        scanner_cut(search.scanner, &cascade->window, search.best, sample);
         *origin = (Origin){search.best, frame->y.width, frame->y.height};
     }
-    pyramid_free(search.pyramid);
-    return loaded || error_no_memory(error);
+    scanner_free(search.scanner);
+    return found;
 }

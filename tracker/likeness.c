@@ -15,6 +15,9 @@ _Static_assert(SURROUND_SIDE <= SURROUND_STRIDE, "a row of the surround fits");
 /* A trait that is this faint before it is scaled is mostly noise, and stays short. */
 static const float TRAIT_FLOOR = 16;
 
+/* Of the squared length that traits can have. Noise on a flat surface stays under it. */
+static const float BLANK_SHARE = 0.25F;
+
 /* Sums of products of terms, over a cell or an area. */
 typedef struct {
     int32_t both, kept, seen;
@@ -86,12 +89,13 @@ static int32_t dot(const Trait *a, const Trait *b, int count)
     return sum;
 }
 
+/* Without the window's outermost cells, whose traits in a sample lack a neighbour. */
 static Cells cells_of(const Window *window, Box area)
 {
-    return (Cells){clamp_int((int)floorf(area.x), 0, window->width),
-                   clamp_int((int)floorf(area.y), 0, window->height),
-                   clamp_int((int)ceilf(area.x + area.w), 0, window->width),
-                   clamp_int((int)ceilf(area.y + area.h), 0, window->height)};
+    return (Cells){clamp_int((int)floorf(area.x), 1, window->width - 1),
+                   clamp_int((int)floorf(area.y), 1, window->height - 1),
+                   clamp_int((int)ceilf(area.x + area.w), 1, window->width - 1),
+                   clamp_int((int)ceilf(area.y + area.h), 1, window->height - 1)};
 }
 
 /* The cell of the surround at which the window starts when it agrees best. */
@@ -144,9 +148,8 @@ Lattice likeness_align(Likeness *likeness, Pyramid *pyramid, Lattice lattice, co
     return moved(corner, start.x, start.y);
 }
 
-float likeness_within(const Likeness *likeness, Box area)
+static Products sum_over(const Likeness *likeness, Cells cells)
 {
-    Cells cells = cells_of(likeness->window, area);
     Products sum = {0};
     for (int y = cells.top; y < cells.bottom; y++) {
         const Products *row = likeness->products + y * likeness->window->width;
@@ -154,5 +157,19 @@ float likeness_within(const Likeness *likeness, Box area)
             sum =
                 (Products){sum.both + row[x].both, sum.kept + row[x].kept, sum.seen + row[x].seen};
     }
+    return sum;
+}
+
+float likeness_within(const Likeness *likeness, Box area)
+{
+    Products sum = sum_over(likeness, cells_of(likeness->window, area));
     return sum.both > 0 ? (float)sum.both / sqrtf((float)sum.kept * (float)sum.seen) : 0;
+}
+
+bool likeness_is_blank(const Likeness *likeness, Box area)
+{
+    Cells cells = cells_of(likeness->window, area);
+    Products sum = sum_over(likeness, cells);
+    int most = (cells.right - cells.left) * (cells.bottom - cells.top) * TRAIT_ONE * TRAIT_ONE;
+    return (float)max_int(sum.kept, sum.seen) <= BLANK_SHARE * (float)most;
 }

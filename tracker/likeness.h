@@ -31,5 +31,8 @@ Lattice likeness_align(Likeness *likeness, Pyramid *pyramid, Lattice lattice, co
                        Box area);
 
 /* After likeness_align: near 1 for the same picture, and near 0 for an unrelated one. Whatever part
- * of the area is outside the window is left out. */
+ * of the area is on or past the window's edge is left out. */
 float likeness_within(const Likeness *likeness, Box area);
+
+/* Whether neither has anything in the area to compare, so that its likeness is that of noise. */
+bool likeness_is_blank(const Likeness *likeness, Box area);

@@ -133,11 +133,59 @@ Test(corrector, finds_a_missed_object_only_while_all_of_it_is_there)
     cr_expect_eq(raised(0), 0);
 }
 
+Test(corrector, finds_a_missed_object_that_is_partly_behind_a_blank_wall)
+{
+    const Box wall = {80, 30, 80, 70};
+    frame_paint(&frame, wall, 128);
+    mark(OBJECT, SPOT);
+    cr_expect_eq(raised(0), 1);
+
+    show(1, 0, 100);
+    cr_expect_eq(raised(0), 0, "the wall has gone");
+    show(2, 0, 100);
+    frame_paint(&frame, wall, 128);
+    cr_expect_eq(raised(0), 0, "the object has gone");
+}
+
+Test(corrector, never_finds_a_missed_object_that_is_all_blank)
+{
+    frame_paint(&frame, (Box){0, 0, COLUMNS, ROWS}, 128);
+    mark(OBJECT, SPOT);
+    cr_expect_eq(raised(0), 0);
+}
+
+/* Some models' objects fill their window. */
+Test(corrector, knows_a_sample_up_to_its_edges)
+{
+    mark(OBJECT, SPOT);
+    scan(&frame, MIN_HEIGHT);
+    Place place = corrections->items->origin.place;
+    float cell = level_cell_size(place.level);
+    Likeness *likeness = likeness_new(&UPRIGHT_WINDOW);
+    likeness_align(likeness, scanner_last(scanner).pyramid,
+                   (Lattice){(float)place.x * cell, (float)place.y * cell, cell},
+                   corrections->traits, (Box){0, 0, 16, 32});
+    cr_expect_gt(likeness_within(likeness, (Box){0, 0, 16, 3}), 0.99);
+    likeness_free(likeness);
+}
+
 Test(corrector, leaves_alone_a_size_that_was_not_scanned)
 {
     mark(OBJECT, SPOT);
     scan(&frame, 190);
     cr_expect_eq(corrector_raise(corrector, observations, 0), 0);
+}
+
+Test(corrector, reaches_the_coarsest_level_that_is_scanned)
+{
+    enum { TALLEST = 260 };
+    uint8_t sample[16 * 32 * CHANNELS];
+    Correction item = {.side = OBJECT};
+    Pointer pointer = {{67, -30, 106, TALLEST}, 0, TALLEST};
+    cr_assert(excerpt_cut(cascade, &frame, &pointer, &item.origin, sample, &(Error){""}));
+    replace(corrections_with(corrections, item, sample));
+    scan(&frame, TALLEST);
+    cr_expect_eq(corrector_raise(corrector, observations, 0), 1);
 }
 
 Test(corrector, obeys_the_later_of_two_that_disagree)
