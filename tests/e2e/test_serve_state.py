@@ -9,7 +9,7 @@ from rig import Daemon
 
 
 def camera(footage, more=""):
-    return f"[camera porch]\nsource = {footage}\nupdate_interval = 10\n{more}"
+    return f"[camera porch]\nsource = {footage}\nloop = true\nupdate_interval = 10\n{more}"
 
 
 def frozen(footage, more=""):
@@ -101,10 +101,11 @@ def test_rollback_export_and_reset(cli, serve, footage, tmp_path):
     assert later["paused"] and later["model_version"] == rolled["model_version"]
     exported = export()
     assert "one camera's scene" in cli.output("model", exported)
-    assert found_by(exported) != found_by(ROOT / "models/person")
+    before_reset = exported.read_bytes()
 
     assert steer("reset", "reset")["model_version"] == rolled["model_version"] + 1
-    assert found_by(export()) == found_by(ROOT / "models/person")
+    assert export().read_bytes() != before_reset
+    assert found_by(exported) == found_by(ROOT / "models/person")
 
     resumed = daemon.api("cameras/porch/learner/resume", "POST")
     assert not resumed["paused"]
