@@ -147,7 +147,7 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
     const Edition *edition = swap_newest(&pipeline->swap);
     Outlook outlook;
     if (!watch_frame(pipeline->watch, scanner, &edition->knowledge, edition->corrections, frame,
-                     seconds, &outlook))
+                     seconds, learning, &outlook))
         return error_no_memory(error);
     if (learning)
         buffer_testimony(pipeline, scanner, &outlook);

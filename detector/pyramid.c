@@ -11,6 +11,7 @@ enum {
     MAX_OCTAVES = 14, /* cells of 2 pixels to cells of FRAME_MAX_SIDE */
     POSITION_ONE = 1 << 16,
     PREFETCH_ROWS = 3,
+    CACHE_BYTES = 1 << 20,
 };
 
 /* Chroma spans little of its range in most scenes, and thresholds on it need the resolution. */
@@ -212,10 +213,12 @@ static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler
     Taps taps = {columns.starts, (const uint8_t *)columns.offsets, (const int8_t *)columns.weights};
     octave_need(octave, locate(down, 0, octave->height).before,
                 locate(down, canvas->height - 1, octave->height).after);
+    bool uncached = octave->stride * CHANNELS * octave->height > CACHE_BYTES;
 
     for (int y = 0; y < canvas->height; y++) {
         Between rows = locate(down, y, octave->height);
-        prefetch_row(octave, rows.after + PREFETCH_ROWS, &columns);
+        if (uncached)
+            prefetch_row(octave, rows.after + PREFETCH_ROWS, &columns);
         const uint8_t *row = octave_row(octave, rows.before) + columns.first;
         if (rows.weight > 0) {
             pyramid->kernels->blend(pyramid->blended.data, row,

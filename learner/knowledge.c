@@ -24,6 +24,14 @@ void knowledge_release(Knowledge *knowledge)
     *knowledge = (Knowledge){0};
 }
 
+bool knowledge_is_blank(const Knowledge *knowledge, const Cascade *cascade)
+{
+    bool blank = !perspective_is_known(&knowledge->perspective);
+    for (const Lore *lore = knowledge->in; lore < knowledge->in + LIGHTS; lore++)
+        blank = blank && lore->cascade == cascade && lore->silhouettes.masses[OBJECT] == 0;
+    return blank;
+}
+
 static bool same_bytes(const void *a, const void *b, size_t size)
 {
     return memcmp(a, b, size) == 0;

@@ -25,4 +25,7 @@ Knowledge knowledge_of(Cascade *cascade);
 Knowledge knowledge_keep(const Knowledge *knowledge);
 void knowledge_release(Knowledge *knowledge);
 
+/* Whether it is just knowledge_of this cascade. */
+bool knowledge_is_blank(const Knowledge *knowledge, const Cascade *cascade);
+
 bool knowledge_equal(const Knowledge *a, const Knowledge *b);

@@ -29,6 +29,7 @@ typedef struct {
     int columns, rows;
     int strip;       /* as many columns as fill the scanner's vectors, with the window's width */
     uint8_t *wanted; /* a Care for each */
+    bool wants_any;
 } Grid;
 
 typedef Cells Blocks;
@@ -70,6 +71,7 @@ static Blocks clip(const Grid *grid, Blocks blocks)
 
 static void want(Grid *grid, Blocks blocks, Care care)
 {
+    grid->wants_any = true;
     for (int y = blocks.top; y < blocks.bottom; y++) {
         uint8_t *row = grid_row(grid, y);
         for (int x = blocks.left; x < blocks.right; x++)
@@ -103,11 +105,10 @@ static bool is_ruled_out(Box box, int changed, const Background *recent, const C
 }
 
 /* Returns whether it wanted any. The columns are stepped in fixed point: this loop is long. */
-static bool want_changes_in_row(Grid *grid, int y, const Background *recent, const Cues *cues)
+static bool want_changes_in_row(Grid *grid, int y, int least, const Background *recent,
+                                const Cues *cues)
 {
     enum { FRACTION_BITS = 12, ONE = 1 << FRACTION_BITS };
-    int least =
-        (int)(LEAST_CHANGE * grid->first.w * grid->first.h / (recent->cell * recent->cell)) + 1;
     Cells cells = background_cells(recent, reach_of(grid, (Blocks){0, y, grid->columns, y + 1}));
     if (background_count(recent, cells) < least)
         return false;
@@ -127,6 +128,19 @@ static bool want_changes_in_row(Grid *grid, int y, const Background *recent, con
             any = true;
         }
     }
+    return any;
+}
+
+static bool want_changes(Grid *grid, const Background *recent, const Cues *cues)
+{
+    int least =
+        (int)(LEAST_CHANGE * grid->first.w * grid->first.h / (recent->cell * recent->cell)) + 1;
+    if (background_count(recent, (Cells){0, 0, recent->width, recent->height}) < least)
+        return false;
+    bool any = false;
+    for (int y = 0; y < grid->rows; y++)
+        any |= want_changes_in_row(grid, y, least, recent, cues);
+    grid->wants_any |= any;
     return any;
 }
 
@@ -261,12 +275,11 @@ bool attention_search(Attention *attention, Scanner *scanner, const Window *wind
             return false;
         grid.wanted = memset(attention->wanted.data, CARE_NONE, size);
 
-        for (int y = 0; y < grid.rows; y++)
-            attention->stirred |= want_changes_in_row(&grid, y, recent, cues);
+        attention->stirred |= want_changes(&grid, recent, cues);
         for (int i = 0; i < cues->expectation_count; i++)
             want_expected(&grid, &cues->expectations[i]);
         want_slice(&grid, &sweep);
-        if (!search_wanted(&grid, scanner, attention))
+        if (grid.wants_any && !search_wanted(&grid, scanner, attention))
             return false;
     }
     return true;

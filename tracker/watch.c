@@ -112,10 +112,13 @@ static bool is_eventful(const Watch *watch)
 }
 
 bool watch_frame(Watch *watch, Scanner *scanner, const Knowledge *knowledge,
-                 const Corrections *corrections, const Frame *frame, double seconds,
+                 const Corrections *corrections, const Frame *frame, double seconds, bool learning,
                  Outlook *outlook)
 {
-    const Cascade *cascade = choose_cascade(watch, knowledge, frame);
+    /* The scenery is of no use to a camera that neither learns nor has learned. */
+    const Cascade *offline = watch->model->cascade;
+    bool studious = learning || !knowledge_is_blank(knowledge, offline);
+    const Cascade *cascade = studious ? choose_cascade(watch, knowledge, frame) : offline;
     stage_enter(STAGE_CHANNELS);
     if (!scanner_begin(scanner, cascade, frame, (float)watch->settings.min_height))
         return false;
@@ -123,15 +126,14 @@ bool watch_frame(Watch *watch, Scanner *scanner, const Knowledge *knowledge,
     Scene scene = {
         seconds, frame->y.width, frame->y.height, scanner_last(scanner), watch->observations, 0};
     bool visible = scanned_has_levels(scene.scanned);
-    bool witnessed = watch->settings.witnessed && visible;
+    bool witnessed = studious && watch->settings.witnessed && visible;
     if (witnessed &&
         !scenery_begin(&watch->scenery, pyramid_brightness(scene.scanned.pyramid), seconds))
         return false;
     if (visible && !search(watch, scanner, knowledge, &scene))
         return false;
 
-    ObserverSettings settings = {watch->settings.verify, witnessed ? watch->model->cascade : NULL,
-                                 corrections};
+    ObserverSettings settings = {watch->settings.verify, witnessed ? offline : NULL, corrections};
     scene.count =
         observer_look(watch->observer, scanner, cascade, frame, &settings, watch->observations);
     if (scene.count < 0)

@@ -19,7 +19,7 @@ typedef struct {
 /* Valid until the next frame. */
 typedef struct {
     const Detections *detections;
-    const Testimony *testimony; /* its places are in the scanner's last frame */
+    const Testimony *testimony; /* if learning; its places are in the scanner's last frame */
     Light light;
     bool eventful; /* something moved, or was more likely found than not */
 } Outlook;
@@ -30,5 +30,5 @@ void watch_free(Watch *watch);
 
 /* The corrections may be NULL. `seconds` is stream time. False when out of memory. */
 bool watch_frame(Watch *watch, Scanner *scanner, const Knowledge *knowledge,
-                 const Corrections *corrections, const Frame *frame, double seconds,
+                 const Corrections *corrections, const Frame *frame, double seconds, bool learning,
                  Outlook *outlook);
