@@ -9,7 +9,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 
 PACKAGES := gstreamer-app-1.0 gstreamer-video-1.0 gstreamer-pbutils-1.0 gdk-pixbuf-2.0 gio-2.0 libuv \
-            jansson libmicrohttpd inih libsystemd libturbojpeg libxml-2.0 yaml-0.1 zlib
+            jansson libmicrohttpd inih libsystemd libturbojpeg libxml-2.0 yaml-0.1 zlib sqlite3 \
+            libmosquitto libcurl
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
             $(if $(WERROR),-Werror)
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \
@@ -25,7 +26,7 @@ LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
-FOLDERS := detector learner tracker proto config daemon
+FOLDERS := detector learner tracker proto config daemon daemon/*
 LIBRARY_OBJECTS := $(call objects,$(FOLDERS))
 CLI_OBJECTS := $(call objects,cli)
 UNIT_OBJECTS := $(call objects,$(addprefix tests/,$(FOLDERS)))
@@ -83,4 +84,4 @@ print-flags:
 clean:
 	$(RM) -r $(BUILD)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "bench/crops.h"
-#include "daemon/stills.h"
+#include "daemon/ingest/stills.h"
 #include "detector/numbers.h"
 #include "learner/gentle.h"
 #include "learner/gob.h"

@@ -7,7 +7,7 @@
 
 #include "cli/film.h"
 #include "cli/output.h"
-#include "daemon/picture.h"
+#include "daemon/ingest/picture.h"
 
 struct Annotation {
     const char *path;

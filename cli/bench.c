@@ -9,8 +9,8 @@
 #include "cli/input.h"
 #include "cli/puppets.h"
 #include "cli/timings.h"
+#include "daemon/camera/pipeline.h"
 #include "daemon/default_model.h"
-#include "daemon/pipeline.h"
 #include "daemon/thread.h"
 
 static struct {

@@ -4,8 +4,8 @@
 
 #include "cli/command.h"
 #include "cli/report.h"
+#include "daemon/camera/pipeline.h"
 #include "daemon/default_model.h"
-#include "daemon/pipeline.h"
 #include "daemon/thread.h"
 #include "detector/numbers.h"
 #include "learner/state.h"

@@ -3,8 +3,8 @@
 #include <signal.h>
 
 #include "config/address.h"
-#include "daemon/picture.h"
-#include "daemon/source.h"
+#include "daemon/ingest/picture.h"
+#include "daemon/ingest/source.h"
 
 struct Input {
     char **paths;

@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "daemon/stills.h"
+#include "daemon/ingest/stills.h"
 #include "detector/model.h"
 #include "learner/train.h"
 

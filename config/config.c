@@ -5,24 +5,24 @@
 
 #include "config/address.h"
 #include "config/ini.h"
+#include "config/name.h"
 
 static const char DEFAULT_LISTEN[] = "127.0.0.1:8470";
 
 static const double DEFAULT_CPU_BUDGET = 0.25;
 
-enum { MAX_NAME_CHARACTERS = 64 };
+enum { DEFAULT_KEEP_DAYS = 14, DEFAULT_MEGABYTES = 2000 };
 
 typedef struct {
     Config *config;
     const CameraConfig *defaults;
-    const char *folder;  /* the file's */
-    const char *section; /* the one being read; NULL before the first */
-} Reader;
+    const char *folder; /* the file's */
 
-static bool is_for_camera(const char *section)
-{
-    return g_str_equal(section, CAMERA_SECTION);
-}
+    /* The section being read, or NULL before the first; the struct that it fills, and its lines. */
+    const char *section;
+    void *holder;
+    int *lines;
+} Reader;
 
 static int line_of(const int *lines, const char *section, const char *key)
 {
@@ -31,40 +31,19 @@ static int line_of(const int *lines, const char *section, const char *key)
 
 /* ---- Cameras ---- */
 
-/* A name is one segment of a URL's path. */
-static bool check_name(const Config *config, const char *name, Error *error)
-{
-    if (!*name)
-        return error_set(error, "a camera needs a name, as in [camera porch]");
-    if (!g_utf8_validate(name, -1, NULL))
-        return error_set(error, "the camera's name is not UTF-8; save the file as UTF-8");
-    if (g_utf8_strlen(name, -1) > MAX_NAME_CHARACTERS ||
-        g_regex_match_simple("^\\.|[/[:cntrl:]]", name, 0, 0))
-        return error_set(error,
-                         "a camera's name has at most %d characters, no / and no leading dot",
-                         MAX_NAME_CHARACTERS);
-    const CameraConfig *twin = config_find_camera(config, name);
-    if (twin)
-        return error_set(error, "there is already a camera %s, on line %d", name, twin->line);
-    return true;
-}
-
-static CameraConfig *last_camera(const Config *config)
-{
-    return &config->cameras[config->camera_count - 1];
-}
-
 static bool add_camera(Reader *reader, const char *name, int line, Error *error)
 {
     Config *config = reader->config;
-    if (!check_name(config, name, error))
-        return false;
-    config->camera_count++;
-    config->cameras = g_renew(CameraConfig, config->cameras, config->camera_count);
-    CameraConfig *camera = last_camera(config);
+    const CameraConfig *twin = config_find_camera(config, name);
+    if (twin)
+        return error_set(error, "there is already a camera %s, on line %d", name, twin->line);
+    config->cameras = g_renew(CameraConfig, config->cameras, config->camera_count + 1);
+    CameraConfig *camera = &config->cameras[config->camera_count++];
     *camera = *reader->defaults;
     camera->name = g_strdup(name);
     camera->line = line;
+    reader->holder = camera;
+    reader->lines = camera->lines;
     return true;
 }
 
@@ -73,31 +52,89 @@ static bool add_bare_sources(Reader *reader, const char *const *sources, Error *
     for (int i = 0; sources && sources[i]; i++) {
         g_autofree char *name = g_strdup_printf("cam%d", i + 1);
         if (!add_camera(reader, name, 0, error) ||
-            !setting_parse(setting_find(CAMERA_SECTION, "source"), sources[i], NULL,
-                           last_camera(reader->config), error))
+            !setting_parse(setting_find(CAMERA_SECTION, "source"), sources[i], NULL, reader->holder,
+                           error))
             return error_prefix(error, "source %d", i + 1);
     }
     return true;
 }
 
+/* ---- Zones ---- */
+
+static const char *zone_section(const Zone *zone)
+{
+    return zone->mask ? "mask" : "zone";
+}
+
+static bool add_zone(Reader *reader, const char *name, int line)
+{
+    Config *config = reader->config;
+    config->zones = g_renew(ZoneConfig, config->zones, config->zone_count + 1);
+    ZoneConfig *entry = &config->zones[config->zone_count++];
+    *entry = (ZoneConfig){.zone = {.name = g_intern_string(name),
+                                   .mask = g_str_equal(reader->section, "mask"),
+                                   .read_only = true},
+                          .line = line};
+    reader->holder = entry;
+    reader->lines = entry->lines;
+    return true;
+}
+
+bool config_check_zone_name(const Config *config, const Zone *zone, Error *error)
+{
+    return zone->mask || !config_find_camera(config, zone->name) ||
+           error_set(error, "a camera is called %s too; give the zone another name", zone->name);
+}
+
+static bool check_zone(const Config *config, const ZoneConfig *entry, Error *error)
+{
+    if (!entry->camera || !entry->zone.outline.count)
+        return error_set(error, "it needs the lines camera = NAME and points = X,Y X,Y X,Y");
+    if (!config_find_camera(config, entry->camera))
+        return error_set(error, "there is no camera %s", entry->camera);
+    int siblings = 0;
+    for (const ZoneConfig *other = config->zones; other < entry; other++) {
+        if (!g_str_equal(other->camera, entry->camera))
+            continue;
+        if (other->zone.name == entry->zone.name)
+            return error_set(error, "its camera has one of that name on line %d", other->line);
+        if (++siblings == ZONES_MAX)
+            return error_set(error, "a camera has at most %d zones and masks", ZONES_MAX);
+    }
+    return config_check_zone_name(config, &entry->zone, error);
+}
+
 /* ---- The file ---- */
+
+static bool refuse_section(const char *kind, Error *error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        if (i == 0 || !g_str_equal(SETTINGS[i].section, SETTINGS[i - 1].section))
+            g_string_append_printf(known, "%s[%s%s]", i ? ", " : "", SETTINGS[i].section,
+                                   SETTINGS[i].holder == HELD_BY_CONFIG ? "" : " NAME");
+    }
+    return error_set(error, "unknown section [%s]; use %s", kind, known->str);
+}
 
 static bool on_section(void *data, const char *kind, const char *name, int line, Error *error)
 {
     Reader *reader = data;
-    reader->section = NULL;
-    for (int i = 0; i < SETTING_COUNT; i++) {
-        if (g_str_equal(SETTINGS[i].section, kind))
-            reader->section = SETTINGS[i].section;
+    const Setting *first = setting_find(kind, NULL);
+    if (!first)
+        return refuse_section(kind, error);
+    reader->section = first->section;
+    if (first->holder == HELD_BY_CONFIG) {
+        reader->holder = reader->config;
+        reader->lines = reader->config->lines;
+        return !*name || error_set(error, "[%s] takes no name", kind);
     }
-    if (!reader->section)
-        return error_set(error,
-                         "unknown section [%s]; use [http], [storage], [learner] or "
-                         "[camera NAME]",
-                         kind);
-    if (is_for_camera(kind))
-        return add_camera(reader, name, line, error);
-    return !*name || error_set(error, "[%s] takes no name", kind);
+    if (!*name)
+        return error_set(error, "a %s needs a name, as in [%s porch]", kind, kind);
+    if (!name_check(kind, name, error))
+        return false;
+    return first->holder == HELD_BY_CAMERA ? add_camera(reader, name, line, error)
+                                           : add_zone(reader, name, line);
 }
 
 static bool refuse_key(const char *section, const char *key, Error *error)
@@ -119,13 +156,11 @@ static bool on_entry(void *data, const char *key, const char *value, int line, E
     if (!setting)
         return refuse_key(reader->section, key, error);
 
-    CameraConfig *camera = is_for_camera(reader->section) ? last_camera(reader->config) : NULL;
-    void *holder = camera ? (void *)camera : reader->config;
-    int *set_on = &(camera ? camera->lines : reader->config->lines)[setting - SETTINGS];
+    int *set_on = &reader->lines[setting - SETTINGS];
     if (*set_on)
         return error_set(error, "%s: already set on line %d", key, *set_on);
     *set_on = line;
-    return setting_parse(setting, value, reader->folder, holder, error) ||
+    return setting_parse(setting, value, reader->folder, reader->holder, error) ||
            error_prefix(error, "%s", key);
 }
 
@@ -161,12 +196,26 @@ static bool complete(Config *config, Error *error)
         error_set(error, "give token or token_file, not both");
         return config_blame(config, "http", "token_file", error);
     }
+    if (config->read_token && config->read_token_file) {
+        error_set(error, "give read_token or read_token_file, not both");
+        return config_blame(config, "http", "read_token_file", error);
+    }
+    if (!config->tls_certificate != !config->tls_key) {
+        error_set(error, "TLS needs both tls_certificate and tls_key");
+        return config_blame(config, "http", config->tls_key ? "tls_key" : "tls_certificate", error);
+    }
     for (int i = 0; i < config->camera_count; i++) {
         CameraConfig *camera = &config->cameras[i];
         if (!describe_source(camera, error))
             return config_blame_camera(config, camera, "source", error);
         if (!line_of(camera->lines, CAMERA_SECTION, "update_interval"))
             camera->update_interval = config->update_interval;
+    }
+    for (int i = 0; i < config->zone_count; i++) {
+        const ZoneConfig *entry = &config->zones[i];
+        if (!check_zone(config, entry, error))
+            return error_prefix(error, "%s:%d: %s %s", config->path, entry->line,
+                                zone_section(&entry->zone), entry->zone.name);
     }
     return true;
 }
@@ -186,6 +235,9 @@ Config *config_read(const char *path, const char *const *sources, const CameraCo
     config->path = g_strdup(path);
     config->listen = g_strdup(DEFAULT_LISTEN);
     config->storage = default_storage();
+    config->keep_days = DEFAULT_KEEP_DAYS;
+    config->max_megabytes = DEFAULT_MEGABYTES;
+    config->snapshots = true;
     config->cpu_budget = DEFAULT_CPU_BUDGET;
     config->update_interval = defaults->update_interval;
 
@@ -197,11 +249,12 @@ Config *config_read(const char *path, const char *const *sources, const CameraCo
     return NULL;
 }
 
-static void free_strings(void *holder, bool camera)
+static void free_strings(void *holder, Holder kind)
 {
     for (int i = 0; i < SETTING_COUNT; i++) {
-        if (is_for_camera(SETTINGS[i].section) == camera && setting_string(&SETTINGS[i], holder))
-            g_free(*setting_string(&SETTINGS[i], holder));
+        char **text = SETTINGS[i].holder == kind ? setting_string(&SETTINGS[i], holder) : NULL;
+        if (text)
+            g_clear_pointer(text, g_free);
     }
 }
 
@@ -211,7 +264,10 @@ void config_free(Config *config)
         return;
     for (int i = 0; i < config->camera_count; i++)
         camera_config_clear(&config->cameras[i]);
-    free_strings(config, false);
+    for (int i = 0; i < config->zone_count; i++)
+        free_strings(&config->zones[i], HELD_BY_ZONE);
+    free_strings(config, HELD_BY_CONFIG);
+    g_free(config->zones);
     g_free(config->cameras);
     g_free(config->path);
     g_free(config);
@@ -245,7 +301,8 @@ bool config_blame_camera(const Config *config, const CameraConfig *camera, const
 bool camera_config_needs_restart(const CameraConfig *old, const CameraConfig *new)
 {
     for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
-        if (is_for_camera(setting->section) && !setting->live && !setting_equal(setting, old, new))
+        if (setting->holder == HELD_BY_CAMERA && !setting->live &&
+            !setting_equal(setting, old, new))
             return true;
     }
     return false;
@@ -257,7 +314,7 @@ CameraConfig camera_config_copy(const CameraConfig *camera)
     copy.name = g_strdup(camera->name);
     for (int i = 0; i < SETTING_COUNT; i++) {
         char **text =
-            is_for_camera(SETTINGS[i].section) ? setting_string(&SETTINGS[i], &copy) : NULL;
+            SETTINGS[i].holder == HELD_BY_CAMERA ? setting_string(&SETTINGS[i], &copy) : NULL;
         if (text)
             *text = g_strdup(*text);
     }
@@ -266,7 +323,7 @@ CameraConfig camera_config_copy(const CameraConfig *camera)
 
 void camera_config_clear(CameraConfig *camera)
 {
-    free_strings(camera, true);
+    free_strings(camera, HELD_BY_CAMERA);
     g_free(camera->name);
     *camera = (CameraConfig){0};
 }

@@ -3,8 +3,11 @@
 #pragma once
 
 #include "config/setting.h"
+#include "config/zone.h"
 
 #define CAMERA_SECTION "camera"
+
+enum { LONGEST_INTERVAL = 1000000000 }; /* frames between updates */
 
 typedef struct {
     char *name;
@@ -26,14 +29,27 @@ typedef struct {
 } CameraConfig;
 
 typedef struct {
+    Zone zone;
+    char *camera; /* one that exists */
+    int line, lines[SETTING_COUNT];
+} ZoneConfig;
+
+typedef struct {
     char *path; /* NULL without a file */
     char *listen;
-    char *token, *token_file; /* at most one */
+    char *token, *token_file;           /* at most one */
+    char *read_token, *read_token_file; /* likewise */
+    char *tls_certificate, *tls_key;    /* both or neither */
     char *storage;
+    double keep_days;
+    int max_megabytes;
+    bool snapshots;
     int update_interval;
     double cpu_budget;
     CameraConfig *cameras;
     int camera_count;
+    ZoneConfig *zones; /* and masks */
+    int zone_count;
 
     int lines[SETTING_COUNT];
 } Config;
@@ -48,6 +64,9 @@ void config_free(Config *config);
 
 /* NULL if there is none. */
 const CameraConfig *config_find_camera(const Config *config, const char *name);
+
+/* Whether a zone may be called this. Zones and cameras share the first level of MQTT's topics. */
+bool config_check_zone_name(const Config *config, const Zone *zone, Error *error);
 
 /* Put the file, line and key of a setting before a message about its value. Return false. */
 bool config_blame(const Config *config, const char *section, const char *key, Error *error);

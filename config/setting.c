@@ -11,19 +11,28 @@
 #include "learner/update.h"
 
 enum {
-    LONGEST_INTERVAL = 1000000000,
     SMALLEST_HEIGHT = 8,
     HIGHEST_FPS = 1000,
+    MOST_MEGABYTES = 10000000,
 };
 
-#define DAEMON(section, key, field) section, #key, offsetof(Config, field)
-#define CAMERA(key) CAMERA_SECTION, #key, offsetof(CameraConfig, key)
+#define DAEMON(section, key, field) section, #key, offsetof(Config, field), HELD_BY_CONFIG
+#define CAMERA(key) CAMERA_SECTION, #key, offsetof(CameraConfig, key), HELD_BY_CAMERA
+#define ZONE(section, key, field) section, #key, offsetof(ZoneConfig, field), HELD_BY_ZONE
 
 const Setting SETTINGS[] = {
     {DAEMON("http", listen, listen), .type = SETTING_ENDPOINT},
     {DAEMON("http", token, token), .type = SETTING_TEXT},
     {DAEMON("http", token_file, token_file), .type = SETTING_PATH},
+    {DAEMON("http", read_token, read_token), .type = SETTING_TEXT},
+    {DAEMON("http", read_token_file, read_token_file), .type = SETTING_PATH},
+    {DAEMON("http", tls_certificate, tls_certificate), .type = SETTING_PATH},
+    {DAEMON("http", tls_key, tls_key), .type = SETTING_PATH},
     {DAEMON("storage", dir, storage), .type = SETTING_PATH},
+    {DAEMON("storage", keep_days, keep_days), .type = SETTING_REAL, .min = 0.001, .max = 36500},
+    {DAEMON("storage", max_megabytes, max_megabytes), .type = SETTING_INTEGER, .min = 1,
+     .max = MOST_MEGABYTES},
+    {DAEMON("storage", snapshots, snapshots), .type = SETTING_SWITCH},
     {DAEMON("learner", update_interval, update_interval), .type = SETTING_INTEGER,
      .max = LONGEST_INTERVAL},
     {DAEMON("learner", cpu_budget, cpu_budget), .type = SETTING_REAL, .min = 0.01, .max = 1},
@@ -39,12 +48,17 @@ const Setting SETTINGS[] = {
     {CAMERA(loop), .type = SETTING_SWITCH},
     {CAMERA(threshold), .type = SETTING_REAL, .max = 1, .live = true},
     {CAMERA(update_interval), .type = SETTING_INTEGER, .max = LONGEST_INTERVAL, .live = true},
+    {ZONE("zone", camera, camera), .type = SETTING_TEXT},
+    {ZONE("zone", points, zone.outline), .type = SETTING_POLYGON},
+    {ZONE("zone", dwell, zone.dwell), .type = SETTING_REAL, .max = ZONE_LONGEST_DWELL},
+    {ZONE("mask", camera, camera), .type = SETTING_TEXT},
+    {ZONE("mask", points, zone.outline), .type = SETTING_POLYGON},
 };
 
 const Setting *setting_find(const char *section, const char *key)
 {
     for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
-        if (g_str_equal(setting->section, section) && g_str_equal(setting->key, key))
+        if (g_str_equal(setting->section, section) && (!key || g_str_equal(setting->key, key)))
             return setting;
     }
     return NULL;
@@ -132,6 +146,8 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
         return parse_switch(value, field, error);
     case SETTING_CHOICE:
         return parse_choice(setting, value, field, error);
+    case SETTING_POLYGON:
+        return polygon_parse(value, field, error);
     }
     g_assert_not_reached();
 }

@@ -14,28 +14,35 @@ typedef enum {
     SETTING_REAL,     /* double */
     SETTING_SWITCH,   /* bool */
     SETTING_CHOICE,   /* int: an index into the choices */
+    SETTING_POLYGON,  /* Polygon */
 } SettingType;
+
+/* The struct that a setting lies in. Every section but those of the Config has a name. */
+typedef enum { HELD_BY_CONFIG, HELD_BY_CAMERA, HELD_BY_ZONE } Holder;
 
 typedef struct {
     const char *section, *key;
-    size_t offset; /* in a CameraConfig for the camera section, and otherwise in the Config */
+    size_t offset; /* in its holder */
+    Holder holder;
+    SettingType type;
     double min, max;
     const char *const *choices; /* ended by NULL */
-    SettingType type;
-    bool live; /* a camera takes a change without restarting */
+    bool live;                  /* a camera takes a change without restarting */
 } Setting;
 
-enum { SETTING_COUNT = 18 };
+enum { SETTING_COUNT = 30 };
 
+/* Those of a section stand together. */
 extern const Setting SETTINGS[SETTING_COUNT];
 
-/* NULL if there is none. */
+/* NULL if there is none. Without a key, the first of the section. */
 const Setting *setting_find(const char *section, const char *key);
 
 /* Reads a value into the struct that holds the setting. Relative paths start at `folder`. */
 bool setting_parse(const Setting *setting, const char *value, const char *folder, void *holder,
                    Error *error);
 
+/* For the settings of a camera. */
 bool setting_equal(const Setting *setting, const void *holder, const void *other);
 
 /* The field, if it is a string that the holder owns; otherwise NULL. */

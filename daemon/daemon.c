@@ -2,9 +2,8 @@
 
 #include <systemd/sd-daemon.h>
 
-#include "daemon/api.h"
+#include "daemon/api/api.h"
 #include "daemon/log.h"
-#include "daemon/token.h"
 
 /* Pings in each of systemd's watchdog periods. It advises two; a third forgives a slow reload. */
 enum { PINGS_PER_PERIOD = 3 };
@@ -19,8 +18,8 @@ struct Daemon {
     /* Set by any thread before it sends `wake`, which merges sends and carries no reason. */
     atomic_bool stop_requested, reload_requested;
 
-    char *listen; /* as configured at start-up */
-    HttpServer *http;
+    Herald *herald;
+    Api *api;
     Fleet *fleet;
     Plan *plan; /* the one in force */
 };
@@ -28,15 +27,16 @@ struct Daemon {
 /* Takes the plan over. On failure nothing has changed. */
 static bool follow_plan(Daemon *daemon, Plan *plan, ReloadSummary *summary, Error *error)
 {
-    g_autofree char *token = token_obtain(plan->config, error);
-    if (!token || !fleet_apply(daemon->fleet, plan, summary, error)) {
+    if (!api_prepare(daemon->api, plan->config, error) ||
+        !fleet_apply(daemon->fleet, plan, summary, error)) {
         plan_free(plan);
         return false;
     }
-    summary->needs_restart = !g_str_equal(plan->config->listen, daemon->listen);
-    http_set_token(daemon->http, token);
+    herald_apply(daemon->herald, plan->config);
+    summary->needs_restart = !api_commit(daemon->api, plan->config);
     plan_free(daemon->plan);
     daemon->plan = plan;
+    herald_tell_change(daemon->herald, NULL);
     return true;
 }
 
@@ -51,7 +51,8 @@ bool daemon_reload(Daemon *daemon, ReloadSummary *summary, Error *error)
     else
         log_line(LOG_ERR, "not reloaded, and the old settings stay: %s", error->message);
     if (reloaded && summary->needs_restart)
-        log_line(LOG_WARNING, "the new listen address takes effect when egret restarts");
+        log_line(LOG_WARNING,
+                 "the new listen address or TLS setting takes effect when egret restarts");
     sd_notify(false, "READY=1");
     return reloaded;
 }
@@ -66,6 +67,8 @@ static void on_wake(uv_async_t *wake)
     if (atomic_exchange(&daemon->reload_requested, false))
         daemon_reload(daemon, &(ReloadSummary){0}, &(Error){""});
     fleet_poll(daemon->fleet);
+    herald_poll(daemon->herald);
+    api_poll(daemon->api);
 }
 
 static void on_watchdog(uv_timer_t *timer)
@@ -74,14 +77,12 @@ static void on_watchdog(uv_timer_t *timer)
         sd_notify(false, "WATCHDOG=1");
 }
 
-static void announce(Daemon *daemon, const Endpoint *endpoint)
+static void announce(Daemon *daemon)
 {
-    g_autofree char *address = endpoint_to_text(endpoint);
-    g_autofree char *token_file = token_path(daemon->plan->config);
-    log_line(LOG_INFO, "listening on http://%s; the token is in %s", address, token_file);
+    api_announce(daemon->api, daemon->plan->config);
     if (daemon->plan->config->camera_count == 0)
         log_line(LOG_WARNING, "there are no cameras; add a [camera NAME] section and reload");
-    sd_notifyf(false, "READY=1\nSTATUS=Listening on %s", address);
+    sd_notifyf(false, "READY=1\nSTATUS=Listening on %s", api_address(daemon->api));
 
     uint64_t microseconds;
     if (sd_watchdog_enabled(false, &microseconds) > 0) {
@@ -91,41 +92,43 @@ static void announce(Daemon *daemon, const Endpoint *endpoint)
 }
 
 /* The port comes first, so that a second daemon stops before it writes or connects to anything. */
-static bool open_services(Daemon *daemon, const Config *config, Endpoint *endpoint, Error *error)
+static bool open_services(Daemon *daemon, const Config *config, Error *error)
 {
-    daemon->listen = g_strdup(config->listen);
-    if (endpoint_parse(config->listen, endpoint, error))
-        daemon->http = http_start(&daemon->loop, endpoint, API_ROUTES, daemon, error);
-    if (!daemon->http)
-        return config_blame(config, "http", "listen", error);
-    daemon->fleet = fleet_new(&daemon->wake, error);
+    daemon->api = api_start(daemon, &daemon->wake, config, error);
+    if (daemon->api)
+        daemon->fleet = fleet_new(daemon->herald, &daemon->wake, error);
     return daemon->fleet != NULL;
 }
 
 static bool start(Daemon *daemon, Error *error)
 {
     Plan *plan = plan_make(daemon->config_path, daemon->sources, NULL, error);
-    Endpoint endpoint;
-    if (!plan || !open_services(daemon, plan->config, &endpoint, error)) {
+    if (!plan || !open_services(daemon, plan->config, error)) {
         plan_free(plan);
         return false;
     }
     if (!follow_plan(daemon, plan, &(ReloadSummary){0}, error))
         return false;
-    announce(daemon, &endpoint);
+    announce(daemon);
     return true;
 }
 
 bool daemon_run(Daemon *daemon, Error *error)
 {
+    daemon->herald = herald_new(&daemon->wake);
     bool started = start(daemon, error);
     if (started) {
         uv_run(&daemon->loop, UV_RUN_DEFAULT);
         sd_notify(false, "STOPPING=1");
         log_line(LOG_INFO, "stopping");
     }
-    g_clear_pointer(&daemon->http, http_stop);
+    /* Events end and are told of before anything waits on a camera. */
+    if (daemon->fleet)
+        fleet_stop(daemon->fleet);
+    herald_finish(daemon->herald);
+    g_clear_pointer(&daemon->api, api_stop);
     g_clear_pointer(&daemon->fleet, fleet_free);
+    g_clear_pointer(&daemon->herald, herald_free);
     g_clear_pointer(&daemon->plan, plan_free);
     return started;
 }
@@ -153,7 +156,6 @@ void daemon_free(Daemon *daemon)
     uv_close((uv_handle_t *)&daemon->wake, NULL);
     uv_run(&daemon->loop, UV_RUN_DEFAULT); /* until every handle has closed */
     uv_loop_close(&daemon->loop);
-    g_free(daemon->listen);
     g_free(daemon);
 }
 
@@ -172,4 +174,19 @@ void daemon_request_reload(Daemon *daemon)
 Fleet *daemon_fleet(Daemon *daemon)
 {
     return daemon->fleet;
+}
+
+Herald *daemon_herald(Daemon *daemon)
+{
+    return daemon->herald;
+}
+
+Api *daemon_api(Daemon *daemon)
+{
+    return daemon->api;
+}
+
+const Config *daemon_config(Daemon *daemon)
+{
+    return daemon->plan->config;
 }

@@ -5,6 +5,7 @@
 #include "daemon/fleet.h"
 
 typedef struct Daemon Daemon;
+typedef struct Api Api;
 
 /* Touches no file and cannot block. Borrows the arguments, which are those of config_read. */
 Daemon *daemon_new(const char *config_path, const char *const *sources, Error *error);
@@ -26,3 +27,8 @@ void daemon_request_reload(Daemon *daemon);
 bool daemon_reload(Daemon *daemon, ReloadSummary *summary, Error *error);
 
 Fleet *daemon_fleet(Daemon *daemon);
+Herald *daemon_herald(Daemon *daemon);
+Api *daemon_api(Daemon *daemon);
+
+/* The one in force. Lasts until the next reload. */
+const Config *daemon_config(Daemon *daemon);

@@ -3,8 +3,7 @@
 #include "daemon/log.h"
 
 enum {
-    HISTORY_CAPACITY = 65536, /* detections, in about 4 MB */
-    STUCK_SECONDS = 20,       /* on one frame; far beyond the slowest scan */
+    STUCK_SECONDS = 20, /* on one frame; far beyond the slowest scan */
 
     /* Microseconds between the starts of cameras. Connecting and a first frame cost several times
      * what later frames do. It divides no usual frame period, so that files play out of phase. */
@@ -16,7 +15,7 @@ struct Fleet {
     HotPool *pool;
     LearnerThread *learner;
     Clerk *clerk;
-    History *history;
+    Herald *herald;
     GPtrArray *cameras;
     GPtrArray *leaving; /* stopped, but a thread may still be inside */
     Camera *pupil;      /* whose update has begun and is not yet collected */
@@ -26,12 +25,12 @@ struct Fleet {
     bool said_behind;
 };
 
-Fleet *fleet_new(uv_async_t *wake, Error *error)
+Fleet *fleet_new(Herald *herald, uv_async_t *wake, Error *error)
 {
     Fleet *fleet = g_new0(Fleet, 1);
     fleet->wake = wake;
     fleet->clerk = clerk_new(wake);
-    fleet->history = history_new(HISTORY_CAPACITY);
+    fleet->herald = herald;
     fleet->cameras = g_ptr_array_new();
     fleet->leaving = g_ptr_array_new();
     fleet->pool = hot_pool_new((int)uv_available_parallelism(), error);
@@ -65,19 +64,24 @@ static void replace_cameras(Fleet *fleet, GPtrArray *cameras)
     dismiss_strangers(fleet, old);
 }
 
+void fleet_stop(Fleet *fleet)
+{
+    clerk_drain(fleet->clerk);
+    replace_cameras(fleet, g_ptr_array_new());
+}
+
 void fleet_free(Fleet *fleet)
 {
     if (!fleet)
         return;
+    fleet_stop(fleet); /* so that they all stop side by side */
     clerk_free(fleet->clerk);
-    replace_cameras(fleet, g_ptr_array_new()); /* so that they all stop side by side */
     learner_thread_free(fleet->learner);
     for (guint i = 0; i < fleet->leaving->len; i++)
         camera_free(fleet->leaving->pdata[i]);
     hot_pool_free(fleet->pool);
     g_ptr_array_unref(fleet->leaving);
     g_ptr_array_unref(fleet->cameras);
-    history_free(fleet->history);
     g_free(fleet);
 }
 
@@ -105,6 +109,12 @@ static void end_lesson_now(Fleet *fleet)
     learner_thread_cancel(fleet->learner);
     learner_thread_await(fleet->learner, &lesson);
     camera_record_lesson(g_steal_pointer(&fleet->pupil), &lesson);
+}
+
+static void cancel_unwanted_update(Fleet *fleet)
+{
+    if (fleet->pupil && camera_schedule(fleet->pupil)->interval == 0)
+        learner_thread_cancel(fleet->learner);
 }
 
 /* A reload may replace any camera, and what was promised for it must not go with it. */
@@ -135,7 +145,7 @@ static Camera *keep_or_make(Fleet *fleet, const Plan *plan, int index, ReloadSum
         changes->restarted++;
     else
         changes->added++;
-    return camera_new(config, model, folder, error);
+    return camera_new(config, model, folder, fleet->herald, error);
 }
 
 /* All are made before any starts, or the first would compete with the making of the rest. */
@@ -177,9 +187,8 @@ bool fleet_apply(Fleet *fleet, const Plan *plan, ReloadSummary *changes, Error *
     fleet->cpu_budget = config->cpu_budget;
     replace_cameras(fleet, cameras);
     for (int i = 0; i < config->camera_count; i++)
-        changes->retuned += camera_retune(fleet_camera(fleet, i), &config->cameras[i]);
-    if (fleet->pupil && camera_schedule(fleet->pupil)->interval == 0)
-        learner_thread_cancel(fleet->learner);
+        changes->retuned += camera_retune(fleet_camera(fleet, i), config);
+    cancel_unwanted_update(fleet);
     uv_async_send(fleet->wake); /* a camera that had already ended will not ask to be freed */
     return true;
 }
@@ -222,7 +231,7 @@ static void free_those_gone(Fleet *fleet)
 void fleet_poll(Fleet *fleet)
 {
     for (guint i = 0; i < fleet->cameras->len; i++)
-        camera_poll(fleet->cameras->pdata[i], fleet->history);
+        camera_poll(fleet->cameras->pdata[i]);
 
     clerk_poll(fleet->clerk);
 
@@ -248,8 +257,15 @@ void fleet_poll(Fleet *fleet)
 void fleet_pause(Fleet *fleet, Camera *camera, bool paused)
 {
     camera_pause(camera, paused);
-    if (paused && camera == fleet->pupil)
-        learner_thread_cancel(fleet->learner);
+    cancel_unwanted_update(fleet);
+    herald_tell_change(fleet->herald, camera_name(camera));
+}
+
+void fleet_set_interval(Fleet *fleet, Camera *camera, int update_interval)
+{
+    camera_set_interval(camera, update_interval);
+    cancel_unwanted_update(fleet);
+    herald_tell_change(fleet->herald, camera_name(camera));
 }
 
 bool fleet_ask(Fleet *fleet, Camera *camera, Chore chore)
@@ -284,9 +300,4 @@ Camera *fleet_find(const Fleet *fleet, const char *name)
             return fleet->cameras->pdata[i];
     }
     return NULL;
-}
-
-const History *fleet_history(const Fleet *fleet)
-{
-    return fleet->history;
 }

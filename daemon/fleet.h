@@ -1,14 +1,17 @@
-/* All the cameras, and the threads and history that they share. Cameras take turns at the learner.
+/* All the cameras, and the threads that they share. Cameras take turns at the learner.
  * For the loop's thread; only fleet_free waits. */
 #pragma once
 
-#include "daemon/camera.h"
+#include "daemon/camera/camera.h"
 #include "daemon/clerk.h"
 
 typedef struct Fleet Fleet;
 
 /* Sends `wake` when fleet_poll has something to do. */
-Fleet *fleet_new(uv_async_t *wake, Error *error);
+Fleet *fleet_new(Herald *herald, uv_async_t *wake, Error *error);
+
+/* Finishes the clerk's errands, ends every event, and asks all cameras to leave. */
+void fleet_stop(Fleet *fleet);
 
 /* Accepts NULL. */
 void fleet_free(Fleet *fleet);
@@ -29,13 +32,14 @@ Camera *fleet_camera(const Fleet *fleet, int index);
 /* NULL if there is none. */
 Camera *fleet_find(const Fleet *fleet, const char *name);
 
-const History *fleet_history(const Fleet *fleet);
-
 /* Its errands may use a camera: they are all finished before one leaves. */
 Clerk *fleet_clerk(Fleet *fleet);
 
 /* Pausing also cancels the camera's running update. */
 void fleet_pause(Fleet *fleet, Camera *camera, bool paused);
+
+/* Until the next reload. */
+void fleet_set_interval(Fleet *fleet, Camera *camera, int update_interval);
 
 /* Has a rollback or reset done before any update. False if the camera has one waiting already. */
 bool fleet_ask(Fleet *fleet, Camera *camera, Chore chore);

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "daemon/default_model.h"
-#include "daemon/source.h"
-#include "daemon/token.h"
+#include "daemon/http/token.h"
+#include "daemon/ingest/source.h"
 
 static const CameraConfig CAMERA_DEFAULTS = {
     .method = METHOD_SCENE,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "daemon/pipeline.h"
+#include "daemon/camera/pipeline.h"
 
 /* One model file, loaded once for all the cameras that use it. */
 typedef struct {

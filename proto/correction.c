@@ -43,12 +43,8 @@ static bool read_box(const json_t *object, Box *box, Error *error)
 
 bool correction_parse(const char *text, size_t length, Correction *correction, Error *error)
 {
-    json_error_t fault;
-    json_auto_t *body = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
-    if (!json_is_object(body))
-        return error_set(error, "body: expected a JSON object%s%s", body ? "" : ": ",
-                         body ? "" : fault.text);
-    return read_kind(json_object_get(body, "kind"), &correction->side, error) &&
+    json_auto_t *body = object_parse(text, length, error);
+    return body && read_kind(json_object_get(body, "kind"), &correction->side, error) &&
            read_moment(json_object_get(body, "time"), &correction->time, error) &&
            read_box(json_object_get(body, "box"), &correction->box, error);
 }

@@ -3,13 +3,20 @@
 #include <glib.h>
 #include <math.h>
 
-/* Paths and the messages that quote them may be any bytes; jansson refuses all but UTF-8. */
-static json_t *text_or_null(const char *text)
+json_t *text_or_null(const char *text)
 {
     if (!text)
         return json_null();
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
+}
+
+json_t *names_to_json(char *const *names)
+{
+    json_t *list = json_array();
+    for (; names && *names; names++)
+        json_array_append_new(list, text_or_null(*names));
+    return list;
 }
 
 static double round_to(double value, int decimals)
@@ -18,8 +25,7 @@ static double round_to(double value, int decimals)
     return round(value * scale) / scale;
 }
 
-/* jansson refuses NaN and infinity too, and with them the whole object. */
-static json_t *rounded(double value, int decimals)
+json_t *rounded(double value, int decimals)
 {
     return isfinite(value) ? json_real(round_to(value, decimals)) : json_null();
 }
@@ -35,9 +41,19 @@ double confidence_as_written(float confidence)
     return round_to(confidence, confidence_decimals(confidence));
 }
 
-static json_t *confidence_to_json(float confidence)
+json_t *confidence_to_json(float confidence)
 {
     return rounded(confidence, confidence_decimals(confidence));
+}
+
+json_t *object_parse(const char *text, size_t length, Error *error)
+{
+    json_error_t fault;
+    json_auto_t *body = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
+    if (json_is_object(body))
+        return json_incref(body);
+    error_set(error, "body: expected a JSON object%s%s", body ? "" : ": ", body ? "" : fault.text);
+    return NULL;
 }
 
 bool time_from_text(const char *text, int64_t *time)
@@ -130,10 +146,27 @@ json_t *update_to_json(const UpdateRecord *update)
     // clang-format on
 }
 
+json_t *perspective_to_json(const Perspective *perspective)
+{
+    if (!perspective_is_known(perspective))
+        return json_null();
+    json_t *places = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(perspective->spots); i++) {
+        Footprint mean = perspective->spots[i].mean;
+        if (perspective->spots[i].mass > 0)
+            json_array_append_new(places,
+                                  json_pack("{so so so}", "x", rounded(mean.x, 3), "y",
+                                            rounded(mean.y, 3), "height", rounded(mean.height, 3)));
+    }
+    return json_pack("{so so so so so}", "base", rounded(perspective->base, 4), "across",
+                     rounded(perspective->across, 4), "down", rounded(perspective->down, 4),
+                     "tolerance", rounded(perspective->tolerance, 4), "places", places);
+}
+
 json_t *camera_to_json(const CameraStatus *status)
 {
     // clang-format off
-    return json_pack("{so so ss so sI sI so s{so so} s{so so so} si si so so ss so si sI si si sb}",
+    return json_pack("{so so ss so sI sI so s{so so} s{so so so} si si so so ss so si sI si si sb sb}",
         "name", text_or_null(status->name),
         "source", text_or_null(status->source),
         "state", status->state,
@@ -158,7 +191,8 @@ json_t *camera_to_json(const CameraStatus *status)
         "updates", (json_int_t)status->updates,
         "update_interval", status->update_interval,
         "effective_interval", status->effective_interval,
-        "paused", status->paused);
+        "paused", status->paused,
+        "detect", status->detecting);
     // clang-format on
 }
 

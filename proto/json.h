@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #include "detector/box.h"
+#include "detector/error.h"
+#include "learner/perspective.h"
 #include "learner/update.h"
 
 /* For json_dump*: one line, and numbers with no more digits than they were rounded to. */
@@ -51,7 +53,7 @@ typedef struct {
     CpuAccount cpu;
     Method method;
     int model_version, update_interval, effective_interval;
-    bool paused;
+    bool paused, detecting;
 } CameraStatus;
 
 typedef struct {
@@ -59,6 +61,20 @@ typedef struct {
     int retuned;                   /* cameras given new settings without touching the stream */
     bool needs_restart;            /* of the daemon, for some setting to take effect */
 } ReloadSummary;
+
+/* Paths and the messages that quote them may be any bytes; jansson refuses all but UTF-8. */
+json_t *text_or_null(const char *text);
+
+/* Of a list that is NULL, or ended by it. */
+json_t *names_to_json(char *const *names);
+
+/* Null for NaN and infinity, which jansson refuses, and with them the whole object. */
+json_t *rounded(double value, int decimals);
+
+json_t *confidence_to_json(float confidence);
+
+/* Reads a request's body, or a file's. NULL unless it is an object. */
+json_t *object_parse(const char *text, size_t length, Error *error);
 
 /* Leaves `time` alone unless the text is one. */
 bool time_from_text(const char *text, int64_t *time);
@@ -82,6 +98,9 @@ json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int 
 json_t *detection_to_json(const FrameStamp *stamp, const Detection *detection);
 
 json_t *update_to_json(const UpdateRecord *update);
+
+/* {"base", "across", "down", "tolerance", "places": [{"x", "y", "height"}]}; null while unknown. */
+json_t *perspective_to_json(const Perspective *perspective);
 
 json_t *camera_to_json(const CameraStatus *status);
 

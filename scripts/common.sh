@@ -7,8 +7,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # To build egret and decode video.
 PACKAGES=(
     gcc libc6-dev make pkg-config
-    libcsv-dev libgdk-pixbuf-2.0-dev libgstreamer-plugins-base1.0-dev libinih-dev libjansson-dev
-    libmicrohttpd-dev libsystemd-dev libturbojpeg0-dev libuv1-dev libxml2-dev libyaml-dev zlib1g-dev
+    libcsv-dev libcurl4-gnutls-dev libgdk-pixbuf-2.0-dev libgstreamer-plugins-base1.0-dev
+    libinih-dev libjansson-dev libmicrohttpd-dev libmosquitto-dev libsqlite3-dev libsystemd-dev
+    libturbojpeg0-dev libuv1-dev libxml2-dev libyaml-dev zlib1g-dev
     gstreamer1.0-libav gstreamer1.0-plugins-bad gstreamer1.0-plugins-base gstreamer1.0-plugins-good
     gstreamer1.0-plugins-ugly
 )

@@ -62,7 +62,7 @@ def test_the_example_is_valid_and_shows_the_real_defaults(cli, config):
     assert cli.output("check", "--config", config) == with_examples
 
 
-@pytest.mark.parametrize("section", ["http", "storage", "learner", "camera a"])
+@pytest.mark.parametrize("section", ["http", "storage", "learner", "camera a", "zone a"])
 def test_every_setting_is_in_the_example_and_the_manual(cli, config, section):
     config.write_text(f"[{section}]\nunheard_of = 1")
     for key in cli.error("check", "--config", config).split(" takes ")[1].strip().split(", "):

@@ -22,6 +22,7 @@ enum {
 
 typedef struct {
     Plan *plan;
+    Herald *herald;
     Fleet *fleet;
     uv_async_t wake;
     uv_timer_t deadline;
@@ -71,6 +72,7 @@ static void on_wake(uv_async_t *wake)
 {
     Race *race = wake->data;
     fleet_poll(race->fleet);
+    herald_poll(race->herald);
 
     int lowest_version = INT_MAX;
     for (int i = 0; i < STEADY_CAMERAS; i++) {
@@ -155,7 +157,9 @@ int main(int argc, char **argv)
     uv_async_init(loop, &race.wake, on_wake);
     uv_timer_init(loop, &race.deadline);
     Error error;
-    race.fleet = fleet_new(&race.wake, &error);
+    race.herald = herald_new(&race.wake);
+    herald_apply(race.herald, race.plan->config);
+    race.fleet = fleet_new(race.herald, &race.wake, &error);
     require(race.fleet, error.message);
     apply_plan(&race);
     uv_timer_start(&race.deadline, on_deadline, PATIENCE_SECONDS * 1000L, 0);
@@ -167,6 +171,8 @@ int main(int argc, char **argv)
                status.model_version, status.frames);
     }
     fleet_free(race.fleet);
+    herald_finish(race.herald);
+    herald_free(race.herald);
     plan_free(race.plan);
     scratch_leave();
     return EXIT_SUCCESS;

@@ -1,0 +1,16 @@
+/* The routes of the HTTP API, which docs/api.md describes. Their context is the Daemon. */
+#pragma once
+
+#include "daemon/daemon.h"
+#include "daemon/http/server.h"
+
+extern const Route SERVICE_ROUTES[], CAMERA_ROUTES[], EVENT_ROUTES[];
+
+/* All of those, ended by NULL. */
+extern const Route *const API_ROUTES[];
+
+Fleet *fleet_of(const Request *request);
+
+Reply no_such_camera(const Request *request);
+Reply bad_request(const Error *error);
+Reply not_stored(const Error *error);

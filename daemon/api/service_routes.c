@@ -1,0 +1,24 @@
+#include "daemon/api/routes.h"
+
+static Reply get_health(const Request *request)
+{
+    if (!fleet_is_healthy(fleet_of(request)))
+        return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "stuck",
+                           "detection is making no progress");
+    return reply_ok(json_pack("{ss}", "status", "ok"));
+}
+
+static Reply post_reload(const Request *request)
+{
+    ReloadSummary summary;
+    Error error;
+    if (!daemon_reload(request->context, &summary, &error))
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_configuration", "%s", error.message);
+    return reply_ok(reload_to_json(&summary));
+}
+
+const Route SERVICE_ROUTES[] = {
+    {"GET", "/healthz", get_health, .open = true},
+    {"POST", "/api/v1/reload", post_reload, .open = false},
+    {0},
+};

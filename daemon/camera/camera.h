@@ -1,0 +1,101 @@
+/* One running camera: its feed, its pipeline, and what the API tells of it.
+ *
+ * Frames go from the feed's thread to a hot thread, and results from there through an outbox to the
+ * loop. All of these functions are for the loop's thread, and only camera_free waits. */
+#pragma once
+
+#include "daemon/camera/hot_pool.h"
+#include "daemon/camera/learner_thread.h"
+#include "daemon/camera/ledger.h"
+#include "daemon/camera/outbox.h"
+#include "daemon/camera/reel.h"
+#include "daemon/camera/schedule.h"
+#include "daemon/events/herald.h"
+#include "daemon/events/zoning.h"
+#include "daemon/plan.h"
+
+enum { CAMERA_UPDATES_KEPT = 100 };
+
+typedef struct Camera Camera;
+
+/* Copies the settings and keeps the model. Learning is kept in `folder`. It needs camera_retune
+ * before its first camera_poll. */
+Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
+                   Herald *herald, Error *error);
+
+/* Opens the stream, once, after `delay` microseconds. Sends `wake` when camera_poll has something
+ * to do. */
+bool camera_start(Camera *camera, HotPool *pool, int64_t delay, uv_async_t *wake, Error *error);
+
+/* Ends its events and asks it to stop; poll it no more. Once camera_has_stopped, camera_free will
+ * not wait. */
+void camera_stop(Camera *camera);
+bool camera_has_stopped(Camera *camera);
+
+/* No update of its pipeline may be running. */
+void camera_free(Camera *camera);
+
+/* Whether camera_retune is enough to bring it to these. */
+bool camera_can_become(const Camera *camera, const CameraConfig *config, const SharedModel *model,
+                       const char *folder);
+
+/* Takes the settings that need no restart. Returns whether its own changed. */
+bool camera_retune(Camera *camera, const Config *whole);
+
+/* A pause outlasts reloads, but not a restart of the camera. */
+void camera_pause(Camera *camera, bool paused);
+
+/* Until the next camera_retune. */
+void camera_set_interval(Camera *camera, int update_interval);
+
+/* Switched off, it ends its events and only passes pictures on. That lasts as a pause does. */
+void camera_detect(Camera *camera, bool detecting);
+
+const Zoning *camera_zoning(const Camera *camera);
+
+/* Takes over the zones that were stored. */
+void camera_draw_zones(Camera *camera, GArray *drawn);
+
+/* Queues a rollback or reset. False if one is waiting already. */
+bool camera_ask(Camera *camera, Chore chore);
+
+/* Whether one of those is waiting, or corrections are. */
+bool camera_has_chore(const Camera *camera);
+
+/* The next of them, or else CHORE_UPDATE. */
+Chore camera_take_chore(Camera *camera);
+
+/* What it takes to change its corrections or export it. All of it lasts as long as the camera. */
+typedef struct {
+    Reel *reel;
+    Ledger *ledger;
+    const char *folder; /* of what it has learned */
+    const Model *model;
+    int min_height;
+} CameraRecords;
+
+CameraRecords camera_records(Camera *camera);
+
+/* As they are in its ledger. They last until the next camera_correct. */
+const Corrections *camera_corrections(const Camera *camera);
+
+/* Takes over what was written to its ledger, and queues the chore that puts it live. */
+void camera_correct(Camera *camera, Corrections *corrections);
+
+/* Takes in the results that have arrived, and tells the herald what they bring. */
+void camera_poll(Camera *camera);
+
+const char *camera_name(const Camera *camera);
+Pipeline *camera_pipeline(Camera *camera);
+Schedule *camera_schedule(Camera *camera);
+
+/* Takes in the end of an update of its pipeline. */
+void camera_record_lesson(Camera *camera, const Lesson *lesson);
+
+/* These four last until the next camera_poll or camera_record_lesson. */
+CameraStatus camera_status(const Camera *camera);
+/* With the detections that are reported. Frame 0 until there has been one. */
+const FrameResult *camera_newest(const Camera *camera);
+/* Age 0 is the latest update. NULL beyond those kept. */
+const UpdateRecord *camera_update(const Camera *camera, int age);
+const Perspective *camera_perspective(const Camera *camera);

@@ -1,0 +1,187 @@
+#include "daemon/ingest/stills.h"
+
+#include <glib.h>
+
+#include "daemon/ingest/picture.h"
+#include "daemon/ingest/stills_pick.h"
+#include "learner/statistics.h"
+
+/* For crops and unnamed boxes, when nothing else names the class. */
+#define DEFAULT_LABEL "object"
+
+/* For the frames of all videos together: 170 frames of 1080p, or 1,100 of 640x480. */
+#define VIDEO_BYTES ((size_t)512 << 20)
+
+struct Stills {
+    Dataset dataset;    /* a view of `all` */
+    GArray *all;        /* of Still */
+    GPtrArray *sources; /* paths of label files and videos */
+    char *label;
+};
+
+/* The distinct names, borrowed from the sets and ended by NULL. */
+static GPtrArray *list_classes(const GArray *sets)
+{
+    GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (guint i = 0; i < sets->len; i++) {
+        const GArray *rows = g_array_index(sets, StillsSet, i).rows;
+        for (guint r = 0; rows && r < rows->len; r++) {
+            char *name = g_array_index(rows, LabelRow, r).class_name;
+            if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+                g_ptr_array_add(names, name);
+        }
+    }
+    return names;
+}
+
+static char *choose_label(const GArray *sets, const char *wanted, Error *error)
+{
+    g_autoptr(GPtrArray) classes = list_classes(sets);
+    if (classes->len == 0)
+        return g_strdup(wanted ? wanted : DEFAULT_LABEL);
+    if (!wanted && classes->len == 1)
+        return g_strdup(classes->pdata[0]);
+    if (wanted && g_ptr_array_find_with_equal_func(classes, wanted, g_str_equal, NULL))
+        return g_strdup(wanted);
+
+    g_autofree char *names = g_strjoinv(", ", (char **)classes->pdata);
+    if (wanted)
+        error_set(error, "no box is labelled '%s'; the classes are: %s", wanted, names);
+    else
+        error_set(error, "the boxes are of several classes; choose one with --label: %s", names);
+    return NULL;
+}
+
+static bool add_negatives(Stills *stills, const char *folder, Error *error)
+{
+    g_autofree char **paths = picture_list(folder, error);
+    for (char **path = paths; path && *path; path++)
+        g_array_append_vals(stills->all, &(Still){.path = *path}, 1);
+    return paths != NULL;
+}
+
+static bool add_set(Stills *stills, StillsSet *set, const StillsPick *pick, Error *error)
+{
+    if (set->files)
+        g_ptr_array_extend_and_steal(stills->sources, g_steal_pointer(&set->files));
+    if (set->video)
+        g_ptr_array_add(stills->sources, g_strdup(set->video));
+    return stills_pick(set, pick, stills->all, error) &&
+           (!set->negatives || add_negatives(stills, set->negatives, error));
+}
+
+static bool gather(Stills *stills, const StillsQuery *query, Error *error)
+{
+    g_autoptr(GArray) sets = g_array_new(FALSE, TRUE, sizeof(StillsSet));
+    g_array_set_clear_func(sets, (GDestroyNotify)stills_set_clear);
+    g_array_set_size(sets, query->data_count);
+    int videos = 0;
+    for (int i = 0; i < query->data_count; i++) {
+        StillsSet *set = &g_array_index(sets, StillsSet, i);
+        if (!stills_set_open(set, query->data[i], error))
+            return false;
+        videos += set->video != NULL;
+    }
+    stills->label = choose_label(sets, query->label, error);
+    if (!stills->label)
+        return false;
+
+    StillsPick pick = {stills->label, query->first, query->last, VIDEO_BYTES / MAX(videos, 1)};
+    for (int i = 0; i < query->data_count; i++)
+        if (!add_set(stills, &g_array_index(sets, StillsSet, i), &pick, error))
+            return false;
+    for (int i = 0; i < query->negative_count; i++)
+        if (!add_negatives(stills, query->negatives[i], error))
+            return false;
+    return true;
+}
+
+static void *load_still(const Still *still, Frame *frame, Error *error)
+{
+    Picture *picture = still->held ? picture_copy(picture_frame(still->held), error)
+                                   : picture_load(still->path, error);
+    if (picture)
+        *frame = *picture_frame(picture);
+    return picture;
+}
+
+static void release_still(void *picture)
+{
+    picture_free(picture);
+}
+
+static bool make_dataset(Stills *stills, Error *error)
+{
+    stills->dataset = (Dataset){
+        .stills = (Still *)stills->all->data,
+        .count = (int)stills->all->len,
+        .load = load_still,
+        .release = release_still,
+    };
+    if (stills_count(stills).examples == 0)
+        return error_set(error, "the chosen pictures hold no example of '%s'", stills->label);
+    return true;
+}
+
+Stills *stills_gather(const StillsQuery *query, Error *error)
+{
+    Stills *stills = g_new0(Stills, 1);
+    stills->all = stills_new_array();
+    stills->sources = g_ptr_array_new_with_free_func(g_free);
+    if (!gather(stills, query, error) || !make_dataset(stills, error)) {
+        stills_free(stills);
+        return NULL;
+    }
+    g_ptr_array_add(stills->sources, NULL);
+    return stills;
+}
+
+const Dataset *stills_dataset(const Stills *stills)
+{
+    return &stills->dataset;
+}
+
+const char *stills_label(const Stills *stills)
+{
+    return stills->label;
+}
+
+const char *const *stills_sources(const Stills *stills)
+{
+    return (const char *const *)stills->sources->pdata;
+}
+
+float stills_height(const Stills *stills, float share)
+{
+    g_autoptr(GArray) heights = g_array_new(FALSE, FALSE, sizeof(float));
+    for (int i = 0; i < stills->dataset.count; i++) {
+        const Still *still = &stills->dataset.stills[i];
+        for (int k = 0; k < still->label_count; k++)
+            if (!still->labels[k].ignore)
+                g_array_append_val(heights, still->labels[k].box.h);
+    }
+    return quantile((float *)heights->data, (int)heights->len, share);
+}
+
+StillsCount stills_count(const Stills *stills)
+{
+    StillsCount count = {0};
+    for (int i = 0; i < stills->dataset.count; i++) {
+        const Still *still = &stills->dataset.stills[i];
+        count.labelled += still->label_count > 0;
+        count.negatives += still->label_count == 0;
+        for (int k = 0; k < still->label_count; k++)
+            count.examples += !still->labels[k].ignore;
+    }
+    return count;
+}
+
+void stills_free(Stills *stills)
+{
+    if (!stills)
+        return;
+    g_array_unref(stills->all);
+    g_ptr_array_unref(stills->sources);
+    g_free(stills->label);
+    g_free(stills);
+}

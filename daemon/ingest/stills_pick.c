@@ -1,0 +1,271 @@
+#include "daemon/ingest/stills_pick.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "daemon/ingest/picture.h"
+#include "daemon/ingest/source.h"
+
+/* An object is at least this many pixels each way, and has this share of it in the picture. */
+static const float MIN_SIDE = 4, MIN_INSIDE = 0.5F;
+
+/* A picture may differ this much from the size that its labels state before it counts as resized.
+ */
+static const float SIZE_TOLERANCE = 0.02F;
+
+static void still_clear(void *element)
+{
+    Still *still = element;
+    g_free(still->path);
+    g_free(still->labels);
+    picture_free(still->held);
+}
+
+GArray *stills_new_array(void)
+{
+    GArray *stills = g_array_new(FALSE, FALSE, sizeof(Still));
+    g_array_set_clear_func(stills, still_clear);
+    return stills;
+}
+
+static bool is_of_class(const LabelRow *row, const StillsPick *pick)
+{
+    return !row->class_name || strcmp(row->class_name, pick->label) == 0;
+}
+
+static bool is_in_span(int number, const StillsPick *pick)
+{
+    return number >= pick->first && (pick->last == 0 || number <= pick->last);
+}
+
+/* ---- One picture ---- */
+
+static Label in_pixels(const LabelRow *row, Box picture)
+{
+    Label label = row->label;
+    Box box = label.box;
+    if (row->relative)
+        label.box =
+            (Box){box.x * picture.w, box.y * picture.h, box.w * picture.w, box.h * picture.h};
+    return label;
+}
+
+static bool is_side(int stated, float side)
+{
+    return stated == 0 || fabsf((float)stated - side) <= SIZE_TOLERANCE * side;
+}
+
+static bool check_row(const LabelRow *row, Box picture, Error *error)
+{
+    if (!is_side(row->width, picture.w) || !is_side(row->height, picture.h))
+        return error_set(error, "%s: drawn on a picture of %dx%d, but it is %gx%g when upright",
+                         row->origin, row->width, row->height, picture.w, picture.h);
+    Box box = in_pixels(row, picture).box;
+    bool large = box.w >= MIN_SIDE && box.h >= MIN_SIDE;
+    if (row->label.ignore || (large && box_overlap(box, picture) >= MIN_INSIDE * box_area(box)))
+        return true;
+    return error_set(error, "%s: the box of %gx%g at %g,%g is %s its picture of %gx%g; %s",
+                     row->origin, box.w, box.h, box.x, box.y,
+                     large ? "mostly outside" : "too small to learn from in", picture.w, picture.h,
+                     row->relative ? "correct or remove it"
+                                   : "boxes are in pixels from the top left corner");
+}
+
+static bool check_rows(const GPtrArray *rows, Box picture, Error *error)
+{
+    for (guint i = 0; i < rows->len; i++)
+        if (!check_row(rows->pdata[i], picture, error))
+            return false;
+    return true;
+}
+
+static Still make_still(const char *path, const GPtrArray *rows, Box picture)
+{
+    Still still = {
+        .path = g_strdup(path), .labels = g_new(Label, rows->len), .label_count = (int)rows->len};
+    for (guint i = 0; i < rows->len; i++)
+        still.labels[i] = in_pixels(rows->pdata[i], picture);
+    return still;
+}
+
+/* ---- Rows by picture: a table from its number to an array of borrowed LabelRow ---- */
+
+static GHashTable *groups_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+static GPtrArray *group_of(GHashTable *groups, int number)
+{
+    return g_hash_table_lookup(groups, GINT_TO_POINTER(number));
+}
+
+static void group_add(GHashTable *groups, int number, LabelRow *row)
+{
+    if (!group_of(groups, number))
+        g_hash_table_insert(groups, GINT_TO_POINTER(number), g_ptr_array_new());
+    g_ptr_array_add(group_of(groups, number), row);
+}
+
+/* ---- A folder ---- */
+
+enum { AMBIGUOUS = -1 };
+
+/* From each picture's name, as `name_of` gives it, to its number. */
+static GHashTable *number_pictures(char **paths, char *(*name_of)(const char *path))
+{
+    GHashTable *numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int i = 0; paths[i]; i++) {
+        char *name = name_of(paths[i]);
+        int number = g_hash_table_contains(numbers, name) ? AMBIGUOUS : i + 1;
+        g_hash_table_insert(numbers, name, GINT_TO_POINTER(number));
+    }
+    return numbers;
+}
+
+static bool group_by_picture(const StillsSet *set, const StillsPick *pick, char **paths,
+                             GHashTable *groups, Error *error)
+{
+    g_autoptr(GHashTable) by_name = number_pictures(paths, g_path_get_basename);
+    g_autoptr(GHashTable) by_stem = number_pictures(paths, labels_stem);
+    int count = (int)g_strv_length(paths);
+    for (guint i = 0; i < set->rows->len; i++) {
+        LabelRow *row = &g_array_index(set->rows, LabelRow, i);
+        const char *name = row->image ? row->image : row->stem;
+        int number = row->frame;
+        if (name)
+            number = GPOINTER_TO_INT(g_hash_table_lookup(row->image ? by_name : by_stem, name));
+        if (number < 1)
+            return error_set(error, "%s: there is %s picture named '%s' in %s", row->origin,
+                             number == AMBIGUOUS ? "more than one" : "no", name, set->images);
+        if (!is_of_class(row, pick) || !is_in_span(number, pick))
+            continue;
+        if (number > count)
+            return error_set(error, "%s: there is no frame %d; %s has %d pictures", row->origin,
+                             number, set->images, count);
+        group_add(groups, number, row);
+    }
+    return true;
+}
+
+static bool add_picture(const char *path, const GPtrArray *rows, GArray *stills, Error *error)
+{
+    int width, height;
+    if (!picture_size(path, &width, &height, error))
+        return false;
+    Box picture = {0, 0, (float)width, (float)height};
+    if (!check_rows(rows, picture, error))
+        return false;
+    Still still = make_still(path, rows, picture);
+    g_array_append_val(stills, still);
+    return true;
+}
+
+static bool add_crop(char *path, GArray *stills, Error *error)
+{
+    LabelRow whole = {.origin = path, .label.box = {0, 0, 1, 1}, .relative = true};
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_ptr_array_add(rows, &whole);
+    return add_picture(path, rows, stills, error);
+}
+
+static bool pick_pictures(const StillsSet *set, const StillsPick *pick, GArray *stills,
+                          Error *error)
+{
+    g_auto(GStrv) paths = picture_list(set->images, error);
+    g_autoptr(GHashTable) groups = groups_new();
+    if (!paths || (set->rows && !group_by_picture(set, pick, paths, groups, error)))
+        return false;
+    for (int i = 0; paths[i]; i++) {
+        const GPtrArray *rows = group_of(groups, i + 1);
+        if (rows && !add_picture(paths[i], rows, stills, error))
+            return false;
+        if (!set->rows && is_in_span(i + 1, pick) && !add_crop(paths[i], stills, error))
+            return false;
+    }
+    return true;
+}
+
+/* ---- A video, whose frames are held in memory since the trainer asks for them in any order ----
+ */
+
+typedef struct {
+    const char *path;
+    GHashTable *groups; /* of the frames still to come */
+    double allowance;   /* bytes that each of them earns */
+    double credit;      /* earned and not spent; a frame is kept when it can be paid for */
+    GArray *stills;
+} Reel;
+
+static gboolean lacks_example(void *number G_GNUC_UNUSED, void *group, void *data G_GNUC_UNUSED)
+{
+    const GPtrArray *rows = group;
+    for (guint i = 0; i < rows->len; i++)
+        if (!((const LabelRow *)rows->pdata[i])->label.ignore)
+            return FALSE;
+    return TRUE;
+}
+
+static GHashTable *group_by_frame(const StillsSet *set, const StillsPick *pick)
+{
+    GHashTable *groups = groups_new();
+    for (guint i = 0; i < set->rows->len; i++) {
+        LabelRow *row = &g_array_index(set->rows, LabelRow, i);
+        if (is_of_class(row, pick) && is_in_span(row->frame, pick))
+            group_add(groups, row->frame, row);
+    }
+    g_hash_table_foreach_remove(groups, lacks_example, NULL);
+    return groups;
+}
+
+static bool offer_frame(Reel *reel, const Frame *frame, const GPtrArray *rows, Error *error)
+{
+    Box picture = {0, 0, (float)frame->y.width, (float)frame->y.height};
+    if (!check_rows(rows, picture, error))
+        return false;
+    double bytes = (double)picture_bytes(frame->y.width, frame->y.height);
+    reel->credit += reel->allowance;
+    if (reel->credit < bytes)
+        return true;
+    reel->credit -= bytes;
+    Still still = make_still(reel->path, rows, picture);
+    still.held = picture_copy(frame, error);
+    g_array_append_val(reel->stills, still);
+    return still.held != NULL;
+}
+
+static bool play(Reel *reel, Source *source, Error *error)
+{
+    for (int number = 1; g_hash_table_size(reel->groups) > 0; number++) {
+        SourceFrame next;
+        SourceStatus status = source_next(source, &next, error);
+        if (status == SOURCE_ENDED)
+            error_set(error, "%s: the labels go on after its last frame, %d", reel->path,
+                      number - 1);
+        if (status != SOURCE_FRAME)
+            return false;
+        const GPtrArray *rows = group_of(reel->groups, number);
+        bool taken = !rows || offer_frame(reel, &next.frame, rows, error);
+        source_frame_release(&next);
+        if (!taken)
+            return false;
+        g_hash_table_remove(reel->groups, GINT_TO_POINTER(number));
+    }
+    return true;
+}
+
+static bool pick_frames(const StillsSet *set, const StillsPick *pick, GArray *stills, Error *error)
+{
+    g_autoptr(GHashTable) groups = group_by_frame(set, pick);
+    double allowance = (double)pick->video_bytes / MAX(g_hash_table_size(groups), 1);
+    Reel reel = {.path = set->video, .groups = groups, .allowance = allowance, .stills = stills};
+    Source *source = source_open(&(SourceSettings){.location = set->video}, error);
+    bool played = source && play(&reel, source, error);
+    source_close(source);
+    return played;
+}
+
+bool stills_pick(const StillsSet *set, const StillsPick *pick, GArray *stills, Error *error)
+{
+    return (set->video ? pick_frames : pick_pictures)(set, pick, stills, error);
+}

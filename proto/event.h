@@ -1,0 +1,60 @@
+/* An event: one confirmed track, from when it was first reported until it was last seen. */
+#pragma once
+
+#include <glib.h>
+
+#include "proto/json.h"
+
+/* As 1896112800.250000-k3x9qa: the start, and six random characters against a stepping clock. */
+enum { EVENT_ID_SIZE = 32 };
+
+/* The best picture so far. */
+typedef struct {
+    GBytes *picture;   /* the whole frame as full-range JPEG, with nothing drawn; NULL for none */
+    GBytes *thumbnail; /* a square around the object; there whenever the picture is */
+    int64_t time;
+    Box box; /* where the object was then; set even when there is no picture */
+} Snapshot;
+
+/* One state of an event. Once made it is immutable and counted, so threads may share it. */
+typedef struct {
+    char id[EVENT_ID_SIZE];
+    const char *camera, *label; /* interned */
+    int track;
+    int64_t start, seen; /* first and latest sighting; never out of order */
+    bool ended;          /* and then `seen` is its end */
+    float confidence;    /* the highest so far */
+    float score;         /* the latest */
+    Box box;             /* the latest */
+    int width, height;   /* of the camera's frame */
+    bool stationary;
+    bool false_positive;  /* the operator said so */
+    char **zones;         /* those it has entered, in that order; ended by NULL, or NULL for none */
+    char **current_zones; /* likewise, those of them that it is in */
+    Snapshot snapshot;
+} Event;
+
+typedef enum { EVENT_NEW, EVENT_UPDATE, EVENT_END } EventChange;
+
+extern const char *const EVENT_CHANGE_NAMES[];
+
+/* What is announced of an event. A better snapshot has another `picture` pointer. */
+typedef struct {
+    EventChange change;
+    Event *before, *after; /* the same, if it is new */
+} Notice;
+
+/* Copies the draft's zones and keeps its pictures. */
+Event *event_new(const Event *draft);
+
+/* Both accept NULL. */
+Event *event_keep(Event *event);
+void event_release(Event *event);
+
+/* {"id", "camera", "label", "track", "start", "end", "confidence", "zones", "time", "box", "width",
+ * "height", "snapshot", "false_positive"}. The time and box are those of the snapshot, and the
+ * caller says whether there is one, since a list of events is read without its pictures. */
+json_t *event_to_json(const Event *event, bool has_snapshot);
+
+/* {"type", "event"} */
+json_t *notice_to_json(const Notice *notice);

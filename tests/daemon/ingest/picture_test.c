@@ -1,0 +1,109 @@
+#include "daemon/ingest/picture.h"
+
+#include <gdk-pixbuf/gdk-pixbuf.h>
+
+#include "tests/support/expect.h"
+#include "tests/support/scratch.h"
+
+TestSuite(picture, .init = scratch_enter, .fini = scratch_leave);
+
+static Error error;
+
+static void expect_flat(const Plane *plane, int width, int height, int value)
+{
+    cr_assert(plane->width == width && plane->height == height);
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            cr_assert_eq(plane_row(plane, y)[x], value, "%d is not %d", plane_row(plane, y)[x],
+                         value);
+}
+
+Test(picture, converts_odd_sizes_to_full_range_bt601)
+{
+    const struct {
+        uint32_t rgb;
+        int y, u, v;
+    } colours[] = {
+        {0x000000, 0, 128, 128}, {0xFFFFFF, 255, 128, 128}, {0xFF0000, 76, 85, 255},
+        {0x00FF00, 150, 44, 21}, {0x0000FF, 29, 255, 107},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(colours); i++) {
+        Picture *picture = picture_load(scratch_png("a.png", 5, 3, colours[i].rgb), &error);
+        cr_assert(picture, "%s", error.message);
+        const Frame *frame = picture_frame(picture);
+        cr_expect(frame->full_range);
+        expect_flat(&frame->y, 5, 3, colours[i].y);
+        expect_flat(&frame->u, 3, 2, colours[i].u);
+        expect_flat(&frame->v, 3, 2, colours[i].v);
+        picture_free(picture);
+    }
+}
+
+/* A JPEG of 32x16 whose left half is white, tagged to be turned a quarter clockwise. */
+static void write_sideways_jpeg(const char *path)
+{
+    static const char START[] = "\xFF\xD8"
+                                "\xFF\xE1\0\x22"
+                                "Exif\0\0MM\0\x2A\0\0\0\x08"
+                                "\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    g_autoptr(GdkPixbuf) whole = gdk_pixbuf_new(GDK_COLORSPACE_RGB, FALSE, 8, 32, 16);
+    g_autoptr(GdkPixbuf) left = gdk_pixbuf_new_subpixbuf(whole, 0, 0, 16, 16);
+    gdk_pixbuf_fill(whole, 0);
+    gdk_pixbuf_fill(left, 0xFFFFFFFF);
+    g_autofree char *jpeg = NULL;
+    gsize size;
+    cr_assert(gdk_pixbuf_save_to_buffer(whole, &jpeg, &size, "jpeg", NULL, NULL));
+
+    g_autoptr(GString) tagged = g_string_new_len(START, sizeof START - 1);
+    g_string_append_len(tagged, jpeg + 2, size - 2);
+    cr_assert(g_file_set_contents(path, tagged->str, tagged->len, NULL));
+}
+
+Test(picture, has_its_upright_size_in_its_header)
+{
+    int width, height;
+    write_sideways_jpeg("a.jpg");
+    cr_assert(picture_size("a.jpg", &width, &height, &error), "%s", error.message);
+    cr_expect(width == 16 && height == 32);
+    cr_assert(picture_size(scratch_png("b.png", 32, 16, 0), &width, &height, &error));
+    cr_expect(width == 32 && height == 16);
+}
+
+Test(picture, is_turned_upright)
+{
+    write_sideways_jpeg("a.jpg");
+    Picture *picture = picture_load("a.jpg", &error);
+    cr_assert(picture, "%s", error.message);
+    const Plane *luma = &picture_frame(picture)->y;
+    cr_assert(luma->width == 16 && luma->height == 32);
+    cr_expect(plane_row(luma, 4)[8] > 240 && plane_row(luma, 28)[8] < 15);
+    picture_free(picture);
+}
+
+Test(picture, says_why_it_cannot_be_loaded)
+{
+    cr_expect_null(picture_load("missing.png", &error));
+    expect_message(error, "missing.png: No such file");
+    cr_expect_null(picture_load(scratch_text("text.png", "words"), &error));
+    expect_message(error, "text.png: damaged");
+    cr_expect_null(picture_load(scratch_png("wide.png", FRAME_MAX_SIDE + 1, 1, 0), &error));
+    expect_message(error, "wide.png: 16385x1 is too large");
+}
+
+Test(picture, lists_only_pictures_and_in_byte_order)
+{
+    const char *const files[] = {"f/b2.png",    "f/é.jpeg", "f/b10.png",    "f/Z.JPG",
+                                 "f/._b10.png", "f/gt.txt", "f/d.png/a.png"};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        scratch_text(files[i], "");
+    g_auto(GStrv) paths = picture_list("f", &error);
+    cr_assert(paths, "%s", error.message);
+    g_autofree char *listed = g_strjoinv(" ", paths);
+    cr_expect_str_eq(listed, "f/Z.JPG f/b10.png f/b2.png f/é.jpeg");
+}
+
+Test(picture, does_not_list_a_folder_without_any)
+{
+    cr_expect_null(picture_list(".", &error));
+    expect_message(error, "no pictures");
+}
