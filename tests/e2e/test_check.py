@@ -55,7 +55,11 @@ def test_refuses_a_file_that_it_cannot_read(cli, config):
 def test_the_example_is_valid_and_shows_the_real_defaults(cli, config):
     assert cli.output("check", "--config", EXAMPLE).startswith("ok: 0 cameras")
 
-    shown = re.sub(r"(?m)^; (\[camera|(?!token_file|model)\w+ = )", r"\1", EXAMPLE.read_text())
+    shown = re.sub(
+        r"(?m)^; (\[camera|(?!\w*token_file|tls|model|camera|points|dwell)\w+ = )",
+        r"\1",
+        EXAMPLE.read_text(),
+    )
     config.write_text(shown)
     with_examples = cli.output("check", "--config", config)
     config.write_text("[camera porch]\nsource = rtsp://camera.local/stream\n")
