@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <gio/gio.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,20 +126,96 @@ static bool check_header(const char *path, Error *error)
     return true;
 }
 
-Picture *picture_load(const char *path, Error *error)
+/* What the header claims, and what it may. */
+typedef struct {
+    int width, height;
+    int64_t max_pixels;
+} Claim;
+
+static bool is_excessive(const Claim *claim)
 {
-    if (!check_header(path, error))
+    return MAX(claim->width, claim->height) > FRAME_MAX_SIDE ||
+           (int64_t)claim->width * claim->height > claim->max_pixels;
+}
+
+/* A loader that is asked for an empty picture gives up before it allocates one. */
+static void on_size_known(GdkPixbufLoader *loader, int width, int height, void *data)
+{
+    Claim *claim = data;
+    claim->width = width;
+    claim->height = height;
+    if (is_excessive(claim))
+        gdk_pixbuf_loader_set_size(loader, 0, 0);
+}
+
+static Picture *decode(GdkPixbufLoader *loader, GBytes *bytes, int64_t max_pixels, Error *error)
+{
+    Claim claim = {.max_pixels = max_pixels};
+    g_signal_connect(loader, "size-prepared", G_CALLBACK(on_size_known), &claim);
+    bool written = gdk_pixbuf_loader_write_bytes(loader, bytes, NULL);
+    bool whole = gdk_pixbuf_loader_close(loader, NULL) && written;
+    GdkPixbuf *stored = gdk_pixbuf_loader_get_pixbuf(loader);
+    if (is_excessive(&claim)) {
+        error_set(error,
+                  "%dx%d is too large; a picture may have at most %" PRId64
+                  " pixels, and %d a side",
+                  claim.width, claim.height, max_pixels, FRAME_MAX_SIDE);
         return NULL;
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GdkPixbuf) stored = gdk_pixbuf_new_from_file(path, &cause);
-    if (!stored) {
-        error_set(error, "%s: %s", path, cause->message);
+    }
+    if (!whole || !stored) {
+        error_set(error, "the picture is damaged");
         return NULL;
     }
     g_autoptr(GdkPixbuf) upright = gdk_pixbuf_apply_embedded_orientation(stored);
     Picture *picture = upright ? convert(upright) : NULL;
     if (!picture)
         error_no_memory(error);
+    return picture;
+}
+
+/* The gdk-pixbuf name of a format that is fit for strangers' pictures, or NULL. */
+static const char *plain_format(GBytes *bytes)
+{
+    static const struct {
+        const char *name, *magic;
+    } FORMATS[] = {{"jpeg", "\xFF\xD8\xFF"}, {"png", "\x89PNG"}, {"bmp", "BM"}};
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
+        size_t length = strlen(FORMATS[i].magic);
+        if (size > length && memcmp(data, FORMATS[i].magic, length) == 0)
+            return FORMATS[i].name;
+    }
+    return NULL;
+}
+
+Picture *picture_decode(GBytes *bytes, int64_t max_pixels, Error *error)
+{
+    const char *format = plain_format(bytes);
+    g_autoptr(GdkPixbufLoader) loader =
+        format ? gdk_pixbuf_loader_new_with_type(format, NULL) : NULL;
+    if (!loader) {
+        error_set(error, "not a JPEG, PNG or BMP picture");
+        return NULL;
+    }
+    return decode(loader, bytes, max_pixels, error);
+}
+
+Picture *picture_load(const char *path, Error *error)
+{
+    if (!check_header(path, error))
+        return NULL;
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) bytes = g_file_load_bytes(file, NULL, NULL, &cause);
+    if (!bytes) {
+        error_set(error, "%s", cause->message);
+        return NULL;
+    }
+    g_autoptr(GdkPixbufLoader) loader = gdk_pixbuf_loader_new();
+    Picture *picture = decode(loader, bytes, (int64_t)FRAME_MAX_SIDE * FRAME_MAX_SIDE, error);
+    if (!picture)
+        error_prefix(error, "%s", path);
     return picture;
 }
 

@@ -1,6 +1,8 @@
 /* Still images as frames. Every function may be called from any thread. */
 #pragma once
 
+#include <glib.h>
+
 #include "detector/error.h"
 #include "detector/frame.h"
 
@@ -9,6 +11,10 @@ typedef struct Picture Picture;
 /* Decodes any format that gdk-pixbuf knows, turned upright as its EXIF tag says, to full-range
  * BT.601. Transparency is ignored. A side over FRAME_MAX_SIDE is refused from the header alone. */
 Picture *picture_load(const char *path, Error *error);
+
+/* The same for bytes from anyone, which must be JPEG, PNG or BMP. A picture of over `max_pixels` is
+ * refused from its header alone. */
+Picture *picture_decode(GBytes *bytes, int64_t max_pixels, Error *error);
 
 /* The size that picture_load would give. Reading stops once the header is past. */
 bool picture_size(const char *path, int *width, int *height, Error *error);

@@ -90,6 +90,38 @@ Test(picture, says_why_it_cannot_be_loaded)
     expect_message(error, "wide.png: 16385x1 is too large");
 }
 
+static Picture *decode_file(const char *path, int64_t max_pixels)
+{
+    char *contents;
+    gsize size;
+    cr_assert(g_file_get_contents(path, &contents, &size, NULL));
+    g_autoptr(GBytes) bytes = g_bytes_new_take(contents, size);
+    return picture_decode(bytes, max_pixels, &error);
+}
+
+Test(picture, is_decoded_from_bytes_up_to_a_limit)
+{
+    write_sideways_jpeg("a.jpg");
+    const char *const paths[] = {"a.jpg", scratch_png("b.png", 32, 16, 0)};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        Picture *picture = decode_file(paths[i], 512);
+        cr_expect(picture, "%s", error.message);
+        picture_free(picture);
+        cr_expect_null(decode_file(paths[i], 511));
+        expect_message(error, "32x16 is too large");
+    }
+}
+
+Test(picture, is_not_decoded_from_bytes_of_other_formats)
+{
+    const char *svg = "<svg xmlns='http://www.w3.org/2000/svg' width='8' height='8'/>";
+    cr_expect_null(decode_file(scratch_text("a.svg", svg), 512));
+    expect_message(error, "not a JPEG");
+    cr_expect_null(decode_file(scratch_text("empty", ""), 512));
+    cr_expect_null(decode_file(scratch_text("a.bmp", "BMX bikes"), 512));
+    expect_message(error, "damaged");
+}
+
 Test(picture, lists_only_pictures_and_in_byte_order)
 {
     const char *const files[] = {"f/b2.png",    "f/é.jpeg", "f/b10.png",    "f/Z.JPG",
