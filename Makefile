@@ -27,16 +27,17 @@ LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
 FOLDERS := detector learner tracker proto config daemon daemon/*
-LIBRARY_OBJECTS := $(call objects,$(FOLDERS))
+ASSETS := $(sort $(wildcard daemon/page/* proto/openapi.json))
+LIBRARY_OBJECTS := $(call objects,$(FOLDERS)) $(BUILD)/obj/bundle.o
 CLI_OBJECTS := $(call objects,cli)
-UNIT_OBJECTS := $(call objects,$(addprefix tests/,$(FOLDERS)))
+UNIT_OBJECTS := $(call objects,$(addprefix tests/,$(FOLDERS) fuzz))
 SUPPORT_OBJECTS := $(call objects,tests/support)
 RACE_OBJECTS := $(call objects,tests/race)
 EXPERIMENT_OBJECTS := $(call objects,bench)
 CROSS_OBJECTS := $(call objects,tests/cross) $(BUILD)/obj/tests/detector/kernel_trials.o \
                  $(filter $(BUILD)/obj/detector/kernels%,$(LIBRARY_OBJECTS))
 
-.PHONY: all tests bench clean print-flags
+.PHONY: all tests bench clean print-flags FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/egret
@@ -67,6 +68,21 @@ $(BUILD)/kernel-test: $(CROSS_OBJECTS)
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
+
+# The list is rewritten only when it differs, which is how make learns that an asset came or went.
+$(BUILD)/bundle.xml: FORCE
+	@mkdir -p $(@D)
+	@printf '%s\n' '<gresources><gresource prefix="/egret">' \
+	    $(foreach asset,$(ASSETS),'<file alias="$(notdir $(asset))">$(asset)</file>') \
+	    '</gresource></gresources>' >$@.new
+	@cmp -s $@.new $@ && $(RM) $@.new || mv $@.new $@
+
+$(BUILD)/bundle.c: $(BUILD)/bundle.xml $(ASSETS)
+	glib-compile-resources --generate-source --internal --c-name=bundle --target=$@ $<
+
+$(BUILD)/obj/bundle.o: $(BUILD)/bundle.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
 
 # Only these files may use wider instructions; detector/kernels.c picks among them at run time.
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
