@@ -46,6 +46,10 @@ install_packages() {
     as_root apt-get update -qq >&2
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+    # Debian starts a broker with the package, but the tests run their own.
+    if [[ " ${missing[*]} " == *" mosquitto "* && -d /run/systemd/system ]]; then
+        as_root systemctl disable --now mosquitto.service
+    fi
 }
 
 # Takes make's arguments.
