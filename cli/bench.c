@@ -219,10 +219,21 @@ static Status run(Words operands, Error *error)
     return done ? STATUS_DONE : STATUS_FAILED;
 }
 
+static const Example EXAMPLES[] = {
+    {"With no footage at hand", "egret bench"},
+    {"With your camera, and people from 80 pixels tall",
+     "egret bench rtsp://camera.local/stream --min-height 80"},
+    {0},
+};
+
 const Command BENCH_COMMAND = {
     .name = "bench",
     .operands = "[INPUT]",
     .summary = "Time each stage, and say how many such cameras this machine can carry",
+    .details = "It runs one camera as the daemon would, learning included. INPUT is anything that "
+               "detect reads; without it, the scene is made up and decoding is not counted. "
+               "Measure on an idle machine.",
+    .examples = EXAMPLES,
     .max_operands = 1,
     .options = OPTIONS,
     .run = run,

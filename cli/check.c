@@ -37,9 +37,17 @@ static Status check(Words operands, Error *error)
     return STATUS_DONE;
 }
 
+static const Example EXAMPLES[] = {
+    {"Before restarting or reloading the service", "egret check --config /etc/egret/egret.conf"},
+    {0},
+};
+
 const Command CHECK_COMMAND = {
     .name = "check",
     .summary = "Check a configuration, and start nothing",
+    .details = "It prints what it understood, so that a slip which is still valid can be seen. No "
+               "camera is contacted.",
+    .examples = EXAMPLES,
     .options = OPTIONS,
     .run = check,
 };

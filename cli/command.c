@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "cli/help.h"
+
 /* What getopt_long returns, apart from letters. */
 enum {
     CODE_OPERAND = 1,
@@ -126,23 +128,10 @@ static bool check_complete(const Parser *parser, Error *error)
     return true;
 }
 
-static char *compose_help(const Parser *parser)
-{
-    const Command *command = parser->command;
-    GString *help = g_string_new(NULL);
-    g_string_printf(help, "Usage: egret %s%s", command->name, command->options ? " [OPTIONS]" : "");
-    if (command->operands)
-        g_string_append_printf(help, " %s", command->operands);
-    g_string_append_printf(help, "\n%s\n%s", command->summary, command->options ? "\n" : "");
-    for (int i = 0; i < parser->option_count; i++)
-        option_describe(&command->options[i], help);
-    return g_string_free(help, FALSE);
-}
-
 Status command_run(const Command *command, int argc, char **argv, Error *error)
 {
     Parser parser = parser_start(command);
-    g_autofree char *help = compose_help(&parser); /* while the targets hold the defaults */
+    g_autofree char *help = help_for_command(command); /* while the targets hold the defaults */
 
     Status status = STATUS_USAGE;
     bool understood = read_arguments(&parser, argc, argv, error);

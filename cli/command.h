@@ -1,5 +1,5 @@
 /* A subcommand is a Command in a file of its own, listed in main.c. Its options are one table,
- * which parsing and --help both follow.
+ * which parsing, --help and the man page all follow.
  *
  * egret never calls setlocale, so numbers are read and written with a point everywhere, and paths
  * pass through as the bytes that they are. */
@@ -15,9 +15,15 @@ typedef enum {
 } Status;
 
 typedef struct {
+    const char *purpose, *line;
+} Example;
+
+typedef struct {
     const char *name;
-    const char *operands; /* for --help, such as "TRUTH DETECTIONS"; NULL if it takes none */
-    const char *summary;
+    const char *operands;    /* for --help, such as "TRUTH DETECTIONS"; NULL if it takes none */
+    const char *summary;     /* one line, without a full stop */
+    const char *details;     /* a paragraph */
+    const Example *examples; /* ended by one with no line */
     int min_operands, max_operands;
     const Option *options; /* ended by an option with no name; NULL if it has none */
     /* Called once the options are in their targets. Unless it returns STATUS_DONE it fills the

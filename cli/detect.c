@@ -183,10 +183,22 @@ static Status run(Words operands, Error *error)
     return done ? STATUS_DONE : STATUS_FAILED;
 }
 
+static const Example EXAMPLES[] = {
+    {"See what it finds", "egret detect porch.mp4 --annotate seen.mp4 -o found.jsonl"},
+    {"The same for one picture", "egret detect street.jpg --annotate seen.jpg"},
+    {"Learn a scene, and keep what was learned",
+     "egret detect porch.mp4 --learn --export porch.model -o found.jsonl"},
+    {0},
+};
+
 const Command DETECT_COMMAND = {
     .name = "detect",
     .operands = "INPUT",
     .summary = "Find people in a video, a stream, an image or a folder of images",
+    .details =
+        "INPUT is a file, a folder, or an rtsp://, http:// or v4l2:// URL. Each frame gives a line "
+        "of JSON, with boxes in pixels from the top left corner. Ctrl-C ends a stream.",
+    .examples = EXAMPLES,
     .min_operands = 1,
     .max_operands = 1,
     .options = OPTIONS,

@@ -89,10 +89,20 @@ static Status run(Words operands, Error *error)
     return evaluate(operands.items[0], operands.items[1], error) ? STATUS_DONE : STATUS_FAILED;
 }
 
+static const Example EXAMPLES[] = {
+    {"Keep every candidate, which the miss rate needs",
+     "egret detect images --threshold 0 --format mot -o found.txt"},
+    {"Score them, and draw the curve", "egret eval gt.txt found.txt --plot curve.svg"},
+    {0},
+};
+
 const Command EVAL_COMMAND = {
     .name = "eval",
     .operands = "TRUTH DETECTIONS",
     .summary = "Score detections or tracks against the truth, both in MOT format",
+    .details = "It prints one JSON object of percentages: the log-average miss rate by the Caltech "
+               "protocol, average precision and, if both files have track numbers, MOTA and IDF1.",
+    .examples = EXAMPLES,
     .min_operands = 2,
     .max_operands = 2,
     .options = OPTIONS,

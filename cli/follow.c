@@ -116,10 +116,19 @@ static Status run(Words operands, Error *error)
     return done ? STATUS_DONE : STATUS_FAILED;
 }
 
+static const Example EXAMPLES[] = {
+    {"Follow what starts at 205,151, and see it",
+     "egret follow walk.mp4 --box 205,151,17,50 --annotate seen.mp4"},
+    {0},
+};
+
 const Command FOLLOW_COMMAND = {
     .name = "follow",
     .operands = "INPUT",
     .summary = "Follow one object of any kind from its box in the first frame",
+    .details = "It needs no model. INPUT is anything that detect reads. While the object is lost, "
+               "a frame has the best guess and confidence 0.",
+    .examples = EXAMPLES,
     .min_operands = 1,
     .max_operands = 1,
     .options = OPTIONS,

@@ -3,29 +3,40 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/manual.h"
 #include "cli/output.h"
+#include "proto/version.h"
 
 static const Command *const COMMANDS[] = {
-    &SERVE_COMMAND, &CHECK_COMMAND,  &DETECT_COMMAND, &TRAIN_COMMAND,
-    &EVAL_COMMAND,  &FOLLOW_COMMAND, &MODEL_COMMAND,  &BENCH_COMMAND,
+    &SERVE_COMMAND,  &CHECK_COMMAND, &DETECT_COMMAND, &TRAIN_COMMAND, &EVAL_COMMAND,
+    &FOLLOW_COMMAND, &MODEL_COMMAND, &BENCH_COMMAND,  NULL,
 };
 
-static void print_help(void)
+/* Prints what the word asks for, if it asks about the program as a whole. */
+static bool answer_question(const char *word)
 {
-    puts("Usage: egret COMMAND [OPTIONS]\n"
-         "Detect people on a CPU, and learn each camera.\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        printf("  %-8s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
-    puts("\n'egret COMMAND --help' lists a command's options.");
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word)) {
+        g_autofree char *help = help_overview(COMMANDS);
+        fputs(help, stdout);
+    } else if (strcmp(word, "--version") == 0) {
+        puts("egret " EGRET_VERSION);
+    } else if (strcmp(word, "--man") == 0) {
+        manual_print(COMMANDS);
+    } else {
+        return false;
+    }
+    return true;
 }
 
-static const Command *find_command(const char *name)
+/* The first argument is the command's name. */
+static Status run_command(int argc, char **argv, Error *error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        if (strcmp(COMMANDS[i]->name, name) == 0)
-            return COMMANDS[i];
-    return NULL;
+    for (const Command *const *command = COMMANDS; *command; command++)
+        if (strcmp((*command)->name, argv[0]) == 0)
+            return command_run(*command, argc, argv, error);
+    error_set(error, "unknown command '%s'; see 'egret --help'", argv[0]);
+    return STATUS_USAGE;
 }
 
 static Status dispatch(int argc, char **argv, Error *error)
@@ -34,16 +45,9 @@ static Status dispatch(int argc, char **argv, Error *error)
         error_set(error, "no command given; see 'egret --help'");
         return STATUS_USAGE;
     }
-    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
-        print_help();
-        return STATUS_DONE;
-    }
-    const Command *command = find_command(argv[1]);
-    if (!command) {
-        error_set(error, "unknown command '%s'; see 'egret --help'", argv[1]);
-        return STATUS_USAGE;
-    }
-    return command_run(command, argc - 1, argv + 1, error);
+    if (argc > 2 && strcmp(argv[1], "help") == 0)
+        return run_command(2, (char *[]){argv[2], "--help", NULL}, error);
+    return answer_question(argv[1]) ? STATUS_DONE : run_command(argc - 1, argv + 1, error);
 }
 
 int main(int argc, char **argv)

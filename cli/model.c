@@ -37,10 +37,17 @@ static Status run(Words operands, Error *error)
     return STATUS_DONE;
 }
 
+static const Example EXAMPLES[] = {
+    {"See its class and the smallest object that it can find", "egret model car.model"},
+    {0},
+};
+
 const Command MODEL_COMMAND = {
     .name = "model",
     .operands = "MODEL",
     .summary = "Check a model file and say what is in it",
+    .details = "A file that is foreign, damaged, of another format or inconsistent is refused.",
+    .examples = EXAMPLES,
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

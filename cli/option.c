@@ -4,8 +4,6 @@
 
 #include "config/number.h"
 
-enum { HELP_COLUMN = 24 };
-
 void words_add(Words *words, const char *word)
 {
     words->items = g_renew(const char *, words->items, words->count + 1);
@@ -81,9 +79,9 @@ bool option_is_missing(const Option *option)
     return option->required && (option->list ? option->list->count == 0 : !*option->text);
 }
 
-static void describe_form(const Option *option, GString *help)
+char *option_form(const Option *option)
 {
-    g_autoptr(GString) form = g_string_new(NULL);
+    GString *form = g_string_new(NULL);
     if (option->letter)
         g_string_append_printf(form, "-%c, ", option->letter);
     g_string_append_printf(form, "--%s", option->name);
@@ -93,7 +91,7 @@ static void describe_form(const Option *option, GString *help)
     } else if (!option->flag) {
         g_string_append_printf(form, " %s%s", option->placeholder, option->list ? "..." : "");
     }
-    g_string_append_printf(help, "  %-*s ", HELP_COLUMN, form->str);
+    return g_string_free(form, FALSE);
 }
 
 static void describe_default(const Option *option, GString *help)
@@ -110,10 +108,9 @@ static void describe_default(const Option *option, GString *help)
         g_string_append_printf(help, " (default %s)", *option->text);
 }
 
-void option_describe(const Option *option, GString *help)
+char *option_meaning(const Option *option)
 {
-    describe_form(option, help);
-    g_string_append(help, option->help);
-    describe_default(option, help);
-    g_string_append_c(help, '\n');
+    GString *meaning = g_string_new(option->help);
+    describe_default(option, meaning);
+    return g_string_free(meaning, FALSE);
 }

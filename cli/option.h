@@ -40,5 +40,6 @@ bool option_set(const Option *option, const char *value, Error *error);
 /* Whether it is required and was not given. */
 bool option_is_missing(const Option *option);
 
-/* Appends its line of --help. */
-void option_describe(const Option *option, GString *help);
+/* For --help and the man page; g_free them. */
+char *option_form(const Option *option);    /* such as "-o, --output FILE" */
+char *option_meaning(const Option *option); /* with the default */

@@ -86,10 +86,20 @@ static Status serve(Words operands, Error *error)
     return succeeded ? STATUS_DONE : STATUS_FAILED;
 }
 
+static const Example EXAMPLES[] = {
+    {"Try one camera, with every setting at its default", "egret serve rtsp://camera.local/stream"},
+    {"Run the cameras of a configuration", "egret serve --config egret.conf"},
+    {0},
+};
+
 const Command SERVE_COMMAND = {
     .name = "serve",
     .operands = "[SOURCE...]",
     .summary = "Run the daemon; bare sources become cam1, cam2 and so on",
+    .details = "A source is a video file or an rtsp://, http:// or v4l2:// URL. The log gives the "
+               "address of the web page and the API, and says where the token is. SIGTERM or "
+               "Ctrl-C stops the daemon.",
+    .examples = EXAMPLES,
     .max_operands = INT_MAX,
     .options = OPTIONS,
     .run = serve,

@@ -135,9 +135,19 @@ static Status run(Words operands G_GNUC_UNUSED, Error *error)
     return saved ? STATUS_DONE : STATUS_FAILED;
 }
 
+static const Example EXAMPLES[] = {
+    {"Learn one class of a labelled folder",
+     "egret train --data yard --negatives empty --label car -o car.model"},
+    {"Then use the model", "egret detect street.mp4 --model car.model --min-height 20"},
+    {0},
+};
+
 const Command TRAIN_COMMAND = {
     .name = "train",
     .summary = "Train a model of any class from labelled pictures",
+    .details = "It needs at least 12 labelled objects and wants hundreds, with about as many "
+               "pictures that lack the class. It takes a minute or two on two cores.",
+    .examples = EXAMPLES,
     .options = OPTIONS,
     .run = run,
 };

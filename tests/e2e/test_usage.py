@@ -1,20 +1,43 @@
 """Help, and command lines that are wrong."""
 
+import re
 import shlex
+import subprocess
+from pathlib import Path
 
 import pytest
+
+MANUAL = Path(__file__).resolve().parents[2] / "docs/egret.1"
 
 
 @pytest.mark.parametrize(
     "command", ["serve", "check", "detect", "train", "eval", "follow", "model", "bench"]
 )
-def test_every_command_is_listed_and_has_help(cli, command):
+def test_every_command_has_help_with_examples_that_parse(cli, command):
     assert f"\n  {command} " in cli.output("--help")
-    assert cli.output(command, "--help").startswith(f"Usage: egret {command}")
+    text = cli.output(command, "--help")
+    assert text.startswith(f"Usage: egret {command}") and text == cli.output("help", command)
+    assert max(map(len, text.splitlines())) <= 80
+
+    examples = [shlex.split(line) for line in re.findall(r"^  egret (.*)", text, re.MULTILINE)]
+    assert command in [words[0] for words in examples]
+    for words in examples:  # a fault in what comes before --help would be reported instead
+        assert cli.output(*words, "--help").startswith("Usage:")
 
 
 def test_help_shows_defaults_and_not_what_was_given(cli):
     assert "(default 50)" in cli.output("detect", "--min-height", 80, "-h")
+
+
+def test_the_man_page_is_current_and_has_the_version(cli):
+    assert MANUAL.read_text() == cli.output("--man"), "run: build/egret --man > docs/egret.1"
+    version = cli.output("--version")
+    assert re.fullmatch(r"egret \d+\.\d+\.\d+\n", version) and version.strip() in MANUAL.read_text()
+
+
+def test_the_man_page_formats_without_a_warning():
+    result = subprocess.run(["mandoc", "-Tlint", MANUAL], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (0, "")
 
 
 @pytest.mark.parametrize(
