@@ -35,7 +35,7 @@ Fleet *fleet_new(Herald *herald, uv_async_t *wake, Error *error)
     fleet->leaving = g_ptr_array_new();
     fleet->pool = hot_pool_new((int)uv_available_parallelism(), error);
     if (fleet->pool)
-        fleet->learner = learner_thread_new(wake, error);
+        fleet->learner = learner_thread_new(fleet->pool, wake, error);
     if (fleet->learner)
         return fleet;
     fleet_free(fleet);

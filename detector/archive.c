@@ -7,8 +7,13 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "detector/courtesy.h"
+
 /* Far above what egret writes; keeps a hostile header from claiming all memory. */
 enum { MAX_BODY = 256 << 20 };
+
+/* Bytes deflated between chances to give way. */
+enum { PIECE = 2048 };
 
 typedef struct {
     char magic[8];
@@ -19,27 +24,39 @@ typedef struct {
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(Header) == 24, "the layout");
 
-static uint8_t *join(const Section *sections, int count, size_t *size)
+/* The stream has room for all that it will write. */
+static bool deflate_section(z_stream *stream, Section section)
 {
-    *size = 0;
-    for (int s = 0; s < count; s++)
-        *size += sections[s].size;
-    uint8_t *body = malloc(*size + 1), *end = body;
-    for (int s = 0; body && s < count; s++) {
-        if (sections[s].size > 0)
-            end = mempcpy(end, sections[s].data, sections[s].size);
+    for (size_t at = 0; at < section.size; at += PIECE) {
+        give_way();
+        stream->next_in = (Bytef *)section.data + at;
+        stream->avail_in = (uInt)MIN(PIECE, section.size - at);
+        if (deflate(stream, Z_NO_FLUSH) != Z_OK)
+            return false;
     }
-    return body;
+    return true;
+}
+
+static bool deflate_all(const Section *sections, int count, void *packed, uLong *packed_size)
+{
+    z_stream stream = {.next_out = packed, .avail_out = (uInt)*packed_size};
+    bool done = deflateInit(&stream, Z_DEFAULT_COMPRESSION) == Z_OK;
+    for (int s = 0; done && s < count; s++)
+        done = deflate_section(&stream, sections[s]);
+    done = done && deflate(&stream, Z_FINISH) == Z_STREAM_END;
+    *packed_size = stream.total_out;
+    deflateEnd(&stream);
+    return done;
 }
 
 Packed archive_pack(const ArchiveKind *kind, const Section *sections, int count)
 {
-    size_t size;
-    uint8_t *body = join(sections, count, &size);
-    uLongf packed_size = compressBound(size);
+    size_t size = 0;
+    for (int s = 0; s < count; s++)
+        size += sections[s].size;
+    uLong packed_size = compressBound(size);
     Header *file = malloc(sizeof *file + packed_size);
-    bool done = body && file && compress((Bytef *)(file + 1), &packed_size, body, size) == Z_OK;
-    free(body);
+    bool done = file && deflate_all(sections, count, file + 1, &packed_size);
     if (!done) {
         free(file);
         return (Packed){0};

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "detector/courtesy.h"
 #include "learner/statistics.h"
 
 /* Recall at any one threshold is mostly noise from the few anchors that lie near it. */
@@ -18,6 +19,7 @@ bool anchors_examine(const Model *model, const Cascade *cascade, Examination *ex
 
     double sum = 0;
     for (int i = 0; i < background->count; i++) {
+        give_way();
         scores[i] = (float)cascade_score(cascade, samples_at(background, i), NULL);
         sum += scores[i];
     }
@@ -30,6 +32,7 @@ bool anchors_examine(const Model *model, const Cascade *cascade, Examination *ex
     int found = 0;
     sum = 0;
     for (int i = 0; i < objects->count; i++) {
+        give_way();
         bool passed;
         int score = cascade_score(cascade, samples_at(objects, i), &passed);
         for (int b = 0; b < BARS; b++)

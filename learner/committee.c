@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "detector/courtesy.h"
 #include "detector/numbers.h"
 #include "learner/gob.h"
 #include "learner/online.h"
@@ -16,8 +17,10 @@ static const float HALF_STEP_BATCH = 500;
 float *cases_priors(const Cascade *front, const Samples *samples)
 {
     float *priors = calloc((size_t)samples->count + 1, sizeof *priors);
-    for (int i = 0; priors && front && i < samples->count; i++)
+    for (int i = 0; priors && front && i < samples->count; i++) {
+        give_way();
         priors[i] = cascade_appraise(front, samples_at(samples, i));
+    }
     return priors;
 }
 
@@ -61,6 +64,7 @@ static void judge_by_stumps(const Member *member, float voice, Cases cases, Side
     selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
     float say = voice / hypotheses_weight(hypotheses, SELECTORS);
     for (int i = 0; i < cases.samples->count; i++) {
+        give_way();
         float margin = hypotheses_vote(hypotheses, SELECTORS, samples_at(cases.samples, i));
         opinions[i] = side_of(cases.priors[i] + say * margin);
     }
@@ -70,8 +74,10 @@ static void judge_by_stumps(const Member *member, float voice, Cases cases, Side
 static bool judge_by_blocks(const Committee *committee, const Samples *samples, Side *opinions)
 {
     Verifier *verifier = verifier_new(committee->blocks, committee->window);
-    for (int i = 0; verifier && i < samples->count; i++)
+    for (int i = 0; verifier && i < samples->count; i++) {
+        give_way();
         opinions[i] = side_of(verifier_score(verifier, samples_at(samples, i)));
+    }
     bool done = verifier != NULL;
     verifier_free(verifier);
     return done;
@@ -102,8 +108,10 @@ static bool teach_blocks(Committee *committee, const Samples *samples, const Rul
     Specimens specimens;
     bool ready = specimens_init(&specimens, committee->window, count);
     if (ready) {
-        for (int n = 0; n < count; n++)
+        for (int n = 0; n < count; n++) {
+            give_way();
             specimens_add(&specimens, samples_at(samples, rulings[n].index), rulings[n].side);
+        }
         float step = (float)count / ((float)count + HALF_STEP_BATCH);
         GobSettings settings = {.width = committee->window->width,
                                 .height = committee->window->height,
@@ -127,6 +135,7 @@ bool committee_teach(Committee *committee, int seat, Cases cases, const Ruling *
 
     for (const Ruling *ruling = rulings; ruling < rulings + count && !is_cancelled(cancel);
          ruling++) {
+        give_way();
         /* Boosting carries on from the prior: a sample matters by how much that doubted its side.
          */
         float doubt = logistic(-side_sign(ruling->side) * cases.priors[ruling->index]);

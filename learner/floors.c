@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "detector/courtesy.h"
 #include "detector/numbers.h"
 #include "learner/statistics.h"
 
@@ -16,6 +17,7 @@ typedef struct {
 static void add_votes(Remaining *remaining, const Tree *trees, int count)
 {
     for (int i = 0; i < remaining->count; i++) {
+        give_way();
         const uint8_t *sample = samples_at(remaining->objects, remaining->indices[i]);
         int sum = 0;
         for (int t = 0; t < count; t++)
@@ -46,8 +48,10 @@ static void drop_below(Remaining *remaining, int floor)
 static void prune(Remaining *remaining, Layer *layers, int first, int count, const Tree *trees,
                   Pruning pruning)
 {
-    add_votes(remaining, trees, layers[count - 1].end);
-    drop_below(remaining, score_at(remaining, pruning.hopeless));
+    if (pruning.hopeless > 0) {
+        add_votes(remaining, trees, layers[count - 1].end);
+        drop_below(remaining, score_at(remaining, pruning.hopeless));
+    }
     for (int i = 0; i < remaining->count; i++)
         remaining->scores[i] = 0;
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "detector/courtesy.h"
 #include "detector/numbers.h"
 #include "learner/gentle.h"
 #include "learner/lda.h"
@@ -131,6 +132,7 @@ static void boost(Block *blocks, int count, const Descent *descent)
 {
     gentle_reweigh(NULL, descent->specimens, descent->count);
     for (Block *block = blocks; block < blocks + count; block++) {
+        give_way();
         descend(block, descent);
         gentle_reweigh_partly(block, descent->reweighing, descent->specimens, descent->count);
     }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "detector/courtesy.h"
 #include "detector/numbers.h"
 
 /* Each of three rows of stumps learns its own random share of the samples, so that they keep
@@ -20,6 +21,7 @@ static bool deal(const Evidence *evidence, Trial *trial, Samples *samples, Side 
 {
     int longest = max_int(evidence->of[BACKGROUND]->count, evidence->of[OBJECT]->count);
     for (int n = 0; n < SIDES * longest; n++) {
+        give_way();
         Side side = n % SIDES;
         if (n / SIDES >= evidence->of[side]->count)
             continue;

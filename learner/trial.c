@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "detector/courtesy.h"
+
 Trial trial_start(const Window *window)
 {
     Samples empty = {.size = evidence_size(window)};
@@ -40,6 +42,7 @@ float trial_loss(const Trial *trial, const Lore *lore)
     for (Side side = BACKGROUND; side < SIDES; side++) {
         const Samples *samples = &trial->held[side];
         for (int i = 0; i < samples->count; i++) {
+            give_way();
             uint8_t *sample = samples_at(samples, i);
             float odds =
                 cascade_appraise(lore->cascade, sample) +

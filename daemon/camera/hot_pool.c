@@ -10,6 +10,8 @@ typedef struct {
 } Worker;
 
 struct HotPool {
+    atomic_int frames; /* waiting or in analysis; the learner reads it without the lock */
+
     /* Guards the rest, and the lanes. It is held only to move frames and pointers. */
     pthread_mutex_t lock;
     pthread_cond_t work_arrived, work_done;
@@ -48,6 +50,7 @@ static void serve_lane(Worker *worker, Lane *lane)
 
     lane->work(lane->data, worker->scanner, frame);
     still_release(frame);
+    atomic_fetch_sub(&pool->frames, 1);
 
     pthread_mutex_lock(&pool->lock);
     worker->busy_since = 0;
@@ -135,6 +138,11 @@ double hot_pool_busy_seconds(HotPool *pool)
     return (double)(now - earliest) / G_TIME_SPAN_SECOND;
 }
 
+bool hot_pool_is_crowded(const HotPool *pool)
+{
+    return 2 * atomic_load(&pool->frames) >= pool->worker_count;
+}
+
 Lane *lane_open(HotPool *pool, LaneWork *work, void *data)
 {
     Lane *lane = g_new(Lane, 1);
@@ -149,6 +157,7 @@ bool lane_offer(Lane *lane, Still *frame)
     bool idle = lane->waiting == 0 && !lane->has_thread;
     Still *stale = lane->waiting == LANE_DEPTH ? take_oldest(lane) : NULL;
     lane->frames[(lane->oldest + lane->waiting++) % LANE_DEPTH] = frame;
+    atomic_fetch_add(&pool->frames, !stale);
     if (idle) {
         g_queue_push_tail_link(&pool->ready, &lane->link);
         pthread_cond_signal(&pool->work_arrived);

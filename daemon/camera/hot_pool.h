@@ -26,6 +26,10 @@ void hot_pool_free(HotPool *pool);
 /* How long the slowest thread has been on its present frame. Any thread. */
 double hot_pool_busy_seconds(HotPool *pool);
 
+/* Whether frames want half of the cores or more, which leaves the rest for decoding. Any thread,
+ * without waiting. */
+bool hot_pool_is_crowded(const HotPool *pool);
+
 /* One thread at a time may use a lane. */
 Lane *lane_open(HotPool *pool, LaneWork *work, void *data);
 

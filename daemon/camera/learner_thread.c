@@ -4,9 +4,17 @@
 
 #include "daemon/camera/priority.h"
 #include "daemon/thread.h"
+#include "detector/courtesy.h"
+
+/* In microseconds. A low priority does not keep frames from queueing on one core while an update
+ * has the other, so the learner also sleeps while the hot pool is crowded. If no lull comes it
+ * takes a turn regardless, and so gets up to a tenth of a core. */
+enum { LULL_POLL = 500, LONGEST_WAIT = 18000, FORCED_TURN = 2000 };
 
 struct LearnerThread {
     pthread_t thread;
+    const HotPool *pool;
+    int64_t turn_ends; /* monotonic microseconds; the thread's own */
     uv_async_t *wake;
     uv_sem_t begun; /* passes `pipeline` and `chore` to the thread */
     Pipeline *pipeline;
@@ -17,10 +25,26 @@ struct LearnerThread {
     atomic_bool stopping; /* may be set while the thread is just waking for an update */
 };
 
+static void await_lull(void *data)
+{
+    LearnerThread *learner = data;
+    if (!hot_pool_is_crowded(learner->pool) || g_get_monotonic_time() < learner->turn_ends)
+        return;
+    int64_t deadline = g_get_monotonic_time() + LONGEST_WAIT;
+    while (hot_pool_is_crowded(learner->pool) && !atomic_load(&learner->cancel)) {
+        if (g_get_monotonic_time() >= deadline) {
+            learner->turn_ends = g_get_monotonic_time() + FORCED_TURN;
+            return;
+        }
+        g_usleep(LULL_POLL);
+    }
+}
+
 static void *run_learner(void *data)
 {
     LearnerThread *learner = data;
     priority_lower();
+    thread_courtesy = (Courtesy){await_lull, learner};
 
     for (;;) {
         uv_sem_wait(&learner->begun);
@@ -43,9 +67,10 @@ static void destroy(LearnerThread *learner)
     g_free(learner);
 }
 
-LearnerThread *learner_thread_new(uv_async_t *wake, Error *error)
+LearnerThread *learner_thread_new(const HotPool *pool, uv_async_t *wake, Error *error)
 {
     LearnerThread *learner = g_new0(LearnerThread, 1);
+    learner->pool = pool;
     learner->wake = wake;
     uv_sem_init(&learner->begun, 0);
     uv_sem_init(&learner->ended, 0);

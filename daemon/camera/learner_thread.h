@@ -4,6 +4,7 @@
 
 #include <uv.h>
 
+#include "daemon/camera/hot_pool.h"
 #include "daemon/camera/pipeline.h"
 
 typedef struct LearnerThread LearnerThread;
@@ -15,8 +16,8 @@ typedef struct {
     double cpu_seconds;
 } Lesson;
 
-/* Sends `wake` whenever an update ends. */
-LearnerThread *learner_thread_new(uv_async_t *wake, Error *error);
+/* Gives way to the pool, which must outlive it. Sends `wake` whenever an update ends. */
+LearnerThread *learner_thread_new(const HotPool *pool, uv_async_t *wake, Error *error);
 
 /* Cancels a running update and waits for it. Accepts NULL. */
 void learner_thread_free(LearnerThread *learner);

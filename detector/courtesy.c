@@ -1,0 +1,3 @@
+#include "detector/courtesy.h"
+
+_Thread_local Courtesy thread_courtesy;
