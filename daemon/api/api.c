@@ -36,7 +36,7 @@ bool api_prepare(Api *api, const Config *config, Error *error)
 
 bool api_commit(Api *api, const Config *config)
 {
-    http_set_token(api->server, api->prepared_token);
+    http_set_tokens(api->server, api->prepared_token, NULL);
     return g_str_equal(config->listen, api->listen);
 }
 

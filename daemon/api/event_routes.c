@@ -28,6 +28,6 @@ static Reply get_past_detections(const Request *request)
 }
 
 const Route EVENT_ROUTES[] = {
-    {"GET", "/api/v1/detections", get_past_detections, .open = false},
+    {"GET", "/api/v1/detections", get_past_detections, .needs = ACCESS_READ},
     {0},
 };

@@ -16,7 +16,9 @@ static void pack(void *data)
     Error error;
     if (notebook_export(export->records.folder, export->records.model, export->version, &file,
                         &error))
-        export->reply = (Reply){.status = MHD_HTTP_OK, .file = file.bytes, .file_size = file.size};
+        export->reply =
+            reply_bytes("application/octet-stream",
+                        g_bytes_new_with_free_func(file.bytes, file.size, free, file.bytes));
     else
         export->reply = reply_error(MHD_HTTP_CONFLICT, "nothing_to_export", "%s", error.message);
 }

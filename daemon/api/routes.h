@@ -4,7 +4,8 @@
 #include "daemon/daemon.h"
 #include "daemon/http/server.h"
 
-extern const Route SERVICE_ROUTES[], CAMERA_ROUTES[], EVENT_ROUTES[];
+extern const Route SERVICE_ROUTES[], CAMERA_ROUTES[], EVENT_ROUTES[], SESSION_ROUTES[],
+    PAGE_ROUTES[];
 
 /* All of those, ended by NULL. */
 extern const Route *const API_ROUTES[];

@@ -18,7 +18,7 @@ static Reply post_reload(const Request *request)
 }
 
 const Route SERVICE_ROUTES[] = {
-    {"GET", "/healthz", get_health, .open = true},
-    {"POST", "/api/v1/reload", post_reload, .open = false},
+    {"GET", "/healthz", get_health, .needs = ACCESS_NONE},
+    {"POST", "/api/v1/reload", post_reload, .needs = ACCESS_FULL},
     {0},
 };

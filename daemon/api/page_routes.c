@@ -1,0 +1,5 @@
+#include "daemon/api/routes.h"
+
+const Route PAGE_ROUTES[] = {
+    {0},
+};

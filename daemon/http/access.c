@@ -1,0 +1,108 @@
+#include "daemon/http/access.h"
+
+#include <string.h>
+
+#include "daemon/http/token.h"
+
+enum { COOKIE_SECONDS = 365 * 24 * 60 * 60 };
+
+static const char BEARER[] = "Bearer ";
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
+static char *derive(const char *token, const char *purpose)
+{
+    return g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)token, strlen(token),
+                                     purpose, -1);
+}
+
+/* A cookie depends on its token alone, so it lasts exactly as long. So does its name, because a
+ * browser keeps the cookies of all of a host's ports together. */
+void keyring_set(Keyring *keyring, Access access, const char *token)
+{
+    Key *key = &keyring->keys[access];
+    g_clear_pointer(&key->token, g_free);
+    g_clear_pointer(&key->cookie_name, g_free);
+    g_clear_pointer(&key->cookie_value, g_free);
+    if (!token)
+        return;
+    g_autofree char *name = derive(token, "egret cookie name");
+    *key = (Key){g_strdup(token), g_strdup_printf("egret_%.12s", name),
+                 derive(token, "egret cookie value")};
+}
+
+void keyring_clear(Keyring *keyring)
+{
+    for (Access access = 0; access < ACCESS_NONE; access++)
+        keyring_set(keyring, access, NULL);
+}
+
+Access access_of_token(const Keyring *keyring, const char *guess)
+{
+    for (Access access = 0; access < ACCESS_NONE; access++) {
+        const char *token = keyring->keys[access].token;
+        if (token && token_matches(token, guess))
+            return access;
+    }
+    return ACCESS_NONE;
+}
+
+static bool has_cookie(struct MHD_Connection *connection, const Key *key)
+{
+    const char *value =
+        key->token ? MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, key->cookie_name)
+                   : NULL;
+    return value && token_matches(key->cookie_value, value);
+}
+
+Access access_of_request(const Keyring *keyring, struct MHD_Connection *connection)
+{
+    const char *value = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
+    if (value && g_ascii_strncasecmp(value, BEARER, strlen(BEARER)) == 0)
+        return access_of_token(keyring, value + strlen(BEARER));
+    for (Access access = 0; access < ACCESS_NONE; access++) {
+        if (has_cookie(connection, &keyring->keys[access]))
+            return access;
+    }
+    return ACCESS_NONE;
+}
+
+Reply access_set_cookie(const Keyring *keyring, struct MHD_Connection *connection, Access access,
+                        Reply reply)
+{
+    bool secure = keyring->tls || g_strcmp0(header(connection, "X-Forwarded-Proto"), "https") == 0;
+    for (Access each = 0; each < ACCESS_NONE; each++) {
+        const Key *key = &keyring->keys[each];
+        bool keep = each == access;
+        if (!keep && !has_cookie(connection, key))
+            continue;
+        g_autofree char *cookie = g_strdup_printf(
+            "%s=%s; Path=/; Max-Age=%d; HttpOnly; SameSite=Strict%s", key->cookie_name,
+            keep ? key->cookie_value : "", keep ? COOKIE_SECONDS : 0, secure ? "; Secure" : "");
+        reply = reply_with_header(reply, MHD_HTTP_HEADER_SET_COOKIE, cookie);
+    }
+    return reply;
+}
+
+static bool names_host(const char *origin, const char *host)
+{
+    const char *authority = strstr(origin, "://");
+    return authority && host && g_ascii_strcasecmp(authority + strlen("://"), host) == 0;
+}
+
+/* Browsers say so themselves, but only to HTTPS and localhost. Elsewhere the origin has to be the
+ * host that was asked for, unless the request has a header that another origin could add only
+ * after a preflight, which is never granted. That passes a proxy which rewrites Host. */
+bool access_is_cross_origin(struct MHD_Connection *connection)
+{
+    const char *site = header(connection, "Sec-Fetch-Site");
+    if (site)
+        return !g_str_equal(site, "same-origin") && !g_str_equal(site, "none");
+    const char *origin = header(connection, MHD_HTTP_HEADER_ORIGIN);
+    return origin && !names_host(origin, header(connection, MHD_HTTP_HEADER_HOST)) &&
+           !names_host(origin, header(connection, "X-Forwarded-Host")) &&
+           g_strcmp0(header(connection, "X-Requested-With"), "egret") != 0;
+}

@@ -1,0 +1,40 @@
+/* Who may do what: tokens, the cookies that stand for them, and where a change may come from. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "daemon/http/reply.h"
+
+/* The highest is 0, so that a route which does not say what it needs is closed. */
+typedef enum { ACCESS_FULL, ACCESS_READ, ACCESS_NONE } Access;
+
+/* A token, and the cookie that is derived from it. All NULL admits nobody. */
+typedef struct {
+    char *token, *cookie_name, *cookie_value;
+} Key;
+
+typedef struct {
+    Key keys[ACCESS_NONE]; /* by the access that each gives */
+    bool tls;
+} Keyring;
+
+static inline bool access_suffices(Access held, Access needed)
+{
+    return held <= needed;
+}
+
+/* Copies the token. With NULL, nobody has this access. */
+void keyring_set(Keyring *keyring, Access access, const char *token);
+void keyring_clear(Keyring *keyring);
+
+Access access_of_token(const Keyring *keyring, const char *guess);
+
+/* By the request's bearer token or, if it has none, its cookie. */
+Access access_of_request(const Keyring *keyring, struct MHD_Connection *connection);
+
+/* Has the browser keep the cookie for this access, and drop any other of ours that it sent. */
+Reply access_set_cookie(const Keyring *keyring, struct MHD_Connection *connection, Access access,
+                        Reply reply);
+
+/* Whether a browser sent the request for a page that is not ours. */
+bool access_is_cross_origin(struct MHD_Connection *connection);

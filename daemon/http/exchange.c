@@ -1,0 +1,167 @@
+#include "daemon/http/exchange.h"
+
+Exchange *exchange_new(Site *site, struct MHD_Connection *connection)
+{
+    Exchange *exchange = g_rc_box_new(Exchange);
+    *exchange = (Exchange){
+        site,
+        connection,
+        .request = {site->context, .access = access_of_request(&site->keyring, connection),
+                    .exchange = exchange},
+        .parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .body = g_string_new(NULL),
+    };
+    return exchange;
+}
+
+void exchange_end(Exchange *exchange)
+{
+    exchange_drop_body(exchange);
+    exchange->connection = NULL;
+    exchange_release(exchange);
+}
+
+Exchange *exchange_keep(Exchange *exchange)
+{
+    return g_rc_box_acquire(exchange);
+}
+
+static void clear_exchange(void *data)
+{
+    Exchange *exchange = data;
+    g_strfreev(exchange->segments);
+    g_hash_table_unref(exchange->parameters);
+    reply_discard(exchange->verdict);
+}
+
+void exchange_release(Exchange *exchange)
+{
+    g_rc_box_release_full(exchange, clear_exchange);
+}
+
+/* ---- The URL ---- */
+
+typedef struct {
+    GHashTable *parameters;
+    bool sound;
+} UrlReader;
+
+static char *decode(UrlReader *reader, const char *encoded)
+{
+    char *text = g_uri_unescape_string(encoded, NULL);
+    if (text)
+        return text;
+    reader->sound = false;
+    return g_strdup("");
+}
+
+static enum MHD_Result read_parameter(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED,
+                                      const char *key, const char *value)
+{
+    UrlReader *reader = data;
+    g_hash_table_insert(reader->parameters, decode(reader, key),
+                        decode(reader, value ? value : ""));
+    return MHD_YES;
+}
+
+/* The path is split first, so that a name may hold an encoded slash. */
+bool exchange_read_url(Exchange *exchange, const char *path)
+{
+    UrlReader reader = {exchange->parameters, .sound = true};
+    exchange->segments = g_strsplit(path, "/", 0);
+    for (char **segment = exchange->segments; *segment; segment++) {
+        g_autofree char *encoded = *segment;
+        *segment = decode(&reader, encoded);
+    }
+    MHD_get_connection_values(exchange->connection, MHD_GET_ARGUMENT_KIND, read_parameter, &reader);
+    return reader.sound;
+}
+
+/* ---- The body ---- */
+
+static bool is_upload(const Exchange *exchange)
+{
+    return exchange->route && exchange->route->max_body;
+}
+
+void exchange_store(Exchange *exchange, const char *piece, size_t size)
+{
+    g_string_append_len(exchange->body, piece, (gssize)size);
+    if (is_upload(exchange))
+        exchange->site->upload_bytes += size;
+}
+
+void exchange_drop_body(Exchange *exchange)
+{
+    if (!exchange->body)
+        return;
+    if (is_upload(exchange))
+        exchange->site->upload_bytes -= exchange->body->len;
+    g_string_free(g_steal_pointer(&exchange->body), true);
+}
+
+/* ---- The connection ---- */
+
+void exchange_suspend(Exchange *exchange)
+{
+    if (exchange->suspension.data)
+        return;
+    exchange->suspension.data = exchange;
+    g_queue_push_tail_link(&exchange->site->suspended, &exchange->suspension);
+    MHD_suspend_connection(exchange->connection);
+}
+
+void exchange_resume(Exchange *exchange)
+{
+    if (!g_steal_pointer(&exchange->suspension.data))
+        return;
+    Site *site = exchange->site;
+    g_queue_unlink(&site->suspended, &exchange->suspension);
+    MHD_resume_connection(exchange->connection);
+    uv_idle_start(site->nudge, site->on_nudge); /* no socket will say so */
+}
+
+int exchange_socket(const Exchange *exchange)
+{
+    return MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+        ->connect_fd;
+}
+
+/* ---- For handlers ---- */
+
+const char *request_parameter(const Request *request, const char *key)
+{
+    return g_hash_table_lookup(request->exchange->parameters, key);
+}
+
+const char *request_header(const Request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->exchange->connection, MHD_HEADER_KIND, name);
+}
+
+Access request_try_token(const Request *request, const char *token)
+{
+    return access_of_token(&request->exchange->site->keyring, token);
+}
+
+Reply reply_with_cookie(Reply reply, const Request *request, Access access)
+{
+    const Exchange *exchange = request->exchange;
+    return access_set_cookie(&exchange->site->keyring, exchange->connection, access, reply);
+}
+
+Reply reply_later(const Request *request)
+{
+    exchange_suspend(exchange_keep(request->exchange));
+    return (Reply){0};
+}
+
+void exchange_answer(Exchange *exchange, Reply reply)
+{
+    if (exchange->connection)
+        exchange->verdict = reply;
+    else
+        reply_discard(reply);
+    exchange_resume(exchange);
+    exchange_release(exchange);
+}

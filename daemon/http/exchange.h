@@ -1,0 +1,53 @@
+/* The life of a request, and what the files of this folder share about it. */
+#pragma once
+
+#include <uv.h>
+
+#include "daemon/http/route.h"
+
+/* What all of a server's exchanges have in common. */
+typedef struct {
+    const Route *const *routes;
+    void *context;
+    Keyring keyring;
+    uv_idle_t *nudge; /* started, it runs libmicrohttpd */
+    uv_idle_cb on_nudge;
+    GQueue suspended, streams;
+    size_t upload_bytes; /* held for routes with a `max_body` */
+} Site;
+
+/* Counted, since the connection and a late answer or a stream may end in either order. */
+struct Exchange {
+    Site *site;
+    struct MHD_Connection *connection; /* NULL once the request is over */
+    const Route *route;                /* NULL if there is none */
+    Request request;
+    char **segments;
+    GHashTable *parameters;
+    GString *body;    /* NULL unless it is being kept */
+    size_t discarded; /* bytes of the body of a refused request */
+    bool cut_short;   /* it was answered with its body unread */
+    Reply verdict;    /* has a status while it waits to be sent */
+    GList suspension; /* has data while it is among the site's suspended */
+};
+
+/* The connection's next request. The reference is given back by exchange_end. */
+Exchange *exchange_new(Site *site, struct MHD_Connection *connection);
+void exchange_end(Exchange *exchange);
+
+Exchange *exchange_keep(Exchange *exchange);
+void exchange_release(Exchange *exchange);
+
+/* Decodes the path and the query. False if either has a stray % or a %00. */
+bool exchange_read_url(Exchange *exchange, const char *path);
+
+/* Adds to the body, or lets all of it go. */
+void exchange_store(Exchange *exchange, const char *piece, size_t size);
+void exchange_drop_body(Exchange *exchange);
+
+/* A suspended connection is left alone: it neither times out nor is seen to close. Each of these
+ * does nothing if it is so already. */
+void exchange_suspend(Exchange *exchange);
+void exchange_resume(Exchange *exchange);
+
+int exchange_socket(const Exchange *exchange);

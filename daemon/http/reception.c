@@ -1,0 +1,155 @@
+#include "daemon/http/reception.h"
+
+enum {
+    MAX_UPLOAD_BYTES = 64 << 20, /* of all large bodies that are on their way */
+
+    /* libmicrohttpd cannot answer in the middle of a body, so a chunked one that is refused is read
+     * to its end, unless there is this much more of it. */
+    MAX_DISCARDED_BYTES = 32 << 20,
+};
+
+static const Reply ADMITTED = {0};
+
+static size_t body_limit(const Route *route)
+{
+    return route && route->max_body ? route->max_body : USUAL_MAX_BODY;
+}
+
+static Reply too_large(const Route *route)
+{
+    return reply_error(MHD_HTTP_CONTENT_TOO_LARGE, "too_large",
+                       "the body may have at most %zu bytes", body_limit(route));
+}
+
+static Reply check_access(Access held, Access needed)
+{
+    if (access_suffices(held, needed))
+        return ADMITTED;
+    if (held == ACCESS_NONE)
+        return reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
+                           "send the header Authorization: Bearer TOKEN; the log says where the "
+                           "token is kept");
+    return reply_error(MHD_HTTP_FORBIDDEN, "forbidden", "the read-only token can change nothing");
+}
+
+/* Strangers do not learn which routes there are. */
+static Reply no_route(Access held, const GString *allow)
+{
+    if (held == ACCESS_NONE)
+        return check_access(held, ACCESS_READ);
+    if (allow->len == 0)
+        return reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no such route");
+    return reply_with_header(
+        reply_error(MHD_HTTP_METHOD_NOT_ALLOWED, "method_not_allowed", "use %s", allow->str),
+        MHD_HTTP_HEADER_ALLOW, allow->str);
+}
+
+/* All that can be told from the headers. */
+static Reply screen(Exchange *exchange, const char *method, const char *path, uint64_t declared)
+{
+    Request *request = &exchange->request;
+    if (!exchange_read_url(exchange, path))
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request",
+                           "the URL has a stray %% or a %%00; write %% as %%25");
+    g_autoptr(GString) allow = g_string_new(NULL);
+    const Route *route = exchange->route =
+        route_find(exchange->site->routes, method, exchange->segments, request, allow);
+    if (!route)
+        return no_route(request->access, allow);
+    if (!g_str_equal(route->method, MHD_HTTP_METHOD_GET) &&
+        access_is_cross_origin(exchange->connection))
+        return reply_error(MHD_HTTP_FORBIDDEN, "cross_origin",
+                           "another site's page may not make changes; a proxy must pass on Host "
+                           "or set X-Forwarded-Host");
+    if (declared > body_limit(route))
+        return too_large(route);
+    bool token_is_to_come =
+        route->token_field && !request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+    return token_is_to_come ? ADMITTED : check_access(request->access, route->needs);
+}
+
+static enum MHD_Result send_verdict(Exchange *exchange)
+{
+    Reply reply = exchange->verdict;
+    exchange->verdict = ADMITTED;
+    const Route *route = exchange->route;
+    if (route && route->reword && reply.body && reply.status >= MHD_HTTP_BAD_REQUEST) {
+        json_auto_t *usual = reply.body;
+        reply.body = route->reword(usual);
+    }
+    return reply_send(reply, exchange->connection);
+}
+
+static void refuse(Exchange *exchange, Reply refusal)
+{
+    exchange->verdict = refusal;
+    exchange_drop_body(exchange);
+}
+
+/* An answer before the end of the request closes the connection, so only a large body gets one. */
+enum MHD_Result reception_begin(Exchange *exchange, const char *method, const char *path,
+                                Reply refusal)
+{
+    const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    uint64_t declared = length ? g_ascii_strtoull(length, NULL, 10) : 0;
+    if (!refusal.status)
+        refusal = screen(exchange, method, path, declared);
+    if (!refusal.status)
+        return MHD_YES;
+    refuse(exchange, refusal);
+    if (declared <= USUAL_MAX_BODY &&
+        !request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
+        return MHD_YES;
+    exchange->cut_short = true;
+    return send_verdict(exchange);
+}
+
+enum MHD_Result reception_take(Exchange *exchange, const char *piece, size_t size)
+{
+    const Route *route = exchange->route;
+    if (!exchange->body)
+        exchange->discarded += size;
+    else if (exchange->body->len + size > body_limit(route))
+        refuse(exchange, too_large(route));
+    else if (route->max_body && exchange->site->upload_bytes + size > MAX_UPLOAD_BYTES)
+        refuse(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "overloaded",
+                                     "too many uploads are under way; try again"));
+    else
+        exchange_store(exchange, piece, size);
+    return exchange->discarded > MAX_DISCARDED_BYTES ? MHD_NO : MHD_YES;
+}
+
+static Reply handle_form(const Route *route, Request request)
+{
+    Error error;
+    Form *form = form_parse(request.exchange->connection, request.body, request.body_size, &error);
+    const GString *token = form ? form_field(form, route->token_field) : NULL;
+    if (token && request.access == ACCESS_NONE)
+        request.access = request_try_token(&request, token->str);
+    request.form = form;
+
+    Reply reply;
+    if (!access_suffices(request.access, route->needs))
+        reply = reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
+                            "send the token in the form's field %s", route->token_field);
+    else if (!form)
+        reply = reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "%s", error.message);
+    else
+        reply = route->handle(&request);
+    form_free(form);
+    return reply;
+}
+
+enum MHD_Result reception_finish(Exchange *exchange)
+{
+    if (exchange->body) {
+        const Route *route = exchange->route;
+        Request *request = &exchange->request;
+        request->body = exchange->body->str;
+        request->body_size = exchange->body->len;
+        exchange->verdict =
+            route->token_field ? handle_form(route, *request) : route->handle(request);
+        exchange_drop_body(exchange);
+    }
+    return exchange->verdict.status ? send_verdict(exchange) : MHD_YES;
+}

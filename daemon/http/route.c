@@ -1,0 +1,44 @@
+#include "daemon/http/route.h"
+
+#include <string.h>
+
+static bool is_segment(const char *start, const char *end, const char *text)
+{
+    size_t length = (size_t)(end - start);
+    return strncmp(start, text, length) == 0 && text[length] == '\0';
+}
+
+static bool match_path(const char *pattern, char *const *segments, Request *request)
+{
+    request->name = request->id = NULL;
+    for (; *segments; segments++) {
+        const char *end = strchrnul(pattern, '/');
+        if (is_segment(pattern, end, "{name}"))
+            request->name = *segments;
+        else if (is_segment(pattern, end, "{id}"))
+            request->id = *segments;
+        else if (!is_segment(pattern, end, *segments))
+            return false;
+        if (!*end)
+            return !segments[1];
+        pattern = end + 1;
+    }
+    return false;
+}
+
+const Route *route_find(const Route *const *tables, const char *method, char *const *segments,
+                        Request *request, GString *allow)
+{
+    if (g_str_equal(method, MHD_HTTP_METHOD_HEAD))
+        method = MHD_HTTP_METHOD_GET;
+    for (; *tables; tables++) {
+        for (const Route *route = *tables; route->path; route++) {
+            if (!match_path(route->path, segments, request))
+                continue;
+            if (g_str_equal(route->method, method))
+                return route;
+            g_string_append_printf(allow, "%s%s", allow->len ? ", " : "", route->method);
+        }
+    }
+    return NULL;
+}

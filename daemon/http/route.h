@@ -1,0 +1,24 @@
+/* Tables of routes, and finding a request's. */
+#pragma once
+
+#include "daemon/http/request.h"
+
+enum { USUAL_MAX_BODY = 65536 };
+
+typedef struct {
+    const char *method; /* GET serves HEAD too */
+    const char *path;   /* one segment may be {name}, and one {id} */
+    Reply (*handle)(const Request *request);
+    Access needs;
+
+    /* For a route that speaks another's protocol; otherwise zero. */
+    size_t max_body;                          /* bytes, in place of the usual */
+    const char *token_field;                  /* the body is a form, which may hold the token */
+    json_t *(*reword)(const json_t *failure); /* makes the body of an error from the usual one */
+} Route;
+
+/* The tables end with NULL, as each does with a route that has no path. Points the request at the
+ * `segments` that stood for {name} and {id}. Without a match, `allow` has the methods of the
+ * routes that differ in nothing else. */
+const Route *route_find(const Route *const *tables, const char *method, char *const *segments,
+                        Request *request, GString *allow);

@@ -1,0 +1,155 @@
+#include "daemon/http/stream.h"
+
+#include <poll.h>
+#include <string.h>
+
+#include "daemon/http/exchange.h"
+
+enum { BLOCK_BYTES = 32768 };
+
+typedef enum { FLOWING, ENDED, ABORTED } Flow;
+
+/* Its response owns it. */
+struct Stream {
+    Exchange *exchange;
+    struct MHD_Response *response;
+    Producer producer;
+    GQueue pieces;
+    size_t offset;  /* into the first piece */
+    size_t backlog; /* bytes */
+    Flow flow;
+};
+
+static size_t take_backlog(Stream *stream, char *buffer, size_t room)
+{
+    size_t taken = 0;
+    while (taken < room && stream->pieces.head) {
+        size_t size;
+        const char *piece = g_bytes_get_data(stream->pieces.head->data, &size);
+        size_t count = MIN(room - taken, size - stream->offset);
+        if (count)
+            memcpy(buffer + taken, piece + stream->offset, count);
+        taken += count;
+        stream->offset += count;
+        if (stream->offset == size) {
+            g_bytes_unref(g_queue_pop_head(&stream->pieces));
+            stream->offset = 0;
+        }
+    }
+    stream->backlog -= taken;
+    return taken;
+}
+
+static ssize_t on_writable(void *data, uint64_t position G_GNUC_UNUSED, char *buffer, size_t room)
+{
+    Stream *stream = data;
+    if (stream_is_drained(stream) && stream->flow == FLOWING && stream->producer.drained)
+        stream->producer.drained(stream->producer.data);
+    if (stream->flow == ABORTED)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    size_t taken = take_backlog(stream, buffer, room);
+    if (taken == 0 && stream->flow == ENDED)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    if (taken == 0)
+        exchange_suspend(stream->exchange); /* or libmicrohttpd would spin */
+    return (ssize_t)taken;
+}
+
+static void on_closed(void *data)
+{
+    Stream *stream = data;
+    g_queue_remove(&stream->exchange->site->streams, stream);
+    stream->flow = ABORTED;
+    stream->producer.closed(stream->producer.data);
+    g_queue_clear_full(&stream->pieces, (GDestroyNotify)g_bytes_unref);
+    exchange_release(stream->exchange);
+    g_free(stream);
+}
+
+static bool client_has_left(const Exchange *exchange)
+{
+    return !exchange->connection ||
+           poll(&(struct pollfd){exchange_socket(exchange), .events = POLLRDHUP}, 1, 0) > 0;
+}
+
+/* Nothing else notices that the client of a quiet stream has gone. */
+static int count_live_streams(const Site *site)
+{
+    int count = 0;
+    for (const GList *link = site->streams.head; link; link = link->next) {
+        Stream *stream = link->data;
+        if (client_has_left(stream->exchange))
+            stream_abort(stream);
+        else
+            count++;
+    }
+    return count;
+}
+
+Stream *stream_new(const Request *request, Producer producer)
+{
+    Site *site = request->exchange->site;
+    if (count_live_streams(site) >= MAX_STREAMS)
+        return NULL;
+    Stream *stream = g_new0(Stream, 1);
+    stream->response = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, on_writable,
+                                                         stream, on_closed);
+    if (!stream->response) {
+        g_free(stream);
+        return NULL;
+    }
+    stream->exchange = exchange_keep(request->exchange);
+    stream->producer = producer;
+    g_queue_push_tail(&site->streams, stream);
+    return stream;
+}
+
+Reply reply_stream(Stream *stream, const char *type)
+{
+    if (!stream)
+        return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "too_many_streams",
+                           "%d streams are open already; close one", MAX_STREAMS);
+    Reply reply = {MHD_HTTP_OK, .response = stream->response};
+    reply = reply_with_header(reply, "X-Accel-Buffering", "no"); /* or nginx would hold it back */
+    return reply_with_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+}
+
+void stream_send(Stream *stream, GBytes *piece)
+{
+    if (stream->backlog > MAX_STREAM_BACKLOG)
+        stream_abort(stream);
+    if (stream->flow != FLOWING) {
+        g_bytes_unref(piece);
+        return;
+    }
+    stream->backlog += g_bytes_get_size(piece);
+    g_queue_push_tail(&stream->pieces, piece);
+    exchange_resume(stream->exchange);
+}
+
+bool stream_is_drained(const Stream *stream)
+{
+    return stream->backlog == 0;
+}
+
+void stream_end(Stream *stream)
+{
+    if (stream->flow == FLOWING)
+        stream->flow = ENDED;
+    exchange_resume(stream->exchange);
+}
+
+void stream_abort(Stream *stream)
+{
+    stream->flow = ABORTED;
+    exchange_resume(stream->exchange);
+}
+
+void stream_check_access(Stream *stream)
+{
+    const Exchange *exchange = stream->exchange;
+    if (exchange->connection &&
+        !access_suffices(access_of_request(&exchange->site->keyring, exchange->connection),
+                         exchange->route->needs))
+        stream_abort(stream);
+}

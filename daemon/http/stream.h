@@ -1,0 +1,40 @@
+/* A reply of unknown length, which a producer feeds piece by piece. For the loop's thread. */
+#pragma once
+
+#include "daemon/http/request.h"
+
+enum {
+    MAX_STREAMS = 64,             /* half of the connections that one address may have */
+    MAX_STREAM_BACKLOG = 1 << 20, /* bytes */
+};
+
+typedef struct Stream Stream;
+
+/* Neither is called from inside a stream_ function or a handler. */
+typedef struct {
+    /* All that was sent has gone to the socket, or nothing has been sent yet. May be NULL. */
+    void (*drained)(void *data);
+    /* Called once, however the stream ends, at the latest by http_stop. The stream is gone. */
+    void (*closed)(void *data);
+    void *data;
+} Producer;
+
+/* NULL if there are too many, and then the producer is never called. */
+Stream *stream_new(const Request *request, Producer producer);
+
+/* What the handler must return after stream_new: 200 with this Content-Type, or 503 for NULL. */
+Reply reply_stream(Stream *stream, const char *type);
+
+/* Takes the reference. A client whose backlog is over the limit already is cut off instead, so a
+ * producer that sends only when drained may send pieces of any size. */
+void stream_send(Stream *stream, GBytes *piece);
+
+bool stream_is_drained(const Stream *stream);
+
+/* After either, sending does nothing. The first lets the backlog out; the second cuts the
+ * connection, so that the client knows that something is missing. */
+void stream_end(Stream *stream);
+void stream_abort(Stream *stream);
+
+/* Aborts it if its credentials no longer give what its route needs. */
+void stream_check_access(Stream *stream);
