@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cli/input.h"
-#include "cli/sketch.h"
+#include "daemon/camera/sketch.h"
 
 typedef struct Annotation Annotation;
 

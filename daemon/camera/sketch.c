@@ -1,4 +1,4 @@
-#include "cli/sketch.h"
+#include "daemon/camera/sketch.h"
 
 #include <string.h>
 
