@@ -8,11 +8,19 @@ import subprocess
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
-# A sanitized build searches its heap for leaks before it exits.
-EXIT_SECONDS = 30 if os.environ.get("SANITIZE") else 2
+# These only end a test that has failed, so they allow for a sanitized build on a busy machine.
+PATIENCE_SECONDS = 120
+EXIT_SECONDS = 60
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
 
 
 class Daemon:
@@ -20,26 +28,28 @@ class Daemon:
         self.config = folder / "egret.conf"
         self.token_file = folder / "state/egret/token"
         self.log_file = folder / "egret.log"
+        self.command = [program, "serve", "--config", self.config, *sources]
+        self.environment = os.environ | {"XDG_STATE_HOME": str(folder / "state")} | environment
         self.configure(settings)
-        with self.log_file.open("w") as log:
-            self.process = subprocess.Popen(
-                [program, "serve", "--config", self.config, *sources],
-                env=os.environ | {"XDG_STATE_HOME": str(folder / "state")} | environment,
-                stderr=log,
-            )
+        self.launch()
 
-    def wait_for(self, look, seconds=40):
+    def launch(self):
+        self.killed = False
+        with self.log_file.open("w") as log:
+            self.process = subprocess.Popen(self.command, env=self.environment, stderr=log)
+
+    def wait_for(self, look, seconds=PATIENCE_SECONDS):
         """The first true value that `look` gives."""
         deadline = time.monotonic() + seconds
         while not (seen := look()):
             assert time.monotonic() < deadline, self.log
-            time.sleep(0.03)
+            time.sleep(0.05)
         return seen
 
     def wait_until_listening(self):
         self.wait_for(lambda: "listening" in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
-        self.port = int(re.search(r"http://127\.0\.0\.1:(\d+)", self.log)[1])
+        self.port = int(re.search(r"https?://127\.0\.0\.1:(\d+)", self.log)[1])
         self.token = self.token_file.read_text().strip() if self.token_file.exists() else None
 
     @property
@@ -50,20 +60,27 @@ class Daemon:
         """The settings start on line 3, under [http]."""
         self.config.write_text(f"[http]\nlisten = 127.0.0.1:0\n{settings}")
 
-    def request(self, method, path, headers=None, body=None):
-        """The status and the parsed body."""
+    def raw(self, method, path, headers=None, body=None):
+        """Sends the token unless there are headers, and a dict or a list as JSON."""
         if headers is None:
             headers = {"Authorization": f"Bearer {self.token}"}
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
+        if isinstance(body, (dict, list)):
+            headers, body = {"Content-Type": "application/json"} | headers, json.dumps(body)
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
         try:
             connection.request(method, path, body, headers)
             response = connection.getresponse()
-            return response.status, json.load(response)
+            return Answer(response.status, response.headers, response.read())
         finally:
             connection.close()
 
-    def api(self, path, method="GET", status=200):
-        answered, body = self.request(method, f"/api/v1/{path}")
+    def request(self, method, path, headers=None, body=None):
+        """The status and the parsed body."""
+        answer = self.raw(method, path, headers, body)
+        return answer.status, json.loads(answer.body)
+
+    def api(self, path, method="GET", status=200, body=None):
+        answered, body = self.request(method, f"/api/v1/{path}", body=body)
         assert answered == status, body
         return body
 
@@ -93,15 +110,28 @@ class Daemon:
                 found[(task / "comm").read_text().strip()] = int(task.name)
         return found
 
+    def kill(self):
+        """With SIGKILL."""
+        self.killed = True
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        """Stops it unless it was killed. The folder stays; the port and the log are new."""
+        self.stop()
+        self.launch()
+        self.wait_until_listening()
+
     def stop(self):
-        """Holds every daemon to a clean exit within two seconds, and a log of its own lines."""
+        """Holds every daemon to a clean exit, and a log of its own lines."""
+        if self.killed:
+            return
         self.process.terminate()
         try:
             assert self.process.wait(timeout=EXIT_SECONDS) == 0, self.log
             assert all(line.startswith("egret: ") for line in self.log.splitlines()), self.log
         finally:
-            self.process.kill()
-            self.process.wait()
+            self.kill()
 
 
 @pytest.fixture

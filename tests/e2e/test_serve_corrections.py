@@ -1,11 +1,9 @@
 """An operator marks a detection false, or a person missed."""
 
-import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from rig import Daemon
 
 ROUTE = "cameras/porch/corrections"
 
@@ -80,8 +78,7 @@ def assert_never_found(daemon, box):
 
 
 def post(daemon, body):
-    text = body if isinstance(body, str) else json.dumps(body)
-    return daemon.request("POST", f"/api/v1/{ROUTE}", body=text)
+    return daemon.request("POST", f"/api/v1/{ROUTE}", body=body)
 
 
 def post_when_pictured(daemon, make_body):
@@ -95,24 +92,20 @@ def correct(daemon, kind, box):
     return made
 
 
-def test_a_pasted_picture_stops_alerting_for_good(egret, serve, clips, tmp_path):
+def test_a_pasted_picture_stops_alerting_for_good(serve, clips):
     def copy_of_detection():
         frame = wait_for_frame(daemon, lambda frame: found(frame, POSTER))
         return found(frame, POSTER) | {"kind": "false", "time": frame["time"]}
 
-    daemon = Daemon(egret, tmp_path, camera(clips["poster"]), (), {})
-    try:
-        daemon.wait_until_listening()
-        status, made = post_when_pictured(daemon, copy_of_detection)
-        assert status == 201, made
-        wait_for_frame(daemon, lambda f: f["model_version"] == 2 and not found(f, POSTER))
-        daemon.wait_for_camera("porch", lambda camera: camera["updates"])
-        assert daemon.api("cameras/porch/learner")["updates"][0]["outcome"] == "corrected"
-    finally:
-        daemon.process.kill()
-        daemon.process.wait()
-
     daemon = serve(camera(clips["poster"]))
+    status, made = post_when_pictured(daemon, copy_of_detection)
+    assert status == 201, made
+    wait_for_frame(daemon, lambda f: f["model_version"] == 2 and not found(f, POSTER))
+    daemon.wait_for_camera("porch", lambda camera: camera["updates"])
+    assert daemon.api("cameras/porch/learner")["updates"][0]["outcome"] == "corrected"
+
+    daemon.kill()
+    daemon.restart()
     assert daemon.api(ROUTE)["corrections"] == [made]
     daemon.api("cameras/porch/learner/reset", "POST", 202)
     daemon.api("cameras/porch/learner/pause", "POST")

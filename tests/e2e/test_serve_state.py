@@ -1,11 +1,8 @@
 """What a camera has learned outlasts the daemon."""
 
-import subprocess
-
 import pytest
 from cameras import ffmpeg
 from conftest import ROOT
-from rig import Daemon
 
 
 def camera(footage, more=""):
@@ -17,15 +14,11 @@ def frozen(footage, more=""):
 
 
 @pytest.fixture
-def learned(egret, footage, tmp_path):
+def learned(serve, footage, tmp_path):
     """The last version that a daemon showed before it was killed, and the folder that it wrote."""
-    daemon = Daemon(egret, tmp_path, camera(footage), (), {})
-    try:
-        daemon.wait_until_listening()
-        seen = daemon.wait_for_camera("porch", lambda camera: camera["model_version"] > 1)
-    finally:
-        daemon.process.kill()
-        daemon.process.wait()
+    daemon = serve(camera(footage))
+    seen = daemon.wait_for_camera("porch", lambda camera: camera["model_version"] > 1)
+    daemon.kill()
     (folder,) = (tmp_path / "state/egret/learned/porch").iterdir()
     return seen["model_version"], folder
 
@@ -79,10 +72,10 @@ def test_rollback_export_and_reset(cli, serve, footage, tmp_path):
         )
 
     def export():
-        url = f"http://127.0.0.1:{daemon.port}/api/v1/cameras/porch/learner/export"
-        token = f"Authorization: Bearer {daemon.token}"
+        answer = daemon.raw("GET", "/api/v1/cameras/porch/learner/export")
+        assert answer.status == 200, answer.body
         path = tmp_path / "learned.model"
-        subprocess.run(["curl", "-sSf", "--noproxy", "*", "-H", token, "-o", path, url], check=True)
+        path.write_bytes(answer.body)
         return path
 
     def found_by(model):
