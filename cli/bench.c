@@ -52,6 +52,7 @@ typedef struct {
     Pipeline *pipeline;
     Scanner *scanner;
 
+    Gauge gauge;
     Timings timings;
     double pipeline_seconds;
     Arrival first, last;
@@ -72,7 +73,8 @@ static bool bench_start(Bench *bench, const char *location, Error *error)
     if (!bench->model)
         return false;
     if (location)
-        bench->input = input_open(location, options.fps, error);
+        bench->input =
+            input_open((InputSettings){location, options.fps, .few_threads = true}, error);
     else
         bench->puppets = puppets_new();
     if (!bench->input && !bench->puppets)
@@ -107,8 +109,8 @@ static bool next_frame(Bench *bench, InputFrame *next, Error *error)
         return input_next(bench->input, next, error);
     int64_t index = bench->timings.frames->len;
     double seconds = (double)index / options.fps;
-    *next =
-        (InputFrame){puppets_draw(bench->puppets, seconds), "a made-up scene", index + 1, seconds};
+    *next = (InputFrame){puppets_draw(bench->puppets, seconds), "a made-up scene", index + 1,
+                         seconds, UNKNOWN_SHARE};
     return true;
 }
 
@@ -166,6 +168,8 @@ static bool time_all(Bench *bench, Error *error)
         if (!next.frame)
             return count > 1 || error_set(error, "interrupted before the first frame");
         note_arrival(bench, &next);
+        gauge_show(&bench->gauge, fmax(next.share, (double)count / options.frames), "frame %d",
+                   count);
         bool update_is_due = options.update_interval > 0 && count % options.update_interval == 0;
         if (!time_frame(bench, &next, error) || (update_is_due && !time_update(bench, error)))
             return false;
@@ -210,9 +214,10 @@ static void print_report(const Bench *bench)
 
 static Status run(Words operands, Error *error)
 {
-    Bench bench = {.timings = timings_start()};
+    Bench bench = {.gauge = gauge_start(), .timings = timings_start()};
     bool done = bench_start(&bench, operands.count ? operands.items[0] : NULL, error) &&
                 time_all(&bench, error);
+    gauge_erase(&bench.gauge);
     if (done)
         print_report(&bench);
     bench_clear(&bench);

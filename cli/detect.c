@@ -87,7 +87,7 @@ static bool job_start(Job *job, const char *location, const TutorSettings *tutor
     job->model = model_load(model_path, error);
     if (!job->model)
         return false;
-    job->input = input_open(location, options.fps, error);
+    job->input = input_open((InputSettings){.location = location, .fps = options.fps}, error);
     if (!job->input)
         return false;
     PipelineSettings settings = {

@@ -107,7 +107,7 @@ static Status run(Words operands, Error *error)
     Job job = {0};
     if (!parse_box(options.box, &job.first, error))
         return STATUS_USAGE;
-    job.input = input_open(operands.items[0], 0, error);
+    job.input = input_open((InputSettings){.location = operands.items[0]}, error);
     bool done = job.input && report_open(&job.report, &options.report, job.input, NULL, error) &&
                 follow_all(&job, error);
     done = report_close(&job.report, done, error);

@@ -9,11 +9,12 @@
 struct Input {
     char **paths;
 
-    int pictures_read;
+    int picture_count, pictures_read;
     Picture *picture;
 
     Source *source; /* NULL for pictures */
     Address address;
+    double duration; /* seconds; 0 if unknown */
     SourceFrame video_frame;
     bool holds_video_frame;
 };
@@ -40,32 +41,39 @@ static char **list_of(const char *path)
     return g_strdupv((char *[]){(char *)path, NULL});
 }
 
-static bool open_video(Input *input, const char *location, double fps, Error *error)
+static bool open_video(Input *input, InputSettings wanted, Error *error)
 {
-    if (!address_parse(location, &input->address, error))
+    if (!address_parse(wanted.location, &input->address, error))
         return false;
     input->paths = list_of(input->address.kind == ADDRESS_FILE ? input->address.name : NULL);
-    SourceSettings settings = {.location = location, .fps = fps, .cancel = &interrupted};
+    SourceSettings settings = {
+        .location = wanted.location,
+        .fps = wanted.fps,
+        .few_threads = wanted.few_threads,
+        .cancel = &interrupted,
+    };
     input->source = source_open(&settings, error);
     return input->source != NULL;
 }
 
-static bool open_location(Input *input, const char *location, double fps, Error *error)
+static bool open_location(Input *input, InputSettings settings, Error *error)
 {
+    const char *location = settings.location;
     if (g_file_test(location, G_FILE_TEST_IS_DIR))
         input->paths = picture_list(location, error);
     else if (!address_is_url(location) && picture_is_named(location))
         input->paths = list_of(location);
     else
-        return open_video(input, location, fps, error);
+        return open_video(input, settings, error);
+    input->picture_count = input->paths ? (int)g_strv_length(input->paths) : 0;
     return input->paths != NULL;
 }
 
-Input *input_open(const char *location, double fps, Error *error)
+Input *input_open(InputSettings settings, Error *error)
 {
     catch_interrupts();
     Input *input = g_new0(Input, 1);
-    if (open_location(input, location, fps, error))
+    if (open_location(input, settings, error))
         return input;
     input_close(input);
     return NULL;
@@ -98,7 +106,8 @@ static bool next_picture(Input *input, InputFrame *next, Error *error)
     if (!input->picture)
         return false;
     int index = input->pictures_read++;
-    *next = (InputFrame){picture_frame(input->picture), path, index + 1, index};
+    double share = (double)input->pictures_read / input->picture_count;
+    *next = (InputFrame){picture_frame(input->picture), path, index + 1, index, share};
     return true;
 }
 
@@ -107,9 +116,13 @@ static bool next_video_frame(Input *input, InputFrame *next, Error *error)
     SourceFrame *frame = &input->video_frame;
     SourceStatus status = source_next(input->source, frame, error);
     input->holds_video_frame = status == SOURCE_FRAME;
-    if (status == SOURCE_FRAME)
-        *next = (InputFrame){&frame->frame, input->address.name, frame->number, frame->seconds};
-    return status != SOURCE_FAILED;
+    if (status != SOURCE_FRAME)
+        return status != SOURCE_FAILED;
+    if (frame->seconds == 0)
+        input->duration = source_duration(input->source);
+    double share = input->duration > 0 ? frame->seconds / input->duration : UNKNOWN_SHARE;
+    *next = (InputFrame){&frame->frame, input->address.name, frame->number, frame->seconds, share};
+    return true;
 }
 
 bool input_next(Input *input, InputFrame *next, Error *error)

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "cli/gauge.h"
 #include "detector/error.h"
 #include "detector/frame.h"
 
@@ -13,11 +14,18 @@ typedef struct {
     const char *name;   /* the picture's path, or the video's address without its secrets */
     int64_t number;     /* from 1; frames that were thinned away are counted */
     double seconds;     /* stream time; pictures are a second apart */
+    double share;       /* of the input that has been read, from 0 to 1, or UNKNOWN_SHARE */
 } InputFrame;
 
-/* `fps` thins video; 0 keeps every frame. From here on SIGINT and SIGTERM end a stream, and fail
- * anything that has an end of its own, so only one input may be open at a time. */
-Input *input_open(const char *location, double fps, Error *error);
+typedef struct {
+    const char *location;
+    double fps;       /* thins video; 0 keeps every frame */
+    bool few_threads; /* decode as the daemon does, rather than as fast as can be */
+} InputSettings;
+
+/* From here on SIGINT and SIGTERM end a stream, and fail anything that has an end of its own, so
+ * only one input may be open at a time. */
+Input *input_open(InputSettings settings, Error *error);
 
 /* Otherwise it is pictures. */
 bool input_is_video(const Input *input);

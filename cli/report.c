@@ -1,5 +1,8 @@
 #include "cli/report.h"
 
+#include <inttypes.h>
+#include <unistd.h>
+
 #include "detector/numbers.h"
 #include "proto/mot.h"
 
@@ -35,13 +38,23 @@ bool report_open(Report *report, const ReportOptions *options, const Input *inpu
     return report->annotation || !options->annotate;
 }
 
+static bool begin(Report *report, Error *error)
+{
+    if (!output_open(&report->output, report->options.output, error))
+        return false;
+    if (!isatty(fileno(report->output.file))) /* where the results themselves show progress */
+        report->gauge = gauge_start();
+    return true;
+}
+
 bool report_boxes(Report *report, const InputFrame *frame, const char *label, int model_version,
                   const Detection *detections, int count, Error *error)
 {
     Output *output = &report->output;
-    if (!output->file && !output_open(output, report->options.output, error))
+    if (!output->file && !begin(report, error))
         return false;
     report->frames++;
+    gauge_show(&report->gauge, frame->share, "frame %" PRId64, frame->number);
 
     if (report->options.format == FORMAT_MOT) {
         for (int i = 0; i < count; i++)
@@ -78,6 +91,7 @@ static bool write_stats(const Report *report, Error *error)
 
 bool report_close(Report *report, bool succeeded, Error *error)
 {
+    gauge_erase(&report->gauge);
     succeeded = output_close(&report->output, succeeded, error);
     succeeded = annotation_close(g_steal_pointer(&report->annotation), succeeded, error);
     return succeeded && (!report->options.stats || write_stats(report, error));

@@ -1,5 +1,5 @@
 /* Everything that a command writes about a run over an input: the boxes of each frame, the frames
- * with outlines drawn on them, and the run's counts and times. */
+ * with outlines drawn on them, its progress, and its counts and times. */
 #pragma once
 
 #include "cli/annotation.h"
@@ -22,6 +22,7 @@ typedef struct {
     ReportOptions options;
     Output output; /* opened with the first frame, so a failed start spares the file */
     Annotation *annotation;
+    Gauge gauge;
     json_int_t frames;
 
     /* The caller's to add to. */

@@ -1,25 +1,23 @@
 /* egret train: labelled pictures in, a model out. */
 #include <limits.h>
-#include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/gauge.h"
 #include "cli/output.h"
 #include "daemon/ingest/stills.h"
 #include "detector/model.h"
 #include "learner/train.h"
 
-/* A log gets a line when a step begins and then this often; a terminal's line is redrawn. */
-#define LOG_SECONDS 10.0
-#define TERMINAL_SECONDS 0.1
-
 /* The advice on height leaves out this share of the objects at each end. */
 #define OUTLYING_SHARE 0.02F
+
+enum { UNFIT_SHOWN = 10 };
 
 static struct {
     Words data, negatives;
     const char *label, *guide, *output;
-    int first, last, seed;
-} options = {.first = 1, .seed = 1};
+    int first, last, max_unfit, seed;
+} options = {.first = 1, .max_unfit = 10, .seed = 1};
 
 static const Option OPTIONS[] = {
     {"data", "PATH", "folders of boxes.csv, MOT, YOLO, VOC or COCO labels, or of crops",
@@ -30,6 +28,10 @@ static const Option OPTIONS[] = {
      .max = INT_MAX},
     {"last", "N", "last picture or frame to use of each set", .integer = &options.last, .min = 1,
      .max = INT_MAX},
+    {"max-unfit", "PERCENT",
+     "leave out up to this share of a set's boxes for being tiny, outside their picture or without "
+     "one",
+     .integer = &options.max_unfit, .max = 100},
     {"align", "MODEL", "first move loose boxes to where this model finds them",
      .text = &options.guide},
     {"seed", "N", "the same seed and data give the same model", .integer = &options.seed,
@@ -38,46 +40,55 @@ static const Option OPTIONS[] = {
     {0},
 };
 
-typedef struct {
-    bool terminal;
-    char *step; /* the one last shown */
-    GTimer *since_start, *since_shown;
-} Progress;
-
-static void show_progress(void *context, const char *step, int done, int total)
+static Stills *gather(Error *error)
 {
-    Progress *progress = context;
-    bool new_step = g_strcmp0(step, progress->step) != 0;
-    double pause = progress->terminal ? TERMINAL_SECONDS : LOG_SECONDS;
-    if (!new_step && done < total && g_timer_elapsed(progress->since_shown, NULL) < pause)
-        return;
-    if (progress->terminal && !new_step)
-        fputs("\033[A\033[K", stderr); /* up a line, and clear it */
-    fprintf(stderr, "%5.0f s  %s: %d of %d\n", g_timer_elapsed(progress->since_start, NULL), step,
-            done, total);
-    g_free(progress->step);
-    progress->step = g_strdup(step);
-    g_timer_start(progress->since_shown);
+    StillsQuery query = {
+        .data = options.data.items,
+        .data_count = options.data.count,
+        .negatives = options.negatives.items,
+        .negative_count = options.negatives.count,
+        .label = options.label,
+        .first = options.first,
+        .last = options.last,
+        .max_unfit = options.max_unfit,
+    };
+    Gauge gauge = gauge_start();
+    gauge_show(&gauge, UNKNOWN_SHARE, "reading the labels");
+    Stills *stills = stills_gather(&query, error);
+    gauge_erase(&gauge);
+    return stills;
+}
+
+static void describe(const Stills *stills)
+{
+    const GPtrArray *unfit = stills_unfit(stills);
+    for (guint i = 0; i < MIN(unfit->len, UNFIT_SHOWN); i++)
+        fprintf(stderr, "Left out %s\n", (const char *)unfit->pdata[i]);
+    if (unfit->len > UNFIT_SHOWN)
+        fprintf(stderr, "Left out %u more boxes that do not fit\n", unfit->len - UNFIT_SHOWN);
+
+    StillsCount count = stills_count(stills);
+    fprintf(stderr, "Learning '%s' from %d examples in %d pictures, and %d pictures without it\n",
+            stills_label(stills), count.examples, count.labelled, count.negatives);
+}
+
+static void show_progress(void *gauge, const char *step, int done, int total)
+{
+    gauge_show(gauge, (double)done / MAX(total, 1), "%s", step);
 }
 
 static Model *train_with_progress(const Stills *stills, const Model *guide, Error *error)
 {
-    StillsCount count = stills_count(stills);
-    fprintf(stderr, "Learning '%s' from %d examples in %d pictures, and %d pictures without it\n",
-            stills_label(stills), count.examples, count.labelled, count.negatives);
-
-    g_autoptr(GTimer) since_start = g_timer_new();
-    g_autoptr(GTimer) since_shown = g_timer_new();
-    Progress progress = {isatty(STDERR_FILENO), NULL, since_start, since_shown};
+    Gauge gauge = gauge_start();
     TrainSettings settings = {
         .label = stills_label(stills),
         .seed = (uint64_t)options.seed,
         .guide = guide,
         .progress = show_progress,
-        .context = &progress,
+        .context = &gauge,
     };
     Model *model = train_model(stills_dataset(stills), &settings, error);
-    g_free(progress.step);
+    gauge_erase(&gauge);
     return model;
 }
 
@@ -104,6 +115,7 @@ static bool train_and_save(const Stills *stills, const Model *guide, Error *erro
 {
     if (!check_spares(stills_sources(stills), error))
         return false;
+    describe(stills);
     Model *model = train_with_progress(stills, guide, error);
     bool saved = model && model_save(model, options.output, error);
     model_free(model);
@@ -118,17 +130,8 @@ static Status run(Words operands G_GNUC_UNUSED, Error *error)
         return STATUS_USAGE;
     if (!output_check_replaceable(options.output, error))
         return STATUS_FAILED;
-    StillsQuery query = {
-        .data = options.data.items,
-        .data_count = options.data.count,
-        .negatives = options.negatives.items,
-        .negative_count = options.negatives.count,
-        .label = options.label,
-        .first = options.first,
-        .last = options.last,
-    };
     Model *guide = options.guide ? model_load(options.guide, error) : NULL;
-    Stills *stills = guide || !options.guide ? stills_gather(&query, error) : NULL;
+    Stills *stills = guide || !options.guide ? gather(error) : NULL;
     bool saved = stills && train_and_save(stills, guide, error);
     stills_free(stills);
     model_free(guide);

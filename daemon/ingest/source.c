@@ -43,7 +43,7 @@ static GQuark ticket_quark(void)
 
 struct Source {
     Address address;
-    bool real_time;
+    bool real_time, few_threads;
     const atomic_bool *cancel;
     GstElement *pipeline;
     GstAppSink *sink;
@@ -211,7 +211,7 @@ static void on_element_added(GstBin *pipeline G_GNUC_UNUSED, GstBin *parent G_GN
     } else if (g_str_equal(name, "jpegdec")) {
         probe_input(element, GST_PAD_PROBE_TYPE_BUFFER, on_jpeg, source);
     } else if (g_str_has_prefix(name, "avdec_") && GST_IS_VIDEO_DECODER(element)) {
-        libav_decoder_prepare(element, source->real_time, is_live(source));
+        libav_decoder_prepare(element, source->few_threads, is_live(source));
     }
 }
 
@@ -261,6 +261,7 @@ Source *source_open(const SourceSettings *settings, Error *error)
 {
     Source *source = g_new0(Source, 1);
     source->real_time = settings->real_time;
+    source->few_threads = settings->few_threads || settings->real_time;
     source->cancel = settings->cancel;
     source->cadence = cadence_start(settings->fps);
 
@@ -425,6 +426,14 @@ SourceStatus source_next(Source *source, SourceFrame *frame, Error *error)
     else if (status == SOURCE_FRAME && source->real_time && !is_live(source))
         wait_until_due(source, frame);
     return status;
+}
+
+double source_duration(Source *source)
+{
+    gint64 duration;
+    bool known = source->address.kind == ADDRESS_FILE &&
+                 gst_element_query_duration(source->pipeline, GST_FORMAT_TIME, &duration);
+    return known && duration > 0 ? (double)duration / GST_SECOND : 0;
 }
 
 void source_frame_release(SourceFrame *frame)

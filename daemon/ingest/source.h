@@ -22,6 +22,7 @@ typedef struct {
     const char *user, *password; /* take the place of those in the URL */
     double fps;                  /* at most this many frames a second of stream time; 0 for all */
     bool real_time;              /* play a file at its own speed rather than the reader's */
+    bool few_threads;            /* decode with no more threads than `real_time` would */
     const atomic_bool *cancel;   /* once set, source_next ends within a tenth of a second */
 } SourceSettings;
 
@@ -49,6 +50,9 @@ Source *source_open(const SourceSettings *settings, Error *error);
 
 /* Waits for the next frame. Fills `frame` for SOURCE_FRAME, and `error` for SOURCE_FAILED. */
 SourceStatus source_next(Source *source, SourceFrame *frame, Error *error);
+
+/* A file's length in seconds, once it has given a frame. 0 for a stream, or if it does not say. */
+double source_duration(Source *source);
 
 void source_frame_release(SourceFrame *frame);
 

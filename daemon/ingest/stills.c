@@ -16,6 +16,7 @@ struct Stills {
     Dataset dataset;    /* a view of `all` */
     GArray *all;        /* of Still */
     GPtrArray *sources; /* paths of label files and videos */
+    GPtrArray *unfit;   /* of strings */
     char *label;
 };
 
@@ -66,7 +67,7 @@ static bool add_set(Stills *stills, StillsSet *set, const StillsPick *pick, Erro
         g_ptr_array_extend_and_steal(stills->sources, g_steal_pointer(&set->files));
     if (set->video)
         g_ptr_array_add(stills->sources, g_strdup(set->video));
-    return stills_pick(set, pick, stills->all, error) &&
+    return stills_pick(set, pick, stills->all, stills->unfit, error) &&
            (!set->negatives || add_negatives(stills, set->negatives, error));
 }
 
@@ -86,7 +87,8 @@ static bool gather(Stills *stills, const StillsQuery *query, Error *error)
     if (!stills->label)
         return false;
 
-    StillsPick pick = {stills->label, query->first, query->last, VIDEO_BYTES / MAX(videos, 1)};
+    StillsPick pick = {stills->label, query->first, query->last, VIDEO_BYTES / MAX(videos, 1),
+                       query->max_unfit};
     for (int i = 0; i < query->data_count; i++)
         if (!add_set(stills, &g_array_index(sets, StillsSet, i), &pick, error))
             return false;
@@ -128,6 +130,7 @@ Stills *stills_gather(const StillsQuery *query, Error *error)
     Stills *stills = g_new0(Stills, 1);
     stills->all = stills_new_array();
     stills->sources = g_ptr_array_new_with_free_func(g_free);
+    stills->unfit = g_ptr_array_new_with_free_func(g_free);
     if (!gather(stills, query, error) || !make_dataset(stills, error)) {
         stills_free(stills);
         return NULL;
@@ -149,6 +152,11 @@ const char *stills_label(const Stills *stills)
 const char *const *stills_sources(const Stills *stills)
 {
     return (const char *const *)stills->sources->pdata;
+}
+
+const GPtrArray *stills_unfit(const Stills *stills)
+{
+    return stills->unfit;
 }
 
 float stills_height(const Stills *stills, float share)
@@ -182,6 +190,7 @@ void stills_free(Stills *stills)
         return;
     g_array_unref(stills->all);
     g_ptr_array_unref(stills->sources);
+    g_ptr_array_unref(stills->unfit);
     g_free(stills->label);
     g_free(stills);
 }

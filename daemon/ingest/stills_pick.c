@@ -38,6 +38,39 @@ static bool is_in_span(int number, const StillsPick *pick)
     return number >= pick->first && (pick->last == 0 || number <= pick->last);
 }
 
+/* ---- The boxes that are left out ---- */
+
+typedef struct {
+    const StillsPick *pick;
+    GArray *stills;
+    GPtrArray *unfit; /* of this set */
+    int checked;      /* boxes to learn from, fit or not */
+} Picker;
+
+/* `fault` says why it is unfit, or is NULL. */
+static void count_row(Picker *picker, const LabelRow *row, const Error *fault)
+{
+    if (row->label.ignore)
+        return;
+    picker->checked++;
+    if (fault)
+        g_ptr_array_add(picker->unfit, g_strdup(fault->message));
+}
+
+static bool check_few_unfit(const Picker *picker, Error *error)
+{
+    int unfit = (int)picker->unfit->len;
+    if (100.0 * unfit <= (double)picker->pick->max_unfit * picker->checked)
+        return true;
+    const char *first = picker->unfit->pdata[0];
+    if (unfit == picker->checked)
+        return error_set(error, "%s; no box of this set fits", first);
+    return error_set(error,
+                     "%s; %d of the set's %d boxes are unfit, so check them, or train on the rest "
+                     "with --max-unfit %.0f",
+                     first, unfit, picker->checked, ceil(100.0 * unfit / picker->checked));
+}
+
 /* ---- One picture ---- */
 
 static Label in_pixels(const LabelRow *row, Box picture)
@@ -64,19 +97,23 @@ static bool check_row(const LabelRow *row, Box picture, Error *error)
     bool large = box.w >= MIN_SIDE && box.h >= MIN_SIDE;
     if (row->label.ignore || (large && box_overlap(box, picture) >= MIN_INSIDE * box_area(box)))
         return true;
-    return error_set(error, "%s: the box of %gx%g at %g,%g is %s its picture of %gx%g; %s",
+    return error_set(error, "%s: the box of %gx%g at %g,%g is %s its picture of %gx%g%s",
                      row->origin, box.w, box.h, box.x, box.y,
                      large ? "mostly outside" : "too small to learn from in", picture.w, picture.h,
-                     row->relative ? "correct or remove it"
-                                   : "boxes are in pixels from the top left corner");
+                     row->relative ? "" : " (boxes are in pixels from the top left corner)");
 }
 
-static bool check_rows(const GPtrArray *rows, Box picture, Error *error)
+static void drop_unfit(Picker *picker, GPtrArray *rows, Box picture)
 {
-    for (guint i = 0; i < rows->len; i++)
-        if (!check_row(rows->pdata[i], picture, error))
-            return false;
-    return true;
+    guint kept = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        Error fault;
+        bool fits = check_row(rows->pdata[i], picture, &fault);
+        count_row(picker, rows->pdata[i], fits ? NULL : &fault);
+        if (fits)
+            rows->pdata[kept++] = rows->pdata[i];
+    }
+    g_ptr_array_set_size(rows, (int)kept);
 }
 
 static Still make_still(const char *path, const GPtrArray *rows, Box picture)
@@ -123,8 +160,8 @@ static GHashTable *number_pictures(char **paths, char *(*name_of)(const char *pa
     return numbers;
 }
 
-static bool group_by_picture(const StillsSet *set, const StillsPick *pick, char **paths,
-                             GHashTable *groups, Error *error)
+static bool group_by_picture(Picker *picker, const StillsSet *set, char **paths, GHashTable *groups,
+                             Error *error)
 {
     g_autoptr(GHashTable) by_name = number_pictures(paths, g_path_get_basename);
     g_autoptr(GHashTable) by_stem = number_pictures(paths, labels_stem);
@@ -135,10 +172,19 @@ static bool group_by_picture(const StillsSet *set, const StillsPick *pick, char 
         int number = row->frame;
         if (name)
             number = GPOINTER_TO_INT(g_hash_table_lookup(row->image ? by_name : by_stem, name));
-        if (number < 1)
-            return error_set(error, "%s: there is %s picture named '%s' in %s", row->origin,
-                             number == AMBIGUOUS ? "more than one" : "no", name, set->images);
-        if (!is_of_class(row, pick) || !is_in_span(number, pick))
+        if (number == AMBIGUOUS)
+            return error_set(error, "%s: there is more than one picture named '%s' in %s",
+                             row->origin, name, set->images);
+        if (!is_of_class(row, picker->pick))
+            continue;
+        if (number == 0) {
+            Error fault;
+            error_set(&fault, "%s: there is no picture named '%s' in %s", row->origin, name,
+                      set->images);
+            count_row(picker, row, &fault);
+            continue;
+        }
+        if (!is_in_span(number, picker->pick))
             continue;
         if (number > count)
             return error_set(error, "%s: there is no frame %d; %s has %d pictures", row->origin,
@@ -148,39 +194,39 @@ static bool group_by_picture(const StillsSet *set, const StillsPick *pick, char 
     return true;
 }
 
-static bool add_picture(const char *path, const GPtrArray *rows, GArray *stills, Error *error)
+static bool add_picture(Picker *picker, const char *path, GPtrArray *rows, Error *error)
 {
     int width, height;
     if (!picture_size(path, &width, &height, error))
         return false;
     Box picture = {0, 0, (float)width, (float)height};
-    if (!check_rows(rows, picture, error))
-        return false;
+    drop_unfit(picker, rows, picture);
+    if (rows->len == 0) /* without a label, it would pass for a picture without the class */
+        return true;
     Still still = make_still(path, rows, picture);
-    g_array_append_val(stills, still);
+    g_array_append_val(picker->stills, still);
     return true;
 }
 
-static bool add_crop(char *path, GArray *stills, Error *error)
+static bool add_crop(Picker *picker, char *path, Error *error)
 {
     LabelRow whole = {.origin = path, .label.box = {0, 0, 1, 1}, .relative = true};
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     g_ptr_array_add(rows, &whole);
-    return add_picture(path, rows, stills, error);
+    return add_picture(picker, path, rows, error);
 }
 
-static bool pick_pictures(const StillsSet *set, const StillsPick *pick, GArray *stills,
-                          Error *error)
+static bool pick_pictures(Picker *picker, const StillsSet *set, Error *error)
 {
     g_auto(GStrv) paths = picture_list(set->images, error);
     g_autoptr(GHashTable) groups = groups_new();
-    if (!paths || (set->rows && !group_by_picture(set, pick, paths, groups, error)))
+    if (!paths || (set->rows && !group_by_picture(picker, set, paths, groups, error)))
         return false;
     for (int i = 0; paths[i]; i++) {
-        const GPtrArray *rows = group_of(groups, i + 1);
-        if (rows && !add_picture(paths[i], rows, stills, error))
+        GPtrArray *rows = group_of(groups, i + 1);
+        if (rows && !add_picture(picker, paths[i], rows, error))
             return false;
-        if (!set->rows && is_in_span(i + 1, pick) && !add_crop(paths[i], stills, error))
+        if (!set->rows && is_in_span(i + 1, picker->pick) && !add_crop(picker, paths[i], error))
             return false;
     }
     return true;
@@ -194,7 +240,7 @@ typedef struct {
     GHashTable *groups; /* of the frames still to come */
     double allowance;   /* bytes that each of them earns */
     double credit;      /* earned and not spent; a frame is kept when it can be paid for */
-    GArray *stills;
+    Picker *picker;
 } Reel;
 
 static gboolean lacks_example(void *number G_GNUC_UNUSED, void *group, void *data G_GNUC_UNUSED)
@@ -218,11 +264,12 @@ static GHashTable *group_by_frame(const StillsSet *set, const StillsPick *pick)
     return groups;
 }
 
-static bool offer_frame(Reel *reel, const Frame *frame, const GPtrArray *rows, Error *error)
+static bool offer_frame(Reel *reel, const Frame *frame, GPtrArray *rows, Error *error)
 {
     Box picture = {0, 0, (float)frame->y.width, (float)frame->y.height};
-    if (!check_rows(rows, picture, error))
-        return false;
+    drop_unfit(reel->picker, rows, picture);
+    if (rows->len == 0)
+        return true;
     double bytes = (double)picture_bytes(frame->y.width, frame->y.height);
     reel->credit += reel->allowance;
     if (reel->credit < bytes)
@@ -230,7 +277,7 @@ static bool offer_frame(Reel *reel, const Frame *frame, const GPtrArray *rows, E
     reel->credit -= bytes;
     Still still = make_still(reel->path, rows, picture);
     still.held = picture_copy(frame, error);
-    g_array_append_val(reel->stills, still);
+    g_array_append_val(reel->picker->stills, still);
     return still.held != NULL;
 }
 
@@ -244,7 +291,7 @@ static bool play(Reel *reel, Source *source, Error *error)
                       number - 1);
         if (status != SOURCE_FRAME)
             return false;
-        const GPtrArray *rows = group_of(reel->groups, number);
+        GPtrArray *rows = group_of(reel->groups, number);
         bool taken = !rows || offer_frame(reel, &next.frame, rows, error);
         source_frame_release(&next);
         if (!taken)
@@ -254,18 +301,23 @@ static bool play(Reel *reel, Source *source, Error *error)
     return true;
 }
 
-static bool pick_frames(const StillsSet *set, const StillsPick *pick, GArray *stills, Error *error)
+static bool pick_frames(Picker *picker, const StillsSet *set, Error *error)
 {
-    g_autoptr(GHashTable) groups = group_by_frame(set, pick);
-    double allowance = (double)pick->video_bytes / MAX(g_hash_table_size(groups), 1);
-    Reel reel = {.path = set->video, .groups = groups, .allowance = allowance, .stills = stills};
+    g_autoptr(GHashTable) groups = group_by_frame(set, picker->pick);
+    double allowance = (double)picker->pick->video_bytes / MAX(g_hash_table_size(groups), 1);
+    Reel reel = {.path = set->video, .groups = groups, .allowance = allowance, .picker = picker};
     Source *source = source_open(&(SourceSettings){.location = set->video}, error);
     bool played = source && play(&reel, source, error);
     source_close(source);
     return played;
 }
 
-bool stills_pick(const StillsSet *set, const StillsPick *pick, GArray *stills, Error *error)
+bool stills_pick(const StillsSet *set, const StillsPick *pick, GArray *stills, GPtrArray *unfit,
+                 Error *error)
 {
-    return (set->video ? pick_frames : pick_pictures)(set, pick, stills, error);
+    Picker picker = {pick, stills, g_ptr_array_new_with_free_func(g_free), 0};
+    bool done = (set->video ? pick_frames : pick_pictures)(&picker, set, error) &&
+                check_few_unfit(&picker, error);
+    g_ptr_array_extend_and_steal(unfit, picker.unfit);
+    return done;
 }

@@ -23,7 +23,8 @@ def signs(tmp_path_factory):
     boxes = draw_signs(folder / "images", 20, random)
     draw_clutter(folder / "negatives", 8, random)
     header = ("image", "x", "y", "w", "h", "label")
-    write_rows(folder / "boxes.csv", [header, *((*box, "sign") for box in boxes)])
+    stray = (boxes[0][0], 5000, 0, 60, 900)
+    write_rows(folder / "boxes.csv", [header, *((*box, "sign") for box in [*boxes, stray])])
     return folder
 
 
@@ -34,11 +35,12 @@ def trained(cli, signs):
     return model, cli.run("train", "--data", signs, "--seed", 7, "-o", model, env=threads(1))
 
 
-def test_reports_progress_on_standard_error_only(trained):
+def test_says_what_it_learns_from_and_what_it_leaves_out(trained):
     _, result = trained
     assert result.stdout == ""
     assert "'sign' from 20 examples in 20 pictures, and 8 pictures without" in result.stderr
-    assert result.stderr.count("\n") > 3 and "\x1b" not in result.stderr
+    assert "boxes.csv:22: the box of 60x900 at 5000,0 is mostly outside" in result.stderr
+    assert result.stderr.count("\n") == 3 and "\x1b" not in result.stderr
 
 
 def test_ends_with_a_min_height_that_suits_the_labels(signs, trained):
@@ -87,6 +89,6 @@ def test_data_takes_several_paths(cli, signs, tmp_path):
 def test_a_failure_keeps_the_old_model(cli, signs, tmp_path):
     model = tmp_path / "model"
     model.write_text("old")
-    result = cli.run("train", "--data", signs, "--last", 1, "-o", model, status=1)
+    result = cli.run("train", "--data", signs, "--last", 10, "-o", model, status=1)
     assert "at least" in result.stderr.splitlines()[-1]
     assert model.read_text() == "old" and list(tmp_path.iterdir()) == [model]

@@ -39,8 +39,10 @@ TestSuite(stills_pick, .init = make_video, .fini = clean_up, .timeout = 60);
 
 static bool pick(int first, int last, int room_in_frames)
 {
-    StillsPick wanted = {"car", first, last, (size_t)room_in_frames * FRAME_BYTES};
-    return stills_set_open(&set, "set", &error) && stills_pick(&set, &wanted, stills, &error);
+    StillsPick wanted = {"car", first, last, (size_t)room_in_frames * FRAME_BYTES, 0};
+    g_autoptr(GPtrArray) unfit = g_ptr_array_new_with_free_func(g_free);
+    return stills_set_open(&set, "set", &error) &&
+           stills_pick(&set, &wanted, stills, unfit, &error);
 }
 
 static void expect_frames(const char *letters)

@@ -127,8 +127,21 @@ Test(stills, refuses_a_box_that_does_not_fit_its_picture)
         cr_expect_not(gather(scratch_text("set/boxes.csv", text), (StillsQuery){0}));
         expect_message(error, "set/boxes.csv:3: ");
         expect_message(error, cases[i][1]);
-        expect_message(error, "picture of 20x8; boxes are in pixels");
+        expect_message(error, "picture of 20x8 (boxes are in pixels");
     }
+}
+
+Test(stills, leaves_out_a_few_unfit_boxes_but_not_many)
+{
+    scratch_text("set/boxes.csv", "image,x,y,w,h\na.png,0,0,4,4\na.png,0,0,2,2\nb.png,50,0,4,4\n"
+                                  "c.png,0,0,4,4\nd.png,0,0,4,4\nd.png,4,0,4,4\nz.png,0,0,4,4\n");
+    cr_expect_not(gather("set", (StillsQuery){.max_unfit = 42}));
+    expect_message(error, "3 of the set's 7 boxes are unfit");
+    expect_message(error, "--max-unfit 43");
+
+    gather("set", (StillsQuery){.max_unfit = 43});
+    expect_stills("a1c1d2n0"); /* and b is not taken for a negative */
+    cr_expect_eq(stills_unfit(stills)->len, 3);
 }
 
 Test(stills, accepts_an_overhang_and_any_box_to_ignore)
