@@ -4,7 +4,19 @@
 
 enum { IMAGE, X, Y, W, H, LABEL, IGNORE, COLUMN_COUNT, FIRST_OPTIONAL = LABEL, ABSENT = -1 };
 
-static const char *const COLUMN_NAMES[] = {"image", "x", "y", "w", "h", "label", "ignore"};
+enum { MAX_NAMES = 5 };
+
+/* A column goes by the first of its names that the header has. A class column that was skipped
+ * as unknown would merge the classes without a word. */
+static const char *const COLUMN_NAMES[COLUMN_COUNT][MAX_NAMES] = {
+    {"image", "filename", "file"},
+    {"x", "left"},
+    {"y", "top"},
+    {"w", "width"},
+    {"h", "height"},
+    {"label", "labels", "class", "class_name", "category"},
+    {"ignore", "difficult", "iscrowd"},
+};
 
 typedef struct {
     const char *path;
@@ -15,7 +27,6 @@ typedef struct {
 
 static bool find_column(const TableRow *header, const char *name, int *column, Error *error)
 {
-    *column = ABSENT;
     for (int i = 0; i < header->count; i++) {
         if (g_ascii_strcasecmp(header->cells[i], name) != 0)
             continue;
@@ -26,29 +37,28 @@ static bool find_column(const TableRow *header, const char *name, int *column, E
     return true;
 }
 
+static bool find_any_column(const TableRow *header, const char *const names[MAX_NAMES], int *column,
+                            Error *error)
+{
+    *column = ABSENT;
+    for (int i = 0; *column == ABSENT && i < MAX_NAMES && names[i]; i++)
+        if (!find_column(header, names[i], column, error))
+            return false;
+    return true;
+}
+
 static bool read_header(Reader *reader, const TableRow *header, Error *error)
 {
     for (int i = 0; i < COLUMN_COUNT; i++) {
-        if (!find_column(header, COLUMN_NAMES[i], &reader->columns[i], error))
+        if (!find_any_column(header, COLUMN_NAMES[i], &reader->columns[i], error))
             return false;
         if (reader->columns[i] == ABSENT && i < FIRST_OPTIONAL)
             return error_set(error,
                              "no column is named '%s'; the first row must be a header such as "
                              "image,x,y,w,h,label,ignore",
-                             COLUMN_NAMES[i]);
+                             COLUMN_NAMES[i][0]);
     }
     reader->width = header->count;
-    return true;
-}
-
-static bool read_ignore(const char *cell, bool *ignore, Error *error)
-{
-    static const char *const YES[] = {"1", "1.0", "true", "yes", NULL};
-    static const char *const NO[] = {"0", "0.0", "false", "no", "", NULL};
-    g_autofree char *word = g_ascii_strdown(cell, -1);
-    *ignore = g_strv_contains(YES, word);
-    if (!*ignore && !g_strv_contains(NO, word))
-        return error_set(error, "ignore must be 0 or 1, not '%s'", cell);
     return true;
 }
 
@@ -64,10 +74,8 @@ static bool read_box(Reader *reader, const TableRow *row, Error *error)
 
     Label label;
     if (!table_box(row, &columns[X], &label.box, error) ||
-        !read_ignore(table_text(row, columns[IGNORE]), &label.ignore, error))
+        !table_flag(table_text(row, columns[IGNORE]), "ignore", &label.ignore, error))
         return false;
-    if (label.box.w <= 0 || label.box.h <= 0)
-        return error_set(error, "the width and height must be above 0");
     if (class_name && !*class_name)
         return error_set(error, "the label is missing");
 

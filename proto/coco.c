@@ -1,34 +1,45 @@
 #include "proto/coco.h"
 
 #include <jansson.h>
-#include <stdlib.h>
 
-/* An id, which may be a number or a string, as a key; free it. NULL if the entry has none. */
-static char *id_key(const json_t *entry, const char *name)
+#include "proto/table.h"
+#include "proto/text.h"
+
+/* A string or a number as text, so that 7, 7.0 and "7" are alike; g_free it. Empty if missing. */
+static char *text_of(const json_t *entry, const char *name)
 {
-    return json_dumps(json_object_get(entry, name), JSON_ENCODE_ANY);
+    const json_t *value = json_object_get(entry, name);
+    if (json_is_integer(value))
+        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (json_is_real(value))
+        return g_strdup_printf("%.17g", json_real_value(value));
+    if (json_is_string(value))
+        return g_strstrip(g_strdup(json_string_value(value)));
+    return g_strdup(json_is_true(value) ? "true" : "");
 }
 
-/* A list's entries as an object, by their ids. */
-static json_t *index_by_id(const json_t *list)
+/* Adds a list's entries to an object, by their ids. Sets that were merged carelessly repeat ids,
+ * and their boxes would land on the wrong pictures. */
+static bool index_by_id(const json_t *root, const char *name, json_t *index, Error *error)
 {
-    json_t *index = json_object();
+    const json_t *list = json_object_get(root, name);
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *entry = json_array_get(list, i);
-        char *key = id_key(entry, "id");
-        json_object_set(index, key, entry);
-        free(key);
+        g_autofree char *id = text_of(entry, "id");
+        const json_t *earlier = json_object_get(index, id);
+        if (earlier && !json_equal(earlier, entry))
+            return error_set(error, "%s[%zu]: another has the same id, %s", name, i, id);
+        if (*id)
+            json_object_set(index, id, entry);
     }
-    return index;
+    return true;
 }
 
 /* The entry that an annotation refers to, or NULL. */
 static const json_t *look_up(const json_t *index, const json_t *annotation, const char *reference)
 {
-    char *key = id_key(annotation, reference);
-    const json_t *entry = json_object_get(index, key);
-    free(key);
-    return entry;
+    g_autofree char *id = text_of(annotation, reference);
+    return json_object_get(index, id);
 }
 
 static int picture_side(const json_t *image, const char *name)
@@ -39,13 +50,12 @@ static int picture_side(const json_t *image, const char *name)
 
 static bool read_label(json_t *annotation, Label *label, Error *error)
 {
-    double x, y, w, h;
-    if (json_unpack(annotation, "{s:[FFFF!]}", "bbox", &x, &y, &w, &h) != 0)
+    double box[4];
+    if (json_unpack(annotation, "{s:[FFFF!]}", "bbox", &box[0], &box[1], &box[2], &box[3]) != 0)
         return error_set(error, "bbox must be four numbers: [left, top, width, height]");
-    const json_t *crowd = json_object_get(annotation, "iscrowd");
-    label->box = (Box){(float)x, (float)y, (float)w, (float)h};
-    label->ignore = json_is_true(crowd) || json_number_value(crowd) != 0;
-    return true;
+    g_autofree char *crowd = text_of(annotation, "iscrowd");
+    return table_make_box(box, &label->box, error) &&
+           table_flag(crowd, "iscrowd", &label->ignore, error);
 }
 
 typedef struct {
@@ -59,17 +69,17 @@ static bool read_annotation(const Reader *reader, json_t *annotation, const char
     const json_t *image = look_up(reader->images, annotation, "image_id");
     const json_t *category = look_up(reader->categories, annotation, "category_id");
     const char *file = json_string_value(json_object_get(image, "file_name"));
-    const char *class_name = json_string_value(json_object_get(category, "name"));
+    g_autofree char *class_name = text_of(category, "name");
     if (!file)
         return error_set(error, "its image_id is not that of an image with a file_name");
-    if (!class_name || !*class_name)
+    if (!*class_name)
         return error_set(error, "its category_id is not that of a category with a name");
 
     g_autofree char *path = g_strdelimit(g_strdup(file), "\\", '/');
     g_autofree char *name = g_path_get_basename(path);
     LabelRow row = {
         .image = name,
-        .class_name = (char *)class_name,
+        .class_name = class_name,
         .width = picture_side(image, "width"),
         .height = picture_side(image, "height"),
     };
@@ -81,18 +91,22 @@ static bool read_annotation(const Reader *reader, json_t *annotation, const char
 
 bool coco_read(const char *path, GArray *rows, Error *error)
 {
+    g_autofree char *text = text_load(path, error);
+    if (!text)
+        return false;
     json_error_t fault;
-    json_auto_t *root = json_load_file(path, 0, &fault);
+    json_auto_t *root = json_loads(text, 0, &fault);
     if (!root)
-        return fault.line > 0
-                   ? error_set(error, "%s:%d: not JSON: %s", path, fault.line, fault.text)
-                   : error_set(error, "%s", fault.text);
+        return error_set(error, "%s:%d: not JSON: %s", path, fault.line, fault.text);
     const json_t *annotations = json_object_get(root, "annotations");
     if (!json_is_array(annotations))
         return error_set(error, "%s: not COCO, which has a list of \"annotations\"", path);
 
-    json_auto_t *images = index_by_id(json_object_get(root, "images"));
-    json_auto_t *categories = index_by_id(json_object_get(root, "categories"));
+    json_auto_t *images = json_object();
+    json_auto_t *categories = json_object();
+    if (!index_by_id(root, "images", images, error) ||
+        !index_by_id(root, "categories", categories, error))
+        return error_prefix(error, "%s", path);
     Reader reader = {images, categories, rows};
     for (size_t i = 0; i < json_array_size(annotations); i++) {
         g_autofree char *origin = g_strdup_printf("%s: annotations[%zu]", path, i);

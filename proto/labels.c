@@ -30,6 +30,23 @@ void labels_add(GArray *rows, LabelRow row, const char *origin, ...)
     g_array_append_val(rows, row);
 }
 
+/* NULL unless the name is UTF-8. */
+static char *plain_spelling(const char *name)
+{
+    if (!g_utf8_validate(name, -1, NULL))
+        return NULL;
+    g_autofree char *decomposed = g_utf8_normalize(name, -1, G_NORMALIZE_ALL);
+    return g_utf8_casefold(decomposed, -1);
+}
+
+bool labels_same_class(const char *a, const char *b)
+{
+    if (g_str_is_ascii(a) && g_str_is_ascii(b)) /* spares large sets the allocations */
+        return g_ascii_strcasecmp(a, b) == 0;
+    g_autofree char *plain_a = plain_spelling(a), *plain_b = plain_spelling(b);
+    return plain_a && g_strcmp0(plain_a, plain_b) == 0;
+}
+
 void labels_unname_sole_class(GArray *rows)
 {
     const char *sole = NULL;

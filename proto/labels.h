@@ -30,6 +30,9 @@ GArray *labels_new(void);
 /* Copies the row's strings, and makes its origin from the format. */
 void labels_add(GArray *rows, LabelRow row, const char *origin, ...) G_GNUC_PRINTF(3, 4);
 
+/* Whether two names differ at most in letter case and in how Unicode spells them. */
+bool labels_same_class(const char *a, const char *b);
+
 /* For classes known only by number. If there is just one, its number is a poor name and nothing
  * needs telling apart, so the rows are left unnamed. */
 void labels_unname_sole_class(GArray *rows);

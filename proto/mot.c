@@ -26,7 +26,7 @@ static bool read_sighting(const TableRow *row, Sighting *sighting, Error *error)
     if (row->count <= CONFIDENCE || row->count > MAX_COLUMNS)
         return error_set(error,
                          "expected frame,id,left,top,width,height,confidence and at most three "
-                         "more cells, but found %d",
+                         "more cells, with commas between them, but found %d",
                          row->count);
     return table_whole(row, FRAME, "the frame", 1, &sighting->frame, error) &&
            table_whole(row, TRACK, "the track", NO_TRACK, &sighting->track, error) &&
@@ -65,6 +65,16 @@ typedef struct {
     GArray *rows;
 } LabelFile;
 
+/* A spreadsheet may have turned 1 into 1.0. Some tools write a word instead. */
+static char *name_class(const TableRow *row)
+{
+    int number;
+    Error no_number;
+    return table_whole(row, CLASS, "the class", -1, &number, &no_number)
+               ? g_strdup_printf("%d", number)
+               : g_strdup(row->cells[CLASS]);
+}
+
 static bool read_label(const TableRow *row, void *context, Error *error)
 {
     const LabelFile *file = context;
@@ -73,9 +83,10 @@ static bool read_label(const TableRow *row, void *context, Error *error)
         return false;
     bool ignore = !sighting_is_plain(&sighting);
     bool has_class = !ignore && row->count > CLASS && row->count <= TRUTH_COLUMNS;
+    g_autofree char *class_name = has_class ? name_class(row) : NULL;
     LabelRow label = {
         .frame = sighting.frame,
-        .class_name = has_class ? row->cells[CLASS] : NULL,
+        .class_name = class_name,
         .label = {sighting.box, ignore},
     };
     if (has_area(sighting.box))

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#include "proto/text.h"
 
 /* Far outside any picture, yet small enough that areas stay finite. */
 #define MAX_COORDINATE 1e9
@@ -63,18 +63,17 @@ static bool parse(Reader *reader, struct csv_parser *parser, const char *text)
     return !reader->failed;
 }
 
+/* Excel takes a first line such as "sep=;" for the name of the separator, so exports have it. */
+static size_t hint_length(const char *text)
+{
+    return g_ascii_strncasecmp(text, "sep=", strlen("sep=")) == 0 ? strcspn(text, "\r\n") : 0;
+}
+
 bool table_read(const char *path, TableVisitor *visit, void *context, Error *error)
 {
-    g_autofree char *contents = NULL;
-    g_autoptr(GError) cause = NULL;
-    gsize size;
-    if (!g_file_get_contents(path, &contents, &size, &cause))
-        return error_set(error, "%s", cause->message);
-    if (!g_utf8_validate_len(contents, size, NULL))
-        return error_set(error, "%s: not UTF-8 text; save it as CSV in UTF-8", path);
-    const char *text = contents;
-    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    g_autofree char *text = text_load(path, error);
+    if (!text)
+        return false;
 
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
@@ -85,7 +84,7 @@ bool table_read(const char *path, TableVisitor *visit, void *context, Error *err
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     Reader reader = {.visit = visit, .context = context, .error = error, .cells = cells};
     reader.row.decimal_comma = csv_get_delim(&parser) == ';';
-    bool parsed = parse(&reader, &parser, text);
+    bool parsed = parse(&reader, &parser, text + hint_length(text));
     csv_free(&parser);
     return parsed || error_prefix(error, "%s:%d", path, reader.row.line);
 }
@@ -118,16 +117,33 @@ bool table_whole(const TableRow *row, int column, const char *name, int least, i
     return true;
 }
 
+bool table_flag(const char *text, const char *name, bool *flag, Error *error)
+{
+    static const char *const YES[] = {"1", "1.0", "1,0", "true", "yes", NULL};
+    static const char *const NO[] = {"0", "0.0", "0,0", "false", "no", "", NULL};
+    g_autofree char *word = g_ascii_strdown(text, -1);
+    *flag = g_strv_contains(YES, word);
+    if (!*flag && !g_strv_contains(NO, word))
+        return error_set(error, "%s must be 0 or 1, not '%s'", name, text);
+    return true;
+}
+
+static const char *const BOX_NAMES[] = {"the left edge", "the top edge", "the width", "the height"};
+
+bool table_make_box(const double numbers[4], Box *box, Error *error)
+{
+    for (int i = 0; i < 4; i++)
+        if (fabs(numbers[i]) > MAX_COORDINATE)
+            return error_set(error, "%s, %g, is far outside any picture", BOX_NAMES[i], numbers[i]);
+    *box = (Box){(float)numbers[0], (float)numbers[1], (float)numbers[2], (float)numbers[3]};
+    return true;
+}
+
 bool table_box(const TableRow *row, const int columns[4], Box *box, Error *error)
 {
-    static const char *const NAMES[] = {"the left edge", "the top edge", "the width", "the height"};
-    double values[4];
-    for (int i = 0; i < 4; i++) {
-        if (!table_number(row, columns[i], NAMES[i], &values[i], error))
+    double numbers[4];
+    for (int i = 0; i < 4; i++)
+        if (!table_number(row, columns[i], BOX_NAMES[i], &numbers[i], error))
             return false;
-        if (fabs(values[i]) > MAX_COORDINATE)
-            return error_set(error, "%s, %g, is far outside any picture", NAMES[i], values[i]);
-    }
-    *box = (Box){(float)values[0], (float)values[1], (float)values[2], (float)values[3]};
-    return true;
+    return table_make_box(numbers, box, error);
 }

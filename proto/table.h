@@ -1,6 +1,6 @@
 /* Rows of delimited UTF-8 text, as editors and spreadsheets save them. The separator is the first
  * comma, semicolon or tab in the file. Cells may be quoted. A byte-order mark, any line ending,
- * blank rows and spaces around a cell are all accepted. */
+ * a first line of "sep=", blank rows and spaces around a cell are all accepted. */
 #pragma once
 
 #include "detector/box.h"
@@ -31,3 +31,11 @@ bool table_whole(const TableRow *row, int column, const char *name, int least, i
 
 /* From the columns of its left, top, width and height. The size may be zero or negative. */
 bool table_box(const TableRow *row, const int columns[4], Box *box, Error *error);
+
+/* ---- The same rules, for formats that are no tables ---- */
+
+/* 1, true or yes in any case; their opposites; or nothing, for false. */
+bool table_flag(const char *text, const char *name, bool *flag, Error *error);
+
+/* From its left, top, width and height, unless one is far outside any picture. */
+bool table_make_box(const double numbers[4], Box *box, Error *error);

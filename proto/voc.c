@@ -7,6 +7,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
 
+/* What several labelling tools write for a flag that they do not have. */
+static const char UNSTATED[] = "unspecified";
+
 static bool is_named(const xmlNode *node, const char *name)
 {
     return node->type == XML_ELEMENT_NODE && strcmp((const char *)node->name, name) == 0;
@@ -54,9 +57,9 @@ static bool read_label(const xmlNode *object, Label *label, Error *error)
         !child_number(corners, "ymax", &bottom, error))
         return false;
     g_autofree char *difficult = child_text(object, "difficult");
-    label->box = (Box){(float)left, (float)top, (float)(right - left), (float)(bottom - top)};
-    label->ignore = strcmp(difficult, "1") == 0 || g_ascii_strcasecmp(difficult, "true") == 0;
-    return true;
+    return table_make_box((double[]){left, top, right - left, bottom - top}, &label->box, error) &&
+           (g_ascii_strcasecmp(difficult, UNSTATED) == 0 ||
+            table_flag(difficult, "difficult", &label->ignore, error));
 }
 
 /* A picture's rows are the last ones so far. */

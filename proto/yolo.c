@@ -1,9 +1,11 @@
 #include "proto/yolo.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <yaml.h>
 
 #include "proto/table.h"
+#include "proto/text.h"
 
 enum { CLASS, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, COLUMN_COUNT };
 
@@ -62,10 +64,13 @@ static void append_name(GHashTable *names, const char *name)
     g_hash_table_insert(names, g_strdup_printf("%u", g_hash_table_size(names)), g_strdup(name));
 }
 
-static bool read_name(const TableRow *row, void *names, Error *error G_GNUC_UNUSED)
+/* Not as a table, since a name may hold commas and quotes. */
+static void read_lines(const char *text, GHashTable *names)
 {
-    append_name(names, row->cells[0]);
-    return true;
+    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", 0);
+    for (char **line = lines; *line; line++)
+        if (*g_strstrip(*line))
+            append_name(names, *line);
 }
 
 /* Empty unless the node is a scalar. */
@@ -101,17 +106,12 @@ static void find_names(yaml_document_t *document, GHashTable *names)
             collect_names(document, yaml_document_get_node(document, pair->value), names);
 }
 
-static bool read_yaml(const char *path, GHashTable *names, Error *error)
+static bool read_yaml(const char *path, const char *text, GHashTable *names, Error *error)
 {
-    g_autofree char *text = NULL;
-    g_autoptr(GError) cause = NULL;
-    gsize size;
-    if (!g_file_get_contents(path, &text, &size, &cause))
-        return error_set(error, "%s", cause->message);
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         return error_no_memory(error);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
 
     yaml_document_t document;
     bool parsed = yaml_parser_load(&parser, &document);
@@ -125,11 +125,21 @@ static bool read_yaml(const char *path, GHashTable *names, Error *error)
     return parsed;
 }
 
+static bool read_names(const char *path, GHashTable *names, Error *error)
+{
+    g_autofree char *text = text_load(path, error);
+    if (!text)
+        return false;
+    if (fnmatch("*.y?(a)ml", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        return read_yaml(path, text, names, error);
+    read_lines(text, names);
+    return true;
+}
+
 bool yolo_name_classes(const char *path, GArray *rows, Error *error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    bool is_yaml = g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml");
-    if (!(is_yaml ? read_yaml(path, names, error) : table_read(path, read_name, names, error)))
+    if (!read_names(path, names, error))
         return false;
     for (guint i = 0; i < rows->len; i++) {
         LabelRow *row = &g_array_index(rows, LabelRow, i);

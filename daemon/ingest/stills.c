@@ -20,6 +20,14 @@ struct Stills {
     char *label;
 };
 
+static bool has_class(const GPtrArray *names, const char *name)
+{
+    for (guint i = 0; i < names->len; i++)
+        if (labels_same_class(names->pdata[i], name))
+            return true;
+    return false;
+}
+
 /* The distinct names, borrowed from the sets and ended by NULL. */
 static GPtrArray *list_classes(const GArray *sets)
 {
@@ -28,7 +36,7 @@ static GPtrArray *list_classes(const GArray *sets)
         const GArray *rows = g_array_index(sets, StillsSet, i).rows;
         for (guint r = 0; rows && r < rows->len; r++) {
             char *name = g_array_index(rows, LabelRow, r).class_name;
-            if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            if (name && !has_class(names, name))
                 g_ptr_array_add(names, name);
         }
     }
@@ -42,7 +50,7 @@ static char *choose_label(const GArray *sets, const char *wanted, Error *error)
         return g_strdup(wanted ? wanted : DEFAULT_LABEL);
     if (!wanted && classes->len == 1)
         return g_strdup(classes->pdata[0]);
-    if (wanted && g_ptr_array_find_with_equal_func(classes, wanted, g_str_equal, NULL))
+    if (wanted && has_class(classes, wanted))
         return g_strdup(wanted);
 
     g_autofree char *names = g_strjoinv(", ", (char **)classes->pdata);

@@ -1,7 +1,6 @@
 #include "daemon/ingest/stills_pick.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "daemon/ingest/picture.h"
 #include "daemon/ingest/source.h"
@@ -30,7 +29,7 @@ GArray *stills_new_array(void)
 
 static bool is_of_class(const LabelRow *row, const StillsPick *pick)
 {
-    return !row->class_name || strcmp(row->class_name, pick->label) == 0;
+    return !row->class_name || labels_same_class(row->class_name, pick->label);
 }
 
 static bool is_in_span(int number, const StillsPick *pick)

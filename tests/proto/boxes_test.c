@@ -45,7 +45,6 @@ Test(boxes, names_the_line_and_the_cause)
         {"image,x,y,w,h,X\n", "boxes.csv:1: the header has two columns named 'x'"},
         {HEADER "a.jpg,1,2,3\n", "boxes.csv:2: the height must be a number"},
         {HEADER "a.jpg,1,5,2,3,4,car,0\n", "boxes.csv:2: 8 cells, but the header has 7"},
-        {HEADER "a.jpg,1,2,0,4,car,0\n", "boxes.csv:2: the width and height must be above 0"},
         {HEADER "a.jpg,1e30,2,3,4,car,0\n", "boxes.csv:2: the left edge, 1e+30, is far outside"},
         {HEADER "a.jpg,1,2,3,4,car,maybe\n", "boxes.csv:2: ignore must be 0 or 1"},
         {HEADER "a.jpg,1,2,3,4,,0\n", "boxes.csv:2: the label is missing"},

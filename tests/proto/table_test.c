@@ -49,6 +49,11 @@ Test(table, skips_the_byte_order_mark_and_blank_rows_but_counts_their_lines)
     expect_rows("", "");
 }
 
+Test(table, skips_the_line_that_names_the_separator)
+{
+    expect_rows("sep=;\r\na,b;c\r\n", "2[a,b][c]");
+}
+
 Test(table, keeps_what_is_quoted_together)
 {
     expect_rows("a,\"b,\"\"c\"\"\nd\"\ne,f", "2[a][b,\"c\"\nd]3[e][f]");

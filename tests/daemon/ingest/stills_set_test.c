@@ -178,11 +178,54 @@ Test(stills_set, names_the_faults_of_coco)
         (const char *const[][2]){
             {"{\n,", "c.json:2: not JSON"},
             {"{\"shapes\": []}", "c.json: not COCO"},
+            {"{\"annotations\": [], \"images\": [{\"id\": 1}, {\"id\": 1, \"width\": 9}]}",
+             "c.json: images[1]: another has the same id, 1"},
+            {COCO("{\"image_id\": 7, \"category_id\": 1, \"bbox\": [1, 2, 3, 1e99]}"),
+             "the height, 1e+99, is far outside"},
+            {COCO("{\"image_id\": 7, \"category_id\": 1, \"bbox\": [1, 2, 3, 4], \"iscrowd\": "
+                  "\"some\"}"),
+             "iscrowd must be 0 or 1"},
             {COCO(COCO_CAR ", {\"image_id\": 8}"), "c.json: annotations[1]: its image_id"},
             {COCO("{\"image_id\": 7}"), "c.json: annotations[0]: its category_id"},
             {COCO("{\"image_id\": 7, \"category_id\": 1, \"bbox\": [1]}"),
              "bbox must be four numbers"},
             {NULL}});
+}
+
+Test(stills_set, reads_labels_as_people_save_them)
+{
+    const char *const cases[][3] = {
+        {"csv/boxes.csv", "sep=;\nFileName;Left;Top;Width;Height;Class\na.png;15,0;15;20;20;Car\na."
+                          "png;0;0;9;9;van\n"},
+        {"yolo/DATA.YAML", "\xEF\xBB\xBFnames: [van, CAR]\r\n", "1 " YOLO_BOX},
+        {"darknet/obj.names", "12\" pipe, bent\r\n car \r\n\r\n", "1 " YOLO_BOX},
+        {"voc/a.xml",
+         "<annotation><object><name>car</name><difficult>Unspecified</difficult>" VOC_CORNERS
+         "</object></annotation>"},
+        {"coco/c.json",
+         "\xEF\xBB\xBF" COCO(
+             "{\"image_id\": \"7\", \"category_id\": 1.0, \"bbox\": [15, 15, 20, 20]}")},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *set = g_path_get_dirname(scratch_text(cases[i][0], cases[i][1]));
+        g_autofree char *image = g_build_filename(set, "a.png", NULL);
+        g_autofree char *boxes = g_build_filename(set, "a.txt", NULL);
+        picture(image);
+        if (cases[i][2])
+            scratch_text(boxes, cases[i][2]);
+        expect_read(set, "car", CAR);
+    }
+}
+
+Test(stills_set, takes_spellings_of_a_class_for_one)
+{
+    picture("set/a.png");
+    scratch_text("set/boxes.csv",
+                 "image,x,y,w,h,label\na.png,1,1,9,9,v\u00e9lo\na.png,2,2,9,9,VE\u0301LO\n");
+    expect_read("set", NULL, "v\u00e9lo a.png 1,1,9,9 2,2,9,9");
+    picture("mot/a.png");
+    scratch_text("mot/gt.txt", "1,1,1,1,9,9,1,1,1\n1,2,2,2,9,9,1,1.0,1\n");
+    expect_read("mot", NULL, "object a.png 1,1,9,9 2,2,9,9");
 }
 
 Test(stills_set, takes_pictures_for_crops_only_if_nothing_looks_like_labels)
