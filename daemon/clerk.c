@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <stdatomic.h>
 
+#include "daemon/camera/priority.h"
 #include "daemon/thread.h"
 
 struct Clerk {
@@ -10,7 +11,7 @@ struct Clerk {
     GQueue waiting;
     Errand *running;
     pthread_t thread;
-    bool threaded;
+    bool threaded, lowly;
     atomic_bool worked; /* set by the thread while the loop polls it */
 };
 
@@ -21,18 +22,32 @@ Clerk *clerk_new(uv_async_t *wake)
     return clerk;
 }
 
+Clerk *clerk_new_lowly(uv_async_t *wake)
+{
+    Clerk *clerk = clerk_new(wake);
+    clerk->lowly = true;
+    return clerk;
+}
+
 void clerk_free(Clerk *clerk)
 {
     clerk_drain(clerk);
     g_free(clerk);
 }
 
-static void *run_errand(void *data)
+static void run_errand(Clerk *clerk)
 {
-    Clerk *clerk = data;
     clerk->running->work(clerk->running->data);
     atomic_store(&clerk->worked, true);
     uv_async_send(clerk->wake);
+}
+
+static void *run_thread(void *data)
+{
+    Clerk *clerk = data;
+    if (clerk->lowly)
+        priority_lower();
+    run_errand(clerk);
     return NULL;
 }
 
@@ -42,7 +57,7 @@ static void begin_next(Clerk *clerk)
     clerk->running = g_queue_pop_head(&clerk->waiting);
     if (!clerk->running)
         return;
-    clerk->threaded = thread_start(&clerk->thread, "egret-clerk", run_errand, clerk, &(Error){""});
+    clerk->threaded = thread_start(&clerk->thread, "egret-clerk", run_thread, clerk, &(Error){""});
     if (!clerk->threaded)
         run_errand(clerk);
 }

@@ -16,6 +16,9 @@ typedef struct {
 /* Sends `wake` when clerk_poll has something to do. */
 Clerk *clerk_new(uv_async_t *wake);
 
+/* The same, but its thread gives way to the others. */
+Clerk *clerk_new_lowly(uv_async_t *wake);
+
 /* Drains it first. */
 void clerk_free(Clerk *clerk);
 
