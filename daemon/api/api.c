@@ -9,6 +9,7 @@ struct Api {
     char *listen; /* as configured at start-up */
     char *address;
     char *prepared_token;
+    Services services;
 };
 
 Api *api_start(Daemon *daemon, uv_async_t *wake, const Config *config, Error *error)
@@ -24,6 +25,7 @@ Api *api_start(Daemon *daemon, uv_async_t *wake, const Config *config, Error *er
     g_autofree char *bound = endpoint_to_text(&endpoint);
     Api *api = g_new(Api, 1);
     *api = (Api){server, g_strdup(config->listen), .address = g_strconcat("http://", bound, NULL)};
+    api->services = (Services){gallery_new(daemon, wake), newsfeed_new(daemon, wake->loop)};
     return api;
 }
 
@@ -51,13 +53,21 @@ const char *api_address(const Api *api)
     return api->address;
 }
 
-void api_poll(Api *api G_GNUC_UNUSED)
+const Services *api_services(const Api *api)
 {
+    return &api->services;
+}
+
+void api_poll(Api *api)
+{
+    gallery_poll(api->services.gallery);
 }
 
 void api_stop(Api *api)
 {
     http_stop(api->server);
+    gallery_free(api->services.gallery);
+    newsfeed_free(api->services.newsfeed);
     g_free(api->prepared_token);
     g_free(api->address);
     g_free(api->listen);

@@ -2,7 +2,15 @@
  */
 #pragma once
 
+#include "daemon/api/gallery.h"
+#include "daemon/api/newsfeed.h"
 #include "daemon/daemon.h"
+
+/* What routes keep between requests. */
+typedef struct {
+    Gallery *gallery;
+    Newsfeed *newsfeed;
+} Services;
 
 /* Listens at once, but admits nobody before api_commit. Sends `wake` when api_poll has something to
  * do. */
@@ -19,6 +27,8 @@ void api_announce(const Api *api, const Config *config);
 
 /* As a URL with no path. */
 const char *api_address(const Api *api);
+
+const Services *api_services(const Api *api);
 
 void api_poll(Api *api);
 

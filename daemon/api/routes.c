@@ -1,11 +1,27 @@
 #include "daemon/api/routes.h"
 
-const Route *const API_ROUTES[] = {SERVICE_ROUTES, CAMERA_ROUTES, EVENT_ROUTES,
-                                   SESSION_ROUTES, PAGE_ROUTES,   NULL};
+const Route *const API_ROUTES[] = {SERVICE_ROUTES, CAMERA_ROUTES, EVENT_ROUTES, SESSION_ROUTES,
+                                   LIVE_ROUTES,    PAGE_ROUTES,   NULL};
 
 Fleet *fleet_of(const Request *request)
 {
     return daemon_fleet(request->context);
+}
+
+const Services *services_of(const Request *request)
+{
+    return api_services(daemon_api(request->context));
+}
+
+json_t *fleet_to_json(const Fleet *fleet)
+{
+    json_t *list = json_array();
+    const Camera *camera;
+    for (int i = 0; (camera = fleet_camera(fleet, i)); i++) {
+        CameraStatus status = camera_status(camera);
+        json_array_append_new(list, camera_to_json(&status));
+    }
+    return json_pack("{so}", "cameras", list);
 }
 
 Reply no_such_camera(const Request *request)

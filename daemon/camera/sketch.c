@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "daemon/camera/photo.h"
 #include "detector/numbers.h"
 
 enum { PLANES = 3 };
@@ -51,21 +52,43 @@ static void draw(const GstVideoFrame *picture, const Outline *outline)
     fill(picture, right - outline->thickness, top, right, bottom, colour);
 }
 
-GstSample *sketch_new(const Frame *frame, const Outline *outlines, int count)
+/* Returns a new buffer, which is left mapped as `picture`. */
+static GstBuffer *paint(const Frame *frame, const Outline *outlines, int count,
+                        GstVideoFrame *picture)
 {
     GstVideoInfo info;
     gst_video_info_set_format(&info, GST_VIDEO_FORMAT_I420, frame->y.width, frame->y.height);
     if (frame->full_range)
         gst_video_colorimetry_from_string(&info.colorimetry, "1:4:7:1"); /* as in JPEG */
-    g_autoptr(GstBuffer) buffer = gst_buffer_new_wrapped(g_malloc0(info.size), info.size);
-
-    GstVideoFrame picture;
-    gst_video_frame_map(&picture, &info, buffer, GST_MAP_WRITE);
-    copy_frame(&picture, frame);
+    GstBuffer *buffer = gst_buffer_new_wrapped(g_malloc0(info.size), info.size);
+    gst_video_frame_map(picture, &info, buffer, GST_MAP_WRITE);
+    copy_frame(picture, frame);
     for (int i = 0; i < count; i++)
-        draw(&picture, &outlines[i]);
-    gst_video_frame_unmap(&picture);
+        draw(picture, &outlines[i]);
+    return buffer;
+}
 
-    g_autoptr(GstCaps) caps = gst_video_info_to_caps(&info);
+GstSample *sketch_new(const Frame *frame, const Outline *outlines, int count)
+{
+    GstVideoFrame picture;
+    g_autoptr(GstBuffer) buffer = paint(frame, outlines, count, &picture);
+    g_autoptr(GstCaps) caps = gst_video_info_to_caps(&picture.info);
+    gst_video_frame_unmap(&picture);
     return gst_sample_new(buffer, caps, NULL, NULL);
+}
+
+GBytes *sketch_photo(const Frame *frame, const Outline *outlines, int count)
+{
+    GstVideoFrame picture;
+    GstBuffer *buffer = paint(frame, outlines, count, &picture);
+    Frame drawn = *frame;
+    Plane *planes[PLANES] = {&drawn.y, &drawn.u, &drawn.v};
+    for (int p = 0; p < PLANES; p++) {
+        planes[p]->data = picture.data[p];
+        planes[p]->stride = picture.info.stride[p];
+    }
+    GBytes *jpeg = photo_take(&drawn, 0);
+    gst_video_frame_unmap(&picture);
+    gst_buffer_unref(buffer);
+    return jpeg;
 }

@@ -14,3 +14,6 @@ typedef struct {
 
 /* Returns a new reference. Later outlines cover earlier ones. GStreamer must have been started. */
 GstSample *sketch_new(const Frame *frame, const Outline *outlines, int count);
+
+/* The same as JPEG, as photo_take gives it. NULL on failure. */
+GBytes *sketch_photo(const Frame *frame, const Outline *outlines, int count);

@@ -1,6 +1,7 @@
 #include "daemon/http/server.h"
 
 #include <errno.h>
+#include <netinet/tcp.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -103,15 +104,30 @@ static void on_handle_closed(uv_handle_t *handle)
 
 /* ---- Starting and stopping ---- */
 
+static bool set_option(int fd, int level, int name, int value)
+{
+    return setsockopt(fd, level, name, &value, sizeof value) == 0;
+}
+
+/* Connections inherit the last two. */
+static bool set_options(int fd)
+{
+    /* Left alone, the kernel would queue megabytes of stale pictures for a slow client. */
+    enum { UNSENT_BYTES = 65536 };
+
+    /* A restart may have the port at once; a second daemon is still refused. */
+    return set_option(fd, SOL_SOCKET, SO_REUSEADDR, true) &&
+           set_option(fd, SOL_SOCKET, SO_KEEPALIVE, true) &&
+           set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES);
+}
+
 /* Made here because libmicrohttpd does not say why it cannot listen. Returns -1 on failure. */
 static int listen_on(Endpoint *endpoint, Error *error)
 {
     socklen_t size = sizeof *endpoint;
-    int reuse = 1; /* lets a restart have the port at once; a second daemon is still refused */
     int fd = socket(endpoint->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse) == 0 &&
-        bind(fd, &endpoint->any, size) == 0 && listen(fd, SOMAXCONN) == 0 &&
-        getsockname(fd, &endpoint->any, &size) == 0)
+    if (fd >= 0 && set_options(fd) && bind(fd, &endpoint->any, size) == 0 &&
+        listen(fd, SOMAXCONN) == 0 && getsockname(fd, &endpoint->any, &size) == 0)
         return fd;
 
     int fault = errno;
