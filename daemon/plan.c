@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "daemon/default_model.h"
+#include "daemon/http/tls.h"
 #include "daemon/http/token.h"
 #include "daemon/ingest/source.h"
 
@@ -108,7 +109,7 @@ Plan *plan_make(const char *path, const char *const *sources, const Plan *previo
     Plan *plan = g_new(Plan, 1);
     *plan = (Plan){config, g_new0(SharedModel *, config->camera_count)};
 
-    bool usable = token_check(config, error);
+    bool usable = tokens_check(config, error) && tls_check(config, error);
     for (int i = 0; usable && i < config->camera_count; i++)
         usable = prepare_camera(plan, i, previous, error);
     if (usable)

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "daemon/api/gallery.h"
+#include "daemon/api/inspector.h"
+#include "daemon/api/metrics.h"
 #include "daemon/api/newsfeed.h"
 #include "daemon/daemon.h"
 
@@ -10,6 +12,8 @@
 typedef struct {
     Gallery *gallery;
     Newsfeed *newsfeed;
+    Metrics *metrics;
+    Inspector *inspector;
 } Services;
 
 /* Listens at once, but admits nobody before api_commit. Sends `wake` when api_poll has something to
@@ -22,7 +26,7 @@ bool api_prepare(Api *api, const Config *config, Error *error);
 /* The other half. False if some of the settings have to wait for a restart. */
 bool api_commit(Api *api, const Config *config);
 
-/* Logs how to reach it. */
+/* Logs how to reach it; on a terminal, with a link that holds the token. */
 void api_announce(const Api *api, const Config *config);
 
 /* As a URL with no path. */

@@ -1,7 +1,7 @@
 #include "daemon/api/routes.h"
 
-const Route *const API_ROUTES[] = {SERVICE_ROUTES, CAMERA_ROUTES, EVENT_ROUTES, SESSION_ROUTES,
-                                   LIVE_ROUTES,    PAGE_ROUTES,   NULL};
+const Route *const API_ROUTES[] = {SERVICE_ROUTES, CAMERA_ROUTES,    EVENT_ROUTES, SESSION_ROUTES,
+                                   LIVE_ROUTES,    DEEPSTACK_ROUTES, PAGE_ROUTES,  NULL};
 
 Fleet *fleet_of(const Request *request)
 {

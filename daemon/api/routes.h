@@ -5,7 +5,7 @@
 #include "daemon/http/server.h"
 
 extern const Route SERVICE_ROUTES[], CAMERA_ROUTES[], EVENT_ROUTES[], SESSION_ROUTES[],
-    LIVE_ROUTES[], PAGE_ROUTES[];
+    LIVE_ROUTES[], DEEPSTACK_ROUTES[], PAGE_ROUTES[];
 
 /* All of those, ended by NULL. */
 extern const Route *const API_ROUTES[];

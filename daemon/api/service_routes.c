@@ -8,6 +8,11 @@ static Reply get_health(const Request *request)
     return reply_ok(json_pack("{ss}", "status", "ok"));
 }
 
+static Reply get_metrics(const Request *request)
+{
+    return reply_bytes(METRICS_TYPE, metrics_report(services_of(request)->metrics));
+}
+
 static Reply post_reload(const Request *request)
 {
     ReloadSummary summary;
@@ -19,6 +24,7 @@ static Reply post_reload(const Request *request)
 
 const Route SERVICE_ROUTES[] = {
     {"GET", "/healthz", get_health, .needs = ACCESS_NONE},
+    {"GET", "/metrics", get_metrics, .needs = ACCESS_READ},
     {"POST", "/api/v1/reload", post_reload, .needs = ACCESS_FULL},
     {0},
 };

@@ -13,6 +13,7 @@ typedef struct {
     uv_idle_t *nudge; /* started, it runs libmicrohttpd */
     uv_idle_cb on_nudge;
     GQueue suspended, streams;
+    bool closing;        /* no handler or producer is asked for more */
     size_t upload_bytes; /* held for routes with a `max_body` */
 } Site;
 

@@ -5,14 +5,17 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/http/linger.h"
+#include "daemon/http/quota.h"
 #include "daemon/http/reception.h"
 
-enum { MAX_CONNECTIONS = 256, MAX_CONNECTIONS_PER_HOST = 128, IDLE_SECONDS = 15 };
+enum { IDLE_SECONDS = 15 };
 
 struct HttpServer {
     struct MHD_Daemon *mhd;
     Site site;
-    uv_poll_t poll; /* on the epoll descriptor that holds all of its sockets */
+    GQueue served, lingering; /* see quota.h and linger.h */
+    uv_poll_t poll;           /* on the epoll descriptor that holds all of its sockets */
     uv_timer_t timer;
     uv_idle_t nudge;
     int open_handles;
@@ -25,22 +28,27 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
                                   const char *piece, size_t *piece_size, void **state)
 {
     HttpServer *server = data;
+    if (server->site.closing)
+        return MHD_NO;
     if (!*state) {
         *state = exchange_new(&server->site, connection);
-        return reception_begin(*state, method, path, (Reply){0});
+        return reception_begin(*state, method, path, quota_refusal(connection));
     }
     size_t size = *piece_size;
     *piece_size = 0;
     return size ? reception_take(*state, piece, size) : reception_finish(*state);
 }
 
-static void on_request_done(void *data G_GNUC_UNUSED,
-                            struct MHD_Connection *connection G_GNUC_UNUSED, void **state,
-                            enum MHD_RequestTerminationCode reason G_GNUC_UNUSED)
+static void on_request_done(void *data, struct MHD_Connection *connection G_GNUC_UNUSED,
+                            void **state, enum MHD_RequestTerminationCode reason G_GNUC_UNUSED)
 {
+    HttpServer *server = data;
     Exchange *exchange = g_steal_pointer(state);
-    if (exchange)
-        exchange_end(exchange);
+    if (!exchange)
+        return;
+    if (exchange->cut_short)
+        linger_start(&server->lingering, server->timer.loop, exchange_socket(exchange));
+    exchange_end(exchange);
 }
 
 /* exchange_read_url decodes instead. */
@@ -139,26 +147,41 @@ static int listen_on(Endpoint *endpoint, Error *error)
     return -1;
 }
 
-HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Route *const *routes,
-                       void *context, Error *error)
+static struct MHD_Daemon *start_mhd(HttpServer *server, int fd, const Tls *tls)
+{
+    struct MHD_OptionItem tls_options[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, tls->certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, tls->key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    if (!tls->key)
+        tls_options[0].option = MHD_OPTION_END;
+    unsigned flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (tls->key ? MHD_USE_TLS : 0);
+    // clang-format off
+    return MHD_start_daemon(flags, 0, NULL, NULL, on_request, server,
+        MHD_OPTION_LISTEN_SOCKET, fd,
+        MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS + SURPLUS_CONNECTIONS,
+        MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_CONNECTIONS_PER_HOST + SURPLUS_CONNECTIONS_PER_HOST,
+        MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
+        MHD_OPTION_NOTIFY_CONNECTION, quota_track, &server->served,
+        MHD_OPTION_NOTIFY_COMPLETED, on_request_done, server,
+        MHD_OPTION_UNESCAPE_CALLBACK, leave_encoded, NULL,
+        MHD_OPTION_ARRAY, tls_options,
+        MHD_OPTION_END);
+    // clang-format on
+}
+
+HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls,
+                       const Route *const *routes, void *context, Error *error)
 {
     int fd = listen_on(endpoint, error);
     if (fd < 0)
         return NULL;
     HttpServer *server = g_new0(HttpServer, 1);
-    server->site = (Site){routes, context, .nudge = &server->nudge, .on_nudge = on_nudge};
-
-    // clang-format off
-    server->mhd = MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-        on_request, server,
-        MHD_OPTION_LISTEN_SOCKET, fd,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
-        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS_PER_HOST,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-        MHD_OPTION_NOTIFY_COMPLETED, on_request_done, server,
-        MHD_OPTION_UNESCAPE_CALLBACK, leave_encoded, NULL,
-        MHD_OPTION_END);
-    // clang-format on
+    server->site = (Site){routes, context, .keyring.tls = tls->key != NULL, .nudge = &server->nudge,
+                          .on_nudge = on_nudge};
+    server->mhd = start_mhd(server, fd, tls);
     if (!server->mhd) {
         error_set(error, "cannot start the HTTP server");
         g_free(server);
@@ -180,10 +203,13 @@ void http_stop(HttpServer *server)
 {
     if (!server)
         return;
+    server->site.closing = true;
+    MHD_run(server->mhd); /* lets the streams' last news out */
     uv_close((uv_handle_t *)&server->poll, on_handle_closed);
     while (server->site.suspended.head) /* or libmicrohttpd would abort */
         exchange_resume(server->site.suspended.head->data);
     MHD_stop_daemon(server->mhd);
+    linger_stop_all(&server->lingering);
     uv_close((uv_handle_t *)&server->timer, on_handle_closed);
     uv_close((uv_handle_t *)&server->nudge, on_handle_closed);
     keyring_clear(&server->site.keyring);

@@ -7,13 +7,14 @@
 #include "config/endpoint.h"
 #include "daemon/http/route.h"
 #include "daemon/http/stream.h"
+#include "daemon/http/tls.h"
 
 typedef struct HttpServer HttpServer;
 
-/* Listens at once, and sets the endpoint's port if it was 0. Borrows the tables, which are as
- * route_find takes them. Until there is a token, only routes that need none answer. */
-HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Route *const *routes,
-                       void *context, Error *error);
+/* Listens at once, and sets the endpoint's port if it was 0. Borrows `tls` and the tables, which
+ * are as route_find takes them. Until there is a token, only routes that need none answer. */
+HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls,
+                       const Route *const *routes, void *context, Error *error);
 
 /* Copies them, and cuts off the streams that they do not admit. `read_token` may be NULL. May be
  * called from a handler. */

@@ -43,7 +43,8 @@ static size_t take_backlog(Stream *stream, char *buffer, size_t room)
 static ssize_t on_writable(void *data, uint64_t position G_GNUC_UNUSED, char *buffer, size_t room)
 {
     Stream *stream = data;
-    if (stream_is_drained(stream) && stream->flow == FLOWING && stream->producer.drained)
+    bool wants_more = stream->flow == FLOWING && !stream->exchange->site->closing;
+    if (wants_more && stream_is_drained(stream) && stream->producer.drained)
         stream->producer.drained(stream->producer.data);
     if (stream->flow == ABORTED)
         return MHD_CONTENT_READER_END_WITH_ERROR;

@@ -45,13 +45,29 @@ static bool make_token(const char *path, Error *error)
     return storage_write(path, text->str, text->len, error);
 }
 
-static char *configured_token(const Config *config, Error *error)
+/* A token that is given under `key`, or in the file that `key`_file names. */
+typedef struct {
+    const char *key, *text, *path;
+} TokenSetting;
+
+static bool is_given(TokenSetting setting)
 {
-    char *token = config->token ? usable(g_strdup(config->token), error)
-                                : read_token(config->token_file, error);
-    if (!token)
-        config_blame(config, "http", config->token ? "token" : "token_file", error);
-    return token;
+    return setting.text || setting.path;
+}
+
+static bool blame(const Config *config, TokenSetting setting, Error *error)
+{
+    g_autofree char *key = g_strconcat(setting.key, setting.text ? "" : "_file", NULL);
+    return config_blame(config, "http", key, error);
+}
+
+/* Leaves `token` alone if none is given. */
+static bool take_given(const Config *config, TokenSetting setting, char **token, Error *error)
+{
+    if (!is_given(setting))
+        return true;
+    *token = setting.text ? usable(g_strdup(setting.text), error) : read_token(setting.path, error);
+    return *token || blame(config, setting, error);
 }
 
 static char *stored_token(const Config *config, Error *error)
@@ -64,27 +80,51 @@ static char *stored_token(const Config *config, Error *error)
     return token;
 }
 
-static bool is_configured(const Config *config)
+/* Without `stored`, the full token stays NULL unless it is given. */
+static bool take_tokens(const Config *config, bool stored, Tokens *tokens, Error *error)
 {
-    return config->token || config->token_file;
-}
-
-char *token_obtain(const Config *config, Error *error)
-{
-    return is_configured(config) ? configured_token(config, error) : stored_token(config, error);
-}
-
-bool token_check(const Config *config, Error *error)
-{
-    if (!is_configured(config))
+    TokenSetting full = {"token", config->token, config->token_file};
+    TokenSetting read = {"read_token", config->read_token, config->read_token_file};
+    if (!take_given(config, full, &tokens->full, error) ||
+        !take_given(config, read, &tokens->read, error))
+        return false;
+    if (stored && !tokens->full) {
+        tokens->full = stored_token(config, error);
+        if (!tokens->full)
+            return false;
+    }
+    if (!tokens->read || g_strcmp0(tokens->full, tokens->read) != 0)
         return true;
-    g_autofree char *token = configured_token(config, error);
-    return token != NULL;
+    error_set(error, "it is the same as the full token; choose another");
+    return blame(config, read, error);
+}
+
+bool tokens_obtain(const Config *config, Tokens *tokens, Error *error)
+{
+    *tokens = (Tokens){0};
+    if (take_tokens(config, true, tokens, error))
+        return true;
+    tokens_clear(tokens);
+    return false;
+}
+
+void tokens_clear(Tokens *tokens)
+{
+    g_clear_pointer(&tokens->full, g_free);
+    g_clear_pointer(&tokens->read, g_free);
+}
+
+bool tokens_check(const Config *config, Error *error)
+{
+    Tokens tokens = {0};
+    bool sound = take_tokens(config, false, &tokens, error);
+    tokens_clear(&tokens);
+    return sound;
 }
 
 char *token_path(const Config *config)
 {
-    if (is_configured(config))
+    if (config->token || config->token_file)
         return g_strdup(config->token ? config->path : config->token_file);
     return g_build_filename(config->storage, "token", NULL);
 }

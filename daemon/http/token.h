@@ -1,16 +1,22 @@
-/* The secret that the API asks for. */
+/* The secrets that the API asks for. */
 #pragma once
 
 #include "config/config.h"
 
-/* The configured token or, failing that, the one in the storage folder, which is made at first use
- * for its owner's eyes only. Free it with g_free. */
-char *token_obtain(const Config *config, Error *error);
+typedef struct {
+    char *full;
+    char *read; /* NULL if there is none */
+} Tokens;
 
-/* Whether a configured token can be read and used. Writes nothing. */
-bool token_check(const Config *config, Error *error);
+/* Those configured. Failing that, the full one is in the storage folder, where it is made at first
+ * use for its owner's eyes only. */
+bool tokens_obtain(const Config *config, Tokens *tokens, Error *error);
+void tokens_clear(Tokens *tokens);
 
-/* The file that holds it. Free it with g_free. */
+/* Whether the configured ones can be read and used. Writes nothing. */
+bool tokens_check(const Config *config, Error *error);
+
+/* The file that holds the full token. Free it with g_free. */
 char *token_path(const Config *config);
 
 /* Takes a time that tells nothing of how much of the guess was right. */

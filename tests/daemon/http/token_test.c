@@ -17,12 +17,18 @@ static unsigned permissions(const char *path)
     return status.st_mode & 0777;
 }
 
+static char *full_token(const Config *config)
+{
+    Tokens tokens;
+    return tokens_obtain(config, &tokens, &error) ? tokens.full : NULL;
+}
+
 Test(token, is_made_once_and_kept_private)
 {
     umask(0);
-    g_autofree char *first = token_obtain(&(Config){.storage = "a/state"}, &error);
-    g_autofree char *again = token_obtain(&(Config){.storage = "a/state"}, &error);
-    g_autofree char *other = token_obtain(&(Config){.storage = "b"}, &error);
+    g_autofree char *first = full_token(&(Config){.storage = "a/state"});
+    g_autofree char *again = full_token(&(Config){.storage = "a/state"});
+    g_autofree char *other = full_token(&(Config){.storage = "b"});
     cr_assert(first && again && other, "%s", error.message);
     cr_expect_geq(strlen(first), 32);
     cr_expect_str_eq(first, again);
@@ -34,15 +40,22 @@ Test(token, is_made_once_and_kept_private)
 Test(token, is_read_from_a_file_without_its_line_end)
 {
     scratch_text("key", "word\r\n");
-    g_autofree char *token = token_obtain(&(Config){.token_file = "key"}, &error);
+    g_autofree char *token = full_token(&(Config){.token_file = "key"});
     cr_expect_str_eq(token, "word");
 }
 
 Test(token, is_never_empty)
 {
     scratch_text("state/token", "\n");
-    cr_expect_null(token_obtain(&(Config){.storage = "state"}, &error));
+    cr_expect_null(full_token(&(Config){.storage = "state"}));
     expect_message(error, "state/token: a token is");
+}
+
+Test(token, for_reading_differs_from_the_full_one)
+{
+    scratch_text("state/token", "word\n");
+    cr_expect_null(full_token(&(Config){.storage = "state", .read_token = "word"}));
+    expect_message(error, "the same as the full token");
 }
 
 Test(token, matches_only_itself)

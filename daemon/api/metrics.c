@@ -1,0 +1,171 @@
+#include "daemon/api/metrics.h"
+
+#include <math.h>
+#include <time.h>
+
+typedef struct {
+    int64_t begun, open;
+} EventCounts;
+
+struct Metrics {
+    Daemon *daemon;
+    Listener listener;
+    GHashTable *events; /* EventCounts by the camera's name, which is interned */
+};
+
+typedef struct {
+    CameraStatus status;
+    EventCounts events;
+} Reading;
+
+/* One line for each camera. Series of the same family follow each other. */
+typedef struct {
+    const char *family;
+    const char *type, *help; /* on a family's first series only */
+    const char *label;       /* besides the camera; may be NULL */
+    double value;            /* NaN for no line */
+} Series;
+
+static GArray *series_of(const Reading *reading)
+{
+    const CameraStatus *camera = &reading->status;
+    const Series series[] = {
+        {"egret_camera_state", "gauge", "1 for the state that the camera is in.",
+         "state=\"connecting\"", g_str_equal(camera->state, "connecting")},
+        {"egret_camera_state", .label = "state=\"online\"", g_str_equal(camera->state, "online")},
+        {"egret_camera_state", .label = "state=\"offline\"", g_str_equal(camera->state, "offline")},
+        {"egret_camera_state", .label = "state=\"ended\"", g_str_equal(camera->state, "ended")},
+        {"egret_camera_detecting", "gauge", "0 while detection is switched off.",
+         .value = camera->detecting},
+        {"egret_frames_total", "counter", "Frames analysed.", .value = (double)camera->frames},
+        {"egret_frames_dropped_total", "counter",
+         "Frames that were due but skipped for lack of time.", .value = (double)camera->dropped},
+        {"egret_last_frame_timestamp_seconds", "gauge", "When the newest frame was analysed.",
+         .value = camera->last_frame_time == NO_TIME
+                      ? NAN
+                      : (double)camera->last_frame_time / G_TIME_SPAN_SECOND},
+        {"egret_latency_median_seconds", "gauge", "From decoded frame to result, of recent frames.",
+         .value = camera->latency.p50},
+        {"egret_latency_p99_seconds", "gauge", "The 99th percentile of the same.",
+         .value = camera->latency.p99},
+        {"egret_cpu_seconds_total", "counter", "CPU time by stage.", "stage=\"ingest\"",
+         camera->cpu.ingest},
+        {"egret_cpu_seconds_total", .label = "stage=\"analysis\"", camera->cpu.analysis},
+        {"egret_cpu_seconds_total", .label = "stage=\"learning\"", camera->cpu.learning},
+        {"egret_model_version", "gauge", "The version of the live model.",
+         .value = camera->model_version},
+        {"egret_updates_total", "counter", "Updates finished, kept or not.",
+         .value = (double)camera->updates},
+        {"egret_learning_paused", "gauge", "1 while learning is paused.", .value = camera->paused},
+        {"egret_events_total", "counter", "Events begun.", .value = (double)reading->events.begun},
+        {"egret_events_open", "gauge", "Events that have not ended.",
+         .value = (double)reading->events.open},
+    };
+    return g_array_append_vals(g_array_new(false, false, sizeof *series), series,
+                               G_N_ELEMENTS(series));
+}
+
+static void write_heading(GString *text, const Series *series)
+{
+    if (series->type)
+        g_string_append_printf(text, "# HELP %s %s\n# TYPE %s %s\n", series->family, series->help,
+                               series->family, series->type);
+}
+
+/* A name has no control characters, so two are left to escape. */
+static void write_labels(GString *text, const char *camera, const char *label)
+{
+    g_autoptr(GString) escaped = g_string_new(camera);
+    g_string_replace(escaped, "\\", "\\\\", 0);
+    g_string_replace(escaped, "\"", "\\\"", 0);
+    g_string_append_printf(text, "{camera=\"%s\"%s%s}", escaped->str, label ? "," : "",
+                           label ? label : "");
+}
+
+/* `camera` is NULL for the daemon as a whole. */
+static void write_sample(GString *text, const Series *series, const char *camera)
+{
+    if (isnan(series->value))
+        return;
+    g_string_append(text, series->family);
+    if (camera)
+        write_labels(text, camera, series->label);
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append_printf(text, " %s\n",
+                           g_ascii_formatd(number, sizeof number, "%.15g", series->value));
+}
+
+static void write_daemon(GString *text, Daemon *daemon)
+{
+    struct timespec cpu;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+    const Series series[] = {
+        {"egret_healthy", "gauge", "0 while detection is stuck.",
+         .value = fleet_is_healthy(daemon_fleet(daemon))},
+        {"process_cpu_seconds_total", "counter", "CPU time of all threads.",
+         .value = (double)cpu.tv_sec + (double)cpu.tv_nsec * 1e-9},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(series); i++) {
+        write_heading(text, &series[i]);
+        write_sample(text, &series[i], NULL);
+    }
+}
+
+/* The format wants a family's lines together, so the cameras are gone through for each series. */
+static void write_cameras(GString *text, const Metrics *metrics)
+{
+    const Fleet *fleet = daemon_fleet(metrics->daemon);
+    g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    const Camera *camera;
+    for (int i = 0; (camera = fleet_camera(fleet, i)); i++) {
+        const EventCounts *events = g_hash_table_lookup(metrics->events, camera_name(camera));
+        Reading reading = {camera_status(camera), events ? *events : (EventCounts){0}};
+        g_ptr_array_add(columns, series_of(&reading));
+    }
+    guint rows = columns->len ? ((GArray *)columns->pdata[0])->len : 0;
+    for (guint row = 0; row < rows; row++) {
+        for (guint i = 0; i < columns->len; i++) {
+            const Series *series = &g_array_index((GArray *)columns->pdata[i], Series, row);
+            if (i == 0)
+                write_heading(text, series);
+            write_sample(text, series, camera_name(fleet_camera(fleet, (int)i)));
+        }
+    }
+}
+
+GBytes *metrics_report(const Metrics *metrics)
+{
+    GString *text = g_string_new(NULL);
+    write_daemon(text, metrics->daemon);
+    write_cameras(text, metrics);
+    return g_string_free_to_bytes(text);
+}
+
+static void on_notice(void *data, const Notice *notice)
+{
+    Metrics *metrics = data;
+    const char *camera = notice->after->camera;
+    EventCounts *counts = g_hash_table_lookup(metrics->events, camera);
+    if (!counts) {
+        counts = g_new0(EventCounts, 1);
+        g_hash_table_insert(metrics->events, (char *)camera, counts);
+    }
+    counts->begun += notice->change == EVENT_NEW;
+    counts->open += (notice->change == EVENT_NEW) - (notice->change == EVENT_END);
+}
+
+Metrics *metrics_new(Daemon *daemon)
+{
+    Metrics *metrics = g_new(Metrics, 1);
+    *metrics = (Metrics){daemon, .listener = {on_notice, .data = metrics},
+                         .events = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+    herald_listen(daemon_herald(daemon), &metrics->listener);
+    return metrics;
+}
+
+void metrics_free(Metrics *metrics)
+{
+    herald_forget(daemon_herald(metrics->daemon), &metrics->listener);
+    g_hash_table_unref(metrics->events);
+    g_free(metrics);
+}

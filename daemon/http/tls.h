@@ -1,0 +1,17 @@
+/* What the server proves itself with. */
+#pragma once
+
+#include "config/config.h"
+
+/* The text of two PEM files; both NULL for plain HTTP. */
+typedef struct {
+    char *certificate, *key;
+} Tls;
+
+/* Reads the configured files, if any, and finds that they can be served. */
+bool tls_load(const Config *config, Tls *tls, Error *error);
+void tls_clear(Tls *tls);
+
+bool tls_check(const Config *config, Error *error);
+
+bool tls_equal(const Tls *a, const Tls *b);

@@ -1,0 +1,74 @@
+"""The route through which recorders use egret as their detector."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from cameras import ffmpeg
+from web import bearer, form
+
+ROUTE = "/v1/vision/detection"
+
+
+@pytest.fixture
+def street(footage, tmp_path):
+    path = tmp_path / "street.jpg"
+    ffmpeg("-i", footage, "-frames:v", 1, "-q:v", 2, path)
+    return path
+
+
+def detect(daemon, headers={}, **fields):
+    form_headers, body = form(**fields)
+    return daemon.request("POST", ROUTE, form_headers | headers, body)
+
+
+def test_finds_what_the_command_finds(serve, cli, street):
+    daemon = serve("read_token = looker\n")
+    image = street.read_bytes()
+    status, answer = detect(daemon, api_key="looker", image=image)
+    assert status == 200 and answer["success"]
+
+    expected = json.loads(cli.output("detect", street, "--threshold", 0.4))["detections"]
+    assert len(answer["predictions"]) == len(expected) >= 2
+    for prediction, detection in zip(answer["predictions"], expected):
+        x, y, w, h = detection["box"].values()
+        corners = [prediction[key] for key in ["x_min", "y_min", "x_max", "y_max"]]
+        assert corners == pytest.approx([x, y, x + w, y + h], abs=0.7)
+        assert (prediction["label"], prediction["confidence"]) == (
+            "person",
+            detection["confidence"],
+        )
+
+    best = answer["predictions"][0]
+    _, strict = detect(
+        daemon, bearer("looker"), image=image, min_confidence=str(best["confidence"])
+    )
+    assert {each["confidence"] for each in strict["predictions"]} == {best["confidence"]}
+
+    with ThreadPoolExecutor(4) as clients:
+        answers = clients.map(lambda _: detect(daemon, image=image, api_key="looker"), range(4))
+        assert list(answers) == [(200, answer)] * 4
+
+
+def test_refuses_in_the_shape_that_recorders_read(serve, street):
+    daemon = serve()
+    image, key = street.read_bytes(), daemon.token
+    size = image.index(b"\xff\xc0\x00\x11") + 5
+    vast = image[:size] + b"\x14\x00\x14\x00" + image[size + 4 :]
+    headers, whole = form(api_key=key, image=image)
+    for (status, answer), expected, words in [
+        (detect(daemon, image=image), 401, "api_key"),
+        (detect(daemon, image=image, api_key="wrong"), 401, "api_key"),
+        (detect(daemon, bearer("wrong"), image=bytes(3 << 20)), 401, "Bearer"),
+        (detect(daemon, api_key=key), 400, "no field image"),
+        (detect(daemon, api_key=key, image=b""), 400, ""),
+        (detect(daemon, api_key=key, image=b"not a picture"), 400, "JPEG"),
+        (detect(daemon, api_key=key, image=vast), 400, "pixels"),
+        (detect(daemon, api_key=key, image=image, min_confidence="2"), 400, "min_confidence"),
+        (detect(daemon, api_key=key, image=bytes(9 << 20)), 413, "at most"),
+        (daemon.request("POST", ROUTE, body=image), 400, "multipart"),
+        (daemon.request("POST", ROUTE, headers | bearer(key), whole[:-99]), 400, "multipart"),
+        (daemon.request("POST", ROUTE, headers, whole[:-99]), 401, "api_key"),
+    ]:
+        assert (status, answer["success"], answer["predictions"]) == (expected, False, [])
+        assert words in answer["error"]
