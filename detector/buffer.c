@@ -2,8 +2,21 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+/* A scan reads large buffers in columns, which on small pages misses the TLB at nearly every row.
+ * Only whole huge pages are asked for, so that none is mostly empty. */
+static char *allocate(size_t size)
+{
+    void *data;
+    if (posix_memalign(&data, size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, size) != 0)
+        return NULL;
+    if (size >= HUGE_PAGE)
+        madvise(data, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return data;
+}
 
 bool buffer_reserve(Buffer *buffer, size_t size)
 {
@@ -12,7 +25,7 @@ bool buffer_reserve(Buffer *buffer, size_t size)
 
     size_t half_again = buffer->size + buffer->size / 2;
     size = ((size > half_again ? size : half_again) / CACHE_LINE + 1) * CACHE_LINE;
-    char *data = aligned_alloc(CACHE_LINE, size);
+    char *data = allocate(size);
     if (!data)
         return false;
 

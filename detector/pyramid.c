@@ -8,7 +8,6 @@
 #include "detector/octave.h"
 
 enum {
-    MAX_OCTAVES = 14, /* cells of 2 pixels to cells of FRAME_MAX_SIDE */
     POSITION_ONE = 1 << 16,
     PREFETCH_ROWS = 3,
     CACHE_BYTES = 1 << 20,
@@ -55,8 +54,7 @@ Box place_box(const Window *window, Place place)
     };
 }
 
-/* The octave that a level is resampled from: the nearest, and the finer one on a tie. */
-static int octave_of(int level)
+int level_octave(int level)
 {
     return max_int(level + LEVELS_PER_OCTAVE + (LEVELS_PER_OCTAVE - 1) / 2, 0) / LEVELS_PER_OCTAVE;
 }
@@ -105,17 +103,17 @@ bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last)
     Plane colour[MAX_OCTAVES][COLOUR_CHANNELS] = {{frame->y, frame->u, frame->v}};
     if (!halve_plane(kernels, &frame->y, &pyramid->halves[0][0], &colour[0][0]))
         return false;
-    for (int i = 1; i <= octave_of(last); i++) {
+    for (int i = 1; i <= level_octave(last); i++) {
         for (int c = 0; c < COLOUR_CHANNELS; c++) {
             if (!halve_plane(kernels, &colour[i - 1][c], &pyramid->halves[i][c], &colour[i][c]))
                 return false;
         }
     }
 
-    int near_four = clamp_int(1, octave_of(first), octave_of(last));
+    int near_four = clamp_int(1, level_octave(first), level_octave(last));
     pyramid->brightness = (Brightness){colour[near_four][0], (float)(2 << near_four)};
 
-    for (int i = octave_of(first); i <= octave_of(last); i++) {
+    for (int i = level_octave(first); i <= level_octave(last); i++) {
         Octave *octave = &pyramid->octaves[i];
         const Plane *luma = i < 2 ? &frame->y : &colour[i - 2][0];
         if (!octave_load(octave, kernels, luma, colour[i], i == 0 ? 2 : 4) ||
@@ -238,7 +236,7 @@ static int64_t to_octave(float pixels, int index)
 
 void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const Canvas *canvas)
 {
-    int index = octave_of(corner.level);
+    int index = level_octave(corner.level);
     int64_t step = to_octave(level_cell_size(corner.level), index);
     render(pyramid, window, &pyramid->octaves[index], (Ruler){corner.x * step, step},
            (Ruler){corner.y * step, step}, canvas);
@@ -247,7 +245,7 @@ void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const 
 void pyramid_render_lattice(Pyramid *pyramid, const Window *window, Lattice lattice,
                             const Canvas *canvas)
 {
-    int index = octave_of(level_nearest(lattice.cell));
+    int index = level_octave(level_nearest(lattice.cell));
     int64_t step = to_octave(lattice.cell, index);
     render(pyramid, window, &pyramid->octaves[index], (Ruler){to_octave(lattice.x, index), step},
            (Ruler){to_octave(lattice.y, index), step}, canvas);

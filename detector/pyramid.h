@@ -16,6 +16,7 @@
 enum {
     LEVELS_PER_OCTAVE = 8,
     FINEST_LEVEL = -2 * LEVELS_PER_OCTAVE, /* one pixel a cell */
+    MAX_OCTAVES = 14,                      /* cells of 2 pixels to cells of FRAME_MAX_SIDE */
     RENDER_MAX_WIDTH = 5 * KERNEL_LANES,   /* cells */
 };
 
@@ -44,6 +45,10 @@ typedef struct {
 float level_cell_size(int level);
 
 int level_nearest(float cell_size);
+
+/* The octave that a level is resampled from: the nearest, and the finer one on a tie. Its cells are
+ * 2 << octave pixels. */
+int level_octave(int level);
 
 /* The coarsest level at which the window's object is no taller than `pixels`. */
 int level_for_height(const Window *window, float pixels);

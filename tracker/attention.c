@@ -3,12 +3,15 @@
 #include <string.h>
 
 #include "detector/numbers.h"
-#include "detector/stopwatch.h"
 
 /* Window positions are chosen in blocks. The sweep takes a strip of them, this tall, at a time. */
 enum { BLOCK_COLUMNS = 8, BLOCK_ROWS = 4, SWEEP_ROWS = 24 };
 
 static const double SWEEP_SECONDS = 1;
+static const double ROUNDING = 1e-3; /* of a sweep, or of a frame */
+
+/* Its multiples lie evenly between whole numbers, which keeps levels from falling due together. */
+static const double GOLDEN_RATIO = 1.6180339887;
 
 /* A change is held against the picture of a moment ago, a background with this pace. Once so much
  * of the picture has changed, as with the light, one look is enough and it catches up at once. */
@@ -34,13 +37,16 @@ typedef struct {
 
 typedef Cells Blocks;
 
-/* The share of all blocks that comes before the present piece, and the span of the sweep. */
+/* Octaves take turns, each for its share of all blocks. The levels of one are swept side by side,
+ * so that a frame needs the channels of only a band of it. */
 typedef struct {
-    double place, share_each, from, to;
+    double from, to;                /* this frame's part, in whole sweeps */
+    double starts[MAX_OCTAVES + 1]; /* of the turns, within one sweep */
 } Sweep;
 
 void attention_clear(Attention *attention)
 {
+    itinerary_clear(&attention->itinerary);
     buffer_release(&attention->wanted);
     background_clear(&attention->recent);
 }
@@ -159,19 +165,25 @@ static void want_expected(Grid *grid, const Expectation *expected)
 }
 
 /* Where a sweep would be one frame long, that frame is looked at in full. */
-static void want_slice(Grid *grid, Sweep *sweep)
+static void want_slice(Grid *grid, const Sweep *sweep)
 {
-    if (sweep->to - sweep->from > 1 - sweep->share_each) {
+    if (sweep->to - sweep->from > 1 - ROUNDING) {
         want(grid, (Blocks){0, 0, grid->columns, grid->rows}, CARE_THOROUGH);
         return;
     }
+    int level = grid->whole.corner.level;
+    const double *turn = &sweep->starts[level_octave(level)];
+    double place = turn[0],
+           share_each = (turn[1] - turn[0]) / max_int(grid->columns * grid->rows, 1);
+    double stagger = fmod((level - FINEST_LEVEL + 0.5) * GOLDEN_RATIO, 1);
     for (int y = 0; y < grid->rows; y += SWEEP_ROWS) {
         for (int x = 0; x < grid->columns; x += grid->strip) {
             Blocks piece = clip(grid, (Blocks){x, y, x + grid->strip, y + SWEEP_ROWS});
-            if (floor(sweep->to - sweep->place) > floor(sweep->from - sweep->place))
+            double share = share_each * (piece.right - piece.left) * (piece.bottom - piece.top);
+            double due = place + stagger * share;
+            if (floor(sweep->to - due) > floor(sweep->from - due))
                 want(grid, piece, CARE_GLANCE);
-            sweep->place +=
-                sweep->share_each * (piece.right - piece.left) * (piece.bottom - piece.top);
+            place += share;
         }
     }
 }
@@ -212,7 +224,7 @@ static Area area_of(const Grid *grid, Blocks blocks)
                   min_int(blocks.bottom * BLOCK_ROWS, whole->rows) - y};
 }
 
-static bool search_wanted(Grid *grid, Scanner *scanner, const Attention *attention)
+static bool plan_wanted(Grid *grid, Attention *attention)
 {
     for (int x = 0; x < grid->columns; x++) {
         for (int y = 0; y < grid->rows; y++) {
@@ -225,9 +237,8 @@ static bool search_wanted(Grid *grid, Scanner *scanner, const Attention *attenti
                 run.blocks.bottom++;
             /* A piece of the sweep may always fall on an even frame, or an odd. */
             int turn = run.care == CARE_GLANCE ? (int)fmod(attention->swept, 2) : attention->turn;
-            if (!scanner_search(scanner, area_of(grid, run.blocks), run.care, turn))
+            if (!itinerary_add(&attention->itinerary, area_of(grid, run.blocks), run.care, turn))
                 return false;
-            stage_enter(STAGE_ATTENTION);
         }
     }
     return true;
@@ -239,17 +250,17 @@ static Sweep advance(Attention *attention, const Scanner *scanner, const Window 
 {
     double frames = attention->swept > 0 ? SWEEP_SECONDS / (seconds - attention->seconds) : 1;
     Sweep sweep = {.from = attention->swept};
-    sweep.to = attention->swept += 1 / fmax(floor(frames + 1e-3), 1);
+    sweep.to = attention->swept += 1 / fmax(floor(frames + ROUNDING), 1);
     attention->seconds = seconds;
 
-    int blocks = 1;
     Levels levels = scanner_levels(scanner);
     for (int level = levels.first; level <= levels.last; level++) {
         Grid grid = grid_of(scanner, window, level);
-        blocks += grid.columns * grid.rows;
+        for (int later = level_octave(level) + 1; later <= MAX_OCTAVES; later++)
+            sweep.starts[later] += grid.columns * grid.rows;
     }
-    sweep.share_each = 1.0 / blocks;
-    sweep.place = sweep.share_each / 2; /* clear of the rounding at whole sweeps */
+    for (int octave = 0; octave <= MAX_OCTAVES; octave++)
+        sweep.starts[octave] /= fmax(sweep.starts[MAX_OCTAVES], 1);
     return sweep;
 }
 
@@ -279,8 +290,8 @@ bool attention_search(Attention *attention, Scanner *scanner, const Window *wind
         for (int i = 0; i < cues->expectation_count; i++)
             want_expected(&grid, &cues->expectations[i]);
         want_slice(&grid, &sweep);
-        if (grid.wants_any && !search_wanted(&grid, scanner, attention))
+        if (grid.wants_any && !plan_wanted(&grid, attention))
             return false;
     }
-    return true;
+    return itinerary_follow(&attention->itinerary, scanner);
 }

@@ -6,6 +6,7 @@
 #include "detector/scanner.h"
 #include "learner/perspective.h"
 #include "tracker/background.h"
+#include "tracker/itinerary.h"
 #include "tracker/tracker.h"
 
 /* Starts zeroed. */
@@ -18,6 +19,7 @@ typedef struct {
     double swept;   /* whole sweeps so far, and the share of the present one */
     int turn;
     Buffer wanted; /* a byte for each block of one level */
+    Itinerary itinerary;
 } Attention;
 
 typedef struct {
