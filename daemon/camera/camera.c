@@ -1,37 +1,21 @@
 #include "daemon/camera/camera.h"
 
+#include "daemon/camera/analyst.h"
 #include "daemon/camera/latency.h"
+#include "daemon/camera/rate.h"
 #include "daemon/events/chronicle.h"
 #include "daemon/ingest/feed.h"
 #include "daemon/log.h"
-#include "daemon/thread.h"
-
-/* The weight of the latest gap between frames in the reported rate. */
-static const double RATE_SMOOTHING = 0.1;
-
-/* Results that may wait with their frames. Later ones go without, or the decoder's pool would grow.
- */
-enum { STILLS_WAITING = 4 };
 
 struct Camera {
     CameraConfig config;
-    FrameStamp blank; /* the camera and label, interned so that history may outlive them */
     SharedModel *model;
     char *folder;
-    Pipeline *pipeline;
+    Analyst analyst; /* the only part that the hot threads touch */
     Feed *feed;
-    Reel *reel;
     Ledger *ledger;
     Herald *herald;
-    uv_async_t *wake;
 
-    /* Shared with the hot threads. */
-    atomic_bool learning;   /* a reload sets it while frames are being analysed */
-    atomic_bool detecting;  /* and an operator this */
-    _Atomic int64_t frames; /* counted here, since a full outbox loses results */
-    Outbox outbox;
-
-    /* The loop's. */
     FeedStatus feed_status;
     FrameResult newest;
     Zoning zoning;
@@ -39,8 +23,7 @@ struct Camera {
     bool snapshots;
     Perspective perspective;
     Error frame_fault, update_fault; /* the latest, if it failed; otherwise empty */
-    int64_t last_result_at;          /* monotonic microseconds; 0 after a break in the stream */
-    double gaps, gap_seconds;        /* between results, both fading with age */
+    Rate rate;
     Latencies latencies;
     double analysis_seconds, learning_seconds; /* CPU time */
     int model_version;
@@ -53,53 +36,6 @@ struct Camera {
     UpdateRecord updates[CAMERA_UPDATES_KEPT];
 };
 
-static void analyse(Camera *camera, Scanner *scanner, const Still *still, FrameResult *result)
-{
-    Findings findings;
-    result->analysed = pipeline_process(camera->pipeline, scanner, &still->frame, still->seconds,
-                                        atomic_load(&camera->learning), &findings, &result->error);
-    result->failed = !result->analysed;
-    if (result->failed)
-        return;
-    result->stamp.model_version = findings.model_version;
-    result->count = findings.count;
-    for (int i = 0; i < findings.count; i++)
-        result->detections[i] = findings.detections[i];
-    if (findings.eventful)
-        reel_mark(camera->reel);
-    atomic_fetch_add(&camera->frames, 1);
-}
-
-/* On a hot thread. If the loop is so far behind that the outbox is full, the frame is still
- * analysed and learned from, and only its report is lost. */
-static void on_frame(void *data, Scanner *scanner, Still *still)
-{
-    Camera *camera = data;
-    double start = thread_cpu_seconds();
-    FrameResult unread;
-    FrameResult *slot = outbox_reserve(&camera->outbox);
-    FrameResult *result = slot ? slot : &unread;
-    memset(result, 0, offsetof(FrameResult, detections));
-    result->stamp = camera->blank;
-    result->stamp.frame = still->number;
-    result->stamp.time = g_get_real_time();
-    result->stamp.seconds = still->seconds;
-    result->monotonic_time = g_get_monotonic_time();
-    result->width = still->frame.y.width;
-    result->height = still->frame.y.height;
-
-    if (atomic_load(&camera->detecting))
-        analyse(camera, scanner, still, result);
-    result->cpu_seconds = thread_cpu_seconds() - start;
-    result->latency = (double)(g_get_monotonic_time() - still->offered_at) / G_TIME_SPAN_SECOND;
-    if (slot) {
-        if (!result->failed && outbox_backlog(&camera->outbox) < STILLS_WAITING)
-            result->still = still_keep(still);
-        outbox_send(&camera->outbox);
-    }
-    uv_async_send(camera->wake);
-}
-
 /* ---- Starting and stopping ---- */
 
 Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
@@ -109,9 +45,9 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     camera->config = camera_config_copy(config);
     camera->model = shared_model_keep(model);
     camera->folder = g_strdup(folder);
-    camera->reel = reel_new(&model->model->cascade->window, config->min_height);
+    camera->analyst.reel = reel_new(&model->model->cascade->window, config->min_height);
     camera->herald = herald;
-    camera->detecting = true;
+    camera->analyst.detecting = true;
     g_autofree char *home = g_path_get_dirname(folder); /* which outlasts a change of model */
     zoning_init(&camera->zoning, home);
     camera->chronicle = chronicle_new(herald);
@@ -121,31 +57,32 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     settings.tutor.folder = camera->folder;
     settings.corrections = camera->corrections;
     if (camera->corrections)
-        camera->pipeline = pipeline_new(model->model, &settings, error);
+        camera->analyst.pipeline = pipeline_new(model->model, &settings, error);
     else
         error_no_memory(error);
-    if (!camera->pipeline) {
+    if (!camera->analyst.pipeline) {
         camera_free(camera);
         return NULL;
     }
 
-    camera->model_version = pipeline_version(camera->pipeline);
-    camera->perspective = pipeline_knowledge(camera->pipeline)->perspective;
-    camera->blank = (FrameStamp){
+    camera->model_version = pipeline_version(camera->analyst.pipeline);
+    camera->perspective = pipeline_knowledge(camera->analyst.pipeline)->perspective;
+    camera->analyst.blank = (FrameStamp){
         .camera = g_intern_string(config->name),
         .label = g_intern_string(model->model->label),
         .model_version = camera->model_version,
     };
-    camera->newest.stamp = camera->blank;
+    camera->newest.stamp = camera->analyst.blank;
     camera_pause(camera, false);
     return camera;
 }
 
 bool camera_start(Camera *camera, HotPool *pool, int64_t delay, uv_async_t *wake, Error *error)
 {
-    camera->wake = wake;
-    camera->feed = feed_start(&camera->config, lane_open(pool, on_frame, camera), camera->reel,
-                              delay, wake, error);
+    camera->analyst.wake = wake;
+    camera->feed =
+        feed_start(&camera->config, lane_open(pool, analyst_take_frame, &camera->analyst),
+                   camera->analyst.reel, delay, wake, error);
     return camera->feed != NULL;
 }
 
@@ -164,17 +101,14 @@ bool camera_has_stopped(Camera *camera)
 void camera_free(Camera *camera)
 {
     feed_free(camera->feed);
-    for (const FrameResult *unread; (unread = outbox_peek(&camera->outbox));) {
-        still_release(unread->still);
-        outbox_release(&camera->outbox);
-    }
+    analyst_discard_results(&camera->analyst);
     still_release(camera->newest.still);
     chronicle_free(camera->chronicle);
     zoning_clear(&camera->zoning);
-    pipeline_free(camera->pipeline);
+    pipeline_free(camera->analyst.pipeline);
     corrections_release(camera->corrections);
     ledger_free(camera->ledger);
-    reel_free(camera->reel);
+    reel_free(camera->analyst.reel);
     shared_model_release(camera->model);
     camera_config_clear(&camera->config);
     g_free(camera->folder);
@@ -204,7 +138,7 @@ void camera_pause(Camera *camera, bool paused)
 {
     camera->paused = paused;
     schedule_set_interval(&camera->schedule, paused ? 0 : camera->config.update_interval);
-    atomic_store(&camera->learning, camera->schedule.interval > 0);
+    atomic_store(&camera->analyst.learning, camera->schedule.interval > 0);
 }
 
 void camera_set_interval(Camera *camera, int update_interval)
@@ -215,7 +149,7 @@ void camera_set_interval(Camera *camera, int update_interval)
 
 void camera_detect(Camera *camera, bool detecting)
 {
-    atomic_store(&camera->detecting, detecting);
+    atomic_store(&camera->analyst.detecting, detecting);
     if (!detecting)
         chronicle_end_all(camera->chronicle);
     herald_tell_change(camera->herald, camera_name(camera));
@@ -257,8 +191,8 @@ Chore camera_take_chore(Camera *camera)
 
 CameraRecords camera_records(Camera *camera)
 {
-    return (CameraRecords){camera->reel, camera->ledger, camera->folder, camera->model->model,
-                           camera->config.min_height};
+    return (CameraRecords){camera->analyst.reel, camera->ledger, camera->folder,
+                           camera->model->model, camera->config.min_height};
 }
 
 const Corrections *camera_corrections(const Camera *camera)
@@ -271,7 +205,7 @@ void camera_correct(Camera *camera, Corrections *corrections)
     corrections_release(camera->corrections);
     camera->corrections = corrections;
     camera->corrected = true;
-    pipeline_offer(camera->pipeline, corrections);
+    pipeline_offer(camera->analyst.pipeline, corrections);
 }
 
 /* ---- Taking in news ---- */
@@ -282,17 +216,6 @@ static void note_fault(const Camera *camera, Error *latest, const Error *fault)
     if (fault && !g_str_equal(fault->message, latest->message))
         log_line(LOG_ERR, "camera %s: %s", camera_name(camera), fault->message);
     error_set(latest, "%s", fault ? fault->message : "");
-}
-
-static void measure_rate(Camera *camera)
-{
-    int64_t now = g_get_monotonic_time();
-    if (camera->last_result_at) {
-        double gap = (double)(now - camera->last_result_at) / G_TIME_SPAN_SECOND;
-        camera->gaps = (1 - RATE_SMOOTHING) * camera->gaps + 1;
-        camera->gap_seconds = (1 - RATE_SMOOTHING) * camera->gap_seconds + gap;
-    }
-    camera->last_result_at = now;
 }
 
 /* Takes its still over. */
@@ -307,16 +230,16 @@ static void take_result(Camera *camera, const FrameResult *result)
     still_release(newest->still);
     memcpy(newest, result, offsetof(FrameResult, detections));
     newest->count = 0;
-    if (result->analysed && atomic_load(&camera->detecting)) {
+    if (result->analysed && atomic_load(&camera->analyst.detecting)) {
         ChronicleRules rules = {&camera->zoning, camera->config.threshold, camera->snapshots};
         newest->count = chronicle_step(camera->chronicle, result, &rules, newest->detections);
         camera->model_version = MAX(camera->model_version, result->stamp.model_version);
         schedule_count_frame(&camera->schedule);
-        measure_rate(camera);
+        rate_count(&camera->rate, g_get_monotonic_time());
         latencies_add(&camera->latencies, result->latency);
     } else {
         newest->stamp.model_version = camera->model_version;
-        camera->last_result_at = 0;
+        rate_break(&camera->rate);
     }
     herald_tell_frame(camera->herald, newest);
 }
@@ -339,13 +262,13 @@ void camera_poll(Camera *camera)
     FeedStatus status =
         feed_status(camera->feed); /* first, so that no result comes after its end */
     const FrameResult *result;
-    while ((result = outbox_peek(&camera->outbox))) {
+    while ((result = outbox_peek(&camera->analyst.outbox))) {
         take_result(camera, result);
-        outbox_release(&camera->outbox);
+        outbox_release(&camera->analyst.outbox);
     }
     if (status.state == FEED_OFFLINE || status.state == FEED_ENDED) {
         chronicle_end_all(camera->chronicle);
-        camera->last_result_at = 0;
+        rate_break(&camera->rate);
     }
     if (status.state == FEED_OFFLINE) /* a device cannot be opened again while a buffer is out */
         g_clear_pointer(&camera->newest.still, still_release);
@@ -361,11 +284,11 @@ void camera_record_lesson(Camera *camera, const Lesson *lesson)
     camera->model_version = MAX(camera->model_version, lesson->report.model_version);
     camera->updates[camera->update_count++ % CAMERA_UPDATES_KEPT] = (UpdateRecord){
         .time = g_get_real_time(),
-        .frames = atomic_load(&camera->frames),
+        .frames = atomic_load(&camera->analyst.frames),
         .cpu_seconds = lesson->cpu_seconds,
         .report = lesson->report,
     };
-    camera->perspective = pipeline_knowledge(camera->pipeline)->perspective;
+    camera->perspective = pipeline_knowledge(camera->analyst.pipeline)->perspective;
     herald_tell_change(camera->herald, camera_name(camera));
 }
 
@@ -378,7 +301,7 @@ const char *camera_name(const Camera *camera)
 
 Pipeline *camera_pipeline(Camera *camera)
 {
-    return camera->pipeline;
+    return camera->analyst.pipeline;
 }
 
 Schedule *camera_schedule(Camera *camera)
@@ -397,31 +320,21 @@ static const char *worst_fault(const Camera *camera)
     return NULL;
 }
 
-/* The time since the last frame counts once it is longer than usual, so a frozen stream sinks. */
-static double frame_rate(const Camera *camera)
-{
-    if (!camera->last_result_at || camera->gap_seconds <= 0)
-        return 0;
-    double silence = (double)(g_get_monotonic_time() - camera->last_result_at) / G_TIME_SPAN_SECOND;
-    double overdue = MAX(0, silence - camera->gap_seconds / camera->gaps);
-    return camera->gaps / (camera->gap_seconds + overdue);
-}
-
 CameraStatus camera_status(const Camera *camera)
 {
     return (CameraStatus){
         .name = camera->config.name,
         .source = camera->config.source_name,
         .state = feed_state_name(camera->feed_status.state),
-        .label = camera->blank.label,
+        .label = camera->analyst.blank.label,
         .error = worst_fault(camera),
-        .frames = atomic_load(&camera->frames),
+        .frames = atomic_load(&camera->analyst.frames),
         .dropped = camera->feed_status.dropped,
         .updates = camera->update_count,
         .last_frame_time = camera->newest.stamp.time,
         .width = camera->newest.width,
         .height = camera->newest.height,
-        .fps = frame_rate(camera),
+        .fps = rate_per_second(&camera->rate, g_get_monotonic_time()),
         .latency = latencies_percentiles(&camera->latencies),
         .cpu = {camera->feed_status.cpu_seconds, camera->analysis_seconds,
                 camera->learning_seconds},
@@ -430,7 +343,7 @@ CameraStatus camera_status(const Camera *camera)
         .model_version = camera->model_version,
         .update_interval = camera->config.update_interval,
         .paused = camera->paused,
-        .detecting = atomic_load(&camera->detecting),
+        .detecting = atomic_load(&camera->analyst.detecting),
         .effective_interval = schedule_effective_interval(&camera->schedule),
     };
 }
