@@ -62,3 +62,44 @@ json_t *notice_to_json(const Notice *notice)
     return json_pack("{ss so}", "type", EVENT_CHANGE_NAMES[notice->change], "event",
                      event_to_json(notice->after, notice->after->snapshot.picture != NULL));
 }
+
+json_t *point_to_json(int64_t time, const Detection *detection)
+{
+    return json_pack("{so so so}", "time", time_to_json(time), "confidence",
+                     confidence_to_json(detection->confidence), "box", box_to_json(detection->box));
+}
+
+const char EVENT_CSV_HEADER[] =
+    "id,camera,label,zones,start,end,seconds,confidence,track,snapshot,false_positive\r\n";
+
+/* An apostrophe tells a spreadsheet that a cell is text. Quotes alone do not. */
+static void append_text_cell(GString *csv, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autoptr(GString) cell = g_string_new(valid);
+    if (*text && (strchr("=+-@", *text) || g_ascii_isspace(*text)))
+        g_string_prepend_c(cell, '\'');
+    g_string_replace(cell, "\"", "\"\"", 0);
+    g_string_append_printf(csv, ",\"%s\"", cell->str);
+}
+
+void event_to_csv(const Event *event, bool has_snapshot, GString *csv)
+{
+    g_autofree char *zones = event->zones ? g_strjoinv("/", event->zones) : g_strdup("");
+    g_autofree char *start = time_to_text(event->start);
+    g_string_append(csv, event->id);
+    append_text_cell(csv, event->camera);
+    append_text_cell(csv, event->label);
+    append_text_cell(csv, zones);
+    g_string_append_printf(csv, ",%s,", start);
+    if (event->ended) {
+        g_autofree char *end = time_to_text(event->seen);
+        g_string_append_printf(csv, "%s,%.3f", end,
+                               (double)(event->seen - event->start) / G_USEC_PER_SEC);
+    } else {
+        g_string_append_c(csv, ',');
+    }
+    g_string_append_printf(csv, ",%.7g,%d,%s,%s\r\n", confidence_as_written(event->confidence),
+                           event->track, has_snapshot ? "true" : "false",
+                           event->false_positive ? "true" : "false");
+}

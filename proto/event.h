@@ -58,3 +58,11 @@ json_t *event_to_json(const Event *event, bool has_snapshot);
 
 /* {"type", "event"} */
 json_t *notice_to_json(const Notice *notice);
+
+/* One point of a path: {"time", "confidence", "box"} */
+json_t *point_to_json(int64_t time, const Detection *detection);
+
+extern const char EVENT_CSV_HEADER[];
+
+/* Appends a row by RFC 4180, in which a spreadsheet will take no name for a formula. */
+void event_to_csv(const Event *event, bool has_snapshot, GString *csv);

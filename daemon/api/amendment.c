@@ -1,5 +1,7 @@
 #include "daemon/api/amendment.h"
 
+#include <turbojpeg.h>
+
 #include "daemon/api/routes.h"
 #include "proto/correction.h"
 #include "tracker/excerpt.h"
@@ -8,20 +10,22 @@
  * walking has left an empty place, which would be taken for them. */
 enum { LONGEST_GAP = 1500000 };
 
-typedef struct {
+typedef struct Amendment Amendment;
+
+struct Amendment {
+    Reply (*amend)(Amendment *amendment, const Corrections *old);
     Camera *camera; /* the fleet drains the clerk before any camera leaves */
     CameraRecords records;
-    Exchange *exchange;
+    Sequel sequel;
 
-    /* To add one, or else the id to remove. */
     Correction wish;
     Shot shot;
     Pointer pointer;
-    int64_t id;
+    int64_t id; /* of the one to remove */
 
     Corrections *amended; /* once they are on the disk */
     Reply reply;
-} Amendment;
+};
 
 /* Takes the set over, which is NULL if memory ran out. */
 static Reply store(Amendment *amendment, Corrections *amended, unsigned status,
@@ -71,12 +75,42 @@ static Reply take_back(Amendment *amendment, const Corrections *old)
     return store(amendment, corrections_without(old, index), MHD_HTTP_OK, &old->items[index]);
 }
 
+/* The correction that says what the wish says, or NULL. */
+static const Correction *find_twin(const Corrections *corrections, const Correction *wish)
+{
+    for (int i = 0; i < corrections->count; i++) {
+        const Correction *item = &corrections->items[i];
+        if (item->side == wish->side && item->time == wish->time && item->box.x == wish->box.x &&
+            item->box.y == wish->box.y && item->box.h == wish->box.h)
+            return item;
+    }
+    return NULL;
+}
+
+/* A refusal that is in hand already matters only if the correction is not there. */
+static Reply add_once(Amendment *amendment, const Corrections *old)
+{
+    const Correction *twin = find_twin(old, &amendment->wish);
+    if (!twin)
+        return amendment->reply.status ? amendment->reply : add(amendment, old);
+    reply_discard(amendment->reply);
+    return reply_ok(correction_to_json(twin));
+}
+
+static Reply take_back_twin(Amendment *amendment, const Corrections *old)
+{
+    const Correction *twin = find_twin(old, &amendment->wish);
+    if (!twin)
+        return reply_ok(json_null());
+    amendment->id = twin->id;
+    return take_back(amendment, old);
+}
+
 /* On the clerk's thread. Only `finish` changes a camera's corrections, so they hold still. */
 static void work(void *data)
 {
     Amendment *amendment = data;
-    const Corrections *old = camera_corrections(amendment->camera);
-    amendment->reply = amendment->shot.jpeg ? add(amendment, old) : take_back(amendment, old);
+    amendment->reply = amendment->amend(amendment, camera_corrections(amendment->camera));
 }
 
 static void finish(void *data)
@@ -84,17 +118,27 @@ static void finish(void *data)
     Amendment *amendment = data;
     if (amendment->amended)
         camera_correct(amendment->camera, amendment->amended);
-    exchange_answer(amendment->exchange, amendment->reply);
+    amendment->sequel.call(amendment->sequel.data, amendment->reply);
     g_bytes_unref(amendment->shot.jpeg);
     g_free(amendment);
 }
 
-static Reply submit(const Request *request, Fleet *fleet, Amendment amendment)
+static void submit(Fleet *fleet, Amendment amendment)
 {
     amendment.records = camera_records(amendment.camera);
-    amendment.exchange = request->exchange;
-    Reply later = reply_later(request);
     clerk_send(fleet_clerk(fleet), (Errand){work, finish, g_memdup2(&amendment, sizeof amendment)});
+}
+
+static void answer(void *exchange, Reply reply)
+{
+    exchange_answer(exchange, reply);
+}
+
+static Reply submit_for(const Request *request, Fleet *fleet, Amendment amendment)
+{
+    amendment.sequel = (Sequel){answer, request->exchange};
+    Reply later = reply_later(request);
+    submit(fleet, amendment);
     return later;
 }
 
@@ -126,30 +170,68 @@ static bool nearest_shot(Camera *camera, int64_t time, Shot *shot, int64_t *olde
     return shot->jpeg != NULL;
 }
 
+/* Points the wish at its shot, which is the camera's nearest unless it has one. Returns a refusal,
+ * or a reply with no status. */
+static Reply aim(Amendment *amendment)
+{
+    const Correction *wish = &amendment->wish;
+    Shot *shot = &amendment->shot;
+    int64_t oldest = shot->time;
+    if (!shot->jpeg && !nearest_shot(amendment->camera, wish->time, shot, &oldest))
+        return reply_error(MHD_HTTP_CONFLICT, "no_picture", "time: the camera has no pictures yet");
+    int64_t gap = ABS(shot->time - wish->time);
+    amendment->pointer = (Pointer){wish->box, (float)gap / G_USEC_PER_SEC,
+                                   camera_records(amendment->camera).min_height};
+    Error error;
+    if (!excerpt_check(&amendment->pointer, shot->width, shot->height, &error))
+        return bad_request(&error);
+    return gap > LONGEST_GAP ? no_picture(wish->time, shot->time, oldest) : (Reply){0};
+}
+
 Reply amendment_add(const Request *request, Fleet *fleet, Camera *camera, Correction wish)
 {
     if (wish.time > g_get_real_time() + LONGEST_GAP)
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "time: it is in the future");
-    CameraRecords records = camera_records(camera);
-    Shot shot;
-    int64_t oldest;
-    if (!nearest_shot(camera, wish.time, &shot, &oldest))
-        return reply_error(MHD_HTTP_CONFLICT, "no_picture", "time: the camera has no pictures yet");
-    g_autoptr(GBytes) jpeg = shot.jpeg;
-
-    int64_t gap = ABS(shot.time - wish.time);
-    Pointer pointer = {wish.box, (float)gap / G_USEC_PER_SEC, records.min_height};
-    Error error;
-    if (!excerpt_check(&pointer, shot.width, shot.height, &error))
-        return bad_request(&error);
-    if (gap > LONGEST_GAP)
-        return no_picture(wish.time, shot.time, oldest);
-    shot.jpeg = g_steal_pointer(&jpeg);
-    return submit(request, fleet,
-                  (Amendment){.camera = camera, .wish = wish, .shot = shot, .pointer = pointer});
+    Amendment amendment = {add, camera, .wish = wish};
+    Reply refusal = aim(&amendment);
+    if (!refusal.status)
+        return submit_for(request, fleet, amendment);
+    g_bytes_unref(amendment.shot.jpeg);
+    return refusal;
 }
 
 Reply amendment_remove(const Request *request, Fleet *fleet, Camera *camera, int64_t id)
 {
-    return submit(request, fleet, (Amendment){.camera = camera, .id = id});
+    return submit_for(request, fleet, (Amendment){take_back, camera, .id = id});
+}
+
+/* It has no `jpeg` unless the picture is one that a shot may hold. The size is the picture's own,
+ * since the camera's may have changed during the event. */
+static Shot shot_of(const Snapshot *snapshot)
+{
+    tjhandle decoder = snapshot->picture ? tjInitDecompress() : NULL;
+    if (!decoder)
+        return (Shot){0};
+    Shot shot = {.time = snapshot->time, .full_range = true};
+    int sampling, colours;
+    if (tjDecompressHeader3(decoder, g_bytes_get_data(snapshot->picture, NULL),
+                            g_bytes_get_size(snapshot->picture), &shot.width, &shot.height,
+                            &sampling, &colours) == 0 &&
+        sampling == TJSAMP_420 && shot.width % 2 == 0 && shot.height % 2 == 0)
+        shot.jpeg = g_bytes_ref(snapshot->picture);
+    tjDestroy(decoder);
+    return shot;
+}
+
+void amendment_follow_mark(Fleet *fleet, Camera *camera, const Event *event, Sequel sequel)
+{
+    const Snapshot *snapshot = &event->snapshot;
+    Amendment amendment = {
+        event->false_positive ? add_once : take_back_twin, camera, .sequel = sequel,
+        .wish = {.time = snapshot->time, .box = snapshot->box, .side = BACKGROUND}};
+    if (event->false_positive) {
+        amendment.shot = shot_of(snapshot);
+        amendment.reply = aim(&amendment);
+    }
+    submit(fleet, amendment);
 }

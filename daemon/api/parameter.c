@@ -1,6 +1,7 @@
 #include "daemon/api/parameter.h"
 
 #include "config/number.h"
+#include "daemon/http/exchange.h"
 #include "proto/json.h"
 
 bool parameter_integer(const Request *request, const char *key, int64_t max, int64_t *number,
@@ -23,4 +24,56 @@ bool parameter_time(const Request *request, const char *key, int64_t *time, Erro
     return !text || time_from_text(text, time) ||
            error_set(error, "%s: expected a time such as 2030-01-31T18:00:00Z; write + as %%2B",
                      key);
+}
+
+json_t *cursor_to_json(const Cursor *cursor)
+{
+    return cursor ? json_sprintf("%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT, cursor->time,
+                                 cursor->number)
+                  : json_null();
+}
+
+/* Moves `before` only to an earlier place. */
+static bool parameter_cursor(const Request *request, Cursor *before, Error *error)
+{
+    const char *text = request_parameter(request, "cursor");
+    if (!text)
+        return true;
+    g_auto(GStrv) parts = g_strsplit(text, "-", 2);
+    Cursor cursor;
+    if (g_strv_length(parts) != 2 ||
+        !number_parse_integer(parts[0], 0, INT64_MAX, &cursor.time, error) ||
+        !number_parse_integer(parts[1], 1, INT64_MAX, &cursor.number, error))
+        return error_set(error, "cursor: expected the \"next\" of the page before");
+    if (cursor.time < before->time)
+        *before = cursor;
+    return true;
+}
+
+bool parameter_filter(const Request *request, Filter *filter, Error *error)
+{
+    *filter = FILTER_EVERYTHING;
+    if (!parameter_time(request, "since", &filter->since, error) ||
+        !parameter_time(request, "until", &filter->before.time, error) ||
+        !parameter_confidence(request, "min_confidence", &filter->min_confidence, error) ||
+        !parameter_cursor(request, &filter->before, error))
+        return false;
+    filter->camera = g_strdup(request_parameter(request, "camera"));
+    filter->label = g_strdup(request_parameter(request, "label"));
+    filter->zone = g_strdup(request_parameter(request, "zone"));
+    return true;
+}
+
+bool parameter_only(const Request *request, const char *const *keys, Error *error)
+{
+    GHashTableIter parameters;
+    g_hash_table_iter_init(&parameters, request->exchange->parameters);
+    for (void *key; g_hash_table_iter_next(&parameters, &key, NULL);) {
+        if (g_strv_contains(keys, key))
+            continue;
+        g_autofree char *known = g_strjoinv(", ", (char **)keys);
+        return error_set(error, "%s: unknown parameter; this route takes %s", (const char *)key,
+                         *known ? known : "none");
+    }
+    return true;
 }

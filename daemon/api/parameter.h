@@ -3,6 +3,7 @@
 #pragma once
 
 #include "daemon/http/server.h"
+#include "daemon/store/search.h"
 
 /* From 1 to `max`. */
 bool parameter_integer(const Request *request, const char *key, int64_t max, int64_t *number,
@@ -11,3 +12,13 @@ bool parameter_integer(const Request *request, const char *key, int64_t max, int
 bool parameter_confidence(const Request *request, const char *key, double *number, Error *error);
 
 bool parameter_time(const Request *request, const char *key, int64_t *time, Error *error);
+
+/* A page's `next`: null without a cursor, or else what parameter_filter reads as `cursor`. */
+json_t *cursor_to_json(const Cursor *cursor);
+
+/* Reads camera, label, zone, since, until, min_confidence and cursor. Sets all of the filter, which
+ * on success is for filter_clear. */
+bool parameter_filter(const Request *request, Filter *filter, Error *error);
+
+/* Fails if there is any but these, which end with NULL. */
+bool parameter_only(const Request *request, const char *const *keys, Error *error);

@@ -1,0 +1,125 @@
+#include "daemon/store/retention.h"
+
+#include <time.h>
+
+#include "daemon/store/erase.h"
+
+enum {
+    SECONDS_PER_DAY = 86400,
+    MEGABYTE = 1000000,
+
+    /* A longer gap between two runs is more likely a wrong clock than a machine that was off. */
+    LONGEST_BELIEVED_SECONDS = 90 * SECONDS_PER_DAY,
+
+    /* Emptying the log takes a few fsyncs, so a longer one spares the disk. */
+    LONGEST_LOG = 4 * MEGABYTE,
+    LOGS_PER_LIMIT = 8,
+
+    /* Things outstay their time by at most this share of it, or these seconds. */
+    LOOKS_PER_LIFE = 100,
+    LONGEST_INTERVAL_SECONDS = 600,
+};
+
+static int64_t seconds_since_boot(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return now.tv_sec;
+}
+
+Tenure tenure_resume(Database *database)
+{
+    int64_t saved = database_integer(database, "SELECT seconds FROM tenure", "");
+    int64_t gap = database_integer(database, "SELECT (? - time) / ? FROM tenure", "Ii",
+                                   (int64_t)g_get_real_time(), G_USEC_PER_SEC);
+    bool believable = gap >= 0 && gap <= LONGEST_BELIEVED_SECONDS;
+    return (Tenure){saved + (believable ? gap : 0) - seconds_since_boot()};
+}
+
+int64_t tenure_now(Tenure tenure)
+{
+    return tenure.at_boot + seconds_since_boot();
+}
+
+void tenure_save(Tenure tenure, Database *database)
+{
+    database_run(database, "UPDATE tenure SET (seconds, time) = (?, ?)", "II", tenure_now(tenure),
+                 (int64_t)g_get_real_time());
+}
+
+int64_t retention_log_size(Limits limits)
+{
+    return MIN(LONGEST_LOG, (int64_t)limits.max_megabytes * MEGABYTE / LOGS_PER_LIMIT);
+}
+
+/* Leaves room for the log, and for the commit that takes it past its size. */
+static int64_t largest_file(Limits limits)
+{
+    return (int64_t)limits.max_megabytes * MEGABYTE - 2 * retention_log_size(limits);
+}
+
+int64_t retention_interval(Limits limits)
+{
+    double seconds = limits.keep_days * SECONDS_PER_DAY / LOOKS_PER_LIFE;
+    return (int64_t)(MIN(seconds, LONGEST_INTERVAL_SECONDS) * G_USEC_PER_SEC);
+}
+
+bool retention_is_cramped(Database *database, Limits limits)
+{
+    return database_size(database) > largest_file(limits);
+}
+
+/* Deletes a little of the oldest, if that was kept before the given tenure. Open events stay. */
+static bool delete_oldest(Database *database, int64_t before)
+{
+    Rows *oldest = database_query(
+        database, "SELECT event, kept FROM events WHERE ended ORDER BY event LIMIT 1", "");
+    bool found = database_next(database, oldest);
+    int64_t event = found ? sqlite3_column_int64(oldest, 0) : 0;
+    int64_t kept = found ? sqlite3_column_int64(oldest, 1) : INT64_MAX;
+    if (database_run(database,
+                     "DELETE FROM detections WHERE kept < ? AND detection IN"
+                     " (SELECT detection FROM detections ORDER BY detection LIMIT ?)",
+                     "Ii", MIN(kept, before), DETECTIONS_AT_ONCE))
+        return true;
+    if (kept < before)
+        erase_event(database, event);
+    return kept < before;
+}
+
+/* For when open events alone fill the file. */
+static bool delete_a_picture(Database *database)
+{
+    return database_run(database,
+                        "DELETE FROM pictures WHERE event = (SELECT min(event) FROM pictures)", "");
+}
+
+/* Goes a log's worth further than it must, so that the next commits need not come back. */
+static bool make_room(Database *database, Limits limits)
+{
+    return database_used(database) > largest_file(limits) - retention_log_size(limits) &&
+           (delete_oldest(database, INT64_MAX) || delete_a_picture(database));
+}
+
+/* Free pages are left to be used again, unless they make the file too large. */
+static bool shrink(Database *database, Limits limits)
+{
+    int64_t size = database_size(database);
+    if (size > largest_file(limits))
+        database_run(database, "PRAGMA incremental_vacuum(16)", "");
+    return database_size(database) < size;
+}
+
+bool retention_sweep(Database *database, Limits limits, Tenure tenure, Sweep *sweep)
+{
+    int64_t expiry = tenure_now(tenure) - (int64_t)(limits.keep_days * SECONDS_PER_DAY);
+    sweep->cramped |= database_used(database) > largest_file(limits);
+    Stint stint = stint_begin(database);
+    while ((sweep->cramped && make_room(database, limits)) || delete_oldest(database, expiry) ||
+           shrink(database, limits)) {
+        sweep->deleted = true;
+        if (stint_is_over(&stint, database))
+            return true;
+    }
+    return false;
+}
