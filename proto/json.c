@@ -59,9 +59,12 @@ json_t *object_parse(const char *text, size_t length, Error *error)
 bool time_from_text(const char *text, int64_t *time)
 {
     g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(text, NULL);
-    if (moment)
-        *time = g_date_time_to_unix(moment) * G_USEC_PER_SEC + g_date_time_get_microsecond(moment);
-    return moment != NULL;
+    if (!moment)
+        return false;
+    int64_t exact =
+        g_date_time_to_unix(moment) * G_USEC_PER_SEC + g_date_time_get_microsecond(moment);
+    *time = CLAMP(exact, EARLIEST_TIME, LATEST_TIME);
+    return true;
 }
 
 char *time_to_text(int64_t time)

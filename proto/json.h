@@ -16,6 +16,10 @@ enum { WIRE_FORMAT = JSON_COMPACT | JSON_REAL_PRECISION(15) };
 /* Written as null. */
 enum { NO_TIME = 0 };
 
+/* The times that can be written: from just after NO_TIME to the end of the year 9999. */
+#define EARLIEST_TIME INT64_C(1)
+#define LATEST_TIME INT64_C(253402300799999999)
+
 /* Which frame something was seen in, and by what. */
 typedef struct {
     const char *camera;
@@ -76,7 +80,8 @@ json_t *confidence_to_json(float confidence);
 /* Reads a request's body, or a file's. NULL unless it is an object. */
 json_t *object_parse(const char *text, size_t length, Error *error);
 
-/* Leaves `time` alone unless the text is one. */
+/* Leaves `time` alone unless the text is one. One that could not be written becomes the nearest
+ * that can, since clients send the years 1 and 9999 for an open end. */
 bool time_from_text(const char *text, int64_t *time);
 
 /* g_free it. */

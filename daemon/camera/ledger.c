@@ -8,6 +8,7 @@
 #include "daemon/log.h"
 #include "daemon/storage.h"
 #include "detector/numbers.h"
+#include "proto/json.h"
 
 enum { COARSEST_LEVEL = 10 * LEVELS_PER_OCTAVE };
 
@@ -50,7 +51,8 @@ static bool within(int number, int least, int most)
 static bool is_sound(const Correction *item)
 {
     const Origin *origin = &item->origin;
-    return within(item->side, BACKGROUND, OBJECT) && within(origin->width, 1, FRAME_MAX_SIDE) &&
+    return item->time >= NO_TIME && item->time <= LATEST_TIME &&
+           within(item->side, BACKGROUND, OBJECT) && within(origin->width, 1, FRAME_MAX_SIDE) &&
            within(origin->height, 1, FRAME_MAX_SIDE) &&
            within(origin->place.level, FINEST_LEVEL, COARSEST_LEVEL) &&
            within(origin->place.x, -FRAME_MAX_SIDE, FRAME_MAX_SIDE) &&

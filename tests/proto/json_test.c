@@ -1,6 +1,7 @@
 #include "proto/json.h"
 
 #include <criterion/criterion.h>
+#include <glib.h>
 #include <math.h>
 
 static void expect_text(json_t *json, const char *part)
@@ -41,4 +42,18 @@ Test(json, survives_a_path_that_is_not_utf8)
 {
     expect_text(error_to_json("bad", "caf\xE9"),
                 "{\"error\":{\"code\":\"bad\",\"message\":\"caf\xEF\xBF\xBD\"}}");
+}
+
+Test(json, brings_a_time_within_what_can_be_written)
+{
+    const char *const cases[][2] = {
+        {"0001-01-01T00:00:00Z", "1970-01-01T00:00:00.000Z"},
+        {"1969-12-31T23:59:59.5Z", "1970-01-01T00:00:00.000Z"},
+        {"9999-12-31T23:00:00-05:00", "9999-12-31T23:59:59.999Z"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        int64_t time;
+        cr_assert(time_from_text(cases[i][0], &time));
+        expect_text(time_to_json(time), cases[i][1]);
+    }
 }
