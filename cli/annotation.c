@@ -9,6 +9,10 @@
 #include "cli/output.h"
 #include "daemon/ingest/picture.h"
 
+/* Outlines thicken with each such length of a picture's longer side, which a screen then shrinks.
+ */
+enum { SCREEN_PIXELS = 1280 };
+
 struct Annotation {
     const char *path;
     bool is_folder;
@@ -91,10 +95,19 @@ static bool save_numbered(const char *folder, int64_t number, GstSample *picture
     return save_picture(path, picture, error);
 }
 
+static GstSample *draw(const Frame *frame, const Outline *outlines, int count)
+{
+    int boldness = 1 + (MAX(frame->y.width, frame->y.height) - 1) / SCREEN_PIXELS;
+    g_autofree Outline *bold = g_memdup2(outlines, count * sizeof *outlines);
+    for (int i = 0; i < count; i++)
+        bold[i].thickness *= boldness;
+    return sketch_new(frame, bold, count);
+}
+
 bool annotation_add(Annotation *annotation, const InputFrame *frame, const Outline *outlines,
                     int count, Error *error)
 {
-    g_autoptr(GstSample) picture = sketch_new(frame->frame, outlines, count);
+    g_autoptr(GstSample) picture = draw(frame->frame, outlines, count);
     if (annotation->film)
         return film_add(annotation->film, picture, frame->seconds, error);
     if (annotation->is_folder)
