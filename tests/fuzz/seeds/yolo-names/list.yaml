@@ -1,0 +1,2 @@
+base: &all [cat, "dog"]
+names: *all

@@ -1,0 +1,159 @@
+/* The files that egret writes for itself. Whatever loads is put to work, since a count or an index
+ * that got past the checks does its harm only then. */
+#include <math.h>
+#include <stdio.h>
+
+#include "daemon/camera/ledger.h"
+#include "daemon/camera/pipeline.h"
+#include "learner/state.h"
+#include "proto/correction.h"
+#include "tests/fuzz/tamper.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/synthetic.h"
+
+enum { WIDTH = 64, HEIGHT = 96, MIN_HEIGHT = 32, FRAMES = 8, FPS = 4 };
+
+static Model *load_fixture_model(void)
+{
+    g_autofree char *path = fixture_path("model");
+    Error error;
+    Model *model = model_load(path, &error);
+    g_assert_nonnull(model);
+    return model;
+}
+
+/* A bright bar, which the fixture's model finds, walks across. */
+static void watch(Pipeline *pipeline, Scanner *scanner, int number)
+{
+    Frame frame = frame_new(WIDTH, HEIGHT);
+    frame_paint(&frame, (Box){8 + 3 * (float)number, 30, 16, 36}, 250);
+    Findings findings;
+    Error error;
+    g_assert_true(
+        pipeline_process(pipeline, scanner, &frame, (double)number / FPS, true, &findings, &error));
+    for (const Detection *found = findings.detections; found < findings.detections + findings.count;
+         found++) {
+        g_assert_true(found->confidence >= 0 && found->confidence <= 1);
+        g_assert_true(isfinite(found->box.x + found->box.y) && box_area(found->box) > 0);
+    }
+    frame_clear(&frame);
+}
+
+/* Detects, learns, and detects again. The length of the input chooses the way of learning. */
+static void put_to_work(const Model *model, PipelineSettings settings, const GString *input)
+{
+    settings.tutor.method = input->len % 4 == 1 ? METHOD_PAPER : METHOD_SCENE;
+    settings.track = input->len % 4 != 2;
+    settings.verify = true;
+    settings.min_height = MAX(MIN_HEIGHT, scanner_height_limit(&model->cascade->window));
+    Error error = {0};
+    Pipeline *pipeline = pipeline_new(model, &settings, &error);
+    if (!fuzz_verdict(pipeline != NULL, &error))
+        return;
+
+    Scanner *scanner = scanner_new();
+    for (int number = 0; number < FRAMES; number++)
+        watch(pipeline, scanner, number);
+    UpdateReport report;
+    g_assert_true(pipeline_update(pipeline, CHORE_UPDATE, NULL, &report, &error));
+    watch(pipeline, scanner, FRAMES);
+    scanner_free(scanner);
+    pipeline_free(pipeline);
+}
+
+static void use_model(const char *name, const GString *input, bool keep_learned)
+{
+    tamper(name, input);
+    Error error = {0};
+    Model *model = model_load(name, &error);
+    if (!fuzz_verdict(model != NULL, &error))
+        return;
+    if (!keep_learned) /* the bytes that a smaller window or count leaves over would be refused */
+        model->learned.size = 0;
+    put_to_work(model, (PipelineSettings){0}, input);
+    model_free(model);
+}
+
+static void model(const GString *input)
+{
+    use_model("model", input, false);
+}
+
+static void exported_model(const GString *input)
+{
+    use_model("exported-model", input, true);
+}
+
+/* The scratch folder stands for the camera's, and a camera that ran before has written there. */
+static Model *prepare_state(const char *name, const GString *input)
+{
+    remove("knowledge");
+    remove("committee-day");
+    tamper(name, input);
+    return load_fixture_model();
+}
+
+static void knowledge(const GString *input)
+{
+    Model *model = prepare_state("knowledge", input);
+    Error error = {0};
+    Knowledge loaded;
+    if (fuzz_verdict(state_load_knowledge("knowledge", model, &loaded, &(int){0}, &error),
+                     &error)) {
+        knowledge_release(&loaded);
+        put_to_work(model, (PipelineSettings){.tutor.folder = "."}, input);
+    }
+    model_free(model);
+}
+
+static void committee(const GString *input)
+{
+    Model *model = prepare_state("committee-day", input);
+    Error error = {0};
+    g_autofree Committee *loaded = g_new0(Committee, 1);
+    loaded->window = &model->cascade->window;
+    if (fuzz_verdict(state_load_committee("committee-day", model, loaded, &error), &error))
+        put_to_work(model, (PipelineSettings){.tutor.folder = "."}, input);
+    model_free(model);
+}
+
+static void corrections(const GString *input)
+{
+    tamper("corrections", input);
+    Model *model = load_fixture_model();
+    Ledger *ledger = ledger_new("./learned");
+    Corrections *corrections = ledger_read(ledger, &model->cascade->window);
+    for (int i = 0; i < corrections->count; i++) {
+        json_auto_t *listed = correction_to_json(&corrections->items[i]);
+        g_assert_nonnull(listed);
+    }
+    if (corrections->count > 0)
+        put_to_work(model, (PipelineSettings){.corrections = corrections}, input);
+    corrections_release(corrections);
+    ledger_free(ledger);
+    model_free(model);
+}
+
+/* The container itself: here the input is the whole file. */
+static void container(const GString *input)
+{
+    static const ArchiveKind KIND = {"sample", "EGRETFUZ", 1};
+    Archive archive;
+    Error error = {0};
+    const char *path = fuzz_file("archive", input->str, input->len);
+    if (fuzz_verdict(archive_open(&archive, &KIND, path, &error), &error)) {
+        g_autofree void *body = g_malloc(archive.size + 1);
+        g_assert_true(archive_take(&archive, body, archive.size) && archive_left(&archive) == 0);
+    }
+    archive_close(&archive);
+}
+
+const Target STORED_TARGETS[] = {
+    {"container", container, 200},
+    {"model", model, 10},
+    {"exported-model", exported_model, 10},
+    {"knowledge", knowledge, 10},
+    {"committee", committee, 10},
+    {"corrections", corrections, 10},
+    {0},
+};

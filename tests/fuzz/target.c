@@ -1,0 +1,43 @@
+#include "tests/fuzz/target.h"
+
+#include <stdio.h>
+
+#include "tests/support/scratch.h"
+
+const Target *const TARGET_LISTS[] = {LABEL_TARGETS, SETTING_TARGETS, REQUEST_TARGETS,
+                                      STORED_TARGETS, NULL};
+
+static char *checkout;
+
+void fuzz_enter(void)
+{
+    checkout = g_get_current_dir();
+    scratch_enter();
+    /* A library's complaint of a bad argument is a fault of ours. */
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
+}
+
+void fuzz_leave(void)
+{
+    scratch_leave();
+    g_clear_pointer(&checkout, g_free);
+}
+
+char *fuzz_source(const char *path)
+{
+    return g_build_filename(checkout, path, NULL);
+}
+
+const char *fuzz_file(const char *name, const void *bytes, size_t size)
+{
+    remove(name); /* GLib would not shorten it */
+    g_assert_true(
+        g_file_set_contents_full(name, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    return name;
+}
+
+bool fuzz_verdict(bool accepted, const Error *error)
+{
+    g_assert_true(accepted || *error->message);
+    return accepted;
+}
