@@ -54,6 +54,7 @@ Test(json, brings_a_time_within_what_can_be_written)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         int64_t time;
         cr_assert(time_from_text(cases[i][0], &time));
-        expect_text(time_to_json(time), cases[i][1]);
+        g_autofree char *text = time_to_text(time);
+        cr_expect_str_eq(text, cases[i][1]);
     }
 }
