@@ -58,11 +58,18 @@ static bool has_cookie(struct MHD_Connection *connection, const Key *key)
     return value && token_matches(key->cookie_value, value);
 }
 
-Access access_of_request(const Keyring *keyring, struct MHD_Connection *connection)
+const char *access_bearer(struct MHD_Connection *connection)
 {
     const char *value = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (value && g_ascii_strncasecmp(value, BEARER, strlen(BEARER)) == 0)
-        return access_of_token(keyring, value + strlen(BEARER));
+    bool is_bearer = value && g_ascii_strncasecmp(value, BEARER, strlen(BEARER)) == 0;
+    return is_bearer ? value + strlen(BEARER) : NULL;
+}
+
+Access access_of_request(const Keyring *keyring, struct MHD_Connection *connection)
+{
+    const char *bearer = access_bearer(connection);
+    if (bearer)
+        return access_of_token(keyring, bearer);
     for (Access access = 0; access < ACCESS_NONE; access++) {
         if (has_cookie(connection, &keyring->keys[access]))
             return access;

@@ -29,6 +29,9 @@ void keyring_clear(Keyring *keyring);
 
 Access access_of_token(const Keyring *keyring, const char *guess);
 
+/* NULL if the request has none. A proxy's own Basic login is not one. */
+const char *access_bearer(struct MHD_Connection *connection);
+
 /* By the request's bearer token or, if it has none, its cookie. */
 Access access_of_request(const Keyring *keyring, struct MHD_Connection *connection);
 

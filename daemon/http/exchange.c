@@ -6,8 +6,8 @@ Exchange *exchange_new(Site *site, struct MHD_Connection *connection)
     *exchange = (Exchange){
         site,
         connection,
-        .request = {site->context, .access = access_of_request(&site->keyring, connection),
-                    .exchange = exchange},
+        .request = {site->context, .exchange = exchange},
+        .began = g_get_monotonic_time(),
         .parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .body = g_string_new(NULL),
     };
@@ -119,6 +119,11 @@ void exchange_resume(Exchange *exchange)
     g_queue_unlink(&site->suspended, &exchange->suspension);
     MHD_resume_connection(exchange->connection);
     uv_idle_start(site->nudge, site->on_nudge); /* no socket will say so */
+}
+
+Access exchange_access(const Exchange *exchange)
+{
+    return access_of_request(&exchange->site->keyring, exchange->connection);
 }
 
 int exchange_socket(const Exchange *exchange)

@@ -23,6 +23,7 @@ struct Exchange {
     struct MHD_Connection *connection; /* NULL once the request is over */
     const Route *route;                /* NULL if there is none */
     Request request;
+    int64_t began; /* monotonic microseconds */
     char **segments;
     GHashTable *parameters;
     GString *body;    /* NULL unless it is being kept */
@@ -51,4 +52,6 @@ void exchange_drop_body(Exchange *exchange);
 void exchange_suspend(Exchange *exchange);
 void exchange_resume(Exchange *exchange);
 
+/* These two need the connection. The access is by the tokens as they are now. */
+Access exchange_access(const Exchange *exchange);
 int exchange_socket(const Exchange *exchange);

@@ -8,6 +8,9 @@ enum {
     MAX_DISCARDED_BYTES = 32 << 20,
 };
 
+/* Or a trickle could hold its share of those bytes for ever. */
+static const int64_t BODY_PATIENCE = 60 * G_TIME_SPAN_SECOND;
+
 static const Reply ADMITTED = {0};
 
 static size_t body_limit(const Route *route)
@@ -47,15 +50,14 @@ static Reply no_route(Access held, const GString *allow)
 /* All that can be told from the headers. */
 static Reply screen(Exchange *exchange, const char *method, const char *path, uint64_t declared)
 {
-    Request *request = &exchange->request;
     if (!exchange_read_url(exchange, path))
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request",
                            "the URL has a stray %% or a %%00; write %% as %%25");
     g_autoptr(GString) allow = g_string_new(NULL);
     const Route *route = exchange->route =
-        route_find(exchange->site->routes, method, exchange->segments, request, allow);
+        route_find(exchange->site->routes, method, exchange->segments, &exchange->request, allow);
     if (!route)
-        return no_route(request->access, allow);
+        return no_route(exchange_access(exchange), allow);
     if (!g_str_equal(route->method, MHD_HTTP_METHOD_GET) &&
         access_is_cross_origin(exchange->connection))
         return reply_error(MHD_HTTP_FORBIDDEN, "cross_origin",
@@ -63,9 +65,8 @@ static Reply screen(Exchange *exchange, const char *method, const char *path, ui
                            "or set X-Forwarded-Host");
     if (declared > body_limit(route))
         return too_large(route);
-    bool token_is_to_come =
-        route->token_field && !request_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
-    return token_is_to_come ? ADMITTED : check_access(request->access, route->needs);
+    bool token_is_to_come = route->token_field && !access_bearer(exchange->connection);
+    return token_is_to_come ? ADMITTED : check_access(exchange_access(exchange), route->needs);
 }
 
 static enum MHD_Result send_verdict(Exchange *exchange)
@@ -80,9 +81,9 @@ static enum MHD_Result send_verdict(Exchange *exchange)
     return reply_send(reply, exchange->connection);
 }
 
-static void refuse(Exchange *exchange, Reply refusal)
+static void settle(Exchange *exchange, Reply verdict)
 {
-    exchange->verdict = refusal;
+    exchange->verdict = verdict;
     exchange_drop_body(exchange);
 }
 
@@ -96,12 +97,19 @@ enum MHD_Result reception_begin(Exchange *exchange, const char *method, const ch
         refusal = screen(exchange, method, path, declared);
     if (!refusal.status)
         return MHD_YES;
-    refuse(exchange, refusal);
+    settle(exchange, refusal);
     if (declared <= USUAL_MAX_BODY &&
         !request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
         return MHD_YES;
     exchange->cut_short = true;
     return send_verdict(exchange);
+}
+
+/* A body of the usual size always has room. */
+static bool has_room(const Exchange *exchange, size_t size)
+{
+    return exchange->body->len + size <= USUAL_MAX_BODY ||
+           exchange->site->upload_bytes + size <= MAX_UPLOAD_BYTES;
 }
 
 enum MHD_Result reception_take(Exchange *exchange, const char *piece, size_t size)
@@ -110,13 +118,14 @@ enum MHD_Result reception_take(Exchange *exchange, const char *piece, size_t siz
     if (!exchange->body)
         exchange->discarded += size;
     else if (exchange->body->len + size > body_limit(route))
-        refuse(exchange, too_large(route));
-    else if (route->max_body && exchange->site->upload_bytes + size > MAX_UPLOAD_BYTES)
-        refuse(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "overloaded",
+        settle(exchange, too_large(route));
+    else if (!has_room(exchange, size))
+        settle(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "overloaded",
                                      "too many uploads are under way; try again"));
     else
         exchange_store(exchange, piece, size);
-    return exchange->discarded > MAX_DISCARDED_BYTES ? MHD_NO : MHD_YES;
+    bool overdue = g_get_monotonic_time() - exchange->began > BODY_PATIENCE;
+    return overdue || exchange->discarded > MAX_DISCARDED_BYTES ? MHD_NO : MHD_YES;
 }
 
 static Reply handle_form(const Route *route, Request request)
@@ -140,16 +149,23 @@ static Reply handle_form(const Route *route, Request request)
     return reply;
 }
 
+/* Access is judged anew, since the tokens may have changed while the body came. */
+static Reply handle(const Exchange *exchange)
+{
+    const Route *route = exchange->route;
+    Request request = exchange->request;
+    request.body = exchange->body->str;
+    request.body_size = exchange->body->len;
+    request.access = exchange_access(exchange);
+    if (route->token_field)
+        return handle_form(route, request);
+    Reply refusal = check_access(request.access, route->needs);
+    return refusal.status ? refusal : route->handle(&request);
+}
+
 enum MHD_Result reception_finish(Exchange *exchange)
 {
-    if (exchange->body) {
-        const Route *route = exchange->route;
-        Request *request = &exchange->request;
-        request->body = exchange->body->str;
-        request->body_size = exchange->body->len;
-        exchange->verdict =
-            route->token_field ? handle_form(route, *request) : route->handle(request);
-        exchange_drop_body(exchange);
-    }
+    if (exchange->body)
+        settle(exchange, handle(exchange));
     return exchange->verdict.status ? send_verdict(exchange) : MHD_YES;
 }

@@ -149,8 +149,6 @@ void stream_abort(Stream *stream)
 void stream_check_access(Stream *stream)
 {
     const Exchange *exchange = stream->exchange;
-    if (exchange->connection &&
-        !access_suffices(access_of_request(&exchange->site->keyring, exchange->connection),
-                         exchange->route->needs))
+    if (exchange->connection && !access_suffices(exchange_access(exchange), exchange->route->needs))
         stream_abort(stream);
 }

@@ -69,6 +69,14 @@ def test_a_cookie_outlasts_a_restart_but_not_its_token(daemon):
     assert access_of(daemon, {"Cookie": f"{full['Cookie']}; {renewed['Cookie']}"}) == "full"
 
 
+def test_a_token_that_changes_while_a_body_comes_is_refused(daemon):
+    def slow_body():
+        daemon.reload("token = new\n")
+        yield b"{}"
+
+    assert daemon.raw("POST", "/api/v1/reload", body=slow_body()).status == 401
+
+
 def test_logging_out_or_in_anew_takes_the_cookie_away(daemon):
     full = cookie_for(daemon, daemon.token)
     [gone] = cookies_of(daemon.raw("POST", "/api/v1/logout", full))

@@ -2,6 +2,8 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from http.client import HTTPConnection
 
 import pytest
 from cameras import ffmpeg
@@ -48,6 +50,24 @@ def test_finds_what_the_command_finds(serve, cli, street):
     with ThreadPoolExecutor(4) as clients:
         answers = clients.map(lambda _: detect(daemon, image=image, api_key="looker"), range(4))
         assert list(answers) == [(200, answer)] * 4
+
+
+def test_stalled_uploads_are_bounded_and_leave_room_for_a_crop(serve, street, tmp_path):
+    daemon = serve()
+    ffmpeg("-i", street, "-vf", "crop=320:320", crop := tmp_path / "crop.jpg")
+    size = 8 << 20
+    with ExitStack() as stack:
+        uploads = [HTTPConnection("127.0.0.1", daemon.port) for _ in range(10)]
+        for upload in uploads:
+            stack.callback(upload.close)
+            upload.request("POST", ROUTE, bytes(size - 1), {"Content-Length": size})
+        assert detect(daemon, api_key=daemon.token, image=crop.read_bytes())[0] == 200
+        statuses = []
+        for upload in reversed(uploads):
+            upload.send(b"\0")
+            statuses.append(upload.getresponse().status)
+    assert set(statuses) == {401, 503}
+    assert detect(daemon, api_key=daemon.token, image=bytes(size // 2))[0] == 400
 
 
 def test_refuses_in_the_shape_that_recorders_read(serve, street):
