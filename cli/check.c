@@ -12,6 +12,38 @@ static const Option OPTIONS[] = {
     {0},
 };
 
+static void describe_zone(const ZoneConfig *entry)
+{
+    const Zone *zone = &entry->zone;
+    printf("%s %s: camera %s, points", zone->mask ? "mask" : "zone", zone->name, entry->camera);
+    for (int i = 0; i < zone->outline.count; i++)
+        printf(" %g,%g", zone->outline.points[i].x, zone->outline.points[i].y);
+    if (!zone->mask)
+        printf(", dwell %g", zone->dwell);
+    putchar('\n');
+}
+
+static void describe_broker(const MqttConfig *mqtt)
+{
+    printf("mqtt: host %s, port %d, %s, %s, prefix %s, discovery %s\n", mqtt->host, mqtt->port,
+           mqtt->tls ? "TLS" : "no TLS", mqtt->user ? "login" : "no login",
+           mqtt->prefix ? mqtt->prefix : "egret/ID",
+           mqtt->discovery ? mqtt->discovery_prefix : "off");
+}
+
+static void describe_webhook(const WebhookConfig *webhook)
+{
+    printf("webhook %s: url %s, %s, camera %s, zone %s, retries %d, send", webhook->name,
+           webhook->url_name, webhook->header ? "header" : "no header",
+           webhook->cameras ? webhook->cameras : "any", webhook->zones ? webhook->zones : "any",
+           webhook->retries);
+    for (int i = 0; EVENT_CHANGE_NAMES[i]; i++) {
+        if (webhook->changes & 1 << i)
+            printf(" %s", EVENT_CHANGE_NAMES[i]);
+    }
+    putchar('\n');
+}
+
 /* What was understood, so that a slip which is still valid can be seen. */
 static void describe(const Config *config)
 {
@@ -24,6 +56,12 @@ static void describe(const Config *config)
             camera->name, camera->source_name, camera->fps, camera->min_height, camera->threshold,
             METHOD_NAMES[camera->method], camera->update_interval);
     }
+    for (int i = 0; i < config->zone_count; i++)
+        describe_zone(&config->zones[i]);
+    if (config->mqtt.host)
+        describe_broker(&config->mqtt);
+    for (int i = 0; i < config->webhook_count; i++)
+        describe_webhook(&config->webhooks[i]);
 }
 
 static Status check(Words operands, Error *error)

@@ -55,9 +55,10 @@ static bool read_login(const char *login, const char *end, Address *address)
 
 /* The login ends at the last @, so that a password may hold one. After an unencoded / ? or # there
  * is no telling a password from a host, and a guess could put the password in the log. */
-static bool from_network_url(AddressKind kind, const char *scheme, const char *rest,
-                             Address *address, Error *error)
+bool address_parse_network(AddressKind kind, const char *url, Address *address, Error *error)
 {
+    const char *scheme = g_uri_peek_scheme(url);
+    const char *rest = strstr(url, SCHEME_END) + strlen(SCHEME_END);
     const char *path = rest + strcspn(rest, "/?#");
     const char *at = strrchr(rest, '@');
     *address = (Address){.kind = kind};
@@ -72,7 +73,7 @@ static bool from_network_url(AddressKind kind, const char *scheme, const char *r
     address->uri = g_strconcat(address->name, path, NULL);
     if (host == path || !g_uri_is_valid(address->name, G_URI_FLAGS_NONE, NULL)) {
         address_clear(address);
-        return error_set(error, "the URL needs a host and at most a port, as in %s://camera:8554/",
+        return error_set(error, "the URL needs a host and at most a port, as in %s://host:8554/",
                          scheme);
     }
     return true;
@@ -91,9 +92,9 @@ bool address_parse(const char *location, Address *address, Error *error)
     if (!g_strcmp0(scheme, "v4l2"))
         return from_device_url(rest, address, error);
     if (!g_strcmp0(scheme, "rtsp") || !g_strcmp0(scheme, "rtsps"))
-        return from_network_url(ADDRESS_RTSP, scheme, rest, address, error);
+        return address_parse_network(ADDRESS_RTSP, location, address, error);
     if (!g_strcmp0(scheme, "http") || !g_strcmp0(scheme, "https"))
-        return from_network_url(ADDRESS_HTTP, scheme, rest, address, error);
+        return address_parse_network(ADDRESS_HTTP, location, address, error);
     return error_set(error, "unknown kind of URL; use rtsp, rtsps, http, https, v4l2 or a path");
 }
 

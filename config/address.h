@@ -1,10 +1,10 @@
-/* Where a camera's video comes from: a path, or a URL taken apart so that its secrets stay out of
+/* Where video comes from or alerts go: a path, or a URL taken apart so that its secrets stay out of
  * messages. */
 #pragma once
 
 #include "detector/error.h"
 
-typedef enum { ADDRESS_FILE, ADDRESS_DEVICE, ADDRESS_RTSP, ADDRESS_HTTP } AddressKind;
+typedef enum { ADDRESS_FILE, ADDRESS_DEVICE, ADDRESS_RTSP, ADDRESS_HTTP, ADDRESS_MQTT } AddressKind;
 
 typedef struct {
     AddressKind kind;
@@ -18,6 +18,9 @@ bool address_is_url(const char *location);
 /* Reads a path, or a file, v4l2, rtsp, rtsps, http or https URL. Opens nothing. On failure there
  * is nothing to clear, and the message does not quote the location. */
 bool address_parse(const char *location, Address *address, Error *error);
+
+/* The same for a URL whose scheme the caller has found to be of this kind. */
+bool address_parse_network(AddressKind kind, const char *url, Address *address, Error *error);
 
 /* Replaces the user, the password, or both. NULL keeps what the URL gave. */
 void address_set_login(Address *address, const char *user, const char *password);

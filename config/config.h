@@ -4,6 +4,7 @@
 
 #include "config/setting.h"
 #include "config/zone.h"
+#include "proto/event.h"
 
 #define CAMERA_SECTION "camera"
 
@@ -24,15 +25,33 @@ typedef struct {
 
     const char *source_name; /* for showing, with no secret; interned */
     bool source_is_file;
-    int line;                 /* of its section; 0 if it came from the command line */
-    int lines[SETTING_COUNT]; /* where each was set; 0 if it was not */
 } CameraConfig;
 
 typedef struct {
     Zone zone;
     char *camera; /* one that exists */
-    int line, lines[SETTING_COUNT];
 } ZoneConfig;
+
+typedef struct {
+    char *host; /* a bare name or address; NULL for no MQTT */
+    int port;
+    char *user, *password;
+    bool tls;
+    char *ca_file; /* NULL for the system's authorities */
+    char *prefix;  /* NULL for one that is this installation's alone */
+    bool discovery;
+    char *discovery_prefix;
+} MqttConfig;
+
+typedef struct {
+    const char *name; /* interned */
+    char *url, *header;
+    char *cameras, *zones; /* for name_list_has; NULL for any */
+    int changes;           /* bit N is set to send EventChange N */
+    int retries;
+
+    const char *url_name; /* for showing, with no secret; interned */
+} WebhookConfig;
 
 typedef struct {
     char *path; /* NULL without a file */
@@ -50,8 +69,11 @@ typedef struct {
     int camera_count;
     ZoneConfig *zones; /* and masks */
     int zone_count;
+    MqttConfig mqtt;
+    WebhookConfig *webhooks;
+    int webhook_count;
 
-    int lines[SETTING_COUNT];
+    GPtrArray *sections; /* of ConfigSection, in the order of the file */
 } Config;
 
 /* `path` may be NULL. `sources`, ended by NULL, become cam1, cam2 and so on. Each camera starts as
@@ -80,3 +102,8 @@ bool camera_config_needs_restart(const CameraConfig *old, const CameraConfig *ne
 CameraConfig camera_config_copy(const CameraConfig *camera);
 
 void camera_config_clear(CameraConfig *camera);
+
+/* The same three for the broker, where a restart is one of the connection. */
+bool mqtt_config_needs_restart(const MqttConfig *old, const MqttConfig *new);
+MqttConfig mqtt_config_copy(const MqttConfig *mqtt);
+void mqtt_config_clear(MqttConfig *mqtt);

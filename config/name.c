@@ -18,3 +18,14 @@ bool name_check(const char *kind, const char *name, Error *error)
                          kind, MAX_CHARACTERS);
     return true;
 }
+
+char **name_list_split(const char *list)
+{
+    return g_regex_split_simple("\\s*,\\s*", list, 0, 0);
+}
+
+bool name_list_has(const char *list, const char *name)
+{
+    g_auto(GStrv) names = name_list_split(list);
+    return g_str_equal(list, name) || g_strv_contains((const char *const *)names, name);
+}

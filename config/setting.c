@@ -1,6 +1,7 @@
 #include "config/setting.h"
 
 #include <glib.h>
+#include <mosquitto.h>
 #include <string.h>
 
 #include "config/address.h"
@@ -14,11 +15,13 @@ enum {
     SMALLEST_HEIGHT = 8,
     HIGHEST_FPS = 1000,
     MOST_MEGABYTES = 10000000,
+    MOST_RETRIES = 10, /* which take 17 minutes */
 };
 
 #define DAEMON(section, key, field) section, #key, offsetof(Config, field), HELD_BY_CONFIG
 #define CAMERA(key) CAMERA_SECTION, #key, offsetof(CameraConfig, key), HELD_BY_CAMERA
 #define ZONE(section, key, field) section, #key, offsetof(ZoneConfig, field), HELD_BY_ZONE
+#define WEBHOOK(key, field) "webhook", #key, offsetof(WebhookConfig, field), HELD_BY_WEBHOOK
 
 const Setting SETTINGS[] = {
     {DAEMON("http", listen, listen), .type = SETTING_ENDPOINT},
@@ -36,6 +39,15 @@ const Setting SETTINGS[] = {
     {DAEMON("learner", update_interval, update_interval), .type = SETTING_INTEGER,
      .max = LONGEST_INTERVAL},
     {DAEMON("learner", cpu_budget, cpu_budget), .type = SETTING_REAL, .min = 0.01, .max = 1},
+    {DAEMON("mqtt", host, mqtt.host), .type = SETTING_TEXT},
+    {DAEMON("mqtt", port, mqtt.port), .type = SETTING_INTEGER, .min = 1, .max = UINT16_MAX},
+    {DAEMON("mqtt", user, mqtt.user), .type = SETTING_TEXT},
+    {DAEMON("mqtt", password, mqtt.password), .type = SETTING_TEXT},
+    {DAEMON("mqtt", tls, mqtt.tls), .type = SETTING_SWITCH},
+    {DAEMON("mqtt", ca_file, mqtt.ca_file), .type = SETTING_PATH},
+    {DAEMON("mqtt", prefix, mqtt.prefix), .type = SETTING_TOPIC},
+    {DAEMON("mqtt", discovery, mqtt.discovery), .type = SETTING_SWITCH, .live = true},
+    {DAEMON("mqtt", discovery_prefix, mqtt.discovery_prefix), .type = SETTING_TOPIC, .live = true},
     {CAMERA(source), .type = SETTING_SOURCE},
     {CAMERA(user), .type = SETTING_TEXT},
     {CAMERA(password), .type = SETTING_TEXT},
@@ -53,6 +65,12 @@ const Setting SETTINGS[] = {
     {ZONE("zone", dwell, zone.dwell), .type = SETTING_REAL, .max = ZONE_LONGEST_DWELL},
     {ZONE("mask", camera, camera), .type = SETTING_TEXT},
     {ZONE("mask", points, zone.outline), .type = SETTING_POLYGON},
+    {WEBHOOK(url, url), .type = SETTING_TEXT},
+    {WEBHOOK(header, header), .type = SETTING_TEXT},
+    {WEBHOOK(camera, cameras), .type = SETTING_TEXT},
+    {WEBHOOK(zone, zones), .type = SETTING_TEXT},
+    {WEBHOOK(send, changes), .type = SETTING_CHOICES, .choices = EVENT_CHANGE_NAMES},
+    {WEBHOOK(retries, retries), .type = SETTING_INTEGER, .max = MOST_RETRIES},
 };
 
 const Setting *setting_find(const char *section, const char *key)
@@ -76,6 +94,15 @@ static bool parse_endpoint(const char *value, char **field, Error *error)
     Endpoint endpoint;
     return endpoint_parse(value, &endpoint, error) &&
            replace_string(field, endpoint_to_text(&endpoint));
+}
+
+static bool parse_topic(const char *value, char **field, Error *error)
+{
+    size_t length = strlen(value) - g_str_has_suffix(value, "/");
+    if (length == 0 || *value == '$' || mosquitto_pub_topic_check(value) != MOSQ_ERR_SUCCESS ||
+        mosquitto_validate_utf8(value, (int)length) != MOSQ_ERR_SUCCESS)
+        return error_set(error, "expected a topic such as home/egret, with no +, # or leading $");
+    return replace_string(field, g_strndup(value, length));
 }
 
 static bool parse_integer(const Setting *setting, const char *value, int *field, Error *error)
@@ -119,6 +146,19 @@ static bool parse_choice(const Setting *setting, const char *value, int *field, 
     return true;
 }
 
+static bool parse_choices(const Setting *setting, const char *value, int *field, Error *error)
+{
+    g_auto(GStrv) words = g_regex_split_simple("[,\\s]+", value, 0, 0);
+    *field = 0;
+    for (char **word = words; *word; word++) {
+        int index = 0;
+        if (!parse_choice(setting, *word, &index, error))
+            return false;
+        *field |= 1 << index;
+    }
+    return true;
+}
+
 bool setting_parse(const Setting *setting, const char *value, const char *folder, void *holder,
                    Error *error)
 {
@@ -136,6 +176,8 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
         return replace_string(field, address_is_url(value)
                                          ? g_strdup(value)
                                          : g_canonicalize_filename(value, folder));
+    case SETTING_TOPIC:
+        return parse_topic(value, field, error);
     case SETTING_ENDPOINT:
         return parse_endpoint(value, field, error);
     case SETTING_INTEGER:
@@ -146,19 +188,22 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
         return parse_switch(value, field, error);
     case SETTING_CHOICE:
         return parse_choice(setting, value, field, error);
+    case SETTING_CHOICES:
+        return parse_choices(setting, value, field, error);
     case SETTING_POLYGON:
         return polygon_parse(value, field, error);
     }
     g_assert_not_reached();
 }
 
-bool setting_equal(const Setting *setting, const void *holder, const void *other)
+static bool is_equal(const Setting *setting, const void *holder, const void *other)
 {
     const void *a = (const char *)holder + setting->offset;
     const void *b = (const char *)other + setting->offset;
     switch (setting->type) {
     case SETTING_INTEGER:
     case SETTING_CHOICE:
+    case SETTING_CHOICES:
         return *(const int *)a == *(const int *)b;
     case SETTING_REAL:
         return *(const double *)a == *(const double *)b;
@@ -169,7 +214,37 @@ bool setting_equal(const Setting *setting, const void *holder, const void *other
     }
 }
 
-char **setting_string(const Setting *setting, void *holder)
+bool settings_need_restart(const char *section, const void *old, const void *new)
 {
-    return setting->type <= SETTING_ENDPOINT ? (char **)((char *)holder + setting->offset) : NULL;
+    for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
+        if (g_str_equal(setting->section, section) && !setting->live &&
+            !is_equal(setting, old, new))
+            return true;
+    }
+    return false;
+}
+
+/* The field, if it is a string that such a holder owns; otherwise NULL. */
+static char **string_in(const Setting *setting, Holder kind, void *holder)
+{
+    bool owned = setting->holder == kind && setting->type <= SETTING_ENDPOINT;
+    return owned ? (char **)((char *)holder + setting->offset) : NULL;
+}
+
+void settings_copy_strings(Holder kind, void *holder)
+{
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        char **text = string_in(&SETTINGS[i], kind, holder);
+        if (text)
+            *text = g_strdup(*text);
+    }
+}
+
+void settings_free_strings(Holder kind, void *holder)
+{
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        char **text = string_in(&SETTINGS[i], kind, holder);
+        if (text)
+            g_clear_pointer(text, g_free);
+    }
 }

@@ -9,16 +9,18 @@ typedef enum {
     SETTING_TEXT,     /* char *, as are all up to SETTING_ENDPOINT */
     SETTING_PATH,     /* char *, made absolute */
     SETTING_SOURCE,   /* char *: a URL, or a path made absolute */
+    SETTING_TOPIC,    /* char *: the first levels of MQTT topics, with no / at the end */
     SETTING_ENDPOINT, /* char *, as endpoint_to_text writes it */
     SETTING_INTEGER,  /* int */
     SETTING_REAL,     /* double */
     SETTING_SWITCH,   /* bool */
     SETTING_CHOICE,   /* int: an index into the choices */
+    SETTING_CHOICES,  /* int: a bit for each of the choices */
     SETTING_POLYGON,  /* Polygon */
 } SettingType;
 
 /* The struct that a setting lies in. Every section but those of the Config has a name. */
-typedef enum { HELD_BY_CONFIG, HELD_BY_CAMERA, HELD_BY_ZONE } Holder;
+typedef enum { HELD_BY_CONFIG, HELD_BY_CAMERA, HELD_BY_ZONE, HELD_BY_WEBHOOK } Holder;
 
 typedef struct {
     const char *section, *key;
@@ -27,10 +29,10 @@ typedef struct {
     SettingType type;
     double min, max;
     const char *const *choices; /* ended by NULL */
-    bool live;                  /* a camera takes a change without restarting */
+    bool live;                  /* a change restarts no camera or connection */
 } Setting;
 
-enum { SETTING_COUNT = 30 };
+enum { SETTING_COUNT = 45 };
 
 /* Those of a section stand together. */
 extern const Setting SETTINGS[SETTING_COUNT];
@@ -42,8 +44,10 @@ const Setting *setting_find(const char *section, const char *key);
 bool setting_parse(const Setting *setting, const char *value, const char *folder, void *holder,
                    Error *error);
 
-/* For the settings of a camera. */
-bool setting_equal(const Setting *setting, const void *holder, const void *other);
+/* Whether two holders differ in a setting of the section that is not live. Not for zones. */
+bool settings_need_restart(const char *section, const void *old, const void *new);
 
-/* The field, if it is a string that the holder owns; otherwise NULL. */
-char **setting_string(const Setting *setting, void *holder);
+/* Gives a shallow copy of a holder strings of its own. */
+void settings_copy_strings(Holder kind, void *holder);
+
+void settings_free_strings(Holder kind, void *holder);

@@ -1,7 +1,7 @@
 #include "proto/event.h"
 
 const char *const EVENT_CHANGE_NAMES[] = {
-    [EVENT_NEW] = "new", [EVENT_UPDATE] = "update", [EVENT_END] = "end"};
+    [EVENT_NEW] = "new", [EVENT_UPDATE] = "update", [EVENT_END] = "end", NULL};
 
 Event *event_new(const Event *draft)
 {

@@ -36,7 +36,7 @@ typedef struct {
 
 typedef enum { EVENT_NEW, EVENT_UPDATE, EVENT_END } EventChange;
 
-extern const char *const EVENT_CHANGE_NAMES[];
+extern const char *const EVENT_CHANGE_NAMES[]; /* ended by NULL */
 
 /* What is announced of an event. A better snapshot has another `picture` pointer. */
 typedef struct {

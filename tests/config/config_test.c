@@ -105,6 +105,37 @@ Test(config, numbers_bare_sources)
     cr_expect_str_eq(config_find_camera(config, "cam2")->source, "rtsp://cam/");
 }
 
+Test(config, takes_a_broker_in_the_usual_forms)
+{
+    const struct {
+        const char *lines, *host;
+        int port;
+        bool tls;
+    } cases[] = {
+        {"b", "b", 1883, false},
+        {"b:1884\nport = 1884", "b", 1884, false},
+        {"MQTT://b/", "b", 1883, false},
+        {"tcp://10.0.0.1:1", "10.0.0.1", 1, false},
+        {"::1", "::1", 1883, false},
+        {"[::1]:2", "::1", 2, false},
+        {"mqtts://b", "b", 8883, true},
+        {"b:8883", "b", 8883, true},
+        {"b:8883\ntls = off", "b", 8883, false},
+        {"b\nca_file = ca.pem\nport = 3", "b", 3, true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strconcat("[mqtt]\nhost = ", cases[i].lines, NULL);
+        cr_assert(read_text(text), "%s", error.message);
+        cr_expect_str_eq(config->mqtt.host, cases[i].host);
+        cr_expect(config->mqtt.port == cases[i].port && config->mqtt.tls == cases[i].tls, "%s",
+                  text);
+    }
+    cr_assert(read_text("[mqtt]\nhost = mqtt://ann:p%40ss@b\nuser = bob\nprefix = a/b/"));
+    cr_expect_str_eq(config->mqtt.user, "bob");
+    cr_expect_str_eq(config->mqtt.password, "p@ss");
+    cr_expect_str_eq(config->mqtt.prefix, "a/b");
+}
+
 Test(config, names_the_file_line_and_key)
 {
     const char *const cases[][2] = {
@@ -129,6 +160,22 @@ Test(config, names_the_file_line_and_key)
         {"[camera]", "e.conf:1: a camera needs a name"},
         {"[camera a/b]", "e.conf:1: a camera's name"},
         {"[cameras]", "e.conf:1: unknown section [cameras]"},
+        {"[mqtt]\nuser = a", "e.conf:2: user: [mqtt] needs a line host"},
+        {"[mqtt]\nhost = ws://b", "e.conf:2: host: egret speaks MQTT over TCP"},
+        {"[mqtt]\nhost = b/topic", "e.conf:2: host: expected one name or address"},
+        {"[mqtt]\nhost = b 1883", "e.conf:2: host: expected one name or address"},
+        {"[mqtt]\nhost = b:70000", "e.conf:2: host: expected one name or address"},
+        {"[mqtt]\nhost = mqtt://a:p/w@b", "e.conf:2: host: the URL's login is ambiguous"},
+        {"[mqtt]\nhost = b:1\nport = 2", "e.conf:3: port: the host has port 1"},
+        {"[mqtt]\nhost = mqtts://b\ntls = no", "e.conf:3: tls: it is off, but the host"},
+        {"[mqtt]\nhost = b\npassword = p", "e.conf:3: password: it needs a line user"},
+        {"[mqtt]\nprefix = a/#", "e.conf:2: prefix: expected a topic"},
+        {"[webhook a]", "e.conf:1: webhook a: it needs a line url"},
+        {"[webhook a]\nurl = file:///a", "e.conf:2: url: it needs a line url = http://"},
+        {"[webhook a]\nurl = http://h\nheader = Bearer x", "e.conf:3: header: expected a name"},
+        {"[webhook a]\nurl = http://h\ncamera = b", "e.conf:3: camera: there is no camera b"},
+        {"[webhook a]\nsend = new, all", "e.conf:2: send: expected new or update or end"},
+        {"[webhook a]\n[webhook a]", "e.conf:2: there is already a webhook a, on line 1"},
         {"[http", "e.conf:1: a section looks like"},
         {"fps = 1", "e.conf:1: fps: put it under a section"},
         {"[http]\r\rwords", "e.conf:3: expected key = value"},

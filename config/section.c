@@ -1,0 +1,87 @@
+#include "config/section.h"
+
+/* Half a minute of trying, which outlasts a short restart of the receiver. */
+enum { DEFAULT_RETRIES = 5 };
+
+/* Updates come up to once a second, which is more than most receivers want. */
+enum { DEFAULT_CHANGES = 1 << EVENT_NEW | 1 << EVENT_END };
+
+static int add_camera(Config *config, const char *name, const CameraConfig *defaults)
+{
+    config->cameras = g_renew(CameraConfig, config->cameras, config->camera_count + 1);
+    config->cameras[config->camera_count] = *defaults;
+    config->cameras[config->camera_count].name = g_strdup(name);
+    return config->camera_count++;
+}
+
+static int add_zone(Config *config, const char *name, bool mask)
+{
+    config->zones = g_renew(ZoneConfig, config->zones, config->zone_count + 1);
+    config->zones[config->zone_count] =
+        (ZoneConfig){.zone = {.name = name, .mask = mask, .read_only = true}};
+    return config->zone_count++;
+}
+
+static int add_webhook(Config *config, const char *name)
+{
+    config->webhooks = g_renew(WebhookConfig, config->webhooks, config->webhook_count + 1);
+    config->webhooks[config->webhook_count] =
+        (WebhookConfig){.name = name, .changes = DEFAULT_CHANGES, .retries = DEFAULT_RETRIES};
+    return config->webhook_count++;
+}
+
+ConfigSection *section_add(Config *config, const char *kind, const char *name, int line,
+                           const CameraConfig *camera_defaults)
+{
+    const Setting *first = setting_find(kind, NULL);
+    ConfigSection *section = g_new(ConfigSection, 1);
+    *section = (ConfigSection){first->section, g_intern_string(name), first->holder, .line = line};
+    if (section->holder == HELD_BY_CAMERA)
+        section->index = add_camera(config, name, camera_defaults);
+    else if (section->holder == HELD_BY_ZONE)
+        section->index = add_zone(config, section->name, g_str_equal(kind, "mask"));
+    else if (section->holder == HELD_BY_WEBHOOK)
+        section->index = add_webhook(config, section->name);
+    g_ptr_array_add(config->sections, section);
+    return section;
+}
+
+ConfigSection *section_find(const Config *config, const char *kind, const char *name)
+{
+    for (guint i = 0; i < config->sections->len; i++) {
+        ConfigSection *section = config->sections->pdata[i];
+        if (g_str_equal(section->kind, kind) && g_strcmp0(section->name, name) == 0)
+            return section;
+    }
+    return NULL;
+}
+
+void *section_holder(Config *config, const ConfigSection *section)
+{
+    switch (section->holder) {
+    case HELD_BY_CAMERA:
+        return &config->cameras[section->index];
+    case HELD_BY_ZONE:
+        return &config->zones[section->index];
+    case HELD_BY_WEBHOOK:
+        return &config->webhooks[section->index];
+    default:
+        return config;
+    }
+}
+
+int section_line(const ConfigSection *section, const char *key)
+{
+    return section ? section->lines[setting_find(section->kind, key) - SETTINGS] : 0;
+}
+
+bool section_blame(const Config *config, const ConfigSection *section, const char *key,
+                   Error *error)
+{
+    int line = key ? section_line(section, key) : 0;
+    if (line)
+        return error_prefix(error, "%s:%d: %s", config->path, line, key);
+    return section && section->name && section->line &&
+           error_prefix(error, "%s:%d: %s %s", config->path, section->line, section->kind,
+                        section->name);
+}
