@@ -2,6 +2,7 @@
 
 #include <systemd/sd-daemon.h>
 
+#include "daemon/alerts/alerts.h"
 #include "daemon/api/api.h"
 #include "daemon/log.h"
 
@@ -21,17 +22,20 @@ struct Daemon {
     Herald *herald;
     Api *api;
     Fleet *fleet;
+    Alerts *alerts;
     Plan *plan; /* the one in force */
 };
 
 /* Takes the plan over. On failure nothing has changed. */
 static bool follow_plan(Daemon *daemon, Plan *plan, ReloadSummary *summary, Error *error)
 {
-    if (!api_prepare(daemon->api, plan->config, error) ||
+    if (!alerts_prepare(daemon->alerts, plan->config, error) ||
+        !api_prepare(daemon->api, plan->config, error) ||
         !fleet_apply(daemon->fleet, plan, summary, error)) {
         plan_free(plan);
         return false;
     }
+    alerts_apply(daemon->alerts, plan->config);
     herald_apply(daemon->herald, plan->config);
     summary->needs_restart = !api_commit(daemon->api, plan->config);
     plan_free(daemon->plan);
@@ -97,6 +101,8 @@ static bool open_services(Daemon *daemon, const Config *config, Error *error)
     daemon->api = api_start(daemon, &daemon->wake, config, error);
     if (daemon->api)
         daemon->fleet = fleet_new(daemon->herald, &daemon->wake, error);
+    if (daemon->fleet)
+        daemon->alerts = alerts_new(&daemon->loop, daemon->herald, daemon->fleet);
     return daemon->fleet != NULL;
 }
 
@@ -127,6 +133,7 @@ bool daemon_run(Daemon *daemon, Error *error)
         fleet_stop(daemon->fleet);
     herald_finish(daemon->herald);
     g_clear_pointer(&daemon->api, api_stop);
+    g_clear_pointer(&daemon->alerts, alerts_stop);
     g_clear_pointer(&daemon->fleet, fleet_free);
     g_clear_pointer(&daemon->herald, herald_free);
     g_clear_pointer(&daemon->plan, plan_free);

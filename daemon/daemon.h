@@ -1,4 +1,4 @@
-/* The running program: cameras, the HTTP API, reloading, and reports to systemd, all on one libuv
+/* The running program: cameras, the HTTP API, alerts, reloading, and reports to systemd, all on one libuv
  * loop. It handles no signals; its owner turns them into requests. */
 #pragma once
 

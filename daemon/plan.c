@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "daemon/alerts/dial.h"
 #include "daemon/default_model.h"
 #include "daemon/http/tls.h"
 #include "daemon/http/token.h"
@@ -109,7 +110,8 @@ Plan *plan_make(const char *path, const char *const *sources, const Plan *previo
     Plan *plan = g_new(Plan, 1);
     *plan = (Plan){config, g_new0(SharedModel *, config->camera_count)};
 
-    bool usable = tokens_check(config, error) && tls_check(config, error);
+    bool usable =
+        tokens_check(config, error) && tls_check(config, error) && dial_check(config, error);
     for (int i = 0; usable && i < config->camera_count; i++)
         usable = prepare_camera(plan, i, previous, error);
     if (usable)

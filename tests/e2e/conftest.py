@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("rig")
+pytest.register_assert_rewrite("receivers", "rig")
+from receivers import broker, receiver, visitors  # noqa: E402, F401
 from rig import serve  # noqa: E402, F401
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -28,6 +28,20 @@ def test_says_what_it_understood_and_starts_nothing(cli, config, footage, tmp_pa
     assert list(tmp_path.iterdir()) == [config]
 
 
+def test_shows_zones_the_broker_and_webhooks_without_secrets(cli, config):
+    config.write_text(
+        CAMERA + "[zone steps]\ncamera = a\npoints = 0,0 1,0 1,0.5\ndwell = 2\n"
+        "[mqtt]\nhost = mqtts://ann:secret@localhost\n"
+        "[webhook phone]\nurl = https://ann:secret@localhost/secret?secret\n"
+        "header = X-Key: secret\nzone = steps\nsend = new\n"
+    )
+    assert cli.output("check", "--config", config).splitlines()[2:] == [
+        "zone steps: camera a, points 0,0 1,0 1,0.5, dwell 2",
+        "mqtt: host localhost, port 8883, TLS, login, prefix egret/ID, discovery homeassistant",
+        "webhook phone: url https://localhost, header, camera any, zone steps, retries 5, send new",
+    ]
+
+
 @pytest.mark.parametrize(
     "text, complaint",
     [
@@ -37,6 +51,8 @@ def test_says_what_it_understood_and_starts_nothing(cli, config, footage, tmp_pa
         (CAMERA + "min_height = 8", r":3: min_height: .*too small"),
         ("[camera a]\nsource = absent.mp4", r":2: source: .*absent.mp4: No such file"),
         ("[camera a]\nsource = egret.conf", r":2: source: .*egret.conf: not a video"),
+        ("[mqtt]\nhost = b\nca_file = absent", r":3: ca_file: .*absent.*No such file"),
+        ("[mqtt]\nhost = b\nca_file = egret.conf", r":3: ca_file: .*no certificate in PEM"),
         ("[http]\ntoken_file = absent", r":2: token_file: .*absent.*No such file"),
     ],
 )
@@ -55,18 +71,19 @@ def test_refuses_a_file_that_it_cannot_read(cli, config):
 def test_the_example_is_valid_and_shows_the_real_defaults(cli, config):
     assert cli.output("check", "--config", EXAMPLE).startswith("ok: 0 cameras")
 
-    shown = re.sub(
-        r"(?m)^; (\[camera|(?!\w*token_file|tls|model|camera|points|dwell)\w+ = )",
-        r"\1",
-        EXAMPLE.read_text(),
-    )
-    config.write_text(shown)
+    no_default = r"\w*_file|tls_|model|prefix"
+    config.write_text(re.sub(rf"(?m)^; (\[|(?!{no_default})\w+ = )", r"\1", EXAMPLE.read_text()))
     with_examples = cli.output("check", "--config", config)
-    config.write_text("[camera porch]\nsource = rtsp://camera.local/stream\n")
+    required = r"\[.*|(source|camera|zone|points|host|user|url|header) = .*"
+    config.write_text(
+        "\n".join(line[0] for line in re.findall(rf"(?m)^(?:; )?({required})", EXAMPLE.read_text()))
+    )
     assert cli.output("check", "--config", config) == with_examples
 
 
-@pytest.mark.parametrize("section", ["http", "storage", "learner", "camera a", "zone a"])
+@pytest.mark.parametrize(
+    "section", ["http", "storage", "learner", "mqtt", "camera a", "zone a", "webhook a"]
+)
 def test_every_setting_is_in_the_example_and_the_manual(cli, config, section):
     config.write_text(f"[{section}]\nunheard_of = 1")
     for key in cli.error("check", "--config", config).split(" takes ")[1].strip().split(", "):

@@ -1,0 +1,90 @@
+#include "proto/frigate.h"
+
+#include <math.h>
+#include <mosquitto.h>
+#include <string.h>
+
+static const char *const ENDINGS[] = {
+    [TOPIC_AVAILABLE] = "/available",
+    [TOPIC_EVENTS] = "/events",
+    [TOPIC_COUNT] = "",
+    [TOPIC_SNAPSHOT] = "/snapshot",
+    [TOPIC_DETECT_SET] = "/detect/set",
+    [TOPIC_DETECT_STATE] = "/detect/state",
+    [TOPIC_STREAM_STATE] = "/stream/state",
+};
+
+/* No name is escaped to this, since "zo" is not hexadecimal. */
+static const char NAMESAKE_MARK[] = "%zone";
+
+/* Percent-encodes only what MQTT forbids in a level, so that most names stay as they are. */
+static void append_level(GString *topic, const char *name)
+{
+    g_string_append_c(topic, '/');
+    for (const char *c = name; *c;) {
+        int length = (int)strnlen(c, (size_t)g_utf8_skip[(guchar)*c]);
+        bool allowed =
+            !strchr("+#/%", *c) && mosquitto_validate_utf8(c, length) == MOSQ_ERR_SUCCESS;
+        for (; length > 0; length--, c++)
+            g_string_append_printf(topic, allowed ? "%c" : "%%%02X", (guchar)*c);
+    }
+}
+
+char *frigate_topic(const char *prefix, Topic topic, const Subject *subject)
+{
+    GString *text = g_string_new(prefix);
+    if (subject)
+        append_level(text, subject->name);
+    if (subject && subject->has_namesake)
+        g_string_append(text, NAMESAKE_MARK);
+    if (subject && (topic == TOPIC_COUNT || topic == TOPIC_SNAPSHOT))
+        append_level(text, subject->label);
+    return g_string_free(g_string_append(text, ENDINGS[topic]), false);
+}
+
+char *frigate_command_filter(const char *prefix)
+{
+    return g_strconcat(prefix, "/+", ENDINGS[TOPIC_DETECT_SET], NULL);
+}
+
+static json_t *epoch_seconds(int64_t time)
+{
+    return time == NO_TIME ? json_null() : json_real((double)time / G_USEC_PER_SEC);
+}
+
+static int pixel(float position, int size)
+{
+    return (int)lroundf(CLAMP(position, 0, (float)size));
+}
+
+static json_t *state_to_json(const Event *event)
+{
+    Box box = event->box;
+    int left = pixel(box.x, event->width), right = pixel(box.x + box.w, event->width);
+    int top = pixel(box.y, event->height), bottom = pixel(box.y + box.h, event->height);
+    // clang-format off
+    return json_pack("{ss so so so so so so so s[iiii] si so so sb sb sb sb}",
+        "id", event->id,
+        "camera", text_or_null(event->camera),
+        "label", text_or_null(event->label),
+        "score", confidence_to_json(event->score),
+        "top_score", confidence_to_json(event->confidence),
+        "frame_time", epoch_seconds(event->seen),
+        "start_time", epoch_seconds(event->start),
+        "end_time", epoch_seconds(event->ended ? event->seen : NO_TIME),
+        "box", left, top, right, bottom,
+        "area", (right - left) * (bottom - top),
+        "current_zones", names_to_json(event->current_zones),
+        "entered_zones", names_to_json(event->zones),
+        "stationary", event->stationary,
+        "false_positive", event->false_positive,
+        "has_snapshot", event->snapshot.picture != NULL,
+        "has_clip", false);
+    // clang-format on
+}
+
+json_t *frigate_notice_to_json(const Notice *notice)
+{
+    return json_pack("{ss so so}", "type", EVENT_CHANGE_NAMES[notice->change], "before",
+                     state_to_json(notice->before), "after", state_to_json(notice->after));
+}

@@ -1,0 +1,36 @@
+/* Events and topics on MQTT, in the shapes that Frigate made usual. */
+#pragma once
+
+#include "proto/event.h"
+
+#define PAYLOAD_ONLINE "online"
+#define PAYLOAD_OFFLINE "offline"
+#define PAYLOAD_ON "ON"
+#define PAYLOAD_OFF "OFF"
+
+/* What objects of one label are counted in: a camera, or all the zones of one name. */
+typedef struct {
+    const char *name, *label; /* interned */
+    bool is_zone;
+    bool has_namesake; /* it is a zone, and a camera has its name */
+} Subject;
+
+typedef enum {
+    TOPIC_AVAILABLE,
+    TOPIC_EVENTS,
+    TOPIC_COUNT, /* this and the rest have a subject */
+    TOPIC_SNAPSHOT,
+    TOPIC_DETECT_SET,
+    TOPIC_DETECT_STATE,
+    TOPIC_STREAM_STATE,
+} Topic;
+
+/* g_free it. Different subjects never share one. A subject's topics lie at least two levels under
+ * the prefix, so no name can take the place of `available` or `events`. */
+char *frigate_topic(const char *prefix, Topic topic, const Subject *subject);
+
+/* Matches every camera's TOPIC_DETECT_SET. g_free it. */
+char *frigate_command_filter(const char *prefix);
+
+/* {"type", "before", "after"} */
+json_t *frigate_notice_to_json(const Notice *notice);
