@@ -1,8 +1,12 @@
-/* What clients send. Whatever is accepted must be fit to send back, and be accepted again. */
+/* What clients send. A body that is accepted must be fit to send back, and be accepted again. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "config/config.h"
+#include "daemon/api/parameter.h"
+#include "daemon/api/routes.h"
+#include "daemon/http/exchange.h"
+#include "daemon/store/schema.h"
 #include "proto/adjustment.h"
 #include "proto/correction.h"
 #include "proto/zones.h"
@@ -59,10 +63,63 @@ static void moment(const GString *input)
     g_assert_cmpint(llabs(time - again), <=, G_TIME_SPAN_MILLISECOND);
 }
 
+static void find_route(const char *path)
+{
+    g_auto(GStrv) segments = g_strsplit(path, "/", 0);
+    g_autoptr(GString) allow = g_string_new(NULL);
+    Request request = {0};
+    const Route *route = route_find(API_ROUTES, "GET", segments, &request, allow);
+    if (route) {
+        g_assert_cmpint(request.name != NULL, ==, strstr(route->path, "{name}") != NULL);
+        g_assert_cmpint(request.id != NULL, ==, strstr(route->path, "{id}") != NULL);
+    }
+}
+
+/* The database is empty, so only the arithmetic and the statements are tried. */
+static void search(Filter *filter)
+{
+    Error error;
+    Database *database = schema_open("store", &error);
+    g_assert_nonnull(database);
+    database_begin(database);
+    g_autoptr(GArray) counts = search_counts(database, filter, 1);
+    g_assert_true(counts && counts->len == 0);
+    g_assert_false(search_events(database, filter, 1, NULL, NULL));
+    g_assert_false(search_detections(database, filter, 1, NULL, NULL));
+    g_assert_true(database_end(database, &error));
+    database_close(database, false);
+}
+
+static void read_query(const char *query)
+{
+    g_autoptr(GHashTable) parameters =
+        g_uri_parse_params(query, -1, "&", G_URI_PARAMS_PARSE_RELAXED, NULL);
+    if (!parameters)
+        return;
+    const Request request = {.exchange = &(Exchange){.parameters = parameters}};
+    static const char *const KEYS[] = {"camera",         "label",  "zone",  "since", "until",
+                                       "min_confidence", "cursor", "limit", NULL};
+    Error error = {0};
+    Filter filter;
+    bool read = parameter_only(&request, KEYS, &error) &&
+                parameter_integer(&request, "limit", INT32_MAX, &(int64_t){0}, &error) &&
+                parameter_filter(&request, &filter, &error);
+    if (fuzz_verdict(read, &error)) {
+        search(&filter);
+        filter_clear(&filter);
+    }
+}
+
+static void url(const GString *input)
+{
+    size_t length = strcspn(input->str, "?");
+    g_autofree char *path = g_strndup(input->str, length);
+    find_route(path);
+    if (input->str[length])
+        read_query(input->str + length + 1);
+}
+
 const Target REQUEST_TARGETS[] = {
-    {"correction", correction, 500},
-    {"zones", zones, 500},
-    {"adjustment", adjustment, 500},
-    {"time", moment, 500},
-    {0},
+    {"correction", correction, 500}, {"zones", zones, 500}, {"adjustment", adjustment, 500},
+    {"time", moment, 500},           {"url", url, 200},     {0},
 };

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "proto/json.h"
 #include "tests/support/scratch.h"
 
 const Target *const TARGET_LISTS[] = {LABEL_TARGETS, SETTING_TARGETS, REQUEST_TARGETS,
@@ -38,6 +39,9 @@ const char *fuzz_file(const char *name, const void *bytes, size_t size)
 
 bool fuzz_verdict(bool accepted, const Error *error)
 {
-    g_assert_true(accepted || *error->message);
-    return accepted;
+    if (accepted)
+        return true;
+    json_auto_t *answer = error_to_json("refused", error->message);
+    g_assert_true(*error->message && answer);
+    return false;
 }

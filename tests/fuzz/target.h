@@ -30,5 +30,6 @@ char *fuzz_source(const char *path);
 /* Writes a file in the scratch folder, and returns its name. */
 const char *fuzz_file(const char *name, const void *bytes, size_t size);
 
-/* Returns `accepted`. If that is false, the error, which started zeroed, must say why. */
+/* Returns `accepted`. If that is false, the error, which started zeroed, must say why in a way that
+ * can be sent as JSON. */
 bool fuzz_verdict(bool accepted, const Error *error);
