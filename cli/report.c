@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "detector/numbers.h"
@@ -38,11 +39,18 @@ bool report_open(Report *report, const ReportOptions *options, const Input *inpu
     return report->annotation || !options->annotate;
 }
 
+/* What goes into a pipe often comes out on the terminal, as through jq. */
+static bool may_reach_screen(FILE *file)
+{
+    struct stat status;
+    return isatty(fileno(file)) || (fstat(fileno(file), &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
 static bool begin(Report *report, Error *error)
 {
     if (!output_open(&report->output, report->options.output, error))
         return false;
-    if (!isatty(fileno(report->output.file))) /* where the results themselves show progress */
+    if (!may_reach_screen(report->output.file)) /* where a gauge would garble the results */
         report->gauge = gauge_start();
     return true;
 }

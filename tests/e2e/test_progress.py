@@ -14,10 +14,10 @@ from pictures import draw_clutter
 ERASE = "\r\x1b[K"
 
 
-def on_terminal(egret, *arguments, term="xterm", **options):
+def on_terminal(program, *arguments, term="xterm", **options):
     """All that the command writes to a terminal."""
     screen, terminal = pty.openpty()
-    command = [egret, *map(str, arguments)]
+    command = [program, *map(str, arguments)]
     environment = os.environ | {"TERM": term}
     with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=environment, **options):
         os.close(terminal)
@@ -53,8 +53,9 @@ def test_shows_on_a_terminal_and_not_in_a_pipe(cli, egret, folder, line, first):
     assert cli.run(*line.split(), cwd=folder).stderr == ""
 
 
-def test_stays_out_of_results_on_the_same_terminal(egret, folder):
-    shown = on_terminal(egret, "detect", "clip.mp4", cwd=folder)
+@pytest.mark.parametrize("pipe", ["", "| cat"])
+def test_stays_out_of_results_on_the_same_terminal(egret, folder, pipe):
+    shown = on_terminal("sh", "-c", f'"$0" detect clip.mp4 {pipe}', egret, cwd=folder)
     assert shown.count('"frame"') == 5 and "\x1b" not in shown
 
 
