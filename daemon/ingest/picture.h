@@ -9,7 +9,8 @@
 typedef struct Picture Picture;
 
 /* Decodes any format that gdk-pixbuf knows, turned upright as its EXIF tag says, to full-range
- * BT.601. Transparency is ignored. A side over FRAME_MAX_SIDE is refused from the header alone. */
+ * BT.601. Transparency is ignored. A side over FRAME_MAX_SIDE is refused from the header alone,
+ * and a picture that is cut short is an error. */
 Picture *picture_load(const char *path, Error *error);
 
 /* The same for bytes from anyone, which must be JPEG, PNG or BMP. A picture of over `max_pixels` is
@@ -18,6 +19,9 @@ Picture *picture_decode(GBytes *bytes, int64_t max_pixels, Error *error);
 
 /* The size that picture_load would give. Reading stops once the header is past. */
 bool picture_size(const char *path, int *width, int *height, Error *error);
+
+/* From pixels of `step` bytes that start with red, green and blue. NULL when out of memory. */
+Picture *picture_from_rgb(const Plane *rgb, int step);
 
 /* A picture of the frame's own pixels and range, which takes about picture_bytes of memory. */
 Picture *picture_copy(const Frame *frame, Error *error);

@@ -122,6 +122,30 @@ Test(picture, is_not_decoded_from_bytes_of_other_formats)
     expect_message(error, "damaged");
 }
 
+/* Loads a picture of noise that is cut to a share of its length, less some bytes. */
+static bool loads_when_cut(const char *format, double share, int less)
+{
+    g_autoptr(GdkPixbuf) noise = gdk_pixbuf_new(GDK_COLORSPACE_RGB, FALSE, 8, 64, 64);
+    for (gsize i = 0; i < gdk_pixbuf_get_byte_length(noise); i++)
+        gdk_pixbuf_get_pixels(noise)[i] = (guchar)g_random_int();
+    g_autofree char *bytes = NULL;
+    gsize size;
+    cr_assert(gdk_pixbuf_save_to_buffer(noise, &bytes, &size, format, NULL, NULL));
+    cr_assert(g_file_set_contents("cut", bytes, (gssize)(share * size) - less, NULL));
+    Picture *picture = picture_load("cut", &error);
+    bool loaded = picture != NULL;
+    picture_free(picture);
+    return loaded;
+}
+
+Test(picture, is_refused_if_cut_short_but_not_for_lack_of_its_end_mark)
+{
+    cr_expect(loads_when_cut("jpeg", 1, 2), "%s", error.message);
+    cr_expect_not(loads_when_cut("jpeg", 0.9, 0));
+    expect_message(error, "cut: the picture is damaged or cut short");
+    cr_expect_not(loads_when_cut("png", 0.9, 0));
+}
+
 Test(picture, lists_only_pictures_and_in_byte_order)
 {
     const char *const files[] = {"f/b2.png",    "f/é.jpeg", "f/b10.png",    "f/Z.JPG",
