@@ -8,7 +8,10 @@ enum {
     LONGEST_PAUSE = 8000000, /* a rebooted camera is back within this */
     STEADY = 30000000,       /* a connection that lasted this long starts the pauses afresh */
     SHORTEST_LOOP = 200000,  /* so that looping a one-frame file does not spin */
+    OVERDUE = (SOURCE_SILENCE_SECONDS + 2) * 1000000, /* so that the source speaks first */
 };
+
+enum { CHECKUP_MILLISECONDS = 1000 };
 
 struct Feed {
     const CameraConfig *config;
@@ -16,12 +19,14 @@ struct Feed {
     Reel *reel;
     int64_t starts_at; /* monotonic microseconds */
     uv_async_t *wake;
+    uv_timer_t *checkup; /* outlives the feed, until the loop has closed it */
     pthread_t thread;
     atomic_bool stopping; /* set by the owner while the source polls it without the lock */
 
-    uv_mutex_t lock; /* guards the status, and orders `stopping` with a pause */
+    uv_mutex_t lock; /* guards the status and heard_at, and orders `stopping` with a pause */
     uv_cond_t stopped;
     FeedStatus status;
+    int64_t heard_at; /* of the last change of state or frame; monotonic microseconds */
 
     double decoding_seconds; /* CPU time so far, for the thread alone */
 
@@ -35,6 +40,7 @@ static void set_state(Feed *feed, FeedState state, const char *reason)
 {
     uv_mutex_lock(&feed->lock);
     feed->status.state = state;
+    feed->heard_at = g_get_monotonic_time();
     error_set(&feed->status.error, "%s", reason);
     uv_mutex_unlock(&feed->lock);
     uv_async_send(feed->wake);
@@ -51,6 +57,7 @@ static void offer(Feed *feed, SourceFrame *frame)
     double cpu_seconds = feed->decoding_seconds + thread_cpu_seconds();
 
     uv_mutex_lock(&feed->lock);
+    feed->heard_at = feed->offered_at;
     feed->status.dropped += dropped;
     feed->status.cpu_seconds = cpu_seconds;
     uv_mutex_unlock(&feed->lock);
@@ -147,8 +154,22 @@ static void *run_feed(void *data)
     return NULL;
 }
 
+/* Nothing else wakes the loop when its only camera is stuck. */
+static void on_checkup(uv_timer_t *checkup)
+{
+    Feed *feed = checkup->data;
+    if (feed_status(feed).state != FEED_ONLINE)
+        uv_async_send(feed->wake);
+}
+
+static void free_handle(uv_handle_t *handle)
+{
+    g_free(handle);
+}
+
 static void destroy(Feed *feed)
 {
+    uv_close((uv_handle_t *)feed->checkup, free_handle);
     uv_cond_destroy(&feed->stopped);
     uv_mutex_destroy(&feed->lock);
     g_free(feed);
@@ -165,6 +186,10 @@ Feed *feed_start(const CameraConfig *config, Lane *lane, Reel *reel, int64_t del
     feed->wake = wake;
     uv_mutex_init(&feed->lock);
     uv_cond_init(&feed->stopped);
+    feed->checkup = g_new(uv_timer_t, 1);
+    uv_timer_init(wake->loop, feed->checkup);
+    feed->checkup->data = feed;
+    uv_timer_start(feed->checkup, on_checkup, CHECKUP_MILLISECONDS, CHECKUP_MILLISECONDS);
     if (thread_start(&feed->thread, "egret-feed", run_feed, feed, error))
         return feed;
     lane_close(lane);
@@ -189,11 +214,19 @@ void feed_free(Feed *feed)
     destroy(feed);
 }
 
+/* The thread cannot report that it is stuck, so that is judged here. */
 FeedStatus feed_status(Feed *feed)
 {
     uv_mutex_lock(&feed->lock);
     FeedStatus status = feed->status;
+    int64_t silence = g_get_monotonic_time() - feed->heard_at;
     uv_mutex_unlock(&feed->lock);
+
+    double period = feed->config->fps > 0 ? G_TIME_SPAN_SECOND / feed->config->fps : 0;
+    if (status.state == FEED_ONLINE && (double)silence > OVERDUE + period) {
+        status.state = FEED_OFFLINE;
+        error_set(&status.error, "frames have stopped; reading or decoding is stuck");
+    }
     return status;
 }
 

@@ -1,8 +1,8 @@
 /* Keeps one camera's frames flowing into a lane: connects, reconnects with back-off, and loops a
  * file. It has a thread of its own, because GStreamer can block for as long as the network does.
  *
- * Frame numbers and stream time run on across connections. All of these are for one thread, and
- * only feed_free waits. */
+ * Frame numbers and stream time run on across connections. All of these are for the thread of
+ * `wake`'s loop, and only feed_free waits. */
 #pragma once
 
 #include <uv.h>
@@ -40,6 +40,7 @@ void feed_stop(Feed *feed);
 /* Stops it and waits. Accepts NULL. */
 void feed_free(Feed *feed);
 
+/* A feed whose frames have stopped is offline, even if its thread is too stuck to say so. */
 FeedStatus feed_status(Feed *feed);
 
 /* The word that the API uses. */
