@@ -3,16 +3,17 @@
 #include <gst/video/video.h>
 #include <stdbool.h>
 
+#include "daemon/ingest/planes.h"
+#include "daemon/ingest/probe.h"
+
 static const char FIELD[] = "colorimetry";
 
 /* Reads the colorimetry of a caps event. False for any other event, or if it has none. */
 static bool read_colorimetry(GstPadProbeInfo *info, GstVideoColorimetry *colorimetry)
 {
-    GstEvent *event = GST_PAD_PROBE_INFO_EVENT(info);
-    if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS)
+    GstCaps *caps = probe_caps(info);
+    if (!caps)
         return false;
-    GstCaps *caps;
-    gst_event_parse_caps(event, &caps);
     const char *text = gst_structure_get_string(gst_caps_get_structure(caps, 0), FIELD);
     return text && gst_video_colorimetry_from_string(colorimetry, text);
 }
@@ -21,9 +22,7 @@ static bool read_colorimetry(GstPadProbeInfo *info, GstVideoColorimetry *colorim
 static void write_colorimetry(GstPadProbeInfo *info, const char *text)
 {
     g_autoptr(GstEvent) event = GST_PAD_PROBE_INFO_EVENT(info);
-    GstCaps *old;
-    gst_event_parse_caps(event, &old);
-    g_autoptr(GstCaps) caps = gst_caps_copy(old);
+    g_autoptr(GstCaps) caps = gst_caps_copy(probe_caps(info));
     if (text)
         gst_caps_set_simple(caps, FIELD, G_TYPE_STRING, text, NULL);
     else
@@ -40,6 +39,7 @@ static GstPadProbeReturn forget_limited_range(GstPad *pad G_GNUC_UNUSED, GstPadP
     return GST_PAD_PROBE_OK;
 }
 
+/* Colorimetry without a matrix is thrown away whole, range included. */
 static GstPadProbeReturn fill_in_matrix(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
                                         void *data G_GNUC_UNUSED)
 {
@@ -53,18 +53,31 @@ static GstPadProbeReturn fill_in_matrix(GstPad *pad G_GNUC_UNUSED, GstPadProbeIn
     return GST_PAD_PROBE_OK;
 }
 
-static void watch_events(GstElement *element, GstPadProbeCallback callback)
+/* From grey the converter makes limited range, and at some sizes does so without changing a level.
+ * So the sink insists on the range that came in. */
+static GstPadProbeReturn pin_range_of_grey(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
+                                           void *sink)
 {
-    g_autoptr(GstPad) pad = gst_element_get_static_pad(element, "sink");
-    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, callback, NULL, NULL);
+    GstCaps *caps = probe_caps(info);
+    GstVideoInfo video;
+    if (!caps || !gst_video_info_from_caps(&video, caps))
+        return GST_PAD_PROBE_OK;
+    g_autoptr(GstCaps) wanted = gst_caps_from_string(PLANES_CAPS);
+    if (GST_VIDEO_INFO_IS_GRAY(&video)) {
+        g_autofree char *text = gst_video_colorimetry_to_string(&video.colorimetry);
+        gst_caps_set_simple(wanted, FIELD, G_TYPE_STRING, text, NULL);
+    }
+    gst_app_sink_set_caps(sink, wanted);
+    return GST_PAD_PROBE_OK;
 }
 
 void colour_range_trust_bitstream(GstElement *decoder)
 {
-    watch_events(decoder, forget_limited_range);
+    probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, forget_limited_range, NULL);
 }
 
-void colour_range_supply_matrix(GstElement *converter)
+void colour_range_preserve(GstElement *converter, GstAppSink *sink)
 {
-    watch_events(converter, fill_in_matrix);
+    probe_add(converter, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, fill_in_matrix, NULL);
+    probe_add(converter, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, pin_range_of_grey, sink);
 }

@@ -3,11 +3,11 @@
  * for as long as the element lives. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/app/gstappsink.h>
 
 /* The MP4 demuxer calls full-range video limited, and a libav decoder believes it over the
  * bitstream. This makes the decoder read the bitstream. */
 void colour_range_trust_bitstream(GstElement *decoder);
 
-/* Colorimetry without a matrix is thrown away whole, range included. This fills in BT.601. */
-void colour_range_supply_matrix(GstElement *converter);
+/* Has the converter give its sink the range that it was given, and say so. */
+void colour_range_preserve(GstElement *converter, GstAppSink *sink);

@@ -3,6 +3,8 @@
 #include <gst/video/gstvideopool.h>
 #include <gst/video/video.h>
 
+#include "daemon/ingest/probe.h"
+
 G_DECLARE_FINAL_TYPE(LendingPool, lending_pool, EGRET, LENDING_POOL, GstVideoBufferPool)
 
 struct _LendingPool { // NOLINT(bugprone-reserved-identifier,cert-dcl*): GLib's macros name it
@@ -85,6 +87,5 @@ static GstPadProbeReturn offer_pool(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *
 
 void lending_pool_attach(GstElement *decoder)
 {
-    g_autoptr(GstPad) pad = gst_element_get_static_pad(decoder, "src");
-    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, offer_pool, NULL, NULL);
+    probe_add(decoder, "src", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, offer_pool, NULL);
 }

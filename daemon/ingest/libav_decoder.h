@@ -4,6 +4,6 @@
 #include <gst/gst.h>
 #include <stdbool.h>
 
-/* Call it before the decoder has data. One that need only keep up with `real_time` gets no more
- * threads than that takes. One that is `live` withholds damaged pictures. */
-void libav_decoder_prepare(GstElement *decoder, bool real_time, bool live);
+/* Call it before the decoder has data. One with `few_threads` gets no more than it
+ * takes to keep up with a camera. One that is `live` withholds damaged pictures. */
+void libav_decoder_prepare(GstElement *decoder, bool few_threads, bool live);

@@ -26,8 +26,9 @@ typedef struct {
     const atomic_bool *cancel;   /* once set, source_next ends within a tenth of a second */
 } SourceSettings;
 
-/* The decoder's own picture, not a copy. It may be moved by assignment, handed to another thread
- * and kept after its source is closed, and must be released once. */
+/* The decoder's own picture, not a copy, unless a rotation tag had it turned upright. It may be
+ * moved by assignment, handed to another thread and kept after its source is closed, and must be
+ * released once. */
 typedef struct {
     Frame frame;
     int64_t number;        /* in the source, from 1; thinned and dropped frames are counted */

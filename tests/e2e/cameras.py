@@ -7,9 +7,12 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
 
 USER = "viewer"
 PASSWORD = "p@ss/w?rd%1 ;x"
+ENCODED = quote(PASSWORD, safe="")
+LOGIN = f'user = {USER}\npassword = "{PASSWORD}"\n'
 
 
 def ffmpeg(*arguments):
@@ -17,23 +20,43 @@ def ffmpeg(*arguments):
 
 
 class RtspCamera:
-    def __init__(self, clip):
+    """Plays the clip from its start to each client, or once to all of them if it is shared."""
+
+    def __init__(self, clip, shared=False):
         self.clip = clip
+        self.options = ["shared"] if shared else []
         self.port = 0
         self.start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *failure):
+        self.stop()
+
+    @property
+    def url(self):
+        """With its login."""
+        return f"rtsp://{USER}:{ENCODED}@127.0.0.1:{self.port}/live"
 
     def start(self):
         script = Path(__file__).with_name("rtsp_camera.py")
         self.process = subprocess.Popen(
-            [sys.executable, script, self.clip, str(self.port), USER, PASSWORD],
+            [sys.executable, script, self.clip, str(self.port), USER, PASSWORD, *self.options],
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            text=True,
         )
-        with self.process.stdout as output:
-            self.port = int(output.readline())
+        self.port = int(self.process.stdout.readline())
+
+    def tell(self, command):
+        """One of the methods of Camera in rtsp_camera.py."""
+        print(command, file=self.process.stdin, flush=True)
+        assert self.process.stdout.readline() == "done\n"
 
     def stop(self):
-        self.process.kill()
-        self.process.wait()
+        with self.process:
+            self.process.kill()
 
 
 class MjpegHandler(BaseHTTPRequestHandler):
@@ -69,6 +92,11 @@ class MjpegCamera(ThreadingHTTPServer):
         self.period = 0.05
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.05]).start()
+
+    @property
+    def url(self):
+        """With its login."""
+        return f"http://{USER}:{ENCODED}@127.0.0.1:{self.server_port}/live"
 
     def stop(self):
         self.closing.set()

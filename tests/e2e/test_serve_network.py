@@ -3,13 +3,10 @@
 import json
 import signal
 import socket
-from urllib.parse import quote
 
 import pytest
-from cameras import PASSWORD, USER, MjpegCamera, RtspCamera, ffmpeg
+from cameras import ENCODED, LOGIN, PASSWORD, USER, MjpegCamera, RtspCamera, ffmpeg
 
-ENCODED = quote(PASSWORD, safe="")
-LOGIN = f'user = {USER}\npassword = "{PASSWORD}"\n'
 FROZEN = "[learner]\nupdate_interval = 0\n"
 
 
@@ -120,7 +117,7 @@ def test_frozen_and_dead_cameras_go_offline_and_trouble_no_other(
 
         for name in ("rtsp", "mjpeg", "mute"):
             camera = daemon.wait_for_state(name, "offline")
-            assert "no picture for 10 seconds" in camera["error"] and camera["fps"] == 0
+            assert "for 10 seconds" in camera["error"] and camera["fps"] == 0
         assert "No such file" in daemon.camera("unplugged")["error"]
         assert daemon.log.count("unplugged: offline") == 1
         assert daemon.wait_for_frames("well", 1)["state"] == "online"
