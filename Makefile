@@ -1,12 +1,16 @@
 # make            build/egret
 # make tests      the unit test runner, the race test and the program behind scripts/gob-experiment
 # make bench      time egret beside its peers; BENCH_FLAGS are those of scripts/bench --help
+# make install    into PREFIX, under DESTDIR if that is set; make uninstall undoes it
+# make deb        build/deb/egret_VERSION_ARCHITECTURE.deb
 #
 # BUILD=dir keeps a second configuration apart; SANITIZE=address,undefined or SANITIZE=thread
 # instruments it; WERROR=1 makes warnings errors.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 
 PACKAGES := gstreamer-app-1.0 gstreamer-video-1.0 gstreamer-pbutils-1.0 gdk-pixbuf-2.0 gio-2.0 libuv \
             jansson libmicrohttpd inih libsystemd libturbojpeg libxml-2.0 yaml-0.1 zlib sqlite3 \
@@ -37,12 +41,17 @@ EXPERIMENT_OBJECTS := $(call objects,bench)
 CROSS_OBJECTS := $(call objects,tests/cross) $(BUILD)/obj/tests/detector/kernel_trials.o \
                  $(filter $(BUILD)/obj/detector/kernels%,$(LIBRARY_OBJECTS))
 
-.PHONY: all tests bench clean print-flags FORCE
+.PHONY: all tests bench install uninstall deb clean print-flags FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/egret
 
 tests: $(BUILD)/unit-tests $(BUILD)/race-test $(BUILD)/gob-experiment
+
+ifneq ($(findstring address,$(SANITIZE)),)
+$(addprefix $(BUILD)/,egret unit-tests race-test gob-experiment): $(call objects,tests/sanitizer)
+LINK += -Wl,--wrap=gst_init_check
+endif
 
 $(BUILD)/libegret.a: $(LIBRARY_OBJECTS)
 	$(RM) $@
@@ -92,6 +101,35 @@ endif
 
 bench: $(BUILD)/egret
 	scripts/bench $< $(BENCH_FLAGS)
+
+# The program looks for its model from where it is itself: see daemon/default_model.c.
+ROOT = $(DESTDIR)$(PREFIX)
+UNIT = $(DESTDIR)$(UNITDIR)/egret.service
+
+install: $(BUILD)/egret
+	install -D -t "$(ROOT)/bin" $<
+	install -D -m 644 -t "$(ROOT)/share/egret/models" models/person
+	install -D -m 644 -t "$(ROOT)/share/man/man1" docs/egret.1
+	install -D -m 644 -t "$(ROOT)/share/doc/egret" README.md CHANGELOG.md LICENSE
+	install -D -m 644 -t "$(ROOT)/share/doc/egret/docs" $(filter-out %.1,$(wildcard docs/*.*))
+	install -D -m 644 -t "$(ROOT)/share/doc/egret/config" config/egret.conf
+	install -D -m 644 systemd/egret.service "$(UNIT)"
+	sed -i 's|=/usr/bin/egret |="$(PREFIX)/bin/egret" |' "$(UNIT)"
+
+uninstall:
+	$(RM) "$(ROOT)/bin/egret" "$(ROOT)/share/egret/models/person" \
+	    "$(ROOT)/share/man/man1/egret.1" "$(UNIT)"
+	$(RM) -r "$(ROOT)/share/doc/egret"
+	-rmdir "$(ROOT)/share/egret/models" "$(ROOT)/share/egret"
+
+# From a copy and with none of this make's settings: Debian's tools choose their own flags, leave
+# files among the sources, and write to the folder above them.
+deb:
+	$(RM) -r $(BUILD)/deb
+	mkdir -p $(BUILD)/deb/source
+	cp -r Makefile *.md LICENSE $(filter-out daemon/*,$(FOLDERS)) cli debian docs models systemd \
+	    $(BUILD)/deb/source
+	cd $(BUILD)/deb/source && env -u MAKEFLAGS -u BUILD -u SANITIZE dpkg-buildpackage -b --no-sign
 
 # What clang-tidy needs to parse the sources.
 print-flags:

@@ -24,11 +24,11 @@ class Answer(NamedTuple):
 
 
 class Daemon:
-    def __init__(self, program, folder, settings, sources, environment):
+    def __init__(self, program, folder, settings, sources, environment, under=()):
         self.config = folder / "egret.conf"
         self.token_file = folder / "state/egret/token"
         self.log_file = folder / "egret.log"
-        self.command = [program, "serve", "--config", self.config, *sources]
+        self.command = [*under, program, "serve", "--config", self.config, *sources]
         self.environment = os.environ | {"XDG_STATE_HOME": str(folder / "state")} | environment
         self.configure(settings)
         self.launch()
@@ -136,11 +136,14 @@ class Daemon:
 
 @pytest.fixture
 def serve(egret, tmp_path):
-    """Starts a daemon on a free port, and stops it after the test."""
+    """Starts a daemon on a free port, and stops it after the test.
+
+    `under` is a command that becomes the daemon, as `nice` does.
+    """
     with ExitStack() as stack:
 
-        def start(settings="", sources=(), **environment):
-            daemon = Daemon(egret, tmp_path, settings, sources, environment)
+        def start(settings="", sources=(), under=(), **environment):
+            daemon = Daemon(egret, tmp_path, settings, sources, environment, under)
             stack.callback(daemon.stop)
             daemon.wait_until_listening()
             return daemon
