@@ -4,14 +4,18 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-# To build egret and decode video.
-PACKAGES=(
-    gcc libc6-dev make pkg-config
-    libcsv-dev libcurl4-gnutls-dev libgdk-pixbuf-2.0-dev libgstreamer-plugins-base1.0-dev
-    libinih-dev libjansson-dev libmicrohttpd-dev libmosquitto-dev libsqlite3-dev libsystemd-dev
-    libturbojpeg0-dev libuv1-dev libxml2-dev libyaml-dev zlib1g-dev
-    gstreamer1.0-libav gstreamer1.0-plugins-bad gstreamer1.0-plugins-base gstreamer1.0-plugins-good
-    gstreamer1.0-plugins-ugly
+# The packages in a field of debian/control, which has one a line.
+declared() {
+    sed -n "/^$1:/,/^[^ ]/ s/^ \([a-z][^ ]*\),\$/\1/p" debian/control
+}
+
+mapfile -t BUILD_PACKAGES < <(printf '%s\n' gcc libc6-dev make && declared Build-Depends)
+mapfile -t RUN_PACKAGES < <(declared Depends)
+# shellcheck disable=SC2034 # for scripts/test and .ci/run
+TEST_PACKAGES=(
+    chromium chromium-driver curl faketime ffmpeg gir1.2-gst-rtsp-server-1.0 libcriterion-dev
+    mosquitto openssl python3-gi python3-jsonschema python3-numpy python3-paho-mqtt python3-pytest
+    python3-pytest-xdist python3-selenium sqlite3 strace systemd
 )
 
 say() {
@@ -33,23 +37,27 @@ as_root() {
     fi
 }
 
-# Installs whichever are missing of egret's own Debian packages and those named.
-install_packages() {
-    local package missing=()
-    command -v apt-get >/dev/null || die "this needs Debian's apt-get, to install: ${PACKAGES[*]} $*"
-    for package in "${PACKAGES[@]}" "$@"; do
-        [[ $(dpkg-query -Wf '${db:Status-Abbrev}' "$package" 2>/dev/null) == *ii* ]] ||
-            missing+=("$package")
-    done
+# Installs whichever are missing of the Debian packages named.
+install_only() {
+    local missing
+    command -v apt-get >/dev/null || die "this needs Debian's apt-get, to install: $*"
+    mapfile -t missing < <(comm -23 <(printf '%s\n' "$@" | sort -u) \
+        <(dpkg-query -Wf '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort))
     ((${#missing[@]})) || return 0
     say "Installing ${missing[*]}"
-    as_root apt-get update -qq >&2
+    [[ ${lists_are_fresh-} ]] || as_root apt-get update -qq >&2
+    lists_are_fresh=yes
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --no-install-recommends "${missing[@]}" >&2
     # Debian starts a broker with the package, but the tests run their own.
     if [[ " ${missing[*]} " == *" mosquitto "* && -d /run/systemd/system ]]; then
         as_root systemctl disable --now mosquitto.service
     fi
+}
+
+# The same, with those that egret needs to build and to run.
+install_packages() {
+    install_only "${BUILD_PACKAGES[@]}" "${RUN_PACKAGES[@]}" "$@"
 }
 
 # Takes make's arguments.
