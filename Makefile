@@ -93,6 +93,9 @@ $(BUILD)/obj/bundle.o: $(BUILD)/bundle.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
+# Criterion's macros compile three times as fast this way, and the library does the work.
+$(UNIT_OBJECTS): COMPILE += -O0
+
 # Only these files may use wider instructions; detector/kernels.c picks among them at run time.
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 $(BUILD)/obj/detector/kernels_avx2.o: COMPILE += -mavx2

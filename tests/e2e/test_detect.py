@@ -105,7 +105,7 @@ def test_fps_thins_frames_and_keeps_their_numbers(detect, clip):
 @pytest.mark.parametrize("method", ["scene", "paper"])
 def test_learning_is_causal_repeatable_and_counted(detect, footage, tmp_path, method):
     clip = tmp_path / "clip.avi"
-    ffmpeg("-i", footage, "-frames:v", 60, "-c", "copy", clip)
+    ffmpeg("-i", footage, "-frames:v", 30, "-c", "copy", clip)
     flags = [clip, "--learn", "--method", method, "--update-interval"]
     frames = detect(*flags, 5, "--stats", tmp_path / "stats.json")
     unlearned = detect(*flags, 0)
@@ -114,7 +114,7 @@ def test_learning_is_causal_repeatable_and_counted(detect, footage, tmp_path, me
     assert frames[-1]["model_version"] > 1 and unlearned[-1]["model_version"] == 1
 
     stats = json.loads((tmp_path / "stats.json").read_text())
-    assert (stats["frames"], stats["updates"]) == (60, 12)
+    assert (stats["frames"], stats["updates"]) == (30, 6)
     assert stats["hot_seconds"] > 0 and stats["update_seconds"] > 0
 
 

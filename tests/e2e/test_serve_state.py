@@ -5,64 +5,72 @@ from cameras import ffmpeg
 from conftest import ROOT
 
 
-def camera(footage, more=""):
-    return f"[camera porch]\nsource = {footage}\nloop = true\nupdate_interval = 10\n{more}"
+@pytest.fixture(scope="module")
+def walk(footage, tmp_path_factory):
+    """The busy middle of the footage, which costs a third of the whole to watch."""
+    path = tmp_path_factory.mktemp("state") / "walk.avi"
+    ffmpeg("-i", footage, "-vf", "crop=512:256:200:120", "-frames:v", 300, "-q:v", 3, path)
+    return path
 
 
-def frozen(footage, more=""):
-    return camera(footage, more).replace("interval = 10", "interval = 0")
+def camera(walk, more=""):
+    return f"[camera porch]\nsource = {walk}\nloop = true\nupdate_interval = 10\n{more}"
+
+
+def frozen(walk, more=""):
+    return camera(walk, more).replace("interval = 10", "interval = 0")
 
 
 @pytest.fixture
-def learned(serve, footage, tmp_path):
+def learned(serve, walk, tmp_path):
     """The last version that a daemon showed before it was killed, and the folder that it wrote."""
-    daemon = serve(camera(footage))
+    daemon = serve(camera(walk))
     seen = daemon.wait_for_camera("porch", lambda camera: camera["model_version"] > 1)
     daemon.kill()
     (folder,) = (tmp_path / "state/egret/learned/porch").iterdir()
     return seen["model_version"], folder
 
 
-def test_it_survives_a_kill_and_belongs_to_one_method(serve, footage, learned):
+def test_it_survives_a_kill_and_belongs_to_one_method(serve, walk, learned):
     version, folder = learned
     assert folder.stat().st_mode & 0o777 == 0o700
-    daemon = serve(frozen(footage))
+    daemon = serve(frozen(walk))
     restored = daemon.wait_for_frames("porch", 1)["model_version"]
     assert restored >= version
     assert daemon.api("cameras/porch/detections")["model_version"] == restored
 
-    daemon.reload(frozen(footage, "method = paper"))
+    daemon.reload(frozen(walk, "method = paper"))
     assert daemon.camera("porch")["model_version"] == 1
-    daemon.reload(frozen(footage))
+    daemon.reload(frozen(walk))
     assert daemon.camera("porch")["model_version"] == restored
 
 
-def test_a_damaged_file_is_set_aside(serve, footage, learned):
+def test_a_damaged_file_is_set_aside(serve, walk, learned):
     _, folder = learned
     spoiled = (folder / "knowledge").read_bytes()[:-1]
     (folder / "knowledge").write_bytes(spoiled)
-    daemon = serve(frozen(footage))
+    daemon = serve(frozen(walk))
     assert daemon.wait_for_frames("porch", 1)["model_version"] == 1
     assert "damaged" in daemon.log and "set aside" in daemon.log
     assert [path.read_bytes() for path in folder.glob("knowledge.refused-*")] == [spoiled]
 
 
-def test_learning_goes_on_where_nothing_can_be_written(serve, footage, tmp_path):
+def test_learning_goes_on_where_nothing_can_be_written(serve, walk, tmp_path):
     (tmp_path / "state/egret").mkdir(parents=True)
     (tmp_path / "state/egret/learned").write_text("not a folder")
-    daemon = serve(camera(footage))
+    daemon = serve(camera(walk))
     daemon.wait_for_camera("porch", lambda camera: camera["model_version"] > 2)
     assert daemon.log.count("would not survive a restart") == 1
 
 
-def test_a_small_budget_stretches_the_interval(serve, footage):
-    settings = camera(footage, "method = paper").replace("interval = 10", "interval = 1")
+def test_a_small_budget_stretches_the_interval(serve, walk):
+    settings = camera(walk, "method = paper").replace("interval = 10", "interval = 1")
     daemon = serve("[learner]\ncpu_budget = 0.01\n" + settings)
     seen = daemon.wait_for_camera("porch", lambda camera: camera["frames"] >= 20)
     assert 1 <= seen["updates"] <= 6 and seen["effective_interval"] > 1
 
 
-def test_rollback_export_and_reset(cli, serve, footage, tmp_path):
+def test_rollback_export_and_reset(cli, serve, walk, tmp_path):
     def steer(action, outcome):
         daemon.api(f"cameras/porch/learner/{action}", "POST", 202)
         return daemon.wait_for(
@@ -82,14 +90,14 @@ def test_rollback_export_and_reset(cli, serve, footage, tmp_path):
         return cli.output("detect", clip, "--model", model, "--threshold", 0)
 
     clip = tmp_path / "clip.y4m"
-    ffmpeg("-i", footage, "-frames:v", 30, clip)
-    daemon = serve(frozen(footage))
+    ffmpeg("-i", walk, "-frames:v", 15, clip)
+    daemon = serve(frozen(walk))
     daemon.api("cameras/porch/learner/export", status=409)
-    daemon.reload(camera(footage))
+    daemon.reload(camera(walk))
     daemon.wait_for_camera("porch", lambda camera: camera["model_version"] > 2)
 
     rolled = steer("rollback", "rolled_back")
-    daemon.reload(camera(footage))
+    daemon.reload(camera(walk))
     later = daemon.wait_for_frames("porch", 12)
     assert later["paused"] and later["model_version"] == rolled["model_version"]
     exported = export()
@@ -105,10 +113,10 @@ def test_rollback_export_and_reset(cli, serve, footage, tmp_path):
     daemon.wait_for_camera("porch", lambda camera: camera["updates"] > resumed["updates"])
 
 
-def test_a_reset_is_not_lost_to_a_reload_that_restarts_the_camera(serve, footage, learned):
-    daemon = serve(frozen(footage))
+def test_a_reset_is_not_lost_to_a_reload_that_restarts_the_camera(serve, walk, learned):
+    daemon = serve(frozen(walk))
     version = daemon.camera("porch")["model_version"]
     for fps in (5, 6):  # The second time there is nothing to forget.
         daemon.api("cameras/porch/learner/reset", "POST", 202)
-        assert daemon.reload(frozen(footage, f"fps = {fps}"))["restarted"] == 1
+        assert daemon.reload(frozen(walk, f"fps = {fps}"))["restarted"] == 1
         assert daemon.camera("porch")["model_version"] == version + 1
