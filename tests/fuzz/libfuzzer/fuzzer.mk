@@ -1,6 +1,6 @@
 # Read after the Makefile, by scripts/fuzz.
 
-FUZZ_OBJECTS := $(filter-out %_test.o,$(call objects,tests/fuzz tests/fuzz/libfuzzer))
+FUZZ_OBJECTS := $(filter-out %_test.o,$(call objects,tests/fuzz tests/fuzz/libfuzzer tests/sanitizer))
 
 # The instrumented loops cannot be vectorised as they ask.
 WARNINGS += -Wno-pass-failed
