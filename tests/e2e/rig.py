@@ -7,6 +7,7 @@ import re
 import subprocess
 import time
 from contextlib import ExitStack, suppress
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Daemon:
 
     def launch(self):
         self.killed = False
+        self.launched = datetime.now(timezone.utc)
         with self.log_file.open("w") as log:
             self.process = subprocess.Popen(self.command, env=self.environment, stderr=log)
 

@@ -72,8 +72,8 @@ def wait_for_frame(daemon, condition):
 def assert_never_found(daemon, box):
     """From the daemon's start to a few frames from now."""
     daemon.wait_for_frames("porch", 4)
-    past = daemon.api("detections?limit=1000")["detections"]
-    assert past
+    query = f"detections?since={daemon.launched:%FT%T.%fZ}&limit=1000"
+    past = daemon.wait_for(lambda: daemon.api(query)["detections"])
     assert not [each for each in past if iou(each["box"], box) > 0.3]
 
 
