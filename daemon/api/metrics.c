@@ -102,6 +102,8 @@ static void write_daemon(GString *text, Daemon *daemon)
     const Series series[] = {
         {"egret_healthy", "gauge", "0 while detection is stuck.",
          .value = fleet_is_healthy(daemon_fleet(daemon))},
+        {"egret_storage_healthy", "gauge", "0 while events cannot be stored.",
+         .value = !herald_fault(daemon_herald(daemon))},
         {"process_cpu_seconds_total", "counter", "CPU time of all threads.",
          .value = (double)cpu.tv_sec + (double)cpu.tv_nsec * 1e-9},
     };

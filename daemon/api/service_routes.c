@@ -1,16 +1,24 @@
 #include "daemon/api/routes.h"
+#include "daemon/assets.h"
 
 static Reply get_health(const Request *request)
 {
     if (!fleet_is_healthy(fleet_of(request)))
         return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "stuck",
                            "detection is making no progress");
-    return reply_ok(json_pack("{ss}", "status", "ok"));
+    /* The fault's own words may name a path, and this route is open. */
+    bool stores = !herald_fault(daemon_herald(request->context));
+    return reply_ok(json_pack("{ss ss}", "status", "ok", "storage", stores ? "ok" : "failing"));
 }
 
 static Reply get_metrics(const Request *request)
 {
     return reply_bytes(METRICS_TYPE, metrics_report(services_of(request)->metrics));
+}
+
+static Reply get_description(const Request *request G_GNUC_UNUSED)
+{
+    return reply_bytes("application/json", asset_find("openapi.json"));
 }
 
 static Reply post_reload(const Request *request)
@@ -25,6 +33,7 @@ static Reply post_reload(const Request *request)
 const Route SERVICE_ROUTES[] = {
     {"GET", "/healthz", get_health, .needs = ACCESS_NONE},
     {"GET", "/metrics", get_metrics, .needs = ACCESS_READ},
+    {"GET", "/api/v1/openapi.json", get_description, .needs = ACCESS_READ},
     {"POST", "/api/v1/reload", post_reload, .needs = ACCESS_FULL},
     {0},
 };

@@ -1,25 +1,20 @@
 """The figures for Prometheus."""
 
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
+ROOT = Path(__file__).resolve().parents[2]
 NAME = 'a "quoted" \\ Tür'
 LABEL = r'camera="a \"quoted\" \\ Tür"'
 
 
 @pytest.fixture(scope="session")
-def promtool(tmp_path_factory):
+def promtool():
     """Unpacked from Debian's package, which would start a server if it were installed."""
-    path = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "egret/promtool"
-    if not path.exists():
-        scratch = tmp_path_factory.mktemp("prometheus")
-        subprocess.run(["apt-get", "download", "-qq", "prometheus"], cwd=scratch, check=True)
-        subprocess.run(["dpkg-deb", "-x", *scratch.glob("*.deb"), scratch], check=True)
-        subprocess.run(["install", "-D", scratch / "usr/bin/promtool", path], check=True)
-    return path
+    command = [ROOT / "scripts/unpack", "prometheus", "/usr/bin/promtool"]
+    return subprocess.check_output(command, text=True).strip()
 
 
 def samples(text):
@@ -37,7 +32,8 @@ def test_metrics_pass_promtool_and_follow_the_cameras(serve, footage, promtool):
         return samples(answer.body.decode())
 
     assert daemon.raw("GET", "/metrics", {}).status == 401
-    assert scrape()["egret_healthy"] == 1
+    figures = scrape()
+    assert figures["egret_healthy"] == figures["egret_storage_healthy"] == 1
 
     camera = f"source = {footage}\nmin_height = 70\nupdate_interval = 0\n"
     daemon.reload(f"[camera {NAME}]\n{camera}[camera other]\n{camera}fps = 1\n")

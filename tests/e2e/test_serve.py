@@ -89,7 +89,7 @@ def test_a_file_ends_or_loops_and_its_detections_can_be_paged(serve, short_clip)
 def test_the_api_needs_the_token_and_explains_its_refusals(serve):
     daemon = serve()
     assert str(daemon.token_file) in daemon.log and daemon.token not in daemon.log
-    assert daemon.request("GET", "/healthz", {}) == (200, {"status": "ok"})
+    assert daemon.request("GET", "/healthz", {}) == (200, {"status": "ok", "storage": "ok"})
     for method, path in [("GET", "cameras"), ("POST", "reload"), ("GET", "nothing")]:
         for headers in [{}, {"Authorization": f"Bearer {daemon.token[:-1]}"}]:
             status, body = daemon.request(method, f"/api/v1/{path}", headers)
