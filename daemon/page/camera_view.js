@@ -1,0 +1,60 @@
+/* One camera: its name, its state and its switch, over one of three tabs. */
+
+import { path, queryString, send } from "./api.js";
+import { action, emptyState } from "./controls.js";
+import { adoptCamera, daemon, findCamera, on, watchCamera } from "./daemon.js";
+import { html } from "./dom.js";
+import { learningTab } from "./learning_tab.js";
+import { liveTab } from "./live_tab.js";
+import { factsLine, stateBadge } from "./status.js";
+import { zonesTab } from "./zones_tab.js";
+
+const TABS = [
+    { id: "live", title: "Live", make: liveTab },
+    { id: "zones", title: "Zones", make: zonesTab },
+    { id: "learning", title: "Learning", make: learningTab },
+];
+
+function detectSwitch(name, signal) {
+    const toggle = async () => adoptCamera(
+        await send("PATCH", path`cameras/${name}`, { detect: !findCamera(name).detect }));
+    const control = html("button.switch", {
+        type: "button", role: "switch", disabled: !daemon.canChange, onclick: action(toggle),
+    }, "Detect");
+    watchCamera(name, (camera) => control.setAttribute("aria-checked", camera.detect), signal);
+    return control;
+}
+
+function tabLinks(name, current) {
+    return html("nav.tabs.ruled", { "aria-label": "Camera" },
+        TABS.map((tab) => html("a", {
+            href: path`#/cameras/${name}/${tab.id}`,
+            "aria-current": String(tab === current),
+        }, tab.title)),
+        html("a", { href: `#/events${queryString({ camera: name })}` }, "Events"));
+}
+
+function noSuchCamera(name) {
+    return html("div.stack", html("h1", name),
+        emptyState("There is no such camera",
+            html("p", html("a", { href: "#/" }, "See all cameras"))));
+}
+
+export function cameraView(name, tabId, signal) {
+    const exists = Boolean(findCamera(name));
+    on("heartbeat", () => {
+        if (Boolean(findCamera(name)) !== exists)
+            dispatchEvent(new HashChangeEvent("hashchange"));
+    }, signal);
+    if (!exists)
+        return noSuchCamera(name);
+
+    const tab = TABS.find(({ id }) => id === tabId) || TABS[0];
+    return html("div.stack",
+        html("div.title",
+            html("h1", name),
+            html("div.row", stateBadge(name, signal), factsLine(name, signal)),
+            detectSwitch(name, signal)),
+        tabLinks(name, tab),
+        tab.make(name, signal));
+}

@@ -1,0 +1,84 @@
+/* One event in a dialog: its snapshot with the box and the path, and what can be done with it. */
+
+import { get, path, remove } from "./api.js";
+import { button, confirmed, openDialog } from "./controls.js";
+import { daemon } from "./daemon.js";
+import { fill, html, setText } from "./dom.js";
+import { lengthOf, pictureUrl, verdictButton } from "./event_card.js";
+import { keepFresh } from "./fresh.js";
+import { boxShape, lineShape, place, setAspect, toShares } from "./shapes.js";
+import { capital, momentOf, notA, percent } from "./words.js";
+
+/* Where the feet went, as zones see it, with a dot at the start. */
+function trail(event) {
+    const feet = event.path.map(({ box }) => {
+        const { x, y, w, h } = toShares(box, event);
+        return [x + w / 2, y + h];
+    });
+    return feet.length > 0 && [
+        lineShape("polyline.trail", feet),
+        place(html("span.trail-start"), { x: feet[0][0], y: feet[0][1] }),
+    ];
+}
+
+function snapshot(event) {
+    return event.snapshot
+        ? html("img", { src: pictureUrl(event, "snapshot.jpg"), alt: "The event’s snapshot" })
+        : html("p.absent", "No picture was kept");
+}
+
+function figures(event) {
+    return Object.entries({
+        Camera: event.camera,
+        Began: momentOf(event.start),
+        Length: capital(lengthOf(event)),
+        Confidence: percent(event.confidence),
+        Zones: event.zones.join(", ") || "None",
+    }).map(([term, value]) => html("div", html("dt", term), html("dd", value)));
+}
+
+const DELETION = {
+    question: "Delete this event?",
+    consequence: "Its picture and its path go with it. This cannot be undone.",
+    verb: "Delete",
+};
+
+/* Settles once the dialog has closed, with whether the event was deleted. */
+export async function showEvent(id, signal) {
+    const route = path`events/${id}`;
+    const first = await get(route);
+    if (signal.aborted)
+        return false;
+    const lifetime = new AbortController();
+    const title = html("h2", { id: "event-title" });
+    const picture = html("div.picture");
+    const list = html("dl.figures.plain");
+    const verdict = verdictButton(() => fresh.now());
+
+    function show(event) {
+        setText(title, event.false_positive ? notA(event.label) : capital(event.label));
+        setAspect(dialog, event);
+        fill(picture, snapshot(event), trail(event), boxShape(toShares(event.box, event)));
+        fill(list, figures(event));
+        verdict.show(event);
+    }
+
+    async function destroy() {
+        if (await confirmed(DELETION, signal)) {
+            await remove(route);
+            dialog.close("deleted");
+        }
+    }
+
+    const dialog = html("dialog.detail", { "aria-labelledby": title.id }, html("div.stack",
+        html("div.row.heading", title, button("Close", () => dialog.close(), ".quiet")),
+        html("div.stage", picture),
+        list,
+        daemon.canChange &&
+            html("div.row.heading", verdict.element, button("Delete", destroy, ".danger"))));
+    show(first);
+    const fresh = keepFresh(() => get(route), show, lifetime.signal);
+    const ending = await openDialog(dialog, signal);
+    lifetime.abort();
+    return ending === "deleted";
+}

@@ -1,0 +1,60 @@
+/* Every camera live, beside the latest events. */
+
+import { path } from "./api.js";
+import { emptyState } from "./controls.js";
+import { daemon, on } from "./daemon.js";
+import { fill, html } from "./dom.js";
+import { EventList } from "./event_list.js";
+import { Stage } from "./stage.js";
+import { factsLine, stateBadge } from "./status.js";
+
+const LATEST_EVENTS = 5;
+
+function tile(name, signal) {
+    return html("article.tile",
+        html("div.screen", new Stage(name, signal).withZones().element),
+        html("div.caption",
+            html("h2", html("a.cover", { href: path`#/cameras/${name}` }, name)),
+            factsLine(name, signal),
+            stateBadge(name, signal)));
+}
+
+function howToAdd() {
+    return emptyState("No cameras yet",
+        html("p", "Add one to the configuration file:"),
+        html("pre", "[camera porch]\nsource = rtsp://camera.local/stream"),
+        html("p", "Then run ", html("code", "systemctl reload egret"),
+            ", or send egret SIGHUP. The camera appears here by itself."));
+}
+
+/* The tiles are made anew when a reload changes which cameras there are. */
+function cameraGrid(signal) {
+    const grid = html("div.tiles");
+    let lifetime = new AbortController();
+    let shown;
+
+    function update() {
+        const names = daemon.cameras.map((camera) => camera.name);
+        if (JSON.stringify(names) === shown)
+            return;
+        shown = JSON.stringify(names);
+        lifetime.abort();
+        lifetime = new AbortController();
+        fill(grid, names.length ? names.map((name) => tile(name, lifetime.signal)) : howToAdd());
+    }
+
+    signal.addEventListener("abort", () => lifetime.abort());
+    on("heartbeat", update, signal);
+    update();
+    return grid;
+}
+
+export function homeView(signal) {
+    const latest = new EventList({ parameters: () => ({ limit: LATEST_EVENTS }) }, signal);
+    return html("div.split",
+        html("section.stack", html("div.row.heading", html("h1", "Cameras")), cameraGrid(signal)),
+        html("section.stack",
+            html("div.row.heading", html("h2", "Latest events"),
+                html("a", { href: "#/events" }, "See all")),
+            latest.element));
+}

@@ -1,0 +1,86 @@
+/* Events in each hour of one day. Choosing an hour filters by it. */
+
+import { get } from "./api.js";
+import { barChart } from "./chart.js";
+import { button } from "./controls.js";
+import { on } from "./daemon.js";
+import { fill, html, setText } from "./dom.js";
+import { keepFresh } from "./fresh.js";
+import { count, dayAndHourOf, facts, hourOf } from "./words.js";
+
+const HOUR_MS = 3600000;
+const HOURS = 24;
+const HOURS_A_TICK = 6;
+
+const iso = (time) => new Date(time).toISOString();
+const endOfHour = (time) => Math.ceil(time / HOUR_MS) * HOUR_MS;
+
+function arrow(sign, meaning, run) {
+    return Object.assign(button(sign, run, ".quiet.small"), { title: meaning, ariaLabel: meaning });
+}
+
+export function hourChart(filters, signal) {
+    const title = html("h2");
+    const chart = html("div");
+    const earlier = arrow("←", "Earlier", () => step(-1));
+    const later = arrow("→", "Later", () => step(1));
+    let end = null; /* of the day that is shown; null follows the clock */
+
+    function showDayEnding(time) {
+        end = time < Date.now() ? endOfHour(time) : null;
+        return fresh.now();
+    }
+
+    function step(days) {
+        return showDayEnding((end || endOfHour(Date.now())) + days * HOURS * HOUR_MS);
+    }
+
+    async function load() {
+        const stop = end || endOfHour(Date.now());
+        const start = stop - HOURS * HOUR_MS;
+        const parameters = { ...filters.read(), since: iso(start), until: iso(stop) };
+        const totals = new Array(HOURS).fill(0);
+        for (const each of (await get("events/counts", parameters)).counts)
+            totals[Math.floor((Date.parse(each.hour) - start) / HOUR_MS)] += each.count;
+        return { start, stop, totals };
+    }
+
+    function bar(value, hour, index) {
+        const { since, until } = filters.read();
+        const outside = Date.parse(since) >= hour + HOUR_MS || Date.parse(until) <= hour;
+        return {
+            value,
+            title: facts(dayAndHourOf(hour), count(value, "event")),
+            tone: outside ? "faint" : "strong",
+            tick: index % HOURS_A_TICK === 0 && hourOf(hour),
+            choose: value > 0 && (() =>
+                filters.set({ ...filters.read(), since: iso(hour), until: iso(hour + HOUR_MS) })),
+        };
+    }
+
+    function show({ start, stop, totals }) {
+        const columns = () => [...chart.querySelectorAll(".column")];
+        const focused = columns().indexOf(document.activeElement);
+        const sum = count(totals.reduce((a, b) => a + b), "event");
+        setText(title, `${sum} in the ${end ? `day to ${dayAndHourOf(stop)}` : "last 24 hours"}`);
+        later.disabled = !end;
+        fill(chart, barChart("Events in each hour",
+            totals.map((value, index) => bar(value, start + index * HOUR_MS, index))));
+        if (focused >= 0)
+            columns()[focused].focus();
+    }
+
+    const fresh = keepFresh(load, show, signal);
+    on("event", fresh.soon, signal);
+    return {
+        element: html("section.panel",
+            html("div.row.heading.tight", title, html("div.row.tight", earlier, later)), chart),
+
+        /* Turns to the day of the filter's end, unless that is in sight. */
+        refresh: () => {
+            const until = Date.parse(filters.read().until);
+            const behind = (end || endOfHour(Date.now())) - until;
+            return behind < 0 || behind >= HOURS * HOUR_MS ? showDayEnding(until) : fresh.now();
+        },
+    };
+}

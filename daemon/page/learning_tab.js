@@ -1,0 +1,44 @@
+/* What a camera has learned: its perspective over the picture, and its updates. */
+
+import { get, path } from "./api.js";
+import { findCamera, watchCamera } from "./daemon.js";
+import { fill, html, setText } from "./dom.js";
+import { keepFresh } from "./fresh.js";
+import { perspectiveShapes } from "./perspective.js";
+import { Stage } from "./stage.js";
+import { steeringPanel } from "./steering.js";
+import { updateChart, updateTable } from "./updates.js";
+
+const KNOWN = "Dots are where it has seen walkers. Poles are how tall it expects one to be " +
+    "there, and it doubts a find of another size.";
+const UNKNOWN = "Not known yet. It needs to see walkers in several parts of the picture.";
+
+export function learningTab(name, signal) {
+    const stage = new Stage(name, signal);
+    const caption = html("p.hint");
+    const chart = html("div.stack.tight");
+    const table = html("div.scroller", { tabindex: 0, role: "region", "aria-label": "Updates" });
+    stage.boxes.hidden = true;
+
+    async function load() {
+        const { height } = findCamera(name);
+        return { ...await get(path`cameras/${name}/learner`), height };
+    }
+
+    const fresh = keepFresh(load, ({ updates, perspective, height }) => {
+        fill(stage.drawing, perspective && perspectiveShapes(perspective, height));
+        setText(caption, perspective ? KNOWN : UNKNOWN);
+        fill(chart, updateChart(updates));
+        fill(table, updateTable(updates));
+    }, signal);
+    watchCamera(name, fresh.soon, signal);
+
+    return [
+        html("div.split",
+            stage.element,
+            html("div.stack",
+                steeringPanel(name, signal),
+                html("section.panel", html("h2", "Perspective"), caption))),
+        html("section.panel", html("h2", "Updates"), chart, table),
+    ];
+}

@@ -1,0 +1,94 @@
+/* Starts the page, and chooses what it shows from the address's fragment:
+ *
+ *   #/                    every camera
+ *   #/cameras/NAME[/TAB]  one of them
+ *   #/events[/ID]?FILTERS the events, and one of them opened
+ *   #token=TOKEN          logs in */
+
+import { request } from "./api.js";
+import { cameraView } from "./camera_view.js";
+import { action } from "./controls.js";
+import { connect, daemon, lock, on } from "./daemon.js";
+import { fill, setText } from "./dom.js";
+import { eventsView } from "./events_view.js";
+import { homeView } from "./home_view.js";
+import { logIn, loginView } from "./login_view.js";
+import { sentence } from "./words.js";
+
+const TOKEN_LINK = "#token=";
+
+const byId = (id) => document.getElementById(id);
+
+let lifetime = new AbortController(); /* of the view */
+let shownAccess = null; /* the `daemon.canChange` that it was made for; null without a login */
+
+/* A view is a function that takes the signal of its own end, and gives elements with one h1. */
+function show(view) {
+    lifetime.abort();
+    lifetime = new AbortController();
+    fill(byId("view"), view(lifetime.signal));
+    const heading = document.querySelector("h1");
+    heading.tabIndex = -1;
+    document.title = `${heading.textContent} · egret`;
+    (document.querySelector("main [autofocus]") || heading).focus({ preventScroll: true });
+    scrollTo(0, 0);
+    byId("menu").hidden = byId("account").hidden = shownAccess === null;
+    byId("read-only").hidden = daemon.canChange;
+}
+
+/* Text that was typed into the address bar need not be properly encoded. */
+function decode(text) {
+    try {
+        return decodeURIComponent(text);
+    } catch {
+        return text;
+    }
+}
+
+function showAddressed() {
+    const [route, query] = location.hash.split("?");
+    const [, section, name, tab] = route.split("/").map(decode);
+    shownAccess = daemon.canChange;
+    if (section === "events")
+        show((signal) => eventsView(new URLSearchParams(query), name, signal));
+    else if (section === "cameras" && name)
+        show((signal) => cameraView(name, tab, signal));
+    else
+        show(homeView);
+    const [cameras, events] = byId("menu").children;
+    cameras.setAttribute("aria-current", section !== "events");
+    events.setAttribute("aria-current", section === "events");
+}
+
+function showLogin(complaint = "") {
+    shownAccess = null;
+    show(() => loginView(complaint));
+}
+
+/* The token leaves the address bar and the tab's history before anything else is done. */
+function followTokenLink() {
+    const token = decode(location.hash.slice(TOKEN_LINK.length));
+    history.replaceState(null, "", "#/");
+    lock();
+    logIn(token).catch((refusal) => showLogin(refusal.message));
+}
+
+function navigate() {
+    if (location.hash.startsWith(TOKEN_LINK))
+        followTokenLink();
+    else if (daemon.cameras)
+        showAddressed();
+    else
+        connect();
+}
+
+on("change", () => {
+    setText(byId("trouble"), daemon.trouble && `${sentence(daemon.trouble)} Trying again…`);
+    if (daemon.cameras && shownAccess !== daemon.canChange)
+        showAddressed();
+});
+on("locked", () => document.querySelector(".login") || showLogin());
+byId("log-out").onclick = action(() => request("POST", "logout").then(lock));
+document.addEventListener("visibilitychange", connect);
+addEventListener("hashchange", navigate);
+navigate();

@@ -1,0 +1,43 @@
+/* What is drawn over a picture. Places are shares of its width and height, so they fit any size. */
+
+import { html, svg } from "./dom.js";
+
+/* From source pixels, in a frame or an event that has a width and a height. */
+export function toShares({ x, y, w, h }, { width, height }) {
+    return { x: x / width, y: y / height, w: w / width, h: h / height };
+}
+
+export function toPixels({ x, y, w, h }, { width, height }) {
+    return { x: x * width, y: y * height, w: w * width, h: h * height };
+}
+
+/* Puts an element at a point, or over a box. */
+export function place(element, { x, y, w, h }) {
+    const css = (share) => (share === undefined ? "" : `${100 * share}%`);
+    Object.assign(element.style, { left: css(x), top: css(y), width: css(w), height: css(h) });
+    return element;
+}
+
+export function boxShape(box, caption) {
+    return place(html("div.box", caption && html("span", caption)), box);
+}
+
+/* A polygon or a polyline through [x, y] pairs. */
+export function lineShape(selector, points) {
+    return svg("svg.layer", { viewBox: "0 0 1 1", preserveAspectRatio: "none" },
+        svg(selector, { points: points.join(" ") }));
+}
+
+export function zoneShape({ name, kind, points }) {
+    const mean = (axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
+    return [
+        lineShape(`polygon.${kind}`, points),
+        place(html("span.zone-name", name), { x: mean(0), y: mean(1) }),
+    ];
+}
+
+/* For the stage that is this element, or is within it. */
+export function setAspect(element, { width, height }) {
+    if (width && height)
+        element.style.setProperty("--aspect", width / height);
+}

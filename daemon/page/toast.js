@@ -1,0 +1,33 @@
+/* One short message at a time at the foot of the window, which screen readers also say. */
+
+import { fill, html } from "./dom.js";
+import { sentence } from "./words.js";
+
+const SHOWN_MS = 8000;
+
+/* All that lies behind a modal dialog is inert, so each dialog has a region of its own. */
+function show(selector, message, offer) {
+    const region = [...document.querySelectorAll("dialog[open] .toasts, body > .toasts")].pop();
+    const element = html(selector, html("span", message));
+    const button = (label, run) => html("button.quiet", {
+        type: "button",
+        onclick: () => {
+            element.remove();
+            run();
+        },
+    }, label);
+    element.append(offer ? button(offer.label, offer.run) : button("Dismiss", () => {}));
+    fill(region, element);
+    return element;
+}
+
+/* An offer is { label, run }. */
+export function toast(message, offer) {
+    const element = show("div.toast", message, offer);
+    setTimeout(() => element.matches(":hover, :focus-within") || element.remove(), SHOWN_MS);
+}
+
+/* It stays until it is dismissed or replaced. */
+export function toastError(error) {
+    show("div.toast.failure", sentence(error.message));
+}
