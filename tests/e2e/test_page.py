@@ -1,0 +1,193 @@
+"""The web page in a real browser: its files, the login, and live cameras."""
+
+import http.client
+import re
+import threading
+from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from browser import PHONE, camera
+from selenium.webdriver.common.keys import Keys
+
+pytest_plugins = ["browser"]
+
+HOSTILE = '<img src=x onerror="alert(1)"> é&%41#?+\''
+
+# Counts the page's requests for pictures, and the most that were under way together.
+WATCH_PICTURES = """
+    const plain = fetch;
+    window.seen = { cameras: [], now: 0, most: 0 };
+    window.fetch = (url, options) => {
+        if (!url.includes("picture.jpg"))
+            return plain(url, options);
+        seen.cameras.push(url.split("/")[3]);
+        seen.most = Math.max(seen.most, ++seen.now);
+        return plain(url, options).finally(() => seen.now--);
+    };
+"""
+
+
+def test_files_are_open_typed_strict_and_never_stored(serve):
+    daemon = serve()
+    index = daemon.raw("GET", "/", headers={})
+    assert index.status == 200
+    assert index.headers["Content-Type"] == "text/html; charset=utf-8"
+    policy = index.headers["Content-Security-Policy"]
+    assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
+    assert "unsafe" not in policy
+
+    types = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+    names = re.findall(r'"page/([^"]+)"', index.body.decode())
+    assert "main.js" in names
+    for name in names:
+        answer = daemon.raw("GET", f"/page/{name}", headers={})
+        assert answer.headers.get_content_type() == types[name.rpartition(".")[2]]
+        assert answer.headers["Cache-Control"] == index.headers["Cache-Control"] == "no-store"
+    for name in ("nothing.js", "index.html", "openapi.json", "..%2Fmain.js", "%FF.js"):
+        assert daemon.request("GET", f"/page/{name}", headers={})[0] == 404
+
+
+def test_login_logout_and_read_access(serve, footage, page):
+    reader = "a+reader's/token=%41&more"
+    daemon = serve(f"read_token = {reader}\n")
+    page.driver.get(f"http://127.0.0.1:{daemon.port}/#/events")
+    page.find("h1", "Log in")
+    page.press("wrong", Keys.ENTER)
+    refusal = daemon.api("login", "POST", 401, {"token": "wrong"})["error"]["message"]
+    page.find("[role=alert]", refusal)
+    page.press(daemon.token, Keys.ENTER)
+    assert page.find("h1", "Events") == page.focused
+
+    page.click("Cameras")
+    page.find(".empty", "[camera porch]")
+    daemon.reload(f"read_token = {reader}\n{camera('porch', footage)}")
+    page.find(".tile", "porch")
+
+    page.click("Log out")
+    page.find("h1", "Log in")
+    page.driver.refresh()
+    page.find("h1", "Log in")
+
+    page.log_in(daemon, reader)
+    assert page.driver.current_url == f"http://127.0.0.1:{daemon.port}/#/"
+    page.find(".tag", "Read only")
+    page.find(".card")
+    assert not page.all("main button:enabled:not(.cover)")
+    for tab, title, allowed in (
+        ("live", "Corrections", []),
+        ("zones", "Zones and masks", []),
+        ("learning", "Updates", ["Export model"]),
+    ):
+        page.go("cameras", "porch", tab)
+        page.find("h2", title)
+        assert page.texts("main button:enabled, main input") == allowed
+    page.go("events")
+    page.click("Person", ".cover")
+    page.find("dialog .box")
+    assert page.texts("button") == ["Close"]
+
+
+def test_cameras_show_what_is_wrong_and_recover(serve, footage, page, tmp_path):
+    zone = f"[zone {HOSTILE}!]\ncamera = {HOSTILE}\npoints = 0,0 1,0 1,1 0,1\n"
+    gone = f"[camera gone]\nsource = v4l2://{tmp_path}/unplugged\n"
+    daemon = serve(camera(HOSTILE, footage) + zone + gone)
+    page.log_in(daemon)
+    page.find(".tile .box")
+    page.find(".zone-name", f"{HOSTILE}!")
+    page.find(".card", HOSTILE)
+    assert page.texts(".tile h2") == [HOSTILE, "gone"]
+    error = daemon.wait_for_state("gone", "offline")["error"]
+    assert "offline" in page.find(".notice", error).text
+
+    page.click(HOSTILE, "a")
+    page.find("h1", HOSTILE)
+    page.find(".boxes .box")
+    assert page.driver.title == f"{HOSTILE} · egret"
+    assert not page.all("img[src=x]")
+
+    daemon.config.write_text(daemon.config.read_text().replace(":0\n", f":{daemon.port}\n", 1))
+    daemon.kill()
+    page.find("[role=alert]", "egret is not answering")
+    page.find(".notice", "No connection")
+    assert not page.all(".boxes .box")
+    daemon.restart()
+    page.wait_until_gone("[role=alert]", "egret")
+    page.find(".boxes .box")
+
+    daemon.config.write_text(f"[http]\nlisten = 127.0.0.1:{daemon.port}\n{gone}")
+    daemon.api("reload", "POST")
+    page.find("h2", "There is no such camera")
+
+
+def test_only_cameras_in_view_are_fetched_and_three_at_once(serve, footage, page):
+    names = [f"cam{number}" for number in range(7)]
+    daemon = serve("".join(camera(name, footage, "fps = 2\n") for name in names))
+    page.log_in(daemon)
+
+    def fetched_next(count):
+        page.run("seen.cameras = []")
+        page.wait_for(lambda: page.run("return seen.cameras.length") >= count)
+        return set(page.run("return seen.cameras"))
+
+    page.run(WATCH_PICTURES)
+    page.wait_for(lambda: len(fetched_next(12)) > 3)
+    assert page.run("return seen.most") == 3
+
+    page.emulate(PHONE)
+    page.wait_for(lambda: fetched_next(9) <= set(names[:3]))
+    page.run("document.querySelector('.tile:last-child').scrollIntoView()")
+    page.wait_for(lambda: {"cam6"} <= fetched_next(9) <= set(names[3:]))
+
+    first = page.driver.current_window_handle
+    page.run(
+        "document.onvisibilitychange = () =>"
+        "  document.hidden ? (seen.cameras = []) : (seen.whileHidden = seen.cameras.length)"
+    )
+    page.driver.switch_to.new_window("tab")
+    daemon.wait_for_frames("cam6", 3)
+    page.driver.close()
+    page.driver.switch_to.window(first)
+    page.wait_for(lambda: page.run("return 'whileHidden' in seen"))
+    assert page.run("return seen.whileHidden") == 0
+    assert fetched_next(2)
+
+
+class SubPathProxy(BaseHTTPRequestHandler):
+    """Passes /egret/PATH on as /PATH, and nothing else."""
+
+    def relay(self):
+        if not self.path.startswith("/egret/"):
+            return self.send_error(404)
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        upstream = http.client.HTTPConnection("127.0.0.1", self.server.upstream_port)
+        with closing(upstream), suppress(OSError, http.client.HTTPException):
+            upstream.request(self.command, self.path.removeprefix("/egret"), body, self.headers)
+            answer = upstream.getresponse()
+            self.send_response_only(answer.status)
+            for name, value in answer.getheaders():
+                if name not in ("Transfer-Encoding", "Connection"):
+                    self.send_header(name, value)
+            self.end_headers()
+            while part := answer.read1():
+                self.wfile.write(part)
+
+    do_GET = do_POST = relay
+
+
+@pytest.fixture
+def proxy():
+    with ThreadingHTTPServer(("127.0.0.1", 0), SubPathProxy) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
+def test_it_works_under_a_sub_path(serve, footage, proxy, page):
+    daemon = serve(camera("porch", footage))
+    proxy.upstream_port = daemon.port
+    page.driver.get(f"http://127.0.0.1:{proxy.server_port}/egret/#token={daemon.token}")
+    page.find(".tile .box")
+    page.wait_for(lambda: page.find(".card img").get_property("naturalWidth"))
+    page.click("Log out")
+    page.find("h1", "Log in")
