@@ -70,13 +70,17 @@ class Daemon:
 
 @contextmanager
 def running(
-    egret: Path, sources: Sequence[Path | str], learner: str = "", camera: str = ""
+    egret: Path,
+    sources: Sequence[Path | str],
+    learner: str = "",
+    camera: str = "",
+    sections: str = "",
 ) -> Iterator[Daemon]:
     """The cameras are cam0, cam1 and so on. `learner` and `camera` are lines for those sections."""
     with tempfile.TemporaryDirectory() as folder:
         config, log = Path(folder, "egret.conf"), Path(folder, "log")
         lines = ["[http]", "listen = 127.0.0.1:0", "[storage]", f"dir = {folder}"]
-        lines += ["[learner]", learner]
+        lines += [sections, "[learner]", learner]
         for index, source in enumerate(sources):
             lines += [f"[camera cam{index}]", f"source = {source}", camera]
             lines += ["loop = true"] if isinstance(source, Path) else []
