@@ -57,9 +57,9 @@ char *discovery_topic(const Discovery *discovery, const Subject *subject)
 
 bool discovery_owns(const Discovery *discovery, const char *topic)
 {
-    g_autofree char *start =
+    g_autofree char *prefix =
         g_strdup_printf("%s/device/egret_%s_", discovery->root, discovery->installation);
-    return g_str_has_prefix(topic, start);
+    return g_str_has_prefix(topic, prefix);
 }
 
 static json_t *topic_to_json(const Discovery *discovery, Topic topic, const Subject *subject)
@@ -110,7 +110,7 @@ json_t *discovery_to_json(const Discovery *discovery, const Subject *subject)
 
 char **discovery_state_topics(const Discovery *discovery, const char *payload, size_t length)
 {
-    g_autofree char *start = g_strconcat(discovery->prefix, "/", NULL);
+    g_autofree char *prefix = g_strconcat(discovery->prefix, "/", NULL);
     g_autoptr(GStrvBuilder) topics = g_strv_builder_new();
     json_auto_t *device = json_loadb(payload, length, 0, NULL);
     const char *key;
@@ -118,7 +118,7 @@ char **discovery_state_topics(const Discovery *discovery, const char *payload, s
     json_object_foreach(json_object_get(device, "components"), key, component)
     {
         const char *topic = json_string_value(json_object_get(component, "state_topic"));
-        if (topic && g_str_has_prefix(topic, start))
+        if (topic && g_str_has_prefix(topic, prefix))
             g_strv_builder_add(topics, topic);
     }
     return g_strv_builder_end(topics);
