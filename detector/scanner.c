@@ -194,18 +194,22 @@ bool scanner_search_all(Scanner *scanner)
 }
 
 /* The level of the largest object that the frame can show enough of. */
-static int coarsest_level(const Window *window, const Frame *frame)
+static int coarsest_level(const Window *window, int width, int height)
 {
-    float by_width = (float)frame->y.width * window->object_height / window->object_width;
-    return level_for_height(window,
-                            fminf((float)frame->y.height, by_width) / (1 - 2 * END_OVERHANG));
+    float by_width = (float)width * window->object_height / window->object_width;
+    return level_for_height(window, fminf((float)height, by_width) / (1 - 2 * END_OVERHANG));
+}
+
+Levels levels_to_scan(const Window *window, int width, int height, float min_height)
+{
+    return (Levels){max_int(level_for_height(window, min_height), FINEST_LEVEL),
+                    coarsest_level(window, width, height)};
 }
 
 bool scanner_begin(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height)
 {
     const Window *window = &cascade->window;
-    Levels levels = {max_int(level_for_height(window, min_height), FINEST_LEVEL),
-                     coarsest_level(window, frame)};
+    Levels levels = levels_to_scan(window, frame->y.width, frame->y.height, min_height);
     scanner->cascade = cascade;
     scanner->width = frame->y.width;
     scanner->height = frame->y.height;

@@ -35,6 +35,9 @@ typedef struct {
     int first, last; /* first is above last where the frame is too small */
 } Levels;
 
+/* In a frame of this size. */
+Levels levels_to_scan(const Window *window, int width, int height, float min_height);
+
 /* A rectangle of window positions. */
 typedef struct {
     Place corner;

@@ -17,8 +17,13 @@ static const float LOG_ODDS_CAP = 1;
 /* A box may be this far under min_height or over the picture's height, as detections can be. */
 static const float SIZE_SLACK = 1.4F;
 
-bool excerpt_check(const Pointer *pointer, int width, int height, Error *error)
+bool excerpt_check(const Window *window, const Pointer *pointer, int width, int height,
+                   Error *error)
 {
+    Levels scanned = levels_to_scan(window, width, height, (float)pointer->min_height);
+    if (scanned.first > scanned.last)
+        return error_set(error, "box: nothing of min_height %d fits the picture of %dx%d; lower it",
+                         pointer->min_height, width, height);
     Box box = pointer->box, picture = {0, 0, (float)width, (float)height};
     if (box.h * SIZE_SLACK < (float)pointer->min_height)
         return error_set(error, "box.h: the camera finds nothing under its min_height of %d",
@@ -74,9 +79,6 @@ static bool search_frame(Search *search, const Frame *frame, Error *error)
         !scanner_begin(search->scanner, search->cascade, frame, (float)pointer->min_height))
         return error_no_memory(error);
     Levels scanned = scanner_levels(search->scanner);
-    if (scanned.first > scanned.last)
-        return error_set(error, "the picture is smaller than min_height");
-
     int own = level_nearest(pointer->box.h / search->cascade->window.object_height);
     own = clamp_int(own, scanned.first, scanned.last);
     int last = min_int(own + 1, scanned.last);

@@ -11,7 +11,8 @@ typedef struct {
 
 /* Whether a camera with pictures of this size could find an object in the box. The message begins
  * with the field at fault. */
-bool excerpt_check(const Pointer *pointer, int width, int height, Error *error);
+bool excerpt_check(const Window *window, const Pointer *pointer, int width, int height,
+                   Error *error);
 
 /* Takes the window near the box that is most like an object to the cascade, and looks further the
  * longer the gap. The pointer must have passed excerpt_check. */

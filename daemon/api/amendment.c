@@ -180,10 +180,11 @@ static Reply aim(Amendment *amendment)
     if (!shot->jpeg && !nearest_shot(amendment->camera, wish->time, shot, &oldest))
         return reply_error(MHD_HTTP_CONFLICT, "no_picture", "time: the camera has no pictures yet");
     int64_t gap = ABS(shot->time - wish->time);
-    amendment->pointer = (Pointer){wish->box, (float)gap / G_USEC_PER_SEC,
-                                   camera_records(amendment->camera).min_height};
+    CameraRecords records = camera_records(amendment->camera);
+    amendment->pointer = (Pointer){wish->box, (float)gap / G_USEC_PER_SEC, records.min_height};
     Error error;
-    if (!excerpt_check(&amendment->pointer, shot->width, shot->height, &error))
+    if (!excerpt_check(&records.model->cascade->window, &amendment->pointer, shot->width,
+                       shot->height, &error))
         return bad_request(&error);
     return gap > LONGEST_GAP ? no_picture(wish->time, shot->time, oldest) : (Reply){0};
 }
