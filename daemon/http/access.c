@@ -42,9 +42,10 @@ void keyring_clear(Keyring *keyring)
 
 Access access_of_token(const Keyring *keyring, const char *guess)
 {
+    g_autofree char *trimmed = g_strstrip(g_strdup(guess));
     for (Access access = 0; access < ACCESS_NONE; access++) {
         const char *token = keyring->keys[access].token;
-        if (token && token_matches(token, guess))
+        if (token && token_matches(token, trimmed))
             return access;
     }
     return ACCESS_NONE;

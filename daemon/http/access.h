@@ -27,6 +27,7 @@ static inline bool access_suffices(Access held, Access needed)
 void keyring_set(Keyring *keyring, Access access, const char *token);
 void keyring_clear(Keyring *keyring);
 
+/* White space around the guess, as a paste leaves it, is no part of it: no token has any there. */
 Access access_of_token(const Keyring *keyring, const char *guess);
 
 /* NULL if the request has none. A proxy's own Basic login is not one. */
