@@ -1,7 +1,6 @@
 #include "daemon/http/quota.h"
 
 #include <netinet/in.h>
-#include <stdbool.h>
 
 enum { SURPLUS_IDLE_SECONDS = 2 };
 
@@ -44,12 +43,14 @@ void quota_track(void *served, struct MHD_Connection *connection, void **socket_
     }
 }
 
-Reply quota_refusal(struct MHD_Connection *connection)
+bool quota_serves(struct MHD_Connection *connection)
 {
-    if (MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context)
-        return (Reply){0};
-    Reply reply = reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "too_many_connections",
-                              "egret serves %d connections, and %d from one address; close some",
-                              MAX_CONNECTIONS, MAX_CONNECTIONS_PER_HOST);
-    return reply_with_header(reply, MHD_HTTP_HEADER_CONNECTION, "close");
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+Reply quota_refusal(void)
+{
+    return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "too_many_connections",
+                       "egret serves %d connections, and %d from one address; close some",
+                       MAX_CONNECTIONS, MAX_CONNECTIONS_PER_HOST);
 }

@@ -2,6 +2,8 @@
  * are set higher, and the connections in between are told why they are refused. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "daemon/http/reply.h"
 
 enum {
@@ -15,5 +17,7 @@ enum {
 void quota_track(void *served, struct MHD_Connection *connection, void **socket_context,
                  enum MHD_ConnectionNotificationCode change);
 
-/* The answer to any request of a surplus connection; for the others it has no status. */
-Reply quota_refusal(struct MHD_Connection *connection);
+bool quota_serves(struct MHD_Connection *connection);
+
+/* The answer to any request of a connection that is not served. */
+Reply quota_refusal(void);

@@ -1,5 +1,7 @@
 #include "daemon/http/reception.h"
 
+#include "daemon/http/quota.h"
+
 enum {
     MAX_UPLOAD_BYTES = 64 << 20, /* of all large bodies that are on their way */
 
@@ -30,8 +32,8 @@ static Reply check_access(Access held, Access needed)
         return ADMITTED;
     if (held == ACCESS_NONE)
         return reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
-                           "send the header Authorization: Bearer TOKEN; the log says where the "
-                           "token is kept");
+                           "the token is missing or wrong; send Authorization: Bearer TOKEN, with "
+                           "the one from the file that the log names");
     return reply_error(MHD_HTTP_FORBIDDEN, "forbidden", "the read-only token can change nothing");
 }
 
@@ -56,6 +58,8 @@ static Reply screen(Exchange *exchange, const char *method, const char *path, ui
     g_autoptr(GString) allow = g_string_new(NULL);
     const Route *route = exchange->route =
         route_find(exchange->site->routes, method, exchange->segments, &exchange->request, allow);
+    if (!quota_serves(exchange->connection))
+        return quota_refusal();
     if (!route)
         return no_route(exchange_access(exchange), allow);
     if (!g_str_equal(route->method, MHD_HTTP_METHOD_GET) &&
@@ -78,6 +82,8 @@ static enum MHD_Result send_verdict(Exchange *exchange)
         json_auto_t *usual = reply.body;
         reply.body = route->reword(usual);
     }
+    if (exchange->site->closing || !quota_serves(exchange->connection))
+        reply = reply_with_header(reply, MHD_HTTP_HEADER_CONNECTION, "close");
     return reply_send(reply, exchange->connection);
 }
 
@@ -88,13 +94,11 @@ static void settle(Exchange *exchange, Reply verdict)
 }
 
 /* An answer before the end of the request closes the connection, so only a large body gets one. */
-enum MHD_Result reception_begin(Exchange *exchange, const char *method, const char *path,
-                                Reply refusal)
+enum MHD_Result reception_begin(Exchange *exchange, const char *method, const char *path)
 {
     const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     uint64_t declared = length ? g_ascii_strtoull(length, NULL, 10) : 0;
-    if (!refusal.status)
-        refusal = screen(exchange, method, path, declared);
+    Reply refusal = screen(exchange, method, path, declared);
     if (!refusal.status)
         return MHD_YES;
     settle(exchange, refusal);
@@ -165,7 +169,10 @@ static Reply handle(const Exchange *exchange)
 
 enum MHD_Result reception_finish(Exchange *exchange)
 {
-    if (exchange->body)
+    if (exchange->site->closing && !exchange->verdict.status)
+        settle(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "stopping",
+                                     "egret is stopping; repeat the request when it is back"));
+    else if (exchange->body)
         settle(exchange, handle(exchange));
     return exchange->verdict.status ? send_verdict(exchange) : MHD_YES;
 }

@@ -3,12 +3,12 @@
 
 #include "daemon/http/exchange.h"
 
-/* Once the headers are in. `refusal`, if it has a status, is the answer whatever was asked. */
-enum MHD_Result reception_begin(Exchange *exchange, const char *method, const char *path,
-                                Reply refusal);
+/* Once the headers are in. */
+enum MHD_Result reception_begin(Exchange *exchange, const char *method, const char *path);
 
 /* For each piece of the body. */
 enum MHD_Result reception_take(Exchange *exchange, const char *piece, size_t size);
 
-/* At the end of the request, and once more for a late answer. */
+/* At the end of the request, and once more for a late answer. While the site is closing, a request
+ * that has no answer yet is told so. */
 enum MHD_Result reception_finish(Exchange *exchange);

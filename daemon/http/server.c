@@ -9,7 +9,10 @@
 #include "daemon/http/quota.h"
 #include "daemon/http/reception.h"
 
-enum { IDLE_SECONDS = 15 };
+enum {
+    IDLE_SECONDS = 15,
+    LAST_ROUNDS = 64, /* an answer takes a few; the bound is for a client that goes on sending */
+};
 
 struct HttpServer {
     struct MHD_Daemon *mhd;
@@ -28,11 +31,9 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
                                   const char *piece, size_t *piece_size, void **state)
 {
     HttpServer *server = data;
-    if (server->site.closing)
-        return MHD_NO;
     if (!*state) {
         *state = exchange_new(&server->site, connection);
-        return reception_begin(*state, method, path, quota_refusal(connection));
+        return reception_begin(*state, method, path);
     }
     size_t size = *piece_size;
     *piece_size = 0;
@@ -199,15 +200,31 @@ void http_set_tokens(HttpServer *server, const char *token, const char *read_tok
         stream_check_access(link->data);
 }
 
+static void resume_all(Site *site)
+{
+    while (site->suspended.head)
+        exchange_resume(site->suspended.head->data);
+}
+
+/* Answers the requests that have come, and lets the streams' last news out. Waits for no client. */
+static void say_last_words(HttpServer *server)
+{
+    resume_all(&server->site);
+    for (int round = 0; round < LAST_ROUNDS; round++) {
+        run(server);
+        if (!uv_is_active((uv_handle_t *)&server->nudge))
+            return;
+    }
+}
+
 void http_stop(HttpServer *server)
 {
     if (!server)
         return;
     server->site.closing = true;
-    MHD_run(server->mhd); /* lets the streams' last news out */
+    say_last_words(server);
     uv_close((uv_handle_t *)&server->poll, on_handle_closed);
-    while (server->site.suspended.head) /* or libmicrohttpd would abort */
-        exchange_resume(server->site.suspended.head->data);
+    resume_all(&server->site); /* or libmicrohttpd would abort */
     MHD_stop_daemon(server->mhd);
     linger_stop_all(&server->lingering);
     uv_close((uv_handle_t *)&server->timer, on_handle_closed);

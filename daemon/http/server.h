@@ -20,5 +20,6 @@ HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls,
  * called from a handler. */
 void http_set_tokens(HttpServer *server, const char *token, const char *read_token);
 
-/* Not from a handler. The loop's next turn frees the rest. Accepts NULL. */
+/* Sends the answers that are ready, and 503 for those that are not. Not from a handler. The loop's
+ * next turn frees the rest. Accepts NULL. */
 void http_stop(HttpServer *server);

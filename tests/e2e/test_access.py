@@ -85,6 +85,12 @@ def test_logging_out_or_in_anew_takes_the_cookie_away(daemon):
     assert replaced == gone and given.value
 
 
+def test_a_pasted_token_may_have_space_around_it(daemon):
+    assert log_in(daemon, f" {daemon.token}\n").status == 200
+    assert access_of(daemon, bearer(f" {daemon.token} ")) == "full"
+    assert access_of(daemon, bearer(" ")) is None
+
+
 def test_a_failed_login_repeats_nothing_that_was_sent(daemon):
     for body, status in [('{"token": "secret"}', 401), ('{"token": secret', 400), ("[]", 400)]:
         answer = daemon.raw("POST", "/api/v1/login", {}, body)
@@ -148,6 +154,8 @@ def test_a_connection_too_many_is_told_so(daemon):
             idler = idlers.enter_context(socket.create_connection(("127.0.0.1", daemon.port)))
             idler.sendall(b"GET /hea")
         assert refusal(daemon.raw("GET", "/healthz")) == (503, "too_many_connections")
+        status, answer = daemon.request("POST", "/v1/vision/detection")
+        assert (status, answer["predictions"]) == (503, [])
         neighbour = http.client.HTTPConnection(
             "127.0.0.1", daemon.port, source_address=("127.0.0.2", 0)
         )

@@ -1,9 +1,13 @@
 """An operator marks a detection false, or a person missed."""
 
+import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from http.client import HTTPConnection
 
 import pytest
+from web import bearer
 
 ROUTE = "cameras/porch/corrections"
 
@@ -162,6 +166,10 @@ def test_bad_input_is_named(serve, clips):
     assert daemon.api(f"{ROUTE}/one", "DELETE", 400)["error"]["message"].startswith("id: ")
     daemon.api(f"{ROUTE}/1", "DELETE", 404)
     daemon.api("cameras/yard/corrections", "POST", 404)
+
+    daemon.reload(camera(clips["poster"]) + "min_height = 400\n")
+    status, answer = post_when_pictured(daemon, lambda: good | {"box": POSTER | {"h": 300}})
+    assert status == 400 and "min_height 400 fits" in answer["error"]["message"]
     assert daemon.api(ROUTE)["corrections"] == []
 
 
@@ -182,3 +190,19 @@ def test_none_is_lost_among_others_or_to_a_reload(serve, clips):
         daemon.reload(camera(clips["passing"]))
     assert sorted(each.result()["id"] for each in posts) == list(range(1, 17))
     assert len(daemon.api(ROUTE)["corrections"]) == 16
+
+
+def test_each_one_under_way_at_a_stop_is_told_whether_it_was_kept(serve, clips):
+    daemon = serve(camera(clips["poster"]))
+    correct(daemon, "false", POSTER)
+    body = json.dumps({"kind": "false", "box": POSTER})
+    with ExitStack() as stack:
+        clients = [HTTPConnection("127.0.0.1", daemon.port) for _ in range(16)]
+        for client in clients:
+            stack.callback(client.close)
+            client.request("POST", f"/api/v1/{ROUTE}", body, bearer(daemon.token))
+        daemon.api("session")  # so theirs have been accepted
+        daemon.restart()
+        statuses = [client.getresponse().status for client in clients]
+    assert set(statuses) <= {201, 409, 503}
+    assert len(daemon.api(ROUTE)["corrections"]) == 1 + statuses.count(201)
