@@ -2,7 +2,7 @@
 
 #include <turbojpeg.h>
 
-#include "daemon/api/routes.h"
+#include "daemon/api/handler.h"
 #include "proto/correction.h"
 #include "tracker/excerpt.h"
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "daemon/api/routes.h"
+#include "daemon/http/server.h"
 #include "daemon/http/token.h"
 #include "daemon/log.h"
 

@@ -1,24 +1,20 @@
+#include "daemon/api/camera_routes.h"
+
 #include "config/number.h"
 #include "daemon/api/amendment.h"
 #include "daemon/api/drawing.h"
 #include "daemon/api/export.h"
-#include "daemon/api/routes.h"
+#include "daemon/api/handler.h"
 #include "daemon/daemon.h"
 #include "proto/adjustment.h"
 #include "proto/correction.h"
 
-static Reply get_cameras(const Request *request)
+Reply get_cameras(const Request *request)
 {
-    json_t *list = json_array();
-    const Camera *camera;
-    for (int i = 0; (camera = fleet_camera(fleet_of(request), i)); i++) {
-        CameraStatus status = camera_status(camera);
-        json_array_append_new(list, camera_to_json(&status));
-    }
-    return reply_ok(json_pack("{so}", "cameras", list));
+    return reply_ok(fleet_to_json(fleet_of(request)));
 }
 
-static Reply patch_camera(const Request *request)
+Reply patch_camera(const Request *request)
 {
     Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -34,13 +30,13 @@ static Reply patch_camera(const Request *request)
     return reply_ok(camera_to_json(&status));
 }
 
-static Reply get_zones(const Request *request)
+Reply get_zones(const Request *request)
 {
     const Camera *camera = fleet_find(fleet_of(request), request->name);
     return camera ? drawing_show(camera) : no_such_camera(request);
 }
 
-static Reply put_zones(const Request *request)
+Reply put_zones(const Request *request)
 {
     Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -53,7 +49,7 @@ static Reply put_zones(const Request *request)
     return drawing_replace(request, fleet_of(request), camera, g_steal_pointer(&drawn));
 }
 
-static Reply get_newest_detections(const Request *request)
+Reply get_newest_detections(const Request *request)
 {
     const Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -62,7 +58,7 @@ static Reply get_newest_detections(const Request *request)
     return reply_ok(frame_to_json(&newest->stamp, newest->detections, newest->count));
 }
 
-static Reply get_updates(const Request *request)
+Reply get_updates(const Request *request)
 {
     const Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -90,28 +86,28 @@ static Reply steer(const Request *request, Chore chore, bool paused)
                    .body = camera_to_json(&status)};
 }
 
-static Reply post_pause(const Request *request)
+Reply post_pause(const Request *request)
 {
     return steer(request, CHORE_UPDATE, true);
 }
 
-static Reply post_resume(const Request *request)
+Reply post_resume(const Request *request)
 {
     return steer(request, CHORE_UPDATE, false);
 }
 
 /* It pauses too, or the next update would undo it. */
-static Reply post_rollback(const Request *request)
+Reply post_rollback(const Request *request)
 {
     return steer(request, CHORE_ROLL_BACK, true);
 }
 
-static Reply post_reset(const Request *request)
+Reply post_reset(const Request *request)
 {
     return steer(request, CHORE_RESET, false);
 }
 
-static Reply get_export(const Request *request)
+Reply get_export(const Request *request)
 {
     Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -119,7 +115,7 @@ static Reply get_export(const Request *request)
     return export_camera(request, fleet_of(request), camera);
 }
 
-static Reply get_corrections(const Request *request)
+Reply get_corrections(const Request *request)
 {
     const Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -131,7 +127,7 @@ static Reply get_corrections(const Request *request)
     return reply_ok(json_pack("{ss so}", "camera", camera_name(camera), "corrections", list));
 }
 
-static Reply post_correction(const Request *request)
+Reply post_correction(const Request *request)
 {
     Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -143,7 +139,7 @@ static Reply post_correction(const Request *request)
     return amendment_add(request, fleet_of(request), camera, wish);
 }
 
-static Reply delete_correction(const Request *request)
+Reply delete_correction(const Request *request)
 {
     Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -154,21 +150,3 @@ static Reply delete_correction(const Request *request)
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "id: %s", error.message);
     return amendment_remove(request, fleet_of(request), camera, id);
 }
-
-const Route CAMERA_ROUTES[] = {
-    {"GET", "/api/v1/cameras", get_cameras, .needs = ACCESS_READ},
-    {"PATCH", "/api/v1/cameras/{name}", patch_camera, .needs = ACCESS_FULL},
-    {"GET", "/api/v1/cameras/{name}/zones", get_zones, .needs = ACCESS_READ},
-    {"PUT", "/api/v1/cameras/{name}/zones", put_zones, .needs = ACCESS_FULL},
-    {"GET", "/api/v1/cameras/{name}/detections", get_newest_detections, .needs = ACCESS_READ},
-    {"GET", "/api/v1/cameras/{name}/learner", get_updates, .needs = ACCESS_READ},
-    {"POST", "/api/v1/cameras/{name}/learner/pause", post_pause, .needs = ACCESS_FULL},
-    {"POST", "/api/v1/cameras/{name}/learner/resume", post_resume, .needs = ACCESS_FULL},
-    {"POST", "/api/v1/cameras/{name}/learner/rollback", post_rollback, .needs = ACCESS_FULL},
-    {"POST", "/api/v1/cameras/{name}/learner/reset", post_reset, .needs = ACCESS_FULL},
-    {"GET", "/api/v1/cameras/{name}/learner/export", get_export, .needs = ACCESS_READ},
-    {"GET", "/api/v1/cameras/{name}/corrections", get_corrections, .needs = ACCESS_READ},
-    {"POST", "/api/v1/cameras/{name}/corrections", post_correction, .needs = ACCESS_FULL},
-    {"DELETE", "/api/v1/cameras/{name}/corrections/{id}", delete_correction, .needs = ACCESS_FULL},
-    {0},
-};

@@ -1,13 +1,11 @@
-/* DeepStack's detection route, through which recorders use egret as their detector. */
+#include "daemon/api/deepstack_routes.h"
+
 #include <math.h>
 
 #include "config/number.h"
-#include "daemon/api/routes.h"
+#include "daemon/api/handler.h"
 
-enum {
-    MAX_BODY = 8 << 20,
-    MAX_PREDICTIONS = 20, /* all that Frigate has room for */
-};
+enum { MAX_PREDICTIONS = 20 }; /* all that Frigate has room for */
 
 /* Recorders apply their own threshold, and Frigate reads nothing below this. */
 static const double DEFAULT_MIN_CONFIDENCE = 0.4;
@@ -17,7 +15,7 @@ typedef struct {
     double min_confidence;
 } Order;
 
-static json_t *reword(const json_t *failure)
+json_t *deepstack_reword(const json_t *failure)
 {
     return json_pack("{sb sO s[]}", "success", false, "error",
                      json_object_get(json_object_get(failure, "error"), "message"), "predictions");
@@ -64,7 +62,7 @@ static void answer(void *data, const Inspection *inspection)
     g_free(order);
 }
 
-static Reply post_detection(const Request *request)
+Reply post_detection(const Request *request)
 {
     const GString *image = form_field(request->form, "image");
     if (!image)
@@ -85,9 +83,3 @@ static Reply post_detection(const Request *request)
     return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "overloaded",
                        "%d pictures are waiting already; try again", INSPECTOR_MAX_WAITING);
 }
-
-const Route DEEPSTACK_ROUTES[] = {
-    {"POST", "/v1/vision/detection", post_detection, .needs = ACCESS_READ, .max_body = MAX_BODY,
-     .token_field = "api_key", .reword = reword},
-    {0},
-};

@@ -1,8 +1,8 @@
 #include "daemon/api/deletion.h"
 
+#include "daemon/api/handler.h"
 #include "daemon/api/inquiry.h"
 #include "daemon/api/parameter.h"
-#include "daemon/api/routes.h"
 #include "daemon/store/erase.h"
 
 typedef struct {

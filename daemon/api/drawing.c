@@ -1,6 +1,6 @@
 #include "daemon/api/drawing.h"
 
-#include "daemon/api/routes.h"
+#include "daemon/api/handler.h"
 
 typedef struct {
     Camera *camera; /* the fleet drains the clerk before any camera leaves */

@@ -1,10 +1,8 @@
-/* Stored events and detections, which docs/events.md describes. */
-#include "daemon/api/deletion.h"
-#include "daemon/api/feedback.h"
+#include "daemon/api/event_routes.h"
+
+#include "daemon/api/handler.h"
 #include "daemon/api/inquiry.h"
 #include "daemon/api/parameter.h"
-#include "daemon/api/routes.h"
-#include "daemon/api/spreadsheet.h"
 
 enum {
     DEFAULT_PAGE = 100,
@@ -111,46 +109,32 @@ static Reply search(const Request *request, Reply (*answer)(Database *, Inquiry 
     return inquiry_send(request, (Inquiry){answer, filter, .limit = (int)limit});
 }
 
-static Reply get_events(const Request *request)
+Reply get_events(const Request *request)
 {
     return search(request, list_events);
 }
 
-static Reply get_detections(const Request *request)
+Reply get_detections(const Request *request)
 {
     return search(request, list_detections);
 }
 
-static Reply get_counts(const Request *request)
+Reply get_counts(const Request *request)
 {
     return search(request, count_events);
 }
 
-static Reply get_event(const Request *request)
+Reply get_event(const Request *request)
 {
     return inquiry_send(request, (Inquiry){.answer = show_event});
 }
 
-static Reply get_snapshot(const Request *request)
+Reply get_snapshot(const Request *request)
 {
     return inquiry_send(request, (Inquiry){.answer = show_snapshot});
 }
 
-static Reply get_thumbnail(const Request *request)
+Reply get_thumbnail(const Request *request)
 {
     return inquiry_send(request, (Inquiry){.answer = show_thumbnail});
 }
-
-const Route EVENT_ROUTES[] = {
-    {"GET", "/api/v1/detections", get_detections, .needs = ACCESS_READ},
-    {"GET", "/api/v1/events", get_events, .needs = ACCESS_READ},
-    {"DELETE", "/api/v1/events", deletion_request, .needs = ACCESS_FULL},
-    {"GET", "/api/v1/events.csv", spreadsheet_get, .needs = ACCESS_READ},
-    {"GET", "/api/v1/events/counts", get_counts, .needs = ACCESS_READ}, /* before {id} */
-    {"GET", "/api/v1/events/{id}", get_event, .needs = ACCESS_READ},
-    {"DELETE", "/api/v1/events/{id}", deletion_request, .needs = ACCESS_FULL},
-    {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ},
-    {"GET", "/api/v1/events/{id}/thumbnail.jpg", get_thumbnail, .needs = ACCESS_READ},
-    {"POST", "/api/v1/events/{id}/feedback", feedback_post, .needs = ACCESS_FULL},
-    {0},
-};

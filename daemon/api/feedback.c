@@ -1,8 +1,8 @@
 #include "daemon/api/feedback.h"
 
 #include "daemon/api/amendment.h"
+#include "daemon/api/handler.h"
 #include "daemon/api/inquiry.h"
-#include "daemon/api/routes.h"
 #include "daemon/store/record.h"
 
 typedef struct {

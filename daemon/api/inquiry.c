@@ -1,6 +1,6 @@
 #include "daemon/api/inquiry.h"
 
-#include "daemon/api/routes.h"
+#include "daemon/api/handler.h"
 
 static bool work(Database *database, void *data)
 {

@@ -1,6 +1,8 @@
+#include "daemon/api/live_routes.h"
+
 #include "config/number.h"
+#include "daemon/api/handler.h"
 #include "daemon/api/mjpeg.h"
-#include "daemon/api/routes.h"
 
 static const int64_t PATIENCE = 2 * G_TIME_SPAN_SECOND;
 static const double SLOWEST_FPS = 0.01, FASTEST_FPS = 1000;
@@ -50,7 +52,7 @@ static void answer_glance(void *data, const Print *print)
     g_free(glance);
 }
 
-static Reply get_picture(const Request *request)
+Reply get_picture(const Request *request)
 {
     const Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -79,7 +81,7 @@ static bool read_fps(const Request *request, double *fps, Error *error)
            error_prefix(error, "fps");
 }
 
-static Reply get_mjpeg(const Request *request)
+Reply get_mjpeg(const Request *request)
 {
     const Camera *camera = fleet_find(fleet_of(request), request->name);
     if (!camera)
@@ -94,7 +96,7 @@ static Reply get_mjpeg(const Request *request)
     return mjpeg_stream(request, services_of(request)->gallery, viewer, fps);
 }
 
-static Reply get_news(const Request *request)
+Reply get_news(const Request *request)
 {
     const char *camera = request_parameter(request, "camera");
     if (camera && !fleet_find(fleet_of(request), camera))
@@ -105,10 +107,3 @@ static Reply get_news(const Request *request)
         return bad_request(&error);
     return newsfeed_subscribe(services_of(request)->newsfeed, request, camera, frames);
 }
-
-const Route LIVE_ROUTES[] = {
-    {"GET", "/api/v1/stream", get_news, .needs = ACCESS_READ},
-    {"GET", "/api/v1/cameras/{name}/picture.jpg", get_picture, .needs = ACCESS_READ},
-    {"GET", "/api/v1/cameras/{name}/stream.mjpeg", get_mjpeg, .needs = ACCESS_READ},
-    {0},
-};

@@ -1,6 +1,6 @@
 #include "daemon/api/newsfeed.h"
 
-#include "daemon/api/routes.h"
+#include "daemon/api/handler.h"
 
 enum { HEARTBEAT_MILLISECONDS = 5000 };
 

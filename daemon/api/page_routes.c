@@ -1,6 +1,6 @@
-/* The web page's files. They hold no secret, so they need no token. Like every answer they may not
- * be stored, so a browser never mixes the files of two versions. */
-#include "daemon/api/routes.h"
+#include "daemon/api/page_routes.h"
+
+#include "daemon/api/handler.h"
 #include "daemon/assets.h"
 
 /* Only the daemon's own files and routes: nothing inline, no markup made from strings, and no
@@ -36,18 +36,12 @@ static Reply reply_file(const char *name, const char *type)
                              POLICY);
 }
 
-static Reply get_index(G_GNUC_UNUSED const Request *request)
+Reply get_page(G_GNUC_UNUSED const Request *request)
 {
     return reply_file("index.html", "text/html; charset=utf-8");
 }
 
-static Reply get_part(const Request *request)
+Reply get_page_file(const Request *request)
 {
     return reply_file(request->name, type_of(request->name));
 }
-
-const Route PAGE_ROUTES[] = {
-    {"GET", "/", get_index, .needs = ACCESS_NONE},
-    {"GET", "/page/{name}", get_part, .needs = ACCESS_NONE},
-    {0},
-};

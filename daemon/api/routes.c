@@ -1,41 +1,60 @@
 #include "daemon/api/routes.h"
 
-const Route *const API_ROUTES[] = {SERVICE_ROUTES, CAMERA_ROUTES,    EVENT_ROUTES, SESSION_ROUTES,
-                                   LIVE_ROUTES,    DEEPSTACK_ROUTES, PAGE_ROUTES,  NULL};
+#include "daemon/api/camera_routes.h"
+#include "daemon/api/deepstack_routes.h"
+#include "daemon/api/deletion.h"
+#include "daemon/api/event_routes.h"
+#include "daemon/api/feedback.h"
+#include "daemon/api/live_routes.h"
+#include "daemon/api/page_routes.h"
+#include "daemon/api/service_routes.h"
+#include "daemon/api/session_routes.h"
+#include "daemon/api/spreadsheet.h"
 
-Fleet *fleet_of(const Request *request)
-{
-    return daemon_fleet(request->context);
-}
+const Route API_ROUTES[] = {
+    {"GET", "/", get_page, .needs = ACCESS_NONE},
+    {"GET", "/page/{name}", get_page_file, .needs = ACCESS_NONE},
 
-const Services *services_of(const Request *request)
-{
-    return api_services(daemon_api(request->context));
-}
+    {"GET", "/healthz", get_health, .needs = ACCESS_NONE},
+    {"GET", "/metrics", get_metrics, .needs = ACCESS_READ},
+    {"GET", "/api/v1/openapi.json", get_description, .needs = ACCESS_READ},
+    {"POST", "/api/v1/reload", post_reload, .needs = ACCESS_FULL},
 
-json_t *fleet_to_json(const Fleet *fleet)
-{
-    json_t *list = json_array();
-    const Camera *camera;
-    for (int i = 0; (camera = fleet_camera(fleet, i)); i++) {
-        CameraStatus status = camera_status(camera);
-        json_array_append_new(list, camera_to_json(&status));
-    }
-    return json_pack("{so}", "cameras", list);
-}
+    {"POST", "/api/v1/login", post_login, .needs = ACCESS_NONE},
+    {"POST", "/api/v1/logout", post_logout, .needs = ACCESS_NONE},
+    {"GET", "/api/v1/session", get_session, .needs = ACCESS_READ},
 
-Reply no_such_camera(const Request *request)
-{
-    return reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no camera %s", request->name);
-}
+    {"GET", "/api/v1/cameras", get_cameras, .needs = ACCESS_READ},
+    {"PATCH", "/api/v1/cameras/{name}", patch_camera, .needs = ACCESS_FULL},
+    {"GET", "/api/v1/cameras/{name}/zones", get_zones, .needs = ACCESS_READ},
+    {"PUT", "/api/v1/cameras/{name}/zones", put_zones, .needs = ACCESS_FULL},
+    {"GET", "/api/v1/cameras/{name}/detections", get_newest_detections, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}/learner", get_updates, .needs = ACCESS_READ},
+    {"POST", "/api/v1/cameras/{name}/learner/pause", post_pause, .needs = ACCESS_FULL},
+    {"POST", "/api/v1/cameras/{name}/learner/resume", post_resume, .needs = ACCESS_FULL},
+    {"POST", "/api/v1/cameras/{name}/learner/rollback", post_rollback, .needs = ACCESS_FULL},
+    {"POST", "/api/v1/cameras/{name}/learner/reset", post_reset, .needs = ACCESS_FULL},
+    {"GET", "/api/v1/cameras/{name}/learner/export", get_export, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}/corrections", get_corrections, .needs = ACCESS_READ},
+    {"POST", "/api/v1/cameras/{name}/corrections", post_correction, .needs = ACCESS_FULL},
+    {"DELETE", "/api/v1/cameras/{name}/corrections/{id}", delete_correction, .needs = ACCESS_FULL},
 
-Reply not_stored(const Error *error)
-{
-    return reply_error(MHD_HTTP_INTERNAL_SERVER_ERROR, "not_stored", "nothing has changed: %s",
-                       error->message);
-}
+    {"GET", "/api/v1/stream", get_news, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}/picture.jpg", get_picture, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}/stream.mjpeg", get_mjpeg, .needs = ACCESS_READ},
 
-Reply bad_request(const Error *error)
-{
-    return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "%s", error->message);
-}
+    {"GET", "/api/v1/detections", get_detections, .needs = ACCESS_READ},
+    {"GET", "/api/v1/events", get_events, .needs = ACCESS_READ},
+    {"DELETE", "/api/v1/events", deletion_request, .needs = ACCESS_FULL},
+    {"GET", "/api/v1/events.csv", spreadsheet_get, .needs = ACCESS_READ},
+    {"GET", "/api/v1/events/counts", get_counts, .needs = ACCESS_READ}, /* before {id} */
+    {"GET", "/api/v1/events/{id}", get_event, .needs = ACCESS_READ},
+    {"DELETE", "/api/v1/events/{id}", deletion_request, .needs = ACCESS_FULL},
+    {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ},
+    {"GET", "/api/v1/events/{id}/thumbnail.jpg", get_thumbnail, .needs = ACCESS_READ},
+    {"POST", "/api/v1/events/{id}/feedback", feedback_post, .needs = ACCESS_FULL},
+
+    {"POST", "/v1/vision/detection", post_detection, .needs = ACCESS_READ,
+     .max_body = DEEPSTACK_MAX_BODY, .token_field = "api_key", .reword = deepstack_reword},
+    {0},
+};

@@ -1,7 +1,9 @@
-#include "daemon/api/routes.h"
+#include "daemon/api/service_routes.h"
+
+#include "daemon/api/handler.h"
 #include "daemon/assets.h"
 
-static Reply get_health(const Request *request)
+Reply get_health(const Request *request)
 {
     if (!fleet_is_healthy(fleet_of(request)))
         return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "stuck",
@@ -11,17 +13,17 @@ static Reply get_health(const Request *request)
     return reply_ok(json_pack("{ss ss}", "status", "ok", "storage", stores ? "ok" : "failing"));
 }
 
-static Reply get_metrics(const Request *request)
+Reply get_metrics(const Request *request)
 {
     return reply_bytes(METRICS_TYPE, metrics_report(services_of(request)->metrics));
 }
 
-static Reply get_description(const Request *request G_GNUC_UNUSED)
+Reply get_description(const Request *request G_GNUC_UNUSED)
 {
     return reply_bytes("application/json", asset_find("openapi.json"));
 }
 
-static Reply post_reload(const Request *request)
+Reply post_reload(const Request *request)
 {
     ReloadSummary summary;
     Error error;
@@ -29,11 +31,3 @@ static Reply post_reload(const Request *request)
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_configuration", "%s", error.message);
     return reply_ok(reload_to_json(&summary));
 }
-
-const Route SERVICE_ROUTES[] = {
-    {"GET", "/healthz", get_health, .needs = ACCESS_NONE},
-    {"GET", "/metrics", get_metrics, .needs = ACCESS_READ},
-    {"GET", "/api/v1/openapi.json", get_description, .needs = ACCESS_READ},
-    {"POST", "/api/v1/reload", post_reload, .needs = ACCESS_FULL},
-    {0},
-};

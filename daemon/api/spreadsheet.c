@@ -1,8 +1,8 @@
 #include "daemon/api/spreadsheet.h"
 
+#include "daemon/api/handler.h"
 #include "daemon/api/inquiry.h"
 #include "daemon/api/parameter.h"
-#include "daemon/api/routes.h"
 
 enum { ROWS_PER_PAGE = 1000 };
 

@@ -7,7 +7,7 @@
 
 /* What all of a server's exchanges have in common. */
 typedef struct {
-    const Route *const *routes;
+    const Route *routes;
     void *context;
     Keyring keyring;
     uv_idle_t *nudge; /* started, it runs libmicrohttpd */

@@ -26,19 +26,17 @@ static bool match_path(const char *pattern, char *const *segments, Request *requ
     return false;
 }
 
-const Route *route_find(const Route *const *tables, const char *method, char *const *segments,
+const Route *route_find(const Route *routes, const char *method, char *const *segments,
                         Request *request, GString *allow)
 {
     if (g_str_equal(method, MHD_HTTP_METHOD_HEAD))
         method = MHD_HTTP_METHOD_GET;
-    for (; *tables; tables++) {
-        for (const Route *route = *tables; route->path; route++) {
-            if (!match_path(route->path, segments, request))
-                continue;
-            if (g_str_equal(route->method, method))
-                return route;
-            g_string_append_printf(allow, "%s%s", allow->len ? ", " : "", route->method);
-        }
+    for (const Route *route = routes; route->path; route++) {
+        if (!match_path(route->path, segments, request))
+            continue;
+        if (g_str_equal(route->method, method))
+            return route;
+        g_string_append_printf(allow, "%s%s", allow->len ? ", " : "", route->method);
     }
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* Tables of routes, and finding a request's. */
+/* A table of routes, and finding a request's. */
 #pragma once
 
 #include "daemon/http/request.h"
@@ -17,8 +17,8 @@ typedef struct {
     json_t *(*reword)(const json_t *failure); /* makes the body of an error from the usual one */
 } Route;
 
-/* The tables end with NULL, as each does with a route that has no path. Points the request at the
+/* The table ends with a route that has no path. Points the request at the
  * `segments` that stood for {name} and {id}. Without a match, `allow` has the methods of the
  * routes that differ in nothing else. */
-const Route *route_find(const Route *const *tables, const char *method, char *const *segments,
+const Route *route_find(const Route *routes, const char *method, char *const *segments,
                         Request *request, GString *allow);

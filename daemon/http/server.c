@@ -173,8 +173,8 @@ static struct MHD_Daemon *start_mhd(HttpServer *server, int fd, const Tls *tls)
     // clang-format on
 }
 
-HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls,
-                       const Route *const *routes, void *context, Error *error)
+HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls, const Route *routes,
+                       void *context, Error *error)
 {
     int fd = listen_on(endpoint, error);
     if (fd < 0)

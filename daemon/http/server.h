@@ -1,4 +1,4 @@
-/* An HTTP server that answers from tables of routes. libmicrohttpd runs inside the libuv loop, so
+/* An HTTP server that answers from a table of routes. libmicrohttpd runs inside the libuv loop, so
  * handlers may touch all that the loop owns, and must not block. */
 #pragma once
 
@@ -11,10 +11,10 @@
 
 typedef struct HttpServer HttpServer;
 
-/* Listens at once, and sets the endpoint's port if it was 0. Borrows `tls` and the tables, which
- * are as route_find takes them. Until there is a token, only routes that need none answer. */
-HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls,
-                       const Route *const *routes, void *context, Error *error);
+/* Listens at once, and sets the endpoint's port if it was 0. Borrows `tls` and the table, which
+ * is as route_find takes it. Until there is a token, only routes that need none answer. */
+HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls, const Route *routes,
+                       void *context, Error *error);
 
 /* Copies them, and cuts off the streams that they do not admit. `read_token` may be NULL. May be
  * called from a handler. */

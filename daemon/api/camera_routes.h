@@ -1,0 +1,19 @@
+/* A camera: its settings, zones, learning and corrections. */
+#pragma once
+
+#include "daemon/http/request.h"
+
+Reply get_cameras(const Request *request);
+Reply patch_camera(const Request *request);
+Reply get_zones(const Request *request);
+Reply put_zones(const Request *request);
+Reply get_newest_detections(const Request *request);
+Reply get_updates(const Request *request);
+Reply post_pause(const Request *request);
+Reply post_resume(const Request *request);
+Reply post_rollback(const Request *request);
+Reply post_reset(const Request *request);
+Reply get_export(const Request *request);
+Reply get_corrections(const Request *request);
+Reply post_correction(const Request *request);
+Reply delete_correction(const Request *request);
