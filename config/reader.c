@@ -49,7 +49,11 @@ static bool on_section(void *data, const char *kind, const char *name, int line,
                      : open_section(data, kind, NULL, line, error);
     if (!*name)
         return error_set(error, "a %s needs a name, as in [%s porch]", kind, kind);
-    return name_check(kind, name, error) && open_section(data, kind, name, line, error);
+    if (!name_check(kind, name, error))
+        return false;
+    /* An accent may be typed with its letter or after it, and looks the same. */
+    g_autofree char *composed = g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
+    return open_section(data, kind, composed, line, error);
 }
 
 static bool refuse_key(const char *section, const char *key, Error *error)

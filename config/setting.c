@@ -60,15 +60,15 @@ const Setting SETTINGS[] = {
     {CAMERA(loop), .type = SETTING_SWITCH},
     {CAMERA(threshold), .type = SETTING_REAL, .max = 1, .live = true},
     {CAMERA(update_interval), .type = SETTING_INTEGER, .max = LONGEST_INTERVAL, .live = true},
-    {ZONE("zone", camera, camera), .type = SETTING_TEXT},
+    {ZONE("zone", camera, camera), .type = SETTING_NAMES},
     {ZONE("zone", points, zone.outline), .type = SETTING_POLYGON},
     {ZONE("zone", dwell, zone.dwell), .type = SETTING_REAL, .max = ZONE_LONGEST_DWELL},
-    {ZONE("mask", camera, camera), .type = SETTING_TEXT},
+    {ZONE("mask", camera, camera), .type = SETTING_NAMES},
     {ZONE("mask", points, zone.outline), .type = SETTING_POLYGON},
     {WEBHOOK(url, url), .type = SETTING_TEXT},
     {WEBHOOK(header, header), .type = SETTING_TEXT},
-    {WEBHOOK(camera, cameras), .type = SETTING_TEXT},
-    {WEBHOOK(zone, zones), .type = SETTING_TEXT},
+    {WEBHOOK(camera, cameras), .type = SETTING_NAMES},
+    {WEBHOOK(zone, zones), .type = SETTING_NAMES},
     {WEBHOOK(send, changes), .type = SETTING_CHOICES, .choices = EVENT_CHANGE_NAMES},
     {WEBHOOK(retries, retries), .type = SETTING_INTEGER, .max = MOST_RETRIES},
 };
@@ -170,6 +170,8 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
     switch (setting->type) {
     case SETTING_TEXT:
         return replace_string(field, g_strdup(value));
+    case SETTING_NAMES:
+        return replace_string(field, g_utf8_normalize(value, -1, G_NORMALIZE_NFC));
     case SETTING_PATH:
         return replace_string(field, g_canonicalize_filename(value, folder));
     case SETTING_SOURCE:

@@ -105,6 +105,14 @@ Test(config, numbers_bare_sources)
     cr_expect_str_eq(config_find_camera(config, "cam2")->source, "rtsp://cam/");
 }
 
+Test(config, finds_a_name_however_its_accent_was_typed)
+{
+    const CameraConfig *camera =
+        read_cameras("[camera cafe\u0301]\nsource = x\n"
+                     "[webhook a]\nurl = http://h\ncamera = caf\u00E9, cafe\u0301\n");
+    cr_expect_str_eq(camera->name, "caf\u00E9");
+}
+
 Test(config, takes_a_broker_in_the_usual_forms)
 {
     const struct {
