@@ -73,7 +73,7 @@ typedef struct {
     WebhookConfig *webhooks;
     int webhook_count;
 
-    GPtrArray *sections; /* of ConfigSection, in the order of the file */
+    GPtrArray *sections; /* of ConfigSection, in the order of the file; NULL if it was not read */
 } Config;
 
 /* `path` may be NULL. `sources`, ended by NULL, become cam1, cam2 and so on. Each camera starts as

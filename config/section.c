@@ -48,7 +48,7 @@ ConfigSection *section_add(Config *config, const char *kind, const char *name, i
 
 ConfigSection *section_find(const Config *config, const char *kind, const char *name)
 {
-    for (guint i = 0; i < config->sections->len; i++) {
+    for (guint i = 0; config->sections && i < config->sections->len; i++) {
         ConfigSection *section = config->sections->pdata[i];
         if (g_str_equal(section->kind, kind) && g_strcmp0(section->name, name) == 0)
             return section;
