@@ -12,12 +12,11 @@ enum {
 };
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-static const char NO_BREAK_SPACE[] = "\xC2\xA0"; /* comes with text pasted from a web page */
 static const char BLANKS[] = " \t";
 
 typedef struct {
     char *key, *value;
-} Entry;
+} Pair;
 
 static bool starts_comment(char c)
 {
@@ -31,15 +30,22 @@ static bool is_blank_or_comment(const char *text)
 }
 
 /* A comment needs a blank before it, so that URLs and most passwords need no quotes. */
-static char *cut_comment(char *text)
+static char *find_comment(char *text)
 {
-    for (char *c = text; *c; c++) {
-        if (starts_comment(*c) && (c == text || strchr(BLANKS, c[-1]))) {
-            *c = '\0';
-            break;
-        }
-    }
-    return g_strchomp(text);
+    char *c = text;
+    while (*c && !(starts_comment(*c) && (c == text || g_ascii_isspace(c[-1]))))
+        c++;
+    return c;
+}
+
+/* Web pages and word processors put these in, and the eye takes them for the plain ones. */
+static bool check_typography(const char *text, Error *error)
+{
+    if (g_regex_match_simple("\u00A0|\u202F|\u200B|\u2060|\uFEFF", text, G_REGEX_RAW, 0))
+        return error_set(error, "the line has a no-break space or an invisible one; type it again");
+    if (g_regex_match_simple("^(“|”|„|‘|’)", text, G_REGEX_RAW, 0))
+        return error_set(error, "the line has curly quotes; use straight ones");
+    return true;
 }
 
 /* Cuts in place. The closing quote is the first with nothing but a comment after it, so nothing
@@ -68,17 +74,36 @@ static bool visit_section(char *text, int line, const IniVisitor *visitor, Error
     char *title = g_strstrip(text + 1);
     size_t kind_length = strcspn(title, BLANKS);
     g_autofree char *kind = g_ascii_strdown(title, (gssize)kind_length);
-    const char *name = unquote(g_strchug(title + kind_length));
+    char *written = g_strchug(title + kind_length);
+    const char *name = unquote(written);
     if (!name)
         return error_set(error, "the name's quote is not closed");
-    return visitor->section(visitor->data, kind, name, line, error);
+    return check_typography(kind, error) && (name != written || check_typography(name, error)) &&
+           visitor->section(visitor->data, kind, name, line, error);
 }
 
-static int keep_entry(void *data, const char *section G_GNUC_UNUSED, const char *key,
-                      const char *value)
+static int keep_pair(void *data, const char *section G_GNUC_UNUSED, const char *key,
+                     const char *value)
 {
-    *(Entry *)data = (Entry){g_ascii_strdown(key, -1), g_strdup(value)};
+    *(Pair *)data = (Pair){g_ascii_strdown(key, -1), g_strdup(value)};
     return true;
+}
+
+/* Cuts in place. Between quotes, anything is meant as it stands. */
+static bool read_value(char *written, IniEntry *entry, Error *error)
+{
+    entry->value = unquote(written);
+    if (!entry->value)
+        return error_set(error, "the quote is not closed");
+    if (entry->value == written) {
+        char *comment = find_comment(written);
+        entry->maybe_cut = *comment && !g_ascii_isspace(comment[1]);
+        *comment = '\0';
+        if (!check_typography(g_strchomp(written), error))
+            return false;
+    }
+    return g_utf8_validate(entry->value, -1, NULL) ||
+           error_set(error, "the value is not UTF-8; save the file as UTF-8");
 }
 
 /* inih sees one line at a time, so it never takes an indented key for more of the value above. */
@@ -86,24 +111,21 @@ static bool visit_entry(const char *text, int line, const IniVisitor *visitor, E
 {
     ini_max_line = MAX_LINE_BYTES + sizeof "\r\n";
     ini_allow_inline_comments = false; /* it would find them inside quotes */
-    Entry entry = {0};
-    ini_parse_string(text, keep_entry, &entry);
-    g_autofree char *key = entry.key;
-    g_autofree char *written = entry.value;
-    if (!key || !*key)
-        return error_set(error, "expected key = value, a [section] or a comment");
+    Pair pair = {0};
+    ini_parse_string(text, keep_pair, &pair);
+    g_autofree char *key = pair.key;
+    g_autofree char *written = pair.value;
+    if (key && !check_typography(key, error))
+        return false;
+    /* After a forgotten =, what follows a blank in the key may be part of a password. */
+    if (!key || !*key || strpbrk(key, BLANKS))
+        return error_set(error, "expected key = value with no blank in the key, a [section] or a "
+                                "comment");
 
-    const char *value = unquote(written);
-    if (!value)
-        return error_set(error, "%s: the quote is not closed", key);
-    bool quoted = value != written;
-    if (!quoted)
-        value = cut_comment(written);
-    if (strstr(key, NO_BREAK_SPACE) || (!quoted && strstr(value, NO_BREAK_SPACE)))
-        return error_set(error, "%s: the line has a no-break space; type it again", key);
-    if (!g_utf8_validate(value, -1, NULL))
-        return error_set(error, "%s: the value is not UTF-8; save the file as UTF-8", key);
-    return visitor->entry(visitor->data, key, value, line, error);
+    IniEntry entry = {.key = key, .line = line};
+    if (!read_value(written, &entry, error))
+        return error_prefix(error, "%s", key);
+    return visitor->entry(visitor->data, &entry, error);
 }
 
 static bool visit_line(char *text, int line, const IniVisitor *visitor, Error *error)

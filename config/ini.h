@@ -4,12 +4,18 @@
 
 #include "detector/error.h"
 
+typedef struct {
+    const char *key;   /* in lower case */
+    const char *value; /* UTF-8, without its quotes or comment */
+    int line;
+    bool maybe_cut; /* what was taken for its comment could be more of it, as in "Gate #2" */
+} IniEntry;
+
 /* Strings last for the call. Lines count from 1. */
 typedef struct {
     /* For [kind] or [kind name]. The kind is in lower case; the name may be empty. */
     bool (*section)(void *data, const char *kind, const char *name, int line, Error *error);
-    /* The key is in lower case; the value is UTF-8, without its quotes or comment. */
-    bool (*entry)(void *data, const char *key, const char *value, int line, Error *error);
+    bool (*entry)(void *data, const IniEntry *entry, Error *error);
     void *data;
 } IniVisitor;
 

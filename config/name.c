@@ -21,7 +21,11 @@ bool name_check(const char *kind, const char *name, Error *error)
 
 char **name_list_split(const char *list)
 {
-    return g_regex_split_simple("\\s*,\\s*", list, 0, 0);
+    char **names = g_regex_split_simple("\\s*,[\\s,]*", list, 0, 0);
+    guint count = g_strv_length(names);
+    if (count > 1 && !*names[count - 1])
+        g_clear_pointer(&names[count - 1], g_free); /* after a last comma */
+    return names;
 }
 
 bool name_list_has(const char *list, const char *name)

@@ -28,13 +28,18 @@ static bool set(Reader *reader, const Setting *setting, const char *value, Error
                          section_holder(reader->config, reader->section), error);
 }
 
+static void append_heading(GString *text, const Setting *setting)
+{
+    g_string_append_printf(text, "%s[%s%s]", text->len ? ", " : "", setting->section,
+                           setting->holder == HELD_BY_CONFIG ? "" : " NAME");
+}
+
 static bool refuse_section(const char *kind, Error *error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
     for (int i = 0; i < SETTING_COUNT; i++) {
         if (i == 0 || !g_str_equal(SETTINGS[i].section, SETTINGS[i - 1].section))
-            g_string_append_printf(known, "%s[%s%s]", i ? ", " : "", SETTINGS[i].section,
-                                   SETTINGS[i].holder == HELD_BY_CONFIG ? "" : " NAME");
+            append_heading(known, &SETTINGS[i]);
     }
     return error_set(error, "unknown section [%s]; use %s", kind, known->str);
 }
@@ -56,19 +61,27 @@ static bool on_section(void *data, const char *kind, const char *name, int line,
     return open_section(data, kind, composed, line, error);
 }
 
+/* A key of another section mostly means that its heading is still commented out. */
 static bool refuse_key(const char *section, const char *key, Error *error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
+    g_autoptr(GString) homes = g_string_new(NULL);
     for (int i = 0; i < SETTING_COUNT; i++) {
+        if (g_str_equal(SETTINGS[i].key, key))
+            append_heading(homes, &SETTINGS[i]);
         if (g_str_equal(SETTINGS[i].section, section))
             g_string_append_printf(known, "%s%s", known->len ? ", " : "", SETTINGS[i].key);
     }
+    if (homes->len)
+        return error_set(error, "%s: it is under [%s], but is a key of %s", key, section,
+                         homes->str);
     return error_set(error, "%s: unknown key; [%s] takes %s", key, section, known->str);
 }
 
-static bool on_entry(void *data, const char *key, const char *value, int line, Error *error)
+static bool on_entry(void *data, const IniEntry *entry, Error *error)
 {
     Reader *reader = data;
+    const char *key = entry->key;
     if (!reader->section)
         return error_set(error, "%s: put it under a section, such as [camera porch]", key);
     const Setting *setting = setting_find(reader->section->kind, key);
@@ -78,8 +91,13 @@ static bool on_entry(void *data, const char *key, const char *value, int line, E
     int *set_on = &reader->section->lines[setting - SETTINGS];
     if (*set_on)
         return error_set(error, "%s: already set on line %d", key, *set_on);
-    *set_on = line;
-    return set(reader, setting, value, error) || error_prefix(error, "%s", key);
+    *set_on = entry->line;
+    if (entry->maybe_cut && (setting->type == SETTING_SECRET || setting->type == SETTING_NAMES))
+        return error_set(error,
+                         "%s: the ; or # may be part of the value or start a comment; put "
+                         "quotes around the value",
+                         key);
+    return set(reader, setting, entry->value, error) || error_prefix(error, "%s", key);
 }
 
 static bool read_file(Reader *reader, const char *path, Error *error)

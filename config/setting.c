@@ -25,9 +25,9 @@ enum {
 
 const Setting SETTINGS[] = {
     {DAEMON("http", listen, listen), .type = SETTING_ENDPOINT},
-    {DAEMON("http", token, token), .type = SETTING_TEXT},
+    {DAEMON("http", token, token), .type = SETTING_SECRET},
     {DAEMON("http", token_file, token_file), .type = SETTING_PATH},
-    {DAEMON("http", read_token, read_token), .type = SETTING_TEXT},
+    {DAEMON("http", read_token, read_token), .type = SETTING_SECRET},
     {DAEMON("http", read_token_file, read_token_file), .type = SETTING_PATH},
     {DAEMON("http", tls_certificate, tls_certificate), .type = SETTING_PATH},
     {DAEMON("http", tls_key, tls_key), .type = SETTING_PATH},
@@ -42,7 +42,7 @@ const Setting SETTINGS[] = {
     {DAEMON("mqtt", host, mqtt.host), .type = SETTING_TEXT},
     {DAEMON("mqtt", port, mqtt.port), .type = SETTING_INTEGER, .min = 1, .max = UINT16_MAX},
     {DAEMON("mqtt", user, mqtt.user), .type = SETTING_TEXT},
-    {DAEMON("mqtt", password, mqtt.password), .type = SETTING_TEXT},
+    {DAEMON("mqtt", password, mqtt.password), .type = SETTING_SECRET},
     {DAEMON("mqtt", tls, mqtt.tls), .type = SETTING_SWITCH},
     {DAEMON("mqtt", ca_file, mqtt.ca_file), .type = SETTING_PATH},
     {DAEMON("mqtt", prefix, mqtt.prefix), .type = SETTING_TOPIC},
@@ -50,7 +50,7 @@ const Setting SETTINGS[] = {
     {DAEMON("mqtt", discovery_prefix, mqtt.discovery_prefix), .type = SETTING_TOPIC, .live = true},
     {CAMERA(source), .type = SETTING_SOURCE},
     {CAMERA(user), .type = SETTING_TEXT},
-    {CAMERA(password), .type = SETTING_TEXT},
+    {CAMERA(password), .type = SETTING_SECRET},
     {CAMERA(model), .type = SETTING_PATH},
     {CAMERA(method), .type = SETTING_CHOICE, .choices = METHOD_NAMES},
     {CAMERA(committee), .type = SETTING_CHOICE, .choices = SEATING_NAMES},
@@ -66,7 +66,7 @@ const Setting SETTINGS[] = {
     {ZONE("mask", camera, camera), .type = SETTING_NAMES},
     {ZONE("mask", points, zone.outline), .type = SETTING_POLYGON},
     {WEBHOOK(url, url), .type = SETTING_TEXT},
-    {WEBHOOK(header, header), .type = SETTING_TEXT},
+    {WEBHOOK(header, header), .type = SETTING_SECRET},
     {WEBHOOK(camera, cameras), .type = SETTING_NAMES},
     {WEBHOOK(zone, zones), .type = SETTING_NAMES},
     {WEBHOOK(send, changes), .type = SETTING_CHOICES, .choices = EVENT_CHANGE_NAMES},
@@ -87,6 +87,13 @@ static bool replace_string(char **field, char *value)
     g_free(*field);
     *field = value;
     return true;
+}
+
+static bool parse_path(const char *value, const char *folder, char **field, Error *error)
+{
+    if (*value == '~' || *value == '$')
+        return error_set(error, "~ and $ are not expanded; write the whole path");
+    return replace_string(field, g_canonicalize_filename(value, folder));
 }
 
 static bool parse_endpoint(const char *value, char **field, Error *error)
@@ -151,6 +158,8 @@ static bool parse_choices(const Setting *setting, const char *value, int *field,
     g_auto(GStrv) words = g_regex_split_simple("[,\\s]+", value, 0, 0);
     *field = 0;
     for (char **word = words; *word; word++) {
+        if (!**word && word > words)
+            continue; /* after a last comma */
         int index = 0;
         if (!parse_choice(setting, *word, &index, error))
             return false;
@@ -169,15 +178,15 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
     void *field = (char *)holder + setting->offset;
     switch (setting->type) {
     case SETTING_TEXT:
+    case SETTING_SECRET:
         return replace_string(field, g_strdup(value));
     case SETTING_NAMES:
         return replace_string(field, g_utf8_normalize(value, -1, G_NORMALIZE_NFC));
     case SETTING_PATH:
-        return replace_string(field, g_canonicalize_filename(value, folder));
+        return parse_path(value, folder, field, error);
     case SETTING_SOURCE:
-        return replace_string(field, address_is_url(value)
-                                         ? g_strdup(value)
-                                         : g_canonicalize_filename(value, folder));
+        return address_is_url(value) ? replace_string(field, g_strdup(value))
+                                     : parse_path(value, folder, field, error);
     case SETTING_TOPIC:
         return parse_topic(value, field, error);
     case SETTING_ENDPOINT:

@@ -7,6 +7,7 @@
 
 typedef enum {
     SETTING_TEXT,     /* char *, as are all up to SETTING_ENDPOINT */
+    SETTING_SECRET,   /* char *, in which a slip would never be seen */
     SETTING_NAMES,    /* char *, composed as the names of sections are */
     SETTING_PATH,     /* char *, made absolute */
     SETTING_SOURCE,   /* char *: a URL, or a path made absolute */

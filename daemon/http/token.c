@@ -6,27 +6,25 @@
 #include <unistd.h>
 
 #include "daemon/storage.h"
+#include "proto/text.h"
 
 enum { RANDOM_BYTES = 24 };
 
 /* Takes the text over. What a client cannot put in a header would lock everyone out. */
 static char *usable(char *token, Error *error)
 {
-    if (g_regex_match_simple("^[ -~]+$", g_strstrip(token), G_REGEX_RAW, 0))
+    if (g_regex_match_simple("^(?![\"'])[ -~]+$", g_strstrip(token), G_REGEX_RAW, 0))
         return token;
     g_free(token);
-    error_set(error, "a token is one line of ASCII, and not empty");
+    error_set(error, "a token is one line of ASCII, without quotes, and not empty");
     return NULL;
 }
 
 static char *read_token(const char *path, Error *error)
 {
-    g_autoptr(GError) fault = NULL;
-    char *text;
-    if (!g_file_get_contents(path, &text, NULL, &fault)) {
-        error_set(error, "%s", fault->message);
+    char *text = text_load(path, error);
+    if (!text)
         return NULL;
-    }
     char *token = usable(text, error);
     if (!token)
         error_prefix(error, "%s", path);

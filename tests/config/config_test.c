@@ -61,10 +61,8 @@ Test(config, reads_a_file_from_windows_like_a_clean_one)
 Test(config, keeps_passwords_whole)
 {
     const char *const cases[][2] = {
-        {"a;b#c=d:e", "a;b#c=d:e"},
-        {"\"a ;b #c\" ; \"note\"", "a ;b #c"},
-        {"'#a'", "#a"},
-        {"\" a\"b \"", " a\"b "},
+        {"a;b#c=d:e", "a;b#c=d:e"}, {"\"a ;b #c\" ; \"note\"", "a ;b #c"}, {"'#a'", "#a"},
+        {"a#b ; note", "a#b"},      {"'“a\u00A0b”' #note", "“a\u00A0b”"},  {"\" a\"b \"", " a\"b "},
         {"it's\\", "it's\\"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -113,6 +111,12 @@ Test(config, finds_a_name_however_its_accent_was_typed)
     cr_expect_str_eq(camera->name, "caf\u00E9");
 }
 
+Test(config, lets_a_list_end_in_a_comma)
+{
+    read_cameras("[camera a]\nsource = x\n[webhook a]\nurl = http://h\ncamera = a,\nsend = end,\n");
+    cr_expect_eq(config->webhooks[0].changes, 1 << EVENT_END);
+}
+
 Test(config, takes_a_broker_in_the_usual_forms)
 {
     const struct {
@@ -147,11 +151,21 @@ Test(config, takes_a_broker_in_the_usual_forms)
 Test(config, names_the_file_line_and_key)
 {
     const char *const cases[][2] = {
-        {"[http]\n\nport = 80", "e.conf:3: port: unknown key; [http] takes listen, token"},
+        {"[http]\n\nport = 80", "e.conf:3: port: it is under [http], but is a key of [mqtt]"},
+        {"[http]\nlsten = 80", "e.conf:2: lsten: unknown key; [http] takes listen, token"},
+        {"[mqtt]\npassword = a #1", "e.conf:2: password: the ; or # may be part of the value"},
+        {"[zone a]\ncamera = Gate #2", "e.conf:2: camera: the ; or # may be part of the value"},
+        {"[mqtt]\npassword = “a”", "e.conf:2: password: the line has curly quotes"},
+        {"[mqtt]\npassword = a\u200B", "e.conf:2: password: the line has a no-break space or an"},
+        {"[mqtt]\npassword a=b", "e.conf:2: expected key = value with no blank in the key"},
+        {"[camera\u00A0a]", "e.conf:1: the line has a no-break space"},
+        {"[storage]\ndir = ~/egret", "e.conf:2: dir: ~ and $ are not expanded"},
+        {"[webhook a]\nsend = ,", "e.conf:2: send: expected new or update or end"},
         {"[http]\nlisten = 8470", "e.conf:2: listen: expected an IP address and a port"},
         {"[http]\nlisten = 127.0.0.1:70000", "e.conf:2: listen:"},
         {"[http]\ntoken = a\ntoken_file = b", "e.conf:3: token_file: give token or token_file"},
-        {"[http]\ntoken = #a", "e.conf:2: token: no value"},
+        {"[http]\ntoken = #a", "e.conf:2: token: the ; or # may be part"},
+        {"[http]\ntoken = ; none", "e.conf:2: token: no value"},
         {"[http]\ntoken = \"a", "e.conf:2: token: the quote is not closed"},
         {"[http]\ntoken = a\n[http]\ntoken = b", "e.conf:4: token: already set on line 2"},
         {"[learner]\nupdate_interval = -1", "e.conf:2: update_interval: expected a whole number"},

@@ -68,6 +68,16 @@ def test_refuses_a_file_that_it_cannot_read(cli, config):
     assert "save it as UTF-8" in cli.error("check", "--config", config)
 
 
+@pytest.mark.parametrize(
+    "saved, complaint",
+    [("word".encode("utf-16-le"), "not UTF-8"), (b'"word" \r\n', "without quotes")],
+)
+def test_never_misreads_a_token_file(cli, config, saved, complaint):
+    config.write_text("[http]\ntoken_file = key")
+    config.with_name("key").write_bytes(saved)
+    assert complaint in cli.error("check", "--config", config)
+
+
 def test_the_example_is_valid_and_shows_the_real_defaults(cli, config):
     assert cli.output("check", "--config", EXAMPLE).startswith("ok: 0 cameras")
 
@@ -81,11 +91,16 @@ def test_the_example_is_valid_and_shows_the_real_defaults(cli, config):
     assert cli.output("check", "--config", config) == with_examples
 
 
-@pytest.mark.parametrize(
-    "section", ["http", "storage", "learner", "mqtt", "camera a", "zone a", "webhook a"]
-)
-def test_every_setting_is_in_the_example_and_the_manual(cli, config, section):
-    config.write_text(f"[{section}]\nunheard_of = 1")
-    for key in cli.error("check", "--config", config).split(" takes ")[1].strip().split(", "):
-        assert f"; {key} = " in EXAMPLE.read_text()
-        assert f"| `{key}` |" in (ROOT / "docs/configuration.md").read_text()
+def test_the_example_and_the_manual_have_just_the_settings_that_there_are(cli, config):
+    def offered(text, words):
+        config.write_text(text)
+        return cli.error("check", "--config", config).split(words)[1].strip().split(", ")
+
+    example = re.split(r"(?m)^(?:; )?(?=\[)", EXAMPLE.read_text())
+    manual = re.split(r"(?m)^#+ ", (ROOT / "docs/configuration.md").read_text())
+    for heading in offered("[unheard_of]", "; use "):
+        keys = sorted(offered(f"{heading}\nunheard_of = 1", " takes "))
+        [shown] = [part for part in example if part.startswith(heading.split()[0])]
+        [described] = [part for part in manual if part.startswith(f"`{heading}`")]
+        assert sorted(re.findall(r"(?m)^; (\w+) = ", shown)) == keys
+        assert sorted(re.findall(r"(?m)^\| `(\w+)` \|", described)) == keys

@@ -37,9 +37,9 @@ Test(token, is_made_once_and_kept_private)
     cr_expect_eq(permissions("a/state/token"), 0600);
 }
 
-Test(token, is_read_from_a_file_without_its_line_end)
+Test(token, is_read_from_a_file_without_its_mark_and_line_end)
 {
-    scratch_text("key", "word\r\n");
+    scratch_text("key", "\uFEFFword\r\n");
     g_autofree char *token = full_token(&(Config){.token_file = "key"});
     cr_expect_str_eq(token, "word");
 }
