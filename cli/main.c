@@ -1,5 +1,6 @@
 /* Finds the subcommand, runs it and reports how it ended. */
 #include <glib.h>
+#include <mosquitto.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -52,6 +53,7 @@ static Status dispatch(int argc, char **argv, Error *error)
 
 int main(int argc, char **argv)
 {
+    mosquitto_lib_init(); /* never undone, since a thread that dials may outlast the daemon */
     Error error;
     Status status = dispatch(argc, argv, &error);
     if (status == STATUS_DONE && !output_flush(&(Output){.file = stdout}, &error))

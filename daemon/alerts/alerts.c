@@ -1,7 +1,9 @@
 #include "daemon/alerts/alerts.h"
 
+#include "config/name.h"
 #include "daemon/alerts/courier.h"
 #include "daemon/alerts/mqtt.h"
+#include "daemon/log.h"
 
 /* For the last news: less than half of what the daemon has for stopping. */
 enum { FAREWELL_MILLISECONDS = 600 };
@@ -9,6 +11,7 @@ enum { FAREWELL_MILLISECONDS = 600 };
 struct Alerts {
     uv_timer_t farewell;
     Herald *herald;
+    const Fleet *fleet;
     Listener listener;
     Mqtt *mqtt;
     Courier *courier; /* NULL until there has been a webhook */
@@ -35,6 +38,7 @@ Alerts *alerts_new(uv_loop_t *loop, Herald *herald, Fleet *fleet)
     alerts->farewell.data = alerts;
     alerts->mqtt = mqtt_new(loop, fleet);
     alerts->herald = herald;
+    alerts->fleet = fleet;
     alerts->listener = (Listener){.notice = on_notice, .change = on_change, .data = alerts};
     herald_listen(herald, &alerts->listener);
     return alerts;
@@ -48,8 +52,40 @@ bool alerts_prepare(Alerts *alerts, const Config *config, Error *error)
            mqtt_prepare(alerts->mqtt, config, error);
 }
 
+static bool hears_zone(const Fleet *fleet, const WebhookConfig *webhook, const char *name)
+{
+    const Camera *camera;
+    for (int i = 0; (camera = fleet_camera(fleet, i)); i++) {
+        if (webhook->cameras && !name_list_has(webhook->cameras, camera_name(camera)))
+            continue;
+        const GArray *zones = camera_zoning(camera)->all;
+        for (guint z = 0; z < zones->len; z++) {
+            const Zone *zone = &g_array_index(zones, Zone, z);
+            if (!zone->mask && g_str_equal(zone->name, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Not an error, since a zone may yet be drawn; but a slip would silence the webhook unnoticed. */
+static void warn_of_unknown_zones(const Fleet *fleet, const WebhookConfig *webhook)
+{
+    if (!webhook->zones || hears_zone(fleet, webhook, webhook->zones))
+        return;
+    g_auto(GStrv) names = name_list_split(webhook->zones);
+    for (char **name = names; *name; name++) {
+        if (!hears_zone(fleet, webhook, *name))
+            log_line(LOG_WARNING,
+                     "webhook %s: its cameras have no zone \"%s\"; check the name, or draw it",
+                     webhook->name, *name);
+    }
+}
+
 void alerts_apply(Alerts *alerts, const Config *config)
 {
+    for (int i = 0; i < config->webhook_count; i++)
+        warn_of_unknown_zones(alerts->fleet, &config->webhooks[i]);
     mqtt_apply(alerts->mqtt, config);
     if (alerts->courier)
         courier_apply(alerts->courier, config);

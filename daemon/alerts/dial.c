@@ -44,6 +44,9 @@ bool dial_explain(const Dial *dial, int result, Error *error)
     if (dial->bad_certificate)
         return error_set(error, "its certificate is not trusted, has expired or is for another "
                                 "name; check host, and give its authority as ca_file");
+    if (result == MOSQ_ERR_EAI && g_str_has_suffix(dial->host, ".local"))
+        return error_set(
+            error, "its name was not found; give its IP address as host, or install libnss-mdns");
     if (result == MOSQ_ERR_EAI)
         return error_set(error, "its name was not found; check host");
     if (result == MOSQ_ERR_TLS)
@@ -88,8 +91,8 @@ static bool make_client(Dial *dial, const Destination *destination, Error *error
     struct mosquitto *client = dial->client = mosquitto_new(destination->client_id, true, dial);
     if (!client)
         return error_set(error, "%s", g_strerror(errno));
-    mosquitto_threaded_set(client,
-                           true); /* so that publishing only queues, and calls nothing back */
+    /* So that publishing only queues, and calls nothing back. */
+    mosquitto_threaded_set(client, true);
     mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, true);
     mosquitto_log_callback_set(client, on_log);
     if (broker->tls && trust(client, broker->ca_file) != MOSQ_ERR_SUCCESS)
@@ -116,16 +119,8 @@ bool dial_check(const Config *config, Error *error)
     return config_blame(config, "mqtt", "ca_file", error);
 }
 
-static void init_library(void)
-{
-    mosquitto_lib_init(); /* never undone, since an abandoned thread may still be inside */
-}
-
 Dial *dial_start(const Destination *destination, uv_async_t *done)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, init_library);
-
     const MqttConfig *broker = &destination->broker;
     Dial *dial = g_new(Dial, 1);
     *dial = (Dial){

@@ -19,7 +19,7 @@ typedef struct {
 /* Whether the ca_file, if there is one, holds a certificate. Reads it, and contacts nobody. */
 bool dial_check(const Config *config, Error *error);
 
-/* Copies what it needs. Sends `done` once dial_has_ended. */
+/* After mosquitto_lib_init. Copies what it needs. Sends `done` once dial_has_ended. */
 Dial *dial_start(const Destination *destination, uv_async_t *done);
 
 bool dial_has_ended(Dial *dial);

@@ -65,14 +65,17 @@ static void hang_up(Link *link)
 static void fail(Link *link, const Error *why)
 {
     const MqttConfig *broker = &link->destination.broker;
+    bool steady = link->state == UP && uv_now(link->timer.loop) - link->since >= STEADY;
+    /* A broker drops a client, without a word, when another comes with the same id. */
     if (link->state == UP)
-        log_line(LOG_WARNING, "mqtt: lost %s port %d", broker->host, broker->port);
+        log_line(LOG_WARNING, "mqtt: lost %s port %d%s", broker->host, broker->port,
+                 steady ? ""
+                        : "; if this repeats, see whether another machine has a copy of mqtt-id");
     else if (!g_str_equal(why->message, link->complaint.message))
         log_line(LOG_WARNING, "mqtt: cannot connect to %s port %d: %s", broker->host, broker->port,
                  why->message);
     link->complaint = link->state == UP ? (Error){""} : *why;
 
-    bool steady = link->state == UP && uv_now(link->timer.loop) - link->since >= STEADY;
     link->rest = steady ? FIRST_REST : CLAMP(2 * link->rest, FIRST_REST, LONGEST_REST);
     hang_up(link);
     uv_timer_start(&link->timer, on_timer, link->rest, TICK);

@@ -70,8 +70,8 @@ static bool start_request(Webhook *webhook, const char *body)
     curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, discard);
     curl_easy_setopt(request, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS);
     curl_easy_setopt(request, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(request, CURLOPT_QUICK_EXIT,
-                     1L); /* or ending it would wait for a stuck look-up */
+    /* A stuck look-up is left to end by itself, or it would hold up every webhook. */
+    curl_easy_setopt(request, CURLOPT_QUICK_EXIT, 1L);
     curl_easy_setopt(request, CURLOPT_PRIVATE, webhook);
     return curl_multi_add_handle(webhook->multi, request) == CURLM_OK;
 }

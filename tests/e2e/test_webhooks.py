@@ -29,6 +29,8 @@ def test_posts_what_each_hook_asks_for(serve, receiver, visitors):
     daemon.wait_for(lambda: receiver.bodies("/yard"))
     daemon.stop()
 
+    assert daemon.log.count("have no zone") == daemon.log.count('have no zone "lawn"') == 2
+
     everything, plain = receiver.bodies("/all"), receiver.bodies("/plain?key=1")
     event = everything[0]["event"]
     assert (event["camera"], event["label"], event["zones"]) == ("porch", "person", [])
