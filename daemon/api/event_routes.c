@@ -98,43 +98,45 @@ static Reply show_thumbnail(Database *database, Inquiry *inquiry)
 
 /* ---- On the loop ---- */
 
-static Reply search(const Request *request, Reply (*answer)(Database *, Inquiry *))
+static Reply search(const Request *request, Inquiry inquiry)
 {
     int64_t limit = DEFAULT_PAGE;
-    Filter filter;
     Error error;
     if (!parameter_integer(request, "limit", LARGEST_PAGE, &limit, &error) ||
-        !parameter_filter(request, &filter, &error))
+        !parameter_filter(request, &inquiry.filter, &error))
         return bad_request(&error);
-    return inquiry_send(request, (Inquiry){answer, filter, .limit = (int)limit});
+    inquiry.limit = (int)limit;
+    return inquiry_send(request, inquiry);
 }
 
 Reply get_events(const Request *request)
 {
-    return search(request, list_events);
+    return search(request, (Inquiry){list_events, .kind = JOB_READ});
 }
 
 Reply get_detections(const Request *request)
 {
-    return search(request, list_detections);
+    if (request_parameter(request, "zone"))
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "zone: only events have zones");
+    return search(request, (Inquiry){list_detections, .kind = JOB_READ_LATEST});
 }
 
 Reply get_counts(const Request *request)
 {
-    return search(request, count_events);
+    return search(request, (Inquiry){count_events, .kind = JOB_READ});
 }
 
 Reply get_event(const Request *request)
 {
-    return inquiry_send(request, (Inquiry){.answer = show_event});
+    return inquiry_send(request, (Inquiry){show_event, .kind = JOB_READ_LATEST});
 }
 
 Reply get_snapshot(const Request *request)
 {
-    return inquiry_send(request, (Inquiry){.answer = show_snapshot});
+    return inquiry_send(request, (Inquiry){show_snapshot, .kind = JOB_READ});
 }
 
 Reply get_thumbnail(const Request *request)
 {
-    return inquiry_send(request, (Inquiry){.answer = show_thumbnail});
+    return inquiry_send(request, (Inquiry){show_thumbnail, .kind = JOB_READ});
 }

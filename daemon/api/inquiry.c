@@ -30,7 +30,7 @@ Reply inquiry_send(const Request *request, Inquiry inquiry)
     inquiry.id = g_strdup(request->id);
     inquiry.exchange = request->exchange;
     Inquiry *sent = g_memdup2(&inquiry, sizeof inquiry);
-    if (store_submit(store_of(request), (Job){JOB_READ, work, finish, .data = sent}))
+    if (store_submit(store_of(request), (Job){sent->kind, work, finish, .data = sent}))
         return reply_later(request);
     inquiry_free(sent);
     return store_is_busy();

@@ -9,6 +9,7 @@ typedef struct Inquiry Inquiry;
 
 struct Inquiry {
     Reply (*answer)(Database *database, Inquiry *inquiry); /* on the reader's thread */
+    JobKind kind;
     Filter filter;
     int limit;
 

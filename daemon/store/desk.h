@@ -10,6 +10,7 @@
 typedef struct {
     Job job;
     int64_t queued_at; /* monotonic */
+    Ticket ticket;     /* that a read would like to see */
     bool failed;
     Error failure;
 } Task;
@@ -31,7 +32,7 @@ typedef struct {
     GQueue reads, writes; /* of Task */
 
     /* To the loop. */
-    Ticket settled;
+    Ticket taken, settled;    /* the last that has left the backlog, and been committed or failed */
     GQueue finished, orphans; /* of Task and Event */
     Error trouble;            /* the writer's; empty while all is well */
     int64_t writing_since;    /* NEVER while the writer rests */

@@ -2,6 +2,9 @@
  * writer commits. */
 #include "daemon/store/desk.h"
 
+/* For the commit of what a read would like to see. After that it makes do with what there is. */
+enum { PATIENCE_MICROSECONDS = G_USEC_PER_SEC };
+
 /* Lets go of the lock meanwhile. */
 static void read_for(Desk *desk, Task *task)
 {
@@ -25,19 +28,28 @@ static void read_for(Desk *desk, Task *task)
         uv_cond_broadcast(&desk->changed);
 }
 
+/* When the first task may begin. */
+static int64_t next_read_at(Desk *desk)
+{
+    const Task *task = g_queue_peek_head(&desk->reads);
+    if (!task || desk->hushed || desk->damaged || desk->configured)
+        return NEVER;
+    bool worth_waiting = task->ticket > desk->settled && !*desk->trouble.message;
+    return worth_waiting ? task->queued_at + PATIENCE_MICROSECONDS : 0;
+}
+
 void *reader_run(void *data)
 {
     Desk *desk = data;
     uv_mutex_lock(&desk->lock);
     while (!desk->stopping) {
-        bool must_wait = desk->hushed || desk->damaged || desk->configured;
-        Task *task = must_wait ? NULL : g_queue_pop_head(&desk->reads);
-        if (!task)
-            desk_wait(desk, NEVER);
+        int64_t due = next_read_at(desk);
+        if (due > g_get_monotonic_time())
+            desk_wait(desk, due);
         else if (desk->view)
-            read_for(desk, task);
+            read_for(desk, g_queue_pop_head(&desk->reads));
         else
-            desk_finish(desk, task, &desk->trouble);
+            desk_finish(desk, g_queue_pop_head(&desk->reads), &desk->trouble);
     }
     uv_mutex_unlock(&desk->lock);
     return NULL;

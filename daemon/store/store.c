@@ -20,6 +20,7 @@ struct Store {
     Desk desk;
     pthread_t writer, reader;
     bool has_writer, has_reader;
+    Ticket last_notice;
     Error no_thread; /* why either is lacking */
     Error fault;     /* empty while all is well */
 };
@@ -154,9 +155,9 @@ Ticket store_put_event(Store *store, const Notice *notice)
     uv_mutex_lock(&desk->lock);
     backlog_add_event(desk->backlog, notice);
     commit_within(desk, notice->change == EVENT_UPDATE ? UPDATE_DELAY : NEWS_DELAY);
-    Ticket ticket = ++desk->issued;
+    store->last_notice = ++desk->issued;
     uv_mutex_unlock(&desk->lock);
-    return ticket;
+    return store->last_notice;
 }
 
 bool store_is_settled(Store *store, Ticket ticket, int64_t deadline)
@@ -177,6 +178,7 @@ void store_put_detection(Store *store, const FrameStamp *stamp, const Detection 
     uv_mutex_lock(&desk->lock);
     backlog_add_detection(desk->backlog, stamp, detection, event);
     commit_within(desk, DETECTION_DELAY);
+    desk->issued++;
     uv_mutex_unlock(&desk->lock);
 }
 
@@ -191,11 +193,14 @@ Event *store_take_orphan(Store *store)
 bool store_submit(Store *store, Job job)
 {
     Desk *desk = &store->desk;
-    GQueue *tasks = job.kind == JOB_READ ? &desk->reads : &desk->writes;
+    GQueue *tasks = job.kind == JOB_WRITE || job.kind == JOB_ERASE ? &desk->writes : &desk->reads;
     uv_mutex_lock(&desk->lock);
     bool has_room = job.follows || tasks->length < MOST_WAITING_JOBS;
     if (has_room) {
-        Task task = {.job = job, .queued_at = g_get_monotonic_time()};
+        Task task = {job, g_get_monotonic_time(),
+                     .ticket = job.kind == JOB_READ ? store->last_notice : desk->issued};
+        if (task.ticket > desk->taken)
+            commit_within(desk, 0);
         g_queue_push_tail(tasks, g_memdup2(&task, sizeof task));
         uv_cond_broadcast(&desk->changed);
     }

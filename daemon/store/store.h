@@ -11,7 +11,7 @@
 
 typedef struct Store Store;
 
-/* Rises with each notice. */
+/* Rises with each thing that is put. */
 typedef int64_t Ticket;
 
 /* Touches no file before store_configure. Sends `wake` when a commit ends or store_poll has
@@ -47,9 +47,10 @@ void store_put_detection(Store *store, const FrameStamp *stamp, const Detection 
 Event *store_take_orphan(Store *store);
 
 typedef enum {
-    JOB_READ,
-    JOB_WRITE, /* sees all that was put before it */
-    JOB_ERASE, /* likewise, and finishes only when what it deleted has left the log too */
+    JOB_READ,        /* sees the events that were put before it, unless the disk is slow */
+    JOB_READ_LATEST, /* and the detections, at the price of an early commit */
+    JOB_WRITE,       /* sees all that was put before it */
+    JOB_ERASE,       /* likewise, and finishes only when what it deleted has left the log too */
 } JobKind;
 
 typedef struct {

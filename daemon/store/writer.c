@@ -13,9 +13,8 @@ typedef struct {
     Desk *desk;
     char *folder;
     Limits limits;
-    Vault *vault;   /* NULL while it cannot be opened */
-    Backlog *batch; /* taken from the desk, and held until it has been committed */
-    Ticket batch_ticket;
+    Vault *vault;         /* NULL while it cannot be opened */
+    Backlog *batch;       /* taken from the desk, and held until it has been committed */
     GQueue erased;        /* tasks that wait for the log to be emptied */
     bool hushing;         /* it waits for the reader, to empty the log */
     int64_t empty_log_at; /* no sooner, after another program's reading was in the way */
@@ -116,7 +115,7 @@ static bool commit_batch(Writer *writer, Error *error)
         return false;
     g_clear_pointer(&writer->batch, backlog_free);
     lock(writer);
-    writer->desk->settled = MAX(writer->desk->settled, writer->batch_ticket);
+    writer->desk->settled = MAX(writer->desk->settled, writer->desk->taken);
     unlock(writer);
     return true;
 }
@@ -127,7 +126,7 @@ static void take_batch(Writer *writer, bool early)
     lock(writer);
     if (desk->commit_at != NEVER && (early || desk->commit_at <= g_get_monotonic_time())) {
         writer->batch = desk->backlog;
-        writer->batch_ticket = desk->issued;
+        desk->taken = desk->issued;
         desk->backlog = backlog_new();
         desk->commit_at = NEVER;
     }
@@ -143,8 +142,9 @@ static bool commit(Writer *writer, bool early, Error *error)
     return commit_batch(writer, error);
 }
 
-/* A long task goes to the back of the queue after each transaction. */
-static void work_on(Writer *writer, Task *task)
+/* A long task goes to the back of the queue after each transaction. A deletion has not reached a
+ * batch that is `uncommitted`, so it ends with that failure, which may be NULL. */
+static void work_on(Writer *writer, Task *task, const Error *uncommitted)
 {
     Database *database = writer->vault->database;
     Error error;
@@ -157,6 +157,8 @@ static void work_on(Writer *writer, Task *task)
     task->queued_at = g_get_monotonic_time();
     if (succeeded && more)
         g_queue_push_tail(&writer->desk->writes, task);
+    else if (succeeded && erased && uncommitted)
+        desk_finish(writer->desk, task, uncommitted);
     else if (succeeded && erased)
         g_queue_push_tail(&writer->erased, task);
     else
@@ -208,7 +210,7 @@ static bool do_what_is_due(Writer *writer, Task *task, bool stopping, Error *err
     bool opened = open_vault(writer, error);
     bool committed = opened && commit(writer, task || stopping, error);
     if (task && opened) {
-        work_on(writer, task);
+        work_on(writer, task, committed ? NULL : error);
     } else if (task) {
         lock(writer);
         desk_finish(writer->desk, task, error);
