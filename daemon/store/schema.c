@@ -116,14 +116,13 @@ static bool check_format(Database *database, Error *error)
 {
     int64_t application = database_integer(database, "PRAGMA application_id", "");
     int64_t format = database_integer(database, "PRAGMA user_version", "");
-    int64_t tables = database_integer(database, "SELECT count(*) FROM sqlite_schema", "");
-    if (application == APPLICATION_ID && format > FORMAT) {
-        database_check(database, error); /* its tables may be beyond this SQLite too */
+    if (application == APPLICATION_ID && format > FORMAT)
         return error_set(error,
                          "it has format %d, and this egret knows only format %d; upgrade egret, or "
                          "move the file away",
                          (int)format, FORMAT);
-    }
+    /* Only now, since SQLite calls a file corrupt whose tables are beyond it. */
+    int64_t tables = database_integer(database, "SELECT count(*) FROM sqlite_schema", "");
     if (!database_check(database, error))
         return false;
     if (!application && !format && !tables)
