@@ -251,7 +251,7 @@ static int64_t next_turn_at(const Writer *writer)
         return 0;
     if (writer->retry_at)
         return writer->retry_at;
-    if (writer->hushing)
+    if (writer->hushing || !writer->vault)
         return desk->commit_at;
     return MIN(desk->commit_at, MIN(writer->vault->sweep_at, log_due_at(writer)));
 }
