@@ -1,5 +1,5 @@
-/* The running program: cameras, the HTTP API, alerts, reloading, and reports to systemd, all on one libuv
- * loop. It handles no signals; its owner turns them into requests. */
+/* The running program: cameras, the HTTP API, alerts, reloading, and reports to systemd, all on one
+ * libuv loop. It handles no signals; its owner turns them into requests. */
 #pragma once
 
 #include "daemon/fleet.h"

@@ -61,6 +61,8 @@ def test_tells_of_people_obeys_the_switch_and_says_goodbye(serve, broker, visito
 
     heard.publish("e/porch/detect/set", "OFF")
     wait_until(daemon, heard, "e/porch/detect/state", b"OFF")
+    for topic in ("e/porch/person", "e/yard/person"):
+        wait_until(daemon, heard, topic, b"0")
     kept = broker.retained()
     assert kept["e/porch/person"] == kept["e/yard/person"] == b"0"
     assert kept["e/porch/stream/state"] == b"ON" and kept["e/available"] == b"online"

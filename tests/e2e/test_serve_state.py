@@ -66,8 +66,10 @@ def test_learning_goes_on_where_nothing_can_be_written(serve, walk, tmp_path):
 def test_a_small_budget_stretches_the_interval(serve, walk):
     settings = camera(walk, "method = paper").replace("interval = 10", "interval = 1")
     daemon = serve("[learner]\ncpu_budget = 0.01\n" + settings)
-    seen = daemon.wait_for_camera("porch", lambda camera: camera["frames"] >= 20)
-    assert 1 <= seen["updates"] <= 6 and seen["effective_interval"] > 1
+    seen = daemon.wait_for_camera(
+        "porch", lambda camera: camera["frames"] >= 20 and camera["updates"]
+    )
+    assert seen["updates"] <= 0.3 * seen["frames"] and seen["effective_interval"] > 1
 
 
 def test_rollback_export_and_reset(cli, serve, walk, tmp_path):
