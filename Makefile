@@ -53,6 +53,11 @@ $(addprefix $(BUILD)/,egret unit-tests race-test gob-experiment): $(call objects
 LINK += -Wl,--wrap=gst_init_check
 endif
 
+$(BUILD)/race-%: LINK += -Wl,--wrap=priority_lower,--wrap=hot_pool_is_crowded
+ifeq ($(SANITIZE),thread)
+$(BUILD)/race-%: LINK += -Wl,--wrap=g_atomic_rc_box_release_full,--wrap=g_bytes_unref
+endif
+
 $(BUILD)/libegret.a: $(LIBRARY_OBJECTS)
 	$(RM) $@
 	$(AR) rcs $@ $^
@@ -64,6 +69,11 @@ $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(SUPPORT_OBJECTS) $(BUILD)/libegret.a
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcriterion
 
 $(BUILD)/race-test: $(RACE_OBJECTS) $(SUPPORT_OBJECTS) $(BUILD)/libegret.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+# The program itself, on the race test's video source.
+$(BUILD)/race-egret: $(CLI_OBJECTS) $(filter-out %/swap_under_load.o,$(RACE_OBJECTS)) \
+                     $(BUILD)/libegret.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/gob-experiment: $(EXPERIMENT_OBJECTS) $(BUILD)/libegret.a

@@ -65,3 +65,23 @@ build() {
     say "Building"
     make --silent --jobs="$(nproc)" "$@"
 }
+
+# The sanitizers' reports need only line numbers, which compile sooner.
+sanitize() {
+    export BUILD=$1 SANITIZE=$2 CFLAGS='-O2 -g1'
+    # GLib's own allocator hides blocks from the one sanitizer, and hand-overs from the other.
+    export G_SLICE=always-malloc
+}
+
+# Aborting is what makes a finding fail a Criterion test, and tells it from egret's own status 1.
+with_asan() {
+    sanitize build/asan address,undefined
+    export ASAN_OPTIONS=abort_on_error=1
+    export LSAN_OPTIONS="suppressions='$PWD/.ci/leaks.supp':print_suppressions=0"
+    export UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:print_stacktrace=1
+}
+
+with_tsan() {
+    sanitize build/tsan thread
+    export TSAN_OPTIONS=halt_on_error=1
+}

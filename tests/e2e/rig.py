@@ -112,6 +112,12 @@ class Daemon:
                 found[(task / "comm").read_text().strip()] = int(task.name)
         return found
 
+    def resources(self):
+        """Descriptors, threads, and resident megabytes."""
+        process = Path(f"/proc/{self.process.pid}")
+        kilobytes = int(re.search(r"VmRSS:\s*(\d+)", (process / "status").read_text())[1])
+        return len(os.listdir(process / "fd")), len(os.listdir(process / "task")), kilobytes / 1024
+
     def kill(self):
         """With SIGKILL."""
         self.killed = True

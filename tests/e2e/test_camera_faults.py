@@ -8,7 +8,6 @@ import shutil
 import signal
 import socket
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from cameras import RtspCamera, ffmpeg
@@ -83,13 +82,6 @@ def test_every_event_ends_when_the_stream_is_cut(serve, walkers):
     wait_until_events_end(daemon)
 
 
-def resources(daemon):
-    """Descriptors, threads, and resident megabytes."""
-    process = Path(f"/proc/{daemon.process.pid}")
-    kilobytes = int(re.search(r"VmRSS:\s*(\d+)", (process / "status").read_text())[1])
-    return len(os.listdir(process / "fd")), len(os.listdir(process / "task")), kilobytes / 1024
-
-
 def test_200_drops_leave_nothing_behind(serve, tmp_path):
     """Many cameras and few rounds, since the pause before reconnecting doubles with each."""
     cameras, rounds, clip = 50, 4, tmp_path / "clip.mp4"
@@ -99,7 +91,7 @@ def test_200_drops_leave_nothing_behind(serve, tmp_path):
 
         def settle(drops):
             daemon.wait_for(lambda: daemon.log.count(": online") >= cameras * (drops + 1))
-            return resources(daemon)
+            return daemon.resources()
 
         usage = [settle(0)]
         for drops in range(1, rounds + 1):

@@ -3,13 +3,14 @@
  * false reports would hide true ones about the frames too. */
 #include "daemon/ingest/source.h"
 
+#include <gst/gst.h>
 #include <stdio.h>
 
 /* A quarter of a standard picture is enough people, and affordable when instrumented. */
 enum { WIDTH = 384, HEIGHT = 288, LUMA = WIDTH * HEIGHT, FRAME_BYTES = LUMA * 3 / 2 };
 enum { FRAMES = 30, FPS = 10 };
 
-/* Bursts overrun the hot threads, and rests let the low-priority learner get on. */
+/* Bursts overrun the hot threads, and rests let them catch up. */
 enum { BURST = 3, GAP_MICROSECONDS = 10000, REST_MICROSECONDS = 300000 };
 
 struct Source {
@@ -23,6 +24,7 @@ static bool decoded;
 
 static bool decode(const char *path, Error *error)
 {
+    gst_init(NULL, NULL); /* for drawing boxes */
     g_autofree char *quoted = g_shell_quote(path);
     g_autofree char *command = g_strdup_printf(
         "ffmpeg -nostdin -v error -i %s -vf crop=%d:%d -frames:v %d -pix_fmt yuv420p -f rawvideo -",
@@ -58,6 +60,11 @@ SourceStatus source_next(Source *source, SourceFrame *frame, Error *error G_GNUC
     };
     source->played++;
     return SOURCE_FRAME;
+}
+
+double source_duration(Source *source G_GNUC_UNUSED)
+{
+    return (double)FRAMES / FPS;
 }
 
 void source_frame_release(SourceFrame *frame)

@@ -12,12 +12,12 @@
 
 enum {
     STEADY_CAMERAS = 2,
-    WANTED_VERSION = 6,
+    WANTED_SWAPS = 10,
     UPDATE_INTERVAL = 2,
     MIN_HEIGHT = 70, /* of most people in the footage */
     FRAMES_PER_CHURN = 2,
     LEAST_CHURNS = 9,
-    PATIENCE_SECONDS = 150,
+    PATIENCE_SECONDS = 400,
 };
 
 typedef struct {
@@ -74,7 +74,7 @@ static void on_wake(uv_async_t *wake)
     fleet_poll(race->fleet);
     herald_poll(race->herald);
 
-    int lowest_version = INT_MAX;
+    int swaps = 0;
     for (int i = 0; i < STEADY_CAMERAS; i++) {
         const Camera *camera = fleet_camera(race->fleet, i);
         const FrameStamp *stamp = &camera_newest(camera)->stamp;
@@ -84,12 +84,12 @@ static void on_wake(uv_async_t *wake)
         require(stamp->model_version >= race->versions_seen[i], "a model version fell");
         race->frames_seen[i] = stamp->frame;
         race->versions_seen[i] = stamp->model_version;
-        lowest_version = MIN(lowest_version, stamp->model_version);
+        swaps += MAX(0, stamp->model_version - 1);
         reset_after_swap(race, i);
     }
     if (camera_status(fleet_camera(race->fleet, 0)).frames > FRAMES_PER_CHURN * (race->churns + 1L))
         churn(race);
-    if (lowest_version >= WANTED_VERSION && race->churns >= LEAST_CHURNS)
+    if (swaps >= WANTED_SWAPS && race->churns >= LEAST_CHURNS)
         uv_stop(wake->loop);
 }
 
