@@ -102,7 +102,7 @@ static Reply search(const Request *request, Inquiry inquiry)
 {
     int64_t limit = DEFAULT_PAGE;
     Error error;
-    if (!parameter_integer(request, "limit", LARGEST_PAGE, &limit, &error) ||
+    if (!parameter_integer(request, "limit", 1, LARGEST_PAGE, &limit, &error) ||
         !parameter_filter(request, &inquiry.filter, &error))
         return bad_request(&error);
     inquiry.limit = (int)limit;

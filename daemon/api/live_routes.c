@@ -1,8 +1,8 @@
 #include "daemon/api/live_routes.h"
 
-#include "config/number.h"
 #include "daemon/api/handler.h"
 #include "daemon/api/mjpeg.h"
+#include "daemon/api/parameter.h"
 
 static const int64_t PATIENCE = 2 * G_TIME_SPAN_SECOND;
 static const double SLOWEST_FPS = 0.01, FASTEST_FPS = 1000;
@@ -12,19 +12,11 @@ typedef struct {
     Exchange *exchange;
 } Glance;
 
-static bool read_count(const Request *request, const char *key, int64_t max, int64_t *number,
-                       Error *error)
-{
-    const char *text = request_parameter(request, key);
-    return !text || number_parse_integer(text, 0, max, number, error) ||
-           error_prefix(error, "%s", key);
-}
-
 static bool read_view(const Request *request, const Camera *camera, Viewer *viewer, Error *error)
 {
     int64_t width = 0, boxes = 0;
-    if (!read_count(request, "width", INT_MAX, &width, error) ||
-        !read_count(request, "boxes", 1, &boxes, error))
+    if (!parameter_integer(request, "width", 0, INT_MAX, &width, error) ||
+        !parameter_integer(request, "boxes", 0, 1, &boxes, error))
         return false;
     *viewer = (Viewer){camera_newest(camera)->stamp.camera, (int)width, boxes, .after = NO_FRAME};
     return true;
@@ -60,7 +52,7 @@ Reply get_picture(const Request *request)
     Viewer viewer;
     Error error;
     if (!read_view(request, camera, &viewer, &error) ||
-        !read_count(request, "after", INT64_MAX, &viewer.after, &error))
+        !parameter_integer(request, "after", 0, INT64_MAX, &viewer.after, &error))
         return bad_request(&error);
     if (viewer.after == NO_FRAME && !has_pictures(camera))
         return no_picture(request->name);
@@ -74,13 +66,6 @@ Reply get_picture(const Request *request)
     return reply_later(request);
 }
 
-static bool read_fps(const Request *request, double *fps, Error *error)
-{
-    const char *text = request_parameter(request, "fps");
-    return !text || number_parse_real(text, SLOWEST_FPS, FASTEST_FPS, fps, error) ||
-           error_prefix(error, "fps");
-}
-
 Reply get_mjpeg(const Request *request)
 {
     const Camera *camera = fleet_find(fleet_of(request), request->name);
@@ -89,7 +74,8 @@ Reply get_mjpeg(const Request *request)
     Viewer viewer;
     double fps = 0;
     Error error;
-    if (!read_view(request, camera, &viewer, &error) || !read_fps(request, &fps, &error))
+    if (!read_view(request, camera, &viewer, &error) ||
+        !parameter_real(request, "fps", SLOWEST_FPS, FASTEST_FPS, &fps, &error))
         return bad_request(&error);
     if (!has_pictures(camera))
         return no_picture(request->name);
@@ -103,7 +89,7 @@ Reply get_news(const Request *request)
         return no_such_camera(&(Request){.name = camera});
     int64_t frames = 0;
     Error error;
-    if (!read_count(request, "frames", 1, &frames, &error))
+    if (!parameter_integer(request, "frames", 0, 1, &frames, &error))
         return bad_request(&error);
     return newsfeed_subscribe(services_of(request)->newsfeed, request, camera, frames);
 }

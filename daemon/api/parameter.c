@@ -4,21 +4,23 @@
 #include "daemon/http/exchange.h"
 #include "proto/json.h"
 
-bool parameter_integer(const Request *request, const char *key, int64_t max, int64_t *number,
-                       Error *error)
+bool parameter_integer(const Request *request, const char *key, int64_t min, int64_t max,
+                       int64_t *number, Error *error)
 {
     const char *text = request_parameter(request, key);
-    return !text || number_parse_integer(text, 1, max, number, error) ||
+    return !text || number_parse_integer(text, min, max, number, error) ||
            error_prefix(error, "%s", key);
 }
 
-bool parameter_confidence(const Request *request, const char *key, double *number, Error *error)
+bool parameter_real(const Request *request, const char *key, double min, double max, double *number,
+                    Error *error)
 {
     const char *text = request_parameter(request, key);
-    return !text || number_parse_real(text, 0, 1, number, error) || error_prefix(error, "%s", key);
+    return !text || number_parse_real(text, min, max, number, error) ||
+           error_prefix(error, "%s", key);
 }
 
-bool parameter_time(const Request *request, const char *key, int64_t *time, Error *error)
+static bool parameter_time(const Request *request, const char *key, int64_t *time, Error *error)
 {
     const char *text = request_parameter(request, key);
     return !text || time_from_text(text, time) ||
@@ -55,7 +57,7 @@ bool parameter_filter(const Request *request, Filter *filter, Error *error)
     *filter = FILTER_EVERYTHING;
     if (!parameter_time(request, "since", &filter->since, error) ||
         !parameter_time(request, "until", &filter->before.time, error) ||
-        !parameter_confidence(request, "min_confidence", &filter->min_confidence, error) ||
+        !parameter_real(request, "min_confidence", 0, 1, &filter->min_confidence, error) ||
         !parameter_cursor(request, &filter->before, error))
         return false;
     filter->camera = g_strdup(request_parameter(request, "camera"));

@@ -5,13 +5,10 @@
 #include "daemon/http/server.h"
 #include "daemon/store/search.h"
 
-/* From 1 to `max`. */
-bool parameter_integer(const Request *request, const char *key, int64_t max, int64_t *number,
-                       Error *error);
-
-bool parameter_confidence(const Request *request, const char *key, double *number, Error *error);
-
-bool parameter_time(const Request *request, const char *key, int64_t *time, Error *error);
+bool parameter_integer(const Request *request, const char *key, int64_t min, int64_t max,
+                       int64_t *number, Error *error);
+bool parameter_real(const Request *request, const char *key, double min, double max, double *number,
+                    Error *error);
 
 /* A page's `next`: null without a cursor, or else what parameter_filter reads as `cursor`. */
 json_t *cursor_to_json(const Cursor *cursor);

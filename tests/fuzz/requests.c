@@ -102,7 +102,7 @@ static void read_query(const char *query)
     Error error = {0};
     Filter filter;
     bool read = parameter_only(&request, KEYS, &error) &&
-                parameter_integer(&request, "limit", INT32_MAX, &(int64_t){0}, &error) &&
+                parameter_integer(&request, "limit", 1, INT32_MAX, &(int64_t){0}, &error) &&
                 parameter_filter(&request, &filter, &error);
     if (fuzz_verdict(read, &error)) {
         search(&filter);
