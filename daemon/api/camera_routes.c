@@ -14,6 +14,18 @@ Reply get_cameras(const Request *request)
     return reply_ok(fleet_to_json(fleet_of(request)));
 }
 
+static Reply show_camera(const Camera *camera, unsigned http_status)
+{
+    CameraStatus status = camera_status(camera);
+    return (Reply){http_status, .body = camera_to_json(&status)};
+}
+
+Reply get_camera(const Request *request)
+{
+    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    return camera ? show_camera(camera, MHD_HTTP_OK) : no_such_camera(request);
+}
+
 Reply patch_camera(const Request *request)
 {
     Camera *camera = fleet_find(fleet_of(request), request->name);
@@ -26,8 +38,7 @@ Reply patch_camera(const Request *request)
         return bad_request(&error);
     fleet_set_interval(fleet_of(request), camera, wish.update_interval);
     camera_detect(camera, wish.detect);
-    status = camera_status(camera);
-    return reply_ok(camera_to_json(&status));
+    return show_camera(camera, MHD_HTTP_OK);
 }
 
 Reply get_zones(const Request *request)
@@ -81,9 +92,7 @@ static Reply steer(const Request *request, Chore chore, bool paused)
         return reply_error(MHD_HTTP_CONFLICT, "busy", "a rollback or reset is still waiting");
     if (chore != CHORE_RESET)
         fleet_pause(fleet, camera, paused);
-    CameraStatus status = camera_status(camera);
-    return (Reply){.status = chore == CHORE_UPDATE ? MHD_HTTP_OK : MHD_HTTP_ACCEPTED,
-                   .body = camera_to_json(&status)};
+    return show_camera(camera, chore == CHORE_UPDATE ? MHD_HTTP_OK : MHD_HTTP_ACCEPTED);
 }
 
 Reply post_pause(const Request *request)

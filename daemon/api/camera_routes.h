@@ -4,6 +4,7 @@
 #include "daemon/http/request.h"
 
 Reply get_cameras(const Request *request);
+Reply get_camera(const Request *request);
 Reply patch_camera(const Request *request);
 Reply get_zones(const Request *request);
 Reply put_zones(const Request *request);

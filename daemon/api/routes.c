@@ -25,6 +25,7 @@ const Route API_ROUTES[] = {
     {"GET", "/api/v1/session", get_session, .needs = ACCESS_READ},
 
     {"GET", "/api/v1/cameras", get_cameras, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}", get_camera, .needs = ACCESS_READ},
     {"PATCH", "/api/v1/cameras/{name}", patch_camera, .needs = ACCESS_FULL},
     {"GET", "/api/v1/cameras/{name}/zones", get_zones, .needs = ACCESS_READ},
     {"PUT", "/api/v1/cameras/{name}/zones", put_zones, .needs = ACCESS_FULL},

@@ -13,9 +13,9 @@ static bool match_path(const char *pattern, char *const *segments, Request *requ
     request->name = request->id = NULL;
     for (; *segments; segments++) {
         const char *end = strchrnul(pattern, '/');
-        if (is_segment(pattern, end, "{name}"))
+        if (**segments && is_segment(pattern, end, "{name}"))
             request->name = *segments;
-        else if (is_segment(pattern, end, "{id}"))
+        else if (**segments && is_segment(pattern, end, "{id}"))
             request->id = *segments;
         else if (!is_segment(pattern, end, *segments))
             return false;
@@ -26,17 +26,26 @@ static bool match_path(const char *pattern, char *const *segments, Request *requ
     return false;
 }
 
+static void allow_method(GString *allow, const char *method)
+{
+    g_string_append_printf(allow, "%s%s%s", allow->len ? ", " : "", method,
+                           g_str_equal(method, MHD_HTTP_METHOD_GET) ? ", HEAD" : "");
+}
+
 const Route *route_find(const Route *routes, const char *method, char *const *segments,
                         Request *request, GString *allow)
 {
     if (g_str_equal(method, MHD_HTTP_METHOD_HEAD))
         method = MHD_HTTP_METHOD_GET;
-    for (const Route *route = routes; route->path; route++) {
-        if (!match_path(route->path, segments, request))
+    const Route *first = routes;
+    while (first->path && !match_path(first->path, segments, request))
+        first++;
+    for (const Route *route = first; route->path; route++) {
+        if (!g_str_equal(route->path, first->path))
             continue;
         if (g_str_equal(route->method, method))
             return route;
-        g_string_append_printf(allow, "%s%s", allow->len ? ", " : "", route->method);
+        allow_method(allow, route->method);
     }
     return NULL;
 }

@@ -17,8 +17,8 @@ typedef struct {
     json_t *(*reword)(const json_t *failure); /* makes the body of an error from the usual one */
 } Route;
 
-/* The table ends with a route that has no path. Points the request at the
- * `segments` that stood for {name} and {id}. Without a match, `allow` has the methods of the
- * routes that differ in nothing else. */
+/* The table ends with a route that has no path. The first path that fits the `segments` decides,
+ * and the request is pointed at those that stood for {name} and {id}. If that path has no route for
+ * the method, `allow` has the methods that it does have. */
 const Route *route_find(const Route *routes, const char *method, char *const *segments,
                         Request *request, GString *allow);
