@@ -23,6 +23,7 @@ struct Exchange {
     struct MHD_Connection *connection; /* NULL once the request is over */
     const Route *route;                /* NULL if there is none */
     Request request;
+    bool is_head;
     int64_t began; /* monotonic microseconds */
     char **segments;
     GHashTable *parameters;

@@ -98,6 +98,7 @@ enum MHD_Result reception_begin(Exchange *exchange, const char *method, const ch
 {
     const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     uint64_t declared = length ? g_ascii_strtoull(length, NULL, 10) : 0;
+    exchange->is_head = g_str_equal(method, MHD_HTTP_METHOD_HEAD);
     Reply refusal = screen(exchange, method, path, declared);
     if (!refusal.status)
         return MHD_YES;

@@ -99,6 +99,9 @@ Stream *stream_new(const Request *request, Producer producer)
         g_free(stream);
         return NULL;
     }
+    /* libmicrohttpd sends a last chunk even for HEAD, which would spoil the next answer. */
+    if (request->exchange->is_head)
+        MHD_set_response_options(stream->response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
     stream->exchange = exchange_keep(request->exchange);
     stream->producer = producer;
     g_queue_push_tail(&site->streams, stream);

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import pytest
 from cameras import ffmpeg
+from rig import PATIENCE_SECONDS
 from web import news, opened, parts, refusal
 
 NAME = 'Hof & "Tür" 100% #1+?'
@@ -107,6 +108,15 @@ def test_the_news_tells_of_cameras_events_and_frames(serve, settings):
         frame = next(data for name, data in news(response) if name == "frame")
         assert frame.keys() == daemon.request("GET", f"{CAMERA}/detections")[1].keys()
         daemon.stop()
+
+
+def test_head_of_a_stream_has_no_body(serve):
+    daemon = serve()
+    request = f"HEAD /api/v1/stream HTTP/1.1\r\nAuthorization: Bearer {daemon.token}\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE_SECONDS) as client:
+        client.sendall(request.encode())
+        head, body = client.makefile("rb").read().split(b"\r\n\r\n", 1)
+    assert head.startswith(b"HTTP/1.1 200") and body == b""
 
 
 def test_streams_are_limited_and_a_closed_one_makes_room(serve):
