@@ -1,5 +1,7 @@
 /* Requests to the daemon. URLs are relative, so the page works under a proxy's sub-path. */
 
+import { capital } from "./words.js";
+
 /* A hung request holds one of the browser's few connections. A change may wait for the disk. */
 const READ_TIMEOUT_MS = 10000;
 const CHANGE_TIMEOUT_MS = 60000;
@@ -39,7 +41,7 @@ export function unreachable() {
 /* An error in any other shape is a proxy's, standing in for a daemon that it cannot reach. */
 async function refusalOf(response) {
     const { error } = await response.json().catch(() => ({}));
-    return error ? new Refusal(response.status, error.message) : unreachable();
+    return error ? new Refusal(response.status, capital(error.message)) : unreachable();
 }
 
 /* Gives a successful Response, or throws a Refusal. */

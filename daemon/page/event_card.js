@@ -20,7 +20,7 @@ export function lengthOf(event) {
 function verdictMessage({ false_positive: marked, reason, camera }) {
     if (reason)
         return sentence(`${marked ? "Marked" : "Unmarked"}, but ${reason}`);
-    return marked ? `Marked. ${camera} will stop finding this.` : "The mark is taken back.";
+    return marked ? `Marked. ${camera} will stop finding this here.` : "The mark is taken back.";
 }
 
 /* "Not a person", and then "Undo" in the same place. Calls `judged` with the changed event. */

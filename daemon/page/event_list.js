@@ -11,13 +11,15 @@ import { toastError } from "./toast.js";
 import { count } from "./words.js";
 
 export class EventList {
-    /* `parameters` gives those of the query, and `shown` hears of each page. */
-    constructor({ parameters, shown = () => {} }, signal) {
-        Object.assign(this, { shown, signal });
+    /* `parameters` gives those of the query, `isFiltered` whether they leave any event out, and
+     * `shown` hears of each page. */
+    constructor({ parameters, isFiltered = () => false, shown = () => {} }, signal) {
+        Object.assign(this, { isFiltered, shown, signal });
         this.cards = new Map();
         this.asked = true; /* the user is waiting for the next answer */
         this.list = html("ul.cards", { tabindex: -1, "aria-label": "Events" });
-        this.empty = emptyState("No events", html("p", "They appear here as they happen."));
+        this.advice = html("p");
+        this.empty = emptyState("No events", this.advice);
         this.arrivals = button("", () => this.showArrivals(), ".primary.small");
         this.empty.hidden = this.arrivals.hidden = true;
         this.element = html("div.events",
@@ -89,6 +91,8 @@ export class EventList {
         });
         this.cards = cards;
         this.empty.hidden = cards.size > 0;
+        this.advice.textContent =
+            this.isFiltered() ? "None matches these filters." : "They appear here as they happen.";
         this.shown(page);
     }
 }

@@ -38,12 +38,13 @@ class Browser {
         this.clearer = button("Clear filters", () => this.clear(), ".quiet");
         this.newer = button("Newer", () => this.turn(this.cursors.slice(0, -1)));
         this.older = button("Older", () => this.turn([...this.cursors, this.next]));
-        this.pager = html("nav.row.centre", { "aria-label": "Pages", hidden: true },
+        this.pager = html("nav.row.centre.pager", { "aria-label": "Pages", hidden: true },
             this.newer, this.older);
         this.filters = new Filters(query, () => this.search());
         this.hours = hourChart(this.filters, signal);
         this.list = new EventList({
             parameters: () => this.parameters(),
+            isFiltered: () => this.filters.areSet(),
             shown: (page) => this.showPaging(page),
         }, signal);
         this.showFilters();
@@ -62,9 +63,8 @@ class Browser {
     }
 
     showFilters() {
-        const filters = this.filters.read();
-        this.exporter.href = url("events.csv", filters);
-        this.clearer.hidden = !Object.keys(filters).length;
+        this.exporter.href = url("events.csv", this.filters.read());
+        this.clearer.hidden = !this.filters.areSet();
         this.hours.refresh();
     }
 

@@ -88,6 +88,10 @@ export class Filters {
         return Object.fromEntries(pairs.filter(([, value]) => value));
     }
 
+    areSet() {
+        return Object.keys(this.read()).length > 0;
+    }
+
     write(values) {
         for (const [key, control] of Object.entries(this.controls))
             control.write(values[key] || "");

@@ -11,6 +11,7 @@ import { action } from "./controls.js";
 import { connect, daemon, lock, on } from "./daemon.js";
 import { fill, setText } from "./dom.js";
 import { eventsView } from "./events_view.js";
+import { watchHealth } from "./health.js";
 import { homeView } from "./home_view.js";
 import { logIn, loginView } from "./login_view.js";
 import { sentence } from "./words.js";
@@ -88,6 +89,7 @@ on("change", () => {
         showAddressed();
 });
 on("locked", () => document.querySelector(".login") || showLogin());
+watchHealth(byId("health"));
 byId("log-out").onclick = action(() => request("POST", "logout").then(lock));
 document.addEventListener("visibilitychange", connect);
 addEventListener("hashchange", navigate);

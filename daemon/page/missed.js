@@ -51,7 +51,7 @@ export function missedPanel(stage, corrections) {
             { kind: "missed", time: stage.frame.time, box });
         thaw();
         corrections.refresh();
-        toast("Marked. The camera will find this from now on.",
+        toast("Marked. The camera will find this here from now on.",
             { label: "Undo", run: action(() => corrections.takeBack(correction)) });
     }
 

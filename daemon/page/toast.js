@@ -3,12 +3,11 @@
 import { fill, html } from "./dom.js";
 import { sentence } from "./words.js";
 
-const SHOWN_MS = 8000;
-
 /* All that lies behind a modal dialog is inert, so each dialog has a region of its own. */
 function show(selector, message, offer) {
     const region = [...document.querySelectorAll("dialog[open] .toasts, body > .toasts")].pop();
-    const element = html(selector, html("span", message));
+    const element = html(selector, { onanimationend: () => element.remove() },
+        html("span", message));
     const button = (label, run) => html("button.quiet", {
         type: "button",
         onclick: () => {
@@ -18,13 +17,11 @@ function show(selector, message, offer) {
     }, label);
     element.append(offer ? button(offer.label, offer.run) : button("Dismiss", () => {}));
     fill(region, element);
-    return element;
 }
 
-/* An offer is { label, run }. */
+/* It goes by itself, unless it is pointed at or has the focus. An offer is { label, run }. */
 export function toast(message, offer) {
-    const element = show("div.toast", message, offer);
-    setTimeout(() => element.matches(":hover, :focus-within") || element.remove(), SHOWN_MS);
+    show("div.toast.passing", message, offer);
 }
 
 /* It stays until it is dismissed or replaced. */

@@ -2,7 +2,7 @@
 
 import { barChart } from "./chart.js";
 import { html } from "./dom.js";
-import { count, facts, hourOf, momentOf } from "./words.js";
+import { count, facts, momentOf, secondOf } from "./words.js";
 
 const FEWEST_COLUMNS = 24; /* so that the first updates are not as wide as doors */
 const TICKS = 4;
@@ -43,7 +43,7 @@ function chart(updates) {
             tone,
             value: update.samples,
             title: facts(momentOf(update.time), words, count(update.samples, "example")),
-            tick: index % Math.ceil(columns / TICKS) === 0 && hourOf(update.time),
+            tick: index % Math.ceil(columns / TICKS) === 0 && secondOf(update.time),
         };
     });
     const element = barChart("Examples in each update", bars);

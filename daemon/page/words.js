@@ -11,7 +11,7 @@ const formatter = (options) => {
 
 export const hourOf = formatter(HOUR);
 export const dayAndHourOf = formatter({ ...DAY, ...HOUR });
-const secondOf = formatter(SECOND);
+export const secondOf = formatter(SECOND);
 const dayAndSecondOf = formatter({ ...DAY, ...SECOND });
 
 /* With the day, unless that is today. */

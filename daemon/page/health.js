@@ -1,0 +1,22 @@
+/* Tells of a daemon that answers, but is failing at its work. */
+
+import { UNREACHABLE, get } from "./api.js";
+import { on } from "./daemon.js";
+import { setText } from "./dom.js";
+import { sentence } from "./words.js";
+
+const ROUTE = "../../healthz"; /* it lies outside the versioned API */
+
+async function ailment() {
+    try {
+        const { storage } = await get(ROUTE);
+        return storage === "ok" ? "" : "Events cannot be stored. egret’s log says why.";
+    } catch (refusal) {
+        return refusal.status === UNREACHABLE ? "" : sentence(refusal.message);
+    }
+}
+
+export function watchHealth(banner) {
+    on("heartbeat", async () => setText(banner, await ailment()));
+    on("locked", () => setText(banner, ""));
+}
