@@ -5,8 +5,10 @@ PYTEST_DONT_REWRITE keeps pytest from objecting to that.
 """
 
 import os
+import re
 import shutil
 import time
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -16,6 +18,7 @@ from selenium.common import exceptions
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 
 FLAGS = [
     "--headless",
@@ -32,8 +35,11 @@ FLAGS = [
 DESKTOP = (1280, 860)
 PHONE = (390, 844)
 
+DAEMON_ROUTE = re.compile("/api/v1/|/healthz")
+
 # The page redraws itself while a test looks at it.
 NOT_YET = (
+    exceptions.NoSuchElementException,
     exceptions.StaleElementReferenceException,
     exceptions.ElementClickInterceptedException,
     exceptions.ElementNotInteractableException,
@@ -47,11 +53,20 @@ FIND = """
         element.checkVisibility() && element.textContent.includes(text));
 """
 
+# However slow the machine, a toast waits until the test has read it.
+KEEP_TOASTS = """
+    document.adoptedStyleSheets = [new CSSStyleSheet()];
+    document.adoptedStyleSheets[0].replaceSync(".toast { animation: none !important }");
+"""
 
-def camera(name, clip, settings="fps = 5\n"):
-    """The section of a camera that costs little, and learns only if the settings say so."""
-    interval = "" if "update_interval" in settings else "update_interval = 0\n"
-    return f"[camera {name}]\nsource = {clip}\nloop = true\nmin_height = 70\n{interval}{settings}"
+
+def camera(name, source, fps=5):
+    """The section of a camera that costs little, and does not learn. A file loops."""
+    loop = "loop = true\n" * isinstance(source, Path)
+    return (
+        f"[camera {name}]\nsource = {source}\n{loop}"
+        f"fps = {fps}\nmin_height = 70\nupdate_interval = 0\n"
+    )
 
 
 class Page:
@@ -97,12 +112,21 @@ class Page:
     def click(self, text, selector="button:enabled, a"):
         self.wait_for(lambda: self.find(selector, text).click() or True)
 
+    def dismiss(self, text):
+        """Waits for a toast that holds the text."""
+        self.find(".toast", text)
+        self.click("Dismiss")
+
     def field(self, label):
         return self.find("label", label).find_element(By.CSS_SELECTOR, "input, select")
 
     def type(self, label, text):
         self.field(label).clear()
         self.field(label).send_keys(text)
+
+    def choose(self, label, text):
+        """From a list, which the page may still be filling."""
+        self.wait_for(lambda: Select(self.field(label)).select_by_visible_text(text) or True)
 
     def press(self, *keys):
         """On whatever has the focus."""
@@ -148,7 +172,7 @@ class Page:
         return [
             entry["message"]
             for entry in self.driver.get_log("browser")
-            if not (entry["source"] == "network" and "/api/v1/" in entry["message"])
+            if not (entry["source"] == "network" and DAEMON_ROUTE.search(entry["message"]))
         ]
 
 
@@ -166,6 +190,7 @@ def start_chromium():
 @pytest.fixture(scope="session")
 def chromium():
     with start_chromium() as driver:
+        Page(driver).devtools("Page.addScriptToEvaluateOnNewDocument", source=KEEP_TOASTS)
         yield driver
 
 

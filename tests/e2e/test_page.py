@@ -2,6 +2,7 @@
 
 import http.client
 import re
+import resource
 import threading
 from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -55,7 +56,7 @@ def test_login_logout_and_read_access(serve, footage, page):
     page.find("h1", "Log in")
     page.press("wrong", Keys.ENTER)
     refusal = daemon.api("login", "POST", 401, {"token": "wrong"})["error"]["message"]
-    page.find("[role=alert]", refusal)
+    page.find("[role=alert]", refusal.capitalize())
     page.press(daemon.token, Keys.ENTER)
     assert page.find("h1", "Events") == page.focused
 
@@ -73,7 +74,7 @@ def test_login_logout_and_read_access(serve, footage, page):
     assert page.driver.current_url == f"http://127.0.0.1:{daemon.port}/#/"
     page.find(".tag", "Read only")
     page.find(".card")
-    assert not page.all("main button:enabled:not(.cover)")
+    assert not page.all("main button:enabled:not(.cover, .arrivals *)")
     for tab, title, allowed in (
         ("live", "Corrections", []),
         ("zones", "Zones and masks", []),
@@ -85,7 +86,14 @@ def test_login_logout_and_read_access(serve, footage, page):
     page.go("events")
     page.click("Person", ".cover")
     page.find("dialog .box")
-    assert page.texts("button") == ["Close"]
+    assert page.texts(".stack button") == ["Close"]
+
+    page.press(Keys.ESCAPE)
+    background = "return getComputedStyle(document.body).backgroundColor"
+    light = page.run(background)
+    page.emulate(PHONE, "dark")
+    assert page.run(background) != light
+    assert page.run("return document.documentElement.scrollWidth") == PHONE[0]
 
 
 def test_cameras_show_what_is_wrong_and_recover(serve, footage, page, tmp_path):
@@ -115,6 +123,12 @@ def test_cameras_show_what_is_wrong_and_recover(serve, footage, page, tmp_path):
     page.wait_until_gone("[role=alert]", "egret")
     page.find(".boxes .box")
 
+    # A full disk, with room for the daemon's log.
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (4000, resource.RLIM_INFINITY))
+    page.find("[role=alert]", "Events cannot be stored")
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    page.wait_until_gone("[role=alert]", "Events")
+
     daemon.config.write_text(f"[http]\nlisten = 127.0.0.1:{daemon.port}\n{gone}")
     daemon.api("reload", "POST")
     page.find("h2", "There is no such camera")
@@ -122,7 +136,7 @@ def test_cameras_show_what_is_wrong_and_recover(serve, footage, page, tmp_path):
 
 def test_only_cameras_in_view_are_fetched_and_three_at_once(serve, footage, page):
     names = [f"cam{number}" for number in range(7)]
-    daemon = serve("".join(camera(name, footage, "fps = 2\n") for name in names))
+    daemon = serve("".join(camera(name, footage, fps=2) for name in names))
     page.log_in(daemon)
 
     def fetched_next(count):

@@ -18,20 +18,43 @@ def drawn(daemon):
     return [zone for zone in daemon.api("cameras/porch/zones")["zones"] if not zone["read_only"]]
 
 
+def mark_missed(page, mark):
+    """What `mark` gives. A stalled machine may have no picture of the frozen moment."""
+
+    def attempt():
+        count = len(page.all(".corrections li"))
+        page.find("button", "Missed someone").send_keys(Keys.ENTER)
+        result = mark()
+        page.wait_for(lambda: page.all(".toast.failure") or not page.all(".marquee"))
+        if page.all(".toast.failure"):
+            page.dismiss("picture")
+            page.click("Cancel")
+            return None
+        page.wait_for(lambda: len(page.all(".corrections li")) == count + 1)
+        return [result]
+
+    return page.wait_for(attempt)[0]
+
+
 def test_missed_someone_by_mouse_and_by_keyboard(serve, footage, page):
+    def by_mouse():
+        frozen = daemon.api("cameras/porch/detections")["time"]
+        assert not page.find("button", "Mark as missed").is_enabled()
+        daemon.wait_for_frames("porch", 3)
+        page.drag((0.6, 0.5), (0.5, 0.25))
+        page.click("Mark as missed")
+        return frozen
+
+    def by_keyboard():
+        page.press(Keys.LEFT * 7, Keys.SHIFT, Keys.DOWN * 5, Keys.SHIFT, Keys.ENTER)
+
     daemon = serve(camera("porch", footage))
     page.log_in(daemon)
     page.go("cameras", "porch")
     page.find("h1", "porch")
     page.find(".boxes .box")
 
-    page.click("Missed someone")
-    frozen = daemon.api("cameras/porch/detections")["time"]
-    assert not page.find("button", "Mark as missed").is_enabled()
-    daemon.wait_for_frames("porch", 3)
-    page.drag((0.6, 0.5), (0.5, 0.25))
-    page.click("Mark as missed")
-    page.find(".corrections li", "Missed someone")
+    frozen = mark_missed(page, by_mouse)
     (first,) = corrections(daemon)
     assert first["box"] == pytest.approx({"x": 384, "y": 144, "w": 76.8, "h": 144}, abs=2)
     assert first["kind"] == "missed" and first["time"] <= frozen
@@ -40,15 +63,14 @@ def test_missed_someone_by_mouse_and_by_keyboard(serve, footage, page):
     page.press(Keys.ENTER)
     page.press(Keys.ESCAPE)
     page.wait_until_gone(".marquee")
-    page.press(Keys.ENTER)
-    page.press(Keys.LEFT * 7, Keys.SHIFT, Keys.DOWN * 5, Keys.SHIFT, Keys.ENTER)
-    page.wait_for(lambda: len(page.all(".corrections li")) == 2)
+    mark_missed(page, by_keyboard)
     box = corrections(daemon)[0]["box"]
     assert box == pytest.approx({"x": 307.2, "y": 230.4, "w": 46.08, "h": 144}, abs=0.1)
 
     page.click("Undo")
     page.wait_for(lambda: len(page.all(".corrections li")) == 1)
     assert corrections(daemon) == [first]
+    page.dismiss("removed")
     page.click("Remove")
     page.find("p", "None yet")
     assert not corrections(daemon)
@@ -56,7 +78,7 @@ def test_missed_someone_by_mouse_and_by_keyboard(serve, footage, page):
 
 def test_zones_by_mouse_keyboard_and_touch(serve, footage, page):
     fixed = "[zone gate]\ncamera = porch\npoints = 0,0 0.2,0 0,0.2\n"
-    daemon = serve(camera("porch", footage, "fps = 2\n") + fixed)
+    daemon = serve(camera("porch", footage, fps=2) + fixed)
     page.log_in(daemon)
     page.go("cameras", "porch", "zones")
     page.find("div.summary", "Read-only")
@@ -74,14 +96,14 @@ def test_zones_by_mouse_keyboard_and_touch(serve, footage, page):
     # Neither a refusal nor another view loses the work.
     page.type("Name", "a/b")
     page.click("Save")
-    page.find(".toast.failure", "no / and no leading dot")
+    page.dismiss("no / and no leading dot")
     page.type("Name", "<b>lawn & 100%")
     page.click("Events")
     page.find(".toast", "not saved yet")
     assert page.run(WARNS)
     page.click("Go back")
     page.click("Save")
-    page.find(".toast", "saved.")
+    page.dismiss("saved.")
     assert not page.run(WARNS)
     (zone,) = drawn(daemon)
     assert (zone["name"], zone["kind"], zone["dwell"]) == ("<b>lawn & 100%", "zone", 1.5)
@@ -111,17 +133,17 @@ def test_zones_by_mouse_keyboard_and_touch(serve, footage, page):
 
 
 def test_steering_what_a_camera_learns(serve, footage, page, tmp_path):
-    daemon = serve(camera("porch", footage, "update_interval = 0\n"))
+    daemon = serve(camera("porch", footage, fps=10))
     page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path))
     page.log_in(daemon)
     page.go("cameras", "porch", "learning")
     page.find("h2", "Learning is off")
     page.click("Export model")
     refusal = daemon.api("cameras/porch/learner/export", status=409)["error"]["message"]
-    page.find(".toast.failure", refusal)
-    page.click("Dismiss")
+    page.dismiss(refusal[1:])
 
     page.type("Frames between updates", "40" + Keys.ENTER)
+    page.dismiss("The interval holds")
     page.find("p", "every 40 frames")
     assert daemon.camera("porch")["update_interval"] == 40
     page.find("td", "Learned")

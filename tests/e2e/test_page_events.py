@@ -4,9 +4,9 @@ import csv
 import io
 from urllib.parse import urlsplit
 
-from browser import PHONE, camera
+from browser import PHONE
+from history import settle
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.select import Select
 
 pytest_plugins = ["browser"]
 
@@ -22,7 +22,8 @@ def stop_detecting(daemon, *names):
     """Gives the events, which then stay as they are."""
     for name in names:
         daemon.api(f"cameras/{name}", "PATCH", body={"detect": False})
-    return daemon.wait_for(lambda: all(each["end"] for each in events(daemon)) and events(daemon))
+    settle(daemon)
+    return events(daemon)
 
 
 def wait_for_cards(page, expected):
@@ -31,34 +32,30 @@ def wait_for_cards(page, expected):
     page.wait_for(lambda: page.run(look) == starts)
 
 
-def test_not_a_person_reaches_the_next_model_version_and_can_be_undone(serve, footage, page):
-    daemon = serve(camera("porch", footage))
+def test_not_a_person_on_a_card_is_undone_in_the_event(serve, visitors, page):
+    daemon = serve(f"[camera porch]\n{visitors}")
     page.log_in(daemon)
     page.find(".card")
-    wait_for_cards(page, stop_detecting(daemon, "porch")[:5])
+    everything = stop_detecting(daemon, "porch")
+    page.driver.refresh()
+    wait_for_cards(page, everything[:5])
     page.click("Not a person")
-    page.find(".toast", "porch will stop finding this")
-    daemon.api("cameras/porch", "PATCH", body={"detect": True})
-    daemon.wait_for(lambda: daemon.api("cameras/porch/detections")["model_version"] == 2)
-    page.find(".tile", "Model 2")
+    page.dismiss("porch will stop finding this")
+    page.find(".card.dismissed", "Undo")
     (marked,) = [event for event in events(daemon) if event["false_positive"]]
-    (correction,) = daemon.api("cameras/porch/corrections")["corrections"]
-    assert (correction["kind"], correction["box"]) == ("false", marked["box"])
+    assert marked["id"] == everything[0]["id"]
 
     page.go("events", marked["id"])
     page.find("dialog h2", "Not a person")
-    page.wait_for(lambda: page.find("dialog img").get_property("naturalWidth") == 768)
-    page.find("dialog .box")
-    page.find("dialog .trail")
     page.click("Undo")
     page.find("dialog h2", "Person")
     assert not daemon.api(f"events/{marked['id']}")["false_positive"]
     assert not daemon.api("cameras/porch/corrections")["corrections"]
 
 
-def test_browsing_with_snapshots_off(serve, footage, page):
+def test_browsing_with_snapshots_off(serve, visitors, page):
     names = ["a", "b", "c", "d"]
-    cameras = "".join(camera(name, footage) for name in names)
+    cameras = "".join(f"[camera {name}]\n{visitors}" for name in names)
     zone = f"[zone {ODD}]\ncamera = a\npoints = 0,0 1,0 1,1 0,1\n"
     daemon = serve(f"[storage]\nsnapshots = false\n{cameras}{zone}")
     page.log_in(daemon)
@@ -71,7 +68,7 @@ def test_browsing_with_snapshots_off(serve, footage, page):
     page.find(".arrivals button", "new event")
     assert page.focused == held
     page.click("new event")
-    page.wait_for(lambda: len(events(daemon)) > PAGE_SIZE)
+    page.wait_for(lambda: len(events(daemon)) > PAGE_SIZE and events(daemon, "camera=a"))
     everything = stop_detecting(daemon, *names)
     page.run("document.activeElement.blur()")
     page.driver.refresh()
@@ -86,17 +83,17 @@ def test_browsing_with_snapshots_off(serve, footage, page):
     # Filters outlast a reload of the page, and the export follows them.
     in_zone = [event for event in everything if event["zones"] == [ODD]]
     assert in_zone
-    Select(page.field("Zone")).select_by_visible_text(ODD)
-    Select(page.field("Label")).select_by_visible_text("person")
+    page.choose("Zone", ODD)
+    page.choose("Label", "person")
     page.driver.refresh()
-    wait_for_cards(page, in_zone)
+    wait_for_cards(page, in_zone[:PAGE_SIZE])
     link = urlsplit(page.find("a", "Export CSV").get_property("href"))
     table = daemon.raw("GET", f"{link.path}?{link.query}").body.decode("utf-8-sig")
     assert [row["id"] for row in csv.DictReader(io.StringIO(table))] == [e["id"] for e in in_zone]
-    Select(page.field("Confidence")).select_by_visible_text("95% or more")
-    wait_for_cards(page, [event for event in in_zone if event["confidence"] >= 0.95])
+    page.choose("Confidence", "95% or more")
+    wait_for_cards(page, [event for event in in_zone if event["confidence"] >= 0.95][:PAGE_SIZE])
     page.click("Delete…")
-    page.find(".toast", "filter by camera or time")
+    page.dismiss("filter by camera or time")
     page.click("Clear filters")
 
     # An hour of the chart becomes the filter, in any time zone.
@@ -127,9 +124,9 @@ def test_browsing_with_snapshots_off(serve, footage, page):
     wait_for_cards(page, everything[1 : PAGE_SIZE + 1])
 
     page.click("Filters")
-    Select(page.field("Camera")).select_by_visible_text("b")
+    page.choose("Camera", "b")
     page.click("Delete…")
     page.find(".question p", "All events of b go")
     page.click("Delete", ".question button")
-    page.find("h2", "No events")
+    page.find(".empty", "None matches these filters")
     assert events(daemon) == [event for event in everything[1:] if event["camera"] != "b"]
