@@ -200,10 +200,18 @@ static int coarsest_level(const Window *window, int width, int height)
     return level_for_height(window, fminf((float)height, by_width) / (1 - 2 * END_OVERHANG));
 }
 
-Levels levels_to_scan(const Window *window, int width, int height, float min_height)
+static Levels levels_to_scan(const Window *window, int width, int height, float min_height)
 {
     return (Levels){max_int(level_for_height(window, min_height), FINEST_LEVEL),
                     coarsest_level(window, width, height)};
+}
+
+bool levels_check(const Window *window, int width, int height, int min_height, Error *error)
+{
+    Levels levels = levels_to_scan(window, width, height, (float)min_height);
+    return levels.first <= levels.last ||
+           error_set(error, "nothing of min_height %d fits the picture of %dx%d; lower it",
+                     min_height, width, height);
 }
 
 bool scanner_begin(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height)

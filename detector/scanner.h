@@ -8,6 +8,7 @@
 #pragma once
 
 #include "detector/cascade.h"
+#include "detector/error.h"
 #include "detector/frame.h"
 #include "detector/suppress.h"
 
@@ -35,8 +36,8 @@ typedef struct {
     int first, last; /* first is above last where the frame is too small */
 } Levels;
 
-/* In a frame of this size. */
-Levels levels_to_scan(const Window *window, int width, int height, float min_height);
+/* Fails if a frame of this size has no level to scan. */
+bool levels_check(const Window *window, int width, int height, int min_height, Error *error);
 
 /* A rectangle of window positions. */
 typedef struct {

@@ -20,10 +20,8 @@ static const float SIZE_SLACK = 1.4F;
 bool excerpt_check(const Window *window, const Pointer *pointer, int width, int height,
                    Error *error)
 {
-    Levels scanned = levels_to_scan(window, width, height, (float)pointer->min_height);
-    if (scanned.first > scanned.last)
-        return error_set(error, "box: nothing of min_height %d fits the picture of %dx%d; lower it",
-                         pointer->min_height, width, height);
+    if (!levels_check(window, width, height, pointer->min_height, error))
+        return error_prefix(error, "box");
     Box box = pointer->box, picture = {0, 0, (float)width, (float)height};
     if (box.h * SIZE_SLACK < (float)pointer->min_height)
         return error_set(error, "box.h: the camera finds nothing under its min_height of %d",

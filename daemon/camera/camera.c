@@ -218,10 +218,20 @@ static void note_fault(const Camera *camera, Error *latest, const Error *fault)
     error_set(latest, "%s", fault ? fault->message : "");
 }
 
+static void note_frame_fault(Camera *camera, const FrameResult *result)
+{
+    Error blind;
+    const Error *fault = result->failed ? &result->error : NULL;
+    if (!fault && !levels_check(&camera->model->model->cascade->window, result->width,
+                                result->height, camera->config.min_height, &blind))
+        fault = &blind;
+    note_fault(camera, &camera->frame_fault, fault);
+}
+
 /* Takes its still over. */
 static void take_result(Camera *camera, const FrameResult *result)
 {
-    note_fault(camera, &camera->frame_fault, result->failed ? &result->error : NULL);
+    note_frame_fault(camera, result);
     camera->analysis_seconds += result->cpu_seconds;
     if (result->failed)
         return;

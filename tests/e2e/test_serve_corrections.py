@@ -170,6 +170,7 @@ def test_bad_input_is_named(serve, clips):
     daemon.reload(camera(clips["poster"]) + "min_height = 400\n")
     status, answer = post_when_pictured(daemon, lambda: good | {"box": POSTER | {"h": 300}})
     assert status == 400 and "min_height 400 fits" in answer["error"]["message"]
+    assert "min_height 400 fits" in daemon.wait_for_frames("porch", 1)["error"]
     assert daemon.api(ROUTE)["corrections"] == []
 
 
