@@ -132,12 +132,13 @@ bool visit_see(Visit *visit, const FrameResult *result, const Detection *detecti
     return changed;
 }
 
-/* Sure, large, and wholly in the picture. */
+/* Sure, large, and in the picture with room on both sides: a box lags behind one who walks out. */
 float visit_merit(const Visit *visit)
 {
     const Event *event = &visit->draft;
     Box frame = {0, 0, (float)event->width, (float)event->height};
-    float shown = box_overlap(event->box, frame) / box_area(event->box);
+    Box roomy = {event->box.x - event->box.w, event->box.y, 3 * event->box.w, event->box.h};
+    float shown = box_overlap(roomy, frame) / box_area(roomy);
     return event->score * event->score * shown * shown * sqrtf(event->box.h / frame.h);
 }
 
