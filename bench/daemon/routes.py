@@ -17,6 +17,8 @@ READINGS = [
     "/healthz",
     "/api/v1/cameras",
     f"{CAMERA}/detections",
+    "/api/v1/events",
+    "/api/v1/events/counts",
     "/api/v1/detections",
     "/api/v1/detections?limit=1000",
     f"{CAMERA}/learner",

@@ -42,6 +42,7 @@ class Daemon:
     pid: int
     port: int
     token: str
+    storage: Path
 
     def ask(self, method: str, path: str, body: object = None) -> bytes:
         with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
@@ -92,7 +93,8 @@ def running(
                 if process.poll() is not None:
                     raise SystemExit(log.read_text())
                 time.sleep(0.02)
-            yield Daemon(process.pid, int(port[1]), Path(folder, "token").read_text().strip())
+            token = Path(folder, "token").read_text().strip()
+            yield Daemon(process.pid, int(port[1]), token, Path(folder))
         finally:
             process.terminate()
             process.wait()
