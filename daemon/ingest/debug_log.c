@@ -33,12 +33,12 @@ static void log_safely(GstDebugCategory *category, GstDebugLevel level, const ch
         gst_debug_log_default(category, level, file, function, line, object, message, output);
 }
 
-/* GStreamer does not hand over the file that it opened. NULL stands for standard error. */
+/* Without its own logger GStreamer opens no file. NULL stands for standard error. */
 static void replace_logger(void)
 {
     const char *path = g_getenv("GST_DEBUG_FILE");
     gst_debug_remove_log_function(gst_debug_log_default);
-    gst_debug_add_log_function(log_safely, path ? fopen(path, "ae") : NULL, NULL);
+    gst_debug_add_log_function(log_safely, path ? fopen(path, "we") : NULL, NULL);
 }
 
 void debug_log_censor(void)

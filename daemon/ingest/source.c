@@ -142,12 +142,12 @@ static bool check_readable(const Address *address, Error *error)
 
 static bool start_pipeline(Source *source, Error *error)
 {
+    debug_log_censor();
     g_autoptr(GError) fault = NULL;
     if (gst_init_check(NULL, NULL, &fault))
         source->pipeline = gst_parse_launch(PIPELINE, &fault);
     if (fault)
         return error_set(error, "GStreamer: %s; install gstreamer1.0-plugins-base", fault->message);
-    debug_log_censor();
 
     GstBin *bin = GST_BIN(source->pipeline);
     g_autoptr(GstElement) decoder = gst_bin_get_by_name(bin, "decoder");
