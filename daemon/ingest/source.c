@@ -22,7 +22,7 @@
 
 enum {
     POLL_MICROSECONDS = 100000,   /* between looks at the bus and the cancel flag */
-    DRAIN_MICROSECONDS = 1000000, /* for the end of an RTSP stream to reach the sink */
+    DRAIN_MICROSECONDS = 8000000, /* for a slow decoder to finish an RTSP stream that has ended */
     LIVE_BACKLOG = 2,             /* frames; a network delivers them in bunches */
     READ_AHEAD = 4,               /* frames of a file, to even out slow and quick ones */
 };
