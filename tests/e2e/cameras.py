@@ -20,11 +20,11 @@ def ffmpeg(*arguments):
 
 
 class RtspCamera:
-    """Plays the clip from its start to each client, or once to all of them if it is shared."""
+    """Plays the clip from its start to each client. Shared media would be cheaper, but
+    gst-rtsp-server 1.22 can abort when many clients join it at once."""
 
-    def __init__(self, clip, shared=False):
+    def __init__(self, clip):
         self.clip = clip
-        self.options = ["shared"] if shared else []
         self.port = 0
         self.start()
 
@@ -42,7 +42,7 @@ class RtspCamera:
     def start(self):
         script = Path(__file__).with_name("rtsp_camera.py")
         self.process = subprocess.Popen(
-            [sys.executable, script, self.clip, str(self.port), USER, PASSWORD, *self.options],
+            [sys.executable, script, self.clip, str(self.port), USER, PASSWORD],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -1,7 +1,7 @@
-"""An RTSP camera on loopback, with a digest login. It plays a clip's H.264 or H.265 at /live, after
-its AAC sound if it has any.
+"""An RTSP camera on loopback, with a digest login. It plays a clip's H.264, H.265 or MJPEG at
+/live, after its AAC sound if it has any.
 
-Usage: rtsp_camera.py CLIP PORT USER PASSWORD [shared]. It prints its port once it listens, and then
+Usage: rtsp_camera.py CLIP PORT USER PASSWORD. It prints its port once it listens, and then
 obeys lines of standard input, which name methods of Camera, and answers each with a line.
 """
 
@@ -21,6 +21,7 @@ PACKERS = {
     "aac": "audio/mpeg ! queue ! aacparse ! rtpmp4gpay",
     "h264": "video/x-h264 ! queue ! h264parse name=video ! rtph264pay config-interval=-1",
     "hevc": "video/x-h265 ! queue ! h265parse name=video ! rtph265pay config-interval=-1",
+    "mjpeg": "image/jpeg ! queue name=video ! rtpjpegpay",
 }
 
 
@@ -46,11 +47,10 @@ def demand_login(server, factory, user, password):
 
 
 class Camera:
-    def __init__(self, clip, port, user, password, shared=False):
+    def __init__(self, clip, port, user, password):
         self.pipelines = []
         factory = GstRtspServer.RTSPMediaFactory()
         factory.set_launch(describe_pipeline(clip))
-        factory.set_shared(bool(shared))
         factory.connect("media-configure", self.on_media)
         self.server = GstRtspServer.RTSPServer(address="127.0.0.1", service=port, backlog=128)
         demand_login(self.server, factory, user, password)

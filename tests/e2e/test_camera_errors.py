@@ -24,8 +24,9 @@ PLUGINS = (
 @pytest.fixture(scope="module")
 def media(tmp_path_factory):
     folder = tmp_path_factory.mktemp("media")
-    pattern = ["-f", "lavfi", "-i", "testsrc2=s=64x48:r=10:d=1"]
-    ffmpeg(*pattern, folder / "clip.mp4", "-c:v", "h264", folder / "clip.ts")
+    pattern = ["-f", "lavfi", "-i", "testsrc2=s=64x48:r=2:d=120"]
+    ffmpeg(*pattern, "-g", 1, "-preset", "ultrafast", folder / "clip.mp4")
+    ffmpeg(*pattern, "-t", 5, "-c:v", "h264", folder / "clip.ts")
     ffmpeg(*pattern, "-frames:v", 1, folder / "frame.jpg")
     ffmpeg("-f", "lavfi", "-i", "sine=d=1", folder / "sound.m4a")
     (folder / "index.html").write_text("<!doctype html><html>" + "<p>Log in</p>" * 99 + "</html>")
@@ -118,9 +119,10 @@ def test_the_one_missing_package_is_named(cli, serve, media, rtsp, mjpeg, tmp_pa
         assert re.findall(r"gstreamer1\.0-[\w-]+", message) == [package], message
 
 
-def test_no_password_shows_even_in_gstreamers_own_log(serve, rtsp, mjpeg, tmp_path):
-    trace = tmp_path / "gstreamer.log"
+def test_no_password_shows_even_in_gstreamers_own_log(serve, broker, rtsp, mjpeg, tmp_path):
+    trace, subscriber = tmp_path / "gstreamer.log", broker.subscribe()
     daemon = serve(
+        f"[mqtt]\nhost = 127.0.0.1:{broker.port}\n",
         sources=[rtsp.url, f"{mjpeg.url}?user={USER}&pwd={ENCODED}"],
         GST_DEBUG="5,soup*:7,rtsp*:7",
         GST_DEBUG_FILE=str(trace),
@@ -130,7 +132,9 @@ def test_no_password_shows_even_in_gstreamers_own_log(serve, rtsp, mjpeg, tmp_pa
     metrics = daemon.raw("GET", "/metrics").body.decode()
     assert "cam1" in metrics
     told = metrics + json.dumps(daemon.api("cameras"))
+    daemon.wait_for(lambda: "cam2" in str(subscriber.state()))
     daemon.stop()
+    told += str([(message.topic, message.payload) for message in subscriber.messages])
     told += daemon.log + trace.read_text(errors="replace")
     assert "[withheld]" in told
     for secret in (

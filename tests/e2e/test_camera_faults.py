@@ -45,10 +45,11 @@ def wait_until_events_end(daemon):
     daemon.wait_for(lambda: all(each["end"] for each in events(daemon)))
 
 
-def detect_over_rtsp(cli, clip, *flags):
-    """The frames of one playing."""
+def last_frame_over_rtsp(cli, clip, **environment):
+    """Its number, after one playing."""
     with RtspCamera(clip) as camera:
-        return [json.loads(line) for line in cli.output("detect", camera.url, *flags).splitlines()]
+        lines = cli.output("detect", camera.url, env=os.environ | environment).splitlines()
+    return json.loads(lines[-1])["frame"]
 
 
 def test_a_frozen_picture_and_a_stuck_thread_are_noticed(serve, walkers, tmp_path):
@@ -83,24 +84,27 @@ def test_every_event_ends_when_the_stream_is_cut(serve, walkers):
 
 
 def test_200_drops_leave_nothing_behind(serve, tmp_path):
-    """Many cameras and few rounds, since the pause before reconnecting doubles with each."""
-    cameras, rounds, clip = 50, 4, tmp_path / "clip.mp4"
-    ffmpeg("-f", "lavfi", "-i", "testsrc2=s=64x48:r=2:d=600", *H264, "-g", 1, clip)
-    with RtspCamera(clip, shared=True) as camera:
-        daemon = serve("".join(section(number, camera.url) for number in range(cameras)))
+    """Many cameras and few reboots, since the pause before reconnecting doubles with each."""
+    cameras, reboots, clip = 67, 3, tmp_path / "clip.mp4"
+    ffmpeg("-f", "lavfi", "-i", "testsrc2=s=64x48:r=2:d=300", *H264, "-g", 1, clip)
+    with RtspCamera(clip) as camera:
+        sections = (section(n, camera.url, "update_interval = 0\n") for n in range(cameras))
+        daemon = serve("".join(sections))
 
-        def settle(drops):
-            daemon.wait_for(lambda: daemon.log.count(": online") >= cameras * (drops + 1))
-            return daemon.resources()
+        def wait_until_all(condition):
+            daemon.wait_for(lambda: all(map(condition, daemon.api("cameras")["cameras"])))
 
-        usage = [settle(0)]
-        for drops in range(1, rounds + 1):
-            camera.tell("hang_up")
-            usage.append(settle(drops))
-    print(usage)
-    descriptors, threads, megabytes = (last - first for first, last in zip(usage[1], usage[-1]))
-    assert descriptors < cameras / 2 and threads < cameras / 2, usage
-    assert megabytes < 20 or os.environ.get("SANITIZE"), usage  # which holds on to freed memory
+        wait_until_all(lambda each: each["state"] == "online" and each["frames"] > 1)
+        descriptors, threads, megabytes = daemon.resources()
+        for _ in range(reboots):
+            camera.stop()
+            wait_until_all(lambda each: each["state"] == "offline")
+            camera.start()
+            wait_until_all(lambda each: each["state"] == "online")
+        daemon.wait_for(lambda: daemon.resources()[0] < descriptors + cameras / 2)
+        daemon.wait_for(lambda: daemon.resources()[1] < threads + cameras / 2)
+        if not os.environ.get("SANITIZE"):  # which holds on to freed memory, and finds leaks itself
+            assert daemon.resources()[2] < 1.08 * megabytes
 
 
 def black_hole(stack):
@@ -149,9 +153,12 @@ def test_zones_events_and_learning_outlast_a_change_of_resolution(serve, walkers
 
 
 def test_sound_is_skipped_and_the_last_b_frames_arrive(cli, walkers, tmp_path):
-    clip = tmp_path / "clip.mp4"
+    clip, trace = tmp_path / "clip.mp4", tmp_path / "gstreamer.log"
     ffmpeg("-i", walkers, "-f", "lavfi", "-i", "sine", "-t", 1.5, "-x264-params", "b-adapt=0", clip)
-    assert detect_over_rtsp(cli, clip)[-1]["frame"] == 15
+    tracing = {"GST_DEBUG": "GST_ELEMENT_FACTORY:4", "GST_DEBUG_FILE": str(trace)}
+    assert last_frame_over_rtsp(cli, clip, **tracing) == 15
+    made = re.findall(r'creating element "(\w+depay|avdec_\w+)"', trace.read_text())
+    assert set(made) == {"rtph264depay", "avdec_h264"}
 
 
 def test_the_grey_frames_after_a_lost_key_frame_reach_nobody(cli, walkers, tmp_path):
@@ -160,7 +167,7 @@ def test_the_grey_frames_after_a_lost_key_frame_reach_nobody(cli, walkers, tmp_p
     ffmpeg("-i", walkers, "-frames:v", 30, *H265, whole)
     ffmpeg("-i", whole, "-c", "copy", "-bsf:v", r"noise=drop=eq(n\,10)", lossy)
     assert len(cli.output("detect", lossy).splitlines()) > 25, "the decoder gives grey frames"
-    assert detect_over_rtsp(cli, lossy)[-1]["frame"] == 20
+    assert last_frame_over_rtsp(cli, lossy) == 20
 
 
 # Filters over a still and empty scene. Night is grey, dark and noisy.

@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from cameras import ffmpeg
+from cameras import RtspCamera, ffmpeg
 
 FRAMES = 6
 SURE = 0.9  # the confidence of those who must be found again
@@ -12,7 +12,7 @@ SLACK = 0.12  # between a person's two boxes, in heights
 
 H264 = "-c:v libx264 -preset superfast -crf 12"
 H265 = "-c:v libx265 -preset ultrafast -crf 12 -x265-params log-level=none"
-MJPEG = "-c:v mjpeg -q:v 2"
+MJPEG = "-c:v mjpeg -q:v 2 -huffman default"  # RTP cannot carry other tables
 SOUND_FIRST = "-f lavfi -i sine=d=1 -map 1 -map 0"
 
 ENCODINGS = {
@@ -54,15 +54,16 @@ def original(footage, tmp_path_factory):
 
 
 def people_in(cli, location):
-    """The detections of each frame."""
+    """The detections of each frame, by its number."""
     lines = cli.output("detect", location, "--no-track", "--threshold", 0.5).splitlines()
-    return [json.loads(line)["detections"] for line in lines]
+    return {frame["frame"]: frame["detections"] for frame in map(json.loads, lines)}
 
 
 @pytest.fixture(scope="module")
 def reference(cli, original):
     frames = people_in(cli, original)
-    assert all(sum(each["confidence"] >= SURE for each in frame) >= 2 for frame in frames)
+    for people in frames.values():
+        assert sum(each["confidence"] >= SURE for each in people) >= 2
     return frames
 
 
@@ -86,11 +87,26 @@ def assert_found_again(people, others):
         assert min(gaps, default=math.inf) < SLACK * box["h"], (box, others)
 
 
+def assert_same_people(frames, reference):
+    for number, people in frames.items():
+        assert_found_again(reference[number], people)
+        assert_found_again(people, reference[number])
+
+
 @pytest.mark.parametrize("name", ENCODINGS)
 def test_the_same_people_are_found(cli, original, reference, tmp_path, name):
     (tmp_path / "plain").mkdir()
     place = encode(original, name, tmp_path / "plain")
     place = place.rename(tmp_path / f"cour d'été #1, 100%25 sûr?{place.suffix}")
-    for expected, found in zip(reference, people_in(cli, place), strict=True):
-        assert_found_again(expected, found)
-        assert_found_again(found, expected)
+    frames = people_in(cli, place)
+    assert frames.keys() == reference.keys()
+    assert_same_people(frames, reference)
+
+
+@pytest.mark.parametrize("name", ["h264.mp4", "h265.mp4", "mjpeg.avi"])
+def test_the_same_people_are_found_over_rtsp(cli, original, reference, tmp_path, name):
+    """A live stream drops frames for a slow reader, but never its last."""
+    with RtspCamera(encode(original, name, tmp_path)) as camera:
+        frames = people_in(cli, camera.url)
+    assert FRAMES in frames
+    assert_same_people(frames, reference)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from cameras import ffmpeg
+from rig import PATIENCE_SECONDS
 
 MODEL = Path(__file__).resolve().parents[2] / "models/person"
 
@@ -183,7 +184,7 @@ def test_reports_to_systemd(serve, tmp_path_factory):
     path = str(tmp_path_factory.mktemp("run") / "notify")
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         systemd.bind(path)
-        systemd.settimeout(20)
+        systemd.settimeout(PATIENCE_SECONDS)
         daemon = serve(NOTIFY_SOCKET=path, WATCHDOG_USEC="600000")
 
         def next_state():
@@ -194,6 +195,8 @@ def test_reports_to_systemd(serve, tmp_path_factory):
         assert next_state() == b"READY=1"
         assert [systemd.recv(4096) for _ in range(2)] == [b"WATCHDOG=1"] * 2
         daemon.process.send_signal(signal.SIGHUP)
+        assert [next_state(), next_state()] == [b"RELOADING=1", b"READY=1"]
+        daemon.reload("nonsense", 400)
         assert [next_state(), next_state()] == [b"RELOADING=1", b"READY=1"]
         daemon.stop()
         assert next_state() == b"STOPPING=1"
