@@ -108,9 +108,11 @@ void notebook_write_committee(Notebook *notebook, Light light, const Committee *
     note_result(notebook, written, &error);
 }
 
-void notebook_erase_knowledge(Notebook *notebook)
+void notebook_overwrite(Notebook *notebook, const Knowledge *knowledge, int version)
 {
-    remove(notebook->knowledge_path);
+    notebook_write(notebook, knowledge, version);
+    if (notebook->failing)
+        remove(notebook->knowledge_path);
 }
 
 void notebook_erase_committees(Notebook *notebook)

@@ -24,8 +24,10 @@ void notebook_write(Notebook *notebook, const Knowledge *knowledge, int version)
 /* Does so ever more rarely, down to every few minutes, to spare flash storage. */
 void notebook_write_committee(Notebook *notebook, Light light, const Committee *committee);
 
-/* These work even on a full disk. */
-void notebook_erase_knowledge(Notebook *notebook);
+/* As notebook_write, but if that fails the old knowledge is erased, so that it cannot come back. */
+void notebook_overwrite(Notebook *notebook, const Knowledge *knowledge, int version);
+
+/* Works even on a full disk. */
 void notebook_erase_committees(Notebook *notebook);
 
 /* The file of the model with the knowledge that was last written to this folder, unless that is

@@ -191,11 +191,7 @@ bool tutor_reset(Tutor *tutor)
 {
     bool changed = return_to(tutor, knowledge_keep(&tutor->first));
     lineage_clear(&tutor->lineage);
-    if (!tutor->notebook)
-        return changed;
-
-    notebook_erase_knowledge(tutor->notebook);
-    if (!changed && tutor->version > 1) /* so that the count of versions goes on */
-        notebook_write(tutor->notebook, &tutor->live, tutor->version);
+    if (tutor->notebook && (changed || tutor->version > 1))
+        notebook_overwrite(tutor->notebook, &tutor->live, tutor->version + changed);
     return changed;
 }

@@ -64,6 +64,14 @@ class Promises:
                 self.zone = number
                 time.sleep(0.02)
 
+    def reset(self):
+        """A learner that starts afresh soon has a new version to write."""
+        with suppress(*CUT_OFF):
+            while True:
+                if (self.daemon.api("cameras/b/learner")["updates"] or [{}])[0].get("kept"):
+                    self.daemon.raw("POST", "/api/v1/cameras/b/learner/reset")
+                time.sleep(0.05)
+
     def check(self):
         daemon = self.daemon
         for event in self.events:
@@ -80,7 +88,8 @@ class Promises:
 def test_kills_lose_nothing_that_was_announced(cli, serve, walk, tmp_path):
     """The learner never rests, and zones are saved all the time, so most kills interrupt one."""
     chance = random.Random(1)
-    daemon = serve("[learner]\ncpu_budget = 1\n" + camera("a", walk, 3) + camera("b", walk, 5))
+    cameras = camera("a", walk, 5) + camera("b", walk, 2) + "method = paper\n"
+    daemon = serve("[learner]\ncpu_budget = 1\n" + cameras)
     promises, announced = Promises(daemon), set()
     for kill in range(KILLS):
         if kill % 4 == 3:  # as it starts, and mends what the last kill left
@@ -89,7 +98,7 @@ def test_kills_lose_nothing_that_was_announced(cli, serve, walk, tmp_path):
             time.sleep(chance.uniform(0, 0.15))
         else:
             with ThreadPoolExecutor() as clients:
-                jobs = [clients.submit(promises.listen), clients.submit(promises.redraw)]
+                jobs = list(map(clients.submit, [promises.listen, promises.redraw, promises.reset]))
                 try:
                     daemon.wait_for(lambda: announced or promises.events)
                     time.sleep(chance.uniform(0, 2.5))
