@@ -66,15 +66,21 @@ int scanner_height_limit(const Window *window)
     return (int)ceilf(window->object_height * level_cell_size(FINEST_LEVEL));
 }
 
+/* An odd number of cache lines, or the same cell of every sample would fall in a few sets. */
+static ptrdiff_t sample_stride(const Window *window)
+{
+    return round_up(window_size(window), KERNEL_LANES) | KERNEL_LANES;
+}
+
 static uint8_t *waiting_sample(const Scanner *scanner, const Window *window, int lane)
 {
-    return (uint8_t *)scanner->samples.data + (ptrdiff_t)lane * window_size(window);
+    return (uint8_t *)scanner->samples.data + lane * sample_stride(window);
 }
 
 static bool start_batches(Scanner *scanner, const Window *window)
 {
     size_t size = (size_t)window_size(window) * KERNEL_LANES;
-    if (!buffer_reserve(&scanner->samples, size) ||
+    if (!buffer_reserve(&scanner->samples, (size_t)sample_stride(window) * KERNEL_LANES) ||
         !buffer_reserve(&scanner->transposed, size + KERNEL_LANES))
         return false;
 
