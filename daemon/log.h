@@ -1,5 +1,6 @@
 /* The daemon's log: a line a message on standard error, with its priority where that is the
- * journal. Writing can block, so the hot threads never log. */
+ * journal. Lines are dropped and counted while its reader is stuck, so that alerts go on. Writing
+ * to a file can still block, so the hot threads never log. */
 #pragma once
 
 #include <syslog.h>
