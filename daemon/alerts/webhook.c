@@ -17,7 +17,8 @@ struct Webhook {
     WebhookConfig config;
     CURLM *multi;
     Tray *tray;
-    CURL *request; /* NULL between them */
+    GHashTable *followed; /* the ids of the open events that have concerned it */
+    CURL *request;        /* NULL between them */
     struct curl_slist *headers;
     int failures; /* of the oldest */
     int64_t resting_until;
@@ -178,16 +179,23 @@ static json_t *make_body(const Notice *notice)
     return body;
 }
 
-/* To a webhook for some zones, an event is new when it enters the first of them. */
+/* An event is new to a webhook when it first concerns it, as by entering one of its zones. It is
+ * then followed to its end, even if a reload changes the cameras or zones. */
 void webhook_offer(Webhook *webhook, const Notice *notice)
 {
-    if (!concerns(&webhook->config, notice->after))
+    const char *id = notice->after->id;
+    bool followed = g_hash_table_contains(webhook->followed, id);
+    if (!followed && !concerns(&webhook->config, notice->after))
         return;
     Notice seen = *notice;
-    if (seen.change == EVENT_UPDATE && !concerns(&webhook->config, seen.before))
+    if (seen.change == EVENT_END) {
+        g_hash_table_remove(webhook->followed, id);
+    } else if (!followed) {
+        g_hash_table_add(webhook->followed, g_strdup(id));
         seen.change = EVENT_NEW;
+    }
     bool wanted = webhook->config.changes & 1 << seen.change;
-    tray_add(webhook->tray, seen.after->id, seen.change, wanted ? make_body(&seen) : NULL);
+    tray_add(webhook->tray, id, seen.change, wanted ? make_body(&seen) : NULL);
 }
 
 /* ---- The whole ---- */
@@ -196,6 +204,7 @@ Webhook *webhook_new(const WebhookConfig *config, CURLM *multi)
 {
     Webhook *webhook = g_new(Webhook, 1);
     *webhook = (Webhook){*config, multi, .tray = tray_new()};
+    webhook->followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     settings_copy_strings(HELD_BY_WEBHOOK, &webhook->config);
     return webhook;
 }
@@ -204,6 +213,7 @@ void webhook_free(Webhook *webhook)
 {
     end_request(webhook);
     tray_free(webhook->tray);
+    g_hash_table_unref(webhook->followed);
     settings_free_strings(HELD_BY_WEBHOOK, &webhook->config);
     g_free(webhook);
 }

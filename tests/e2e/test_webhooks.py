@@ -52,6 +52,17 @@ def test_posts_what_each_hook_asks_for(serve, receiver, visitors):
     )
 
 
+def test_a_start_gets_its_end_when_its_camera_is_removed(serve, receiver, visitors):
+    def ids(change):
+        return {id for kind, id in story(receiver.bodies("/door")) if kind == change}
+
+    shed = "[camera shed]\nsource = rtsp://127.0.0.1:1/\n"
+    daemon = serve(f"[camera porch]\n{visitors}" + hook(receiver, "door", "camera = porch"))
+    daemon.wait_for(lambda: ids("new") - ids("end"))
+    daemon.reload(shed + hook(receiver, "door", "camera = shed"))
+    daemon.wait_for(lambda: ids("new") == ids("end"))
+
+
 def test_retries_in_order_gives_up_and_waits_for_nobody(serve, receiver, visitors, capfd):
     receiver.answers = {
         "/slow": repeat(None),
