@@ -20,6 +20,11 @@ void board_set(Board *board, const char *topic, const char *payload)
     json_object_set(board->due, topic, value);
 }
 
+static bool board_has(const Board *board, const char *topic)
+{
+    return json_object_get(board->wanted, topic) != NULL;
+}
+
 void board_replace(Board *board, Board *fresh)
 {
     const char *topic;
@@ -37,11 +42,6 @@ void board_replace(Board *board, Board *fresh)
     json_decref(board->wanted);
     json_decref(fresh->due);
     board->wanted = fresh->wanted;
-}
-
-bool board_has(const Board *board, const char *topic)
-{
-    return json_object_get(board->wanted, topic) != NULL;
 }
 
 void board_sweep(Board *board, const char *topic)

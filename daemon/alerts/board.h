@@ -18,8 +18,6 @@ void board_set(Board *board, const char *topic, const char *payload);
 /* Takes over all that is wanted now, and clears the topics that it lacks. */
 void board_replace(Board *board, Board *fresh);
 
-bool board_has(const Board *board, const char *topic);
-
 /* Clears a topic that the broker has from an earlier time, unless it is wanted. */
 void board_sweep(Board *board, const char *topic);
 
