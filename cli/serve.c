@@ -2,6 +2,7 @@
  * It can therefore end the process in time even while a camera or a disk hangs. */
 #include <malloc.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -77,6 +78,7 @@ static Status serve(Words operands, Error *error)
     for (int i = 0; i < operands.count; i++)
         sources[i] = operands.items[i];
 
+    umask(S_IRWXG | S_IRWXO); /* all that the daemon stores is private */
     mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD_BYTES);
     Daemon *daemon = daemon_new(config_path, sources, error);
     if (!daemon)

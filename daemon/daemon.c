@@ -46,6 +46,8 @@ static bool follow_plan(Daemon *daemon, Plan *plan, ReloadSummary *summary, Erro
 
 bool daemon_reload(Daemon *daemon, ReloadSummary *summary, Error *error)
 {
+    if (atomic_load(&daemon->stop_requested)) /* the API answers while the last alerts go out */
+        return error_set(error, "egret is stopping");
     sd_notify(false, "RELOADING=1");
     Plan *plan = plan_make(daemon->config_path, daemon->sources, daemon->plan, error);
     bool reloaded = plan && follow_plan(daemon, plan, summary, error);
@@ -128,12 +130,14 @@ bool daemon_run(Daemon *daemon, Error *error)
         sd_notify(false, "STOPPING=1");
         log_line(LOG_INFO, "stopping");
     }
-    /* Events end and are told of before anything waits on a camera. */
-    if (daemon->fleet)
+    /* Events end and are told of before anything waits on a camera or the disk. */
+    if (daemon->fleet) {
+        fleet_end_events(daemon->fleet);
+        herald_finish(daemon->herald);
+        g_clear_pointer(&daemon->alerts, alerts_stop);
         fleet_stop(daemon->fleet);
-    herald_finish(daemon->herald);
+    }
     g_clear_pointer(&daemon->api, api_stop);
-    g_clear_pointer(&daemon->alerts, alerts_stop);
     g_clear_pointer(&daemon->fleet, fleet_free);
     g_clear_pointer(&daemon->herald, herald_free);
     g_clear_pointer(&daemon->plan, plan_free);

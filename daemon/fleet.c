@@ -64,6 +64,12 @@ static void replace_cameras(Fleet *fleet, GPtrArray *cameras)
     dismiss_strangers(fleet, old);
 }
 
+void fleet_end_events(Fleet *fleet)
+{
+    for (guint i = 0; i < fleet->cameras->len; i++)
+        camera_stop(fleet->cameras->pdata[i]);
+}
+
 void fleet_stop(Fleet *fleet)
 {
     clerk_drain(fleet->clerk);
@@ -117,7 +123,7 @@ static void cancel_unwanted_update(Fleet *fleet)
         learner_thread_cancel(fleet->learner);
 }
 
-/* A reload may replace any camera, and what was promised for it must not go with it. */
+/* What was promised for a camera must not go with it. */
 static void finish_chores(Fleet *fleet)
 {
     clerk_drain(fleet->clerk);
@@ -130,14 +136,29 @@ static void finish_chores(Fleet *fleet)
 
 /* ---- Following a plan ---- */
 
+/* Whether a running camera can go on as this one of the plan. */
+static bool can_keep(const Fleet *fleet, const Plan *plan, int index)
+{
+    const CameraConfig *config = &plan->config->cameras[index];
+    const Camera *running = fleet_find(fleet, config->name);
+    g_autofree char *folder = plan_learned_folder(plan, index);
+    return running && camera_can_become(running, config, plan->models[index], folder);
+}
+
+static bool can_keep_all(const Fleet *fleet, const Plan *plan)
+{
+    guint kept = 0;
+    for (int i = 0; i < plan->config->camera_count; i++)
+        kept += can_keep(fleet, plan, i);
+    return kept == fleet->cameras->len;
+}
+
 static Camera *keep_or_make(Fleet *fleet, const Plan *plan, int index, ReloadSummary *changes,
                             Error *error)
 {
     const CameraConfig *config = &plan->config->cameras[index];
-    SharedModel *model = plan->models[index];
-    g_autofree char *folder = plan_learned_folder(plan, index);
     Camera *running = fleet_find(fleet, config->name);
-    if (running && camera_can_become(running, config, model, folder))
+    if (can_keep(fleet, plan, index))
         return running;
     if (running && running == fleet->pupil)
         end_lesson_now(fleet); /* or it could write the folder after its successor has read it */
@@ -145,7 +166,8 @@ static Camera *keep_or_make(Fleet *fleet, const Plan *plan, int index, ReloadSum
         changes->restarted++;
     else
         changes->added++;
-    return camera_new(config, model, folder, fleet->herald, error);
+    g_autofree char *folder = plan_learned_folder(plan, index);
+    return camera_new(config, plan->models[index], folder, fleet->herald, fleet->clerk, error);
 }
 
 /* All are made before any starts, or the first would compete with the making of the rest. */
@@ -175,7 +197,8 @@ bool fleet_apply(Fleet *fleet, const Plan *plan, ReloadSummary *changes, Error *
 {
     const Config *config = plan->config;
     *changes = (ReloadSummary){0};
-    finish_chores(fleet);
+    if (!can_keep_all(fleet, plan))
+        finish_chores(fleet); /* which holds up the loop for as long as the disk does */
     GPtrArray *cameras = g_ptr_array_new();
     if (!enlist(fleet, plan, cameras, changes, error)) {
         dismiss_strangers(fleet, cameras);

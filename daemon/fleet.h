@@ -1,5 +1,5 @@
 /* All the cameras, and the threads that they share. Cameras take turns at the learner.
- * For the loop's thread; only fleet_free waits. */
+ * For the loop's thread. Applying, stopping and freeing wait on the disk. */
 #pragma once
 
 #include "daemon/camera/camera.h"
@@ -10,7 +10,10 @@ typedef struct Fleet Fleet;
 /* Sends `wake` when fleet_poll has something to do. */
 Fleet *fleet_new(Herald *herald, uv_async_t *wake, Error *error);
 
-/* Finishes the clerk's errands, ends every event, and asks all cameras to leave. */
+/* Stops the cameras without waiting, and leaves them listed. Poll it no more. */
+void fleet_end_events(Fleet *fleet);
+
+/* Finishes the clerk's errands, and asks all cameras to leave. */
 void fleet_stop(Fleet *fleet);
 
 /* Accepts NULL. */

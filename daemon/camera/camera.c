@@ -3,6 +3,7 @@
 #include "daemon/camera/analyst.h"
 #include "daemon/camera/latency.h"
 #include "daemon/camera/rate.h"
+#include "daemon/camera/switches.h"
 #include "daemon/events/chronicle.h"
 #include "daemon/ingest/feed.h"
 #include "daemon/log.h"
@@ -28,7 +29,7 @@ struct Camera {
     double analysis_seconds, learning_seconds; /* CPU time */
     int model_version;
     Schedule schedule;
-    bool paused;
+    Switches switches;
     Chore chore;
     Corrections *corrections;
     bool corrected; /* since the last CHORE_CORRECT began */
@@ -39,7 +40,7 @@ struct Camera {
 /* ---- Starting and stopping ---- */
 
 Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
-                   Herald *herald, Error *error)
+                   Herald *herald, Clerk *clerk, Error *error)
 {
     Camera *camera = g_new0(Camera, 1);
     camera->config = camera_config_copy(config);
@@ -47,9 +48,10 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     camera->folder = g_strdup(folder);
     camera->analyst.reel = reel_new(&model->model->cascade->window, config->min_height);
     camera->herald = herald;
-    camera->analyst.detecting = true;
     g_autofree char *home = g_path_get_dirname(folder); /* which outlasts a change of model */
     zoning_init(&camera->zoning, home);
+    switches_init(&camera->switches, home, clerk);
+    camera->analyst.detecting = !camera->switches.set[SWITCH_DETECTION_OFF];
     camera->chronicle = chronicle_new(herald);
     camera->ledger = ledger_new(folder);
     camera->corrections = ledger_read(camera->ledger, &model->model->cascade->window);
@@ -73,7 +75,7 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
         .model_version = camera->model_version,
     };
     camera->newest.stamp = camera->analyst.blank;
-    camera_pause(camera, false);
+    camera_set_interval(camera, config->update_interval);
     return camera;
 }
 
@@ -105,6 +107,7 @@ void camera_free(Camera *camera)
     still_release(camera->newest.still);
     chronicle_free(camera->chronicle);
     zoning_clear(&camera->zoning);
+    switches_clear(&camera->switches);
     pipeline_free(camera->analyst.pipeline);
     corrections_release(camera->corrections);
     ledger_free(camera->ledger);
@@ -136,19 +139,21 @@ bool camera_retune(Camera *camera, const Config *whole)
 
 void camera_pause(Camera *camera, bool paused)
 {
-    camera->paused = paused;
-    schedule_set_interval(&camera->schedule, paused ? 0 : camera->config.update_interval);
-    atomic_store(&camera->analyst.learning, camera->schedule.interval > 0);
+    switches_set(&camera->switches, SWITCH_LEARNING_PAUSED, paused);
+    camera_set_interval(camera, camera->config.update_interval);
 }
 
 void camera_set_interval(Camera *camera, int update_interval)
 {
     camera->config.update_interval = update_interval;
-    camera_pause(camera, camera->paused);
+    bool paused = camera->switches.set[SWITCH_LEARNING_PAUSED];
+    schedule_set_interval(&camera->schedule, paused ? 0 : update_interval);
+    atomic_store(&camera->analyst.learning, camera->schedule.interval > 0);
 }
 
 void camera_detect(Camera *camera, bool detecting)
 {
+    switches_set(&camera->switches, SWITCH_DETECTION_OFF, !detecting);
     atomic_store(&camera->analyst.detecting, detecting);
     if (!detecting)
         chronicle_end_all(camera->chronicle);
@@ -352,7 +357,7 @@ CameraStatus camera_status(const Camera *camera)
         .method = (Method)camera->config.method,
         .model_version = camera->model_version,
         .update_interval = camera->config.update_interval,
-        .paused = camera->paused,
+        .paused = camera->switches.set[SWITCH_LEARNING_PAUSED],
         .detecting = atomic_load(&camera->analyst.detecting),
         .effective_interval = schedule_effective_interval(&camera->schedule),
     };

@@ -10,6 +10,7 @@
 #include "daemon/camera/outbox.h"
 #include "daemon/camera/reel.h"
 #include "daemon/camera/schedule.h"
+#include "daemon/clerk.h"
 #include "daemon/events/herald.h"
 #include "daemon/events/zoning.h"
 #include "daemon/plan.h"
@@ -21,7 +22,7 @@ typedef struct Camera Camera;
 /* Copies the settings and keeps the model. Learning is kept in `folder`. It needs camera_retune
  * before its first camera_poll. */
 Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
-                   Herald *herald, Error *error);
+                   Herald *herald, Clerk *clerk, Error *error);
 
 /* Opens the stream, once, after `delay` microseconds. Sends `wake` when camera_poll has something
  * to do. */
@@ -42,7 +43,7 @@ bool camera_can_become(const Camera *camera, const CameraConfig *config, const S
 /* Takes the settings that need no restart. Returns whether its own changed. */
 bool camera_retune(Camera *camera, const Config *whole);
 
-/* A pause outlasts reloads, but not a restart of the camera. */
+/* A pause is stored, and outlasts the camera and the daemon. */
 void camera_pause(Camera *camera, bool paused);
 
 /* Until the next camera_retune. */

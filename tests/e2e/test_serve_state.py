@@ -34,6 +34,7 @@ def learned(serve, walk, tmp_path):
 def test_it_survives_a_kill_and_belongs_to_one_method(serve, walk, learned):
     version, folder = learned
     assert folder.stat().st_mode & 0o777 == 0o700
+    assert (folder / "knowledge").stat().st_mode & 0o777 == 0o600
     daemon = serve(frozen(walk))
     restored = daemon.wait_for_frames("porch", 1)["model_version"]
     assert restored >= version
@@ -113,6 +114,24 @@ def test_rollback_export_and_reset(cli, serve, walk, tmp_path):
     resumed = daemon.api("cameras/porch/learner/resume", "POST")
     assert not resumed["paused"]
     daemon.wait_for_camera("porch", lambda camera: camera["updates"] > resumed["updates"])
+
+
+def test_switches_outlast_the_camera_and_the_daemon(serve, walk):
+    def switches():
+        seen = daemon.camera("porch")
+        return seen["paused"], seen["detect"]
+
+    daemon = serve(frozen(walk))
+    daemon.api("cameras/porch/learner/pause", "POST")
+    daemon.api("cameras/porch", "PATCH", body={"detect": False})
+    assert daemon.reload(frozen(walk, "fps = 5"))["restarted"] == 1
+    assert switches() == (True, False)
+
+    daemon.restart()
+    assert switches() == (True, False) and "detection stays off" in daemon.log
+    daemon.api("cameras/porch/learner/resume", "POST")
+    assert daemon.reload(frozen(walk))["restarted"] == 1
+    assert switches() == (False, False)
 
 
 def test_a_reset_is_not_lost_to_a_reload_that_restarts_the_camera(serve, walk, learned):
