@@ -42,24 +42,19 @@ static void finish(void *data, const Error *failure)
     deletion_free(deletion);
 }
 
-/* A misspelt or forgotten filter must not widen a deletion. */
-static bool check_parameters(const Request *request, Error *error)
+/* A forgotten filter must not delete everything. */
+static bool check_scope(const Request *request, Error *error)
 {
-    static const char *const FILTERS[] = {"camera", "since", "until", NULL}, *const NONE[] = {NULL};
-    if (!parameter_only(request, request->id ? NONE : FILTERS, error))
-        return false;
-    for (const char *const *key = FILTERS; *key; key++) {
-        if (request_parameter(request, *key))
-            return true;
-    }
-    return request->id || error_set(error, "say what to delete: give camera, since or until");
+    return request->id || request_parameter(request, "camera") ||
+           request_parameter(request, "since") || request_parameter(request, "until") ||
+           error_set(error, "say what to delete: give camera, since or until");
 }
 
 Reply deletion_request(const Request *request)
 {
     Filter filter;
     Error error;
-    if (!check_parameters(request, &error) || !parameter_filter(request, &filter, &error))
+    if (!check_scope(request, &error) || !parameter_filter(request, &filter, &error))
         return bad_request(&error);
     Deletion *deletion = g_new(Deletion, 1);
     *deletion = (Deletion){request->exchange, {.id = g_strdup(request->id), .filter = filter}};

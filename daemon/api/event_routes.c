@@ -116,8 +116,6 @@ Reply get_events(const Request *request)
 
 Reply get_detections(const Request *request)
 {
-    if (request_parameter(request, "zone"))
-        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "zone: only events have zones");
     return search(request, (Inquiry){list_detections, .kind = JOB_READ_LATEST});
 }
 

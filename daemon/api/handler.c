@@ -31,8 +31,3 @@ Reply not_stored(const Error *error)
     return reply_error(MHD_HTTP_INTERNAL_SERVER_ERROR, "not_stored", "nothing has changed: %s",
                        error->message);
 }
-
-Reply bad_request(const Error *error)
-{
-    return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "%s", error->message);
-}

@@ -11,5 +11,4 @@ const Services *services_of(const Request *request);
 json_t *fleet_to_json(const Fleet *fleet);
 
 Reply no_such_camera(const Request *request);
-Reply bad_request(const Error *error);
 Reply not_stored(const Error *error);

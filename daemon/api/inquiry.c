@@ -41,14 +41,6 @@ Store *store_of(const Request *request)
     return herald_store(daemon_herald(request->context));
 }
 
-Reply reply_written(json_t *body)
-{
-    char *text = json_dumps(body, WIRE_FORMAT);
-    json_decref(body);
-    return text ? reply_bytes("application/json", g_bytes_new_take(text, strlen(text)))
-                : reply_ok(NULL);
-}
-
 Reply no_such_event(const char *id)
 {
     return reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no event %s", id);

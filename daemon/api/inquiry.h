@@ -25,10 +25,6 @@ Reply inquiry_send(const Request *request, Inquiry inquiry);
 Store *store_of(const Request *request);
 
 /* Any thread may make these. */
-
-/* As reply_ok, but writes the text at once, so that a long one is no work for the loop. */
-Reply reply_written(json_t *body);
-
 Reply no_such_event(const char *id);
 Reply store_is_busy(void);
 Reply store_has_failed(const Error *failure);

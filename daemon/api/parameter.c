@@ -1,7 +1,6 @@
 #include "daemon/api/parameter.h"
 
 #include "config/number.h"
-#include "daemon/http/exchange.h"
 #include "proto/json.h"
 
 bool parameter_integer(const Request *request, const char *key, int64_t min, int64_t max,
@@ -63,19 +62,5 @@ bool parameter_filter(const Request *request, Filter *filter, Error *error)
     filter->camera = g_strdup(request_parameter(request, "camera"));
     filter->label = g_strdup(request_parameter(request, "label"));
     filter->zone = g_strdup(request_parameter(request, "zone"));
-    return true;
-}
-
-bool parameter_only(const Request *request, const char *const *keys, Error *error)
-{
-    GHashTableIter parameters;
-    g_hash_table_iter_init(&parameters, request->exchange->parameters);
-    for (void *key; g_hash_table_iter_next(&parameters, &key, NULL);) {
-        if (g_strv_contains(keys, key))
-            continue;
-        g_autofree char *known = g_strjoinv(", ", (char **)keys);
-        return error_set(error, "%s: unknown parameter; this route takes %s", (const char *)key,
-                         *known ? known : "none");
-    }
     return true;
 }

@@ -16,6 +16,3 @@ json_t *cursor_to_json(const Cursor *cursor);
 /* Reads camera, label, zone, since, until, min_confidence and cursor. Sets all of the filter, which
  * on success is for filter_clear. */
 bool parameter_filter(const Request *request, Filter *filter, Error *error);
-
-/* Fails if there is any but these, which end with NULL. */
-bool parameter_only(const Request *request, const char *const *keys, Error *error);

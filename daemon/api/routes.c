@@ -11,6 +11,11 @@
 #include "daemon/api/session_routes.h"
 #include "daemon/api/spreadsheet.h"
 
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define SCOPE "camera", "since", "until"
+#define FILTERS SCOPE, "label", "min_confidence"
+#define PAGING "limit", "cursor"
+
 const Route API_ROUTES[] = {
     {"GET", "/", get_page, .needs = ACCESS_NONE},
     {"GET", "/page/{name}", get_page_file, .needs = ACCESS_NONE},
@@ -40,17 +45,18 @@ const Route API_ROUTES[] = {
     {"POST", "/api/v1/cameras/{name}/corrections", post_correction, .needs = ACCESS_FULL},
     {"DELETE", "/api/v1/cameras/{name}/corrections/{id}", delete_correction, .needs = ACCESS_FULL},
 
-    {"GET", "/api/v1/stream", get_news, .needs = ACCESS_READ},
+    {"GET", "/api/v1/stream", get_news, .needs = ACCESS_READ, KEYS("camera", "frames")},
     {"GET", "/api/v1/cameras/{name}/picture.jpg", get_picture, .needs = ACCESS_READ},
     {"GET", "/api/v1/cameras/{name}/stream.mjpeg", get_mjpeg, .needs = ACCESS_READ},
 
-    {"GET", "/api/v1/detections", get_detections, .needs = ACCESS_READ},
-    {"GET", "/api/v1/events", get_events, .needs = ACCESS_READ},
-    {"DELETE", "/api/v1/events", deletion_request, .needs = ACCESS_FULL},
-    {"GET", "/api/v1/events.csv", spreadsheet_get, .needs = ACCESS_READ},
-    {"GET", "/api/v1/events/counts", get_counts, .needs = ACCESS_READ}, /* before {id} */
+    {"GET", "/api/v1/detections", get_detections, .needs = ACCESS_READ, KEYS(FILTERS, PAGING)},
+    {"GET", "/api/v1/events", get_events, .needs = ACCESS_READ, KEYS(FILTERS, "zone", PAGING)},
+    {"DELETE", "/api/v1/events", deletion_request, .needs = ACCESS_FULL, KEYS(SCOPE)},
+    {"GET", "/api/v1/events.csv", spreadsheet_get, .needs = ACCESS_READ, KEYS(FILTERS, "zone")},
+    /* Before {id}, which would take it. */
+    {"GET", "/api/v1/events/counts", get_counts, .needs = ACCESS_READ, KEYS(FILTERS, "zone")},
     {"GET", "/api/v1/events/{id}", get_event, .needs = ACCESS_READ},
-    {"DELETE", "/api/v1/events/{id}", deletion_request, .needs = ACCESS_FULL},
+    {"DELETE", "/api/v1/events/{id}", deletion_request, .needs = ACCESS_FULL, KEYS(NULL)},
     {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ},
     {"GET", "/api/v1/events/{id}/thumbnail.jpg", get_thumbnail, .needs = ACCESS_READ},
     {"POST", "/api/v1/events/{id}/feedback", feedback_post, .needs = ACCESS_FULL},

@@ -42,7 +42,7 @@ void exchange_release(Exchange *exchange)
 /* ---- The URL ---- */
 
 typedef struct {
-    GHashTable *parameters;
+    Exchange *exchange;
     bool sound;
 } UrlReader;
 
@@ -59,15 +59,19 @@ static enum MHD_Result read_parameter(void *data, enum MHD_ValueKind kind G_GNUC
                                       const char *key, const char *value)
 {
     UrlReader *reader = data;
-    g_hash_table_insert(reader->parameters, decode(reader, key),
-                        decode(reader, value ? value : ""));
+    Exchange *exchange = reader->exchange;
+    if (!*key && !value) /* a spare & */
+        return MHD_YES;
+    char *name = decode(reader, key);
+    if (!g_hash_table_replace(exchange->parameters, name, decode(reader, value ? value : "")))
+        exchange->repeated = name;
     return MHD_YES;
 }
 
 /* The path is split first, so that a name may hold an encoded slash. */
 bool exchange_read_url(Exchange *exchange, const char *path)
 {
-    UrlReader reader = {exchange->parameters, .sound = true};
+    UrlReader reader = {exchange, .sound = true};
     exchange->segments = g_strsplit(path, "/", 0);
     for (char **segment = exchange->segments; *segment; segment++) {
         g_autofree char *encoded = *segment;
@@ -75,6 +79,23 @@ bool exchange_read_url(Exchange *exchange, const char *path)
     }
     MHD_get_connection_values(exchange->connection, MHD_GET_ARGUMENT_KIND, read_parameter, &reader);
     return reader.sound;
+}
+
+bool exchange_check_keys(const Exchange *exchange, Error *error)
+{
+    const char *const *keys = exchange->route->keys;
+    if (!keys)
+        return true;
+    GHashTableIter parameters;
+    g_hash_table_iter_init(&parameters, exchange->parameters);
+    for (void *key; g_hash_table_iter_next(&parameters, &key, NULL);) {
+        if (g_strv_contains(keys, key))
+            continue;
+        g_autofree char *known = g_strjoinv(", ", (char **)keys);
+        return error_set(error, "%s: unknown parameter; this route takes %s", (const char *)key,
+                         *known ? known : "none");
+    }
+    return !exchange->repeated || error_set(error, "%s: give it only once", exchange->repeated);
 }
 
 /* ---- The body ---- */

@@ -27,11 +27,12 @@ struct Exchange {
     int64_t began; /* monotonic microseconds */
     char **segments;
     GHashTable *parameters;
-    GString *body;    /* NULL unless it is being kept */
-    size_t discarded; /* bytes of the body of a refused request */
-    bool cut_short;   /* it was answered with its body unread */
-    Reply verdict;    /* has a status while it waits to be sent */
-    GList suspension; /* has data while it is among the site's suspended */
+    const char *repeated; /* a key of theirs that came twice, or NULL */
+    GString *body;        /* NULL unless it is being kept */
+    size_t discarded;     /* bytes of the body of a refused request */
+    bool cut_short;       /* it was answered with its body unread */
+    Reply verdict;        /* has a status while it waits to be sent */
+    GList suspension;     /* has data while it is among the site's suspended */
 };
 
 /* The connection's next request. The reference is given back by exchange_end. */
@@ -43,6 +44,9 @@ void exchange_release(Exchange *exchange);
 
 /* Decodes the path and the query. False if either has a stray % or a %00. */
 bool exchange_read_url(Exchange *exchange, const char *path);
+
+/* False if the route names its keys, and the query has another, or one of them twice. */
+bool exchange_check_keys(const Exchange *exchange, Error *error);
 
 /* Adds to the body, or lets all of it go. */
 void exchange_store(Exchange *exchange, const char *piece, size_t size);

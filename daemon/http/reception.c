@@ -147,7 +147,7 @@ static Reply handle_form(const Route *route, Request request)
         reply = reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
                             "send the token in the form's field %s", route->token_field);
     else if (!form)
-        reply = reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "%s", error.message);
+        reply = bad_request(&error);
     else
         reply = route->handle(&request);
     form_free(form);
@@ -165,7 +165,10 @@ static Reply handle(const Exchange *exchange)
     if (route->token_field)
         return handle_form(route, request);
     Reply refusal = check_access(request.access, route->needs);
-    return refusal.status ? refusal : route->handle(&request);
+    if (refusal.status)
+        return refusal;
+    Error error;
+    return exchange_check_keys(exchange, &error) ? route->handle(&request) : bad_request(&error);
 }
 
 enum MHD_Result reception_finish(Exchange *exchange)

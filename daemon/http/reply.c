@@ -41,6 +41,11 @@ Reply reply_error(unsigned status, const char *code, const char *format, ...)
     return (Reply){.status = status, .body = error_to_json(code, message)};
 }
 
+Reply bad_request(const Error *error)
+{
+    return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "%s", error->message);
+}
+
 /* Turns a body into a response of one line. */
 static Reply serialise(Reply reply)
 {
@@ -55,6 +60,11 @@ static Reply serialise(Reply reply)
             response_of("application/json", g_bytes_new_with_free_func(text, length, free, text));
     }
     return reply;
+}
+
+Reply reply_written(json_t *body)
+{
+    return serialise(reply_ok(body));
 }
 
 Reply reply_with_header(Reply reply, const char *name, const char *value)

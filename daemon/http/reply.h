@@ -5,6 +5,8 @@
 #include <jansson.h>
 #include <microhttpd.h>
 
+#include "detector/error.h"
+
 /* It owns its parts, of which it has one; none if memory ran out, which closes the connection. */
 typedef struct {
     unsigned status;
@@ -15,11 +17,16 @@ typedef struct {
 /* Takes the reference. */
 Reply reply_ok(json_t *body);
 
+/* The same, but writes the text at once, so that a long one is no work for the loop. */
+Reply reply_written(json_t *body);
+
 /* 200, with this Content-Type. Takes the reference. */
 Reply reply_bytes(const char *type, GBytes *bytes);
 
 Reply reply_error(unsigned status, const char *code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+Reply bad_request(const Error *error);
 
 /* Copies the value, which must be one line. A Cache-Control replaces the usual no-store. */
 Reply reply_with_header(Reply reply, const char *name, const char *value);

@@ -11,6 +11,10 @@ typedef struct {
     Reply (*handle)(const Request *request);
     Access needs;
 
+    /* Where one that was passed over would give a wrong result: the query's only keys, ended by
+     * NULL. Otherwise NULL, and clients may add their own to defeat a cache. */
+    const char *const *keys;
+
     /* For a route that speaks another's protocol; otherwise zero. */
     size_t max_body;                          /* bytes, in place of the usual */
     const char *token_field;                  /* the body is a form, which may hold the token */

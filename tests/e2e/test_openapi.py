@@ -106,6 +106,20 @@ def test_the_manual_has_a_row_for_each_route():
     assert {(method, path): needs.upper() for method, path, needs in rows} == routes_in_c()
 
 
+def check_query_keys(daemon):
+    """A filter that was passed over would give a wrong result."""
+    searches = ["detections", "events", "events/counts", "events.csv", "stream"]
+    for method, route in [*(("GET", each) for each in searches), ("DELETE", "events")]:
+        described = OPERATIONS[method, f"/api/v1/{route}"]["parameters"]
+        message = daemon.api(f"{route}?camrea=porch", method, 400)["error"]["message"]
+        taken = message.removeprefix("camrea: unknown parameter; this route takes ").split(", ")
+        assert set(taken) == {resolve(each)["name"] for each in described}
+        twice = daemon.api(f"{route}?camera=a&camera=b&camera=c", method, 400)
+        assert twice["error"]["message"] == "camera: give it only once"
+    daemon.api("events/1?camera=porch", "DELETE", 400)
+    daemon.api("events?&limit=1&&")
+
+
 def test_every_route_refuses_as_described(serve):
     daemon = serve("read_token = looker\n")
     ask = Inspector(daemon).ask
@@ -128,6 +142,7 @@ def test_every_route_refuses_as_described(serve):
     ask("DELETE", "/api/v1/events", 400)
     for route in ["detections", "events", "events/counts", "events.csv"]:
         ask("GET", f"/api/v1/{route}", 400, since="yesterday")
+    check_query_keys(daemon)
 
     for path, methods in SPEC["paths"].items():
         answer = daemon.raw("OPTIONS", path.format(name="cam", id=1))

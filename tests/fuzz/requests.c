@@ -97,12 +97,9 @@ static void read_query(const char *query)
     if (!parameters)
         return;
     const Request request = {.exchange = &(Exchange){.parameters = parameters}};
-    static const char *const KEYS[] = {"camera",         "label",  "zone",  "since", "until",
-                                       "min_confidence", "cursor", "limit", NULL};
     Error error = {0};
     Filter filter;
-    bool read = parameter_only(&request, KEYS, &error) &&
-                parameter_integer(&request, "limit", 1, INT32_MAX, &(int64_t){0}, &error) &&
+    bool read = parameter_integer(&request, "limit", 1, INT32_MAX, &(int64_t){0}, &error) &&
                 parameter_filter(&request, &filter, &error);
     if (fuzz_verdict(read, &error)) {
         search(&filter);
