@@ -5,6 +5,7 @@
 #include "daemon/alerts/alerts.h"
 #include "daemon/api/api.h"
 #include "daemon/log.h"
+#include "daemon/store/lease.h"
 
 /* Pings in each of systemd's watchdog periods. It advises two; a third forgives a slow reload. */
 enum { PINGS_PER_PERIOD = 3 };
@@ -23,21 +24,26 @@ struct Daemon {
     Api *api;
     Fleet *fleet;
     Alerts *alerts;
+    Lease *lease;
     Plan *plan; /* the one in force */
 };
 
 /* Takes the plan over. On failure nothing has changed. */
 static bool follow_plan(Daemon *daemon, Plan *plan, ReloadSummary *summary, Error *error)
 {
-    if (!alerts_prepare(daemon->alerts, plan->config, error) ||
+    Lease *lease = lease_take(plan->config, daemon->lease, error);
+    if (!lease || !alerts_prepare(daemon->alerts, plan->config, error) ||
         !api_prepare(daemon->api, plan->config, error) ||
         !fleet_apply(daemon->fleet, plan, summary, error)) {
+        lease_free(lease);
         plan_free(plan);
         return false;
     }
     alerts_apply(daemon->alerts, plan->config);
     herald_apply(daemon->herald, plan->config);
     summary->needs_restart = !api_commit(daemon->api, plan->config);
+    lease_free(daemon->lease);
+    daemon->lease = lease;
     plan_free(daemon->plan);
     daemon->plan = plan;
     herald_tell_change(daemon->herald, NULL);
@@ -140,6 +146,7 @@ bool daemon_run(Daemon *daemon, Error *error)
     g_clear_pointer(&daemon->api, api_stop);
     g_clear_pointer(&daemon->fleet, fleet_free);
     g_clear_pointer(&daemon->herald, herald_free);
+    g_clear_pointer(&daemon->lease, lease_free);
     g_clear_pointer(&daemon->plan, plan_free);
     return started;
 }

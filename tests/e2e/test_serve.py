@@ -202,12 +202,18 @@ def test_reports_to_systemd(serve, tmp_path_factory):
         assert next_state() == b"STOPPING=1"
 
 
-def test_a_busy_port_is_one_clear_line(serve, cli, tmp_path):
-    port = serve().port
+def test_a_busy_port_or_storage_folder_is_one_clear_line(serve, cli, tmp_path):
+    daemon = serve()
+    port, folder = daemon.port, daemon.token_file.parent
     config = tmp_path / "second.conf"
     config.write_text(f"[http]\nlisten = 127.0.0.1:{port}\ntoken = x\n")
     message = cli.error("serve", "--config", config)
     assert f"second.conf:2: listen: cannot listen on 127.0.0.1:{port}: Address already" in message
+
+    daemon.reload(f"[storage]\ndir = {folder}/../egret/\n")
+    config.write_text(f"[http]\nlisten = 127.0.0.1:0\n[storage]\ndir = {folder}\n")
+    message = cli.error("serve", "--config", config)
+    assert f"second.conf:4: dir: another egret is using {folder}" in message
 
 
 @pytest.mark.parametrize(
