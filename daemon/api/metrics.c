@@ -11,6 +11,7 @@ struct Metrics {
     Daemon *daemon;
     Listener listener;
     GHashTable *events; /* EventCounts by the camera's name, which is interned */
+    GHashTable *open;   /* ids; events that a killed run left open end without having begun */
 };
 
 typedef struct {
@@ -152,15 +153,20 @@ static void on_notice(void *data, const Notice *notice)
         counts = g_new0(EventCounts, 1);
         g_hash_table_insert(metrics->events, (char *)camera, counts);
     }
-    counts->begun += notice->change == EVENT_NEW;
-    counts->open += (notice->change == EVENT_NEW) - (notice->change == EVENT_END);
+    if (notice->change == EVENT_NEW) {
+        counts->begun++;
+        counts->open += g_hash_table_add(metrics->open, g_strdup(notice->after->id));
+    } else if (notice->change == EVENT_END) {
+        counts->open -= g_hash_table_remove(metrics->open, notice->after->id);
+    }
 }
 
 Metrics *metrics_new(Daemon *daemon)
 {
     Metrics *metrics = g_new(Metrics, 1);
     *metrics = (Metrics){daemon, .listener = {on_notice, .data = metrics},
-                         .events = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+                         .events = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                         .open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     herald_listen(daemon_herald(daemon), &metrics->listener);
     return metrics;
 }
@@ -169,5 +175,6 @@ void metrics_free(Metrics *metrics)
 {
     herald_forget(daemon_herald(metrics->daemon), &metrics->listener);
     g_hash_table_unref(metrics->events);
+    g_hash_table_unref(metrics->open);
     g_free(metrics);
 }

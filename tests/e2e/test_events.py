@@ -176,6 +176,10 @@ def test_events_outlast_a_kill_and_their_snapshots_teach_afterwards(serve, recei
 
     bare = daemon.wait_for(lambda: listed(daemon, since=f"{daemon.launched:%FT%T.%fZ}"))[0]
     assert not bare["snapshot"] and picture(daemon, bare).status == 404
+    switch(daemon, "porch", False)
+    none_open = b'egret_events_open{camera="porch"} 0\n'
+    daemon.wait_for(lambda: none_open in daemon.raw("GET", "/metrics").body)
+    switch(daemon, "porch", True)
     daemon.restart()
     assert feedback(daemon, event, False) == marked and corrections(daemon) == [correction]
     assert not feedback(daemon, event, True)["false_positive"] and not corrections(daemon)
