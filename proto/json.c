@@ -58,7 +58,8 @@ json_t *object_parse(const char *text, size_t length, Error *error)
 
 bool time_from_text(const char *text, int64_t *time)
 {
-    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(text, NULL);
+    g_autofree char *upper = g_ascii_strup(text, -1); /* RFC 3339 allows a z, and GLib does not */
+    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(upper, NULL);
     if (!moment)
         return false;
     int64_t exact =
