@@ -58,26 +58,6 @@ static void close_vault(Writer *writer, bool damaged)
     finish_erased(writer, NULL);
 }
 
-static void take_settings(Writer *writer)
-{
-    Desk *desk = writer->desk;
-    lock(writer);
-    bool configured = desk->configured;
-    bool moved = configured && g_strcmp0(desk->folder, writer->folder) != 0;
-    if (moved) {
-        g_free(writer->folder);
-        writer->folder = g_strdup(desk->folder);
-        desk->hushed = true;
-    }
-    writer->limits = desk->limits;
-    desk->configured = false;
-    unlock(writer);
-    if (moved)
-        close_vault(writer, false);
-    if (configured && writer->vault)
-        writer->vault->sweep_at = 0;
-}
-
 static bool is_damaged(Writer *writer)
 {
     lock(writer);
@@ -140,6 +120,29 @@ static bool commit(Writer *writer, bool early, Error *error)
         return false;
     take_batch(writer, early);
     return commit_batch(writer, error);
+}
+
+static void take_settings(Writer *writer)
+{
+    Desk *desk = writer->desk;
+    lock(writer);
+    bool configured = desk->configured;
+    bool moved = configured && g_strcmp0(desk->folder, writer->folder) != 0;
+    if (moved) {
+        g_free(writer->folder);
+        writer->folder = g_strdup(desk->folder);
+        desk->hushed = true;
+    }
+    writer->limits = desk->limits;
+    desk->configured = false;
+    unlock(writer);
+    /* The ends of the old folder's events go there, unless it fails. */
+    if (moved && writer->vault && writer->vault->claimed)
+        commit(writer, true, &(Error){""});
+    if (moved)
+        close_vault(writer, false);
+    if (configured && writer->vault)
+        writer->vault->sweep_at = 0;
 }
 
 /* A long task goes to the back of the queue after each transaction. A deletion has not reached a

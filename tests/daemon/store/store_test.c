@@ -228,8 +228,9 @@ Test(store, damage_that_a_search_finds_sets_the_file_aside)
 Test(store, goes_on_in_another_folder)
 {
     commit(stock_event(1), "face");
+    put(stock_event(2), "waiting");
     store_configure(store, "elsewhere", ROOMY);
     cr_expect_str_empty(ids_by(JOB_READ));
     store_configure(store, FOLDER, ROOMY);
-    cr_expect_str_eq(ids_by(JOB_READ), "1 ");
+    cr_expect_str_eq(ids_by(JOB_READ), "2 1 ");
 }
