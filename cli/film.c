@@ -3,6 +3,7 @@
 
 #include <gst/app/gstappsrc.h>
 #include <gst/video/video.h>
+#include <signal.h>
 
 #include "detector/numbers.h"
 
@@ -59,6 +60,7 @@ Film *film_new(const char *path, Error *error)
         error_set(error, "GStreamer: %s; install gstreamer1.0-plugins-ugly", fault->message);
         return NULL;
     }
+    signal(SIGPIPE, SIG_IGN);
     Film *film = g_new(Film, 1);
     *film = (Film){path, pipeline, gst_bin_get_by_name(GST_BIN(pipeline), "source"), .last = 0};
     set_property(film, "sink", "location", path);

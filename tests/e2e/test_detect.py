@@ -207,6 +207,16 @@ def test_ctrl_c_ends_a_stream_cleanly(egret, stream, tmp_path):
     assert json.loads((tmp_path / "stats.json").read_text())["frames"] == len(frames)
 
 
+def test_a_closed_pipe_leaves_an_annotated_video_that_plays(egret, footage, tmp_path):
+    film, pipes = tmp_path / "seen.mp4", {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([egret, "detect", footage, "--annotate", film], **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert b"cannot write standard output" in process.stderr.read()
+    assert process.returncode == 1
+    ffmpeg("-i", film, "-f", "null", "-")
+
+
 def test_ctrl_c_on_a_file_is_a_failure(egret, footage):
     status, frames, messages = interrupt(egret, footage)
     assert status == 1 and "interrupted" in messages and len(frames) < 795
