@@ -74,10 +74,13 @@ bool table_read(const char *path, TableVisitor *visit, void *context, Error *err
     g_autofree char *text = text_load(path, error);
     if (!text)
         return false;
+    const char *first = text + strspn(text, " \t\r\n");
+    if (g_str_has_prefix(first, "{\""))
+        return error_set(error, "%s: JSON, not a table; give detect or follow --format mot", path);
 
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-    const char *separator = strpbrk(text + strspn(text, " \t\r\n"), ",;\t");
+    const char *separator = strpbrk(first, ",;\t");
     if (separator)
         csv_set_delim(&parser, *separator);
 

@@ -61,6 +61,11 @@ def test_the_plot_may_not_replace_an_input(cli, files):
     assert files[0].read_text() == TRUTH
 
 
+def test_detections_in_json_are_met_with_the_option_to_use(cli, files):
+    files[1].write_text('{"camera":"porch.mp4","frame":1,"detections":[]}\n')
+    assert "--format mot" in cli.error("eval", *files)
+
+
 def test_a_bad_row_is_named(cli, files):
     files[1].write_text(FOUND + "11,-1,left,0,41,100,1\n")
     assert "found.txt:4: the left edge" in cli.error("eval", *files)
