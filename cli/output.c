@@ -70,6 +70,14 @@ bool output_check_spares(const char *path, const char *other, Error *error)
     return true;
 }
 
+bool output_check_spares_all(const char *path, const char *const *others, Error *error)
+{
+    for (; *others; others++)
+        if (!output_check_spares(path, *others, error))
+            return false;
+    return true;
+}
+
 bool output_open(Output *output, const char *path, Error *error)
 {
     *output = is_standard(path) ? (Output){stdout, NULL} : (Output){fopen(path, "we"), path};

@@ -12,12 +12,14 @@ typedef struct {
     const char *path; /* borrowed; NULL for standard output */
 } Output;
 
-/* These three checks leave the disk as it was. */
+/* These checks leave the disk as it was. */
 bool output_check_writable(const char *path, Error *error);
 /* For a file that is written beside its place and then renamed, so not for standard output. */
 bool output_check_replaceable(const char *path, Error *error);
 /* Fails if writing `path` would destroy `other`, under whatever name. */
 bool output_check_spares(const char *path, const char *other, Error *error);
+/* The same, for a list that is ended by NULL. */
+bool output_check_spares_all(const char *path, const char *const *others, Error *error);
 
 /* Empties the file. A NULL path, or "-", gives standard output. */
 bool output_open(Output *output, const char *path, Error *error);

@@ -9,11 +9,17 @@
 
 const char *const FORMAT_NAMES[] = {"jsonl", "mot", NULL};
 
-static bool spares_all(const char *path, const char *const *others, int count, Error *error)
+static bool check_nothing_is_overwritten(const ReportOptions *options, const Input *input,
+                                         const char *also_read, Error *error)
 {
-    for (int i = 0; i < count; i++) {
-        if (!output_check_spares(path, others[i], error))
+    const char *written[] = {options->output, options->stats, options->annotate, options->export};
+    for (int i = 0; i < COUNT_OF(written); i++) {
+        if (!output_check_spares_all(written[i], input_paths(input), error) ||
+            !output_check_spares(written[i], also_read, error))
             return false;
+        for (int earlier = 0; earlier < i; earlier++)
+            if (!output_check_spares(written[i], written[earlier], error))
+                return false;
     }
     return true;
 }
@@ -22,15 +28,8 @@ bool report_open(Report *report, const ReportOptions *options, const Input *inpu
                  const char *also_read, Error *error)
 {
     *report = (Report){.options = *options};
-    const char *const *read = input_paths(input);
-    const char *written[] = {options->output, options->stats, options->annotate, options->export};
-    for (int i = 0; i < COUNT_OF(written); i++) {
-        if (!spares_all(written[i], read, (int)g_strv_length((char **)read), error) ||
-            !output_check_spares(written[i], also_read, error) ||
-            !spares_all(written[i], written, i, error))
-            return false;
-    }
-    if (!output_check_writable(options->output, error) ||
+    if (!check_nothing_is_overwritten(options, input, also_read, error) ||
+        !output_check_writable(options->output, error) ||
         !output_check_writable(options->stats, error) ||
         (options->export && !output_check_replaceable(options->export, error)))
         return false;

@@ -92,14 +92,6 @@ static Model *train_with_progress(const Stills *stills, const Model *guide, Erro
     return model;
 }
 
-static bool check_spares(const char *const *paths, Error *error)
-{
-    for (; *paths; paths++)
-        if (!output_check_spares(options.output, *paths, error))
-            return false;
-    return true;
-}
-
 /* detect looks for nothing under its --min-height, whatever the model has learned. */
 static void advise_height(const Stills *stills)
 {
@@ -113,7 +105,7 @@ static void advise_height(const Stills *stills)
 
 static bool train_and_save(const Stills *stills, const Model *guide, Error *error)
 {
-    if (!check_spares(stills_sources(stills), error))
+    if (!output_check_spares_all(options.output, stills_sources(stills), error))
         return false;
     describe(stills);
     Model *model = train_with_progress(stills, guide, error);
@@ -128,7 +120,8 @@ static Status run(Words operands G_GNUC_UNUSED, Error *error)
 {
     if (!command_check_span(options.first, options.last, error))
         return STATUS_USAGE;
-    if (!output_check_replaceable(options.output, error))
+    if (!output_check_replaceable(options.output, error) ||
+        !output_check_spares(options.output, options.guide, error))
         return STATUS_FAILED;
     Model *guide = options.guide ? model_load(options.guide, error) : NULL;
     Stills *stills = guide || !options.guide ? gather(error) : NULL;

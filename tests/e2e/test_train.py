@@ -78,6 +78,11 @@ def test_a_bad_output_is_refused_before_training(cli, signs, data, output):
     assert (signs / "boxes.csv").read_bytes() == table
 
 
+def test_the_model_may_not_replace_its_guide(cli, signs, trained):
+    model, _ = trained
+    assert "would overwrite" in cli.error("train", "--data", signs, "--align", model, "-o", model)
+
+
 def test_data_takes_several_paths(cli, signs, tmp_path):
     draw_clutter(tmp_path / "images", 1, Random(1))
     write_rows(
