@@ -10,11 +10,10 @@
 /* Of the score; the rest is the boosted classifier's. */
 static const float COLOUR_SHARE = 0.35F;
 
-/* Taken from the score at the edge of the search, so that the nearer of two likenesses wins. */
+/* Taken from the score at the edge of the search, so that the nearer of two matches wins. */
 static const float DISTANCE_COST = 0.25F;
 
-/* Sizes this far apart are compared. One frame's answer is noisy, so only a share of it is taken.
- */
+/* Sizes this far apart are compared. One frame's answer is noisy, so only a share is taken. */
 static const float SIZE_STEP = 1.06F, SIZE_GAIN = 0.3F;
 
 /* From generic blocks, nine people in ten score above this, and nine other places in ten below. */
@@ -165,7 +164,7 @@ static float search_size(Follower *follower, Scanned frame, Pose pose)
     return powf(SIZE_STEP, SIZE_GAIN * summit(scores[0], scores[1], scores[2]));
 }
 
-Likeness follower_match(Follower *follower, Scanned frame, Box expected)
+Match follower_match(Follower *follower, Scanned frame, Box expected)
 {
     if (follower->has_news)
         learn(follower);
@@ -173,19 +172,19 @@ Likeness follower_match(Follower *follower, Scanned frame, Box expected)
     float score = search_position(follower, frame, &pose);
     float growth = search_size(follower, frame, pose);
     float w = expected.w * growth, h = expected.h * growth;
-    return (Likeness){{pose.x - w / 2, pose.y - h / 2, w, h}, score};
+    return (Match){{pose.x - w / 2, pose.y - h / 2, w, h}, score};
 }
 
 Followed follower_search(Follower *follower, Scanned frame, Box expected)
 {
-    Likeness best = scanned_has_levels(frame) ? follower_match(follower, frame, expected)
-                                              : (Likeness){expected, -1};
+    Match best = scanned_has_levels(frame) ? follower_match(follower, frame, expected)
+                                           : (Match){expected, -1};
     return followed_from(best, best.score < LOST_BELOW);
 }
 
-Followed followed_from(Likeness likeness, bool lost)
+Followed followed_from(Match match, bool lost)
 {
-    return (Followed){likeness.box, lost ? 0 : (1 + likeness.score) / 2, lost};
+    return (Followed){match.box, lost ? 0 : (1 + match.score) / 2, lost};
 }
 
 const Block *follower_blocks(const Follower *follower)

@@ -14,7 +14,7 @@ typedef struct Follower Follower;
 typedef struct {
     Box box;
     float score; /* from -1 for background to 1 for the object */
-} Likeness;
+} Match;
 
 typedef struct {
     Box box;          /* the best guess, even when lost */
@@ -38,13 +38,13 @@ void follower_remember(Follower *follower, Scanned frame, Box box);
 /* Learns what was last remembered, if that is new. Then searches position, REACH cells each way,
  * and scale around the expected box, whose shape the answer keeps. It does not remember its own
  * answer. The frame has some levels loaded. */
-Likeness follower_match(Follower *follower, Scanned frame, Box expected);
+Match follower_match(Follower *follower, Scanned frame, Box expected);
 
 /* follower_match in any frame, with a verdict that suits a follower that was reset. */
 Followed follower_search(Follower *follower, Scanned frame, Box expected);
 
-/* A likeness that is taken for the object, or else is only a guess. */
-Followed followed_from(Likeness likeness, bool lost);
+/* A match that is taken for the object, or else is only a guess. */
+Followed followed_from(Match match, bool lost);
 
 /* All zeros under OB, which has none. */
 const Block *follower_blocks(const Follower *follower);

@@ -14,7 +14,7 @@ static const float WINDOW_MARGIN = 3;     /* cells, of both sides together */
 static const float POWER_LAW = 0.15F;     /* as training measures it on ordinary pictures */
 static const float LEAST_VISIBLE = 0.25F; /* of the first box */
 
-/* A likeness's strength is its score above that of the best spot in plain background. What is
+/* A match's strength is its score above that of the best spot in plain background. What is
  * strong depends on the object, so verdicts are by shares of its usual strength. */
 static const float BACKGROUND_SCORE = -0.2F;
 static const float DOUBT_BELOW = 0.75F; /* it may be elsewhere: look around */
@@ -32,7 +32,7 @@ static const float COASTING = 0.97F;      /* the longer it is lost, the less its
 /* Looking around, in cells. Searches are few a frame, so a lost object has a bounded cost. */
 enum { GLANCES = 4 };
 static const float FIRST_RADIUS = 10, RADIUS_GROWTH = 2, NEAR_RADIUS = 50;
-static const float STRAY_COST = 0.1F; /* of a likeness at FIRST_RADIUS or beyond */
+static const float STRAY_COST = 0.1F; /* of a match at FIRST_RADIUS or beyond */
 
 /* Cells. GOB moves every block a little in every frame. */
 static const float NOTABLE_MOVE = 0.015F;
@@ -148,7 +148,7 @@ static Box predict(const Pursuit *pursuit, const Frame *frame)
                  h};
 }
 
-static bool match(Pursuit *pursuit, const Frame *frame, Box around, Likeness *found, Error *error)
+static bool search(Pursuit *pursuit, const Frame *frame, Box around, Match *found, Error *error)
 {
     Closeup closeup;
     if (!approach(pursuit, frame, &around, &closeup, error))
@@ -184,13 +184,13 @@ static Box glance(Pursuit *pursuit, const Frame *frame, Box expected, int index)
     return moved(expected, distance * cosf(angle), distance * sinf(angle));
 }
 
-static bool look_around(Pursuit *pursuit, const Frame *frame, Box expected, Likeness *best,
+static bool look_around(Pursuit *pursuit, const Frame *frame, Box expected, Match *best,
                         Error *error)
 {
     Pose home = pose_of(&pursuit->window, expected);
     for (int i = 0; i < GLANCES; i++) {
-        Likeness other;
-        if (!match(pursuit, frame, glance(pursuit, frame, expected, i), &other, error))
+        Match other;
+        if (!search(pursuit, frame, glance(pursuit, frame, expected, i), &other, error))
             return false;
         Pose pose = pose_of(&pursuit->window, other.box);
         float strayed = hypotf(pose.x - home.x, pose.y - home.y) / home.cell;
@@ -201,14 +201,14 @@ static bool look_around(Pursuit *pursuit, const Frame *frame, Box expected, Like
     return true;
 }
 
-static float strength(Likeness likeness)
+static float strength(Match match)
 {
-    return likeness.score - BACKGROUND_SCORE;
+    return match.score - BACKGROUND_SCORE;
 }
 
-static bool reaches(const Pursuit *pursuit, Likeness likeness, float share)
+static bool reaches(const Pursuit *pursuit, Match match, float share)
 {
-    return strength(likeness) >= share * pursuit->usual;
+    return strength(match) >= share * pursuit->usual;
 }
 
 static void coast(Pursuit *pursuit, Box expected)
@@ -221,7 +221,7 @@ static void coast(Pursuit *pursuit, Box expected)
 }
 
 /* The leap to an object that was lost is no measure of its speed. */
-static void accept_likeness(Pursuit *pursuit, Box expected, Likeness found)
+static void accept_match(Pursuit *pursuit, Box expected, Match found)
 {
     if (!pursuit->lost) {
         Pose from = pose_of(&pursuit->window, expected), to = pose_of(&pursuit->window, found.box);
@@ -237,8 +237,8 @@ bool pursuit_step(Pursuit *pursuit, const Frame *frame, Followed *followed, Erro
 {
     memcpy(pursuit->earlier, follower_blocks(pursuit->follower), sizeof pursuit->earlier);
     Box expected = predict(pursuit, frame);
-    Likeness best;
-    if (!match(pursuit, frame, expected, &best, error))
+    Match best;
+    if (!search(pursuit, frame, expected, &best, error))
         return false;
     if (pursuit->usual == 0)
         pursuit->usual = FIRST_USUAL * strength(best);
@@ -251,10 +251,10 @@ bool pursuit_step(Pursuit *pursuit, const Frame *frame, Followed *followed, Erro
     pursuit->radius = reaches(pursuit, best, DOUBT_BELOW) ? 0 : wider;
     bool trusted = reaches(pursuit, best, TRUST_FROM);
     if (trusted || (!pursuit->lost && reaches(pursuit, best, LOST_BELOW)))
-        accept_likeness(pursuit, expected, best);
+        accept_match(pursuit, expected, best);
     else
         coast(pursuit, expected);
-    *followed = followed_from((Likeness){pursuit->box, best.score}, pursuit->lost);
+    *followed = followed_from((Match){pursuit->box, best.score}, pursuit->lost);
     return !trusted || remember(pursuit, frame, best.box, error);
 }
 
