@@ -34,22 +34,20 @@ int block_grid_size(BlockGrid grid)
     return list_blocks(grid, NULL);
 }
 
-void gentle_reweigh_partly(const Block *block, float strength, Specimen *specimens, int count)
+void gentle_normalise(Specimen *specimens, int count)
 {
     double total = 0;
-    for (Specimen *each = specimens; each < specimens + count; each++) {
-        if (block)
-            each->weight *=
-                expf(-strength * side_sign(each->side) * block_vote(block, each->patch));
+    for (const Specimen *each = specimens; each < specimens + count; each++)
         total += each->weight;
-    }
     for (Specimen *each = specimens; each < specimens + count; each++)
         each->weight = (float)(each->weight / total);
 }
 
-void gentle_reweigh(const Block *block, Specimen *specimens, int count)
+void gentle_reweigh(const Block *block, float strength, Specimen *specimens, int count)
 {
-    gentle_reweigh_partly(block, 1, specimens, count);
+    for (Specimen *each = specimens; each < specimens + count; each++)
+        each->weight *= expf(-strength * side_sign(each->side) * block_vote(block, each->patch));
+    gentle_normalise(specimens, count);
 }
 
 /* Most specimens soon weigh next to nothing, so the search sees only a draw by weight. */
@@ -64,7 +62,7 @@ static int draw_specimens(Specimen drawn[LDA_MAX_SPECIMENS], const Specimen *spe
         drawn[taken].weight *= (float)stands_for;
         taken += stands_for > 0;
     }
-    gentle_reweigh(NULL, drawn, taken);
+    gentle_normalise(drawn, taken);
     return taken;
 }
 
@@ -90,12 +88,12 @@ bool gentle_boost(Block *blocks, int count, BlockGrid grid, Specimen *specimens,
     bool ready = candidates && errors;
     if (ready) {
         list_blocks(grid, candidates);
-        gentle_reweigh(NULL, specimens, specimen_count);
+        gentle_normalise(specimens, specimen_count);
         for (int m = 0; m < count; m++) {
             Specimen drawn[LDA_MAX_SPECIMENS];
             int drawn_count = draw_specimens(drawn, specimens, specimen_count, random);
             blocks[m] = best_block(candidates, errors, candidate_count, drawn, drawn_count);
-            gentle_reweigh(&blocks[m], specimens, specimen_count);
+            gentle_reweigh(&blocks[m], 1, specimens, specimen_count);
             progress_report(progress, m + 1, count);
         }
     }

@@ -1,5 +1,4 @@
-/* Offline GentleBoost of HOG blocks: Algorithm 1 of Liu and Yu (2007), and its selective variant.
- */
+/* Offline GentleBoost of HOG blocks: Algorithm 1 of Liu and Yu (2007), plain and selective. */
 #pragma once
 
 #include "learner/hog.h"
@@ -20,11 +19,11 @@ int block_grid_size(BlockGrid grid);
 bool gentle_boost(Block *blocks, int count, BlockGrid grid, Specimen *specimens, int specimen_count,
                   Random *random, const Progress *progress);
 
-/* Steps 1 and 2(c): scales the weights to sum to 1, after `block`'s votes unless it is NULL. */
-void gentle_reweigh(const Block *block, Specimen *specimens, int count);
+/* Step 1: scales the weights to sum to 1. */
+void gentle_normalise(Specimen *specimens, int count);
 
-/* The same, with the votes multiplied by `strength`. */
-void gentle_reweigh_partly(const Block *block, float strength, Specimen *specimens, int count);
+/* Step 2(c), with the block's votes multiplied by `strength`, which in the paper is 1. */
+void gentle_reweigh(const Block *block, float strength, Specimen *specimens, int count);
 
 /* Offline selective boosting retrains on the specimens that the present blocks are least sure of.
  * This sorts those to the front. False when out of memory. */

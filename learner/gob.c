@@ -14,8 +14,7 @@ static const float LONGEST_MOVE = 0.5F, SMALLEST_CELL = 1;
 /* Keeps the step finite for a block that sees the same in every specimen. */
 static const float LEAST_VARIANCE = 1e-2F;
 
-/* At full strength a batch's weight gathers on a few specimens, and the later blocks chase those.
- */
+/* At full strength a batch's weight gathers on a few specimens, which later blocks chase. */
 static const float BATCH_REWEIGHING = 0.5F;
 
 static inline void add_scaled(Descriptor *restrict sum, float scale, const Descriptor *term)
@@ -130,11 +129,11 @@ static void descend(Block *block, const Descent *descent)
 /* Algorithm 2. */
 static void boost(Block *blocks, int count, const Descent *descent)
 {
-    gentle_reweigh(NULL, descent->specimens, descent->count);
+    gentle_normalise(descent->specimens, descent->count);
     for (Block *block = blocks; block < blocks + count; block++) {
         give_way();
         descend(block, descent);
-        gentle_reweigh_partly(block, descent->reweighing, descent->specimens, descent->count);
+        gentle_reweigh(block, descent->reweighing, descent->specimens, descent->count);
     }
 }
 

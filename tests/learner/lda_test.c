@@ -41,7 +41,7 @@ Test(lda, solves_the_weighted_equations_of_fisher)
     batch = batch_new(COUNT, MARK, 30, &generator);
     for (int n = 0; n < COUNT; n++)
         batch.specimens[n].weight = random_between(&generator, 0, 1);
-    gentle_reweigh(NULL, batch.specimens, COUNT);
+    gentle_normalise(batch.specimens, COUNT);
     memcpy(block.corners, (float[]){2.3F, 4.6F, 4.8F, 6.1F}, sizeof block.corners);
     fit();
 
