@@ -5,15 +5,21 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+char *text_load_raw(const char *path, size_t *size, Error *error)
+{
+    char *text = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (!g_file_get_contents(path, &text, size, &cause))
+        error_set(error, "%s", cause->message);
+    return text;
+}
+
 char *text_load(const char *path, Error *error)
 {
-    g_autofree char *text = NULL;
-    g_autoptr(GError) cause = NULL;
-    gsize size;
-    if (!g_file_get_contents(path, &text, &size, &cause)) {
-        error_set(error, "%s", cause->message);
+    size_t size;
+    g_autofree char *text = text_load_raw(path, &size, error);
+    if (!text)
         return NULL;
-    }
     if (!g_utf8_validate_len(text, size, NULL)) {
         error_set(error, "%s: not UTF-8 text; save it again with the encoding UTF-8", path);
         return NULL;

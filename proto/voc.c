@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "proto/table.h"
+#include "proto/text.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
 
@@ -99,13 +100,10 @@ static bool read_object(const char *path, const xmlNode *object, GArray *rows, E
 
 static xmlDoc *parse(const char *path, Error *error)
 {
-    g_autofree char *text = NULL;
-    g_autoptr(GError) cause = NULL;
-    gsize size;
-    if (!g_file_get_contents(path, &text, &size, &cause)) {
-        error_set(error, "%s", cause->message);
+    size_t size;
+    g_autofree char *text = text_load_raw(path, &size, error);
+    if (!text)
         return NULL;
-    }
     xmlResetLastError();
     xmlDoc *document = xmlReadMemory(text, (int)MIN(size, G_MAXINT), NULL, NULL,
                                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
