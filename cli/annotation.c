@@ -9,8 +9,7 @@
 #include "cli/output.h"
 #include "daemon/ingest/picture.h"
 
-/* Outlines thicken with each such length of a picture's longer side, which a screen then shrinks.
- */
+/* A screen shrinks a larger picture, so outlines thicken with each such length of it. */
 enum { SCREEN_PIXELS = 1280 };
 
 struct Annotation {

@@ -10,9 +10,10 @@
 enum { BARS = 20 };
 static const float BAR_STEP = 0.01F;
 
-bool anchors_examine(const Model *model, const Cascade *cascade, Examination *examination)
+/* The bars are scores that 1%, 2% and so on of the background pass. False when out of memory. */
+static bool examine_background(const Samples *background, const Cascade *cascade, float bars[BARS],
+                               Examination *examination)
 {
-    const Samples *background = &model->anchors[BACKGROUND], *objects = &model->anchors[OBJECT];
     float *scores = calloc((size_t)background->count, sizeof *scores);
     if (!scores)
         return false;
@@ -24,13 +25,17 @@ bool anchors_examine(const Model *model, const Cascade *cascade, Examination *ex
         sum += scores[i];
     }
     examination->means[BACKGROUND] = (float)(sum / background->count);
-    float bars[BARS];
     for (int b = 0; b < BARS; b++)
         bars[b] = quantile(scores, background->count, 1 - BAR_STEP * (float)(b + 1));
     free(scores);
+    return true;
+}
 
+static void examine_objects(const Samples *objects, const Cascade *cascade, const float bars[BARS],
+                            Examination *examination)
+{
     int found = 0;
-    sum = 0;
+    double sum = 0;
     for (int i = 0; i < objects->count; i++) {
         give_way();
         bool passed;
@@ -41,6 +46,14 @@ bool anchors_examine(const Model *model, const Cascade *cascade, Examination *ex
     }
     examination->means[OBJECT] = (float)(sum / objects->count);
     examination->recall = (float)found / (float)(BARS * objects->count);
+}
+
+bool anchors_examine(const Model *model, const Cascade *cascade, Examination *examination)
+{
+    float bars[BARS];
+    if (!examine_background(&model->anchors[BACKGROUND], cascade, bars, examination))
+        return false;
+    examine_objects(&model->anchors[OBJECT], cascade, bars, examination);
     return true;
 }
 

@@ -44,9 +44,27 @@ static Pruning pruning_for(const Cascade *front)
     return (Pruning){.hopeless = 0.2F, .per_layer = 0.005F};
 }
 
+/* Writes a tree for each selector, and layers that count trees from `first_tree`. Returns how many
+ * layers. The votes add up to about `total_vote`. */
+static int write_stumps(const Member *member, float total_vote, int first_tree, Tree *trees,
+                        Layer *layers)
+{
+    Hypothesis hypotheses[SELECTORS];
+    selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
+    int count = assemble_layers(hypotheses, SELECTORS, layers);
+    for (int l = 0; l < count; l++)
+        layers[l].end += first_tree;
+
+    float gain = total_vote / hypotheses_weight(hypotheses, SELECTORS);
+    for (int s = 0; s < SELECTORS; s++)
+        trees[s] = stump_of(&hypotheses[s], gain);
+    return count;
+}
+
 Cascade *assemble_cascade(const Model *model, const Cascade *front, const Member *member,
                           float voice)
 {
+    const Cascade *offline = model->cascade;
     int first_tree = front ? front->tree_count : 0;
     int first_layer = front ? front->layer_count : 0;
     Tree *trees = calloc((size_t)first_tree + SELECTORS, sizeof *trees);
@@ -57,17 +75,9 @@ Cascade *assemble_cascade(const Model *model, const Cascade *front, const Member
             memcpy(trees, front->trees, (size_t)first_tree * sizeof *trees);
             memcpy(layers, front->layers, (size_t)first_layer * sizeof *layers);
         }
-        Hypothesis hypotheses[SELECTORS];
-        selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
-        int count = first_layer + assemble_layers(hypotheses, SELECTORS, layers + first_layer);
-        for (int l = first_layer; l < count; l++)
-            layers[l].end += first_tree;
-        float gain =
-            voice * model->cascade->calibration.scale / hypotheses_weight(hypotheses, SELECTORS);
-        for (int s = 0; s < SELECTORS; s++)
-            trees[first_tree + s] = stump_of(&hypotheses[s], gain);
-
-        const Cascade *offline = model->cascade;
+        int count =
+            first_layer + write_stumps(member, voice * offline->calibration.scale, first_tree,
+                                       trees + first_tree, layers + first_layer);
         if (floors_calibrate(layers, first_layer, count, trees, &model->anchors[OBJECT],
                              pruning_for(front)))
             cascade = cascade_new(&offline->window, offline->calibration, trees, layers, count);

@@ -64,8 +64,7 @@ static void look_around(const Market *market, Search *search, int row, double co
     }
 }
 
-/* END if none is cheaper than a row going without. Among equals a free one ends the search soonest.
- */
+/* END if none is cheaper than a row going without. Among equals a free one, to end sooner. */
 static int cheapest_column(const Market *market, const Search *search)
 {
     int cheapest = END;

@@ -136,8 +136,7 @@ bool committee_teach(Committee *committee, int seat, Cases cases, const Ruling *
     for (const Ruling *ruling = rulings; ruling < rulings + count && !is_cancelled(cancel);
          ruling++) {
         give_way();
-        /* Boosting carries on from the prior: a sample matters by how much that doubted its side.
-         */
+        /* Boosting carries on from the prior: a sample matters as far as that doubted it. */
         float doubt = logistic(-side_sign(ruling->side) * cases.priors[ruling->index]);
         selectors_learn(committee->members[seat].selectors, SELECTORS, committee->window,
                         samples_at(cases.samples, ruling->index), ruling->side, 2 * doubt, random);

@@ -10,8 +10,7 @@ typedef enum {
     VERDICTS,
 } Verdict;
 
-/* The samples of recent finds, by what the scene says of them. Each is followed by its silhouette.
- */
+/* Samples of recent finds, by what the scene says of them. Each is followed by its silhouette. */
 typedef struct {
     const Samples *of[VERDICTS];
     bool witnessed;           /* otherwise the scene is never asked, and all are ambiguous */

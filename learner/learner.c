@@ -15,8 +15,7 @@
 static const float SCENE_VOICE = 7;
 static const float PAPER_VOICE = 18;
 
-/* Behind the trees, what the stumps learned from stills counts as this many samples of the scene.
- */
+/* Behind the trees, what the stumps learned from stills weighs as this many of the scene. */
 static const float EXPERIENCE = 50;
 
 /* A few hundred anchors cannot tell a smaller loss of recall from chance. */
@@ -55,11 +54,10 @@ static bool prepare(Learner *learner)
     if (!anchors_examine(model, model->cascade, &learner->offline))
         return false;
 
-    learner->required_recall = learner->offline.recall;
-    learner->first = learner->front
-                         ? cascade_keep(learner->front)
-                         : propose(learner, learner->committee.members, &learner->required_recall);
-    learner->required_recall -= RECALL_NOISE;
+    float recall = learner->offline.recall;
+    learner->first = learner->front ? cascade_keep(learner->front)
+                                    : propose(learner, learner->committee.members, &recall);
+    learner->required_recall = recall - RECALL_NOISE;
     return learner->first != NULL;
 }
 

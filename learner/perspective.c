@@ -70,13 +70,12 @@ static float weight_of(const Perspective *perspective, const Spot *spot)
     return fminf(spot->mass, FULL_MASS) / (1 + off * off) / (spot->mean.height * spot->mean.height);
 }
 
-/* One round of reweighted least squares, on relative errors. */
-static void refit(Perspective *perspective)
+/* Least squares, about the weighted mean of the spots. */
+static void fit_plane(Perspective *perspective, const float weights[SPOTS])
 {
-    float weights[SPOTS], total = 0;
+    float total = 0;
     Footprint centre = {0};
     for (int s = 0; s < SPOTS; s++) {
-        weights[s] = weight_of(perspective, &perspective->spots[s]);
         total += weights[s];
         if (weights[s] > 0)
             approach(&centre, perspective->spots[s].mean, weights[s] / total);
@@ -98,7 +97,10 @@ static void refit(Perspective *perspective)
     perspective->down = (yh * xx - xh * xy) / determinant;
     perspective->base =
         centre.height - perspective->across * centre.x - perspective->down * centre.y;
+}
 
+static float mean_misfit(const Perspective *perspective, const float weights[SPOTS])
+{
     float misfit = 0;
     int count = 0;
     for (int s = 0; s < SPOTS; s++) {
@@ -107,7 +109,17 @@ static void refit(Perspective *perspective)
             count++;
         }
     }
-    perspective->tolerance = VARIETY + misfit / (float)count;
+    return misfit / (float)count;
+}
+
+/* One round of reweighted least squares, on relative errors. */
+static void refit(Perspective *perspective)
+{
+    float weights[SPOTS];
+    for (int s = 0; s < SPOTS; s++)
+        weights[s] = weight_of(perspective, &perspective->spots[s]);
+    fit_plane(perspective, weights);
+    perspective->tolerance = VARIETY + mean_misfit(perspective, weights);
 }
 
 void perspective_fit(Perspective *perspective)

@@ -21,8 +21,7 @@ typedef struct {
 
 void silhouettes_learn(Silhouettes *known, const Silhouette *seen, Side side);
 
-/* The log odds that motion adds to a find, within a bound. 0 until enough objects have been seen.
- */
+/* The log odds that motion adds to a find, within a bound. 0 until enough objects are known. */
 float silhouettes_judge(const Silhouettes *known, const Silhouette *seen);
 
 bool silhouettes_are_sound(const Silhouettes *known);

@@ -14,6 +14,5 @@ typedef struct {
     double position; /* starts at random between 0 and 1 */
 } Comb;
 
-/* Lays down the next item. Returns how many like it the item stands for, or 0 if it is not drawn.
- */
+/* Lays down the next item. Returns how many like it the item stands for, or 0 if not drawn. */
 double comb_draw(Comb *comb, double weight);

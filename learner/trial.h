@@ -25,6 +25,5 @@ bool trial_offer(Trial *trial, const uint8_t *sample, Side side, bool *held);
 
 bool trial_has_quorum(const Trial *trial, Side side);
 
-/* The logistic loss of the confidence by appearance and motion, with both sides weighing the same.
- */
+/* The logistic loss of the confidence by appearance and motion, with the sides weighed alike. */
 float trial_loss(const Trial *trial, const Lore *lore);

@@ -1,6 +1,7 @@
 #include "tracker/scenery.h"
 
 #include "detector/numbers.h"
+#include "learner/assignment.h"
 
 static const float UPHEAVAL = 0.45F; /* a crowd close to the camera changes less of the picture */
 static const double SETTLING_SECONDS = 1;
@@ -101,7 +102,7 @@ void scenery_end(Scenery *scenery, const Brightness *brightness, const Tracker *
     int count;
     const Track *tracks = tracker_tracks(tracker, &count);
     for (const Track *track = tracks; track < tracks + count; track++) {
-        if (track_has_walked(track) && track->observation >= 0)
+        if (track_has_walked(track) && track->observation != UNASSIGNED)
             background_hold(&scenery->background, motion_box(&track->motion));
     }
     background_learn(&scenery->background, brightness, seconds,

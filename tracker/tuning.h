@@ -58,8 +58,7 @@ static const float JOURNEY = 0.5F;          /* from where it began, and it has w
 /* ---- Expecting: where the next frame is scanned for a track ---- */
 
 static const float EXPECTED_DEVIATIONS = 2.5F;
-static const float EXPECTED_REACH =
-    0.4F; /* at most; whatever goes further has changed the picture */
+static const float EXPECTED_REACH = 0.4F; /* at most; what goes further shows as a change */
 
 /* ---- Rejoining: as matching, but over a longer gap looks count for more ---- */
 
