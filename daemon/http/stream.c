@@ -44,7 +44,7 @@ static ssize_t on_writable(void *data, uint64_t position G_GNUC_UNUSED, char *bu
 {
     Stream *stream = data;
     bool wants_more = stream->flow == FLOWING && !stream->exchange->site->closing;
-    if (wants_more && stream_is_drained(stream) && stream->producer.drained)
+    if (wants_more && stream->backlog == 0 && stream->producer.drained)
         stream->producer.drained(stream->producer.data);
     if (stream->flow == ABORTED)
         return MHD_CONTENT_READER_END_WITH_ERROR;
@@ -129,11 +129,6 @@ void stream_send(Stream *stream, GBytes *piece)
     stream->backlog += g_bytes_get_size(piece);
     g_queue_push_tail(&stream->pieces, piece);
     exchange_resume(stream->exchange);
-}
-
-bool stream_is_drained(const Stream *stream)
-{
-    return stream->backlog == 0;
 }
 
 void stream_end(Stream *stream)

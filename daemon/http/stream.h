@@ -29,8 +29,6 @@ Reply reply_stream(Stream *stream, const char *type);
  * producer that sends only when drained may send pieces of any size. */
 void stream_send(Stream *stream, GBytes *piece);
 
-bool stream_is_drained(const Stream *stream);
-
 /* After either, sending does nothing. The first lets the backlog out; the second cuts the
  * connection, so that the client knows that something is missing. */
 void stream_end(Stream *stream);
