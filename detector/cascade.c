@@ -11,18 +11,19 @@ enum { DENSE_TREES = 256 };
 /* What the strict floors add: a start, and more for each of the first trees. */
 enum { STRICT_START = SCORE_ONE * 2 / 5, STRICT_EACH = 1, STRICT_TREES = 100 };
 
-typedef uint32_t Layout(const Window *window, int index);
+typedef uint32_t Layout(const Cascade *cascade, int index);
 
-static uint32_t tile_offset(const Window *window, int index)
+static uint32_t tile_offset(const Cascade *cascade, int index)
 {
-    Cell cell = index == NO_CELL ? (Cell){.channel = CHANNELS} : window_cell(window, index);
+    Cell cell =
+        index == NO_CELL ? (Cell){.channel = CHANNELS} : window_cell(&cascade->window, index);
     return (uint32_t)(cell.y * TILE_ROW_STRIDE + cell.channel * TILE_CHANNEL_STRIDE + cell.x);
 }
 
 /* A row of zeros follows the samples' cells. */
-static uint32_t batch_offset(const Window *window, int index)
+static uint32_t batch_offset(const Cascade *cascade, int index)
 {
-    return (uint32_t)((index == NO_CELL ? window_size(window) : index) * KERNEL_LANES);
+    return (uint32_t)((index == NO_CELL ? window_size(&cascade->window) : index) * cascade->batch);
 }
 
 static uint32_t repeat_byte(int value)
@@ -40,8 +41,8 @@ static bool place(Program *program, const Cascade *cascade, int layer_count, Lay
     for (int t = 0; t < count; t++) {
         const Tree *tree = &cascade->trees[t];
         for (int n = 0; n < TREE_NODES; n++) {
-            placed[t].nodes[n].plus = offset(&cascade->window, tree->nodes[n].feature.plus);
-            placed[t].nodes[n].minus = offset(&cascade->window, tree->nodes[n].feature.minus);
+            placed[t].nodes[n].plus = offset(cascade, tree->nodes[n].feature.plus);
+            placed[t].nodes[n].minus = offset(cascade, tree->nodes[n].feature.minus);
             placed[t].nodes[n].threshold = repeat_byte(tree->nodes[n].threshold);
         }
         for (int leaf = 0; leaf < TREE_LEAVES; leaf++)
@@ -94,6 +95,7 @@ Cascade *cascade_new(const Window *window, Calibration calibration, const Tree *
         .tree_count = tree_count,
         .layers = duplicate(layers, layer_count, sizeof *layers),
         .layer_count = layer_count,
+        .batch = kernels_select()->lanes,
     };
     if (!cascade->trees || !cascade->layers ||
         !place(&cascade->dense, cascade, count_dense_layers(layers, layer_count), tile_offset) ||

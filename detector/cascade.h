@@ -50,7 +50,8 @@ typedef struct {
     int layer_count;
     Program dense;  /* the first layers, placed for a tile */
     Program strict; /* the same, with floors that only clear objects are sure to pass */
-    Program sparse; /* every layer, placed for KERNEL_LANES samples that were transposed */
+    Program sparse; /* every layer, placed for a batch of samples that were transposed */
+    int batch;      /* one vector of the selected kernels; more would only crowd the cache */
 } Cascade;
 
 /* Copies its arguments. There is at least one layer, and the last ends with the last tree. NULL

@@ -68,6 +68,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    int lanes; /* bytes in its vectors */
 
     /* Exact. Each output is the mean of 2x2 inputs. */
     void (*halve)(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int count);
@@ -92,8 +93,9 @@ typedef struct {
     void (*resample)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t stride,
                      const Taps *taps, const Tone tones[CHANNELS], int count);
 
-    /* Exact. out[i * stride + lane] = samples[lane][i], for a size that is a multiple of 16. */
-    void (*transpose)(uint8_t *out, ptrdiff_t stride, const uint8_t *const samples[KERNEL_LANES],
+    /* Exact. out[i * stride + lane] = samples[lane][i], for a count of samples that is a multiple
+     * of `lanes`, up to KERNEL_LANES, and a size that is a multiple of 16. */
+    void (*transpose)(uint8_t *out, ptrdiff_t stride, const uint8_t *const samples[], int count,
                       int size);
 
     /* Runs the program on the windows at origin, origin + 1, and so on. Lists those that pass

@@ -117,11 +117,11 @@ static void resample(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrd
     }
 }
 
-static void transpose(uint8_t *out, ptrdiff_t stride, const uint8_t *const samples[KERNEL_LANES],
+static void transpose(uint8_t *out, ptrdiff_t stride, const uint8_t *const samples[], int count,
                       int size)
 {
     for (int i = 0; i < size; i++, out += stride) {
-        for (int lane = 0; lane < KERNEL_LANES; lane++)
+        for (int lane = 0; lane < count; lane++)
             out[lane] = samples[lane][i];
     }
 }
@@ -159,5 +159,5 @@ static int classify(Survivor *out, const Program *program, const uint8_t *origin
 }
 
 const Kernels PLAIN_KERNELS = {
-    "plain", halve, blur, gradient, normalise, blend, resample, transpose, classify,
+    "plain", KERNEL_LANES, halve, blur, gradient, normalise, blend, resample, transpose, classify,
 };

@@ -7,7 +7,7 @@
 
 #define VECTOR_KERNELS(name)                                                                       \
     {                                                                                              \
-        name, halve, blur, gradient, normalise, blend, resample, transpose, classify               \
+        name, VECTOR_BYTES, halve, blur, gradient, normalise, blend, resample, transpose, classify \
     }
 
 /* Arrays of vectors stay in registers only if the loops over them are unrolled. */
@@ -223,15 +223,15 @@ static inline void transpose_blocks(Vector rows[BLOCK_BYTES])
     }
 }
 
-static void transpose(uint8_t *out, ptrdiff_t stride, const uint8_t *const samples[KERNEL_LANES],
+static void transpose(uint8_t *out, ptrdiff_t stride, const uint8_t *const samples[], int count,
                       int size)
 {
     const uint8_t *sources[BLOCK_BYTES][KERNEL_LANES / BLOCK_BYTES];
-    for (int lane = 0; lane < KERNEL_LANES; lane++)
+    for (int lane = 0; lane < count; lane++)
         sources[lane % BLOCK_BYTES][lane / BLOCK_BYTES] = samples[lane];
 
     for (int start = 0; start < size; start += BLOCK_BYTES) {
-        for (int lane = 0; lane < KERNEL_LANES; lane += VECTOR_BYTES) {
+        for (int lane = 0; lane < count; lane += VECTOR_BYTES) {
             Vector rows[BLOCK_BYTES];
             UNROLLED
             for (int i = 0; i < BLOCK_BYTES; i++)

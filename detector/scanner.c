@@ -79,8 +79,8 @@ static uint8_t *waiting_sample(const Scanner *scanner, const Window *window, int
 
 static bool start_batches(Scanner *scanner, const Window *window)
 {
-    size_t size = (size_t)window_size(window) * KERNEL_LANES;
-    if (!buffer_reserve(&scanner->samples, (size_t)sample_stride(window) * KERNEL_LANES) ||
+    size_t batch = (size_t)scanner->cascade->batch, size = (size_t)window_size(window) * batch;
+    if (!buffer_reserve(&scanner->samples, (size_t)sample_stride(window) * batch) ||
         !buffer_reserve(&scanner->transposed, size + KERNEL_LANES))
         return false;
 
@@ -97,10 +97,11 @@ static bool finish_batch(Scanner *scanner)
 
     const Window *window = &cascade->window;
     const uint8_t *samples[KERNEL_LANES];
-    for (int lane = 0; lane < KERNEL_LANES; lane++)
+    for (int lane = 0; lane < cascade->batch; lane++)
         samples[lane] = waiting_sample(scanner, window, lane < scanner->waiting ? lane : 0);
     uint8_t *batch = scanner->transposed.data;
-    scanner->kernels->transpose(batch, KERNEL_LANES, samples, window_size(window));
+    scanner->kernels->transpose(batch, cascade->batch, samples, cascade->batch,
+                                window_size(window));
 
     Survivor survivors[KERNEL_LANES];
     int count = scanner->kernels->classify(survivors, &cascade->sparse, batch, scanner->waiting);
@@ -120,7 +121,7 @@ static bool enqueue(Scanner *scanner, const Canvas *tile, const uint8_t *first_c
     const Window *window = &scanner->cascade->window;
     canvas_cut(tile, window, first_cell, waiting_sample(scanner, window, scanner->waiting));
     scanner->queued[scanner->waiting++] = hit;
-    return scanner->waiting < KERNEL_LANES || finish_batch(scanner);
+    return scanner->waiting < scanner->cascade->batch || finish_batch(scanner);
 }
 
 static bool scan_tile(Scanner *scanner, Area area, Care care, int turn)

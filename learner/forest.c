@@ -89,7 +89,8 @@ static void transpose_table(Boosting *boosting)
         for (int lane = 0; lane < KERNEL_LANES; lane++)
             samples[lane] =
                 sample_of(boosting, boosting->drawn[min_int(start + lane, table->count - 1)]);
-        kernels->transpose(table->cells + start, TABLE_STRIDE, samples, window_size(table->window));
+        kernels->transpose(table->cells + start, TABLE_STRIDE, samples, KERNEL_LANES,
+                           window_size(table->window));
     }
 }
 

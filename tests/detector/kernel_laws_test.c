@@ -105,7 +105,8 @@ Test(kernel_laws, classifying_a_transposed_batch_scores_as_each_sample_alone)
 {
     static const Window WINDOW = {.width = 4, .height = 8, .object_width = 4, .object_height = 8};
     enum { SIZE = 4 * 8 * CHANNELS };
-    static uint8_t samples[COUNT][SIZE], batch[SIZE + 1][COUNT]; /* the last row is for NO_CELL */
+    static uint8_t samples[COUNT][SIZE],
+        batch[(SIZE + 1) * COUNT]; /* the last row is for NO_CELL */
     const uint8_t *lanes[COUNT];
     for (int lane = 0; lane < COUNT; lane++)
         lanes[lane] = samples[lane];
@@ -114,11 +115,12 @@ Test(kernel_laws, classifying_a_transposed_batch_scores_as_each_sample_alone)
         Cascade *cascade = cascade_random(&WINDOW, 32, -100, &dice);
         fill_random(samples, sizeof samples, &dice);
         Survivor survivors[COUNT];
-        PLAIN_KERNELS.transpose((uint8_t *)batch, COUNT, lanes, SIZE);
-        int count = PLAIN_KERNELS.classify(survivors, &cascade->sparse, (uint8_t *)batch, COUNT);
+        const Kernels *kernels = kernels_select();
+        kernels->transpose(batch, cascade->batch, lanes, cascade->batch, SIZE);
+        int count = kernels->classify(survivors, &cascade->sparse, batch, cascade->batch);
 
         int next = 0;
-        for (int lane = 0; lane < COUNT; lane++) {
+        for (int lane = 0; lane < cascade->batch; lane++) {
             bool passed;
             int score = cascade_score(cascade, samples[lane], &passed);
             if (!passed)

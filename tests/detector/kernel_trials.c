@@ -162,7 +162,7 @@ static void transpose(const Kernels *kernels, Trial *trial)
     for (int lane = 0; lane < KERNEL_LANES; lane++)
         samples[lane] = in + below(trial, 1001);
     uint8_t *out = allocate(trial, stride * (size - 1) + KERNEL_LANES);
-    kernels->transpose(out, stride, samples, size);
+    kernels->transpose(out, stride, samples, KERNEL_LANES, size);
     record_rows(trial, out, size, stride, KERNEL_LANES);
 }
 
@@ -202,7 +202,7 @@ static const Exercise EXERCISES[] = {
     {"halve", halve}, {"blur", blur},         {"gradient", gradient},   {"normalise", normalise},
     {"blend", blend}, {"resample", resample}, {"transpose", transpose}, {"classify", classify},
 };
-static_assert(sizeof(Kernels) == (1 + COUNT_OF(EXERCISES)) * sizeof(void *),
+static_assert(sizeof(Kernels) == (2 + COUNT_OF(EXERCISES)) * sizeof(void *),
               "every kernel needs an exercise");
 
 static void run(Trial *trial, const Exercise *exercise, const Kernels *kernels, int number)
