@@ -1,6 +1,7 @@
 #include "daemon/ingest/stills_pick.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "daemon/ingest/picture.h"
 #include "daemon/ingest/source.h"
@@ -159,6 +160,17 @@ static GHashTable *number_pictures(char **paths, char *(*name_of)(const char *pa
     return numbers;
 }
 
+/* Frames are in byte order, which whoever numbered 2.png and 10.png did not mean. */
+static bool check_frame_order(char **paths, Error *error)
+{
+    for (; paths[1]; paths++) {
+        if (strverscmp(paths[0], paths[1]) > 0)
+            return error_set(error, "%s would be the frame before %s; pad the numbers with zeros",
+                             paths[0], strrchr(paths[1], '/') + 1);
+    }
+    return true;
+}
+
 static bool group_by_picture(Picker *picker, const StillsSet *set, char **paths, GHashTable *groups,
                              Error *error)
 {
@@ -168,6 +180,8 @@ static bool group_by_picture(Picker *picker, const StillsSet *set, char **paths,
     for (guint i = 0; i < set->rows->len; i++) {
         LabelRow *row = &g_array_index(set->rows, LabelRow, i);
         const char *name = row->image ? row->image : row->stem;
+        if (i == 0 && !name && !check_frame_order(paths, error))
+            return false;
         int number = row->frame;
         if (name)
             number = GPOINTER_TO_INT(g_hash_table_lookup(row->image ? by_name : by_stem, name));

@@ -152,3 +152,12 @@ Test(stills, accepts_an_overhang_and_any_box_to_ignore)
     expect_stills("a2b1n0");
     cr_expect(stills_height(stills, 0) == 5 && stills_height(stills, 1) == 8);
 }
+
+Test(stills, refuses_frames_whose_numbers_are_not_in_byte_order)
+{
+    scratch_png("frames/img1/2.png", 20, 8, 0);
+    scratch_png("frames/img1/10.png", 20, 8, 0);
+    scratch_text("frames/gt/gt.txt", "1,1,0,0,8,8,1\n");
+    cr_assert_not(gather("frames", (StillsQuery){.label = "car"}));
+    cr_expect(strstr(error.message, "10.png would be the frame before 2.png"), "%s", error.message);
+}
