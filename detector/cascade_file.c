@@ -5,13 +5,13 @@
 
 #include "detector/soundness.h"
 
-_Static_assert(sizeof(Outline) == 60 && sizeof(Tree) == 26 && sizeof(Layer) == 8,
+_Static_assert(sizeof(CascadeOutline) == 60 && sizeof(Tree) == 26 && sizeof(Layer) == 8,
                "a new layout needs new formats");
 
-Outline cascade_outline(const Cascade *cascade)
+CascadeOutline cascade_outline(const Cascade *cascade)
 {
-    return (Outline){cascade->window, cascade->calibration, cascade->tree_count,
-                     cascade->layer_count};
+    return (CascadeOutline){cascade->window, cascade->calibration, cascade->tree_count,
+                            cascade->layer_count};
 }
 
 Section cascade_trees(const Cascade *cascade, const Cascade *front)
@@ -25,7 +25,7 @@ Section cascade_layers(const Cascade *cascade)
     return (Section){cascade->layers, (size_t)cascade->layer_count * sizeof(Layer)};
 }
 
-static bool outline_is_sound(const Outline *outline)
+static bool outline_is_sound(const CascadeOutline *outline)
 {
     return window_is_sound(&outline->window) && outline->layer_count > 0 &&
            outline->layer_count <= outline->tree_count && outline->tree_count <= CASCADE_MAX_TREES;
@@ -39,7 +39,8 @@ static bool take_trees(Archive *archive, Cascade *stored, const Cascade *front)
     return archive_take(archive, (void *)own.data, own.size);
 }
 
-Cascade *cascade_take(Archive *archive, const Outline *outline, const Cascade *front, Error *error)
+Cascade *cascade_take(Archive *archive, const CascadeOutline *outline, const Cascade *front,
+                      Error *error)
 {
     if (!outline_is_sound(outline) || (front && outline->tree_count < front->tree_count)) {
         archive_damaged(archive, "its outline makes no sense", error);

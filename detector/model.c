@@ -15,7 +15,7 @@ static const ArchiveKind MODEL = {
 
 typedef struct {
     char label[LABEL_MAX + 1];
-    Outline outline;
+    CascadeOutline outline;
     int32_t anchor_counts[SIDES];
 } Summary;
 

@@ -30,7 +30,7 @@ static bool open_for(Archive *archive, const ArchiveKind *kind, const char *path
  * layers. An export has all of it from the perspective on. */
 typedef struct {
     Silhouettes silhouettes;
-    Outline outline;
+    CascadeOutline outline;
     int32_t extends; /* 1 if the model's trees come first, and are left out; otherwise 0 */
 } Heading;
 
