@@ -25,7 +25,8 @@ static double round_to(double value, int decimals)
     return round(value * scale) / scale;
 }
 
-json_t *rounded(double value, int decimals)
+/* Null for NaN and infinity, which jansson refuses, and with them the whole object. */
+static json_t *rounded(double value, int decimals)
 {
     return isfinite(value) ? json_real(round_to(value, decimals)) : json_null();
 }

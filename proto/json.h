@@ -72,9 +72,6 @@ json_t *text_or_null(const char *text);
 /* Of a list that is NULL, or ended by it. */
 json_t *names_to_json(char *const *names);
 
-/* Null for NaN and infinity, which jansson refuses, and with them the whole object. */
-json_t *rounded(double value, int decimals);
-
 json_t *confidence_to_json(float confidence);
 
 /* Reads a request's body, or a file's. NULL unless it is an object. */

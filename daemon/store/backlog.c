@@ -10,7 +10,7 @@ Backlog *backlog_new(void)
 {
     Backlog *backlog = g_new0(Backlog, 1);
     backlog->entries = g_array_new(false, false, sizeof(Entry));
-    backlog->sightings = g_array_new(false, false, sizeof(Sighting));
+    backlog->sightings = g_array_new(false, false, sizeof(WaitingDetection));
     g_array_set_clear_func(backlog->entries, clear_entry);
     return backlog;
 }
@@ -76,7 +76,7 @@ void backlog_add_detection(Backlog *backlog, const FrameStamp *stamp, const Dete
         backlog->lost.detections++;
         return;
     }
-    Sighting sighting = {*stamp, *detection, ""};
+    WaitingDetection sighting = {*stamp, *detection, ""};
     if (event)
         g_strlcpy(sighting.event, event->id, sizeof sighting.event);
     g_array_append_val(backlog->sightings, sighting);

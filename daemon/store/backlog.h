@@ -12,7 +12,7 @@ typedef struct {
     FrameStamp stamp;
     Detection detection;
     char event[EVENT_ID_SIZE]; /* empty if it is part of none */
-} Sighting;
+} WaitingDetection;
 
 typedef struct {
     Event *event;

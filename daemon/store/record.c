@@ -76,7 +76,7 @@ static void record_event(Database *database, const Event *event, int64_t tenure)
     record_snapshot(database, number, &event->snapshot);
 }
 
-static void record_sighting(Database *database, const Sighting *sighting, int64_t tenure)
+static void record_sighting(Database *database, const WaitingDetection *sighting, int64_t tenure)
 {
     int64_t event =
         database_integer(database, "SELECT event FROM events WHERE id = ?", "s", sighting->event);
@@ -98,7 +98,7 @@ void record_backlog(Database *database, const Backlog *backlog, int64_t tenure)
     for (guint i = 0; i < backlog->entries->len; i++)
         record_event(database, g_array_index(backlog->entries, Entry, i).event, tenure);
     for (guint i = 0; i < backlog->sightings->len; i++)
-        record_sighting(database, &g_array_index(backlog->sightings, Sighting, i), tenure);
+        record_sighting(database, &g_array_index(backlog->sightings, WaitingDetection, i), tenure);
 }
 
 void record_mark(Database *database, const char *id, bool false_positive)
