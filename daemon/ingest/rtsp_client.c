@@ -52,8 +52,43 @@ static GstPadProbeReturn reveal_end(GstPad *pad, GstPadProbeInfo *info, void *da
     return GST_PAD_PROBE_DROP;
 }
 
+/* Told how long a recording is, a jitter buffer ends the stream itself, by the clock. That cuts a
+ * late stream short, and can hang it as above. It hears of the length in two ways. */
+static GstCaps *without_length(GstCaps *caps)
+{
+    caps = gst_caps_make_writable(caps);
+    gst_structure_remove_field(gst_caps_get_structure(caps, 0), "npt-stop");
+    return caps;
+}
+
+static GstPadProbeReturn hide_length_in_event(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
+                                              void *data G_GNUC_UNUSED)
+{
+    GstCaps *caps = probe_caps(info);
+    if (caps) {
+        g_autoptr(GstCaps) endless = without_length(gst_caps_ref(caps));
+        gst_event_unref(GST_PAD_PROBE_INFO_EVENT(info));
+        GST_PAD_PROBE_INFO_DATA(info) = gst_event_new_caps(endless);
+    }
+    return GST_PAD_PROBE_OK;
+}
+
+/* The last handler's answer counts, and it can get the client's only by asking again. */
+static GstCaps *hide_length_in_answer(GstElement *jitter_buffer, guint payload, void *data)
+{
+    GstCaps *caps = NULL;
+    g_signal_handlers_block_by_func(jitter_buffer, hide_length_in_answer, data);
+    g_signal_emit_by_name(jitter_buffer, "request-pt-map", payload, &caps);
+    g_signal_handlers_unblock_by_func(jitter_buffer, hide_length_in_answer, data);
+    return caps ? without_length(caps) : NULL;
+}
+
 void rtsp_client_prepare_buffer(GstElement *jitter_buffer, RtspProgress *progress)
 {
+    g_signal_connect_after(jitter_buffer, "request-pt-map", G_CALLBACK(hide_length_in_answer),
+                           NULL);
+    probe_add(jitter_buffer, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, hide_length_in_event,
+              NULL);
     probe_add(jitter_buffer, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, disguise_end, progress);
     probe_add(jitter_buffer, "src", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, reveal_end, NULL);
 }
