@@ -25,7 +25,8 @@ bool itinerary_add(Itinerary *itinerary, Area area, Care care, int turn)
         return false;
     int octave = level_octave(area.corner.level);
     float scale = level_cell_size(area.corner.level) / (float)(2 << octave);
-    int band = (int)(scale * (float)(area.corner.y + area.rows / 2)) / BAND;
+    int middle = area.corner.y + area.rows / 2;
+    int band = (int)(scale * (float)middle) / BAND;
     Stop *stops = itinerary->stops.data;
     stops[itinerary->count++] =
         (Stop){octave, band, (int)(scale * (float)area.corner.x), turn, area, care};

@@ -2,6 +2,10 @@
 
 import json
 
+import pytest
+
+pytestmark = pytest.mark.unsanitized
+
 
 def miss_rate(cli, folder, source, truth, flags, first=1):
     found = folder / "found.txt"

@@ -75,6 +75,7 @@ def failures(media, rtsp, mjpeg):
         site.shutdown()
 
 
+@pytest.mark.unsanitized
 def test_detect_names_the_cause(cli, failures):
     for url, cause in failures.items():
         assert cause in cli.error("detect", url), url
@@ -119,6 +120,7 @@ def test_the_one_missing_package_is_named(cli, serve, media, rtsp, mjpeg, tmp_pa
         assert re.findall(r"gstreamer1\.0-[\w-]+", message) == [package], message
 
 
+@pytest.mark.unsanitized
 def test_no_password_shows_even_in_gstreamers_own_log(serve, broker, rtsp, mjpeg, tmp_path):
     trace, subscriber = tmp_path / "gstreamer.log", broker.subscribe()
     daemon = serve(

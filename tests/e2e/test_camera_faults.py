@@ -184,6 +184,7 @@ NUISANCES = {
 }
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("name", NUISANCES)
 def test_no_event_comes_of(serve, footage, tmp_path, name):
     clip = tmp_path / "clip.mp4"

@@ -102,7 +102,7 @@ def test_fps_thins_frames_and_keeps_their_numbers(detect, clip):
     assert [frame["frame"] for frame in detect(clip, "--fps", 2)] == [1, 6, 11, 16]
 
 
-@pytest.mark.parametrize("method", ["scene", "paper"])
+@pytest.mark.parametrize("method", ["scene", pytest.param("paper", marks=pytest.mark.unsanitized)])
 def test_learning_is_causal_repeatable_and_counted(detect, footage, tmp_path, method):
     clip = tmp_path / "clip.avi"
     ffmpeg("-i", footage, "-frames:v", 30, "-c", "copy", clip)

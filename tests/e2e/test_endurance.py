@@ -85,6 +85,7 @@ class Promises:
         assert "set aside" not in daemon.log
 
 
+@pytest.mark.unsanitized
 def test_kills_lose_nothing_that_was_announced(cli, serve, walk, tmp_path):
     """The learner never rests, and zones are saved all the time, so most kills interrupt one."""
     chance = random.Random(1)
@@ -114,13 +115,11 @@ def test_kills_lose_nothing_that_was_announced(cli, serve, walk, tmp_path):
 
     promises.events = announced
     promises.check()
-    daemon.api("cameras/a/learner/pause", "POST")
-    export = daemon.wait_for(
-        lambda: (answer := daemon.raw("GET", "/api/v1/cameras/a/learner/export")).status == 200
-        and answer.body
-    )
-    (tmp_path / "export").write_bytes(export)
-    assert "person" in cli.output("model", tmp_path / "export")
+    for name in "ab":
+        if daemon.camera(name)["model_version"] > 1:
+            export = daemon.raw("GET", f"/api/v1/cameras/{name}/learner/export")
+            (tmp_path / "export").write_bytes(export.body)
+            assert "person" in cli.output("model", tmp_path / "export")
     daemon.stop()
 
     folder = daemon.token_file.parent

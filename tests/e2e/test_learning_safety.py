@@ -3,7 +3,6 @@
 That footage comes with no labels, so the frozen detector's confident tracks stand in for them.
 """
 
-import os
 
 import pytest
 from cameras import ffmpeg
@@ -18,7 +17,7 @@ TOLERANCE = 3  # points of miss rate: a few boxes here, and the labels favour fr
 
 # Sanitizers make a case six times slower, so they get the two that upset the learner most.
 SANITIZED = Cases.bumped, Cases.corrupt
-unsanitized = pytest.mark.skipif(bool(os.environ.get("SANITIZE")), reason="slow under sanitizers")
+unsanitized = pytest.mark.unsanitized
 HARMS = [
     pytest.param(case, id=case.__name__, marks=() if case in SANITIZED else unsanitized)
     for case in CASES.values()

@@ -49,6 +49,7 @@ def test_files_are_open_typed_strict_and_never_stored(serve):
         assert daemon.request("GET", f"/page/{name}", headers={})[0] == 404
 
 
+@pytest.mark.unsanitized
 def test_login_logout_and_read_access(serve, footage, page):
     reader = "a+reader's/token=%41&more"
     daemon = serve(f"read_token = {reader}\n")
@@ -96,6 +97,7 @@ def test_login_logout_and_read_access(serve, footage, page):
     assert page.run("return document.documentElement.scrollWidth") == PHONE[0]
 
 
+@pytest.mark.unsanitized
 def test_cameras_show_what_is_wrong_and_recover(serve, footage, page, tmp_path):
     zone = f"[zone {HOSTILE}!]\ncamera = {HOSTILE}\npoints = 0,0 1,0 1,1 0,1\n"
     gone = f"[camera gone]\nsource = v4l2://{tmp_path}/unplugged\n"
@@ -134,6 +136,7 @@ def test_cameras_show_what_is_wrong_and_recover(serve, footage, page, tmp_path):
     page.find("h2", "There is no such camera")
 
 
+@pytest.mark.unsanitized
 def test_only_cameras_in_view_are_fetched_and_three_at_once(serve, footage, page):
     names = [f"cam{number}" for number in range(7)]
     daemon = serve("".join(camera(name, footage, fps=2) for name in names))
@@ -197,6 +200,7 @@ def proxy():
         server.shutdown()
 
 
+@pytest.mark.unsanitized
 def test_it_works_under_a_sub_path(serve, footage, proxy, page):
     daemon = serve(camera("porch", footage))
     proxy.upstream_port = daemon.port

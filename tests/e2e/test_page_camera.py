@@ -4,6 +4,8 @@ import pytest
 from browser import PHONE, camera
 from selenium.webdriver.common.keys import Keys
 
+pytestmark = pytest.mark.unsanitized
+
 pytest_plugins = ["browser"]
 
 # Whether the page asks the browser to warn before it is closed.

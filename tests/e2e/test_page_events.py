@@ -4,9 +4,12 @@ import csv
 import io
 from urllib.parse import urlsplit
 
+import pytest
 from browser import PHONE
 from history import settle
 from selenium.webdriver.common.keys import Keys
+
+pytestmark = pytest.mark.unsanitized
 
 pytest_plugins = ["browser"]
 

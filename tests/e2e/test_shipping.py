@@ -11,9 +11,7 @@ from conftest import ROOT, Cli
 
 UNIT = ROOT / "systemd/egret.service"
 
-pytestmark = pytest.mark.skipif(
-    bool(os.environ.get("SANITIZE")), reason="a sanitized build is not what ships"
-)
+pytestmark = pytest.mark.unsanitized
 
 
 def run(*command):

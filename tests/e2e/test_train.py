@@ -64,6 +64,7 @@ def test_the_model_finds_unseen_signs_with_boxes_of_their_shape(cli, trained, tm
     assert {each["label"] for frame in frames for each in frame["detections"]} == {"sign"}
 
 
+@pytest.mark.unsanitized
 def test_a_seed_gives_the_same_model_on_any_number_of_threads(cli, signs, trained, tmp_path):
     again = tmp_path / "again.model"
     cli.run("train", "--data", signs / "boxes.csv", "--seed", 7, "-o", again, env=threads(3))

@@ -11,7 +11,7 @@ enum { WIDTH = 384, HEIGHT = 288, LUMA = WIDTH * HEIGHT, FRAME_BYTES = LUMA * 3 
 enum { FRAMES = 30, FPS = 10 };
 
 /* Bursts overrun the hot threads, and rests let them catch up. */
-enum { BURST = 3, GAP_MICROSECONDS = 10000, REST_MICROSECONDS = 300000 };
+enum { BURST = 3, GAP_MICROSECONDS = 10000, REST_MICROSECONDS = 900000 };
 
 struct Source {
     const atomic_bool *cancel;

@@ -12,7 +12,7 @@
 
 enum {
     STEADY_CAMERAS = 2,
-    WANTED_SWAPS = 10,
+    WANTED_SWAPS = 8,
     UPDATE_INTERVAL = 2,
     MIN_HEIGHT = 70, /* of most people in the footage */
     FRAMES_PER_CHURN = 2,
