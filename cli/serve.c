@@ -16,6 +16,9 @@ enum { GRACE_MICROSECONDS = 1500000 };
  * pictures of closed connections then pile up unused in each thread's arena. */
 enum { MMAP_THRESHOLD_BYTES = 128 * 1024 };
 
+/* Smaller ones leave holes in the arenas, which glibc gives back only when it is asked to. */
+static const struct timespec TRIM_INTERVAL = {.tv_sec = 20};
+
 static const char *config_path;
 
 static const Option OPTIONS[] = {
@@ -46,6 +49,19 @@ static void join_or_exit(pthread_t thread)
         _exit(STATUS_DONE);
 }
 
+static void relay_signals_until_stop(Daemon *daemon, const sigset_t *signals)
+{
+    for (;;) {
+        int received = sigtimedwait(signals, NULL, &TRIM_INTERVAL);
+        if (received == SIGHUP)
+            daemon_request_reload(daemon);
+        else if (received > 0)
+            return;
+        else
+            malloc_trim(0);
+    }
+}
+
 static bool supervise(Daemon *daemon, Error *error)
 {
     sigset_t signals;
@@ -60,9 +76,7 @@ static bool supervise(Daemon *daemon, Error *error)
     pthread_t thread;
     if (!thread_start(&thread, "egret-loop", run_daemon, &run, error))
         return false;
-    int received;
-    while (sigwait(&signals, &received) == 0 && received == SIGHUP)
-        daemon_request_reload(daemon);
+    relay_signals_until_stop(daemon, &signals);
     daemon_request_stop(daemon);
     join_or_exit(thread);
     return run.succeeded;
