@@ -3,7 +3,10 @@
 #include "detector/numbers.h"
 
 /* Samples. The background's mean starts where it belongs, at no change, and needs none. */
-static const float LEAST_OBJECTS = 16, MEMORY = 1000;
+static const float LEAST_OBJECTS = 16;
+
+/* Samples too. Much less, and the means would suit only the light of the last few minutes. */
+static const float MEMORY = 16000;
 
 /* Of a part's share about its mean, widened because the parts say much the same. */
 static const float VARIANCE = 0.25F;
