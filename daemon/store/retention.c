@@ -1,15 +1,10 @@
 #include "daemon/store/retention.h"
 
-#include <time.h>
-
 #include "daemon/store/erase.h"
 
 enum {
     SECONDS_PER_DAY = 86400,
     MEGABYTE = 1000000,
-
-    /* A longer gap between two runs is more likely a wrong clock than a machine that was off. */
-    LONGEST_BELIEVED_SECONDS = 90 * SECONDS_PER_DAY,
 
     /* Emptying the log takes a few fsyncs, so a longer one spares the disk. */
     LONGEST_LOG = 4 * MEGABYTE,
@@ -20,20 +15,16 @@ enum {
     LONGEST_INTERVAL_SECONDS = 600,
 };
 
+/* Not CLOCK_BOOTTIME, which takes the length of a suspend from the hardware's wall clock. */
 static int64_t seconds_since_boot(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return now.tv_sec;
+    return g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
 Tenure tenure_resume(Database *database)
 {
     int64_t saved = database_integer(database, "SELECT seconds FROM tenure", "");
-    int64_t gap = database_integer(database, "SELECT (? - time) / ? FROM tenure", "Ii",
-                                   (int64_t)g_get_real_time(), G_USEC_PER_SEC);
-    bool believable = gap >= 0 && gap <= LONGEST_BELIEVED_SECONDS;
-    return (Tenure){saved + (believable ? gap : 0) - seconds_since_boot()};
+    return (Tenure){saved - seconds_since_boot()};
 }
 
 int64_t tenure_now(Tenure tenure)
@@ -41,6 +32,7 @@ int64_t tenure_now(Tenure tenure)
     return tenure.at_boot + seconds_since_boot();
 }
 
+/* `time` is part of the format, and only version 0.1.0 reads it. */
 void tenure_save(Tenure tenure, Database *database)
 {
     database_run(database, "UPDATE tenure SET (seconds, time) = (?, ?)", "II", tenure_now(tenure),
@@ -110,6 +102,16 @@ static bool shrink(Database *database, Limits limits)
     return database_size(database) < size;
 }
 
+/* A run that adds nothing and ends in a power cut must still count. An empty file is left alone. */
+static void save_age(Database *database, Tenure tenure)
+{
+    if (database_integer(database,
+                         "SELECT seconds < ? AND (EXISTS (SELECT * FROM events)"
+                         " OR EXISTS (SELECT * FROM detections)) FROM tenure",
+                         "I", tenure_now(tenure)))
+        tenure_save(tenure, database);
+}
+
 bool retention_sweep(Database *database, Limits limits, Tenure tenure, Sweep *sweep)
 {
     int64_t expiry = tenure_now(tenure) - (int64_t)(limits.keep_days * SECONDS_PER_DAY);
@@ -121,5 +123,6 @@ bool retention_sweep(Database *database, Limits limits, Tenure tenure, Sweep *sw
         if (stint_is_over(&stint, database))
             return true;
     }
+    save_age(database, tenure);
     return false;
 }

@@ -1,8 +1,8 @@
 /* Deletes the oldest of what is stored, once it is too old or the file too large.
  *
- * Age is not read from the wall clock, since one wrong step of that would wipe everything. The file
- * has a clock of its own, its tenure: the seconds for which it has been in use. That runs on the
- * system's steady clock, and between runs by the wall clock if what that says is believable. */
+ * Age is never read from the wall clock. The file has a clock of its own, its tenure: the seconds
+ * for which it has been in use, by the monotonic clock. That stands still between runs, since a
+ * machine that was off for a month cannot be told from one whose clock is a month wrong. */
 #pragma once
 
 #include "daemon/store/database.h"
@@ -25,7 +25,7 @@ void tenure_save(Tenure tenure, Database *database);
 /* The size in bytes at which the write-ahead log must be emptied. */
 int64_t retention_log_size(Limits limits);
 
-/* Microseconds between looks for what is too old. Each that finds something costs writes. */
+/* Microseconds between looks for what is too old. Each saves the tenure, which costs a write. */
 int64_t retention_interval(Limits limits);
 
 bool retention_is_cramped(Database *database, Limits limits);

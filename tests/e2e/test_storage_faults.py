@@ -107,11 +107,12 @@ def test_a_clock_step_neither_overwrites_nor_wipes(serve, receiver, settings, tm
         settle(daemon)
     ended = [event for event in listed(daemon) if event["end"]]
 
-    daemon.stop()
-    step("+10y")
-    daemon.restart()
-    announced = told(receiver, "new")
-    settle(daemon)
-    events = listed(daemon)
-    assert announced <= ids(events) and all(event in events for event in ended)
+    for offset in "-45d", "+29d", "-30d", "+0", "+10y":
+        daemon.stop()
+        step(offset)
+        daemon.restart()
+        announced = told(receiver, "new")
+        settle(daemon)
+        events = listed(daemon)
+        assert announced <= ids(events) and all(event in events for event in ended), offset
     assert ask_file(daemon, "SELECT seen - start BETWEEN 0 AND 3600e6 FROM events") == {True}

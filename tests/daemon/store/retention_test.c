@@ -33,12 +33,13 @@ static void run_for(int days)
     vault->tenure.at_boot += (int64_t)days * DAY;
 }
 
-/* By the wall clock. */
-static void stay_off_for(int days)
+/* Without a last write, and with a wall clock that has moved by that many days. */
+static void kill_and_restart(int days)
 {
     database_run(vault->database, "UPDATE tenure SET time = time - ?", "I", days * G_TIME_SPAN_DAY);
     vault_close(vault, true);
     stock_open();
+    sweep(ROOMY);
 }
 
 /* The clock has stepped back between the two, so the older has the later start. */
@@ -66,17 +67,59 @@ Test(retention, an_open_event_outstays_its_time)
     cr_expect_str_eq(stock_ids(vault->view), "1 ");
 }
 
-Test(retention, time_switched_off_counts_if_it_is_believable)
+Test(retention, a_start_with_a_wrong_clock_deletes_nothing)
 {
-    static const int DAYS[] = {3650, -3650, 13, 2};
+    static const int DAYS[] = {1, 2, 15, 89, 91, 3650, -1, -30, -3650};
     add(1, true);
+    run_for(13);
     for (size_t i = 0; i < G_N_ELEMENTS(DAYS); i++) {
-        cr_assert_str_eq(stock_ids(vault->view), "1 ");
         stock_commit();
-        stay_off_for(DAYS[i]);
+        kill_and_restart(DAYS[i]);
+        cr_assert_str_eq(stock_ids(vault->view), "1 ", "%d days", DAYS[i]);
+    }
+    cr_expect(stock_rows("pictures") == 1 && stock_rows("detections") == 2);
+}
+
+Test(retention, a_clock_that_was_behind_and_is_put_right_deletes_nothing)
+{
+    add(1, true);
+    kill_and_restart(-30);
+    add(2, true);
+    kill_and_restart(30);
+    cr_expect_str_eq(stock_ids(vault->view), "2 1 ");
+}
+
+Test(retention, events_expire_though_an_idle_daemon_is_killed_daily)
+{
+    add(1, true);
+    for (int day = 1; day <= 15; day++) {
+        if (day <= 14)
+            cr_assert_str_eq(stock_ids(vault->view), "1 ", "day %d", day);
+        run_for(1);
         sweep(ROOMY);
+        kill_and_restart(0);
     }
     cr_expect_str_empty(stock_ids(vault->view));
+}
+
+Test(retention, events_expire_though_the_daemon_is_stopped_daily)
+{
+    add(1, true);
+    for (int day = 1; day <= 15; day++) {
+        run_for(1);
+        vault_close(vault, false);
+        stock_open();
+    }
+    sweep(ROOMY);
+    cr_expect_str_empty(stock_ids(vault->view));
+}
+
+Test(retention, an_empty_file_is_not_written_to)
+{
+    int64_t size = database_log_size(vault->database);
+    run_for(1);
+    sweep(ROOMY);
+    cr_expect_eq(database_log_size(vault->database), size);
 }
 
 Test(retention, a_lowered_size_takes_the_oldest_and_shrinks_the_file)
