@@ -1,6 +1,6 @@
 /* The event browser. */
 
-import { remove, url } from "./api.js";
+import { get, remove, url } from "./api.js";
 import { button, confirmed } from "./controls.js";
 import { daemon } from "./daemon.js";
 import { html } from "./dom.js";
@@ -14,7 +14,8 @@ const PAGE_SIZE = 24;
 
 /* The daemon deletes by camera and time only; with another filter set, more would go than is
  * shown. */
-function deletionOf({ camera, since, until, ...others }) {
+async function deletionOf(filters) {
+    const { camera, since, until, ...others } = filters;
     if (Object.keys(others).length || !(camera || since || until))
         throw new Error("To delete events, filter by camera or time, and by nothing else");
     const scope = [
@@ -22,8 +23,10 @@ function deletionOf({ camera, since, until, ...others }) {
         since && `from ${dayAndHourOf(since)}`,
         until && `until ${dayAndHourOf(until)}`,
     ].filter(Boolean).join(" ");
+    const { counts } = await get("events/counts", filters);
+    const total = counts.reduce((sum, each) => sum + each.count, 0);
     return {
-        question: "Delete these events?",
+        question: `Delete ${count(total, "event")}?`,
         consequence: `All events ${scope} go, with their pictures. This cannot be undone.`,
         verb: "Delete",
     };
@@ -87,8 +90,8 @@ class Browser {
     }
 
     async deleteAll() {
-        const filters = this.filters.read();
-        if (await confirmed(deletionOf(filters), this.signal)) {
+        const filters = this.filters.readStrictly();
+        if (await confirmed(await deletionOf(filters), this.signal)) {
             const { deleted } = await remove("events", filters);
             toast(`Deleted ${count(deleted, "event")}.`);
             await this.search();

@@ -8,6 +8,7 @@ import { percent } from "./words.js";
 
 const CONFIDENCES = ["0.8", "0.9", "0.95"];
 const MINUTE_MS = 60000;
+const DAY_MS = 86400000;
 
 /* A list whose first entry means no filter. It has any value that it is given or set to. */
 function choice(label, any, caption = (value) => value) {
@@ -27,15 +28,40 @@ function choice(label, any, caption = (value) => value) {
     };
 }
 
-/* The input holds local time with no zone; the filter is in UTC. */
-function moment(label) {
-    const input = html("input", { type: "datetime-local", max: "9999-12-31T23:59" });
+/* A date and a time, apart, because a datetime-local input that lacks its time has no value at all.
+ * They hold local time; the filter is in UTC. Without a time, the bound is the midnight that takes
+ * in the whole day: `daysOn` is 0 for a first day and 1 for a last. */
+function moment(label, daysOn) {
+    const date = html("input", { type: "date", max: "9999-12-30" });
+    const time = html("input", { type: "time", step: "any", "aria-label": `${label}, time` });
+    const typed = () => `${date.value}T${time.value}`;
+    let written = {}; /* spares the hour that repeats in autumn a trip through local time */
     return {
-        element: field(label, input),
-        read: () => input.value && new Date(input.value).toISOString(),
+        element: html("div.moment", field(label, date), time),
+        problem: () => (date.validity.badInput || time.validity.badInput ||
+            time.value && !date.value) && `Finish or clear the date and time in ${label}`,
+        read: () => {
+            if (!date.value)
+                return "";
+            if (written.typed === typed())
+                return written.bound;
+            const bound = new Date(`${date.value}T${time.value || "00:00"}`);
+            if (!time.value)
+                bound.setHours(24 * daysOn, 0);
+            return bound.toISOString();
+        },
         write: (value) => {
-            const time = new Date(value);
-            input.valueAsNumber = time.getTime() - time.getTimezoneOffset() * MINUTE_MS;
+            const bound = new Date(value);
+            written = {};
+            date.value = /^\d{4}-\d\d-\d\d$/.test(value) ? value : "";
+            time.value = "";
+            if (date.value || isNaN(bound))
+                return;
+            const local = bound.getTime() - bound.getTimezoneOffset() * MINUTE_MS;
+            date.valueAsNumber = local % DAY_MS ? local : local - daysOn * DAY_MS;
+            if (local % DAY_MS)
+                time.value = new Date(local).toISOString().slice(11).replace(/(:00)?\.000Z|Z/, "");
+            written = { typed: typed(), bound: bound.toISOString() };
         },
     };
 }
@@ -48,8 +74,8 @@ export class Filters {
             zone: choice("Zone", "Anywhere"),
             label: choice("Label", "Anything"),
             min_confidence: choice("Confidence", "Any", (share) => `${percent(share)} or more`),
-            since: moment("From"),
-            until: moment("Until"),
+            since: moment("From", 0),
+            until: moment("Until", 1),
         };
         this.fold = button("Filters", () => this.unfold(this.fold.ariaExpanded === "false"));
         this.element = html("div.filters",
@@ -86,6 +112,14 @@ export class Filters {
     read() {
         const pairs = Object.entries(this.controls).map(([key, control]) => [key, control.read()]);
         return Object.fromEntries(pairs.filter(([, value]) => value));
+    }
+
+    /* For what cannot be undone. read() passes over a date or time that is half typed. */
+    readStrictly() {
+        const problem = this.controls.since.problem() || this.controls.until.problem();
+        if (problem)
+            throw new Error(problem);
+        return this.read();
     }
 
     areSet() {

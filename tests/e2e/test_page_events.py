@@ -2,6 +2,11 @@
 
 import csv
 import io
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -13,6 +18,7 @@ pytestmark = pytest.mark.unsanitized
 
 pytest_plugins = ["browser"]
 
+FIXTURE = Path(__file__).parents[1] / "fixtures/format-1/events.db"
 PAGE_SIZE = 24
 ODD = "=b & c+d"
 
@@ -33,6 +39,10 @@ def wait_for_cards(page, expected):
     starts = [event["start"] for event in expected]
     look = "return [...document.querySelectorAll('.card time')].map((time) => time.dateTime)"
     page.wait_for(lambda: page.run(look) == starts)
+
+
+def time_field(page, label):
+    return page.find(f"[aria-label='{label}, time']")
 
 
 def test_not_a_person_on_a_card_is_undone_in_the_event(serve, visitors, page):
@@ -105,7 +115,7 @@ def test_browsing_with_snapshots_off(serve, visitors, page):
     page.click("", "button.column")
     wait_for_cards(page, [e for e in everything if e["start"].startswith(hour)][:PAGE_SIZE])
     assert f"since={hour}%3A00%3A00.000Z" in page.driver.current_url
-    assert page.field("From").get_property("value").endswith(":30")
+    assert time_field(page, "From").get_property("value").endswith(":30")
     page.devtools("Emulation.setTimezoneOverride", timezoneId="")
     page.click("Clear filters")
     page.click("", "[aria-label=Earlier]")
@@ -133,3 +143,67 @@ def test_browsing_with_snapshots_off(serve, visitors, page):
     page.click("Delete", ".question button")
     page.find(".empty", "None matches these filters")
     assert events(daemon) == [event for event in everything[1:] if event["camera"] != "b"]
+
+
+def store_events(path, starts):
+    """Of the camera "porch", in place of the fixture's."""
+    path.parent.mkdir(parents=True)
+    shutil.copy(FIXTURE, path)
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("DELETE FROM events")
+        database.executemany(
+            "INSERT INTO events (id, kept, source, track, start, seen, ended, confidence, grade,"
+            " zones, width, height, taken, x, y, w, h) SELECT :id, seconds, 1, 1, :start, :start,"
+            " true, 0.75, 6, '[]', 640, 480, :start, 0, 0, 3000, 8000 FROM tenure",
+            [{"id": f"{s:.6f}-abcdef", "start": int(s * 1e6)} for s in starts],
+        )
+
+
+def test_a_date_without_a_time_is_that_whole_day(serve, visitors, page, tmp_path):
+    """The day is 25 hours long, since the clocks go back in it."""
+    starts = [
+        "2020-10-09T23:59:59+02:00",
+        "2020-10-25T00:00:00+02:00",
+        "2020-10-25T12:00:00+01:00",
+        "2020-10-25T23:59:59+01:00",
+        "2020-10-26T00:00:00+01:00",
+    ]
+    store_events(
+        tmp_path / "state/egret/events.db", [datetime.fromisoformat(s).timestamp() for s in starts]
+    )
+    daemon = serve(f"[camera porch]\n{visitors}")
+    everything = stop_detecting(daemon, "porch")
+    that_day = everything[-4:-1]
+    page.devtools("Emulation.setTimezoneOverride", timezoneId="Europe/Berlin")
+    page.log_in(daemon)
+    page.click("Events")
+    page.choose("Camera", "porch")
+
+    # What is half typed must not pass for no limit.
+    page.field("Until").send_keys("10")
+    page.click("Delete…")
+    page.dismiss("Finish or clear the date and time in Until")
+    page.driver.refresh()
+    time_field(page, "From").send_keys("1000A")
+    page.click("Delete…")
+    page.dismiss("Finish or clear the date and time in From")
+    page.driver.refresh()
+
+    page.field("Until").send_keys("10252020")
+    wait_for_cards(page, everything[-4:])
+    page.field("From").send_keys("10252020")
+    wait_for_cards(page, that_day)
+    time_field(page, "Until").send_keys("0100P")
+    wait_for_cards(page, that_day[1:])
+    time_field(page, "Until").clear()
+    wait_for_cards(page, that_day)
+
+    page.driver.refresh()
+    wait_for_cards(page, that_day)
+    assert page.field("Until").get_property("value") == "2020-10-25"
+    page.click("Delete…")
+    page.find(".question h2", "Delete 3 events?")
+    page.click("Delete", ".question button")
+    page.dismiss("Deleted 3 events")
+    page.devtools("Emulation.setTimezoneOverride", timezoneId="")
+    assert events(daemon) == [event for event in everything if event not in that_day]
