@@ -30,7 +30,9 @@ LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
-FOLDERS := detector learner tracker proto config daemon daemon/*
+# In the order of their imports: scripts/check-imports holds each to those before it.
+ROOTS := base detector learner tracker pipeline media dataset config proto daemon
+FOLDERS := $(foreach root,$(ROOTS),$(root) $(root)/* $(root)/*/*)
 ASSETS := $(sort $(wildcard daemon/page/* proto/openapi.json))
 LIBRARY_OBJECTS := $(call objects,$(FOLDERS)) $(BUILD)/obj/bundle.o
 CLI_OBJECTS := $(call objects,cli)
@@ -39,7 +41,7 @@ SUPPORT_OBJECTS := $(call objects,tests/support)
 RACE_OBJECTS := $(call objects,tests/race)
 EXPERIMENT_OBJECTS := $(call objects,bench)
 CROSS_OBJECTS := $(call objects,tests/cross) $(BUILD)/obj/tests/detector/kernel_trials.o \
-                 $(filter $(BUILD)/obj/detector/kernels%,$(LIBRARY_OBJECTS))
+                 $(filter $(BUILD)/obj/detector/kernels/%,$(LIBRARY_OBJECTS))
 
 .PHONY: all tests bench install uninstall deb clean print-flags FORCE
 .DELETE_ON_ERROR:
@@ -53,7 +55,7 @@ $(addprefix $(BUILD)/,egret unit-tests race-test gob-experiment): $(call objects
 LINK += -Wl,--wrap=gst_init_check
 endif
 
-$(BUILD)/race-%: LINK += -Wl,--wrap=priority_lower,--wrap=hot_pool_is_crowded
+$(BUILD)/race-%: LINK += -Wl,--wrap=priority_lower,--wrap=analysis_pool_is_crowded
 ifeq ($(SANITIZE),thread)
 $(BUILD)/race-%: LINK += -Wl,--wrap=g_atomic_rc_box_release_full,--wrap=g_bytes_unref
 endif
@@ -106,16 +108,16 @@ $(BUILD)/obj/bundle.o: $(BUILD)/bundle.c
 # Criterion's macros compile three times as fast this way, and the library does the work.
 $(UNIT_OBJECTS): COMPILE += -O0
 
-# Only these files may use wider instructions; detector/kernels.c picks among them at run time.
+# Only these files may use wider instructions; kernels.c picks among them at run time.
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
-$(BUILD)/obj/detector/kernels_avx2.o: COMPILE += -mavx2
-$(BUILD)/obj/detector/kernels_avx512.o: COMPILE += -mavx512bw
+$(BUILD)/obj/detector/kernels/avx2.o: COMPILE += -mavx2
+$(BUILD)/obj/detector/kernels/avx512.o: COMPILE += -mavx512bw
 endif
 
 bench: $(BUILD)/egret
 	scripts/bench $< $(BENCH_FLAGS)
 
-# The program looks for its model from where it is itself: see daemon/default_model.c.
+# The program looks for its model from where it is itself: see base/files.c.
 ROOT = $(DESTDIR)$(PREFIX)
 UNIT = $(DESTDIR)$(UNITDIR)/egret.service
 
@@ -140,7 +142,7 @@ uninstall:
 deb:
 	$(RM) -r $(BUILD)/deb
 	mkdir -p $(BUILD)/deb/source
-	cp -r Makefile *.md LICENSE $(filter-out daemon/*,$(FOLDERS)) cli debian docs models systemd \
+	cp -r Makefile *.md LICENSE $(ROOTS) cli debian docs models systemd \
 	    $(BUILD)/deb/source
 	cd $(BUILD)/deb/source && env -u MAKEFLAGS -u BUILD -u SANITIZE dpkg-buildpackage -b --no-sign
 
@@ -151,4 +153,5 @@ print-flags:
 clean:
 	$(RM) -r $(BUILD)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d \
+                    $(BUILD)/obj/*/*/*/*/*.d)

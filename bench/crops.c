@@ -3,8 +3,7 @@
 #include <glib.h>
 #include <limits.h>
 
-#include "learner/example.h"
-#include "learner/harvest.h"
+#include "learner/offline/mining.h"
 
 /* Pictures are dealt into fifteenths. Each is cut alike, and joins one of the sets. */
 enum { FIFTEENTHS = 15 };
@@ -22,7 +21,7 @@ static int *dealing_order(const Dataset *dataset, Random *random)
 {
     int *order = g_new(int, dataset->count), labelled = 0, others = dataset->count;
     for (int i = 0; i < dataset->count; i++)
-        order[still_has_labels(&dataset->stills[i]) ? labelled++ : --others] = i;
+        order[image_has_labels(&dataset->stills[i]) ? labelled++ : --others] = i;
     random_shuffle(random, order, labelled);
     random_shuffle(random, order + labelled, dataset->count - labelled);
     return order;
@@ -31,13 +30,13 @@ static int *dealing_order(const Dataset *dataset, Random *random)
 /* g_free its stills. */
 static Dataset deal(const Dataset *dataset, const int *order, int fifteenth)
 {
-    Dataset dealt = {g_new(Still, dataset->count), 0, dataset->load, dataset->release};
+    Dataset dealt = {g_new(LabelledImage, dataset->count), 0, dataset->load, dataset->release};
     for (int i = fifteenth; i < dataset->count; i += FIFTEENTHS)
         dealt.stills[dealt.count++] = dataset->stills[order[i]];
     return dealt;
 }
 
-static bool cut_people(Visit *visit, const void *window)
+static bool cut_people(ImageJob *visit, const void *window)
 {
     for (int i = 0; i < visit->still->label_count; i++) {
         const Label *label = &visit->still->labels[i];
@@ -49,24 +48,25 @@ static bool cut_people(Visit *visit, const void *window)
     return true;
 }
 
-/* Appends the samples, and a specimen that still lacks its patch for each. */
-static bool cut_pictures(const Harvest *harvest, Samples *samples, GArray *specimens, Error *error)
+/* Appends the samples, and a HOG sample that still lacks its patch for each. */
+static bool cut_pictures(const Miner *miner, Samples *samples, GArray *hog_samples, Error *error)
 {
-    Survey people = {still_has_labels, cut_people, harvest->window, 1, INT_MAX / 2};
+    ImageLoop people = {image_has_labels, cut_people, miner->window, 1, INT_MAX / 2};
     int first = samples->count;
-    if (!survey_run(&people, harvest->dataset, samples, harvest->random, harvest->progress, error))
+    if (!for_each_image(&people, miner->dataset, samples, miner->random, miner->progress, error))
         return false;
     int background = samples->count;
     if (background == first)
         return error_set(error, "there are too few labelled pictures to put people in every set");
-    if (!harvest_background(harvest, BACKGROUND_PER_PICTURE * harvest->dataset->count, samples,
-                            error))
+    if (!mine_random_negatives(miner, BACKGROUND_PER_PICTURE * miner->dataset->count, samples,
+                               error))
         return false;
     if (samples->count == background)
         return error_set(error, "there are too few negatives to put background in every set");
     for (int i = first; i < samples->count; i++)
-        g_array_append_vals(
-            specimens, &(Specimen){.side = i < background ? OBJECT : BACKGROUND, .weight = 1}, 1);
+        g_array_append_vals(hog_samples,
+                            &(HogSample){.side = i < background ? OBJECT : BACKGROUND, .weight = 1},
+                            1);
     return true;
 }
 
@@ -75,7 +75,7 @@ static void integrate(Crops *crops, const Window *window, const Samples *samples
     ptrdiff_t size = integral_size(window->width, window->height);
     crops->integrals = g_new(Bins, size * samples->count);
     for (int i = 0; i < samples->count; i++) {
-        crops->specimens[i].patch =
+        crops->hog_samples[i].patch =
             integrate_sample(crops->integrals + i * size, window, samples_at(samples, i));
     }
 }
@@ -85,19 +85,19 @@ bool crops_cut(Crops *crops, const Dataset *dataset, const Window *window, Rando
 {
     *crops = (Crops){0};
     int *order = dealing_order(dataset, random);
-    g_autoptr(GArray) specimens = g_array_new(FALSE, FALSE, sizeof(Specimen));
+    g_autoptr(GArray) hog_samples = g_array_new(FALSE, FALSE, sizeof(HogSample));
     Samples samples = {.size = window_size(window)};
     bool done = true;
     for (int i = 0; done && i < FIFTEENTHS; i++) {
         Dataset dealt = deal(dataset, order, i);
         for (int round = 0; done && round < (SET_OF[i] == TEST_SET ? TEST_ROUNDS : 1); round++)
-            done = cut_pictures(&(Harvest){&dealt, window, random, &(Progress){0}}, &samples,
-                                specimens, error);
+            done = cut_pictures(&(Miner){&dealt, window, random, &(Progress){0}}, &samples,
+                                hog_samples, error);
         crops->starts[SET_OF[i] + 1] = samples.count;
         g_free(dealt.stills);
     }
     g_free(order);
-    crops->specimens = g_array_steal(specimens, NULL);
+    crops->hog_samples = g_array_steal(hog_samples, NULL);
     if (done)
         integrate(crops, window, &samples);
     samples_release(&samples);
@@ -107,6 +107,6 @@ bool crops_cut(Crops *crops, const Dataset *dataset, const Window *window, Rando
 void crops_clear(Crops *crops)
 {
     g_free(crops->integrals);
-    g_free(crops->specimens);
+    g_free(crops->hog_samples);
     *crops = (Crops){0};
 }

@@ -2,16 +2,16 @@
  */
 #pragma once
 
-#include "learner/dataset.h"
-#include "learner/hog.h"
-#include "learner/random.h"
+#include "base/random.h"
+#include "detector/hog.h"
+#include "learner/offline/dataset.h"
 
 /* Set 0 is the paper's s1, which is two fifths. The updating sets are two fifths more, and the last
  * set is the fifth to test on. */
 enum { UPDATES = 6, TEST_SET = UPDATES + 1, SETS };
 
 typedef struct {
-    Specimen *specimens; /* each of weight 1 */
+    HogSample *hog_samples; /* each of weight 1 */
     int starts[SETS + 1];
     Bins *integrals;
 } Crops;

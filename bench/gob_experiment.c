@@ -6,12 +6,13 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "base/numbers.h"
+#include "base/statistics.h"
 #include "bench/crops.h"
-#include "daemon/ingest/stills.h"
-#include "detector/numbers.h"
-#include "learner/gentle.h"
-#include "learner/gob.h"
-#include "learner/statistics.h"
+#include "dataset/load.h"
+#include "detector/model.h"
+#include "learner/boost/gentleboost.h"
+#include "learner/boost/gob.h"
 
 enum { BLOCKS = 100, SMALLEST_CELL = 2, LARGEST_CELL = 8, GRID_STRIDE = 2 };
 
@@ -21,7 +22,7 @@ enum { FULL_RETRAININGS = 2 };
 static const float FALSE_ALARM_RATES[] = {0.1F, 0.05F, 0.01F, 0.005F};
 
 typedef struct {
-    Block blocks[BLOCKS];
+    HogBlock blocks[BLOCKS];
 } Classifier;
 
 typedef struct {
@@ -30,25 +31,26 @@ typedef struct {
     Random random;
 } Experiment;
 
-/* A copy of some sets, for boosting to weigh and sort. g_free the specimens. */
+/* A copy of some sets, for boosting to weigh and sort. g_free the HOG samples. */
 typedef struct {
-    Specimen *specimens;
+    HogSample *hog_samples;
     int count;
 } Lesson;
 
 static Lesson lesson_of(const Crops *crops, int first_set, int last_set)
 {
     int start = crops->starts[first_set], count = crops->starts[last_set + 1] - start;
-    return (Lesson){g_memdup2(crops->specimens + start, (size_t)count * sizeof(Specimen)), count};
+    return (Lesson){g_memdup2(crops->hog_samples + start, (size_t)count * sizeof(HogSample)),
+                    count};
 }
 
 /* OFB, on everything up to this set. */
 static bool retrain(Experiment *experiment, Classifier *classifier, int set)
 {
     Lesson all = lesson_of(&experiment->crops, 0, set);
-    bool done = gentle_boost(classifier->blocks, BLOCKS, experiment->grid, all.specimens, all.count,
-                             &experiment->random, &(Progress){0});
-    g_free(all.specimens);
+    bool done = gentleboost_train(classifier->blocks, BLOCKS, experiment->grid, all.hog_samples,
+                                  all.count, &experiment->random, &(Progress){0});
+    g_free(all.hog_samples);
     return done;
 }
 
@@ -57,10 +59,10 @@ static bool retrain_selectively(Experiment *experiment, Classifier *classifier, 
 {
     Lesson all = lesson_of(&experiment->crops, 0, set);
     int room = experiment->crops.starts[FULL_RETRAININGS + 1];
-    bool done = gentle_select(classifier->blocks, BLOCKS, all.specimens, all.count) &&
-                gentle_boost(classifier->blocks, BLOCKS, experiment->grid, all.specimens, room,
-                             &experiment->random, &(Progress){0});
-    g_free(all.specimens);
+    bool done = gentleboost_select(classifier->blocks, BLOCKS, all.hog_samples, all.count) &&
+                gentleboost_train(classifier->blocks, BLOCKS, experiment->grid, all.hog_samples,
+                                  room, &experiment->random, &(Progress){0});
+    g_free(all.hog_samples);
     return done;
 }
 
@@ -71,16 +73,17 @@ static bool update(Experiment *experiment, Classifier *classifier, int set)
     GobSettings settings = GOB_FOR_BATCHES;
     settings.width = experiment->grid.width;
     settings.height = experiment->grid.height;
-    gob_update_batch(classifier->blocks, BLOCKS, newest.specimens, newest.count, &settings);
-    g_free(newest.specimens);
+    gob_update_batch(classifier->blocks, BLOCKS, newest.hog_samples, newest.count, &settings);
+    g_free(newest.hog_samples);
     return true;
 }
 
 static void print_detection_rates(const Crops *crops, const Classifier *classifier)
 {
-    int start = crops->starts[TEST_SET], end = crops->starts[TEST_SET + 1], counts[SIDES] = {0};
-    float *scores[SIDES] = {g_new0(float, end - start), g_new0(float, end - start)};
-    for (const Specimen *each = crops->specimens + start; each < crops->specimens + end; each++)
+    int start = crops->starts[TEST_SET], end = crops->starts[TEST_SET + 1], counts[CLASSES] = {0};
+    float *scores[CLASSES] = {g_new0(float, end - start), g_new0(float, end - start)};
+    for (const HogSample *each = crops->hog_samples + start; each < crops->hog_samples + end;
+         each++)
         scores[each->side][counts[each->side]++] =
             blocks_score(classifier->blocks, BLOCKS, each->patch);
 
@@ -135,7 +138,7 @@ static void describe(const Experiment *experiment)
     const Crops *crops = &experiment->crops;
     int people = 0;
     for (int i = 0; i < crops->starts[SETS]; i++)
-        people += crops->specimens[i].side == OBJECT;
+        people += crops->hog_samples[i].side == OBJECT;
     fprintf(stderr, "%d crops of people and %d of background, %dx%d cells; %d blocks out of %d\n",
             people, crops->starts[SETS] - people, experiment->grid.width, experiment->grid.height,
             BLOCKS, block_grid_size(experiment->grid));
@@ -164,13 +167,13 @@ int main(int argc, char **argv)
         return 2;
     }
     Error error;
-    StillsQuery query = {.data = (const char *[]){argv[1]}, .data_count = 1, .first = 1};
+    TrainingSetQuery query = {.data = (const char *[]){argv[1]}, .data_count = 1, .first = 1};
     Model *model = model_load(argv[2], &error);
-    Stills *stills = model ? stills_gather(&query, &error) : NULL;
-    bool done = stills && run(stills_dataset(stills), &model->cascade->window, seed, &error);
+    TrainingSet *stills = model ? training_set_load(&query, &error) : NULL;
+    bool done = stills && run(training_set_dataset(stills), &model->cascade->window, seed, &error);
     if (!done)
         fprintf(stderr, "gob-experiment: %s\n", error.message);
-    stills_free(stills);
+    training_set_free(stills);
     model_free(model);
     return done ? 0 : 1;
 }

@@ -1,17 +1,17 @@
-/* egret bench: one camera's pipeline, set up as the daemon has it, under a stopwatch. */
+/* egret bench: one camera's pipeline, set up as the daemon has it, under a profile. */
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
 #include <uv.h>
 
+#include "base/files.h"
+#include "base/thread.h"
 #include "cli/command.h"
 #include "cli/input.h"
-#include "cli/puppets.h"
+#include "cli/synthetic_scene.h"
 #include "cli/timings.h"
-#include "daemon/camera/pipeline.h"
-#include "daemon/default_model.h"
-#include "daemon/thread.h"
+#include "pipeline/pipeline.h"
 
 static struct {
     const char *model;
@@ -48,11 +48,11 @@ typedef struct {
 typedef struct {
     Model *model;
     Input *input; /* one of these two */
-    Puppets *puppets;
+    SyntheticScene *synthetic_scene;
     Pipeline *pipeline;
     Scanner *scanner;
 
-    Gauge gauge;
+    ProgressBar progress_bar;
     Timings timings;
     double pipeline_seconds;
     Arrival first, last;
@@ -76,12 +76,12 @@ static bool bench_start(Bench *bench, const char *location, Error *error)
         bench->input =
             input_open((InputSettings){location, options.fps, .few_threads = true}, error);
     else
-        bench->puppets = puppets_new();
-    if (!bench->input && !bench->puppets)
+        bench->synthetic_scene = synthetic_scene_new();
+    if (!bench->input && !bench->synthetic_scene)
         return false;
 
     PipelineSettings settings = {
-        .tutor = {.method = METHOD_SCENE, .seating = DEFAULT_SEATING},
+        .scene_learner = {.method = METHOD_SCENE, .committee_kind = DEFAULT_COMMITTEE},
         .min_height = options.min_height,
         .verify = DEFAULT_VERIFY,
         .track = !shows_pictures(bench),
@@ -98,7 +98,7 @@ static void bench_clear(Bench *bench)
     timings_clear(&bench->timings);
     scanner_free(bench->scanner);
     pipeline_free(bench->pipeline);
-    puppets_free(bench->puppets);
+    synthetic_scene_free(bench->synthetic_scene);
     input_close(bench->input);
     model_free(bench->model);
 }
@@ -109,8 +109,8 @@ static bool next_frame(Bench *bench, InputFrame *next, Error *error)
         return input_next(bench->input, next, error);
     int64_t index = bench->timings.frames->len;
     double seconds = (double)index / options.fps;
-    *next = (InputFrame){puppets_draw(bench->puppets, seconds), "a made-up scene", index + 1,
-                         seconds, UNKNOWN_SHARE};
+    *next = (InputFrame){synthetic_scene_draw(bench->synthetic_scene, seconds), "a made-up scene",
+                         index + 1, seconds, UNKNOWN_SHARE};
     return true;
 }
 
@@ -129,21 +129,21 @@ static void note_arrival(Bench *bench, const InputFrame *next)
 
 static bool time_frame(Bench *bench, const InputFrame *next, Error *error)
 {
-    Findings findings;
-    Stopwatch stopwatch;
+    FrameAnalysis analysis;
+    Profile profile;
     double start = thread_cpu_seconds();
-    stopwatch_start(&stopwatch);
+    profile_start(&profile);
     bool done = pipeline_process(bench->pipeline, bench->scanner, next->frame, next->seconds,
-                                 options.update_interval > 0, &findings, error);
-    stopwatch_stop(&stopwatch);
+                                 options.update_interval > 0, &analysis, error);
+    profile_stop(&profile);
     double seconds = thread_cpu_seconds() - start;
     if (!done)
         return error_prefix(error, "%s", next->name);
 
     bench->pipeline_seconds += seconds;
-    timings_add_frame(&bench->timings, seconds, &stopwatch);
-    for (int i = 0; i < findings.count; i++)
-        bench->found += findings.detections[i].confidence >= DEFAULT_THRESHOLD;
+    timings_add_frame(&bench->timings, seconds, &profile);
+    for (int i = 0; i < analysis.count; i++)
+        bench->found += analysis.detections[i].confidence >= DEFAULT_THRESHOLD;
     return true;
 }
 
@@ -151,7 +151,7 @@ static bool time_update(Bench *bench, Error *error)
 {
     UpdateReport report;
     double start = thread_cpu_seconds();
-    bool done = pipeline_update(bench->pipeline, CHORE_UPDATE, NULL, &report, error);
+    bool done = pipeline_update(bench->pipeline, COMMAND_UPDATE, NULL, &report, error);
     double seconds = thread_cpu_seconds() - start;
     bench->pipeline_seconds += seconds;
     bench->timings.update_seconds += seconds;
@@ -168,8 +168,8 @@ static bool time_all(Bench *bench, Error *error)
         if (!next.frame)
             return count > 1 || error_set(error, "interrupted before the first frame");
         note_arrival(bench, &next);
-        gauge_show(&bench->gauge, fmax(next.share, (double)count / options.frames), "frame %d",
-                   count);
+        progress_bar_show(&bench->progress_bar, fmax(next.share, (double)count / options.frames),
+                          "frame %d", count);
         bool update_is_due = options.update_interval > 0 && count % options.update_interval == 0;
         if (!time_frame(bench, &next, error) || (update_is_due && !time_update(bench, error)))
             return false;
@@ -214,10 +214,10 @@ static void print_report(const Bench *bench)
 
 static Status run(Words operands, Error *error)
 {
-    Bench bench = {.gauge = gauge_start(), .timings = timings_start()};
+    Bench bench = {.progress_bar = progress_bar_start(), .timings = timings_start()};
     bool done = bench_start(&bench, operands.count ? operands.items[0] : NULL, error) &&
                 time_all(&bench, error);
-    gauge_erase(&bench.gauge);
+    progress_bar_erase(&bench.progress_bar);
     if (done)
         print_report(&bench);
     bench_clear(&bench);

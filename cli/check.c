@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "daemon/plan.h"
+#include "daemon/camera/loaded_config.h"
 
 static const char *config_path;
 
@@ -67,11 +67,11 @@ static void describe(const Config *config)
 static Status check(Words operands, Error *error)
 {
     (void)operands;
-    Plan *plan = plan_make(config_path, NULL, NULL, error);
+    LoadedConfig *plan = loaded_config_new(config_path, NULL, NULL, error);
     if (!plan)
         return STATUS_FAILED;
     describe(plan->config);
-    plan_free(plan);
+    loaded_config_free(plan);
     return STATUS_DONE;
 }
 

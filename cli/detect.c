@@ -2,13 +2,13 @@
  * the output is repeatable. */
 #include <limits.h>
 
+#include "base/files.h"
+#include "base/numbers.h"
+#include "base/thread.h"
 #include "cli/command.h"
 #include "cli/report.h"
-#include "daemon/camera/pipeline.h"
-#include "daemon/default_model.h"
-#include "daemon/thread.h"
-#include "detector/numbers.h"
-#include "learner/state.h"
+#include "learner/online/checkpoint.h"
+#include "pipeline/pipeline.h"
 
 static const char *const SWITCH_NAMES[] = {"off", "on", NULL};
 
@@ -22,7 +22,7 @@ static struct {
     .min_height = DEFAULT_MIN_HEIGHT,
     .update_interval = DEFAULT_UPDATE_INTERVAL,
     .method = METHOD_SCENE,
-    .committee = DEFAULT_SEATING,
+    .committee = DEFAULT_COMMITTEE,
     .verify = DEFAULT_VERIFY,
     .threshold = DEFAULT_THRESHOLD,
 };
@@ -44,7 +44,7 @@ static const Option OPTIONS[] = {
     {"method", .help = "online stumps behind the trained trees, or alone",
      .choice = &options.method, .choices = METHOD_NAMES},
     {"committee", .help = "stumps, GOB's blocks and motion, or three rows of stumps",
-     .choice = &options.committee, .choices = SEATING_NAMES},
+     .choice = &options.committee, .choices = COMMITTEE_NAMES},
     {"without", "PARTS", "keep these from going live: cascade,motion,perspective",
      .text = &options.without},
     {"fps", "N", "analyse at most this many frames a second of video; 0 for all",
@@ -81,7 +81,8 @@ static bool read_parts(const char *list, bool named[PARTS], Error *error)
     return true;
 }
 
-static bool job_start(Job *job, const char *location, const TutorSettings *tutor, Error *error)
+static bool job_start(Job *job, const char *location, const LearnerSettings *scene_learner,
+                      Error *error)
 {
     g_autofree char *model_path = options.model ? g_strdup(options.model) : default_model_path();
     job->model = model_load(model_path, error);
@@ -91,7 +92,7 @@ static bool job_start(Job *job, const char *location, const TutorSettings *tutor
     if (!job->input)
         return false;
     PipelineSettings settings = {
-        .tutor = *tutor,
+        .scene_learner = *scene_learner,
         .min_height = options.min_height,
         .verify = options.verify,
         .track = !options.no_track && input_is_video(job->input),
@@ -114,14 +115,14 @@ static void job_clear(Job *job)
     model_free(job->model);
 }
 
-static bool report(Job *job, const InputFrame *next, const Findings *findings, Error *error)
+static bool report(Job *job, const InputFrame *next, const FrameAnalysis *analysis, Error *error)
 {
-    const Detection *found = findings->detections;
-    Outline outlines[SCANNER_MAX_FINDS];
+    const Detection *found = analysis->detections;
+    Outline outlines[MAX_DETECTIONS];
     int count = 0;
-    for (; count < findings->count && found[count].confidence >= options.threshold; count++)
+    for (; count < analysis->count && found[count].confidence >= options.threshold; count++)
         outlines[count] = (Outline){found[count].box, max_int(found[count].track, 0), 2};
-    return report_boxes(&job->report, next, job->model->label, findings->model_version, found,
+    return report_boxes(&job->report, next, job->model->label, analysis->model_version, found,
                         count, error) &&
            report_outlines(&job->report, next, outlines, count, error);
 }
@@ -130,7 +131,7 @@ static bool update(Job *job, Error *error)
 {
     UpdateReport outcome;
     double start = thread_cpu_seconds();
-    bool updated = pipeline_update(job->pipeline, CHORE_UPDATE, NULL, &outcome, error);
+    bool updated = pipeline_update(job->pipeline, COMMAND_UPDATE, NULL, &outcome, error);
     job->report.update_seconds += thread_cpu_seconds() - start;
     job->report.updates++;
     return updated;
@@ -139,14 +140,14 @@ static bool update(Job *job, Error *error)
 static bool analyse(Job *job, const InputFrame *next, Error *error)
 {
     bool learning = options.learn && options.update_interval > 0;
-    Findings findings;
+    FrameAnalysis analysis;
     double start = thread_cpu_seconds();
     if (!pipeline_process(job->pipeline, job->scanner, next->frame, next->seconds, learning,
-                          &findings, error))
+                          &analysis, error))
         return error_prefix(error, "%s", next->name);
     job->report.hot_seconds += thread_cpu_seconds() - start;
 
-    if (!report(job, next, &findings, error))
+    if (!report(job, next, &analysis, error))
         return false;
     bool update_is_due = learning && job->report.frames % options.update_interval == 0;
     return !update_is_due || update(job, error);
@@ -166,18 +167,19 @@ static bool analyse_all(Job *job, Error *error)
 
 static bool export(const Job *job, const char *path, Error *error)
 {
-    return !path || archive_save(state_pack_model(job->model, pipeline_knowledge(job->pipeline)),
-                                 path, error);
+    return !path ||
+           archive_save(checkpoint_pack_model(job->model, pipeline_scene_model(job->pipeline)),
+                        path, error);
 }
 
 static Status run(Words operands, Error *error)
 {
-    TutorSettings tutor = {.method = options.method, .seating = options.committee};
-    if (!read_parts(options.without, tutor.without, error))
+    LearnerSettings scene_learner = {.method = options.method, .committee_kind = options.committee};
+    if (!read_parts(options.without, scene_learner.without, error))
         return STATUS_USAGE;
     Job job = {0};
-    bool done = job_start(&job, operands.items[0], &tutor, error) && analyse_all(&job, error) &&
-                export(&job, options.report.export, error);
+    bool done = job_start(&job, operands.items[0], &scene_learner, error) &&
+                analyse_all(&job, error) && export(&job, options.report.export, error);
     done = report_close(&job.report, done, error);
     job_clear(&job);
     return done ? STATUS_DONE : STATUS_FAILED;

@@ -2,13 +2,12 @@
 #include <jansson.h>
 #include <limits.h>
 
+#include "base/frame.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "detector/frame.h"
-#include "learner/score.h"
-#include "learner/score_tracks.h"
-#include "proto/mot.h"
-#include "proto/plot.h"
+#include "dataset/eval_detections.h"
+#include "dataset/eval_tracks.h"
+#include "dataset/mot.h"
 
 static struct {
     int first, last;
@@ -66,15 +65,15 @@ static bool evaluate(const char *truth_path, const char *found_path, Error *erro
         .min_height = (float)options.min_height,
         .aspect = (float)options.aspect,
     };
-    Sightings truth = {0};
-    Sightings found = {0};
+    MotRows truth = {0};
+    MotRows found = {0};
     Score score = {0};
     TrackScore tracks;
     bool done = output_check_spares(options.plot, truth_path, error) &&
                 output_check_spares(options.plot, found_path, error) &&
                 mot_read(truth_path, &truth, error) && mot_read(found_path, &found, error) &&
-                score_detections(truth, found, &settings, &score, error) &&
-                score_tracks(truth, found, &settings, &tracks, error) &&
+                eval_detections(truth, found, &settings, &score, error) &&
+                eval_tracks(truth, found, &settings, &tracks, error) &&
                 (!options.plot || write_plot(&score, error)) && print_score(&score, &tracks, error);
     score_clear(&score);
     g_free(found.items);

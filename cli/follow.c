@@ -1,15 +1,15 @@
 /* egret follow: one object through one input, from its box in the first frame. */
+#include "base/thread.h"
 #include "cli/command.h"
 #include "cli/report.h"
 #include "config/number.h"
-#include "daemon/thread.h"
-#include "tracker/pursuit.h"
+#include "tracker/follow/single_object.h"
 
 enum { BOX_NUMBERS = 4, THE_TRACK = 1, THE_VERSION = 1 };
 enum { FOLLOWED_COLOUR, LOST_COLOUR, BLOCK_COLOUR }; /* green, red and yellow */
 
 static const char *const BOOSTING_NAMES[] = {"gob", "ob", NULL};
-static const Boosting *const BOOSTINGS[] = {&GOB_BOOSTING, &OB_BOOSTING};
+static const ClassifierOps *const BOOSTINGS[] = {&GOB_CLASSIFIER, &OB_CLASSIFIER};
 
 static struct {
     const char *box;
@@ -36,7 +36,7 @@ static const Option OPTIONS[] = {
 typedef struct {
     Box first;
     Input *input;
-    Pursuit *pursuit; /* NULL before the first frame */
+    SingleTracker *single_tracker; /* NULL before the first frame */
     Report report;
 } Job;
 
@@ -49,7 +49,7 @@ static bool parse_box(const char *text, Box *box, Error *error)
     static const char *const NAMES[BOX_NUMBERS] = {"X", "Y", "W", "H"};
     double numbers[BOX_NUMBERS];
     for (int i = 0; i < BOX_NUMBERS; i++) {
-        double least = i < 2 ? -FRAME_MAX_SIDE : PURSUIT_MIN_BOX;
+        double least = i < 2 ? -FRAME_MAX_SIDE : SINGLE_TRACKER_MIN_BOX;
         if (!number_parse_real(g_strstrip(words[i]), least, FRAME_MAX_SIDE, &numbers[i], error))
             return error_prefix(error, "%s of --box", NAMES[i]);
     }
@@ -59,18 +59,18 @@ static bool parse_box(const char *text, Box *box, Error *error)
 
 static bool locate(Job *job, const Frame *frame, Followed *followed, Error *error)
 {
-    if (job->pursuit)
-        return pursuit_step(job->pursuit, frame, followed, error);
-    job->pursuit = pursuit_new(BOOSTINGS[options.method], frame, job->first, error);
+    if (job->single_tracker)
+        return single_tracker_step(job->single_tracker, frame, followed, error);
+    job->single_tracker = single_tracker_new(BOOSTINGS[options.method], frame, job->first, error);
     *followed = (Followed){job->first, 1, false};
-    return job->pursuit != NULL;
+    return job->single_tracker != NULL;
 }
 
 static bool annotate(Job *job, const InputFrame *next, Followed followed, Error *error)
 {
     Box blocks[FOLLOWER_BLOCKS];
     Outline outlines[FOLLOWER_BLOCKS + 1];
-    int count = followed.lost ? 0 : pursuit_moved_blocks(job->pursuit, blocks);
+    int count = followed.lost ? 0 : single_tracker_moved_blocks(job->single_tracker, blocks);
     for (int i = 0; i < count; i++)
         outlines[i] = (Outline){blocks[i], BLOCK_COLOUR, 1};
     outlines[count++] = (Outline){followed.box, followed.lost ? LOST_COLOUR : FOLLOWED_COLOUR, 2};
@@ -111,7 +111,7 @@ static Status run(Words operands, Error *error)
     bool done = job.input && report_open(&job.report, &options.report, job.input, NULL, error) &&
                 follow_all(&job, error);
     done = report_close(&job.report, done, error);
-    pursuit_free(job.pursuit);
+    single_tracker_free(job.single_tracker);
     input_close(job.input);
     return done ? STATUS_DONE : STATUS_FAILED;
 }

@@ -1,5 +1,7 @@
 #include "cli/help.h"
+#include "proto/version.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { PAGE_WIDTH = 80, COMMAND_COLUMN = 10, OPTION_COLUMN = 28, GAP = 2 };
@@ -85,4 +87,102 @@ char *help_for_command(const Command *command)
     for (const Example *example = command->examples; example->line; example++)
         append_example(help, example);
     return g_string_free(help, FALSE);
+}
+
+#define REVISED "2027-01-01"
+
+static const char DESCRIPTION[] =
+    ".SH DESCRIPTION\n"
+    ".B egret\n"
+    "is an always-on camera daemon.\n"
+    "It reads RTSP, MJPEG, V4L2 and video files, finds and tracks upright people,\n"
+    "and teaches itself each camera.\n"
+    "The other commands run the same detector on files, train it for other\n"
+    "classes, and measure it.\n"
+    ".PP\n"
+    "Results go to standard output, and an error is one line on standard error.\n"
+    "Long commands show their progress there if it is a terminal.\n"
+    ".SH COMMANDS\n";
+
+static const char CLOSING[] =
+    ".SH EXIT STATUS\n"
+    "0 when done, 1 on failure and 2 for wrong usage.\n"
+    ".SH ENVIRONMENT\n"
+    ".TP\n.B EGRET_KERNELS\n"
+    ".B avx2\nor\n.B plain\nforces slower kernels than the processor allows.\n"
+    ".TP\n.B OMP_NUM_THREADS\n"
+    "How many cores\n.B train\nuses; all by default.\n"
+    ".TP\n.BR STATE_DIRECTORY \", \" XDG_STATE_HOME\n"
+    "Where\n.B serve\nkeeps its storage folder, unless the configuration says.\n"
+    ".SH FILES\n"
+    ".TP\n.I /etc/egret/egret.conf\n"
+    "The configuration of the system service.\n"
+    ".TP\n.IR /var/lib/egret \", \" \\(ti/.local/state/egret\n"
+    "The storage folder of the service, and of a daemon started by hand:\n"
+    "the token, the events and what each camera has learned.\n"
+    ".TP\n.I /usr/share/egret/models/person\n"
+    "The person model.\n"
+    ".SH SEE ALSO\n"
+    "The manual in\n.I /usr/share/doc/egret\n"
+    "covers every setting, the HTTP API, the integrations and the file formats.\n";
+
+/* Prints a line of plain text so that roff leaves it as typed. */
+static void print_text(const char *text)
+{
+    g_autoptr(GString) line = g_string_new(text);
+    g_string_replace(line, "\\", "\\e", 0);
+    g_string_replace(line, "-", "\\-", 0);
+    g_string_replace(line, "'", "\\(aq", 0);
+    printf("%s%s\n", *text == '.' ? "\\&" : "", line->str);
+}
+
+/* Fills lines no longer than the linters like. */
+static void print_prose(const char *text)
+{
+    g_auto(GStrv) lines = g_regex_split_simple("(.{1,60})(?: |$)", text, 0, 0);
+    for (char **line = lines; *line; line++)
+        if (**line)
+            print_text(*line);
+}
+
+static void print_synopsis(const Command *command)
+{
+    g_autofree char *arguments = help_arguments(command);
+    printf(".B egret %s\n", command->name);
+    print_text(g_strchug(arguments));
+    puts(".br");
+}
+
+static void print_command(const Command *command)
+{
+    g_autofree char *prose = g_strdup_printf("%s. %s", command->summary, command->details);
+    printf(".SS egret %s\n", command->name);
+    print_prose(prose);
+    for (const Option *option = command->options; option && option->name; option++) {
+        g_autofree char *form = option_form(option), *meaning = option_meaning(option);
+        fputs(".TP\n.B ", stdout);
+        print_text(form);
+        print_prose(meaning);
+    }
+    for (const Example *example = command->examples; example->line; example++) {
+        printf(".PP\n.EX\n# ");
+        print_text(example->purpose);
+        print_text(example->line);
+        puts(".EE");
+    }
+}
+
+void manpage_print(const Command *const *commands)
+{
+    puts(".\\\" Made by 'egret --man' from the tables in cli/. Do not edit.\n"
+         ".TH EGRET 1 " REVISED " \"egret " EGRET_VERSION "\" \"User Commands\"");
+    printf(".SH NAME\negret \\- %c%s\n.SH SYNOPSIS\n", g_ascii_tolower(*HELP_SUMMARY),
+           HELP_SUMMARY + 1);
+    for (const Command *const *command = commands; *command; command++)
+        print_synopsis(*command);
+    puts(".B egret\n[COMMAND] \\-\\-help\n.br\n.B egret\n\\-\\-version | \\-\\-man");
+    fputs(DESCRIPTION, stdout);
+    for (const Command *const *command = commands; *command; command++)
+        print_command(*command);
+    fputs(CLOSING, stdout);
 }

@@ -16,3 +16,9 @@ char *help_for_command(const Command *command);
 
 /* What follows the command's name, such as " --box X,Y,W,H [OPTIONS] INPUT". */
 char *help_arguments(const Command *command);
+
+/* The man page, made from the same tables as --help. `egret --man > docs/egret.1` renews the copy
+ * that is installed, and a test holds that copy to the program. */
+
+/* To standard output, in the macros of man(7). `commands` is ended by NULL. */
+void manpage_print(const Command *const *commands);

@@ -2,15 +2,15 @@
 
 #include <signal.h>
 
-#include "config/address.h"
-#include "daemon/ingest/picture.h"
-#include "daemon/ingest/source.h"
+#include "base/url.h"
+#include "media/image/image.h"
+#include "media/video/source.h"
 
 struct Input {
     char **paths;
 
     int picture_count, pictures_read;
-    Picture *picture;
+    Image *picture;
 
     Source *source; /* NULL for pictures */
     Address address;
@@ -60,8 +60,8 @@ static bool open_location(Input *input, InputSettings settings, Error *error)
 {
     const char *location = settings.location;
     if (g_file_test(location, G_FILE_TEST_IS_DIR))
-        input->paths = picture_list(location, error);
-    else if (!address_is_url(location) && picture_is_named(location))
+        input->paths = image_list(location, error);
+    else if (!address_is_url(location) && image_is_named(location))
         input->paths = list_of(location);
     else
         return open_video(input, settings, error);
@@ -91,7 +91,7 @@ const char *const *input_paths(const Input *input)
 
 static void release_frame(Input *input)
 {
-    g_clear_pointer(&input->picture, picture_free);
+    g_clear_pointer(&input->picture, image_free);
     if (input->holds_video_frame)
         source_frame_release(&input->video_frame);
     input->holds_video_frame = false;
@@ -102,12 +102,12 @@ static bool next_picture(Input *input, InputFrame *next, Error *error)
     const char *path = input->paths[input->pictures_read];
     if (!path)
         return true;
-    input->picture = picture_load(path, error);
+    input->picture = image_load(path, error);
     if (!input->picture)
         return false;
     int index = input->pictures_read++;
     double share = (double)input->pictures_read / input->picture_count;
-    *next = (InputFrame){picture_frame(input->picture), path, index + 1, index, share};
+    *next = (InputFrame){image_frame(input->picture), path, index + 1, index, share};
     return true;
 }
 

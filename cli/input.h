@@ -3,9 +3,9 @@
 
 #include <stdint.h>
 
-#include "cli/gauge.h"
-#include "detector/error.h"
-#include "detector/frame.h"
+#include "base/error.h"
+#include "base/frame.h"
+#include "cli/progress_bar.h"
 
 typedef struct Input Input;
 

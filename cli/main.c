@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli/help.h"
-#include "cli/manual.h"
 #include "cli/output.h"
 #include "proto/version.h"
 
@@ -23,7 +22,7 @@ static bool answer_question(const char *word)
     } else if (strcmp(word, "--version") == 0) {
         puts("egret " EGRET_VERSION);
     } else if (strcmp(word, "--man") == 0) {
-        manual_print(COMMANDS);
+        manpage_print(COMMANDS);
     } else {
         return false;
     }

@@ -23,12 +23,12 @@ static bool cannot_write(const char *path, int cause, Error *error)
 /* Only trying tells: permissions say nothing of a read-only or virtual file system. */
 static bool can_create_beside(const char *path, Error *error)
 {
-    g_autofree char *trial = g_strconcat(path, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp(trial);
+    g_autofree char *holdout = g_strconcat(path, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp(holdout);
     if (descriptor < 0)
         return cannot_write(path, errno, error);
     close(descriptor);
-    unlink(trial);
+    unlink(holdout);
     return true;
 }
 

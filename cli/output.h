@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "detector/error.h"
+#include "base/error.h"
 
 typedef struct {
     FILE *file;

@@ -2,9 +2,27 @@
  * with outlines drawn on them, its progress, and its counts and times. */
 #pragma once
 
-#include "cli/annotation.h"
+#include "cli/input.h"
 #include "cli/output.h"
+#include "media/image/draw.h"
 #include "proto/json.h"
+
+/* --annotate: the input's frames with outlines drawn on them. The path says what to write:
+ *
+ *   a folder, or a name with no ending   a JPEG for each frame, named by its number
+ *   .jpg, .png                           one picture, for an input that is one
+ *   anything else                        a video, as video writer.h writes them */
+
+typedef struct Annotation Annotation;
+
+/* Checks the path, which is borrowed, and writes nothing until the first frame. */
+Annotation *annotation_open(const char *path, const Input *input, Error *error);
+
+bool annotation_add(Annotation *annotation, const InputFrame *frame, const Outline *outlines,
+                    int count, Error *error);
+
+/* As output_close: what was added stays playable even if the work has failed. Accepts NULL. */
+bool annotation_close(Annotation *annotation, bool succeeded, Error *error);
 
 enum { FORMAT_JSONL, FORMAT_MOT };
 
@@ -22,7 +40,7 @@ typedef struct {
     ReportOptions options;
     Output output; /* opened with the first frame, so a failed start spares the file */
     Annotation *annotation;
-    Gauge gauge;
+    ProgressBar progress_bar;
     json_int_t frames;
 
     /* The caller's to add to. */

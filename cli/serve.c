@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "cli/command.h"
 #include "daemon/daemon.h"
-#include "daemon/thread.h"
 
 /* For an orderly stop. Nothing that egret writes is harmed by a sudden one. */
 enum { GRACE_MICROSECONDS = 1500000 };

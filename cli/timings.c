@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "learner/statistics.h"
+#include "base/statistics.h"
 
 static const char *const STAGE_NAMES[STAGES] = {
-    [STAGE_ATTENTION] = "  attention and background",
+    [STAGE_SCAN_REGIONS] = "  attention and background",
     [STAGE_CHANNELS] = "  channels",
     [STAGE_LEVELS] = "  pyramid levels",
     [STAGE_CASCADE] = "  cascade",
@@ -33,12 +33,12 @@ static double sum_of_stages(const double seconds[STAGES])
     return sum;
 }
 
-void timings_add_frame(Timings *timings, double seconds, const Stopwatch *stopwatch)
+void timings_add_frame(Timings *timings, double seconds, const Profile *profile)
 {
     g_array_append_vals(timings->frames, &(float){(float)seconds}, 1);
-    double elapsed = sum_of_stages(stopwatch->seconds);
+    double elapsed = sum_of_stages(profile->seconds);
     for (Stage stage = 0; elapsed > 0 && stage < STAGES; stage++)
-        timings->stages[stage] += seconds * stopwatch->seconds[stage] / elapsed;
+        timings->stages[stage] += seconds * profile->seconds[stage] / elapsed;
 }
 
 static void print_stage(const char *name, double seconds, double total)

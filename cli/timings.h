@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "detector/stopwatch.h"
+#include "base/profile.h"
 
 typedef struct {
     GArray *frames; /* of float: each one's analysis */
@@ -22,8 +22,8 @@ typedef struct {
 Timings timings_start(void);
 void timings_clear(Timings *timings);
 
-/* Divides the frame's CPU time among the stages in the stopwatch's proportions. */
-void timings_add_frame(Timings *timings, double seconds, const Stopwatch *stopwatch);
+/* Divides the frame's CPU time among the stages in the profile's proportions. */
+void timings_add_frame(Timings *timings, double seconds, const Profile *profile);
 
 /* Needs a frame. Ends with how many such cameras the cores can carry. */
 void timings_print(const Timings *timings, Load load, int cores);

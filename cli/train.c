@@ -2,11 +2,11 @@
 #include <limits.h>
 
 #include "cli/command.h"
-#include "cli/gauge.h"
 #include "cli/output.h"
-#include "daemon/ingest/stills.h"
+#include "cli/progress_bar.h"
+#include "dataset/load.h"
 #include "detector/model.h"
-#include "learner/train.h"
+#include "learner/offline/train.h"
 
 /* The advice on height leaves out this share of the objects at each end. */
 #define OUTLYING_SHARE 0.02F
@@ -40,9 +40,9 @@ static const Option OPTIONS[] = {
     {0},
 };
 
-static Stills *gather(Error *error)
+static TrainingSet *gather(Error *error)
 {
-    StillsQuery query = {
+    TrainingSetQuery query = {
         .data = options.data.items,
         .data_count = options.data.count,
         .negatives = options.negatives.items,
@@ -52,60 +52,60 @@ static Stills *gather(Error *error)
         .last = options.last,
         .max_unfit = options.max_unfit,
     };
-    Gauge gauge = gauge_start();
-    gauge_show(&gauge, UNKNOWN_SHARE, "reading the labels");
-    Stills *stills = stills_gather(&query, error);
-    gauge_erase(&gauge);
+    ProgressBar progress_bar = progress_bar_start();
+    progress_bar_show(&progress_bar, UNKNOWN_SHARE, "reading the labels");
+    TrainingSet *stills = training_set_load(&query, error);
+    progress_bar_erase(&progress_bar);
     return stills;
 }
 
-static void describe(const Stills *stills)
+static void describe(const TrainingSet *stills)
 {
-    const GPtrArray *unfit = stills_unfit(stills);
+    const GPtrArray *unfit = training_set_unfit(stills);
     for (guint i = 0; i < MIN(unfit->len, UNFIT_SHOWN); i++)
         fprintf(stderr, "Left out %s\n", (const char *)unfit->pdata[i]);
     if (unfit->len > UNFIT_SHOWN)
         fprintf(stderr, "Left out %u more boxes that do not fit\n", unfit->len - UNFIT_SHOWN);
 
-    StillsCount count = stills_count(stills);
+    TrainingSetCount count = training_set_count(stills);
     fprintf(stderr, "Learning '%s' from %d examples in %d pictures, and %d pictures without it\n",
-            stills_label(stills), count.examples, count.labelled, count.negatives);
+            training_set_label(stills), count.examples, count.labelled, count.negatives);
 }
 
-static void show_progress(void *gauge, const char *step, int done, int total)
+static void show_progress(void *progress_bar, const char *step, int done, int total)
 {
-    gauge_show(gauge, (double)done / MAX(total, 1), "%s", step);
+    progress_bar_show(progress_bar, (double)done / MAX(total, 1), "%s", step);
 }
 
-static Model *train_with_progress(const Stills *stills, const Model *guide, Error *error)
+static Model *train_with_progress(const TrainingSet *stills, const Model *guide, Error *error)
 {
-    Gauge gauge = gauge_start();
+    ProgressBar progress_bar = progress_bar_start();
     TrainSettings settings = {
-        .label = stills_label(stills),
+        .label = training_set_label(stills),
         .seed = (uint64_t)options.seed,
         .guide = guide,
         .progress = show_progress,
-        .context = &gauge,
+        .context = &progress_bar,
     };
-    Model *model = train_model(stills_dataset(stills), &settings, error);
-    gauge_erase(&gauge);
+    Model *model = train_model(training_set_dataset(stills), &settings, error);
+    progress_bar_erase(&progress_bar);
     return model;
 }
 
 /* detect looks for nothing under its --min-height, whatever the model has learned. */
-static void advise_height(const Stills *stills)
+static void advise_height(const TrainingSet *stills)
 {
-    float low = stills_height(stills, OUTLYING_SHARE);
-    float high = stills_height(stills, 1 - OUTLYING_SHARE);
+    float low = training_set_height(stills, OUTLYING_SHARE);
+    float high = training_set_height(stills, 1 - OUTLYING_SHARE);
     fprintf(stderr,
             "Most labelled objects are %.0f to %.0f pixels tall. To find such objects, give detect "
             "--min-height %.0f\n",
             low, high, low);
 }
 
-static bool train_and_save(const Stills *stills, const Model *guide, Error *error)
+static bool train_and_save(const TrainingSet *stills, const Model *guide, Error *error)
 {
-    if (!output_check_spares_all(options.output, stills_sources(stills), error))
+    if (!output_check_spares_all(options.output, training_set_sources(stills), error))
         return false;
     describe(stills);
     Model *model = train_with_progress(stills, guide, error);
@@ -124,9 +124,9 @@ static Status run(Words operands G_GNUC_UNUSED, Error *error)
         !output_check_spares(options.output, options.guide, error))
         return STATUS_FAILED;
     Model *guide = options.guide ? model_load(options.guide, error) : NULL;
-    Stills *stills = guide || !options.guide ? gather(error) : NULL;
+    TrainingSet *stills = guide || !options.guide ? gather(error) : NULL;
     bool saved = stills && train_and_save(stills, guide, error);
-    stills_free(stills);
+    training_set_free(stills);
     model_free(guide);
     return saved ? STATUS_DONE : STATUS_FAILED;
 }

@@ -1,10 +1,12 @@
 #include "config/config.h"
 
+#include <glib.h>
+#include <limits.h>
 #include <string.h>
 
 #include "config/reader.h"
-#include "config/rules.h"
 #include "config/section.h"
+#include "config/validate.h"
 
 static const char DEFAULT_LISTEN[] = "127.0.0.1:8470";
 static const char DEFAULT_DISCOVERY_PREFIX[] = "homeassistant";
@@ -77,15 +79,16 @@ bool config_check_zone_name(const Config *config, const Zone *zone, Error *error
            error_set(error, "a camera is called %s too; give the zone another name", zone->name);
 }
 
-bool config_blame(const Config *config, const char *section, const char *key, Error *error)
+bool config_locate_error(const Config *config, const char *section, const char *key, Error *error)
 {
-    return section_blame(config, section_find(config, section, NULL), key, error);
+    return section_locate_error(config, section_find(config, section, NULL), key, error);
 }
 
-bool config_blame_camera(const Config *config, const CameraConfig *camera, const char *key,
-                         Error *error)
+bool config_locate_camera_error(const Config *config, const CameraConfig *camera, const char *key,
+                                Error *error)
 {
-    return section_blame(config, section_find(config, CAMERA_SECTION, camera->name), key, error);
+    return section_locate_error(config, section_find(config, CAMERA_SECTION, camera->name), key,
+                                error);
 }
 
 bool camera_config_needs_restart(const CameraConfig *old, const CameraConfig *new)
@@ -124,4 +127,34 @@ void mqtt_config_clear(MqttConfig *mqtt)
 {
     settings_free_strings(HELD_BY_CONFIG, &(Config){.mqtt = *mqtt});
     *mqtt = (MqttConfig){0};
+}
+
+enum { MAX_CHARACTERS = 64 };
+
+bool name_check(const char *kind, const char *name, Error *error)
+{
+    if (!*name)
+        return error_set(error, "a %s needs a name", kind);
+    if (!g_utf8_validate(name, -1, NULL))
+        return error_set(error, "the %s's name is not UTF-8; save the file as UTF-8", kind);
+    if (g_utf8_strlen(name, -1) > MAX_CHARACTERS || strlen(name) > NAME_MAX ||
+        g_regex_match_simple("^\\.|[/[:cntrl:]]", name, 0, 0))
+        return error_set(error, "a %s's name has at most %d characters, no / and no leading dot",
+                         kind, MAX_CHARACTERS);
+    return true;
+}
+
+char **name_list_split(const char *list)
+{
+    char **names = g_regex_split_simple("\\s*,[\\s,]*", list, 0, 0);
+    guint count = g_strv_length(names);
+    if (count > 1 && !*names[count - 1])
+        g_clear_pointer(&names[count - 1], g_free); /* after a last comma */
+    return names;
+}
+
+bool name_list_has(const char *list, const char *name)
+{
+    g_auto(GStrv) names = name_list_split(list);
+    return g_str_equal(list, name) || g_strv_contains((const char *const *)names, name);
 }

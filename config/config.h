@@ -2,6 +2,7 @@
  * opens nothing that a value names. docs/configuration.md describes them. */
 #pragma once
 
+#include "base/error.h"
 #include "config/setting.h"
 #include "config/zone.h"
 #include "proto/event.h"
@@ -15,7 +16,7 @@ typedef struct {
     char *source, *user, *password;
     char *model;   /* NULL for the shipped one */
     int method;    /* a Method */
-    int committee; /* a Seating */
+    int committee; /* a CommitteeKind */
     bool verify;
     double fps; /* 0 for every frame */
     int min_height;
@@ -91,9 +92,9 @@ const CameraConfig *config_find_camera(const Config *config, const char *name);
 bool config_check_zone_name(const Config *config, const Zone *zone, Error *error);
 
 /* Put the file, line and key of a setting before a message about its value. Return false. */
-bool config_blame(const Config *config, const char *section, const char *key, Error *error);
-bool config_blame_camera(const Config *config, const CameraConfig *camera, const char *key,
-                         Error *error);
+bool config_locate_error(const Config *config, const char *section, const char *key, Error *error);
+bool config_locate_camera_error(const Config *config, const CameraConfig *camera, const char *key,
+                                Error *error);
 
 /* Whether going from one to the other takes a restart of the camera. */
 bool camera_config_needs_restart(const CameraConfig *old, const CameraConfig *new);
@@ -107,3 +108,14 @@ void camera_config_clear(CameraConfig *camera);
 bool mqtt_config_needs_restart(const MqttConfig *old, const MqttConfig *new);
 MqttConfig mqtt_config_copy(const MqttConfig *mqtt);
 void mqtt_config_clear(MqttConfig *mqtt);
+
+/* What cameras, zones and webhooks may be called. */
+
+/* A name must serve as one segment of a path. `kind` is what the message calls its bearer. */
+bool name_check(const char *kind, const char *name, Error *error);
+
+/* The names of a list that commas part, without the blanks around them; g_strfreev it. */
+char **name_list_split(const char *list);
+
+/* A name that holds a comma can only be a list by itself. */
+bool name_list_has(const char *list, const char *name);

@@ -2,7 +2,7 @@
  * setting. One thread at a time may read, because inih's options are global. */
 #pragma once
 
-#include "detector/error.h"
+#include "base/error.h"
 
 typedef struct {
     const char *key;   /* in lower case */

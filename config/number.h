@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "detector/error.h"
+#include "base/error.h"
 
 /* Both leave `number` alone on failure. */
 bool number_parse_integer(const char *text, int64_t min, int64_t max, int64_t *number,

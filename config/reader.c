@@ -1,7 +1,7 @@
 #include "config/reader.h"
 
+#include "config/config.h"
 #include "config/ini.h"
-#include "config/name.h"
 #include "config/section.h"
 
 typedef struct {

@@ -75,8 +75,8 @@ int section_line(const ConfigSection *section, const char *key)
     return section ? section->lines[setting_find(section->kind, key) - SETTINGS] : 0;
 }
 
-bool section_blame(const Config *config, const ConfigSection *section, const char *key,
-                   Error *error)
+bool section_locate_error(const Config *config, const ConfigSection *section, const char *key,
+                          Error *error)
 {
     int line = key ? section_line(section, key) : 0;
     if (line)

@@ -7,7 +7,7 @@
 typedef struct {
     const char *kind;
     const char *name; /* interned; NULL if its kind takes none */
-    Holder holder;
+    Owner holder;
     int index;                /* among the holders of its type */
     int line;                 /* 0 if it came from the command line */
     int lines[SETTING_COUNT]; /* where each was set; 0 if it was not */
@@ -28,5 +28,5 @@ int section_line(const ConfigSection *section, const char *key);
 
 /* Puts the file, line and key before the message; or the section, if the key is NULL or was not
  * set. Returns false. */
-bool section_blame(const Config *config, const ConfigSection *section, const char *key,
-                   Error *error);
+bool section_locate_error(const Config *config, const ConfigSection *section, const char *key,
+                          Error *error);

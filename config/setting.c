@@ -4,12 +4,11 @@
 #include <mosquitto.h>
 #include <string.h>
 
-#include "config/address.h"
+#include "base/frame.h"
+#include "base/url.h"
 #include "config/config.h"
-#include "config/endpoint.h"
 #include "config/number.h"
-#include "detector/frame.h"
-#include "learner/update.h"
+#include "learner/online/report.h"
 
 enum {
     SMALLEST_HEIGHT = 8,
@@ -53,7 +52,7 @@ const Setting SETTINGS[] = {
     {CAMERA(password), .type = SETTING_SECRET},
     {CAMERA(model), .type = SETTING_PATH},
     {CAMERA(method), .type = SETTING_CHOICE, .choices = METHOD_NAMES},
-    {CAMERA(committee), .type = SETTING_CHOICE, .choices = SEATING_NAMES},
+    {CAMERA(committee), .type = SETTING_CHOICE, .choices = COMMITTEE_NAMES},
     {CAMERA(verify), .type = SETTING_SWITCH},
     {CAMERA(fps), .type = SETTING_REAL, .max = HIGHEST_FPS},
     {CAMERA(min_height), .type = SETTING_INTEGER, .min = SMALLEST_HEIGHT, .max = FRAME_MAX_SIDE},
@@ -236,13 +235,13 @@ bool settings_need_restart(const char *section, const void *old, const void *new
 }
 
 /* The field, if it is a string that such a holder owns; otherwise NULL. */
-static char **string_in(const Setting *setting, Holder kind, void *holder)
+static char **string_in(const Setting *setting, Owner kind, void *holder)
 {
     bool owned = setting->holder == kind && setting->type <= SETTING_ENDPOINT;
     return owned ? (char **)((char *)holder + setting->offset) : NULL;
 }
 
-void settings_copy_strings(Holder kind, void *holder)
+void settings_copy_strings(Owner kind, void *holder)
 {
     for (int i = 0; i < SETTING_COUNT; i++) {
         char **text = string_in(&SETTINGS[i], kind, holder);
@@ -251,7 +250,7 @@ void settings_copy_strings(Holder kind, void *holder)
     }
 }
 
-void settings_free_strings(Holder kind, void *holder)
+void settings_free_strings(Owner kind, void *holder)
 {
     for (int i = 0; i < SETTING_COUNT; i++) {
         char **text = string_in(&SETTINGS[i], kind, holder);

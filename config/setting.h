@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "detector/error.h"
+#include "base/error.h"
 
 typedef enum {
     SETTING_TEXT,     /* char *, as are all up to SETTING_ENDPOINT */
@@ -22,12 +22,12 @@ typedef enum {
 } SettingType;
 
 /* The struct that a setting lies in. Every section but those of the Config has a name. */
-typedef enum { HELD_BY_CONFIG, HELD_BY_CAMERA, HELD_BY_ZONE, HELD_BY_WEBHOOK } Holder;
+typedef enum { HELD_BY_CONFIG, HELD_BY_CAMERA, HELD_BY_ZONE, HELD_BY_WEBHOOK } Owner;
 
 typedef struct {
     const char *section, *key;
     size_t offset; /* in its holder */
-    Holder holder;
+    Owner holder;
     SettingType type;
     double min, max;
     const char *const *choices; /* ended by NULL */
@@ -50,6 +50,6 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
 bool settings_need_restart(const char *section, const void *old, const void *new);
 
 /* Gives a shallow copy of a holder strings of its own. */
-void settings_copy_strings(Holder kind, void *holder);
+void settings_copy_strings(Owner kind, void *holder);
 
-void settings_free_strings(Holder kind, void *holder);
+void settings_free_strings(Owner kind, void *holder);

@@ -1,7 +1,33 @@
 /* A named part of a camera's picture. An object is in it when the bottom centre of its box is. */
 #pragma once
 
-#include "config/polygon.h"
+#include "base/error.h"
+
+/* A closed outline in a picture, in shares of its width and height from the top left corner. */
+
+enum { POLYGON_MAX_POINTS = 64 };
+
+typedef struct {
+    double x, y;
+} Point;
+
+/* All zeros has no points yet. */
+typedef struct {
+    Point points[POLYGON_MAX_POINTS];
+    int count;
+} Polygon;
+
+/* Refuses a point outside the picture, and one too many. */
+bool polygon_add(Polygon *polygon, Point point, Error *error);
+
+/* Whether the points enclose anything. */
+bool polygon_check(const Polygon *polygon, Error *error);
+
+/* Reads and checks numbers in pairs, parted by commas, blanks or brackets. */
+bool polygon_parse(const char *text, Polygon *polygon, Error *error);
+
+/* By the even-odd rule. A point beyond the picture counts as being just inside its edge. */
+bool polygon_contains(const Polygon *polygon, Point point);
 
 enum {
     ZONES_MAX = 32,            /* of one camera in the file, and as many drawn */

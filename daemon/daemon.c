@@ -2,10 +2,10 @@
 
 #include <systemd/sd-daemon.h>
 
-#include "daemon/alerts/alerts.h"
+#include "base/log.h"
+#include "daemon/alerts.h"
 #include "daemon/api/api.h"
-#include "daemon/log.h"
-#include "daemon/store/lease.h"
+#include "daemon/util/dir_lock.h"
 
 /* Pings in each of systemd's watchdog periods. It advises two; a third forgives a slow reload. */
 enum { PINGS_PER_PERIOD = 3 };
@@ -20,33 +20,33 @@ struct Daemon {
     /* Set by any thread before it sends `wake`, which merges sends and carries no reason. */
     atomic_bool stop_requested, reload_requested;
 
-    Herald *herald;
+    EventBus *bus;
     Api *api;
-    Fleet *fleet;
+    CameraSet *camera_set;
     Alerts *alerts;
-    Lease *lease;
-    Plan *plan; /* the one in force */
+    DirLock *dir_lock;
+    LoadedConfig *plan; /* the one in force */
 };
 
 /* Takes the plan over. On failure nothing has changed. */
-static bool follow_plan(Daemon *daemon, Plan *plan, ReloadSummary *summary, Error *error)
+static bool follow_plan(Daemon *daemon, LoadedConfig *plan, ReloadSummary *summary, Error *error)
 {
-    Lease *lease = lease_take(plan->config, daemon->lease, error);
-    if (!lease || !alerts_prepare(daemon->alerts, plan->config, error) ||
+    DirLock *dir_lock = dir_lock_take(plan->config, daemon->dir_lock, error);
+    if (!dir_lock || !alerts_prepare(daemon->alerts, plan->config, error) ||
         !api_prepare(daemon->api, plan->config, error) ||
-        !fleet_apply(daemon->fleet, plan, summary, error)) {
-        lease_free(lease);
-        plan_free(plan);
+        !camera_set_apply(daemon->camera_set, plan, summary, error)) {
+        dir_lock_free(dir_lock);
+        loaded_config_free(plan);
         return false;
     }
     alerts_apply(daemon->alerts, plan->config);
-    herald_apply(daemon->herald, plan->config);
+    event_bus_apply(daemon->bus, plan->config);
     summary->needs_restart = !api_commit(daemon->api, plan->config);
-    lease_free(daemon->lease);
-    daemon->lease = lease;
-    plan_free(daemon->plan);
+    dir_lock_free(daemon->dir_lock);
+    daemon->dir_lock = dir_lock;
+    loaded_config_free(daemon->plan);
     daemon->plan = plan;
-    herald_tell_change(daemon->herald, NULL);
+    event_bus_publish_change(daemon->bus, NULL);
     return true;
 }
 
@@ -55,7 +55,8 @@ bool daemon_reload(Daemon *daemon, ReloadSummary *summary, Error *error)
     if (atomic_load(&daemon->stop_requested)) /* the API answers while the last alerts go out */
         return error_set(error, "egret is stopping");
     sd_notify(false, "RELOADING=1");
-    Plan *plan = plan_make(daemon->config_path, daemon->sources, daemon->plan, error);
+    LoadedConfig *plan =
+        loaded_config_new(daemon->config_path, daemon->sources, daemon->plan, error);
     bool reloaded = plan && follow_plan(daemon, plan, summary, error);
     if (reloaded)
         log_line(LOG_INFO, "reloaded: %d cameras added, %d removed, %d restarted, %d retuned",
@@ -78,14 +79,14 @@ static void on_wake(uv_async_t *wake)
     }
     if (atomic_exchange(&daemon->reload_requested, false))
         daemon_reload(daemon, &(ReloadSummary){0}, &(Error){""});
-    fleet_poll(daemon->fleet);
-    herald_poll(daemon->herald);
+    camera_set_poll(daemon->camera_set);
+    event_bus_poll(daemon->bus);
     api_poll(daemon->api);
 }
 
 static void on_watchdog(uv_timer_t *timer)
 {
-    if (fleet_is_healthy(daemon_fleet(timer->data)))
+    if (camera_set_is_healthy(daemon_camera_set(timer->data)))
         sd_notify(false, "WATCHDOG=1");
 }
 
@@ -108,17 +109,17 @@ static bool open_services(Daemon *daemon, const Config *config, Error *error)
 {
     daemon->api = api_start(daemon, &daemon->wake, config, error);
     if (daemon->api)
-        daemon->fleet = fleet_new(daemon->herald, &daemon->wake, error);
-    if (daemon->fleet)
-        daemon->alerts = alerts_new(&daemon->loop, daemon->herald, daemon->fleet);
-    return daemon->fleet != NULL;
+        daemon->camera_set = camera_set_new(daemon->bus, &daemon->wake, error);
+    if (daemon->camera_set)
+        daemon->alerts = alerts_new(&daemon->loop, daemon->bus, daemon->camera_set);
+    return daemon->camera_set != NULL;
 }
 
 static bool start(Daemon *daemon, Error *error)
 {
-    Plan *plan = plan_make(daemon->config_path, daemon->sources, NULL, error);
+    LoadedConfig *plan = loaded_config_new(daemon->config_path, daemon->sources, NULL, error);
     if (!plan || !open_services(daemon, plan->config, error)) {
-        plan_free(plan);
+        loaded_config_free(plan);
         return false;
     }
     if (!follow_plan(daemon, plan, &(ReloadSummary){0}, error))
@@ -129,7 +130,7 @@ static bool start(Daemon *daemon, Error *error)
 
 bool daemon_run(Daemon *daemon, Error *error)
 {
-    daemon->herald = herald_new(&daemon->wake);
+    daemon->bus = event_bus_new(&daemon->wake);
     bool started = start(daemon, error);
     if (started) {
         uv_run(&daemon->loop, UV_RUN_DEFAULT);
@@ -137,17 +138,17 @@ bool daemon_run(Daemon *daemon, Error *error)
         log_line(LOG_INFO, "stopping");
     }
     /* Events end and are told of before anything waits on a camera or the disk. */
-    if (daemon->fleet) {
-        fleet_end_events(daemon->fleet);
-        herald_finish(daemon->herald);
+    if (daemon->camera_set) {
+        camera_set_end_events(daemon->camera_set);
+        event_bus_finish(daemon->bus);
         g_clear_pointer(&daemon->alerts, alerts_stop);
-        fleet_stop(daemon->fleet);
+        camera_set_stop(daemon->camera_set);
     }
     g_clear_pointer(&daemon->api, api_stop);
-    g_clear_pointer(&daemon->fleet, fleet_free);
-    g_clear_pointer(&daemon->herald, herald_free);
-    g_clear_pointer(&daemon->lease, lease_free);
-    g_clear_pointer(&daemon->plan, plan_free);
+    g_clear_pointer(&daemon->camera_set, camera_set_free);
+    g_clear_pointer(&daemon->bus, event_bus_free);
+    g_clear_pointer(&daemon->dir_lock, dir_lock_free);
+    g_clear_pointer(&daemon->plan, loaded_config_free);
     return started;
 }
 
@@ -189,14 +190,14 @@ void daemon_request_reload(Daemon *daemon)
     uv_async_send(&daemon->wake);
 }
 
-Fleet *daemon_fleet(Daemon *daemon)
+CameraSet *daemon_camera_set(Daemon *daemon)
 {
-    return daemon->fleet;
+    return daemon->camera_set;
 }
 
-Herald *daemon_herald(Daemon *daemon)
+EventBus *daemon_event_bus(Daemon *daemon)
 {
-    return daemon->herald;
+    return daemon->bus;
 }
 
 Api *daemon_api(Daemon *daemon)

@@ -2,7 +2,7 @@
  * libuv loop. It handles no signals; its owner turns them into requests. */
 #pragma once
 
-#include "daemon/fleet.h"
+#include "daemon/camera/camera_set.h"
 
 typedef struct Daemon Daemon;
 typedef struct Api Api;
@@ -26,8 +26,8 @@ void daemon_request_reload(Daemon *daemon);
 /* Reads the configuration again and logs the result. On failure nothing has changed. */
 bool daemon_reload(Daemon *daemon, ReloadSummary *summary, Error *error);
 
-Fleet *daemon_fleet(Daemon *daemon);
-Herald *daemon_herald(Daemon *daemon);
+CameraSet *daemon_camera_set(Daemon *daemon);
+EventBus *daemon_event_bus(Daemon *daemon);
 Api *daemon_api(Daemon *daemon);
 
 /* The one in force. Lasts until the next reload. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "detector/numbers.h"
+#include "base/numbers.h"
 
 /* Past this many trees so few of a vector's windows are left that gathering them is cheaper. */
 enum { DENSE_TREES = 256 };
@@ -31,7 +31,7 @@ static uint32_t repeat_byte(int value)
     return (uint8_t)value * 0x01010101U;
 }
 
-static bool place(Program *program, const Cascade *cascade, int layer_count, Layout *offset)
+static bool place(CompiledCascade *program, const Cascade *cascade, int layer_count, Layout *offset)
 {
     int count = cascade->layers[layer_count - 1].end;
     PlacedTree *placed = calloc((size_t)count, sizeof *placed);
@@ -48,7 +48,7 @@ static bool place(Program *program, const Cascade *cascade, int layer_count, Lay
         for (int leaf = 0; leaf < TREE_LEAVES; leaf++)
             placed[t].leaves.each[leaf] = (int8_t)tree->leaves[leaf];
     }
-    *program = (Program){placed, cascade->layers, layer_count};
+    *program = (CompiledCascade){placed, cascade->layers, layer_count};
     return true;
 }
 
@@ -69,13 +69,13 @@ static void *duplicate(const void *items, int count, size_t size)
 /* It shares the trees of the dense program. */
 static bool make_strict(Cascade *cascade)
 {
-    const Program *dense = &cascade->dense;
+    const CompiledCascade *dense = &cascade->dense;
     Layer *layers = duplicate(dense->layers, dense->layer_count, sizeof *layers);
     for (int l = 0; layers && l < dense->layer_count; l++) {
         int rise = STRICT_START + STRICT_EACH * min_int(layers[l].end, STRICT_TREES);
         layers[l].floor = min_int(layers[l].floor + rise, INT16_MAX);
     }
-    cascade->strict = (Program){dense->trees, layers, dense->layer_count};
+    cascade->strict = (CompiledCascade){dense->trees, layers, dense->layer_count};
     return layers != NULL;
 }
 
@@ -156,7 +156,7 @@ float cascade_log_odds(const Cascade *cascade, float score)
     return (score - cascade->calibration.midpoint) / cascade->calibration.scale;
 }
 
-float cascade_appraise(const Cascade *cascade, const uint8_t *sample)
+float cascade_sample_log_odds(const Cascade *cascade, const uint8_t *sample)
 {
     return cascade_log_odds(cascade, (float)cascade_score(cascade, sample, NULL));
 }

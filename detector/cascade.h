@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "detector/kernels.h"
+#include "detector/kernels/kernels.h"
 #include "detector/pyramid.h"
 #include "detector/window.h"
 
@@ -48,10 +48,10 @@ typedef struct {
     int tree_count;
     Layer *layers;
     int layer_count;
-    Program dense;  /* the first layers, placed for a tile */
-    Program strict; /* the same, with floors that only clear objects are sure to pass */
-    Program sparse; /* every layer, placed for a batch of samples that were transposed */
-    int batch;      /* one vector of the selected kernels; more would only crowd the cache */
+    CompiledCascade dense;  /* the first layers, placed for a tile */
+    CompiledCascade strict; /* the same, with floors that only clear objects are sure to pass */
+    CompiledCascade sparse; /* every layer, placed for a batch of samples that were transposed */
+    int batch; /* one vector of the selected kernels; more would only crowd the cache */
 } Cascade;
 
 /* Copies its arguments. There is at least one layer, and the last ends with the last tree. NULL
@@ -75,7 +75,7 @@ int cascade_score(const Cascade *cascade, const uint8_t *sample, bool *passed);
 float cascade_log_odds(const Cascade *cascade, float score);
 
 /* The same for a sample, by every tree. */
-float cascade_appraise(const Cascade *cascade, const uint8_t *sample);
+float cascade_sample_log_odds(const Cascade *cascade, const uint8_t *sample);
 
 /* The node that asks whether `feature` is above a threshold of -256 to 255. A negative one is asked
  * the other way round, and `inverted` then says that yes means no. A lone cell has none. */

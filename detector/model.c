@@ -6,35 +6,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "detector/cascade_file.h"
-#include "detector/numbers.h"
-#include "detector/soundness.h"
+#include "base/numbers.h"
+#include "detector/model_validate.h"
 
 static const ArchiveKind MODEL = {
     "model", {'\x89', 'E', 'G', 'R', 'E', 'T', '\r', '\n'}, MODEL_FORMAT};
 
 typedef struct {
     char label[LABEL_MAX + 1];
-    CascadeOutline outline;
-    int32_t anchor_counts[SIDES];
+    CascadeHeader outline;
+    int32_t anchor_counts[CLASSES];
 } Summary;
 
-_Static_assert(sizeof(Summary) == 132 && sizeof(Stump) == 28 && sizeof(Block) == 148,
+_Static_assert(sizeof(Summary) == 132 && sizeof(Stump) == 28 && sizeof(HogBlock) == 148,
                "a new layout needs new formats");
 
-static Section anchor_section(const Samples *anchors)
+static Bytes anchor_section(const Samples *anchors)
 {
-    return (Section){samples_at(anchors, 0), (size_t)anchors->count * (size_t)anchors->size};
+    return (Bytes){samples_at(anchors, 0), (size_t)anchors->count * (size_t)anchors->size};
 }
 
-Packed model_pack(const Model *model, Section learned)
+OwnedBytes model_pack(const Model *model, Bytes learned)
 {
     const Cascade *cascade = model->cascade;
     const Samples *anchors = model->anchors;
-    Summary summary = {.outline = cascade_outline(cascade),
+    Summary summary = {.outline = cascade_header(cascade),
                        .anchor_counts = {anchors[BACKGROUND].count, anchors[OBJECT].count}};
     memcpy(summary.label, model->label, sizeof summary.label);
-    Section sections[] = {
+    Bytes sections[] = {
         {&summary, sizeof summary},
         cascade_trees(cascade, NULL),
         cascade_layers(cascade),
@@ -49,11 +48,12 @@ Packed model_pack(const Model *model, Section learned)
 
 bool model_save(const Model *model, const char *path, Error *error)
 {
-    return archive_save(model_pack(model, (Section){model->learned.bytes, model->learned.size}),
-                        path, error);
+    return archive_save(model_pack(model, (Bytes){model->learned.bytes, model->learned.size}), path,
+                        error);
 }
 
-static bool take_anchors(Archive *archive, Model *model, const int32_t counts[SIDES], Error *error)
+static bool take_anchors(Archive *archive, Model *model, const int32_t counts[CLASSES],
+                         Error *error)
 {
     int size = window_size(&model->cascade->window);
     if (counts[BACKGROUND] < 1 || counts[OBJECT] < 1 ||
@@ -61,7 +61,7 @@ static bool take_anchors(Archive *archive, Model *model, const int32_t counts[SI
             archive_left(archive))
         return archive_damaged(archive, "its anchors make no sense", error);
 
-    for (Side side = BACKGROUND; side < SIDES; side++) {
+    for (Class side = BACKGROUND; side < CLASSES; side++) {
         model->anchors[side].size = size;
         uint8_t *anchors = samples_extend(&model->anchors[side], counts[side]);
         if (!anchors)
@@ -71,9 +71,9 @@ static bool take_anchors(Archive *archive, Model *model, const int32_t counts[SI
     return true;
 }
 
-static bool take_learned(Archive *archive, Packed *learned, Error *error)
+static bool take_learned(Archive *archive, OwnedBytes *learned, Error *error)
 {
-    *learned = (Packed){malloc(archive_left(archive) + 1), archive_left(archive)};
+    *learned = (OwnedBytes){malloc(archive_left(archive) + 1), archive_left(archive)};
     return learned->bytes ? archive_take(archive, learned->bytes, learned->size)
                           : error_no_memory(error);
 }
@@ -96,12 +96,13 @@ static bool take_model(Archive *archive, Model *model, Error *error)
            take_learned(archive, &model->learned, error);
 }
 
-bool classifiers_take(Archive *archive, const Window *window, Member committee[COMMITTEE_SIZE],
-                      Block verifier[VERIFIER_BLOCKS], Error *error)
+bool classifiers_take(Archive *archive, const Window *window,
+                      OnlineClassifier committee[COMMITTEE_SIZE],
+                      HogBlock verifier[VERIFIER_BLOCKS], Error *error)
 {
     return (archive_take(archive, committee, COMMITTEE_SIZE * sizeof *committee) &&
             archive_take(archive, verifier, VERIFIER_BLOCKS * sizeof *verifier) &&
-            committee_is_sound(committee, window) && verifier_is_sound(verifier, window)) ||
+            committee_is_valid(committee, window) && verifier_is_valid(verifier, window)) ||
            archive_damaged(archive, "its classifiers make no sense", error);
 }
 
@@ -124,9 +125,72 @@ void model_free(Model *model)
 {
     if (!model)
         return;
-    for (Side side = BACKGROUND; side < SIDES; side++)
+    for (Class side = BACKGROUND; side < CLASSES; side++)
         samples_release(&model->anchors[side]);
     free(model->learned.bytes);
     cascade_release(model->cascade);
     free(model);
+}
+
+_Static_assert(sizeof(CascadeHeader) == 60 && sizeof(Tree) == 26 && sizeof(Layer) == 8,
+               "a new layout needs new formats");
+
+CascadeHeader cascade_header(const Cascade *cascade)
+{
+    return (CascadeHeader){cascade->window, cascade->calibration, cascade->tree_count,
+                           cascade->layer_count};
+}
+
+Bytes cascade_trees(const Cascade *cascade, const Cascade *front)
+{
+    int first = front ? front->tree_count : 0;
+    return (Bytes){cascade->trees + first, (size_t)(cascade->tree_count - first) * sizeof(Tree)};
+}
+
+Bytes cascade_layers(const Cascade *cascade)
+{
+    return (Bytes){cascade->layers, (size_t)cascade->layer_count * sizeof(Layer)};
+}
+
+static bool outline_is_sound(const CascadeHeader *outline)
+{
+    return window_is_valid(&outline->window) && outline->layer_count > 0 &&
+           outline->layer_count <= outline->tree_count && outline->tree_count <= CASCADE_MAX_TREES;
+}
+
+static bool take_trees(Archive *archive, Cascade *stored, const Cascade *front)
+{
+    if (front)
+        memcpy(stored->trees, front->trees, cascade_trees(front, NULL).size);
+    Bytes own = cascade_trees(stored, front);
+    return archive_take(archive, (void *)own.data, own.size);
+}
+
+Cascade *cascade_take(Archive *archive, const CascadeHeader *outline, const Cascade *front,
+                      Error *error)
+{
+    if (!outline_is_sound(outline) || (front && outline->tree_count < front->tree_count)) {
+        archive_damaged(archive, "its outline makes no sense", error);
+        return NULL;
+    }
+    Cascade stored = {.window = outline->window,
+                      .calibration = outline->calibration,
+                      .trees = calloc((size_t)outline->tree_count, sizeof(Tree)),
+                      .tree_count = outline->tree_count,
+                      .layers = calloc((size_t)outline->layer_count, sizeof(Layer)),
+                      .layer_count = outline->layer_count};
+    bool ready = stored.trees && stored.layers;
+    bool sound = ready && take_trees(archive, &stored, front) &&
+                 archive_take(archive, stored.layers, cascade_layers(&stored).size) &&
+                 cascade_is_valid(&stored);
+    Cascade *cascade = sound ? cascade_new(&stored.window, stored.calibration, stored.trees,
+                                           stored.layers, stored.layer_count)
+                             : NULL;
+    if (ready && !sound)
+        archive_damaged(archive, "its trees make no sense", error);
+    else if (!cascade)
+        error_no_memory(error);
+    free(stored.layers);
+    free(stored.trees);
+    return cascade;
 }

@@ -2,27 +2,24 @@
  * A finished model is immutable, so any number of threads may share it. */
 #pragma once
 
-#include "detector/archive.h"
-#include "detector/block.h"
+#include "base/archive.h"
+#include "base/error.h"
 #include "detector/cascade.h"
-#include "detector/error.h"
-#include "detector/samples.h"
+#include "detector/hog.h"
+#include "detector/window.h"
 
 enum {
     MODEL_FORMAT = 1,
     LABEL_MAX = 63, /* bytes */
 };
 
-/* Indexes whatever is kept for each side of a decision. */
-typedef enum { BACKGROUND, OBJECT, SIDES } Side;
-
 enum { COMMITTEE_SIZE = 3, SELECTORS = 320, SELECTOR_STUMPS = 32, VERIFIER_BLOCKS = 100 };
 
 /* A weak classifier of online boosting (learner/online.h). Sums are of sample importance. */
 typedef struct {
     Feature feature;
-    float means[SIDES];  /* of the feature */
-    float masses[SIDES]; /* behind each mean */
+    float means[CLASSES];  /* of the feature */
+    float masses[CLASSES]; /* behind each mean */
     float right, wrong;
 } Stump;
 
@@ -33,30 +30,50 @@ typedef struct {
 /* One of the three online classifiers. */
 typedef struct {
     Selector selectors[SELECTORS];
-} Member;
+} OnlineClassifier;
 
 typedef struct {
     char label[LABEL_MAX + 1]; /* UTF-8 */
     Cascade *cascade;          /* the offline-trained trees */
-    Samples anchors[SIDES];    /* labelled samples that nothing was trained on */
-    Member committee[COMMITTEE_SIZE];
-    Block verifier[VERIFIER_BLOCKS];
-    Packed learned;    /* in an export, what a camera had learned (learner/state.h); else empty */
-    uint32_t checksum; /* of the file that it was loaded from */
+    Samples anchors[CLASSES];  /* labelled samples that nothing was trained on */
+    OnlineClassifier committee[COMMITTEE_SIZE];
+    HogBlock verifier[VERIFIER_BLOCKS];
+    OwnedBytes learned; /* in an export, what a camera had learned (learner/state.h); else empty */
+    uint32_t checksum;  /* of the file that it was loaded from */
 } Model;
 
 /* Refuses a file that is foreign, damaged or of a later format. */
 Model *model_load(const char *path, Error *error);
 
 /* The file of a model that has learned this in place of what it had. */
-Packed model_pack(const Model *model, Section learned);
+OwnedBytes model_pack(const Model *model, Bytes learned);
 
 /* Replaces the file atomically. */
 bool model_save(const Model *model, const char *path, Error *error);
 
 /* Takes a committee and then a verifier from an archive, and refuses them unless they are sound. */
-bool classifiers_take(Archive *archive, const Window *window, Member committee[COMMITTEE_SIZE],
-                      Block verifier[VERIFIER_BLOCKS], Error *error);
+bool classifiers_take(Archive *archive, const Window *window,
+                      OnlineClassifier committee[COMMITTEE_SIZE],
+                      HogBlock verifier[VERIFIER_BLOCKS], Error *error);
 
 /* Accepts NULL and a model that is only partly filled in. */
 void model_free(Model *model);
+
+/* A cascade as part of an archive: its outline, its trees and its layers. */
+
+typedef struct {
+    Window window;
+    Calibration calibration;
+    int32_t tree_count, layer_count;
+} CascadeHeader;
+
+CascadeHeader cascade_header(const Cascade *cascade);
+
+/* Takes the trees and then the layers, and refuses them unless they are sound. The trees of
+ * `front`, unless that is NULL, come first and are not in the archive. */
+Cascade *cascade_take(Archive *archive, const CascadeHeader *outline, const Cascade *front,
+                      Error *error);
+
+/* Those after the trees of `front`, which may be NULL. */
+Bytes cascade_trees(const Cascade *cascade, const Cascade *front);
+Bytes cascade_layers(const Cascade *cascade);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "detector/numbers.h"
-#include "detector/octave.h"
+#include "base/numbers.h"
+#include "detector/channels.h"
 
 enum {
     POSITION_ONE = 1 << 16,
@@ -43,7 +43,7 @@ int level_for_height(const Window *window, float pixels)
     return (int)floorf(octaves * LEVELS_PER_OCTAVE + rounding_slack);
 }
 
-Box place_box(const Window *window, Place place)
+Box window_box(const Window *window, WindowPos place)
 {
     float cell = level_cell_size(place.level);
     return (Box){
@@ -128,13 +128,14 @@ const Brightness *pyramid_brightness(const Pyramid *pyramid)
     return &pyramid->brightness;
 }
 
-static Tone tone_through(float gain, float from, float to)
+static ChannelGain tone_through(float gain, float from, float to)
 {
-    return (Tone){(int16_t)lroundf(gain * GAIN_ONE), (int16_t)lroundf(to - gain * from)};
+    return (ChannelGain){(int16_t)lroundf(gain * GAIN_ONE), (int16_t)lroundf(to - gain * from)};
 }
 
 /* Colour is brought to full range; gradients follow the power law. */
-static void choose_tones(Tone tones[CHANNELS], const Window *window, bool full_range, float ratio)
+static void choose_tones(ChannelGain tones[CHANNELS], const Window *window, bool full_range,
+                         float ratio)
 {
     tones[0] = full_range ? tone_through(1, 0, 0) : tone_through(255.0F / 219, 16, 0);
     tones[1] = tones[2] = tone_through(CHROMA_GAIN * (full_range ? 1 : 255.0F / 224), 128, 128);
@@ -189,7 +190,7 @@ static void plan_columns(Columns *columns, Ruler ruler, int width, int size)
     }
 }
 
-/* A narrow canvas takes a little from each of many long rows, which the processor does not foresee.
+/* A narrow tile takes a little from each of many long rows, which the processor does not foresee.
  */
 static void prefetch_row(const Octave *octave, int y, const Columns *columns)
 {
@@ -201,19 +202,19 @@ static void prefetch_row(const Octave *octave, int y, const Columns *columns)
 }
 
 static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler across, Ruler down,
-                   const Canvas *canvas)
+                   const ChannelTile *tile)
 {
     float ratio = (float)across.step / POSITION_ONE;
-    Tone tones[CHANNELS];
+    ChannelGain tones[CHANNELS];
     choose_tones(tones, window, pyramid->full_range, ratio);
     Columns columns;
-    plan_columns(&columns, across, canvas->width, octave->width);
+    plan_columns(&columns, across, tile->width, octave->width);
     Taps taps = {columns.starts, (const uint8_t *)columns.offsets, (const int8_t *)columns.weights};
     octave_need(octave, locate(down, 0, octave->height).before,
-                locate(down, canvas->height - 1, octave->height).after);
+                locate(down, tile->height - 1, octave->height).after);
     bool uncached = octave->stride * CHANNELS * octave->height > CACHE_BYTES;
 
-    for (int y = 0; y < canvas->height; y++) {
+    for (int y = 0; y < tile->height; y++) {
         Between rows = locate(down, y, octave->height);
         if (uncached)
             prefetch_row(octave, rows.after + PREFETCH_ROWS, &columns);
@@ -224,8 +225,8 @@ static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler
                                     rows.weight, columns.count);
             row = pyramid->blended.data;
         }
-        pyramid->kernels->resample(canvas->cells + y * canvas->row_stride, canvas->channel_stride,
-                                   row, octave->stride, &taps, tones, canvas->width);
+        pyramid->kernels->resample(tile->cells + y * tile->row_stride, tile->channel_stride, row,
+                                   octave->stride, &taps, tones, tile->width);
     }
 }
 
@@ -234,47 +235,48 @@ static int64_t to_octave(float pixels, int index)
     return llroundf(pixels / (float)(2 << index) * POSITION_ONE);
 }
 
-void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const Canvas *canvas)
+void pyramid_render(Pyramid *pyramid, const Window *window, WindowPos corner,
+                    const ChannelTile *tile)
 {
     int index = level_octave(corner.level);
     int64_t step = to_octave(level_cell_size(corner.level), index);
     render(pyramid, window, &pyramid->octaves[index], (Ruler){corner.x * step, step},
-           (Ruler){corner.y * step, step}, canvas);
+           (Ruler){corner.y * step, step}, tile);
 }
 
-void pyramid_render_lattice(Pyramid *pyramid, const Window *window, Lattice lattice,
-                            const Canvas *canvas)
+void pyramid_render_grid(Pyramid *pyramid, const Window *window, CellGrid grid,
+                         const ChannelTile *tile)
 {
-    int index = level_octave(level_nearest(lattice.cell));
-    int64_t step = to_octave(lattice.cell, index);
-    render(pyramid, window, &pyramid->octaves[index], (Ruler){to_octave(lattice.x, index), step},
-           (Ruler){to_octave(lattice.y, index), step}, canvas);
+    int index = level_octave(level_nearest(grid.cell));
+    int64_t step = to_octave(grid.cell, index);
+    render(pyramid, window, &pyramid->octaves[index], (Ruler){to_octave(grid.x, index), step},
+           (Ruler){to_octave(grid.y, index), step}, tile);
 }
 
-void pyramid_cut(Pyramid *pyramid, const Window *window, Place place, uint8_t *sample)
+void pyramid_cut(Pyramid *pyramid, const Window *window, WindowPos place, uint8_t *sample)
 {
-    Canvas canvas = {(uint8_t *)pyramid->cutting, window->width, window->height,
-                     sizeof pyramid->cutting[0][0], sizeof pyramid->cutting[0]};
-    pyramid_render(pyramid, window, place, &canvas);
-    canvas_cut(&canvas, window, canvas.cells, sample);
+    ChannelTile tile = {(uint8_t *)pyramid->cutting, window->width, window->height,
+                        sizeof pyramid->cutting[0][0], sizeof pyramid->cutting[0]};
+    pyramid_render(pyramid, window, place, &tile);
+    tile_cut(&tile, window, tile.cells, sample);
 }
 
-static inline void copy_lines(uint8_t *to, const uint8_t *from, const Canvas *canvas, int height,
+static inline void copy_lines(uint8_t *to, const uint8_t *from, const ChannelTile *tile, int height,
                               size_t width)
 {
-    ptrdiff_t row_stride = canvas->row_stride, channel_stride = canvas->channel_stride;
+    ptrdiff_t row_stride = tile->row_stride, channel_stride = tile->channel_stride;
     for (int y = 0; y < height; y++, from += row_stride) {
         for (int c = 0; c < CHANNELS; c++, to += width)
             memcpy(to, from + c * channel_stride, width);
     }
 }
 
-void canvas_cut(const Canvas *canvas, const Window *window, const uint8_t *from, uint8_t *sample)
+void tile_cut(const ChannelTile *tile, const Window *window, const uint8_t *from, uint8_t *sample)
 {
     /* At a constant width a line is one instruction rather than a call. People have this one. */
     enum { USUAL_WIDTH = 16 };
     if (window->width == USUAL_WIDTH)
-        copy_lines(sample, from, canvas, window->height, USUAL_WIDTH);
+        copy_lines(sample, from, tile, window->height, USUAL_WIDTH);
     else
-        copy_lines(sample, from, canvas, window->height, (size_t)window->width);
+        copy_lines(sample, from, tile, window->height, (size_t)window->width);
 }

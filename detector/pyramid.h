@@ -8,9 +8,9 @@
  * A pyramid owns its scratch memory and serves one thread at a time. */
 #pragma once
 
-#include "detector/box.h"
-#include "detector/frame.h"
-#include "detector/kernels.h"
+#include "base/box.h"
+#include "base/frame.h"
+#include "detector/kernels/kernels.h"
 #include "detector/window.h"
 
 enum {
@@ -25,13 +25,13 @@ typedef struct Pyramid Pyramid;
 /* A cell of a level; for a window, its top left one. It may lie outside the picture. */
 typedef struct {
     int level, x, y;
-} Place;
+} WindowPos;
 
 /* Any grid of square cells over the picture, by its top left corner and the side of a cell, all in
  * pixels. It is read from the level whose cells are nearest in size. */
 typedef struct {
     float x, y, cell;
-} Lattice;
+} CellGrid;
 
 /* A destination ordered by row, then channel, then column. */
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
     int width, height;
     ptrdiff_t channel_stride; /* at least the width rounded up to KERNEL_LANES */
     ptrdiff_t row_stride;
-} Canvas;
+} ChannelTile;
 
 /* Pixels. */
 float level_cell_size(int level);
@@ -54,7 +54,7 @@ int level_octave(int level);
 int level_for_height(const Window *window, float pixels);
 
 /* The object that a window at this place would hold. */
-Box place_box(const Window *window, Place place);
+Box window_box(const Window *window, WindowPos place);
 
 /* NULL when out of memory. */
 Pyramid *pyramid_new(const Kernels *kernels);
@@ -68,15 +68,16 @@ bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last);
 /* At the cells of a loaded octave, about 4 pixels where there is one. Valid until the next load. */
 const Brightness *pyramid_brightness(const Pyramid *pyramid);
 
-/* Fills the canvas from `corner` on. A cell's value does not depend on the canvas around it. */
-void pyramid_render(Pyramid *pyramid, const Window *window, Place corner, const Canvas *canvas);
+/* Fills the tile from `corner` on. A cell's value does not depend on the tile around it. */
+void pyramid_render(Pyramid *pyramid, const Window *window, WindowPos corner,
+                    const ChannelTile *tile);
 
 /* The same between levels and cells. The level nearest to the lattice must be loaded. */
-void pyramid_render_lattice(Pyramid *pyramid, const Window *window, Lattice lattice,
-                            const Canvas *canvas);
+void pyramid_render_grid(Pyramid *pyramid, const Window *window, CellGrid grid,
+                         const ChannelTile *tile);
 
 /* Renders one window as a sample. */
-void pyramid_cut(Pyramid *pyramid, const Window *window, Place place, uint8_t *sample);
+void pyramid_cut(Pyramid *pyramid, const Window *window, WindowPos place, uint8_t *sample);
 
-/* Copies the window whose first cell is at `from`, in a canvas like this one, to a sample. */
-void canvas_cut(const Canvas *canvas, const Window *window, const uint8_t *from, uint8_t *sample);
+/* Copies the window whose first cell is at `from`, in a tile like this one, to a sample. */
+void tile_cut(const ChannelTile *tile, const Window *window, const uint8_t *from, uint8_t *sample);

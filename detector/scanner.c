@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "detector/buffer.h"
-#include "detector/numbers.h"
-#include "detector/stopwatch.h"
+#include "base/buffer.h"
+#include "base/numbers.h"
+#include "base/profile.h"
 
 enum {
     TILE_COLUMNS = TILE_CHANNEL_STRIDE - WINDOW_MAX_SIDE, /* window positions across a tile */
@@ -108,7 +108,7 @@ static bool finish_batch(Scanner *scanner)
     Hit *hits = scanner->hits.data;
     for (int i = 0; i < count; i++) {
         Hit hit = scanner->queued[survivors[i].lane];
-        hit.box = place_box(window, hit.place);
+        hit.box = window_box(window, hit.place);
         hit.score = survivors[i].score;
         hits[scanner->hit_count++] = hit;
     }
@@ -116,27 +116,27 @@ static bool finish_batch(Scanner *scanner)
     return true;
 }
 
-static bool enqueue(Scanner *scanner, const Canvas *tile, const uint8_t *first_cell, Hit hit)
+static bool enqueue(Scanner *scanner, const ChannelTile *tile, const uint8_t *first_cell, Hit hit)
 {
     const Window *window = &scanner->cascade->window;
-    canvas_cut(tile, window, first_cell, waiting_sample(scanner, window, scanner->waiting));
+    tile_cut(tile, window, first_cell, waiting_sample(scanner, window, scanner->waiting));
     scanner->queued[scanner->waiting++] = hit;
     return scanner->waiting < scanner->cascade->batch || finish_batch(scanner);
 }
 
-static bool scan_tile(Scanner *scanner, Area area, Care care, int turn)
+static bool scan_tile(Scanner *scanner, Area area, ScanMode mode, int turn)
 {
     const Cascade *cascade = scanner->cascade;
     const Window *window = &cascade->window;
-    Place corner = area.corner;
-    Canvas tile = {scanner->tile.data, area.columns + window->width - 1,
-                   area.rows + window->height - 1, TILE_CHANNEL_STRIDE, TILE_ROW_STRIDE};
+    WindowPos corner = area.corner;
+    ChannelTile tile = {scanner->tile.data, area.columns + window->width - 1,
+                        area.rows + window->height - 1, TILE_CHANNEL_STRIDE, TILE_ROW_STRIDE};
     stage_enter(STAGE_LEVELS);
     pyramid_render(scanner->pyramid, window, corner, &tile);
 
     stage_enter(STAGE_CASCADE);
-    const Program *program = care == CARE_GLANCE ? &cascade->strict : &cascade->dense;
-    int step = care == CARE_THOROUGH ? 1 : 2;
+    const CompiledCascade *program = mode == SCAN_STRICT ? &cascade->strict : &cascade->dense;
+    int step = mode == SCAN_ALL_ROWS ? 1 : 2;
     int first = min_int(abs(corner.y + corner.level + turn) % step, area.rows - 1);
     for (int y = first; y < area.rows; y += step) {
         const uint8_t *row = tile.cells + y * tile.row_stride;
@@ -144,7 +144,8 @@ static bool scan_tile(Scanner *scanner, Area area, Care care, int turn)
         int count = scanner->kernels->classify(survivors, program, row, area.columns);
         for (int i = 0; i < count; i++) {
             int x = survivors[i].lane;
-            Hit hit = {.place = {corner.level, corner.x + x, corner.y + y}, .proxies = step - 1};
+            Hit hit = {.place = {corner.level, corner.x + x, corner.y + y},
+                       .extra_votes = step - 1};
             if (!enqueue(scanner, &tile, row + x, hit))
                 return false;
         }
@@ -176,7 +177,7 @@ Area scanner_whole_level(const Scanner *scanner, int level)
                   max_int(down.end - down.first, 0)};
 }
 
-bool scanner_search(Scanner *scanner, Area area, Care care, int turn)
+bool scanner_search(Scanner *scanner, Area area, ScanMode mode, int turn)
 {
     int tile_rows = TILE_ROWS - scanner->cascade->window.height + 1;
     for (int y = 0; y < area.rows; y += tile_rows) {
@@ -184,7 +185,7 @@ bool scanner_search(Scanner *scanner, Area area, Care care, int turn)
             Area tile = {{area.corner.level, area.corner.x + x, area.corner.y + y},
                          min_int(TILE_COLUMNS, area.columns - x),
                          min_int(tile_rows, area.rows - y)};
-            if (!scan_tile(scanner, tile, care, turn))
+            if (!scan_tile(scanner, tile, mode, turn))
                 return false;
         }
     }
@@ -194,7 +195,7 @@ bool scanner_search(Scanner *scanner, Area area, Care care, int turn)
 bool scanner_search_all(Scanner *scanner)
 {
     for (int level = scanner->levels.first; level <= scanner->levels.last; level++) {
-        if (!scanner_search(scanner, scanner_whole_level(scanner, level), CARE_THOROUGH, 0))
+        if (!scanner_search(scanner, scanner_whole_level(scanner, level), SCAN_ALL_ROWS, 0))
             return false;
     }
     return true;
@@ -257,13 +258,13 @@ int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, f
     return searched ? scanner_end(scanner, hits) : -1;
 }
 
-Scanned scanner_last(Scanner *scanner)
+PyramidView scanner_view(Scanner *scanner)
 {
-    return (Scanned){scanner->pyramid, level_cell_size(scanner->levels.first),
-                     level_cell_size(scanner->levels.last)};
+    return (PyramidView){scanner->pyramid, level_cell_size(scanner->levels.first),
+                         level_cell_size(scanner->levels.last)};
 }
 
-void scanner_cut(Scanner *scanner, const Window *window, Place place, uint8_t *sample)
+void scanner_cut(Scanner *scanner, const Window *window, WindowPos place, uint8_t *sample)
 {
     pyramid_cut(scanner->pyramid, window, place, sample);
 }

@@ -7,13 +7,13 @@
  * allocates only when the work is larger than any before. */
 #pragma once
 
+#include "base/error.h"
+#include "base/frame.h"
 #include "detector/cascade.h"
-#include "detector/error.h"
-#include "detector/frame.h"
-#include "detector/suppress.h"
+#include "detector/nms.h"
 
 /* The most objects reported in a frame; the least confident give way. */
-enum { SCANNER_MAX_FINDS = 256 };
+enum { MAX_DETECTIONS = 256 };
 
 typedef struct Scanner Scanner;
 
@@ -41,7 +41,7 @@ bool levels_check(const Window *window, int width, int height, int min_height, E
 
 /* A rectangle of window positions. */
 typedef struct {
-    Place corner;
+    WindowPos corner;
     int columns, rows;
 } Area;
 
@@ -54,15 +54,15 @@ Area scanner_whole_level(const Scanner *scanner, int level);
 /* An object fires windows on several rows, so every other one will do. Each hit then votes twice.
  */
 typedef enum {
-    CARE_NONE,
-    CARE_GLANCE,   /* every other row, and with floors that lose some faint objects */
-    CARE_BRISK,    /* every other row */
-    CARE_THOROUGH, /* every window */
-} Care;
+    SCAN_NONE,
+    SCAN_STRICT,    /* every other row, and with floors that lose some faint objects */
+    SCAN_HALF_ROWS, /* every other row */
+    SCAN_ALL_ROWS,  /* every window */
+} ScanMode;
 
 /* A frame's areas must not overlap, or a window would vote twice. Which rows are left out changes
  * from level to level, and with `turn`. */
-bool scanner_search(Scanner *scanner, Area area, Care care, int turn);
+bool scanner_search(Scanner *scanner, Area area, ScanMode mode, int turn);
 bool scanner_search_all(Scanner *scanner);
 
 /* Returns as scanner_scan does. */
@@ -75,14 +75,14 @@ int scanner_end(Scanner *scanner, Hit **hits);
 typedef struct {
     Pyramid *pyramid;
     float finest, coarsest;
-} Scanned;
+} PyramidView;
 
-Scanned scanner_last(Scanner *scanner);
+PyramidView scanner_view(Scanner *scanner);
 
-static inline bool scanned_has_levels(Scanned frame)
+static inline bool pyramid_view_has_levels(PyramidView frame)
 {
     return frame.pyramid && frame.finest <= frame.coarsest;
 }
 
 /* Cuts out the window at the place of one of the last scan's hits. */
-void scanner_cut(Scanner *scanner, const Window *window, Place place, uint8_t *sample);
+void scanner_cut(Scanner *scanner, const Window *window, WindowPos place, uint8_t *sample);

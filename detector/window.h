@@ -7,6 +7,8 @@
 
 #include <stdint.h>
 
+#include "base/buffer.h"
+
 enum {
     COLOUR_CHANNELS = 3, /* Y, U, V */
     ORIENTATIONS = 6,
@@ -26,6 +28,9 @@ typedef struct {
     /* The power law: shrinking a picture by r multiplies a gradient channel by r^exponent. */
     float exponents[GRADIENT_CHANNELS];
 } Window;
+
+/* What a sample shows. Indexes whatever is kept for each class. */
+typedef enum { BACKGROUND, OBJECT, CLASSES } Class;
 
 /* One cell of a sample, less another. `minus` may be NO_CELL, which counts as zero. */
 typedef struct {
@@ -57,4 +62,27 @@ static inline Cell window_cell(const Window *window, int index)
 static inline int feature_value(Feature feature, const uint8_t *sample)
 {
     return sample[feature.plus] - (feature.minus == NO_CELL ? 0 : sample[feature.minus]);
+}
+
+/* A growing list of samples, all of one window. */
+
+/* An empty list is (Samples){.size = window_size(window)}. */
+typedef struct {
+    int size; /* bytes in each */
+    int count;
+    Buffer memory;
+} Samples;
+
+/* Adds `count` samples for the caller to fill, and returns the first. May move the others. NULL
+ * when out of memory. */
+uint8_t *samples_extend(Samples *samples, int count);
+
+/* False when out of memory. */
+bool samples_append(Samples *samples, const uint8_t *sample);
+
+void samples_release(Samples *samples);
+
+static inline uint8_t *samples_at(const Samples *samples, int index)
+{
+    return (uint8_t *)samples->memory.data + (ptrdiff_t)index * samples->size;
 }

@@ -57,10 +57,11 @@ json_t *event_to_json(const Event *event, bool has_snapshot)
     // clang-format on
 }
 
-json_t *notice_to_json(const Notice *notice)
+json_t *event_message_to_json(const EventMessage *event_message)
 {
-    return json_pack("{ss so}", "type", EVENT_CHANGE_NAMES[notice->change], "event",
-                     event_to_json(notice->after, notice->after->snapshot.picture != NULL));
+    return json_pack(
+        "{ss so}", "type", EVENT_CHANGE_NAMES[event_message->change], "event",
+        event_to_json(event_message->after, event_message->after->snapshot.picture != NULL));
 }
 
 json_t *point_to_json(int64_t time, const Detection *detection)

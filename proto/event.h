@@ -42,7 +42,7 @@ extern const char *const EVENT_CHANGE_NAMES[]; /* ended by NULL */
 typedef struct {
     EventChange change;
     Event *before, *after; /* the same, if it is new */
-} Notice;
+} EventMessage;
 
 /* Copies the draft's zones and keeps its pictures. */
 Event *event_new(const Event *draft);
@@ -57,7 +57,7 @@ void event_release(Event *event);
 json_t *event_to_json(const Event *event, bool has_snapshot);
 
 /* {"type", "event"} */
-json_t *notice_to_json(const Notice *notice);
+json_t *event_message_to_json(const EventMessage *event_message);
 
 /* One point of a path: {"time", "confidence", "box"} */
 json_t *point_to_json(int64_t time, const Detection *detection);

@@ -30,7 +30,7 @@ static void append_level(GString *topic, const char *name)
     }
 }
 
-char *frigate_topic(const char *prefix, Topic topic, const Subject *subject)
+char *frigate_topic(const char *prefix, Topic topic, const Device *subject)
 {
     GString *text = g_string_new(prefix);
     if (subject)
@@ -83,8 +83,9 @@ static json_t *state_to_json(const Event *event)
     // clang-format on
 }
 
-json_t *frigate_notice_to_json(const Notice *notice)
+json_t *frigate_event_message_to_json(const EventMessage *event_message)
 {
-    return json_pack("{ss so so}", "type", EVENT_CHANGE_NAMES[notice->change], "before",
-                     state_to_json(notice->before), "after", state_to_json(notice->after));
+    return json_pack("{ss so so}", "type", EVENT_CHANGE_NAMES[event_message->change], "before",
+                     state_to_json(event_message->before), "after",
+                     state_to_json(event_message->after));
 }

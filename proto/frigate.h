@@ -13,7 +13,7 @@ typedef struct {
     const char *name, *label; /* interned */
     bool is_zone;
     bool has_namesake; /* it is a zone, and a camera has its name */
-} Subject;
+} Device;
 
 typedef enum {
     TOPIC_AVAILABLE,
@@ -27,10 +27,10 @@ typedef enum {
 
 /* g_free it. Different subjects never share one. A subject's topics lie at least two levels under
  * the prefix, so no name can take the place of `available` or `events`. */
-char *frigate_topic(const char *prefix, Topic topic, const Subject *subject);
+char *frigate_topic(const char *prefix, Topic topic, const Device *subject);
 
 /* Matches every camera's TOPIC_DETECT_SET. g_free it. */
 char *frigate_command_filter(const char *prefix);
 
 /* {"type", "before", "after"} */
-json_t *frigate_notice_to_json(const Notice *notice);
+json_t *frigate_event_message_to_json(const EventMessage *event_message);

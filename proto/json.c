@@ -156,9 +156,9 @@ json_t *perspective_to_json(const Perspective *perspective)
     if (!perspective_is_known(perspective))
         return json_null();
     json_t *places = json_array();
-    for (size_t i = 0; i < G_N_ELEMENTS(perspective->spots); i++) {
-        Footprint mean = perspective->spots[i].mean;
-        if (perspective->spots[i].mass > 0)
+    for (size_t i = 0; i < G_N_ELEMENTS(perspective->cells); i++) {
+        HeightSample mean = perspective->cells[i].mean;
+        if (perspective->cells[i].mass > 0)
             json_array_append_new(places,
                                   json_pack("{so so so}", "x", rounded(mean.x, 3), "y",
                                             rounded(mean.y, 3), "height", rounded(mean.height, 3)));

@@ -5,10 +5,10 @@
 #include <jansson.h>
 #include <stdint.h>
 
-#include "detector/box.h"
-#include "detector/error.h"
-#include "learner/perspective.h"
-#include "learner/update.h"
+#include "base/box.h"
+#include "base/error.h"
+#include "learner/online/report.h"
+#include "learner/scene/perspective.h"
 
 /* For json_dump*: one line, and numbers with no more digits than they were rounded to. */
 enum { WIRE_FORMAT = JSON_COMPACT | JSON_REAL_PRECISION(15) };

@@ -4,38 +4,39 @@
 #include <stdbool.h>
 
 #include "detector/pyramid.h"
-#include "learner/silhouette.h"
-#include "tracker/look.h"
-#include "tracker/motion.h"
+#include "learner/scene/foreground_prior.h"
+#include "tracker/appearance.h"
+#include "tracker/kalman.h"
 
 /* One of the detector's finds in the present frame. */
 typedef struct {
     Box box;
-    float strength; /* log odds, by its appearance */
-    Look look;
-    Place place; /* of its best window */
-    Silhouette silhouette;
-    bool insisted; /* the operator said that it is an object */
-    float favour;  /* the log odds that knowledge of the scene adds */
+    float score; /* log odds, by its appearance */
+    Appearance appearance;
+    WindowPos place; /* of its best window */
+    Foreground foreground;
+    bool forced; /* the operator said that it is an object */
+    float prior; /* the log odds that scene model of the scene adds */
 } Observation;
 
 typedef struct {
     int id; /* NO_TRACK until it is confirmed */
-    Motion motion;
-    Look look;
-    float belief;   /* smoothed strength */
-    float strength; /* in the present frame */
-    float proof;    /* as belief, but by appearance alone: motion would make a deer a person */
+    Kalman kalman;
+    Appearance appearance;
+    float smoothed_score;   /* smoothed strength */
+    float score;            /* in the present frame */
+    float appearance_score; /* as belief, but by appearance alone: motion would make a deer a person
+                             */
     int sightings;
     int observation; /* its index in the present frame, or below zero */
     Box first_box;
-    float journey;     /* the furthest that it has been seen from there, in its heights */
-    float age, unseen; /* seconds since its first sighting, and its last */
+    float displacement; /* the furthest that it has been seen from there, in its heights */
+    float age, unseen;  /* seconds since its first sighting, and its last */
 } Track;
 
 static inline float observation_odds(const Observation *observation)
 {
-    return observation->strength + observation->favour;
+    return observation->score + observation->prior;
 }
 
 Track track_start(const Observation *observation);

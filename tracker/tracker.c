@@ -4,8 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "learner/assignment.h"
-#include "tracker/bridge.h"
+#include "base/assignment.h"
+#include "base/numbers.h"
+#include "tracker/follower_pool.h"
 #include "tracker/tuning.h"
 
 struct Tracker {
@@ -14,11 +15,11 @@ struct Tracker {
     int last_id;
     double seconds;
     int width, height;
-    Bridge *bridge;
+    FollowerPool *followers;
 
     /* Of the present frame. */
-    float gains[MAX_TRACKS * SCANNER_MAX_FINDS];
-    bool taken[SCANNER_MAX_FINDS];
+    float gains[MAX_TRACKS * MAX_DETECTIONS];
+    bool taken[MAX_DETECTIONS];
     void *assignment_scratch;
 };
 
@@ -27,9 +28,9 @@ Tracker *tracker_new(const Model *model)
     Tracker *tracker = calloc(1, sizeof *tracker);
     if (!tracker)
         return NULL;
-    tracker->assignment_scratch = malloc(assignment_scratch_size(MAX_TRACKS, SCANNER_MAX_FINDS));
-    tracker->bridge = bridge_new(model);
-    if (tracker->assignment_scratch && tracker->bridge)
+    tracker->assignment_scratch = malloc(assignment_scratch_size(MAX_TRACKS, MAX_DETECTIONS));
+    tracker->followers = follower_pool_new(model);
+    if (tracker->assignment_scratch && tracker->followers)
         return tracker;
     tracker_free(tracker);
     return NULL;
@@ -39,7 +40,7 @@ void tracker_free(Tracker *tracker)
 {
     if (!tracker)
         return;
-    bridge_free(tracker->bridge);
+    follower_pool_free(tracker->followers);
     free(tracker->assignment_scratch);
     free(tracker);
 }
@@ -63,36 +64,36 @@ static void forget(Tracker *tracker)
 }
 
 /* Returns the seconds since the last frame. Boxes mean nothing in a picture of another size. */
-static float advance(Tracker *tracker, const Scene *scene)
+static float advance(Tracker *tracker, const TrackerInput *input)
 {
-    float seconds = (float)(scene->seconds - tracker->seconds);
-    if (scene->width != tracker->width || scene->height != tracker->height ||
+    float seconds = (float)(input->seconds - tracker->seconds);
+    if (input->width != tracker->width || input->height != tracker->height ||
         seconds > MEMORY_SECONDS)
         tracker->count = 0;
-    tracker->seconds = scene->seconds;
-    tracker->width = scene->width;
-    tracker->height = scene->height;
+    tracker->seconds = input->seconds;
+    tracker->width = input->width;
+    tracker->height = input->height;
     for (int t = 0; t < tracker->count; t++)
         track_advance(&tracker->tracks[t], seconds);
     return seconds;
 }
 
-static void match(Tracker *tracker, const Scene *scene, float seconds)
+static void match(Tracker *tracker, const TrackerInput *input, float seconds)
 {
     int matches[MAX_TRACKS];
     float *gain = tracker->gains;
     for (int t = 0; t < tracker->count; t++) {
-        for (int o = 0; o < scene->count; o++)
-            *gain++ = track_match_gain(&tracker->tracks[t], &scene->observations[o]);
+        for (int o = 0; o < input->count; o++)
+            *gain++ = track_match_gain(&tracker->tracks[t], &input->observations[o]);
     }
-    assign(tracker->gains, tracker->count, scene->count, matches, tracker->assignment_scratch);
+    assign(tracker->gains, tracker->count, input->count, matches, tracker->assignment_scratch);
 
-    for (int o = 0; o < scene->count; o++)
+    for (int o = 0; o < input->count; o++)
         tracker->taken[o] = false;
     for (int t = 0; t < tracker->count; t++) {
         int o = tracker->tracks[t].observation = matches[t];
         if (o != UNASSIGNED) {
-            track_see(&tracker->tracks[t], &scene->observations[o], seconds);
+            track_see(&tracker->tracks[t], &input->observations[o], seconds);
             tracker->taken[o] = true;
         }
     }
@@ -105,7 +106,7 @@ static float hidden_share(const Tracker *tracker, Box box)
     for (int t = 0; t < tracker->count; t++) {
         const Track *other = &tracker->tracks[t];
         if (other->observation != UNASSIGNED && track_is_confirmed(other))
-            most = fmaxf(most, box_overlap(box, motion_box(&other->motion)));
+            most = fmaxf(most, box_overlap(box, kalman_box(&other->kalman)));
     }
     return most / box_area(box);
 }
@@ -115,39 +116,39 @@ static bool is_present(const Tracker *tracker, const Track *track)
 {
     if (track->observation != UNASSIGNED)
         return true;
-    Box box = motion_box(&track->motion);
+    Box box = kalman_box(&track->kalman);
     Box picture = {0, 0, (float)tracker->width, (float)tracker->height};
     return track_is_confirmed(track) && track->unseen <= COAST_SECONDS &&
            box_overlap(box, picture) > EXIT_SHARE * box_area(box);
 }
 
-static void bridge_or_coast(Tracker *tracker, const Scene *scene, float seconds)
+static void bridge_or_coast(Tracker *tracker, const TrackerInput *input, float seconds)
 {
-    int searches = scanned_has_levels(scene->scanned) ? BRIDGES_PER_FRAME : 0;
+    int searches = pyramid_view_has_levels(input->view) ? BRIDGES_PER_FRAME : 0;
     for (int t = 0; t < tracker->count; t++) {
         Track *track = &tracker->tracks[t];
         if (track->observation != UNASSIGNED)
             continue;
-        Box box = motion_box(&track->motion);
+        Box box = kalman_box(&track->kalman);
         float hidden = hidden_share(tracker, box);
         bool worth_a_look =
             hidden < BRIDGE_HIDDEN && track->unseen <= BRIDGE_SECONDS && is_present(tracker, track);
         if (worth_a_look && searches-- > 0 &&
-            bridge_search(tracker->bridge, track->id, scene->scanned, &box) &&
-            motion_surprise(&track->motion, box) < BRIDGE_SURPRISE)
+            follower_pool_search(tracker->followers, track->id, input->view, &box) &&
+            kalman_cost(&track->kalman, box) < BRIDGE_SURPRISE)
             track_follow(track, box, seconds);
         else
             track_miss(track, hidden, seconds);
     }
 }
 
-static void teach_followers(Tracker *tracker, const Scene *scene)
+static void teach_followers(Tracker *tracker, const TrackerInput *input)
 {
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (scanned_has_levels(scene->scanned) && track_is_confirmed(track) &&
+        if (pyramid_view_has_levels(input->view) && track_is_confirmed(track) &&
             track->observation != UNASSIGNED)
-            bridge_remember(tracker->bridge, track->id, scene->scanned, motion_box(&track->motion),
-                            scene->seconds);
+            follower_pool_remember(tracker->followers, track->id, input->view,
+                                   kalman_box(&track->kalman), input->seconds);
     }
 }
 
@@ -173,7 +174,7 @@ static void confirm(Tracker *tracker)
         Track *lost = best_rejoin(tracker, track);
         if (lost) {
             track->id = lost->id;
-            track->journey = fmaxf(track->journey, lost->journey);
+            track->displacement = fmaxf(track->displacement, lost->displacement);
             *lost = (Track){.id = NO_TRACK};
         } else {
             track->id = tracker->last_id = tracker->last_id % INT_MAX + 1;
@@ -181,11 +182,11 @@ static void confirm(Tracker *tracker)
     }
 }
 
-static void welcome(Tracker *tracker, const Scene *scene)
+static void welcome(Tracker *tracker, const TrackerInput *input)
 {
-    for (int o = 0; o < scene->count && tracker->count < MAX_TRACKS; o++) {
-        const Observation *seen = &scene->observations[o];
-        if (!tracker->taken[o] && seen->strength + fmaxf(seen->favour, 0) >= BIRTH_STRENGTH) {
+    for (int o = 0; o < input->count && tracker->count < MAX_TRACKS; o++) {
+        const Observation *seen = &input->observations[o];
+        if (!tracker->taken[o] && seen->score + fmaxf(seen->prior, 0) >= BIRTH_SCORE) {
             tracker->tracks[tracker->count] = track_start(seen);
             tracker->tracks[tracker->count++].observation = o;
             tracker->taken[o] = true;
@@ -193,41 +194,42 @@ static void welcome(Tracker *tracker, const Scene *scene)
     }
 }
 
-static void report(const Tracker *tracker, const Scene *scene, Detections *detections)
+static void report(const Tracker *tracker, const TrackerInput *input, Detections *detections)
 {
     detections->count = 0;
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
         if (is_present(tracker, track))
-            detections_add(detections, motion_box(&track->motion), track_confidence(track),
+            detections_add(detections, kalman_box(&track->kalman), track_confidence(track),
                            track->id);
     }
-    for (int o = 0; o < scene->count; o++) {
-        const Observation *stray = &scene->observations[o];
+    for (int o = 0; o < input->count; o++) {
+        const Observation *stray = &input->observations[o];
         if (!tracker->taken[o])
             detections_add(detections, stray->box, observation_odds(stray) - NEWCOMER_DOUBT,
                            NO_TRACK);
     }
 }
 
-void tracker_step(Tracker *tracker, const Scene *scene, Detections *detections)
+void tracker_step(Tracker *tracker, const TrackerInput *input, Detections *detections)
 {
-    float seconds = advance(tracker, scene);
-    match(tracker, scene, seconds);
-    bridge_or_coast(tracker, scene, seconds);
+    float seconds = advance(tracker, input);
+    match(tracker, input, seconds);
+    bridge_or_coast(tracker, input, seconds);
     confirm(tracker);
-    teach_followers(tracker, scene);
+    teach_followers(tracker, input);
     forget(tracker);
-    welcome(tracker, scene);
-    report(tracker, scene, detections);
+    welcome(tracker, input);
+    report(tracker, input, detections);
 }
 
-static float reach(const Motion *motion, int which)
+static float reach(const Kalman *kalman, int which)
 {
-    return fminf(EXPECTED_DEVIATIONS * motion_deviation(motion, which),
-                 EXPECTED_REACH * motion_box(motion).h);
+    return fminf(EXPECTED_DEVIATIONS * kalman_deviation(kalman, which),
+                 EXPECTED_REACH * kalman_box(kalman).h);
 }
 
-int tracker_expect(const Tracker *tracker, double seconds, Expectation expectations[MAX_TRACKS])
+int tracker_predict(const Tracker *tracker, double seconds,
+                    TrackPrediction expectations[MAX_TRACKS])
 {
     int count = 0;
     for (int t = 0; t < tracker->count; t++) {
@@ -236,8 +238,8 @@ int tracker_expect(const Tracker *tracker, double seconds, Expectation expectati
         if (track.unseen > COAST_SECONDS)
             continue;
         expectations[count++] =
-            (Expectation){motion_box(&track.motion), reach(&track.motion, ACROSS),
-                          reach(&track.motion, DOWN), expf(SIZE_GATE)};
+            (TrackPrediction){kalman_box(&track.kalman), reach(&track.kalman, ACROSS),
+                              reach(&track.kalman, DOWN), expf(SIZE_GATE)};
     }
     return count;
 }
@@ -255,4 +257,19 @@ const Track *tracker_tracks(const Tracker *tracker, int *count)
 {
     *count = tracker->count;
     return tracker->tracks;
+}
+
+void detections_add(Detections *detections, Box box, float log_odds, int track)
+{
+    Detection added = {box, logistic(log_odds), track};
+    Detection *items = detections->items;
+    if (detections->count < MAX_DETECTIONS)
+        detections->count++;
+    else if (items[MAX_DETECTIONS - 1].confidence >= added.confidence)
+        return;
+
+    int at = detections->count - 1;
+    for (; at > 0 && items[at - 1].confidence < added.confidence; at--)
+        items[at] = items[at - 1];
+    items[at] = added;
 }

@@ -7,11 +7,22 @@
  * serves one thread at a time. */
 #pragma once
 
+#include "base/box.h"
 #include "detector/model.h"
-#include "tracker/detections.h"
+#include "detector/scanner.h"
 #include "tracker/track.h"
 
-enum { MAX_TRACKS = SCANNER_MAX_FINDS };
+enum { MAX_TRACKS = MAX_DETECTIONS };
+
+/* A frame's detections, kept in order of confidence as they are added. */
+
+typedef struct {
+    Detection items[MAX_DETECTIONS]; /* most confident first */
+    int count;
+} Detections;
+
+/* When the list is full the least confident gives way. */
+void detections_add(Detections *detections, Box box, float log_odds, int track);
 
 typedef struct Tracker Tracker;
 
@@ -19,10 +30,10 @@ typedef struct Tracker Tracker;
 typedef struct {
     double seconds; /* stream time, which never decreases */
     int width, height;
-    Scanned scanned; /* with no pyramid, missed tracks only coast */
+    PyramidView view; /* with no pyramid, missed tracks only coast */
     const Observation *observations;
-    int count; /* at most SCANNER_MAX_FINDS */
-} Scene;
+    int count; /* at most MAX_DETECTIONS */
+} TrackerInput;
 
 /* Borrows the model. NULL when out of memory. */
 Tracker *tracker_new(const Model *model);
@@ -33,13 +44,14 @@ typedef struct {
     Box box;
     float across, down; /* how far its centre may be from this one's, in pixels */
     float growth;       /* how many times taller or shorter it may be */
-} Expectation;
+} TrackPrediction;
 
 /* Of the frame at this time, before it is stepped through. Returns their number. */
-int tracker_expect(const Tracker *tracker, double seconds, Expectation expectations[MAX_TRACKS]);
+int tracker_predict(const Tracker *tracker, double seconds,
+                    TrackPrediction expectations[MAX_TRACKS]);
 
 /* Lists the frame's tracks, and its finds that belong to none. */
-void tracker_step(Tracker *tracker, const Scene *scene, Detections *detections);
+void tracker_step(Tracker *tracker, const TrackerInput *input, Detections *detections);
 
 /* The track that an observation of the last step belongs to, or NULL. */
 const Track *tracker_owner(const Tracker *tracker, int observation);

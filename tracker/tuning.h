@@ -24,19 +24,20 @@ static const float SLOWING_SECONDS = 0.5F;
 
 static const float MATCH_ALLOWANCE = 9;
 static const float SIZE_GATE = 0.28F; /* log of the ratio of heights; more is a limb, or another */
-static const float LOOK_PENALTY = 0.08F;   /* for each unit of look_distance */
-static const float STRENGTH_BONUS = 0.55F; /* so weak finds match only close to the prediction */
-static const float STRENGTH_CAP = 4;
+static const float LOOK_PENALTY = 0.08F; /* for each unit of appearance_distance */
+static const float SCORE_BONUS = 0.55F;  /* so weak finds match only close to the prediction */
+static const float SCORE_CAP = 4;
 static const float STRANGER_PENALTY = 5; /* an unconfirmed track yields to a confirmed one */
 
 /* ---- Belief: a track's smoothed strength ---- */
 
-static const float BELIEF_CAP = 4.5F;    /* so that a long clear past cannot outweigh the present */
+static const float SMOOTHED_SCORE_CAP =
+    4.5F;                                /* so that a long clear past cannot outweigh the present */
 static const float NEWCOMER_DOUBT = 2;   /* what a first sighting is worth less */
 static const float RISE_SECONDS = 0.17F; /* time constants: towards a stronger find, */
 static const float FALL_SECONDS = 0.3F;  /* a weaker one, */
 static const float MISS_SECONDS = 0.4F;  /* and none */
-static const float MISS_STRENGTH = -3.25F;
+static const float MISS_SCORE = -3.25F;
 static const float HIDDEN_PATIENCE = 1; /* a miss behind someone else counts this much less */
 
 /* Reported confidence is belief, with a share of this frame's strength, and more once confirmed. */
@@ -45,8 +46,8 @@ static const float CONFIRMED_BONUS = 2;
 
 /* ---- Life ---- */
 
-static const float BIRTH_STRENGTH = 0.75F;
-static const float CONFIRM_BELIEF = 2.8F; /* a deer seen from behind comes close */
+static const float BIRTH_SCORE = 0.75F;
+static const float CONFIRM_SMOOTHED_SCORE = 2.8F; /* a deer seen from behind comes close */
 static const float CONFIRM_SECONDS = 0.15F;
 enum { CONFIRM_SIGHTINGS = 3 };
 static const float STRANGER_SECONDS = 0.3F; /* unseen, before an unconfirmed track is dropped */
@@ -71,6 +72,6 @@ static const float REJOIN_LOOK_PENALTY = 0.3F;
 static const float BRIDGE_SECONDS = 1;   /* unseen; after that a follower may have drifted */
 static const float BRIDGE_HIDDEN = 0.3F; /* any more, and it would lock on to whoever is in front */
 static const float BRIDGE_SURPRISE = 5;
-static const float BRIDGE_DOUBT = 2;    /* its boxes are this many times noisier than detections */
-static const float BRIDGE_STRENGTH = 1; /* what its success counts as */
-enum { BRIDGES_PER_FRAME = 4 };         /* bounds the time that a frame can take */
+static const float BRIDGE_DOUBT = 2; /* its boxes are this many times noisier than detections */
+static const float BRIDGE_SCORE = 1; /* what its success counts as */
+enum { BRIDGES_PER_FRAME = 4 };      /* bounds the time that a frame can take */

@@ -2,10 +2,72 @@
 
 #include <unistd.h>
 
-#include "daemon/api/routes.h"
+#include "base/log.h"
+#include "daemon/api/camera_routes.h"
+#include "daemon/api/correction_routes.h"
+#include "daemon/api/deepstack.h"
+#include "daemon/api/event_csv.h"
+#include "daemon/api/event_routes.h"
+#include "daemon/api/live_routes.h"
+#include "daemon/api/system_routes.h"
 #include "daemon/http/server.h"
 #include "daemon/http/token.h"
-#include "daemon/log.h"
+
+#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define SCOPE "camera", "since", "until"
+#define FILTERS SCOPE, "label", "min_confidence"
+#define PAGING "limit", "cursor"
+
+const Route API_ROUTES[] = {
+    {"GET", "/", get_page, .needs = ACCESS_NONE},
+    {"GET", "/page/{name}", get_page_file, .needs = ACCESS_NONE},
+
+    {"GET", "/healthz", get_health, .needs = ACCESS_NONE},
+    {"GET", "/metrics", get_metrics, .needs = ACCESS_READ},
+    {"GET", "/api/v1/openapi.json", get_description, .needs = ACCESS_READ},
+    {"POST", "/api/v1/reload", post_reload, .needs = ACCESS_FULL},
+
+    {"POST", "/api/v1/login", post_login, .needs = ACCESS_NONE},
+    {"POST", "/api/v1/logout", post_logout, .needs = ACCESS_NONE},
+    {"GET", "/api/v1/session", get_session, .needs = ACCESS_READ},
+
+    {"GET", "/api/v1/cameras", get_cameras, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}", get_camera, .needs = ACCESS_READ},
+    {"PATCH", "/api/v1/cameras/{name}", patch_camera, .needs = ACCESS_FULL},
+    {"GET", "/api/v1/cameras/{name}/zones", get_zones, .needs = ACCESS_READ},
+    {"PUT", "/api/v1/cameras/{name}/zones", put_zones, .needs = ACCESS_FULL},
+    {"GET", "/api/v1/cameras/{name}/detections", get_newest_detections, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}/learner", get_updates, .needs = ACCESS_READ},
+    {"POST", "/api/v1/cameras/{name}/learner/pause", post_pause, .needs = ACCESS_FULL},
+    {"POST", "/api/v1/cameras/{name}/learner/resume", post_resume, .needs = ACCESS_FULL},
+    {"POST", "/api/v1/cameras/{name}/learner/rollback", post_rollback, .needs = ACCESS_FULL},
+    {"POST", "/api/v1/cameras/{name}/learner/reset", post_reset, .needs = ACCESS_FULL},
+    {"GET", "/api/v1/cameras/{name}/learner/export", get_export, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}/corrections", get_corrections, .needs = ACCESS_READ},
+    {"POST", "/api/v1/cameras/{name}/corrections", post_correction, .needs = ACCESS_FULL},
+    {"DELETE", "/api/v1/cameras/{name}/corrections/{id}", delete_correction, .needs = ACCESS_FULL},
+
+    {"GET", "/api/v1/stream", get_news, .needs = ACCESS_READ, KEYS("camera", "frames")},
+    {"GET", "/api/v1/cameras/{name}/picture.jpg", get_picture, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}/stream.mjpeg", get_mjpeg, .needs = ACCESS_READ},
+
+    {"GET", "/api/v1/detections", get_detections, .needs = ACCESS_READ, KEYS(FILTERS, PAGING)},
+    {"GET", "/api/v1/events", get_events, .needs = ACCESS_READ, KEYS(FILTERS, "zone", PAGING)},
+    {"DELETE", "/api/v1/events", deletion_request, .needs = ACCESS_FULL, KEYS(SCOPE)},
+    {"GET", "/api/v1/events.csv", spreadsheet_get, .needs = ACCESS_READ, KEYS(FILTERS, "zone")},
+    /* Before {id}, which would take it. */
+    {"GET", "/api/v1/events/counts", get_counts, .needs = ACCESS_READ, KEYS(FILTERS, "zone")},
+    {"GET", "/api/v1/events/{id}", get_event, .needs = ACCESS_READ},
+    {"DELETE", "/api/v1/events/{id}", deletion_request, .needs = ACCESS_FULL, KEYS(NULL)},
+    {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ},
+    {"GET", "/api/v1/events/{id}/thumbnail.jpg", get_thumbnail, .needs = ACCESS_READ},
+    {"POST", "/api/v1/events/{id}/feedback", feedback_post, .needs = ACCESS_FULL},
+
+    {"POST", "/v1/vision/detection", post_detection, .needs = ACCESS_READ,
+     .max_body = DEEPSTACK_MAX_BODY, .token_field = "api_key",
+     .format_error = deepstack_format_error},
+    {0},
+};
 
 struct Api {
     HttpServer *server;
@@ -28,7 +90,7 @@ static bool open_server(Api *api, Daemon *daemon, uv_loop_t *loop, const Config 
     if (endpoint_parse(config->listen, &endpoint, error))
         api->server = http_start(loop, &endpoint, &api->tls, API_ROUTES, daemon, error);
     if (!api->server)
-        return config_blame(config, "http", "listen", error);
+        return config_locate_error(config, "http", "listen", error);
     g_autofree char *bound = endpoint_to_text(&endpoint);
     api->address = g_strconcat(api->tls.key ? "https://" : "http://", bound, NULL);
     api->listen = g_strdup(config->listen);
@@ -44,8 +106,8 @@ Api *api_start(Daemon *daemon, uv_async_t *wake, const Config *config, Error *er
         g_free(api);
         return NULL;
     }
-    api->services = (Services){gallery_new(daemon, wake), newsfeed_new(daemon, wake->loop),
-                               metrics_new(daemon), inspector_new(wake)};
+    api->services = (Services){previews_new(daemon, wake), sse_new(daemon, wake->loop),
+                               metrics_new(daemon), image_detector_new(wake)};
     return api;
 }
 
@@ -96,17 +158,17 @@ const Services *api_services(const Api *api)
 
 void api_poll(Api *api)
 {
-    gallery_poll(api->services.gallery);
-    inspector_poll(api->services.inspector);
+    previews_poll(api->services.previews);
+    image_detector_poll(api->services.image_detector);
 }
 
 void api_stop(Api *api)
 {
     http_stop(api->server);
-    gallery_free(api->services.gallery);
-    newsfeed_free(api->services.newsfeed);
+    previews_free(api->services.previews);
+    sse_free(api->services.sse);
     metrics_free(api->services.metrics);
-    inspector_free(api->services.inspector);
+    image_detector_free(api->services.image_detector);
     tokens_clear(&api->tokens);
     tls_clear(&api->tls);
     g_free(api->address);

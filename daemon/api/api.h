@@ -2,18 +2,24 @@
  */
 #pragma once
 
-#include "daemon/api/gallery.h"
-#include "daemon/api/inspector.h"
+#include "daemon/api/deepstack.h"
 #include "daemon/api/metrics.h"
-#include "daemon/api/newsfeed.h"
 #include "daemon/daemon.h"
+#include "daemon/http/route.h"
+#include "daemon/live/previews.h"
+#include "daemon/live/sse.h"
+
+/* The routes of the HTTP API, which docs/api.md and proto/openapi.json describe. */
+
+/* As route_find takes them. Their context is the Daemon. */
+extern const Route API_ROUTES[];
 
 /* What routes keep between requests. */
 typedef struct {
-    Gallery *gallery;
-    Newsfeed *newsfeed;
+    Previews *previews;
+    Sse *sse;
     Metrics *metrics;
-    Inspector *inspector;
+    ImageDetector *image_detector;
 } Services;
 
 /* Listens at once, but admits nobody before api_commit. Sends `wake` when api_poll has something to

@@ -1,17 +1,15 @@
 #include "daemon/api/camera_routes.h"
 
 #include "config/number.h"
-#include "daemon/api/amendment.h"
-#include "daemon/api/drawing.h"
-#include "daemon/api/export.h"
-#include "daemon/api/handler.h"
+#include "daemon/api/correction_routes.h"
+#include "daemon/api/request_util.h"
 #include "daemon/daemon.h"
-#include "proto/adjustment.h"
-#include "proto/correction.h"
+#include "learner/online/checkpoint.h"
+#include "proto/requests.h"
 
 Reply get_cameras(const Request *request)
 {
-    return reply_ok(fleet_to_json(fleet_of(request)));
+    return reply_ok(camera_set_to_json(camera_set_of(request)));
 }
 
 static Reply show_camera(const Camera *camera, unsigned http_status)
@@ -22,47 +20,47 @@ static Reply show_camera(const Camera *camera, unsigned http_status)
 
 Reply get_camera(const Request *request)
 {
-    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
     return camera ? show_camera(camera, MHD_HTTP_OK) : no_such_camera(request);
 }
 
 Reply patch_camera(const Request *request)
 {
-    Camera *camera = fleet_find(fleet_of(request), request->name);
+    Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
     CameraStatus status = camera_status(camera);
-    Adjustment wish = {status.update_interval, status.detecting};
+    CameraPatch wish = {status.update_interval, status.detecting};
     Error error;
-    if (!adjustment_parse(request->body, request->body_size, &wish, &error))
+    if (!camera_patch_parse(request->body, request->body_size, &wish, &error))
         return bad_request(&error);
-    fleet_set_interval(fleet_of(request), camera, wish.update_interval);
+    camera_set_set_interval(camera_set_of(request), camera, wish.update_interval);
     camera_detect(camera, wish.detect);
     return show_camera(camera, MHD_HTTP_OK);
 }
 
 Reply get_zones(const Request *request)
 {
-    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
     return camera ? drawing_show(camera) : no_such_camera(request);
 }
 
 Reply put_zones(const Request *request)
 {
-    Camera *camera = fleet_find(fleet_of(request), request->name);
+    Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
     Error error;
     g_autoptr(GArray) drawn = zones_parse(request->body, request->body_size, &error);
     if (!drawn ||
-        !zoning_check(camera_zoning(camera), daemon_config(request->context), drawn, &error))
+        !zone_set_check(camera_zone_set(camera), daemon_config(request->context), drawn, &error))
         return bad_request(&error);
-    return drawing_replace(request, fleet_of(request), camera, g_steal_pointer(&drawn));
+    return drawing_replace(request, camera_set_of(request), camera, g_steal_pointer(&drawn));
 }
 
 Reply get_newest_detections(const Request *request)
 {
-    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
     const FrameResult *newest = camera_newest(camera);
@@ -71,7 +69,7 @@ Reply get_newest_detections(const Request *request)
 
 Reply get_updates(const Request *request)
 {
-    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
     json_t *list = json_array();
@@ -81,52 +79,53 @@ Reply get_updates(const Request *request)
                               "perspective", perspective_to_json(camera_perspective(camera))));
 }
 
-/* Answers with the camera. A chore is only queued; the learner's history shows when it is done. */
-static Reply steer(const Request *request, Chore chore, bool paused)
+/* Answers with the camera. A command is only queued; the learner's history shows when it is done.
+ */
+static Reply steer(const Request *request, LearnerCommand command, bool paused)
 {
-    Fleet *fleet = fleet_of(request);
-    Camera *camera = fleet_find(fleet, request->name);
+    CameraSet *camera_set = camera_set_of(request);
+    Camera *camera = camera_set_find(camera_set, request->name);
     if (!camera)
         return no_such_camera(request);
-    if (chore != CHORE_UPDATE && !fleet_ask(fleet, camera, chore))
+    if (command != COMMAND_UPDATE && !camera_set_ask(camera_set, camera, command))
         return reply_error(MHD_HTTP_CONFLICT, "busy", "a rollback or reset is still waiting");
-    if (chore != CHORE_RESET)
-        fleet_pause(fleet, camera, paused);
-    return show_camera(camera, chore == CHORE_UPDATE ? MHD_HTTP_OK : MHD_HTTP_ACCEPTED);
+    if (command != COMMAND_RESET)
+        camera_set_pause(camera_set, camera, paused);
+    return show_camera(camera, command == COMMAND_UPDATE ? MHD_HTTP_OK : MHD_HTTP_ACCEPTED);
 }
 
 Reply post_pause(const Request *request)
 {
-    return steer(request, CHORE_UPDATE, true);
+    return steer(request, COMMAND_UPDATE, true);
 }
 
 Reply post_resume(const Request *request)
 {
-    return steer(request, CHORE_UPDATE, false);
+    return steer(request, COMMAND_UPDATE, false);
 }
 
 /* It pauses too, or the next update would undo it. */
 Reply post_rollback(const Request *request)
 {
-    return steer(request, CHORE_ROLL_BACK, true);
+    return steer(request, COMMAND_ROLL_BACK, true);
 }
 
 Reply post_reset(const Request *request)
 {
-    return steer(request, CHORE_RESET, false);
+    return steer(request, COMMAND_RESET, false);
 }
 
 Reply get_export(const Request *request)
 {
-    Camera *camera = fleet_find(fleet_of(request), request->name);
+    Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
-    return export_camera(request, fleet_of(request), camera);
+    return export_camera(request, camera_set_of(request), camera);
 }
 
 Reply get_corrections(const Request *request)
 {
-    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
     const Corrections *corrections = camera_corrections(camera);
@@ -138,24 +137,106 @@ Reply get_corrections(const Request *request)
 
 Reply post_correction(const Request *request)
 {
-    Camera *camera = fleet_find(fleet_of(request), request->name);
+    Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
     Correction wish = {.time = g_get_real_time()};
     Error error;
     if (!correction_parse(request->body, request->body_size, &wish, &error))
         return bad_request(&error);
-    return amendment_add(request, fleet_of(request), camera, wish);
+    return amendment_add(request, camera_set_of(request), camera, wish);
 }
 
 Reply delete_correction(const Request *request)
 {
-    Camera *camera = fleet_find(fleet_of(request), request->name);
+    Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
     int64_t id;
     Error error;
     if (!number_parse_integer(request->id, 1, INT64_MAX, &id, &error))
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "id: %s", error.message);
-    return amendment_remove(request, fleet_of(request), camera, id);
+    return amendment_remove(request, camera_set_of(request), camera, id);
+}
+
+typedef struct {
+    Camera *camera; /* the camera set drains the work queue before any camera leaves */
+    GArray *drawn;
+    Exchange *exchange;
+    bool stored;
+    Error error;
+} Drawing;
+
+Reply drawing_show(const Camera *camera)
+{
+    json_t *body = zones_to_json(camera_zone_set(camera)->all);
+    json_object_set_new(body, "camera", json_string(camera_name(camera)));
+    return reply_ok(body);
+}
+
+static void store(void *data)
+{
+    Drawing *drawing = data;
+    drawing->stored =
+        zone_set_store(camera_zone_set(drawing->camera), drawing->drawn, &drawing->error);
+}
+
+static void finish(void *data)
+{
+    g_autofree Drawing *drawing = data;
+    if (drawing->stored) {
+        camera_draw_zones(drawing->camera, drawing->drawn);
+        exchange_answer(drawing->exchange, drawing_show(drawing->camera));
+    } else {
+        g_array_unref(drawing->drawn);
+        exchange_answer(drawing->exchange, not_stored(&drawing->error));
+    }
+}
+
+Reply drawing_replace(const Request *request, CameraSet *camera_set, Camera *camera, GArray *drawn)
+{
+    Drawing drawing = {camera, drawn, .exchange = request->exchange};
+    Reply later = reply_later(request);
+    work_queue_send(camera_set_work_queue(camera_set),
+                    (Job){store, finish, g_memdup2(&drawing, sizeof drawing)});
+    return later;
+}
+
+typedef struct {
+    CameraRecords records; /* the camera set drains the work queue before any camera leaves */
+    int version;           /* live when it was asked for */
+    Exchange *exchange;
+    Reply reply;
+} Export;
+
+static void pack(void *data)
+{
+    Export *export = data;
+    OwnedBytes file;
+    Error error;
+    if (checkpoint_dir_export(export->records.folder, export->records.model, export->version, &file,
+                              &error))
+        export->reply =
+            reply_bytes("application/octet-stream",
+                        g_bytes_new_with_free_func(file.bytes, file.size, free, file.bytes));
+    else
+        export->reply = reply_error(MHD_HTTP_CONFLICT, "nothing_to_export", "%s", error.message);
+}
+
+static void answer(void *data)
+{
+    Export *export = data;
+    exchange_answer(export->exchange, export->reply);
+    g_free(export);
+}
+
+Reply export_camera(const Request *request, CameraSet *camera_set, Camera *camera)
+{
+    Export export = {.records = camera_records(camera),
+                     .version = camera_status(camera).model_version,
+                     .exchange = request->exchange};
+    Reply later = reply_later(request);
+    work_queue_send(camera_set_work_queue(camera_set),
+                    (Job){pack, answer, g_memdup2(&export, sizeof export)});
+    return later;
 }

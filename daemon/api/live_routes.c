@@ -1,8 +1,7 @@
 #include "daemon/api/live_routes.h"
 
-#include "daemon/api/handler.h"
-#include "daemon/api/mjpeg.h"
-#include "daemon/api/parameter.h"
+#include "daemon/api/request_util.h"
+#include "daemon/live/mjpeg.h"
 
 static const int64_t PATIENCE = 2 * G_TIME_SPAN_SECOND;
 static const double SLOWEST_FPS = 0.01, FASTEST_FPS = 1000;
@@ -46,7 +45,7 @@ static void answer_glance(void *data, const Print *print)
 
 Reply get_picture(const Request *request)
 {
-    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
     Viewer viewer;
@@ -62,13 +61,13 @@ Reply get_picture(const Request *request)
     viewer.show = answer_glance;
     viewer.data = glance;
     *glance = (Glance){viewer, request->exchange};
-    gallery_enter(services_of(request)->gallery, &glance->viewer);
+    previews_enter(services_of(request)->previews, &glance->viewer);
     return reply_later(request);
 }
 
 Reply get_mjpeg(const Request *request)
 {
-    const Camera *camera = fleet_find(fleet_of(request), request->name);
+    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
     if (!camera)
         return no_such_camera(request);
     Viewer viewer;
@@ -79,17 +78,17 @@ Reply get_mjpeg(const Request *request)
         return bad_request(&error);
     if (!has_pictures(camera))
         return no_picture(request->name);
-    return mjpeg_stream(request, services_of(request)->gallery, viewer, fps);
+    return mjpeg_stream(request, services_of(request)->previews, viewer, fps);
 }
 
 Reply get_news(const Request *request)
 {
     const char *camera = request_parameter(request, "camera");
-    if (camera && !fleet_find(fleet_of(request), camera))
+    if (camera && !camera_set_find(camera_set_of(request), camera))
         return no_such_camera(&(Request){.name = camera});
     int64_t frames = 0;
     Error error;
     if (!parameter_integer(request, "frames", 0, 1, &frames, &error))
         return bad_request(&error);
-    return newsfeed_subscribe(services_of(request)->newsfeed, request, camera, frames);
+    return sse_subscribe(services_of(request)->sse, request, camera, frames);
 }

@@ -9,7 +9,7 @@ typedef struct {
 
 struct Metrics {
     Daemon *daemon;
-    Listener listener;
+    Subscriber listener;
     GHashTable *events; /* EventCounts by the camera's name, which is interned */
     GHashTable *open;   /* ids; events that a killed run left open end without having begun */
 };
@@ -102,9 +102,9 @@ static void write_daemon(GString *text, Daemon *daemon)
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
     const Series series[] = {
         {"egret_healthy", "gauge", "0 while detection is stuck.",
-         .value = fleet_is_healthy(daemon_fleet(daemon))},
+         .value = camera_set_is_healthy(daemon_camera_set(daemon))},
         {"egret_storage_healthy", "gauge", "0 while events cannot be stored.",
-         .value = !herald_fault(daemon_herald(daemon))},
+         .value = !event_bus_fault(daemon_event_bus(daemon))},
         {"process_cpu_seconds_total", "counter", "CPU time of all threads.",
          .value = (double)cpu.tv_sec + (double)cpu.tv_nsec * 1e-9},
     };
@@ -117,10 +117,10 @@ static void write_daemon(GString *text, Daemon *daemon)
 /* The format wants a family's lines together, so the cameras are gone through for each series. */
 static void write_cameras(GString *text, const Metrics *metrics)
 {
-    const Fleet *fleet = daemon_fleet(metrics->daemon);
+    const CameraSet *camera_set = daemon_camera_set(metrics->daemon);
     g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     const Camera *camera;
-    for (int i = 0; (camera = fleet_camera(fleet, i)); i++) {
+    for (int i = 0; (camera = camera_set_camera(camera_set, i)); i++) {
         const EventCounts *events = g_hash_table_lookup(metrics->events, camera_name(camera));
         Reading reading = {camera_status(camera), events ? *events : (EventCounts){0}};
         g_ptr_array_add(columns, series_of(&reading));
@@ -131,7 +131,7 @@ static void write_cameras(GString *text, const Metrics *metrics)
             const Series *series = &g_array_index((GArray *)columns->pdata[i], Series, row);
             if (i == 0)
                 write_heading(text, series);
-            write_sample(text, series, camera_name(fleet_camera(fleet, (int)i)));
+            write_sample(text, series, camera_name(camera_set_camera(camera_set, (int)i)));
         }
     }
 }
@@ -144,36 +144,36 @@ GBytes *metrics_report(const Metrics *metrics)
     return g_string_free_to_bytes(text);
 }
 
-static void on_notice(void *data, const Notice *notice)
+static void on_event_message(void *data, const EventMessage *event_message)
 {
     Metrics *metrics = data;
-    const char *camera = notice->after->camera;
+    const char *camera = event_message->after->camera;
     EventCounts *counts = g_hash_table_lookup(metrics->events, camera);
     if (!counts) {
         counts = g_new0(EventCounts, 1);
         g_hash_table_insert(metrics->events, (char *)camera, counts);
     }
-    if (notice->change == EVENT_NEW) {
+    if (event_message->change == EVENT_NEW) {
         counts->begun++;
-        counts->open += g_hash_table_add(metrics->open, g_strdup(notice->after->id));
-    } else if (notice->change == EVENT_END) {
-        counts->open -= g_hash_table_remove(metrics->open, notice->after->id);
+        counts->open += g_hash_table_add(metrics->open, g_strdup(event_message->after->id));
+    } else if (event_message->change == EVENT_END) {
+        counts->open -= g_hash_table_remove(metrics->open, event_message->after->id);
     }
 }
 
 Metrics *metrics_new(Daemon *daemon)
 {
     Metrics *metrics = g_new(Metrics, 1);
-    *metrics = (Metrics){daemon, .listener = {on_notice, .data = metrics},
+    *metrics = (Metrics){daemon, .listener = {on_event_message, .data = metrics},
                          .events = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                          .open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    herald_listen(daemon_herald(daemon), &metrics->listener);
+    event_bus_subscribe(daemon_event_bus(daemon), &metrics->listener);
     return metrics;
 }
 
 void metrics_free(Metrics *metrics)
 {
-    herald_forget(daemon_herald(metrics->daemon), &metrics->listener);
+    event_bus_unsubscribe(daemon_event_bus(metrics->daemon), &metrics->listener);
     g_hash_table_unref(metrics->events);
     g_hash_table_unref(metrics->open);
     g_free(metrics);

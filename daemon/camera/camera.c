@@ -1,38 +1,37 @@
 #include "daemon/camera/camera.h"
 
-#include "daemon/camera/analyst.h"
-#include "daemon/camera/latency.h"
-#include "daemon/camera/rate.h"
-#include "daemon/camera/switches.h"
-#include "daemon/events/chronicle.h"
-#include "daemon/ingest/feed.h"
-#include "daemon/log.h"
+#include "base/log.h"
+#include "daemon/camera/capture.h"
+#include "daemon/camera/flags.h"
+#include "daemon/camera/frame_stats.h"
+#include "daemon/camera/frame_worker.h"
+#include "daemon/events/event_builder.h"
 
 struct Camera {
     CameraConfig config;
     SharedModel *model;
     char *folder;
-    Analyst analyst; /* the only part that the hot threads touch */
-    Feed *feed;
-    Ledger *ledger;
-    Herald *herald;
+    FrameWorker frame_worker; /* the only part that the hot threads touch */
+    Capture *capture;
+    CorrectionsFile *corrections_file;
+    EventBus *bus;
 
-    FeedStatus feed_status;
+    CaptureStatus capture_status;
     FrameResult newest;
-    Zoning zoning;
-    Chronicle *chronicle;
+    ZoneSet zone_set;
+    EventBuilder *builder;
     bool snapshots;
     Perspective perspective;
     Error frame_fault, update_fault; /* the latest, if it failed; otherwise empty */
-    Rate rate;
+    FrameRate rate;
     Latencies latencies;
     double analysis_seconds, learning_seconds; /* CPU time */
     int model_version;
     Schedule schedule;
     Switches switches;
-    Chore chore;
+    LearnerCommand command;
     Corrections *corrections;
-    bool corrected; /* since the last CHORE_CORRECT began */
+    bool corrected; /* since the last COMMAND_CORRECT began */
     int64_t update_count;
     UpdateRecord updates[CAMERA_UPDATES_KEPT];
 };
@@ -40,78 +39,80 @@ struct Camera {
 /* ---- Starting and stopping ---- */
 
 Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
-                   Herald *herald, Clerk *clerk, Error *error)
+                   EventBus *bus, WorkQueue *work_queue, Error *error)
 {
     Camera *camera = g_new0(Camera, 1);
     camera->config = camera_config_copy(config);
     camera->model = shared_model_keep(model);
     camera->folder = g_strdup(folder);
-    camera->analyst.reel = reel_new(&model->model->cascade->window, config->min_height);
-    camera->herald = herald;
+    camera->frame_worker.recent_frames =
+        recent_frames_new(&model->model->cascade->window, config->min_height);
+    camera->bus = bus;
     g_autofree char *home = g_path_get_dirname(folder); /* which outlasts a change of model */
-    zoning_init(&camera->zoning, home);
-    switches_init(&camera->switches, home, clerk);
-    camera->analyst.detecting = !camera->switches.set[SWITCH_DETECTION_OFF];
-    camera->chronicle = chronicle_new(herald);
-    camera->ledger = ledger_new(folder);
-    camera->corrections = ledger_read(camera->ledger, &model->model->cascade->window);
-    PipelineSettings settings = plan_pipeline_settings(config);
-    settings.tutor.folder = camera->folder;
+    zone_set_init(&camera->zone_set, home);
+    switches_init(&camera->switches, home, work_queue);
+    camera->frame_worker.detecting = !camera->switches.set[SWITCH_DETECTION_OFF];
+    camera->builder = event_builder_new(bus);
+    camera->corrections_file = corrections_file_new(folder);
+    camera->corrections =
+        corrections_file_read(camera->corrections_file, &model->model->cascade->window);
+    PipelineSettings settings = camera_pipeline_settings(config);
+    settings.scene_learner.folder = camera->folder;
     settings.corrections = camera->corrections;
     if (camera->corrections)
-        camera->analyst.pipeline = pipeline_new(model->model, &settings, error);
+        camera->frame_worker.pipeline = pipeline_new(model->model, &settings, error);
     else
         error_no_memory(error);
-    if (!camera->analyst.pipeline) {
+    if (!camera->frame_worker.pipeline) {
         camera_free(camera);
         return NULL;
     }
 
-    camera->model_version = pipeline_version(camera->analyst.pipeline);
-    camera->perspective = pipeline_knowledge(camera->analyst.pipeline)->perspective;
-    camera->analyst.blank = (FrameStamp){
+    camera->model_version = pipeline_version(camera->frame_worker.pipeline);
+    camera->perspective = pipeline_scene_model(camera->frame_worker.pipeline)->perspective;
+    camera->frame_worker.blank = (FrameStamp){
         .camera = g_intern_string(config->name),
         .label = g_intern_string(model->model->label),
         .model_version = camera->model_version,
     };
-    camera->newest.stamp = camera->analyst.blank;
+    camera->newest.stamp = camera->frame_worker.blank;
     camera_set_interval(camera, config->update_interval);
     return camera;
 }
 
-bool camera_start(Camera *camera, HotPool *pool, int64_t delay, uv_async_t *wake, Error *error)
+bool camera_start(Camera *camera, AnalysisPool *pool, int64_t delay, uv_async_t *wake, Error *error)
 {
-    camera->analyst.wake = wake;
-    camera->feed =
-        feed_start(&camera->config, lane_open(pool, analyst_take_frame, &camera->analyst),
-                   camera->analyst.reel, delay, wake, error);
-    return camera->feed != NULL;
+    camera->frame_worker.wake = wake;
+    camera->capture = capture_start(
+        &camera->config, frame_queue_open(pool, frame_worker_take_frame, &camera->frame_worker),
+        camera->frame_worker.recent_frames, delay, wake, error);
+    return camera->capture != NULL;
 }
 
 void camera_stop(Camera *camera)
 {
-    if (camera->feed)
-        feed_stop(camera->feed);
-    chronicle_end_all(camera->chronicle);
+    if (camera->capture)
+        capture_stop(camera->capture);
+    event_builder_end_all(camera->builder);
 }
 
 bool camera_has_stopped(Camera *camera)
 {
-    return !camera->feed || feed_status(camera->feed).finished;
+    return !camera->capture || capture_status(camera->capture).finished;
 }
 
 void camera_free(Camera *camera)
 {
-    feed_free(camera->feed);
-    analyst_discard_results(&camera->analyst);
-    still_release(camera->newest.still);
-    chronicle_free(camera->chronicle);
-    zoning_clear(&camera->zoning);
+    capture_free(camera->capture);
+    frame_worker_discard_results(&camera->frame_worker);
+    frame_ref_release(camera->newest.still);
+    event_builder_free(camera->builder);
+    zone_set_clear(&camera->zone_set);
     switches_clear(&camera->switches);
-    pipeline_free(camera->analyst.pipeline);
+    pipeline_free(camera->frame_worker.pipeline);
     corrections_release(camera->corrections);
-    ledger_free(camera->ledger);
-    reel_free(camera->analyst.reel);
+    corrections_file_free(camera->corrections_file);
+    recent_frames_free(camera->frame_worker.recent_frames);
     shared_model_release(camera->model);
     camera_config_clear(&camera->config);
     g_free(camera->folder);
@@ -128,7 +129,7 @@ bool camera_can_become(const Camera *camera, const CameraConfig *config, const S
 bool camera_retune(Camera *camera, const Config *whole)
 {
     const CameraConfig *config = config_find_camera(whole, camera_name(camera));
-    zoning_configure(&camera->zoning, whole, config->name);
+    zone_set_configure(&camera->zone_set, whole, config->name);
     camera->snapshots = whole->snapshots;
     bool changed = camera->config.threshold != config->threshold ||
                    camera->config.update_interval != config->update_interval;
@@ -148,56 +149,56 @@ void camera_set_interval(Camera *camera, int update_interval)
     camera->config.update_interval = update_interval;
     bool paused = camera->switches.set[SWITCH_LEARNING_PAUSED];
     schedule_set_interval(&camera->schedule, paused ? 0 : update_interval);
-    atomic_store(&camera->analyst.learning, camera->schedule.interval > 0);
+    atomic_store(&camera->frame_worker.learning, camera->schedule.interval > 0);
 }
 
 void camera_detect(Camera *camera, bool detecting)
 {
     switches_set(&camera->switches, SWITCH_DETECTION_OFF, !detecting);
-    atomic_store(&camera->analyst.detecting, detecting);
+    atomic_store(&camera->frame_worker.detecting, detecting);
     if (!detecting)
-        chronicle_end_all(camera->chronicle);
-    herald_tell_change(camera->herald, camera_name(camera));
+        event_builder_end_all(camera->builder);
+    event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
-const Zoning *camera_zoning(const Camera *camera)
+const ZoneSet *camera_zone_set(const Camera *camera)
 {
-    return &camera->zoning;
+    return &camera->zone_set;
 }
 
 void camera_draw_zones(Camera *camera, GArray *drawn)
 {
-    zoning_draw(&camera->zoning, drawn);
-    herald_tell_change(camera->herald, camera_name(camera));
+    zone_set_draw(&camera->zone_set, drawn);
+    event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
-bool camera_ask(Camera *camera, Chore chore)
+bool camera_ask(Camera *camera, LearnerCommand command)
 {
-    if (camera->chore != CHORE_UPDATE)
+    if (camera->command != COMMAND_UPDATE)
         return false;
-    camera->chore = chore;
+    camera->command = command;
     return true;
 }
 
-bool camera_has_chore(const Camera *camera)
+bool camera_has_command(const Camera *camera)
 {
-    return camera->chore != CHORE_UPDATE || camera->corrected;
+    return camera->command != COMMAND_UPDATE || camera->corrected;
 }
 
-Chore camera_take_chore(Camera *camera)
+LearnerCommand camera_take_command(Camera *camera)
 {
-    Chore chore = camera->chore;
-    camera->chore = CHORE_UPDATE;
-    if (chore != CHORE_UPDATE || !camera->corrected)
-        return chore;
+    LearnerCommand command = camera->command;
+    camera->command = COMMAND_UPDATE;
+    if (command != COMMAND_UPDATE || !camera->corrected)
+        return command;
     camera->corrected = false;
-    return CHORE_CORRECT;
+    return COMMAND_CORRECT;
 }
 
 CameraRecords camera_records(Camera *camera)
 {
-    return (CameraRecords){camera->analyst.reel, camera->ledger, camera->folder,
-                           camera->model->model, camera->config.min_height};
+    return (CameraRecords){camera->frame_worker.recent_frames, camera->corrections_file,
+                           camera->folder, camera->model->model, camera->config.min_height};
 }
 
 const Corrections *camera_corrections(const Camera *camera)
@@ -210,7 +211,7 @@ void camera_correct(Camera *camera, Corrections *corrections)
     corrections_release(camera->corrections);
     camera->corrections = corrections;
     camera->corrected = true;
-    pipeline_offer(camera->analyst.pipeline, corrections);
+    pipeline_offer(camera->frame_worker.pipeline, corrections);
 }
 
 /* ---- Taking in news ---- */
@@ -242,12 +243,12 @@ static void take_result(Camera *camera, const FrameResult *result)
         return;
 
     FrameResult *newest = &camera->newest;
-    still_release(newest->still);
+    frame_ref_release(newest->still);
     memcpy(newest, result, offsetof(FrameResult, detections));
     newest->count = 0;
-    if (result->analysed && atomic_load(&camera->analyst.detecting)) {
-        ChronicleRules rules = {&camera->zoning, camera->config.threshold, camera->snapshots};
-        newest->count = chronicle_step(camera->chronicle, result, &rules, newest->detections);
+    if (result->analysed && atomic_load(&camera->frame_worker.detecting)) {
+        EventBuilderRules rules = {&camera->zone_set, camera->config.threshold, camera->snapshots};
+        newest->count = event_builder_step(camera->builder, result, &rules, newest->detections);
         camera->model_version = MAX(camera->model_version, result->stamp.model_version);
         schedule_count_frame(&camera->schedule);
         rate_count(&camera->rate, g_get_monotonic_time());
@@ -256,41 +257,41 @@ static void take_result(Camera *camera, const FrameResult *result)
         newest->stamp.model_version = camera->model_version;
         rate_break(&camera->rate);
     }
-    herald_tell_frame(camera->herald, newest);
+    event_bus_publish_frame(camera->bus, newest);
 }
 
-static void take_feed_status(Camera *camera, const FeedStatus *now)
+static void take_capture_status(Camera *camera, const CaptureStatus *now)
 {
     const char *reason = now->error.message;
-    bool changed = now->state != camera->feed_status.state ||
-                   !g_str_equal(reason, camera->feed_status.error.message);
-    camera->feed_status = *now;
+    bool changed = now->state != camera->capture_status.state ||
+                   !g_str_equal(reason, camera->capture_status.error.message);
+    camera->capture_status = *now;
     if (!changed)
         return;
     log_line(*reason ? LOG_WARNING : LOG_INFO, "camera %s: %s%s%s", camera_name(camera),
-             feed_state_name(now->state), *reason ? ": " : "", reason);
-    herald_tell_change(camera->herald, camera_name(camera));
+             capture_state_name(now->state), *reason ? ": " : "", reason);
+    event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
 void camera_poll(Camera *camera)
 {
-    FeedStatus status =
-        feed_status(camera->feed); /* first, so that no result comes after its end */
+    CaptureStatus status =
+        capture_status(camera->capture); /* first, so that no result comes after its end */
     const FrameResult *result;
-    while ((result = outbox_peek(&camera->analyst.outbox))) {
+    while ((result = result_ring_peek(&camera->frame_worker.result_ring))) {
         take_result(camera, result);
-        outbox_release(&camera->analyst.outbox);
+        result_ring_release(&camera->frame_worker.result_ring);
     }
-    if (status.state == FEED_OFFLINE || status.state == FEED_ENDED) {
-        chronicle_end_all(camera->chronicle);
+    if (status.state == CAPTURE_OFFLINE || status.state == CAPTURE_ENDED) {
+        event_builder_end_all(camera->builder);
         rate_break(&camera->rate);
     }
-    if (status.state == FEED_OFFLINE) /* a device cannot be opened again while a buffer is out */
-        g_clear_pointer(&camera->newest.still, still_release);
-    take_feed_status(camera, &status);
+    if (status.state == CAPTURE_OFFLINE) /* a device cannot be opened again while a buffer is out */
+        g_clear_pointer(&camera->newest.still, frame_ref_release);
+    take_capture_status(camera, &status);
 }
 
-void camera_record_lesson(Camera *camera, const Lesson *lesson)
+void camera_record_lesson(Camera *camera, const UpdateResult *lesson)
 {
     note_fault(camera, &camera->update_fault, lesson->succeeded ? NULL : &lesson->error);
     camera->learning_seconds += lesson->cpu_seconds;
@@ -299,12 +300,12 @@ void camera_record_lesson(Camera *camera, const Lesson *lesson)
     camera->model_version = MAX(camera->model_version, lesson->report.model_version);
     camera->updates[camera->update_count++ % CAMERA_UPDATES_KEPT] = (UpdateRecord){
         .time = g_get_real_time(),
-        .frames = atomic_load(&camera->analyst.frames),
+        .frames = atomic_load(&camera->frame_worker.frames),
         .cpu_seconds = lesson->cpu_seconds,
         .report = lesson->report,
     };
-    camera->perspective = pipeline_knowledge(camera->analyst.pipeline)->perspective;
-    herald_tell_change(camera->herald, camera_name(camera));
+    camera->perspective = pipeline_scene_model(camera->frame_worker.pipeline)->perspective;
+    event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
 /* ---- Telling ---- */
@@ -316,7 +317,7 @@ const char *camera_name(const Camera *camera)
 
 Pipeline *camera_pipeline(Camera *camera)
 {
-    return camera->analyst.pipeline;
+    return camera->frame_worker.pipeline;
 }
 
 Schedule *camera_schedule(Camera *camera)
@@ -326,7 +327,7 @@ Schedule *camera_schedule(Camera *camera)
 
 static const char *worst_fault(const Camera *camera)
 {
-    const Error *faults[] = {&camera->feed_status.error, &camera->frame_fault,
+    const Error *faults[] = {&camera->capture_status.error, &camera->frame_fault,
                              &camera->update_fault};
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         if (*faults[i]->message)
@@ -340,25 +341,25 @@ CameraStatus camera_status(const Camera *camera)
     return (CameraStatus){
         .name = camera->config.name,
         .source = camera->config.source_name,
-        .state = feed_state_name(camera->feed_status.state),
-        .label = camera->analyst.blank.label,
+        .state = capture_state_name(camera->capture_status.state),
+        .label = camera->frame_worker.blank.label,
         .error = worst_fault(camera),
-        .frames = atomic_load(&camera->analyst.frames),
-        .dropped = camera->feed_status.dropped,
+        .frames = atomic_load(&camera->frame_worker.frames),
+        .dropped = camera->capture_status.dropped,
         .updates = camera->update_count,
         .last_frame_time = camera->newest.stamp.time,
         .width = camera->newest.width,
         .height = camera->newest.height,
         .fps = rate_per_second(&camera->rate, g_get_monotonic_time()),
         .latency = latencies_percentiles(&camera->latencies),
-        .cpu = {camera->feed_status.cpu_seconds, camera->analysis_seconds,
+        .cpu = {camera->capture_status.cpu_seconds, camera->analysis_seconds,
                 camera->learning_seconds},
         .threshold = camera->config.threshold,
         .method = (Method)camera->config.method,
         .model_version = camera->model_version,
         .update_interval = camera->config.update_interval,
         .paused = camera->switches.set[SWITCH_LEARNING_PAUSED],
-        .detecting = atomic_load(&camera->analyst.detecting),
+        .detecting = atomic_load(&camera->frame_worker.detecting),
         .effective_interval = schedule_effective_interval(&camera->schedule),
     };
 }

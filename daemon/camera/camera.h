@@ -1,19 +1,19 @@
 /* One running camera: its feed, its pipeline, and what the API tells of it.
  *
- * Frames go from the feed's thread to a hot thread, and results from there through an outbox to the
- * loop. All of these functions are for the loop's thread, and only camera_free waits. */
+ * Frames go from the feed's thread to a hot thread, and results from there through an result ring
+ * to the loop. All of these functions are for the loop's thread, and only camera_free waits. */
 #pragma once
 
-#include "daemon/camera/hot_pool.h"
+#include "daemon/camera/analysis_pool.h"
+#include "daemon/camera/corrections_file.h"
+#include "daemon/camera/frame_worker.h"
 #include "daemon/camera/learner_thread.h"
-#include "daemon/camera/ledger.h"
-#include "daemon/camera/outbox.h"
-#include "daemon/camera/reel.h"
-#include "daemon/camera/schedule.h"
-#include "daemon/clerk.h"
-#include "daemon/events/herald.h"
-#include "daemon/events/zoning.h"
-#include "daemon/plan.h"
+#include "daemon/camera/loaded_config.h"
+#include "daemon/camera/recent_frames.h"
+#include "daemon/camera/update_schedule.h"
+#include "daemon/events/event_bus.h"
+#include "daemon/events/zone_set.h"
+#include "daemon/util/work_queue.h"
 
 enum { CAMERA_UPDATES_KEPT = 100 };
 
@@ -22,11 +22,12 @@ typedef struct Camera Camera;
 /* Copies the settings and keeps the model. Learning is kept in `folder`. It needs camera_retune
  * before its first camera_poll. */
 Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
-                   Herald *herald, Clerk *clerk, Error *error);
+                   EventBus *bus, WorkQueue *work_queue, Error *error);
 
 /* Opens the stream, once, after `delay` microseconds. Sends `wake` when camera_poll has something
  * to do. */
-bool camera_start(Camera *camera, HotPool *pool, int64_t delay, uv_async_t *wake, Error *error);
+bool camera_start(Camera *camera, AnalysisPool *pool, int64_t delay, uv_async_t *wake,
+                  Error *error);
 
 /* Ends its events and asks it to stop; poll it no more. Once camera_has_stopped, camera_free will
  * not wait. */
@@ -52,24 +53,24 @@ void camera_set_interval(Camera *camera, int update_interval);
 /* Switched off, it ends its events and only passes pictures on. That lasts as a pause does. */
 void camera_detect(Camera *camera, bool detecting);
 
-const Zoning *camera_zoning(const Camera *camera);
+const ZoneSet *camera_zone_set(const Camera *camera);
 
 /* Takes over the zones that were stored. */
 void camera_draw_zones(Camera *camera, GArray *drawn);
 
 /* Queues a rollback or reset. False if one is waiting already. */
-bool camera_ask(Camera *camera, Chore chore);
+bool camera_ask(Camera *camera, LearnerCommand command);
 
 /* Whether one of those is waiting, or corrections are. */
-bool camera_has_chore(const Camera *camera);
+bool camera_has_command(const Camera *camera);
 
-/* The next of them, or else CHORE_UPDATE. */
-Chore camera_take_chore(Camera *camera);
+/* The next of them, or else COMMAND_UPDATE. */
+LearnerCommand camera_take_command(Camera *camera);
 
 /* What it takes to change its corrections or export it. All of it lasts as long as the camera. */
 typedef struct {
-    Reel *reel;
-    Ledger *ledger;
+    RecentFrames *recent_frames;
+    CorrectionsFile *corrections_file;
     const char *folder; /* of what it has learned */
     const Model *model;
     int min_height;
@@ -77,13 +78,13 @@ typedef struct {
 
 CameraRecords camera_records(Camera *camera);
 
-/* As they are in its ledger. They last until the next camera_correct. */
+/* As they are in its corrections file. They last until the next camera_correct. */
 const Corrections *camera_corrections(const Camera *camera);
 
-/* Takes over what was written to its ledger, and queues the chore that puts it live. */
+/* Takes over what was written to its corrections file, and queues the command that puts it live. */
 void camera_correct(Camera *camera, Corrections *corrections);
 
-/* Takes in the results that have arrived, and tells the herald what they bring. */
+/* Takes in the results that have arrived, and tells the event bus what they bring. */
 void camera_poll(Camera *camera);
 
 const char *camera_name(const Camera *camera);
@@ -91,7 +92,7 @@ Pipeline *camera_pipeline(Camera *camera);
 Schedule *camera_schedule(Camera *camera);
 
 /* Takes in the end of an update of its pipeline. */
-void camera_record_lesson(Camera *camera, const Lesson *lesson);
+void camera_record_lesson(Camera *camera, const UpdateResult *lesson);
 
 /* These four last until the next camera_poll or camera_record_lesson. */
 CameraStatus camera_status(const Camera *camera);

@@ -2,9 +2,9 @@
 
 #include <glib.h>
 
-#include "daemon/camera/priority.h"
-#include "daemon/thread.h"
-#include "detector/courtesy.h"
+#include "base/thread.h"
+#include "base/yield.h"
+#include "daemon/util/priority.h"
 
 /* In microseconds. A low priority does not keep frames from queueing on one core while an update
  * has the other, so the learner also sleeps while the hot pool is crowded. If no lull comes it
@@ -13,13 +13,13 @@ enum { LULL_POLL = 500, LONGEST_WAIT = 18000, FORCED_TURN = 2000 };
 
 struct LearnerThread {
     pthread_t thread;
-    const HotPool *pool;
+    const AnalysisPool *pool;
     int64_t turn_ends; /* monotonic microseconds; the thread's own */
     uv_async_t *wake;
-    uv_sem_t begun; /* passes `pipeline` and `chore` to the thread */
+    uv_sem_t begun; /* passes `pipeline` and `command` to the thread */
     Pipeline *pipeline;
-    Chore chore;
-    Lesson lesson;
+    LearnerCommand command;
+    UpdateResult lesson;
     uv_sem_t ended;       /* passes `lesson` back */
     atomic_bool cancel;   /* set by the loop while the update polls it */
     atomic_bool stopping; /* may be set while the thread is just waking for an update */
@@ -28,10 +28,10 @@ struct LearnerThread {
 static void await_lull(void *data)
 {
     LearnerThread *learner = data;
-    if (!hot_pool_is_crowded(learner->pool) || g_get_monotonic_time() < learner->turn_ends)
+    if (!analysis_pool_is_crowded(learner->pool) || g_get_monotonic_time() < learner->turn_ends)
         return;
     int64_t deadline = g_get_monotonic_time() + LONGEST_WAIT;
-    while (hot_pool_is_crowded(learner->pool) && !atomic_load(&learner->cancel)) {
+    while (analysis_pool_is_crowded(learner->pool) && !atomic_load(&learner->cancel)) {
         if (g_get_monotonic_time() >= deadline) {
             learner->turn_ends = g_get_monotonic_time() + FORCED_TURN;
             return;
@@ -44,15 +44,15 @@ static void *run_learner(void *data)
 {
     LearnerThread *learner = data;
     priority_lower();
-    thread_courtesy = (Courtesy){await_lull, learner};
+    thread_yield_hook = (YieldHook){await_lull, learner};
 
     for (;;) {
         uv_sem_wait(&learner->begun);
         if (atomic_load(&learner->stopping))
             return NULL;
-        Lesson *lesson = &learner->lesson;
+        UpdateResult *lesson = &learner->lesson;
         double start = thread_cpu_seconds();
-        lesson->succeeded = pipeline_update(learner->pipeline, learner->chore, &learner->cancel,
+        lesson->succeeded = pipeline_update(learner->pipeline, learner->command, &learner->cancel,
                                             &lesson->report, &lesson->error);
         lesson->cpu_seconds = thread_cpu_seconds() - start;
         uv_sem_post(&learner->ended);
@@ -67,7 +67,7 @@ static void destroy(LearnerThread *learner)
     g_free(learner);
 }
 
-LearnerThread *learner_thread_new(const HotPool *pool, uv_async_t *wake, Error *error)
+LearnerThread *learner_thread_new(const AnalysisPool *pool, uv_async_t *wake, Error *error)
 {
     LearnerThread *learner = g_new0(LearnerThread, 1);
     learner->pool = pool;
@@ -91,9 +91,9 @@ void learner_thread_free(LearnerThread *learner)
     destroy(learner);
 }
 
-void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline, Chore chore)
+void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline, LearnerCommand command)
 {
-    learner->chore = chore;
+    learner->command = command;
     learner->pipeline = pipeline;
     atomic_store(&learner->cancel, false);
     uv_sem_post(&learner->begun);
@@ -104,7 +104,7 @@ void learner_thread_cancel(LearnerThread *learner)
     atomic_store(&learner->cancel, true);
 }
 
-bool learner_thread_collect(LearnerThread *learner, Lesson *lesson)
+bool learner_thread_collect(LearnerThread *learner, UpdateResult *lesson)
 {
     if (uv_sem_trywait(&learner->ended) != 0)
         return false;
@@ -112,7 +112,7 @@ bool learner_thread_collect(LearnerThread *learner, Lesson *lesson)
     return true;
 }
 
-void learner_thread_await(LearnerThread *learner, Lesson *lesson)
+void learner_thread_await(LearnerThread *learner, UpdateResult *lesson)
 {
     uv_sem_wait(&learner->ended);
     *lesson = learner->lesson;

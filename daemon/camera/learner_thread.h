@@ -4,8 +4,8 @@
 
 #include <uv.h>
 
-#include "daemon/camera/hot_pool.h"
-#include "daemon/camera/pipeline.h"
+#include "daemon/camera/analysis_pool.h"
+#include "pipeline/pipeline.h"
 
 typedef struct LearnerThread LearnerThread;
 
@@ -14,23 +14,23 @@ typedef struct {
     UpdateReport report; /* if it did */
     Error error;         /* if not */
     double cpu_seconds;
-} Lesson;
+} UpdateResult;
 
 /* Gives way to the pool, which must outlive it. Sends `wake` whenever an update ends. */
-LearnerThread *learner_thread_new(const HotPool *pool, uv_async_t *wake, Error *error);
+LearnerThread *learner_thread_new(const AnalysisPool *pool, uv_async_t *wake, Error *error);
 
 /* Cancels a running update and waits for it. Accepts NULL. */
 void learner_thread_free(LearnerThread *learner);
 
 /* Starts an update. The one before must have been collected, and the pipeline must last until this
  * one is. */
-void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline, Chore chore);
+void learner_thread_begin(LearnerThread *learner, Pipeline *pipeline, LearnerCommand command);
 
 /* Asks the update to end early. It still has to be collected. */
 void learner_thread_cancel(LearnerThread *learner);
 
 /* True once for each update, when it has ended. */
-bool learner_thread_collect(LearnerThread *learner, Lesson *lesson);
+bool learner_thread_collect(LearnerThread *learner, UpdateResult *lesson);
 
 /* Collects the update that was begun, however long that takes. */
-void learner_thread_await(LearnerThread *learner, Lesson *lesson);
+void learner_thread_await(LearnerThread *learner, UpdateResult *lesson);

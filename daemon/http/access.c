@@ -21,9 +21,9 @@ static char *derive(const char *token, const char *purpose)
 
 /* A cookie depends on its token alone, so it lasts exactly as long. So does its name, because a
  * browser keeps the cookies of all of a host's ports together. */
-void keyring_set(Keyring *keyring, Access access, const char *token)
+void credentials_set(Credentials *credentials, Access access, const char *token)
 {
-    Key *key = &keyring->keys[access];
+    Key *key = &credentials->keys[access];
     g_clear_pointer(&key->token, g_free);
     g_clear_pointer(&key->cookie_name, g_free);
     g_clear_pointer(&key->cookie_value, g_free);
@@ -34,17 +34,17 @@ void keyring_set(Keyring *keyring, Access access, const char *token)
                  derive(token, "egret cookie value")};
 }
 
-void keyring_clear(Keyring *keyring)
+void credentials_clear(Credentials *credentials)
 {
     for (Access access = 0; access < ACCESS_NONE; access++)
-        keyring_set(keyring, access, NULL);
+        credentials_set(credentials, access, NULL);
 }
 
-Access access_of_token(const Keyring *keyring, const char *guess)
+Access access_of_token(const Credentials *credentials, const char *guess)
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(guess));
     for (Access access = 0; access < ACCESS_NONE; access++) {
-        const char *token = keyring->keys[access].token;
+        const char *token = credentials->keys[access].token;
         if (token && token_matches(token, trimmed))
             return access;
     }
@@ -66,24 +66,25 @@ const char *access_bearer(struct MHD_Connection *connection)
     return is_bearer ? value + strlen(BEARER) : NULL;
 }
 
-Access access_of_request(const Keyring *keyring, struct MHD_Connection *connection)
+Access access_of_request(const Credentials *credentials, struct MHD_Connection *connection)
 {
     const char *bearer = access_bearer(connection);
     if (bearer)
-        return access_of_token(keyring, bearer);
+        return access_of_token(credentials, bearer);
     for (Access access = 0; access < ACCESS_NONE; access++) {
-        if (has_cookie(connection, &keyring->keys[access]))
+        if (has_cookie(connection, &credentials->keys[access]))
             return access;
     }
     return ACCESS_NONE;
 }
 
-Reply access_set_cookie(const Keyring *keyring, struct MHD_Connection *connection, Access access,
-                        Reply reply)
+Reply access_set_cookie(const Credentials *credentials, struct MHD_Connection *connection,
+                        Access access, Reply reply)
 {
-    bool secure = keyring->tls || g_strcmp0(header(connection, "X-Forwarded-Proto"), "https") == 0;
+    bool secure =
+        credentials->tls || g_strcmp0(header(connection, "X-Forwarded-Proto"), "https") == 0;
     for (Access each = 0; each < ACCESS_NONE; each++) {
-        const Key *key = &keyring->keys[each];
+        const Key *key = &credentials->keys[each];
         bool keep = each == access;
         if (!keep && !has_cookie(connection, key))
             continue;

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Key keys[ACCESS_NONE]; /* by the access that each gives */
     bool tls;
-} Keyring;
+} Credentials;
 
 static inline bool access_suffices(Access held, Access needed)
 {
@@ -24,21 +24,21 @@ static inline bool access_suffices(Access held, Access needed)
 }
 
 /* Copies the token. With NULL, nobody has this access. */
-void keyring_set(Keyring *keyring, Access access, const char *token);
-void keyring_clear(Keyring *keyring);
+void credentials_set(Credentials *credentials, Access access, const char *token);
+void credentials_clear(Credentials *credentials);
 
 /* White space around the guess, as a paste leaves it, is no part of it: no token has any there. */
-Access access_of_token(const Keyring *keyring, const char *guess);
+Access access_of_token(const Credentials *credentials, const char *guess);
 
 /* NULL if the request has none. A proxy's own Basic login is not one. */
 const char *access_bearer(struct MHD_Connection *connection);
 
 /* By the request's bearer token or, if it has none, its cookie. */
-Access access_of_request(const Keyring *keyring, struct MHD_Connection *connection);
+Access access_of_request(const Credentials *credentials, struct MHD_Connection *connection);
 
 /* Has the browser keep the cookie for this access, and drop any other of ours that it sent. */
-Reply access_set_cookie(const Keyring *keyring, struct MHD_Connection *connection, Access access,
-                        Reply reply);
+Reply access_set_cookie(const Credentials *credentials, struct MHD_Connection *connection,
+                        Access access, Reply reply);
 
 /* Whether a browser sent the request for a page that is not ours. */
 bool access_is_cross_origin(struct MHD_Connection *connection);

@@ -1,6 +1,6 @@
 #include "daemon/http/exchange.h"
 
-Exchange *exchange_new(Site *site, struct MHD_Connection *connection)
+Exchange *exchange_new(ServerState *site, struct MHD_Connection *connection)
 {
     Exchange *exchange = g_rc_box_new(Exchange);
     *exchange = (Exchange){
@@ -136,7 +136,7 @@ void exchange_resume(Exchange *exchange)
 {
     if (!g_steal_pointer(&exchange->suspension.data))
         return;
-    Site *site = exchange->site;
+    ServerState *site = exchange->site;
     g_queue_unlink(&site->suspended, &exchange->suspension);
     MHD_resume_connection(exchange->connection);
     uv_idle_start(site->nudge, site->on_nudge); /* no socket will say so */
@@ -144,7 +144,7 @@ void exchange_resume(Exchange *exchange)
 
 Access exchange_access(const Exchange *exchange)
 {
-    return access_of_request(&exchange->site->keyring, exchange->connection);
+    return access_of_request(&exchange->site->credentials, exchange->connection);
 }
 
 int exchange_socket(const Exchange *exchange)
@@ -167,13 +167,13 @@ const char *request_header(const Request *request, const char *name)
 
 Access request_try_token(const Request *request, const char *token)
 {
-    return access_of_token(&request->exchange->site->keyring, token);
+    return access_of_token(&request->exchange->site->credentials, token);
 }
 
 Reply reply_with_cookie(Reply reply, const Request *request, Access access)
 {
     const Exchange *exchange = request->exchange;
-    return access_set_cookie(&exchange->site->keyring, exchange->connection, access, reply);
+    return access_set_cookie(&exchange->site->credentials, exchange->connection, access, reply);
 }
 
 Reply reply_later(const Request *request)

@@ -9,17 +9,17 @@
 typedef struct {
     const Route *routes;
     void *context;
-    Keyring keyring;
+    Credentials credentials;
     uv_idle_t *nudge; /* started, it runs libmicrohttpd */
     uv_idle_cb on_nudge;
     GQueue suspended, streams;
     bool closing;        /* no handler or producer is asked for more */
     size_t upload_bytes; /* held for routes with a `max_body` */
-} Site;
+} ServerState;
 
 /* Counted, since the connection and a late answer or a stream may end in either order. */
 struct Exchange {
-    Site *site;
+    ServerState *site;
     struct MHD_Connection *connection; /* NULL once the request is over */
     const Route *route;                /* NULL if there is none */
     Request request;
@@ -36,7 +36,7 @@ struct Exchange {
 };
 
 /* The connection's next request. The reference is given back by exchange_end. */
-Exchange *exchange_new(Site *site, struct MHD_Connection *connection);
+Exchange *exchange_new(ServerState *site, struct MHD_Connection *connection);
 void exchange_end(Exchange *exchange);
 
 Exchange *exchange_keep(Exchange *exchange);

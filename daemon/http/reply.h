@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <microhttpd.h>
 
-#include "detector/error.h"
+#include "base/error.h"
 
 /* It owns its parts, of which it has one; none if memory ran out, which closes the connection. */
 typedef struct {

@@ -1,8 +1,22 @@
 /* What a route's handler is given. For the loop's thread. */
 #pragma once
 
+#include "base/error.h"
 #include "daemon/http/access.h"
-#include "daemon/http/form.h"
+#include "daemon/http/reply.h"
+
+/* The fields of a posted form. */
+
+typedef struct Form Form;
+
+/* Reads a whole body, as the request's Content-Type says. NULL unless it is a form. */
+Form *form_parse(struct MHD_Connection *connection, const char *body, size_t size, Error *error);
+
+/* Accepts NULL. */
+void form_free(Form *form);
+
+/* The first field of this name, with a terminator after it; NULL if there is none. */
+const GString *form_field(const Form *form, const char *name);
 
 /* A request from its first byte to its answer. */
 typedef struct Exchange Exchange;

@@ -16,9 +16,10 @@ typedef struct {
     const char *const *keys;
 
     /* For a route that speaks another's protocol; otherwise zero. */
-    size_t max_body;                          /* bytes, in place of the usual */
-    const char *token_field;                  /* the body is a form, which may hold the token */
-    json_t *(*reword)(const json_t *failure); /* makes the body of an error from the usual one */
+    size_t max_body;         /* bytes, in place of the usual */
+    const char *token_field; /* the body is a form, which may hold the token */
+    json_t *(*format_error)(
+        const json_t *failure); /* makes the body of an error from the usual one */
 } Route;
 
 /* The table ends with a route that has no path. The first path that fits the `segments` decides,

@@ -5,9 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "daemon/http/linger.h"
-#include "daemon/http/quota.h"
-#include "daemon/http/reception.h"
+#include "daemon/http/dispatch.h"
+#include "daemon/http/limits.h"
 
 enum {
     IDLE_SECONDS = 15,
@@ -16,7 +15,7 @@ enum {
 
 struct HttpServer {
     struct MHD_Daemon *mhd;
-    Site site;
+    ServerState site;
     GQueue served, lingering; /* see quota.h and linger.h */
     uv_poll_t poll;           /* on the epoll descriptor that holds all of its sockets */
     uv_timer_t timer;
@@ -33,11 +32,11 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
     HttpServer *server = data;
     if (!*state) {
         *state = exchange_new(&server->site, connection);
-        return reception_begin(*state, method, path);
+        return dispatch_begin(*state, method, path);
     }
     size_t size = *piece_size;
     *piece_size = 0;
-    return size ? reception_take(*state, piece, size) : reception_finish(*state);
+    return size ? dispatch_take(*state, piece, size) : dispatch_finish(*state);
 }
 
 static void on_request_done(void *data, struct MHD_Connection *connection G_GNUC_UNUSED,
@@ -180,8 +179,8 @@ HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls, cons
     if (fd < 0)
         return NULL;
     HttpServer *server = g_new0(HttpServer, 1);
-    server->site = (Site){routes, context, .keyring.tls = tls->key != NULL, .nudge = &server->nudge,
-                          .on_nudge = on_nudge};
+    server->site = (ServerState){routes, context, .credentials.tls = tls->key != NULL,
+                                 .nudge = &server->nudge, .on_nudge = on_nudge};
     server->mhd = start_mhd(server, fd, tls);
     if (!server->mhd) {
         error_set(error, "cannot start the HTTP server");
@@ -194,13 +193,13 @@ HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls, cons
 
 void http_set_tokens(HttpServer *server, const char *token, const char *read_token)
 {
-    keyring_set(&server->site.keyring, ACCESS_FULL, token);
-    keyring_set(&server->site.keyring, ACCESS_READ, read_token);
+    credentials_set(&server->site.credentials, ACCESS_FULL, token);
+    credentials_set(&server->site.credentials, ACCESS_READ, read_token);
     for (const GList *link = server->site.streams.head; link; link = link->next)
         stream_check_access(link->data);
 }
 
-static void resume_all(Site *site)
+static void resume_all(ServerState *site)
 {
     while (site->suspended.head)
         exchange_resume(site->suspended.head->data);
@@ -229,5 +228,5 @@ void http_stop(HttpServer *server)
     linger_stop_all(&server->lingering);
     uv_close((uv_handle_t *)&server->timer, on_handle_closed);
     uv_close((uv_handle_t *)&server->nudge, on_handle_closed);
-    keyring_clear(&server->site.keyring);
+    credentials_clear(&server->site.credentials);
 }

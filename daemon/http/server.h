@@ -4,7 +4,7 @@
 
 #include <uv.h>
 
-#include "config/endpoint.h"
+#include "base/url.h"
 #include "daemon/http/route.h"
 #include "daemon/http/stream.h"
 #include "daemon/http/tls.h"

@@ -73,8 +73,8 @@ static bool client_has_left(const Exchange *exchange)
            poll(&(struct pollfd){exchange_socket(exchange), .events = POLLRDHUP}, 1, 0) > 0;
 }
 
-/* Nothing else notices that the client of a quiet stream has gone. */
-static int count_live_streams(const Site *site)
+/* Nothing else event messages that the client of a quiet stream has gone. */
+static int count_live_streams(const ServerState *site)
 {
     int count = 0;
     for (const GList *link = site->streams.head; link; link = link->next) {
@@ -89,7 +89,7 @@ static int count_live_streams(const Site *site)
 
 Stream *stream_new(const Request *request, Producer producer)
 {
-    Site *site = request->exchange->site;
+    ServerState *site = request->exchange->site;
     if (count_live_streams(site) >= MAX_STREAMS)
         return NULL;
     Stream *stream = g_new0(Stream, 1);

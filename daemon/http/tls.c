@@ -31,13 +31,13 @@ never_called(void *data G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_
 /* A server with no socket is the judge, so that what passes here also starts. */
 static bool can_serve(const Tls *tls)
 {
-    struct MHD_Daemon *trial =
+    struct MHD_Daemon *holdout =
         MHD_start_daemon(MHD_USE_TLS | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, never_called, NULL,
                          MHD_OPTION_HTTPS_MEM_CERT, tls->certificate, MHD_OPTION_HTTPS_MEM_KEY,
                          tls->key, MHD_OPTION_END);
-    if (!trial)
+    if (!holdout)
         return false;
-    MHD_stop_daemon(trial);
+    MHD_stop_daemon(holdout);
     return true;
 }
 
@@ -45,15 +45,15 @@ static bool load(const Config *config, Tls *tls, Error *error)
 {
     tls->certificate = read_pem(config->tls_certificate, "CERTIFICATE", error);
     if (!tls->certificate)
-        return config_blame(config, "http", "tls_certificate", error);
+        return config_locate_error(config, "http", "tls_certificate", error);
     tls->key = read_pem(config->tls_key, "PRIVATE KEY", error);
     if (!tls->key)
-        return config_blame(config, "http", "tls_key", error);
+        return config_locate_error(config, "http", "tls_key", error);
     if (can_serve(tls))
         return true;
     error_set(error, "%s is not the key of %s, or has a passphrase, or one of them is damaged",
               config->tls_key, config->tls_certificate);
-    return config_blame(config, "http", "tls_key", error);
+    return config_locate_error(config, "http", "tls_key", error);
 }
 
 bool tls_load(const Config *config, Tls *tls, Error *error)

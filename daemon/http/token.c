@@ -5,8 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "daemon/storage.h"
-#include "proto/text.h"
+#include "base/files.h"
 
 enum { RANDOM_BYTES = 24 };
 
@@ -40,7 +39,7 @@ static bool make_token(const char *path, Error *error)
     for (int i = 0; i < RANDOM_BYTES; i++)
         g_string_append_printf(text, "%02x", random[i]);
     g_string_append_c(text, '\n');
-    return storage_write(path, text->str, text->len, error);
+    return files_write(path, text->str, text->len, error);
 }
 
 /* A token that is given under `key`, or in the file that `key`_file names. */
@@ -56,7 +55,7 @@ static bool is_given(TokenSetting setting)
 static bool blame(const Config *config, TokenSetting setting, Error *error)
 {
     g_autofree char *key = g_strconcat(setting.key, setting.text ? "" : "_file", NULL);
-    return config_blame(config, "http", key, error);
+    return config_locate_error(config, "http", key, error);
 }
 
 /* Leaves `token` alone if none is given. */
@@ -74,7 +73,7 @@ static char *stored_token(const Config *config, Error *error)
     bool exists = g_file_test(path, G_FILE_TEST_EXISTS) || make_token(path, error);
     char *token = exists ? read_token(path, error) : NULL;
     if (!token)
-        config_blame(config, "storage", "dir", error);
+        config_locate_error(config, "storage", "dir", error);
     return token;
 }
 

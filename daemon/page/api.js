@@ -1,6 +1,6 @@
 /* Requests to the daemon. URLs are relative, so the page works under a proxy's sub-path. */
 
-import { capital } from "./words.js";
+import { capital } from "./format.js";
 
 /* A hung request holds one of the browser's few connections. A change may wait for the disk. */
 const READ_TIMEOUT_MS = 10000;

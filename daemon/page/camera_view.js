@@ -2,7 +2,7 @@
 
 import { path, queryString, send } from "./api.js";
 import { action, emptyState } from "./controls.js";
-import { adoptCamera, daemon, findCamera, on, watchCamera } from "./daemon.js";
+import { adoptCamera, daemon, findCamera, on, watchCamera } from "./state.js";
 import { html } from "./dom.js";
 import { learningTab } from "./learning_tab.js";
 import { liveTab } from "./live_tab.js";

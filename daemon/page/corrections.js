@@ -2,12 +2,12 @@
 
 import { get, path, remove } from "./api.js";
 import { button } from "./controls.js";
-import { daemon, findCamera } from "./daemon.js";
+import { daemon, findCamera } from "./state.js";
 import { fill, html } from "./dom.js";
-import { keepFresh } from "./fresh.js";
+import { keepFresh } from "./auto_refresh.js";
 import { boxShape, toShares } from "./shapes.js";
 import { toast } from "./toast.js";
-import { missedA, momentOf, notA } from "./words.js";
+import { missedA, momentOf, notA } from "./format.js";
 
 export function correctionList(stage) {
     const { label } = findCamera(stage.name);

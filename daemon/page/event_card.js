@@ -2,10 +2,10 @@
 
 import { path, send, url } from "./api.js";
 import { button } from "./controls.js";
-import { daemon } from "./daemon.js";
+import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
 import { toast } from "./toast.js";
-import { capital, durationOf, facts, momentOf, notA, percent, sentence } from "./words.js";
+import { capital, durationOf, facts, momentOf, notA, percent, sentence } from "./format.js";
 
 /* The time changes when a better picture is taken, which makes the browser fetch it. */
 export function pictureUrl(event, file) {

@@ -2,12 +2,12 @@
 
 import { get, path, remove } from "./api.js";
 import { button, confirmed, openDialog } from "./controls.js";
-import { daemon } from "./daemon.js";
+import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
 import { lengthOf, pictureUrl, verdictButton } from "./event_card.js";
-import { keepFresh } from "./fresh.js";
+import { keepFresh } from "./auto_refresh.js";
 import { boxShape, lineShape, place, setAspect, toShares } from "./shapes.js";
-import { capital, momentOf, notA, percent } from "./words.js";
+import { capital, momentOf, notA, percent } from "./format.js";
 
 /* Where the feet went, as zones see it, with a dot at the start. */
 function trail(event) {

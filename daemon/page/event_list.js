@@ -2,13 +2,13 @@
 
 import { get } from "./api.js";
 import { button, emptyState } from "./controls.js";
-import { on } from "./daemon.js";
+import { on } from "./state.js";
 import { html } from "./dom.js";
 import { EventCard } from "./event_card.js";
 import { showEvent } from "./event_detail.js";
-import { keepFresh } from "./fresh.js";
+import { keepFresh } from "./auto_refresh.js";
 import { toastError } from "./toast.js";
-import { count } from "./words.js";
+import { count } from "./format.js";
 
 export class EventList {
     /* `parameters` gives those of the query, `isFiltered` whether they leave any event out, and

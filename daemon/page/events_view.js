@@ -2,13 +2,13 @@
 
 import { get, remove, url } from "./api.js";
 import { button, confirmed } from "./controls.js";
-import { daemon } from "./daemon.js";
+import { daemon } from "./state.js";
 import { html } from "./dom.js";
 import { EventList } from "./event_list.js";
 import { Filters } from "./filters.js";
 import { hourChart } from "./hours.js";
 import { toast } from "./toast.js";
-import { count, dayAndHourOf } from "./words.js";
+import { count, dayAndHourOf } from "./format.js";
 
 const PAGE_SIZE = 24;
 

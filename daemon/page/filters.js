@@ -2,9 +2,9 @@
 
 import { get, path, queryString } from "./api.js";
 import { button, field } from "./controls.js";
-import { daemon } from "./daemon.js";
+import { daemon } from "./state.js";
 import { html } from "./dom.js";
-import { percent } from "./words.js";
+import { percent } from "./format.js";
 
 const CONFIDENCES = ["0.8", "0.9", "0.95"];
 const MINUTE_MS = 60000;

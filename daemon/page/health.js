@@ -1,9 +1,9 @@
 /* Tells of a daemon that answers, but is failing at its work. */
 
 import { UNREACHABLE, get } from "./api.js";
-import { on } from "./daemon.js";
+import { on } from "./state.js";
 import { setText } from "./dom.js";
-import { sentence } from "./words.js";
+import { sentence } from "./format.js";
 
 const ROUTE = "../../healthz"; /* it lies outside the versioned API */
 

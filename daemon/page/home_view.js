@@ -2,10 +2,10 @@
 
 import { path } from "./api.js";
 import { emptyState } from "./controls.js";
-import { daemon, on } from "./daemon.js";
+import { daemon, on } from "./state.js";
 import { fill, html } from "./dom.js";
 import { EventList } from "./event_list.js";
-import { Stage } from "./stage.js";
+import { Stage } from "./live_view.js";
 import { factsLine, stateBadge } from "./status.js";
 
 const LATEST_EVENTS = 5;

@@ -3,10 +3,10 @@
 import { get } from "./api.js";
 import { barChart } from "./chart.js";
 import { button } from "./controls.js";
-import { on } from "./daemon.js";
+import { on } from "./state.js";
 import { fill, html, setText } from "./dom.js";
-import { keepFresh } from "./fresh.js";
-import { count, dayAndHourOf, facts, hourOf } from "./words.js";
+import { keepFresh } from "./auto_refresh.js";
+import { count, dayAndHourOf, facts, hourOf } from "./format.js";
 
 const HOUR_MS = 3600000;
 const HOURS = 24;

@@ -1,12 +1,12 @@
 /* What a camera has learned: its perspective over the picture, and its updates. */
 
 import { get, path } from "./api.js";
-import { findCamera, watchCamera } from "./daemon.js";
+import { findCamera, watchCamera } from "./state.js";
 import { fill, html, setText } from "./dom.js";
-import { keepFresh } from "./fresh.js";
+import { keepFresh } from "./auto_refresh.js";
 import { perspectiveShapes } from "./perspective.js";
-import { Stage } from "./stage.js";
-import { steeringPanel } from "./steering.js";
+import { Stage } from "./live_view.js";
+import { steeringPanel } from "./learner_controls.js";
 import { updateChart, updateTable } from "./updates.js";
 
 const KNOWN = "Dots are where it has seen walkers. Poles are how tall it expects one to be " +

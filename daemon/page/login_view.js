@@ -2,9 +2,9 @@
 
 import { send } from "./api.js";
 import { field } from "./controls.js";
-import { connect } from "./daemon.js";
+import { connect } from "./state.js";
 import { html } from "./dom.js";
-import { sentence } from "./words.js";
+import { sentence } from "./format.js";
 
 export async function logIn(token) {
     await send("POST", "login", { token });

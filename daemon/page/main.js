@@ -8,13 +8,13 @@
 import { request } from "./api.js";
 import { cameraView } from "./camera_view.js";
 import { action } from "./controls.js";
-import { connect, daemon, lock, on } from "./daemon.js";
+import { connect, daemon, lock, on } from "./state.js";
 import { fill, setText } from "./dom.js";
 import { eventsView } from "./events_view.js";
 import { watchHealth } from "./health.js";
 import { homeView } from "./home_view.js";
 import { logIn, loginView } from "./login_view.js";
-import { sentence } from "./words.js";
+import { sentence } from "./format.js";
 
 const TOKEN_LINK = "#token=";
 

@@ -2,12 +2,12 @@
 
 import { path, send } from "./api.js";
 import { action, button } from "./controls.js";
-import { findCamera } from "./daemon.js";
+import { findCamera } from "./state.js";
 import { fill, html } from "./dom.js";
-import { openMarquee } from "./marquee.js";
+import { openMarquee } from "./box_editor.js";
 import { toPixels } from "./shapes.js";
 import { toast } from "./toast.js";
-import { missedA } from "./words.js";
+import { missedA } from "./format.js";
 
 export function missedPanel(stage, corrections) {
     const { label } = findCamera(stage.name);

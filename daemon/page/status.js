@@ -1,8 +1,8 @@
 /* A camera's state in a word, and its facts in a line. */
 
-import { daemon, watchCamera } from "./daemon.js";
+import { daemon, watchCamera } from "./state.js";
 import { html, setText } from "./dom.js";
-import { capital, facts } from "./words.js";
+import { capital, facts } from "./format.js";
 
 export function stateBadge(name, signal) {
     const badge = html("span.state");

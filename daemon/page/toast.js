@@ -1,7 +1,7 @@
 /* One short message at a time at the foot of the window, which screen readers also say. */
 
 import { fill, html } from "./dom.js";
-import { sentence } from "./words.js";
+import { sentence } from "./format.js";
 
 /* All that lies behind a modal dialog is inert, so each dialog has a region of its own. */
 function show(selector, message, offer) {

@@ -2,7 +2,7 @@
 
 import { barChart } from "./chart.js";
 import { html } from "./dom.js";
-import { count, facts, momentOf, secondOf } from "./words.js";
+import { count, facts, momentOf, secondOf } from "./format.js";
 
 const FEWEST_COLUMNS = 24; /* so that the first updates are not as wide as doors */
 const TICKS = 4;

@@ -2,14 +2,14 @@
 
 import { get, path } from "./api.js";
 import { action, button } from "./controls.js";
-import { daemon } from "./daemon.js";
+import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
-import { keepFresh } from "./fresh.js";
-import { Outline } from "./outline.js";
+import { keepFresh } from "./auto_refresh.js";
+import { Outline } from "./polygon_editor.js";
 import { zoneShape } from "./shapes.js";
-import { Stage } from "./stage.js";
+import { Stage } from "./live_view.js";
 import { toast } from "./toast.js";
-import { capital, facts } from "./words.js";
+import { capital, facts } from "./format.js";
 import { draftOf } from "./zone_draft.js";
 import { zoneForm } from "./zone_form.js";
 

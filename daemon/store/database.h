@@ -8,7 +8,7 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
-#include "detector/error.h"
+#include "base/error.h"
 
 typedef struct Database Database;
 typedef sqlite3_stmt Rows;

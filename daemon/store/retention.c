@@ -1,6 +1,6 @@
 #include "daemon/store/retention.h"
 
-#include "daemon/store/erase.h"
+#include "daemon/store/delete.h"
 
 enum {
     SECONDS_PER_DAY = 86400,
@@ -116,11 +116,11 @@ bool retention_sweep(Database *database, Limits limits, Tenure tenure, Sweep *sw
 {
     int64_t expiry = tenure_now(tenure) - (int64_t)(limits.keep_days * SECONDS_PER_DAY);
     sweep->cramped |= database_used(database) > largest_file(limits);
-    Stint stint = stint_begin(database);
+    TimeSlice time_slice = time_slice_begin(database);
     while ((sweep->cramped && make_room(database, limits)) || delete_oldest(database, expiry) ||
            shrink(database, limits)) {
         sweep->deleted = true;
-        if (stint_is_over(&stint, database))
+        if (time_slice_is_over(&time_slice, database))
             return true;
     }
     save_age(database, tenure);

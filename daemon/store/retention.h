@@ -36,5 +36,5 @@ typedef struct {
     bool deleted; /* anything */
 } Sweep;
 
-/* Does a stint of it, inside a transaction. Returns whether more remains. */
+/* Does a time slice of it, inside a transaction. Returns whether more remains. */
 bool retention_sweep(Database *database, Limits limits, Tenure tenure, Sweep *sweep);

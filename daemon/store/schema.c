@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "daemon/log.h"
-#include "daemon/storage.h"
+#include "base/files.h"
+#include "base/log.h"
 
 #define FILE_NAME "events.db"
 #define APPLICATION_ID 0x65677274 /* "egrt" */
@@ -84,7 +84,7 @@ char *schema_path(const char *folder)
 /* SQLite would let everyone read a file that it made. Its log takes after the file. */
 static bool make_file(const char *folder, const char *path, Error *error)
 {
-    if (!storage_make_folder(folder))
+    if (!files_make_folder(folder))
         return error_set(error, "cannot make the folder: %s", g_strerror(errno));
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE);
     if (file >= 0)

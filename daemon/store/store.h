@@ -12,7 +12,7 @@
 typedef struct Store Store;
 
 /* Rises with each thing that is put. */
-typedef int64_t Ticket;
+typedef int64_t CommitSeq;
 
 /* Touches no file before store_configure. Sends `wake` when a commit ends or store_poll has
  * something to do. */
@@ -31,11 +31,11 @@ void store_poll(Store *store);
 const char *store_fault(const Store *store);
 
 /* A start or an end is committed at once, and other changes within a second. */
-Ticket store_put_event(Store *store, const Notice *notice);
+CommitSeq store_put_event(Store *store, const EventMessage *event_message);
 
 /* Whether it would outlast a kill, or its commit has failed. Waits for that until the monotonic
  * `deadline`, which on the running loop must be 0. */
-bool store_is_settled(Store *store, Ticket ticket, int64_t deadline);
+bool store_is_settled(Store *store, CommitSeq ticket, int64_t deadline);
 
 /* Committed within five seconds. The stamp's strings are interned. With an `event` that has been
  * put, which may be NULL, the detection is also a point of its path. */
@@ -51,10 +51,10 @@ typedef enum {
     JOB_READ_LATEST, /* and the detections, at the price of an early commit */
     JOB_WRITE,       /* sees all that was put before it */
     JOB_ERASE,       /* likewise, and finishes only when what it deleted has left the log too */
-} JobKind;
+} StoreJobKind;
 
 typedef struct {
-    JobKind kind;
+    StoreJobKind kind;
 
     /* Off the loop, inside a transaction. Returns whether to be called again, in another. */
     bool (*work)(Database *database, void *data);
@@ -65,10 +65,10 @@ typedef struct {
 
     void *data;
     bool follows; /* another job of the same request, and so is never refused */
-} Job;
+} StoreJob;
 
 /* For each of the two threads. */
 enum { MOST_WAITING_JOBS = 64 };
 
 /* False, and nothing will be called, if too many wait. Never finishes the job before it returns. */
-bool store_submit(Store *store, Job job);
+bool store_submit(Store *store, StoreJob job);

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#include "learner/update.h"
+#include "learner/online/report.h"
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 

@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <glib.h>
 
-#include "config/polygon.h"
-#include "learner/random.h"
+#include "base/random.h"
+#include "config/zone.h"
 
 enum { TRIALS = 2000 };
 
@@ -32,11 +32,11 @@ static bool turns_left(Point a, Point b, Point c)
 
 Test(polygon_laws, a_point_is_inside_if_an_odd_number_of_a_fans_triangles_hold_it)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Polygon polygon = any_polygon();
         const Point *p = polygon.points;
         Point point = any_point();
-        if (trial % 2) /* level with a corner, which a ray must count once */
+        if (holdout % 2) /* level with a corner, which a ray must count once */
             point.y = p[random_below(&dice, polygon.count)].y;
         bool inside = false;
         for (int i = 2; i < polygon.count; i++) {
@@ -44,13 +44,13 @@ Test(polygon_laws, a_point_is_inside_if_an_odd_number_of_a_fans_triangles_hold_i
             inside ^=
                 turns_left(p[0], p[i - 1], point) == side && turns_left(p[i], p[0], point) == side;
         }
-        cr_assert_eq(polygon_contains(&polygon, point), inside, "trial %d", trial);
+        cr_assert_eq(polygon_contains(&polygon, point), inside, "trial %d", holdout);
     }
 }
 
 Test(polygon_laws, neither_the_first_corner_nor_the_direction_matters)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Polygon polygon = any_polygon(), turned = polygon;
         int first = random_below(&dice, polygon.count);
         for (int i = 0; i < polygon.count; i++)
@@ -62,19 +62,19 @@ Test(polygon_laws, neither_the_first_corner_nor_the_direction_matters)
 
 Test(polygon_laws, two_zones_that_share_the_picture_share_out_every_point_even_beyond_it)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Point top = {any_point().x, 0}, bend = any_point(), bottom = {any_point().x, 1};
         Polygon left = {{{0, 0}, top, bend, bottom, {0, 1}}, 5};
         Polygon right = {{{1, 0}, top, bend, bottom, {1, 1}}, 5};
         Point point = any_point();
-        point = trial % 10 ? (Point){3 * point.x - 1, 3 * point.y - 1} : bend;
+        point = holdout % 10 ? (Point){3 * point.x - 1, 3 * point.y - 1} : bend;
         cr_assert_neq(polygon_contains(&left, point), polygon_contains(&right, point));
     }
 }
 
 Test(polygon_laws, an_outline_that_is_written_down_reads_back)
 {
-    for (int trial = 0; trial < TRIALS / 10; trial++) {
+    for (int holdout = 0; holdout < TRIALS / 10; holdout++) {
         Polygon polygon = any_polygon(), read;
         g_autoptr(GString) text = g_string_new(NULL);
         for (const Point *p = polygon.points; p < polygon.points + polygon.count; p++)

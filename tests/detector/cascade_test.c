@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "detector/numbers.h"
+#include "base/numbers.h"
 #include "tests/support/synthetic.h"
 
 Test(cascade, a_negative_threshold_asks_the_same_question)

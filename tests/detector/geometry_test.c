@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "detector/numbers.h"
-#include "detector/suppress.h"
+#include "base/numbers.h"
+#include "detector/nms.h"
 #include "tests/support/synthetic.h"
 
 enum { TRIALS = 2000, COARSEST_LEVEL = 9 * LEVELS_PER_OCTAVE };
@@ -33,7 +33,7 @@ static Box transformed(Box box, float scale, float shift)
 
 Test(geometry, overlap_is_symmetric_bounded_and_adds_up)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Box a = any_box(), b = any_box();
         float shared = box_overlap(a, b);
         cr_assert_eq(shared, box_overlap(b, a));
@@ -48,7 +48,7 @@ Test(geometry, overlap_is_symmetric_bounded_and_adds_up)
 
 Test(geometry, one_less_iou_is_a_distance_that_ignores_place_and_scale)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Box a = any_box(), b = any_box(), c = any_box();
         float iou = box_iou(a, b);
         cr_assert(iou >= 0 && iou <= 1 && iou == box_iou(b, a) && box_iou(a, a) == 1);
@@ -60,7 +60,7 @@ Test(geometry, one_less_iou_is_a_distance_that_ignores_place_and_scale)
 
 Test(geometry, another_aspect_keeps_the_centre_and_the_height)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Box box = any_box();
         float aspect = random_between(&dice, 0.1F, 5);
         Box shaped = box_with_aspect(box, aspect);
@@ -89,7 +89,7 @@ static int any_level(void)
 Test(geometry, any_size_finds_its_level)
 {
     const float half_step = exp2f(0.49F / LEVELS_PER_OCTAVE);
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Window window = any_window();
         int level = any_level();
         float cell = level_cell_size(level);
@@ -105,12 +105,12 @@ Test(geometry, any_size_finds_its_level)
 
 Test(geometry, a_place_can_be_recovered_from_its_box)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Window window = any_window();
-        Place place = {.level = any_level()};
+        WindowPos place = {.level = any_level()};
         place.x = random_below(&dice, 2000) - WINDOW_MAX_SIDE;
         place.y = random_below(&dice, 2000) - WINDOW_MAX_SIDE;
-        Box box = place_box(&window, place);
+        Box box = window_box(&window, place);
         cr_assert_eq(level_for_height(&window, box.h), place.level);
 
         float cell = level_cell_size(place.level);
@@ -121,7 +121,7 @@ Test(geometry, a_place_can_be_recovered_from_its_box)
 
 Test(geometry, a_cell_can_be_recovered_from_its_index)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Window window = any_window();
         int index = random_below(&dice, window_size(&window));
         Cell cell = window_cell(&window, index);
@@ -146,7 +146,7 @@ static Hits any_hits(void)
     for (int i = 0; i < hits.count; i++) {
         hits.items[i] = (Hit){.box = any_box(), .place.x = i};
         hits.items[i].score = (float)(MAX_HITS * random_below(&dice, 20) + i);
-        hits.items[i].proxies = random_below(&dice, 2);
+        hits.items[i].extra_votes = random_below(&dice, 2);
     }
     return hits;
 }
@@ -154,13 +154,13 @@ static Hits any_hits(void)
 static Hits finds_of(Hits hits, int capacity)
 {
     Hits finds;
-    finds.count = suppress(hits.items, hits.count, SCORE_SCALE, finds.items, capacity);
+    finds.count = nms(hits.items, hits.count, SCORE_SCALE, finds.items, capacity);
     return finds;
 }
 
 Test(geometry, finds_are_ordered_and_each_stands_for_a_hit_of_its_own)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Hits hits = any_hits();
         int capacity = 1 + random_below(&dice, MAX_HITS);
         Hits finds = finds_of(hits, capacity);
@@ -179,7 +179,7 @@ Test(geometry, finds_are_ordered_and_each_stands_for_a_hit_of_its_own)
 
 Test(geometry, with_room_for_all_no_hit_is_left_far_from_a_find)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Hits hits = any_hits(), finds = finds_of(hits, MAX_HITS);
         for (int i = 0; i < hits.count; i++) {
             float covered = 0;
@@ -192,7 +192,7 @@ Test(geometry, with_room_for_all_no_hit_is_left_far_from_a_find)
 
 Test(geometry, finds_do_not_depend_on_the_order_or_the_scale_of_the_hits)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         Hits hits = any_hits(), twins = hits;
         for (int i = 0; i < hits.count; i++) {
             twins.items[i] = hits.items[hits.count - 1 - i];

@@ -2,7 +2,7 @@
  * seeded random inputs. */
 #include <criterion/criterion.h>
 
-#include "detector/numbers.h"
+#include "base/numbers.h"
 #include "tests/support/synthetic.h"
 
 enum { TRIALS = 300, COUNT = KERNEL_LANES };
@@ -11,7 +11,7 @@ static Random dice = {1};
 
 Test(kernel_laws, halving_and_blurring_give_the_weighted_mean)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         uint8_t in[3][2 * COUNT], halved[COUNT], blurred[COUNT];
         fill_random(in, sizeof in, &dice);
         PLAIN_KERNELS.halve(halved, in[0], in[1], COUNT);
@@ -36,7 +36,7 @@ static void gradient_of(const uint8_t patch[PATCH * PATCH], uint16_t out[GRADIEN
 
 Test(kernel_laws, gradients_ignore_brightness_and_polarity_and_their_bins_add_up)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         uint8_t patch[PATCH * PATCH], lighter[PATCH * PATCH], negative[PATCH * PATCH];
         int contrast = 1 + random_below(&dice, 200);
         for (int i = 0; i < PATCH * PATCH; i++) {
@@ -72,8 +72,8 @@ static uint8_t normalised(int magnitude)
 
 Test(kernel_laws, normalising_follows_contrast_up_to_a_ceiling)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
-        int magnitude = random_below(&dice, 20000 >> trial % 8);
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
+        int magnitude = random_below(&dice, 20000 >> holdout % 8);
         cr_assert_float_eq(normalised(magnitude), 128.0 * magnitude / (magnitude + CONTRAST_FLOOR),
                            2);
     }
@@ -81,13 +81,13 @@ Test(kernel_laws, normalising_follows_contrast_up_to_a_ceiling)
 
 Test(kernel_laws, blending_and_resampling_interpolate_alike)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int holdout = 0; holdout < TRIALS; holdout++) {
         uint8_t in[CHANNELS * COUNT + 1], blended[CHANNELS * COUNT], resampled[CHANNELS * COUNT];
         fill_random(in, sizeof in, &dice);
         int8_t weight = (int8_t)random_below(&dice, WEIGHT_ONE + 1);
-        Tone tones[CHANNELS];
+        ChannelGain tones[CHANNELS];
         for (int c = 0; c < CHANNELS; c++)
-            tones[c] = (Tone){GAIN_ONE, 0};
+            tones[c] = (ChannelGain){GAIN_ONE, 0};
         Taps taps = {(int32_t[]){0}, (uint8_t[]){0, 1},
                      (int8_t[]){(int8_t)(WEIGHT_ONE - weight), weight}};
         PLAIN_KERNELS.blend(blended, in, in + 1, COUNT, weight, 1);
@@ -111,7 +111,7 @@ Test(kernel_laws, classifying_a_transposed_batch_scores_as_each_sample_alone)
     for (int lane = 0; lane < COUNT; lane++)
         lanes[lane] = samples[lane];
 
-    for (int trial = 0; trial < TRIALS / 10; trial++) {
+    for (int holdout = 0; holdout < TRIALS / 10; holdout++) {
         Cascade *cascade = cascade_random(&WINDOW, 32, -100, &dice);
         fill_random(samples, sizeof samples, &dice);
         Survivor survivors[COUNT];

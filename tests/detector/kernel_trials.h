@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "detector/kernels.h"
+#include "detector/kernels/kernels.h"
 
 /* Tries every kernel on random sizes, strides and data. Names those that differ on stderr. */
 bool kernels_are_bit_exact(const Kernels *kernels);

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <math.h>
 
-#include "learner/online.h"
+#include "learner/boost/online_boost.h"
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 #include "tests/support/synthetic.h"
@@ -21,8 +21,8 @@ static void set_up(void)
     for (int m = 0; m < COMMITTEE_SIZE; m++)
         selectors_init(model->committee[m].selectors, SELECTORS, &UPRIGHT_WINDOW, &random);
     for (int b = 0; b < VERIFIER_BLOCKS; b++)
-        model->verifier[b] = (Block){.corners = {0, 1, 8, 3}, .threshold = (float)b};
-    for (Side side = BACKGROUND; side < SIDES; side++) {
+        model->verifier[b] = (HogBlock){.corners = {0, 1, 8, 3}, .threshold = (float)b};
+    for (Class side = BACKGROUND; side < CLASSES; side++) {
         Samples *anchors = &model->anchors[side];
         anchors->size = window_size(&UPRIGHT_WINDOW);
         fill_random(samples_extend(anchors, 2 + side), (size_t)anchors->size * (2 + side), &random);

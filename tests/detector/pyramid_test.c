@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "detector/numbers.h"
+#include "base/numbers.h"
 #include "tests/support/synthetic.h"
 
 enum { SIZE = 16 * 32 * CHANNELS };
@@ -26,7 +26,7 @@ static void clean_up(void)
 
 TestSuite(pyramid, .init = set_up, .fini = clean_up);
 
-static void cut(const Frame *from, Place place, uint8_t *to)
+static void cut(const Frame *from, WindowPos place, uint8_t *to)
 {
     cr_assert(pyramid_load(pyramid, from, place.level, place.level));
     pyramid_cut(pyramid, window, place, to);
@@ -42,15 +42,15 @@ Test(pyramid, levels_and_heights_agree)
     cr_expect_eq(level_for_height(window, 100), 0);
     cr_expect_eq(level_for_height(window, 99), -1);
     cr_expect_eq(level_for_height(window, 50), -LEVELS_PER_OCTAVE);
-    cr_expect_float_eq(place_box(window, (Place){LEVELS_PER_OCTAVE, 0, 0}).h, 200, 1e-3);
+    cr_expect_float_eq(window_box(window, (WindowPos){LEVELS_PER_OCTAVE, 0, 0}).h, 200, 1e-3);
 }
 
 Test(pyramid, an_object_is_centred_in_its_window_at_every_level)
 {
     for (int level = -12; level <= 7; level++) {
-        Place place = {level, 3, 1};
+        WindowPos place = {level, 3, 1};
         frame_paint(&frame, (Box){0, 0, 333, 251}, 200);
-        frame_paint(&frame, place_box(window, place), 40);
+        frame_paint(&frame, window_box(window, place), 40);
         cut(&frame, place, sample);
 
         double darkness = 0, x = 0, y = 0;
@@ -71,7 +71,7 @@ Test(pyramid, an_object_is_centred_in_its_window_at_every_level)
 Test(pyramid, beyond_the_frame_colour_repeats_and_there_is_no_gradient)
 {
     frame_clutter(&frame, &(Random){1});
-    cut(&frame, (Place){3, -8, 2}, sample);
+    cut(&frame, (WindowPos){3, -8, 2}, sample);
     for (int y = 0; y < 32; y++) {
         cr_expect_eq(cell(sample, 0, y, 0), cell(sample, 5, y, 0));
         for (int c = COLOUR_CHANNELS; c < CHANNELS; c++)
@@ -87,8 +87,8 @@ Test(pyramid, limited_and_full_range_look_alike)
     frame_paint(&video, (Box){0, 0, 333, 251}, 235);
     frame_paint(&frame, (Box){20, 20, 30, 90}, 0);
     frame_paint(&video, (Box){20, 20, 30, 90}, 16);
-    cut(&frame, (Place){0, 0, 0}, sample);
-    cut(&video, (Place){0, 0, 0}, other);
+    cut(&frame, (WindowPos){0, 0, 0}, sample);
+    cut(&video, (WindowPos){0, 0, 0}, other);
     for (int i = 0; i < SIZE; i++)
         cr_assert_leq(abs(sample[i] - other[i]), 3, "cell %d", i);
     frame_clear(&video);
@@ -97,7 +97,7 @@ Test(pyramid, limited_and_full_range_look_alike)
 Test(pyramid, the_power_law_scales_gradients_and_leaves_colour)
 {
     frame_clutter(&frame, &(Random){2});
-    Place place = {LEVELS_PER_OCTAVE / 2, 0, 0};
+    WindowPos place = {LEVELS_PER_OCTAVE / 2, 0, 0};
     cut(&frame, place, sample);
     Window steeper = *window;
     steeper.exponents[0] += 0.5F;

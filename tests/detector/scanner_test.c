@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <glib.h>
 
-#include "detector/numbers.h"
+#include "base/numbers.h"
 #include "tests/support/synthetic.h"
 
 static Scanner *scanner;
@@ -70,20 +70,20 @@ Test(scanner, every_position_is_scanned_once)
     int count = scanner_scan(scanner, cascade, &frame, 100, &hits);
 
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Place least = {0}, most = {0};
+    WindowPos least = {0}, most = {0};
     float tallest = 0;
     for (const Hit *hit = hits; hit < hits + count; hit++) {
         tallest = MAX(tallest, hit->box.h);
-        Place at = hit->place;
+        WindowPos at = hit->place;
         if (at.level != 0)
             continue;
         cr_assert(g_hash_table_add(seen, GINT_TO_POINTER((at.y + 100) * 1000 + at.x)));
-        least = (Place){0, MIN(least.x, at.x), MIN(least.y, at.y)};
-        most = (Place){0, MAX(most.x, at.x), MAX(most.y, at.y)};
+        least = (WindowPos){0, MIN(least.x, at.x), MIN(least.y, at.y)};
+        most = (WindowPos){0, MAX(most.x, at.x), MAX(most.y, at.y)};
     }
     cr_expect_eq((int)g_hash_table_size(seen), (most.x - least.x + 1) * (most.y - least.y + 1));
 
-    Box first = place_box(&UPRIGHT_WINDOW, least), last = place_box(&UPRIGHT_WINDOW, most);
+    Box first = window_box(&UPRIGHT_WINDOW, least), last = window_box(&UPRIGHT_WINDOW, most);
     cr_expect(first.x < 0 && first.y < 0 && last.x + last.w > 1100 && last.y + last.h > 560);
     cr_expect_geq(tallest, 560);
     frame_clear(&frame);

@@ -24,7 +24,7 @@ NOT_YET = (409, 503)  # as when a stalled machine has no picture of this moment
 
 def routes_in_c():
     """The access that each needs."""
-    source = (ROOT / "daemon/api/routes.c").read_text()
+    source = (ROOT / "daemon/api/api.c").read_text()
     rows = re.findall(r'\{"([A-Z]+)",\s+"(/[^"]*)",\s+\w+,\s+\.needs = ACCESS_(\w+)', source)
     assert len(rows) == len(re.findall(r'\{"[A-Z]+",\s+"/', source))
     return {(method, path): needs for method, path, needs in rows}

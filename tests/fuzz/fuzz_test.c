@@ -2,8 +2,8 @@
 #include <criterion/criterion.h>
 #include <glob.h>
 
-#include "detector/numbers.h"
-#include "learner/random.h"
+#include "base/numbers.h"
+#include "base/random.h"
 #include "tests/fuzz/target.h"
 
 enum { MAX_MUTATIONS = 3, MAX_SPAN = 12 };
@@ -61,12 +61,13 @@ static GPtrArray *read_seeds(const Target *target)
 static void exercise(const Target *target)
 {
     g_autoptr(GPtrArray) seeds = read_seeds(target);
-    for (guint trial = 0; trial < seeds->len + target->trials; trial++) {
+    for (guint holdout = 0; holdout < seeds->len + target->trials; holdout++) {
         size_t size;
-        const char *seed = g_bytes_get_data(seeds->pdata[trial % seeds->len], &size);
+        const char *seed = g_bytes_get_data(seeds->pdata[holdout % seeds->len], &size);
         g_autoptr(GString) input = g_string_new_len(seed, (gssize)size);
-        Random random = random_branch(1, (int)trial);
-        for (int n = trial < seeds->len ? 0 : 1 + random_below(&random, MAX_MUTATIONS); n > 0; n--)
+        Random random = random_branch(1, (int)holdout);
+        for (int n = holdout < seeds->len ? 0 : 1 + random_below(&random, MAX_MUTATIONS); n > 0;
+             n--)
             mutate(input, &random);
         target->run(input);
     }

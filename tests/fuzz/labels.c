@@ -1,13 +1,13 @@
 /* The label formats. */
 #include <math.h>
 
-#include "learner/score.h"
-#include "learner/score_tracks.h"
-#include "proto/boxes.h"
-#include "proto/coco.h"
-#include "proto/mot.h"
-#include "proto/voc.h"
-#include "proto/yolo.h"
+#include "dataset/boxes_csv.h"
+#include "dataset/coco.h"
+#include "dataset/eval_detections.h"
+#include "dataset/eval_tracks.h"
+#include "dataset/mot.h"
+#include "dataset/voc.h"
+#include "dataset/yolo.h"
 #include "tests/fuzz/target.h"
 
 static void check_rows(const GArray *rows)
@@ -64,14 +64,14 @@ static void yolo_names(const GString *input)
 }
 
 /* As `egret eval` would score the file against itself. */
-static void score(Sightings sightings)
+static void score(MotRows sightings)
 {
     const ScoreSettings settings = {.first = 1, .min_height = 20, .aspect = 0.41F};
     Error error = {0};
     Score boxes = {0};
     TrackScore tracks;
-    if (fuzz_verdict(score_detections(sightings, sightings, &settings, &boxes, &error) &&
-                         score_tracks(sightings, sightings, &settings, &tracks, &error),
+    if (fuzz_verdict(eval_detections(sightings, sightings, &settings, &boxes, &error) &&
+                         eval_tracks(sightings, sightings, &settings, &tracks, &error),
                      &error))
         g_assert_true(isfinite(boxes.log_average_miss_rate + boxes.average_precision + boxes.f1));
     score_clear(&boxes);
@@ -81,7 +81,7 @@ static void mot(const GString *input)
 {
     read_with(mot_read_labels, "gt.txt", input);
     Error error = {0};
-    Sightings sightings = {0};
+    MotRows sightings = {0};
     if (fuzz_verdict(mot_read("gt.txt", &sightings, &error), &error))
         score(sightings);
     g_free(sightings.items);

@@ -3,13 +3,11 @@
 #include <string.h>
 
 #include "config/config.h"
-#include "daemon/api/parameter.h"
-#include "daemon/api/routes.h"
+#include "daemon/api/api.h"
+#include "daemon/api/request_util.h"
 #include "daemon/http/exchange.h"
 #include "daemon/store/schema.h"
-#include "proto/adjustment.h"
-#include "proto/correction.h"
-#include "proto/zones.h"
+#include "proto/requests.h"
 #include "tests/fuzz/target.h"
 
 /* Takes the reference. */
@@ -48,8 +46,8 @@ static void zones(const GString *input)
 static void adjustment(const GString *input)
 {
     Error error = {0};
-    Adjustment wish = {0};
-    if (fuzz_verdict(adjustment_parse(input->str, input->len, &wish, &error), &error))
+    CameraPatch wish = {0};
+    if (fuzz_verdict(camera_patch_parse(input->str, input->len, &wish, &error), &error))
         g_assert_true(wish.update_interval >= 0 && wish.update_interval <= LONGEST_INTERVAL);
 }
 

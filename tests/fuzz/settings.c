@@ -1,9 +1,8 @@
 /* The configuration file, and the values in it that have a syntax of their own. */
 #include <string.h>
 
-#include "config/address.h"
+#include "base/url.h"
 #include "config/config.h"
-#include "config/endpoint.h"
 #include "tests/fuzz/target.h"
 
 static void config(const GString *input)

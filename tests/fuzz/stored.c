@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "daemon/camera/ledger.h"
-#include "daemon/camera/pipeline.h"
-#include "learner/state.h"
-#include "proto/correction.h"
+#include "daemon/camera/corrections_file.h"
+#include "learner/online/checkpoint.h"
+#include "pipeline/pipeline.h"
+#include "proto/requests.h"
 #include "tests/fuzz/tamper.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/synthetic.h"
@@ -27,11 +27,11 @@ static void watch(Pipeline *pipeline, Scanner *scanner, int number)
 {
     Frame frame = frame_new(WIDTH, HEIGHT);
     frame_paint(&frame, (Box){8 + 3 * (float)number, 30, 16, 36}, 250);
-    Findings findings;
+    FrameAnalysis analysis;
     Error error;
     g_assert_true(
-        pipeline_process(pipeline, scanner, &frame, (double)number / FPS, true, &findings, &error));
-    for (const Detection *found = findings.detections; found < findings.detections + findings.count;
+        pipeline_process(pipeline, scanner, &frame, (double)number / FPS, true, &analysis, &error));
+    for (const Detection *found = analysis.detections; found < analysis.detections + analysis.count;
          found++) {
         g_assert_true(found->confidence >= 0 && found->confidence <= 1);
         g_assert_true(isfinite(found->box.x + found->box.y) && box_area(found->box) > 0);
@@ -42,7 +42,7 @@ static void watch(Pipeline *pipeline, Scanner *scanner, int number)
 /* Detects, learns, and detects again. The length of the input chooses the way of learning. */
 static void put_to_work(const Model *model, PipelineSettings settings, const GString *input)
 {
-    settings.tutor.method = input->len % 4 == 1 ? METHOD_PAPER : METHOD_SCENE;
+    settings.scene_learner.method = input->len % 4 == 1 ? METHOD_PAPER : METHOD_SCENE;
     settings.track = input->len % 4 != 2;
     settings.verify = true;
     settings.min_height = MAX(MIN_HEIGHT, scanner_height_limit(&model->cascade->window));
@@ -55,7 +55,7 @@ static void put_to_work(const Model *model, PipelineSettings settings, const GSt
     for (int number = 0; number < FRAMES; number++)
         watch(pipeline, scanner, number);
     UpdateReport report;
-    g_assert_true(pipeline_update(pipeline, CHORE_UPDATE, NULL, &report, &error));
+    g_assert_true(pipeline_update(pipeline, COMMAND_UPDATE, NULL, &report, &error));
     watch(pipeline, scanner, FRAMES);
     scanner_free(scanner);
     pipeline_free(pipeline);
@@ -93,15 +93,14 @@ static Model *prepare_state(const char *name, const GString *input)
     return load_fixture_model();
 }
 
-static void knowledge(const GString *input)
+static void scene_model(const GString *input)
 {
     Model *model = prepare_state("knowledge", input);
     Error error = {0};
-    Knowledge loaded;
-    if (fuzz_verdict(state_load_knowledge("knowledge", model, &loaded, &(int){0}, &error),
-                     &error)) {
-        knowledge_release(&loaded);
-        put_to_work(model, (PipelineSettings){.tutor.folder = "."}, input);
+    SceneModel loaded;
+    if (fuzz_verdict(checkpoint_load("knowledge", model, &loaded, &(int){0}, &error), &error)) {
+        scene_model_release(&loaded);
+        put_to_work(model, (PipelineSettings){.scene_learner.folder = "."}, input);
     }
     model_free(model);
 }
@@ -112,8 +111,8 @@ static void committee(const GString *input)
     Error error = {0};
     g_autofree Committee *loaded = g_new0(Committee, 1);
     loaded->window = &model->cascade->window;
-    if (fuzz_verdict(state_load_committee("committee-day", model, loaded, &error), &error))
-        put_to_work(model, (PipelineSettings){.tutor.folder = "."}, input);
+    if (fuzz_verdict(checkpoint_load_committee("committee-day", model, loaded, &error), &error))
+        put_to_work(model, (PipelineSettings){.scene_learner.folder = "."}, input);
     model_free(model);
 }
 
@@ -121,8 +120,8 @@ static void corrections(const GString *input)
 {
     tamper("corrections", input);
     Model *model = load_fixture_model();
-    Ledger *ledger = ledger_new("./learned");
-    Corrections *corrections = ledger_read(ledger, &model->cascade->window);
+    CorrectionsFile *corrections_file = corrections_file_new("./learned");
+    Corrections *corrections = corrections_file_read(corrections_file, &model->cascade->window);
     for (int i = 0; i < corrections->count; i++) {
         json_auto_t *listed = correction_to_json(&corrections->items[i]);
         g_assert_nonnull(listed);
@@ -130,7 +129,7 @@ static void corrections(const GString *input)
     if (corrections->count > 0)
         put_to_work(model, (PipelineSettings){.corrections = corrections}, input);
     corrections_release(corrections);
-    ledger_free(ledger);
+    corrections_file_free(corrections_file);
     model_free(model);
 }
 
@@ -152,7 +151,7 @@ const Target STORED_TARGETS[] = {
     {"container", container, 200},
     {"model", model, 10},
     {"exported-model", exported_model, 10},
-    {"knowledge", knowledge, 10},
+    {"knowledge", scene_model, 10},
     {"committee", committee, 10},
     {"corrections", corrections, 10},
     {0},

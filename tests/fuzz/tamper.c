@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "detector/archive.h"
+#include "base/archive.h"
 #include "tests/fuzz/target.h"
 
 typedef struct {
@@ -108,7 +108,7 @@ void tamper(const char *name, const GString *edits)
         memcpy(&edit, edits->str + i * sizeof edit, sizeof edit);
         apply(edit, body);
     }
-    Packed packed = archive_pack(&kind, &(Section){body->data, body->len}, 1);
+    OwnedBytes packed = archive_pack(&kind, &(Bytes){body->data, body->len}, 1);
     fuzz_file(name, packed.bytes, packed.size);
     free(packed.bytes);
 }

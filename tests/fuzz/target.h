@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-#include "detector/error.h"
+#include "base/error.h"
 
 typedef struct {
     const char *name;

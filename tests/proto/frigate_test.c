@@ -5,7 +5,7 @@
 Test(frigate, escapes_only_what_a_topic_cannot_hold)
 {
     const struct {
-        Subject subject;
+        Device subject;
         const char *topic;
     } cases[] = {
         {{.name = "front_door", .label = "person"}, "p/front_door/person"},
@@ -34,8 +34,9 @@ Test(frigate, gives_corners_within_the_frame_and_epoch_seconds)
                    .width = 640,
                    .height = 480,
                    .zones = (char *[]){"steps", NULL}};
-    json_auto_t *notice = frigate_notice_to_json(&(Notice){EVENT_END, &event, &event});
-    char *text = json_dumps(json_object_get(notice, "after"), WIRE_FORMAT);
+    json_auto_t *event_message =
+        frigate_event_message_to_json(&(EventMessage){EVENT_END, &event, &event});
+    char *text = json_dumps(json_object_get(event_message, "after"), WIRE_FORMAT);
     cr_expect_str_eq(
         text,
         "{\"id\":\"1\",\"camera\":\"porch\",\"label\":\"person\",\"score\":0.5,\"top_score\":0.75,"

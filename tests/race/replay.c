@@ -1,7 +1,7 @@
 /* daemon/ingest/source.h again, over frames that ffmpeg decodes once. The linker takes this in
  * place of source.c. GStreamer locks in ways that ThreadSanitizer cannot see, and suppressing its
  * false reports would hide true ones about the frames too. */
-#include "daemon/ingest/source.h"
+#include "media/video/source.h"
 
 #include <gst/gst.h>
 #include <stdio.h>

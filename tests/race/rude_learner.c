@@ -1,15 +1,15 @@
 /* A learner that gives way to nobody, so that it overlaps the hot threads, and gets on however busy
  * the machine is. The linker's --wrap puts these in place. */
-#include "daemon/camera/hot_pool.h"
+#include "daemon/camera/analysis_pool.h"
 
 void keep_priority(void) __asm__("__wrap_priority_lower");
-bool never_crowded(const HotPool *pool) __asm__("__wrap_hot_pool_is_crowded");
+bool never_crowded(const AnalysisPool *pool) __asm__("__wrap_analysis_pool_is_crowded");
 
 void keep_priority(void)
 {
 }
 
-bool never_crowded(const HotPool *pool G_GNUC_UNUSED)
+bool never_crowded(const AnalysisPool *pool G_GNUC_UNUSED)
 {
     return false;
 }

@@ -7,7 +7,7 @@
  * Usage, from the checkout: race-test [VIDEO] */
 #include <stdio.h>
 
-#include "daemon/fleet.h"
+#include "daemon/camera/camera_set.h"
 #include "tests/support/scratch.h"
 
 enum {
@@ -21,9 +21,9 @@ enum {
 };
 
 typedef struct {
-    Plan *plan;
-    Herald *herald;
-    Fleet *fleet;
+    LoadedConfig *plan;
+    EventBus *bus;
+    CameraSet *camera_set;
     uv_async_t wake;
     uv_timer_t deadline;
     int churns;
@@ -43,7 +43,8 @@ static void require(bool condition, const char *complaint)
 static void apply_plan(Race *race)
 {
     Error error;
-    require(fleet_apply(race->fleet, race->plan, &(ReloadSummary){0}, &error), error.message);
+    require(camera_set_apply(race->camera_set, race->plan, &(ReloadSummary){0}, &error),
+            error.message);
 }
 
 /* The last camera stops learning, starts again, and is restarted, over and over. */
@@ -60,23 +61,23 @@ static void churn(Race *race)
  * after each swap keeps them coming, whichever frames were dropped. */
 static void reset_after_swap(Race *race, int index)
 {
-    Camera *camera = fleet_camera(race->fleet, index);
+    Camera *camera = camera_set_camera(race->camera_set, index);
     const UpdateRecord *latest = camera_update(camera, 0);
     if (latest && latest->report.outcome == UPDATE_KEPT &&
         latest->report.model_version > race->versions_reset[index] &&
-        fleet_ask(race->fleet, camera, CHORE_RESET))
+        camera_set_ask(race->camera_set, camera, COMMAND_RESET))
         race->versions_reset[index] = latest->report.model_version;
 }
 
 static void on_wake(uv_async_t *wake)
 {
     Race *race = wake->data;
-    fleet_poll(race->fleet);
-    herald_poll(race->herald);
+    camera_set_poll(race->camera_set);
+    event_bus_poll(race->bus);
 
     int swaps = 0;
     for (int i = 0; i < STEADY_CAMERAS; i++) {
-        const Camera *camera = fleet_camera(race->fleet, i);
+        const Camera *camera = camera_set_camera(race->camera_set, i);
         const FrameStamp *stamp = &camera_newest(camera)->stamp;
         const char *fault = camera_status(camera).error;
         require(!fault, fault);
@@ -87,7 +88,8 @@ static void on_wake(uv_async_t *wake)
         swaps += MAX(0, stamp->model_version - 1);
         reset_after_swap(race, i);
     }
-    if (camera_status(fleet_camera(race->fleet, 0)).frames > FRAMES_PER_CHURN * (race->churns + 1L))
+    if (camera_status(camera_set_camera(race->camera_set, 0)).frames >
+        FRAMES_PER_CHURN * (race->churns + 1L))
         churn(race);
     if (swaps >= WANTED_SWAPS && race->churns >= LEAST_CHURNS)
         uv_stop(wake->loop);
@@ -99,7 +101,7 @@ static void on_deadline(uv_timer_t *timer G_GNUC_UNUSED)
 }
 
 /* With one plain anchor a side, updates are quick and none is refused, so there are many swaps. */
-static void keep_clearest_anchor(Model *model, Side side)
+static void keep_clearest_anchor(Model *model, Class side)
 {
     Samples *anchors = &model->anchors[side];
     int clearest = 0, most = INT_MIN;
@@ -114,13 +116,13 @@ static void keep_clearest_anchor(Model *model, Side side)
     anchors->count = 1;
 }
 
-static Plan *make_plan(const char *video)
+static LoadedConfig *make_plan(const char *video)
 {
     const char *sources[STEADY_CAMERAS + 2] = {0};
     for (int i = 0; i <= STEADY_CAMERAS; i++)
         sources[i] = video;
     Error error;
-    Plan *plan = plan_make(NULL, sources, NULL, &error);
+    LoadedConfig *plan = loaded_config_new(NULL, sources, NULL, &error);
     require(plan, error.message);
     for (int i = 0; i <= STEADY_CAMERAS; i++) {
         CameraConfig *camera = &plan->config->cameras[i];
@@ -157,23 +159,23 @@ int main(int argc, char **argv)
     uv_async_init(loop, &race.wake, on_wake);
     uv_timer_init(loop, &race.deadline);
     Error error;
-    race.herald = herald_new(&race.wake);
-    herald_apply(race.herald, race.plan->config);
-    race.fleet = fleet_new(race.herald, &race.wake, &error);
-    require(race.fleet, error.message);
+    race.bus = event_bus_new(&race.wake);
+    event_bus_apply(race.bus, race.plan->config);
+    race.camera_set = camera_set_new(race.bus, &race.wake, &error);
+    require(race.camera_set, error.message);
     apply_plan(&race);
     uv_timer_start(&race.deadline, on_deadline, PATIENCE_SECONDS * 1000L, 0);
     uv_run(loop, UV_RUN_DEFAULT);
 
     for (int i = 0; i < STEADY_CAMERAS; i++) {
-        CameraStatus status = camera_status(fleet_camera(race.fleet, i));
+        CameraStatus status = camera_status(camera_set_camera(race.camera_set, i));
         printf("%s: version %d after %" G_GINT64_FORMAT " frames\n", status.name,
                status.model_version, status.frames);
     }
-    fleet_free(race.fleet);
-    herald_finish(race.herald);
-    herald_free(race.herald);
-    plan_free(race.plan);
+    camera_set_free(race.camera_set);
+    event_bus_finish(race.bus);
+    event_bus_free(race.bus);
+    loaded_config_free(race.plan);
     scratch_leave();
     return EXIT_SUCCESS;
 }

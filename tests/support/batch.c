@@ -21,11 +21,11 @@ static Patch patch_new(Box mark, int strength, Random *random)
 
 Batch batch_new(int count, Box mark, int strength, Random *random)
 {
-    Batch batch = {g_new(Specimen, count), count};
+    Batch batch = {g_new(HogSample, count), count};
     for (int n = 0; n < count; n++) {
-        Side side = n % SIDES;
+        Class side = n % CLASSES;
         Patch patch = patch_new(mark, side == OBJECT ? strength : 0, random);
-        batch.specimens[n] = (Specimen){patch, side, 1 / (float)count};
+        batch.hog_samples[n] = (HogSample){patch, side, 1 / (float)count};
     }
     return batch;
 }
@@ -33,23 +33,23 @@ Batch batch_new(int count, Box mark, int strength, Random *random)
 void batch_clear(Batch *batch)
 {
     for (int n = 0; n < batch->count; n++)
-        g_free((Bins *)batch->specimens[n].patch.origin);
-    g_free(batch->specimens);
+        g_free((Bins *)batch->hog_samples[n].patch.origin);
+    g_free(batch->hog_samples);
     *batch = (Batch){0};
 }
 
-float batch_error(Batch batch, const Block *blocks, int count)
+float batch_error(Batch batch, const HogBlock *blocks, int count)
 {
     int wrong = 0;
-    for (const Specimen *each = batch.specimens; each < batch.specimens + batch.count; each++)
-        wrong += !(side_sign(each->side) * blocks_score(blocks, count, each->patch) > 0);
+    for (const HogSample *each = batch.hog_samples; each < batch.hog_samples + batch.count; each++)
+        wrong += !(class_sign(each->side) * blocks_score(blocks, count, each->patch) > 0);
     return (float)wrong / (float)batch.count;
 }
 
-double batch_squared_error(Batch batch, const Block *block)
+double batch_squared_error(Batch batch, const HogBlock *block)
 {
     double error = 0;
-    for (const Specimen *each = batch.specimens; each < batch.specimens + batch.count; each++)
-        error += each->weight * pow(block_vote(block, each->patch) - side_sign(each->side), 2);
+    for (const HogSample *each = batch.hog_samples; each < batch.hog_samples + batch.count; each++)
+        error += each->weight * pow(block_vote(block, each->patch) - class_sign(each->side), 2);
     return error;
 }

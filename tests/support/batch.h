@@ -1,7 +1,7 @@
-/* Made-up specimens for the tests of HOG blocks. */
+/* Made-up HOG samples for the tests of HOG blocks. */
 #pragma once
 
-#include "learner/gentle.h"
+#include "learner/boost/gentleboost.h"
 
 enum { BATCH_WIDTH = 12, BATCH_HEIGHT = 16 };
 
@@ -9,7 +9,7 @@ extern const Window BATCH_WINDOW;
 extern const BlockGrid BATCH_GRID;
 
 typedef struct {
-    Specimen *specimens;
+    HogSample *hog_samples;
     int count;
 } Batch;
 
@@ -20,7 +20,7 @@ Batch batch_new(int count, Box mark, int strength, Random *random);
 void batch_clear(Batch *batch);
 
 /* The share that the blocks put on the wrong side. */
-float batch_error(Batch batch, const Block *blocks, int count);
+float batch_error(Batch batch, const HogBlock *blocks, int count);
 
 /* The squared error of one block, by the weights. */
-double batch_squared_error(Batch batch, const Block *block);
+double batch_squared_error(Batch batch, const HogBlock *block);

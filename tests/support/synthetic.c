@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-#include "learner/features.h"
+#include "learner/boost/feature_pool.h"
 
 const Window UPRIGHT_WINDOW = {16, 32, 9, 25, {0.1F, 0.1F, 0.1F, 0.1F, 0.1F, 0.1F, 0.1F}};
 

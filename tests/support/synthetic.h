@@ -1,9 +1,9 @@
 /* Made-up frames and cascades, for tests that must know the right answer. */
 #pragma once
 
+#include "base/frame.h"
+#include "base/random.h"
 #include "detector/cascade.h"
-#include "detector/frame.h"
-#include "learner/random.h"
 
 extern const Window UPRIGHT_WINDOW;
 

@@ -43,26 +43,26 @@ TestSuite(tracker, .init = set_up, .fini = clean_up);
     }                                                                                              \
     static void name(void)
 
-static Observation person(double x, float strength, float colour)
+static Observation person(double x, float score, float colour)
 {
-    Observation seen = {.box = {(float)x, 200, 36, 100}, .strength = strength};
+    Observation seen = {.box = {(float)x, 200, 36, 100}, .score = score};
     for (int band = 0; band < LOOK_BANDS; band++)
-        seen.look.colours[band][2] = colour;
+        seen.appearance.colours[band][2] = colour;
     return seen;
 }
 
 static void show(const Observation *observations, int count)
 {
-    Scene scene = {now, 1000, 500, .observations = observations, .count = count};
-    tracker_step(tracker, &scene, &found);
+    TrackerInput input = {now, 1000, 500, .observations = observations, .count = count};
+    tracker_step(tracker, &input, &found);
     now += step;
 }
 
 /* Someone who walks right at 80 pixels a second is seen until then. */
-static void walk(double until, float strength, float colour)
+static void walk(double until, float score, float colour)
 {
     while (now < until)
-        show((Observation[]){person(100 + 80 * now, strength, colour)}, 1);
+        show((Observation[]){person(100 + 80 * now, score, colour)}, 1);
 }
 
 static void hide(double until)
@@ -161,11 +161,11 @@ Test(tracker, a_frame_full_of_finds_stays_within_bounds_and_in_order)
 {
     step = 0.1;
     for (int frame = 0; frame < 20; frame++) {
-        Observation crowd[SCANNER_MAX_FINDS];
-        for (int i = 0; i < SCANNER_MAX_FINDS; i++)
+        Observation crowd[MAX_DETECTIONS];
+        for (int i = 0; i < MAX_DETECTIONS; i++)
             crowd[i] = person(random_between(&dice, 0, 5000), random_within(&dice, 8), RED);
-        show(crowd, SCANNER_MAX_FINDS);
-        cr_assert_eq(found.count, SCANNER_MAX_FINDS);
+        show(crowd, MAX_DETECTIONS);
+        cr_assert_eq(found.count, MAX_DETECTIONS);
         for (int i = 1; i < found.count; i++)
             cr_assert_geq(found.items[i - 1].confidence, found.items[i].confidence);
     }
@@ -175,7 +175,7 @@ Test(tracker, a_new_picture_size_ends_every_track)
 {
     step = 0.1;
     walk(2, STRONG, RED);
-    tracker_step(tracker, &(Scene){.seconds = now, .width = 500, .height = 400}, &found);
+    tracker_step(tracker, &(TrackerInput){.seconds = now, .width = 500, .height = 400}, &found);
     cr_expect_eq(found.count, 0);
 }
 
@@ -190,8 +190,8 @@ AT_BOTH_RATES(favour_alone_confirms_nobody_and_its_lack_stops_nobody)
 {
     for (int i = 0; i < 30; i++) {
         Observation both[] = {person(100, 2, RED), person(600, STRONG, RED)};
-        both[0].favour = 3;
-        both[1].favour = -2;
+        both[0].prior = 3;
+        both[1].prior = -2;
         show(both, 2);
     }
     cr_assert_eq(found.count, 2);

@@ -13,8 +13,8 @@ TestSuite(retention, .init = stock_set_up, .fini = stock_tear_down);
 static void sweep(Limits limits)
 {
     Error error;
-    for (vault->sweep_at = 0; vault->sweep_at == 0;)
-        cr_assert(vault_sweep(vault, limits, &error), "%s", error.message);
+    for (event_file->sweep_at = 0; event_file->sweep_at == 0;)
+        cr_assert(event_file_sweep(event_file, limits, &error), "%s", error.message);
 }
 
 /* With a point of its path, and a detection that is part of no event. */
@@ -30,14 +30,15 @@ static void add(int number, bool ended)
 
 static void run_for(int days)
 {
-    vault->tenure.at_boot += (int64_t)days * DAY;
+    event_file->tenure.at_boot += (int64_t)days * DAY;
 }
 
 /* Without a last write, and with a wall clock that has moved by that many days. */
 static void kill_and_restart(int days)
 {
-    database_run(vault->database, "UPDATE tenure SET time = time - ?", "I", days * G_TIME_SPAN_DAY);
-    vault_close(vault, true);
+    database_run(event_file->database, "UPDATE tenure SET time = time - ?", "I",
+                 days * G_TIME_SPAN_DAY);
+    event_file_close(event_file, true);
     stock_open();
     sweep(ROOMY);
 }
@@ -50,12 +51,12 @@ Test(retention, age_counts_from_when_an_event_was_stored)
     add(1, true);
     run_for(3);
     sweep(ROOMY);
-    cr_expect_str_eq(stock_ids(vault->view), "9 1 ");
+    cr_expect_str_eq(stock_ids(event_file->view), "9 1 ");
     run_for(2);
     sweep(ROOMY);
-    cr_expect_str_eq(stock_ids(vault->view), "1 ");
+    cr_expect_str_eq(stock_ids(event_file->view), "1 ");
     cr_expect(stock_rows("pictures") == 1 && stock_rows("detections") == 2);
-    cr_expect(vault_log_is_due(vault, ROOMY));
+    cr_expect(event_file_log_is_due(event_file, ROOMY));
 }
 
 Test(retention, an_open_event_outstays_its_time)
@@ -64,7 +65,7 @@ Test(retention, an_open_event_outstays_its_time)
     add(2, true);
     run_for(15);
     sweep(ROOMY);
-    cr_expect_str_eq(stock_ids(vault->view), "1 ");
+    cr_expect_str_eq(stock_ids(event_file->view), "1 ");
 }
 
 Test(retention, a_start_with_a_wrong_clock_deletes_nothing)
@@ -75,7 +76,7 @@ Test(retention, a_start_with_a_wrong_clock_deletes_nothing)
     for (size_t i = 0; i < G_N_ELEMENTS(DAYS); i++) {
         stock_commit();
         kill_and_restart(DAYS[i]);
-        cr_assert_str_eq(stock_ids(vault->view), "1 ", "%d days", DAYS[i]);
+        cr_assert_str_eq(stock_ids(event_file->view), "1 ", "%d days", DAYS[i]);
     }
     cr_expect(stock_rows("pictures") == 1 && stock_rows("detections") == 2);
 }
@@ -86,7 +87,7 @@ Test(retention, a_clock_that_was_behind_and_is_put_right_deletes_nothing)
     kill_and_restart(-30);
     add(2, true);
     kill_and_restart(30);
-    cr_expect_str_eq(stock_ids(vault->view), "2 1 ");
+    cr_expect_str_eq(stock_ids(event_file->view), "2 1 ");
 }
 
 Test(retention, events_expire_though_an_idle_daemon_is_killed_daily)
@@ -94,12 +95,12 @@ Test(retention, events_expire_though_an_idle_daemon_is_killed_daily)
     add(1, true);
     for (int day = 1; day <= 15; day++) {
         if (day <= 14)
-            cr_assert_str_eq(stock_ids(vault->view), "1 ", "day %d", day);
+            cr_assert_str_eq(stock_ids(event_file->view), "1 ", "day %d", day);
         run_for(1);
         sweep(ROOMY);
         kill_and_restart(0);
     }
-    cr_expect_str_empty(stock_ids(vault->view));
+    cr_expect_str_empty(stock_ids(event_file->view));
 }
 
 Test(retention, events_expire_though_the_daemon_is_stopped_daily)
@@ -107,29 +108,29 @@ Test(retention, events_expire_though_the_daemon_is_stopped_daily)
     add(1, true);
     for (int day = 1; day <= 15; day++) {
         run_for(1);
-        vault_close(vault, false);
+        event_file_close(event_file, false);
         stock_open();
     }
     sweep(ROOMY);
-    cr_expect_str_empty(stock_ids(vault->view));
+    cr_expect_str_empty(stock_ids(event_file->view));
 }
 
 Test(retention, an_empty_file_is_not_written_to)
 {
-    int64_t size = database_log_size(vault->database);
+    int64_t size = database_log_size(event_file->database);
     run_for(1);
     sweep(ROOMY);
-    cr_expect_eq(database_log_size(vault->database), size);
+    cr_expect_eq(database_log_size(event_file->database), size);
 }
 
 Test(retention, a_lowered_size_takes_the_oldest_and_shrinks_the_file)
 {
     for (int number = 1; number <= 20; number++)
         add(number, true);
-    cr_assert(retention_is_cramped(vault->database, TIGHT));
+    cr_assert(retention_is_cramped(event_file->database, TIGHT));
     sweep(TIGHT);
-    cr_expect_str_eq(stock_ids(vault->view), "20 19 18 17 16 ");
-    cr_expect_lt(database_size(vault->database) + retention_log_size(TIGHT), MEGABYTE);
+    cr_expect_str_eq(stock_ids(event_file->view), "20 19 18 17 16 ");
+    cr_expect_lt(database_size(event_file->database) + retention_log_size(TIGHT), MEGABYTE);
 }
 
 Test(retention, open_events_that_fill_the_file_lose_only_pictures)
@@ -138,5 +139,5 @@ Test(retention, open_events_that_fill_the_file_lose_only_pictures)
         add(number, false);
     sweep(TIGHT);
     cr_expect(stock_rows("events") == 10 && stock_rows("pictures") == 5);
-    cr_expect_not(retention_is_cramped(vault->database, TIGHT));
+    cr_expect_not(retention_is_cramped(event_file->database, TIGHT));
 }

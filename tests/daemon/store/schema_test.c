@@ -65,7 +65,7 @@ Test(schema, files_are_private_even_when_restored_by_a_careless_copy)
         cr_expect_eq(mode_of(FOLDER), 0700);
         cr_expect_eq(mode_of(DATABASE_FILE), 0600);
         cr_expect(mode_of(DATABASE_FILE "-wal") == 0600 && mode_of(DATABASE_FILE "-shm") == 0600);
-        vault_close(vault, false);
+        event_file_close(event_file, false);
         chmod(DATABASE_FILE, 0666);
     }
 }

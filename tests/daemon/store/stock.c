@@ -4,8 +4,8 @@
 
 #include "tests/support/scratch.h"
 
-Vault *vault;
-Backlog *backlog;
+EventFile *event_file;
+WriteBatch *backlog;
 
 Event stock_event(int number)
 {
@@ -49,15 +49,15 @@ bool stock_files_hold(const char *word)
 void stock_set_up(void)
 {
     scratch_enter();
-    backlog = backlog_new();
+    backlog = write_batch_new();
     stock_open();
 }
 
 void stock_tear_down(void)
 {
-    if (vault)
-        vault_close(vault, false);
-    backlog_free(backlog);
+    if (event_file)
+        event_file_close(event_file, false);
+    write_batch_free(backlog);
     scratch_leave();
 }
 
@@ -65,8 +65,8 @@ guint stock_open(void)
 {
     Error error;
     GQueue orphans = G_QUEUE_INIT;
-    vault = vault_open(FOLDER, &error);
-    cr_assert(vault && vault_claim(vault, &orphans, &error), "%s", error.message);
+    event_file = event_file_open(FOLDER, &error);
+    cr_assert(event_file && event_file_claim(event_file, &orphans, &error), "%s", error.message);
     guint count = orphans.length;
     g_queue_clear_full(&orphans, (GDestroyNotify)event_release);
     return count;
@@ -74,7 +74,7 @@ guint stock_open(void)
 
 void stock_put(Event *event)
 {
-    backlog_add_event(backlog, &(Notice){EVENT_UPDATE, event, event});
+    write_batch_add_event(backlog, &(EventMessage){EVENT_UPDATE, event, event});
     event_release(event);
 }
 
@@ -82,15 +82,15 @@ void stock_put_point(const char *camera, int second, float confidence, const Eve
 {
     FrameStamp stamp = {camera, "person", .frame = second,
                         .time = DAWN + second * G_TIME_SPAN_SECOND, .seconds = second};
-    backlog_add_detection(backlog, &stamp, &(Detection){.confidence = confidence}, event);
+    write_batch_add_detection(backlog, &stamp, &(Detection){.confidence = confidence}, event);
 }
 
 void stock_commit(void)
 {
     Error error;
-    cr_assert(vault_add(vault, backlog, ROOMY, &error), "%s", error.message);
-    backlog_free(backlog);
-    backlog = backlog_new();
+    cr_assert(event_file_add(event_file, backlog, ROOMY, &error), "%s", error.message);
+    write_batch_free(backlog);
+    backlog = write_batch_new();
 }
 
 static void add_id(void *ids, const Event *event, bool has_snapshot G_GNUC_UNUSED)
@@ -115,5 +115,5 @@ const char *stock_ids(Database *database)
 int64_t stock_rows(const char *table)
 {
     g_autofree char *sql = g_strconcat("SELECT count(*) FROM ", table, NULL);
-    return database_integer(vault->database, g_intern_string(sql), "");
+    return database_integer(event_file->database, g_intern_string(sql), "");
 }

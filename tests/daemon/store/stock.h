@@ -1,8 +1,8 @@
 /* Made-up events, and a database in a scratch folder to put them in. */
 #pragma once
 
-#include "daemon/store/search.h"
-#include "daemon/store/vault.h"
+#include "daemon/store/event_file.h"
+#include "daemon/store/query.h"
 
 #define FOLDER "storage"
 #define DATABASE_FILE FOLDER "/events.db"
@@ -21,8 +21,8 @@ bool stock_files_hold(const char *word);
 
 /* ---- For tests without the store's threads ---- */
 
-extern Vault *vault;
-extern Backlog *backlog; /* what stock_commit will write */
+extern EventFile *event_file;
+extern WriteBatch *backlog; /* what stock_commit will write */
 
 void stock_set_up(void);
 void stock_tear_down(void);

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "daemon/store/erase.h"
+#include "daemon/store/delete.h"
 #include "tests/daemon/store/stock.h"
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
@@ -55,14 +55,14 @@ static void finish(void *data G_GNUC_UNUSED, const Error *error)
     unfinished--;
 }
 
-static bool submit(JobKind kind, bool (*work)(Database *, void *), void *data)
+static bool submit(StoreJobKind kind, bool (*work)(Database *, void *), void *data)
 {
-    bool taken = store_submit(store, (Job){kind, work, finish, .data = data});
+    bool taken = store_submit(store, (StoreJob){kind, work, finish, .data = data});
     unfinished += taken;
     return taken;
 }
 
-static bool succeeds(JobKind kind, bool (*work)(Database *, void *), void *data)
+static bool succeeds(StoreJobKind kind, bool (*work)(Database *, void *), void *data)
 {
     cr_assert(submit(kind, work, data));
     POLL_UNTIL(!unfinished);
@@ -75,7 +75,7 @@ static bool list(Database *database, void *ids)
     return false;
 }
 
-static const char *ids_by(JobKind kind)
+static const char *ids_by(StoreJobKind kind)
 {
     const char *ids = NULL;
     cr_assert(succeeds(kind, list, &ids), "%s", failure.message);
@@ -87,17 +87,17 @@ static bool erase(Database *database, void *erasure)
     return erase_some(database, erasure);
 }
 
-static Ticket put(Event draft, const char *word)
+static CommitSeq put(Event draft, const char *word)
 {
     Event *event = stock_pictured(draft, word, PICTURE_BYTES);
-    Ticket ticket = store_put_event(store, &(Notice){EVENT_END, event, event});
+    CommitSeq ticket = store_put_event(store, &(EventMessage){EVENT_END, event, event});
     event_release(event);
     return ticket;
 }
 
 static void commit(Event draft, const char *word)
 {
-    Ticket ticket = put(draft, word);
+    CommitSeq ticket = put(draft, word);
     POLL_UNTIL(store_is_settled(store, ticket, 0));
 }
 
@@ -118,7 +118,7 @@ Test(store, a_deletion_finishes_when_no_picture_of_the_event_is_left_on_the_disk
     event.snapshot.time++;
     commit(event, "later face");
     cr_assert(stock_files_hold("later face"));
-    cr_assert(succeeds(JOB_ERASE, erase, &(Erasure){.id = event.id}));
+    cr_assert(succeeds(JOB_ERASE, erase, &(DeleteRequest){.id = event.id}));
     cr_expect_not(stock_files_hold("early face") || stock_files_hold("later face"));
     cr_expect(stock_files_hold("other face"));
 }
@@ -155,7 +155,7 @@ Test(store, a_hung_writer_holds_up_neither_the_loop_nor_the_reader)
     submit(JOB_WRITE, hang, &gate);
     uv_barrier_wait(&gate);
 
-    Ticket ticket = put(stock_event(2), "face");
+    CommitSeq ticket = put(stock_event(2), "face");
     const char *ids = NULL;
     submit(JOB_READ, list, &ids);
     POLL_UNTIL(unfinished == 1);
@@ -185,9 +185,9 @@ Test(store, a_deletion_that_may_have_missed_what_waits_says_so)
     Event *large = stock_pictured(stock_event(1), "a face in a crowd", 1000000);
     ids_by(JOB_READ);
     limit_files(500000);
-    store_put_event(store, &(Notice){EVENT_END, large, large});
+    store_put_event(store, &(EventMessage){EVENT_END, large, large});
     event_release(large);
-    bool succeeded = succeeds(JOB_ERASE, erase, &(Erasure){.filter = FILTER_EVERYTHING});
+    bool succeeded = succeeds(JOB_ERASE, erase, &(DeleteRequest){.filter = FILTER_EVERYTHING});
     limit_files(RLIM_INFINITY);
     cr_expect_not(succeeded);
     cr_expect_str_eq(ids_by(JOB_WRITE), "1 ");

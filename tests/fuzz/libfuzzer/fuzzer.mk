@@ -9,5 +9,6 @@ $(BUILD)/fuzzer: $(FUZZ_OBJECTS) $(SUPPORT_OBJECTS) $(BUILD)/libegret.a
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
 # Tracing each comparison in the loops over pixels would slow a run many times, and guide nothing.
-$(BUILD)/obj/detector/kernels%.o $(BUILD)/obj/learner/%.o $(BUILD)/obj/tracker/%.o: \
+$(BUILD)/obj/detector/kernels/%.o $(BUILD)/obj/pipeline/%.o \
+    $(BUILD)/obj/learner/%.o $(BUILD)/obj/tracker/%.o: \
     COMPILE += -fno-sanitize-coverage=trace-cmp

@@ -1,0 +1,51 @@
+/* The container of every file that egret writes for itself: a 24-byte header (magic, format, CRC-32
+ * and sizes) and a zlib stream. What is inside lies as it does in memory, little-endian. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct {
+    const char *name; /* for messages, such as "model" */
+    char magic[8];
+    uint32_t format;
+} ArchiveKind;
+
+typedef struct {
+    const void *data;
+    size_t size;
+} Bytes;
+
+/* A whole file's bytes, for the caller to free. They are NULL when memory ran out. */
+typedef struct {
+    void *bytes;
+    size_t size;
+} OwnedBytes;
+
+OwnedBytes archive_pack(const ArchiveKind *kind, const Bytes *sections, int count);
+
+/* Replaces the file atomically and durably, and frees the bytes. */
+bool archive_save(OwnedBytes packed, const char *path, Error *error);
+
+/* An archive's contents, read from the front. */
+typedef struct {
+    const ArchiveKind *kind;
+    uint32_t checksum;
+    uint8_t *body;
+    size_t size, taken;
+} Archive;
+
+/* Refuses a file that is foreign, damaged or of another format. Messages do not name the path. Must
+ * be closed whatever it returns. */
+bool archive_open(Archive *archive, const ArchiveKind *kind, const char *path, Error *error);
+void archive_close(Archive *archive);
+
+size_t archive_left(const Archive *archive);
+
+/* Copies out the next bytes. False if there are too few. */
+bool archive_take(Archive *archive, void *to, size_t size);
+
+/* Says that the contents are damaged in this way. Returns false. */
+bool archive_damaged(const Archive *archive, const char *how, Error *error);

@@ -1,0 +1,13 @@
+/* A made-up camera for `egret bench`: figures that walk to and fro before a cluttered wall, with a
+ * little sensor noise. The same times give the same pictures. */
+#pragma once
+
+#include "base/frame.h"
+
+typedef struct SyntheticScene SyntheticScene;
+
+SyntheticScene *synthetic_scene_new(void);
+void synthetic_scene_free(SyntheticScene *synthetic_scene);
+
+/* Valid until the next call. */
+const Frame *synthetic_scene_draw(SyntheticScene *synthetic_scene, double seconds);

@@ -1,0 +1,245 @@
+#include "config/validate.h"
+
+#include "base/url.h"
+#include "config/config.h"
+#include "config/section.h"
+
+#include <string.h>
+
+enum { PLAIN_PORT = 1883, TLS_PORT = 8883 };
+
+/* What the host's line says. */
+typedef struct {
+    char *host;
+    int port; /* -1 if it has none */
+    bool tls;
+} HostLine;
+
+static char *as_url(const char *host)
+{
+    if (address_is_url(host))
+        return g_strdup(host);
+    bool bare_ipv6 = strchr(host, ':') && g_hostname_is_ip_address(host);
+    return bare_ipv6 ? g_strdup_printf("mqtt://[%s]", host) : g_strconcat("mqtt://", host, NULL);
+}
+
+static bool read_host_line(const Address *address, HostLine *line)
+{
+    const char *path = address->uri + strlen(address->name);
+    return (!*path || g_str_equal(path, "/")) && !strpbrk(address->name, " \t,") &&
+           g_uri_split_network(address->name, G_URI_FLAGS_NONE, NULL, &line->host, &line->port,
+                               NULL) &&
+           *line->host && line->port != 0;
+}
+
+/* A login in the URL gives way to one that has its own lines. */
+static bool read_host(MqttConfig *mqtt, HostLine *line, Error *error)
+{
+    g_autofree char *url = as_url(mqtt->host);
+    line->tls = g_regex_match_simple("^(mqtts|ssl|tls)://", url, G_REGEX_CASELESS, 0);
+    if (!line->tls && !g_regex_match_simple("^(mqtt|tcp)://", url, G_REGEX_CASELESS, 0))
+        return error_set(error, "egret speaks MQTT over TCP; use mqtt://, mqtts:// or a bare name");
+
+    Address address;
+    bool parsed = address_parse_network(ADDRESS_MQTT, url, &address, error);
+    if (!parsed && strchr(url, '@'))
+        return false;
+    bool read = parsed && read_host_line(&address, line);
+    if (read && !mqtt->user)
+        mqtt->user = g_strdup(address.user);
+    if (read && !mqtt->password)
+        mqtt->password = g_strdup(address.password);
+    address_clear(&address);
+    return read || error_set(error, "expected one name or address and at most a port, as in "
+                                    "broker.local:1883");
+}
+
+/* Returns the key that is at fault, or NULL. */
+static const char *reconcile(MqttConfig *mqtt, const HostLine *line, bool tls_is_set, Error *error)
+{
+    if (mqtt->port && line->port > 0 && mqtt->port != line->port) {
+        error_set(error, "the host has port %d; remove one of the two", line->port);
+        return "port";
+    }
+    bool needs_tls = line->tls || mqtt->ca_file;
+    if (tls_is_set && !mqtt->tls && needs_tls) {
+        error_set(error, "it is off, but %s asks for TLS; remove one of the two",
+                  line->tls ? "the host" : "ca_file");
+        return "tls";
+    }
+    if (mqtt->password && !mqtt->user) {
+        error_set(error, "it needs a line user = NAME");
+        return "password";
+    }
+    mqtt->port = MAX(mqtt->port, line->port);
+    if (!tls_is_set)
+        mqtt->tls = needs_tls || mqtt->port == TLS_PORT;
+    if (!mqtt->port)
+        mqtt->port = mqtt->tls ? TLS_PORT : PLAIN_PORT;
+    return NULL;
+}
+
+/* A section without a host is in order only while it is empty. */
+static bool check_unused(const Config *config, const ConfigSection *section, Error *error)
+{
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        if (section->lines[i]) {
+            error_set(error, "[mqtt] needs a line host = NAME");
+            return section_locate_error(config, section, SETTINGS[i].key, error);
+        }
+    }
+    return true;
+}
+
+bool broker_complete(Config *config, const ConfigSection *section, Error *error)
+{
+    MqttConfig *mqtt = &config->mqtt;
+    if (!mqtt->host)
+        return check_unused(config, section, error);
+    HostLine line = {0};
+    bool read = read_host(mqtt, &line, error);
+    g_free(mqtt->host);
+    mqtt->host = line.host;
+    const char *culprit =
+        read ? reconcile(mqtt, &line, section_line(section, "tls"), error) : "host";
+    return !culprit || section_locate_error(config, section, culprit, error);
+}
+
+static bool check_http(const Config *config, Error *error)
+{
+    if (config->token && config->token_file) {
+        error_set(error, "give token or token_file, not both");
+        return config_locate_error(config, "http", "token_file", error);
+    }
+    if (config->read_token && config->read_token_file) {
+        error_set(error, "give read_token or read_token_file, not both");
+        return config_locate_error(config, "http", "read_token_file", error);
+    }
+    if (!config->tls_certificate != !config->tls_key) {
+        error_set(error, "TLS needs both tls_certificate and tls_key");
+        return config_locate_error(config, "http", config->tls_key ? "tls_key" : "tls_certificate",
+                                   error);
+    }
+    return true;
+}
+
+static bool describe_source(CameraConfig *camera, Error *error)
+{
+    if (!camera->source)
+        return error_set(error, "it needs a line source = URL or path");
+    Address address;
+    if (!address_parse(camera->source, &address, error))
+        return false;
+    camera->source_name = g_intern_string(address.name);
+    camera->source_is_file = address.kind == ADDRESS_FILE;
+    address_clear(&address);
+    return true;
+}
+
+static bool complete_camera(Config *config, const ConfigSection *section, Error *error)
+{
+    CameraConfig *camera = section_holder(config, section);
+    if (!section_line(section, "update_interval"))
+        camera->update_interval = config->update_interval;
+    return describe_source(camera, error) || section_locate_error(config, section, "source", error);
+}
+
+static bool check_siblings(const Config *config, const ZoneConfig *entry, Error *error)
+{
+    int siblings = 0;
+    for (guint i = 0; i < config->sections->len; i++) {
+        const ConfigSection *section = config->sections->pdata[i];
+        if (section->holder != HELD_BY_ZONE)
+            continue;
+        const ZoneConfig *other = &config->zones[section->index];
+        if (other >= entry || !g_str_equal(other->camera, entry->camera))
+            continue;
+        if (other->zone.name == entry->zone.name)
+            return error_set(error, "its camera has one of that name on line %d", section->line);
+        if (++siblings == ZONES_MAX)
+            return error_set(error, "a camera has at most %d zones and masks", ZONES_MAX);
+    }
+    return true;
+}
+
+static bool check_camera_exists(const Config *config, const char *name, Error *error)
+{
+    return config_find_camera(config, name) || error_set(error, "there is no camera %s", name);
+}
+
+static bool check_zone(const Config *config, const ZoneConfig *entry, Error *error)
+{
+    if (!entry->camera || !entry->zone.outline.count)
+        return error_set(error, "it needs the lines camera = NAME and points = X,Y X,Y X,Y");
+    return check_camera_exists(config, entry->camera, error) &&
+           check_siblings(config, entry, error) &&
+           config_check_zone_name(config, &entry->zone, error);
+}
+
+static bool describe_url(WebhookConfig *webhook, Error *error)
+{
+    if (!webhook->url ||
+        !g_regex_match_simple("^https?://\\S+$", webhook->url, G_REGEX_CASELESS, 0))
+        return error_set(error,
+                         "it needs a line url = http://… or https://…, with %%20 for a blank");
+    Address address;
+    if (!address_parse(webhook->url, &address, error))
+        return false;
+    webhook->url_name = g_intern_string(address.name);
+    address_clear(&address);
+    return true;
+}
+
+static bool check_header(const char *header, Error *error)
+{
+    return !header || g_regex_match_simple("^[\\w-]+: *[!-~][ -~]*$", header, G_REGEX_RAW, 0) ||
+           error_set(error,
+                     "expected a name and a value in ASCII, as in Authorization: Bearer abc");
+}
+
+static bool check_cameras_exist(const Config *config, const char *list, Error *error)
+{
+    if (!list || config_find_camera(config, list))
+        return true;
+    g_auto(GStrv) names = name_list_split(list);
+    for (char **name = names; *name; name++) {
+        if (!check_camera_exists(config, *name, error))
+            return false;
+    }
+    return true;
+}
+
+/* Its zones go unchecked, since they may yet be drawn. */
+static bool complete_webhook(Config *config, const ConfigSection *section, Error *error)
+{
+    WebhookConfig *webhook = section_holder(config, section);
+    if (!describe_url(webhook, error))
+        return section_locate_error(config, section, "url", error);
+    if (!check_header(webhook->header, error))
+        return section_locate_error(config, section, "header", error);
+    return check_cameras_exist(config, webhook->cameras, error) ||
+           section_locate_error(config, section, "camera", error);
+}
+
+static bool complete_section(Config *config, const ConfigSection *section, Error *error)
+{
+    switch (section->holder) {
+    case HELD_BY_CAMERA:
+        return complete_camera(config, section, error);
+    case HELD_BY_ZONE:
+        return check_zone(config, section_holder(config, section), error) ||
+               section_locate_error(config, section, NULL, error);
+    case HELD_BY_WEBHOOK:
+        return complete_webhook(config, section, error);
+    default:
+        return !g_str_equal(section->kind, "mqtt") || broker_complete(config, section, error);
+    }
+}
+
+bool rules_complete(Config *config, Error *error)
+{
+    bool sound = check_http(config, error);
+    for (guint i = 0; sound && i < config->sections->len; i++)
+        sound = complete_section(config, config->sections->pdata[i], error);
+    return sound;
+}

@@ -1,0 +1,97 @@
+#include "daemon/api/request_util.h"
+#include "config/number.h"
+#include "proto/json.h"
+
+CameraSet *camera_set_of(const Request *request)
+{
+    return daemon_camera_set(request->context);
+}
+
+const Services *services_of(const Request *request)
+{
+    return api_services(daemon_api(request->context));
+}
+
+json_t *camera_set_to_json(const CameraSet *camera_set)
+{
+    json_t *list = json_array();
+    const Camera *camera;
+    for (int i = 0; (camera = camera_set_camera(camera_set, i)); i++) {
+        CameraStatus status = camera_status(camera);
+        json_array_append_new(list, camera_to_json(&status));
+    }
+    return json_pack("{so}", "cameras", list);
+}
+
+Reply no_such_camera(const Request *request)
+{
+    return reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no camera %s", request->name);
+}
+
+Reply not_stored(const Error *error)
+{
+    return reply_error(MHD_HTTP_INTERNAL_SERVER_ERROR, "not_stored", "nothing has changed: %s",
+                       error->message);
+}
+
+bool parameter_integer(const Request *request, const char *key, int64_t min, int64_t max,
+                       int64_t *number, Error *error)
+{
+    const char *text = request_parameter(request, key);
+    return !text || number_parse_integer(text, min, max, number, error) ||
+           error_prefix(error, "%s", key);
+}
+
+bool parameter_real(const Request *request, const char *key, double min, double max, double *number,
+                    Error *error)
+{
+    const char *text = request_parameter(request, key);
+    return !text || number_parse_real(text, min, max, number, error) ||
+           error_prefix(error, "%s", key);
+}
+
+static bool parameter_time(const Request *request, const char *key, int64_t *time, Error *error)
+{
+    const char *text = request_parameter(request, key);
+    return !text || time_from_text(text, time) ||
+           error_set(error, "%s: expected a time such as 2030-01-31T18:00:00Z; write + as %%2B",
+                     key);
+}
+
+json_t *cursor_to_json(const Cursor *cursor)
+{
+    return cursor ? json_sprintf("%" G_GINT64_FORMAT "-%" G_GINT64_FORMAT, cursor->time,
+                                 cursor->number)
+                  : json_null();
+}
+
+/* Moves `before` only to an earlier place. */
+static bool parameter_cursor(const Request *request, Cursor *before, Error *error)
+{
+    const char *text = request_parameter(request, "cursor");
+    if (!text)
+        return true;
+    g_auto(GStrv) parts = g_strsplit(text, "-", 2);
+    Cursor cursor;
+    if (g_strv_length(parts) != 2 ||
+        !number_parse_integer(parts[0], 0, INT64_MAX, &cursor.time, error) ||
+        !number_parse_integer(parts[1], 1, INT64_MAX, &cursor.number, error))
+        return error_set(error, "cursor: expected the \"next\" of the page before");
+    if (cursor.time < before->time)
+        *before = cursor;
+    return true;
+}
+
+bool parameter_filter(const Request *request, Filter *filter, Error *error)
+{
+    *filter = FILTER_EVERYTHING;
+    if (!parameter_time(request, "since", &filter->since, error) ||
+        !parameter_time(request, "until", &filter->before.time, error) ||
+        !parameter_real(request, "min_confidence", 0, 1, &filter->min_confidence, error) ||
+        !parameter_cursor(request, &filter->before, error))
+        return false;
+    filter->camera = g_strdup(request_parameter(request, "camera"));
+    filter->label = g_strdup(request_parameter(request, "label"));
+    filter->zone = g_strdup(request_parameter(request, "zone"));
+    return true;
+}

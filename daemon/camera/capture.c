@@ -1,0 +1,244 @@
+#include "daemon/camera/capture.h"
+
+#include "base/thread.h"
+
+/* In microseconds. */
+enum {
+    FIRST_PAUSE = 500000,    /* before reconnecting; it doubles with each failure */
+    LONGEST_PAUSE = 8000000, /* a rebooted camera is back within this */
+    STEADY = 30000000,       /* a connection that lasted this long starts the pauses afresh */
+    SHORTEST_LOOP = 200000,  /* so that looping a one-frame file does not spin */
+    OVERDUE = (SOURCE_SILENCE_SECONDS + 2) * 1000000, /* so that the source speaks first */
+};
+
+enum { CHECKUP_MILLISECONDS = 1000 };
+
+struct Capture {
+    const CameraConfig *config;
+    FrameQueue *queue;
+    RecentFrames *recent_frames;
+    int64_t starts_at; /* monotonic microseconds */
+    uv_async_t *wake;
+    uv_timer_t *checkup; /* outlives the feed, until the loop has closed it */
+    pthread_t thread;
+    atomic_bool stopping; /* set by the owner while the source polls it without the lock */
+
+    uv_mutex_t lock; /* guards the status and heard_at, and orders `stopping` with a pause */
+    uv_cond_t stopped;
+    CaptureStatus status;
+    int64_t heard_at; /* of the last change of state or frame; monotonic microseconds */
+
+    double decoding_seconds; /* CPU time so far, for the thread alone */
+
+    /* The last frame offered, for the thread alone. */
+    int64_t number;
+    double seconds;
+    int64_t offered_at; /* monotonic microseconds */
+};
+
+static void set_state(Capture *capture, CaptureState state, const char *reason)
+{
+    uv_mutex_lock(&capture->lock);
+    capture->status.state = state;
+    capture->heard_at = g_get_monotonic_time();
+    error_set(&capture->status.error, "%s", reason);
+    uv_mutex_unlock(&capture->lock);
+    uv_async_send(capture->wake);
+}
+
+static void offer(Capture *capture, SourceFrame *frame)
+{
+    capture->number = frame->number;
+    capture->seconds = frame->seconds;
+    capture->offered_at = frame->offered_at = g_get_monotonic_time();
+    recent_frames_offer(capture->recent_frames, &frame->frame, frame->seconds, g_get_real_time());
+    int dropped = frame->dropped + frame_queue_offer(capture->queue, frame_ref_new(frame));
+    capture->decoding_seconds += frame->cpu_seconds;
+    double cpu_seconds = capture->decoding_seconds + thread_cpu_seconds();
+
+    uv_mutex_lock(&capture->lock);
+    capture->heard_at = capture->offered_at;
+    capture->status.dropped += dropped;
+    capture->status.cpu_seconds = cpu_seconds;
+    uv_mutex_unlock(&capture->lock);
+}
+
+/* The stream time at which a connection that starts now carries on. */
+static double resumed_seconds(const Capture *capture)
+{
+    if (capture->number == 0)
+        return 0;
+    return capture->seconds +
+           (double)(g_get_monotonic_time() - capture->offered_at) / G_TIME_SPAN_SECOND;
+}
+
+static SourceStatus relay(Capture *capture, Source *source, Error *error)
+{
+    SourceFrame frame;
+    SourceStatus status = source_next(source, &frame, error);
+    if (status == SOURCE_FRAME)
+        set_state(capture, CAPTURE_ONLINE, "");
+
+    int64_t numbers_before = capture->number;
+    double seconds_before = resumed_seconds(capture);
+    for (; status == SOURCE_FRAME; status = source_next(source, &frame, error)) {
+        frame.number += numbers_before;
+        frame.seconds += seconds_before;
+        offer(capture, &frame);
+    }
+    return status;
+}
+
+/* One connection, from start to end. Returns the state that it leaves the feed in. */
+static CaptureState play(Capture *capture)
+{
+    const CameraConfig *config = capture->config;
+    SourceSettings settings = {
+        .location = config->source,
+        .user = config->user,
+        .password = config->password,
+        .fps = config->fps,
+        .real_time = true,
+        .cancel = &capture->stopping,
+    };
+    Error error = {""};
+    Source *source = source_open(&settings, &error);
+    bool ended = source && relay(capture, source, &error) == SOURCE_ENDED;
+
+    CaptureState state = CAPTURE_OFFLINE;
+    if (config->source_is_file && !config->loop)
+        state = CAPTURE_ENDED;
+    else if (config->source_is_file && ended)
+        state = CAPTURE_ONLINE;
+    else if (ended)
+        error_set(&error, "the camera closed the stream");
+    if (state == CAPTURE_ENDED)
+        frame_queue_drain(capture->queue); /* so that the counts of an ended camera are final */
+    set_state(capture, state, error.message);
+    source_close(source);
+    return state;
+}
+
+static void pause_until(Capture *capture, int64_t end)
+{
+    uv_mutex_lock(&capture->lock);
+    int64_t left;
+    while (!atomic_load(&capture->stopping) && (left = end - g_get_monotonic_time()) > 0) {
+        if (uv_cond_timedwait(&capture->stopped, &capture->lock, (uint64_t)left * 1000) ==
+            UV_ETIMEDOUT)
+            break;
+    }
+    uv_mutex_unlock(&capture->lock);
+}
+
+static void *run_capture(void *data)
+{
+    Capture *capture = data;
+    pause_until(capture, capture->starts_at);
+    int64_t pause = FIRST_PAUSE;
+    while (!atomic_load(&capture->stopping)) {
+        int64_t start = g_get_monotonic_time();
+        CaptureState state = play(capture);
+        int64_t end = g_get_monotonic_time();
+        if (state == CAPTURE_ENDED)
+            break;
+        if (state == CAPTURE_ONLINE || capture->offered_at - start >= STEADY)
+            pause = FIRST_PAUSE;
+        pause_until(capture, state == CAPTURE_ONLINE ? start + SHORTEST_LOOP : end + pause);
+        pause = MIN(2 * pause, LONGEST_PAUSE);
+    }
+    frame_queue_close(capture->queue);
+
+    uv_mutex_lock(&capture->lock);
+    capture->status.finished = true;
+    uv_mutex_unlock(&capture->lock);
+    uv_async_send(capture->wake);
+    return NULL;
+}
+
+/* Nothing else wakes the loop when its only camera is stuck. */
+static void on_checkup(uv_timer_t *checkup)
+{
+    Capture *capture = checkup->data;
+    if (capture_status(capture).state != CAPTURE_ONLINE)
+        uv_async_send(capture->wake);
+}
+
+static void free_handle(uv_handle_t *handle)
+{
+    g_free(handle);
+}
+
+static void destroy(Capture *capture)
+{
+    uv_close((uv_handle_t *)capture->checkup, free_handle);
+    uv_cond_destroy(&capture->stopped);
+    uv_mutex_destroy(&capture->lock);
+    g_free(capture);
+}
+
+Capture *capture_start(const CameraConfig *config, FrameQueue *queue, RecentFrames *recent_frames,
+                       int64_t delay, uv_async_t *wake, Error *error)
+{
+    Capture *capture = g_new0(Capture, 1);
+    capture->config = config;
+    capture->queue = queue;
+    capture->recent_frames = recent_frames;
+    capture->starts_at = g_get_monotonic_time() + delay;
+    capture->wake = wake;
+    uv_mutex_init(&capture->lock);
+    uv_cond_init(&capture->stopped);
+    capture->checkup = g_new(uv_timer_t, 1);
+    uv_timer_init(wake->loop, capture->checkup);
+    capture->checkup->data = capture;
+    uv_timer_start(capture->checkup, on_checkup, CHECKUP_MILLISECONDS, CHECKUP_MILLISECONDS);
+    if (thread_start(&capture->thread, "egret-feed", run_capture, capture, error))
+        return capture;
+    frame_queue_close(queue);
+    destroy(capture);
+    return NULL;
+}
+
+void capture_stop(Capture *capture)
+{
+    uv_mutex_lock(&capture->lock);
+    atomic_store(&capture->stopping, true);
+    uv_cond_signal(&capture->stopped);
+    uv_mutex_unlock(&capture->lock);
+}
+
+void capture_free(Capture *capture)
+{
+    if (!capture)
+        return;
+    capture_stop(capture);
+    pthread_join(capture->thread, NULL);
+    destroy(capture);
+}
+
+/* The thread cannot report that it is stuck, so that is judged here. */
+CaptureStatus capture_status(Capture *capture)
+{
+    uv_mutex_lock(&capture->lock);
+    CaptureStatus status = capture->status;
+    int64_t silence = g_get_monotonic_time() - capture->heard_at;
+    uv_mutex_unlock(&capture->lock);
+
+    double period = capture->config->fps > 0 ? G_TIME_SPAN_SECOND / capture->config->fps : 0;
+    if (status.state == CAPTURE_ONLINE && (double)silence > OVERDUE + period) {
+        status.state = CAPTURE_OFFLINE;
+        error_set(&status.error, "frames have stopped; reading or decoding is stuck");
+    }
+    return status;
+}
+
+const char *capture_state_name(CaptureState state)
+{
+    static const char *const NAMES[] = {
+        [CAPTURE_CONNECTING] = "connecting",
+        [CAPTURE_ONLINE] = "online",
+        [CAPTURE_OFFLINE] = "offline",
+        [CAPTURE_ENDED] = "ended",
+    };
+    return NAMES[state];
+}

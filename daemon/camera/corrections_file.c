@@ -1,0 +1,139 @@
+#include "daemon/camera/corrections_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/numbers.h"
+#include "proto/json.h"
+
+enum { COARSEST_LEVEL = 10 * LEVELS_PER_OCTAVE };
+
+static const ArchiveKind KIND = {
+    "list of corrections", {'\x89', 'E', 'G', 'C', 'O', 'R', '\r', '\n'}, 1};
+
+/* The items follow, and then their samples. */
+typedef struct {
+    int32_t window_width, window_height;
+    int32_t last_id, count;
+} Heading;
+
+_Static_assert(sizeof(Correction) == 56, "the layout, which has no padding");
+
+struct CorrectionsFile {
+    char *folder, *path;
+    bool refused; /* the file that is there */
+};
+
+CorrectionsFile *corrections_file_new(const char *learned_folder)
+{
+    CorrectionsFile *corrections_file = g_new0(CorrectionsFile, 1);
+    corrections_file->folder = g_path_get_dirname(learned_folder);
+    corrections_file->path = g_build_filename(corrections_file->folder, "corrections", NULL);
+    return corrections_file;
+}
+
+void corrections_file_free(CorrectionsFile *corrections_file)
+{
+    g_free(corrections_file->path);
+    g_free(corrections_file->folder);
+    g_free(corrections_file);
+}
+
+static bool within(int number, int least, int most)
+{
+    return number >= least && number <= most;
+}
+
+static bool is_sound(const Correction *item)
+{
+    const Origin *origin = &item->origin;
+    return item->time >= NO_TIME && item->time <= LATEST_TIME &&
+           within(item->side, BACKGROUND, OBJECT) && within(origin->width, 1, FRAME_MAX_SIDE) &&
+           within(origin->height, 1, FRAME_MAX_SIDE) &&
+           within(origin->place.level, FINEST_LEVEL, COARSEST_LEVEL) &&
+           within(origin->place.x, -FRAME_MAX_SIDE, FRAME_MAX_SIDE) &&
+           within(origin->place.y, -FRAME_MAX_SIDE, FRAME_MAX_SIDE);
+}
+
+static bool take_heading(Archive *archive, const Window *window, Heading *heading, Error *error)
+{
+    if (!archive_take(archive, heading, sizeof *heading) ||
+        !within(heading->count, 0, CORRECTIONS_MAX) || !within(heading->last_id, 0, INT32_MAX / 2))
+        return archive_damaged(archive, "its heading makes no sense", error);
+    if (heading->window_width != window->width || heading->window_height != window->height)
+        return error_set(error, "it was made with a model whose window is %dx%d cells",
+                         heading->window_width, heading->window_height);
+
+    size_t each = sizeof(Correction) + (size_t)window_size(window);
+    bool sound = archive_left(archive) == (size_t)heading->count * each;
+    const Correction *items = (const Correction *)(archive->body + archive->taken);
+    for (int i = 0; sound && i < heading->count; i++)
+        sound = is_sound(&items[i]);
+    return sound || archive_damaged(archive, "its entries make no sense", error);
+}
+
+Corrections *corrections_file_read(CorrectionsFile *corrections_file, const Window *window)
+{
+    if (access(corrections_file->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+        return corrections_new(window, 0, NULL, NULL, 0);
+
+    Archive archive;
+    Heading heading = {0};
+    Error error;
+    Corrections *corrections;
+    corrections_file->refused = !archive_open(&archive, &KIND, corrections_file->path, &error) ||
+                                !take_heading(&archive, window, &heading, &error);
+    if (corrections_file->refused) {
+        log_line(LOG_WARNING, "%s: %s; going on without it, and a new correction will set it aside",
+                 corrections_file->path, error.message);
+        corrections = corrections_new(window, 0, NULL, NULL, 0);
+    } else {
+        const Correction *items = (const Correction *)(archive.body + archive.taken);
+        corrections = corrections_new(window, heading.last_id, items,
+                                      (const uint8_t *)(items + heading.count), heading.count);
+    }
+    archive_close(&archive);
+    return corrections;
+}
+
+/* The file is only as durable as the names of the two folders above it, which may be new. */
+static bool make_folder(const char *folder)
+{
+    bool done = files_make_folder(folder);
+    static const char *const ABOVE[] = {"..", "../.."};
+    for (int i = 0; done && i < COUNT_OF(ABOVE); i++) {
+        g_autofree char *path = g_build_filename(folder, ABOVE[i], NULL);
+        int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        done = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
+        if (fd >= 0)
+            close(fd);
+    }
+    return done;
+}
+
+static bool set_aside(CorrectionsFile *corrections_file)
+{
+    corrections_file->refused = !files_set_aside(corrections_file->path) && errno != ENOENT;
+    return !corrections_file->refused;
+}
+
+bool corrections_file_write(CorrectionsFile *corrections_file, const Corrections *corrections,
+                            Error *error)
+{
+    if (!make_folder(corrections_file->folder) ||
+        (corrections_file->refused && !set_aside(corrections_file)))
+        return error_set(error, "%s: %s", corrections_file->path, g_strerror(errno));
+
+    const Window *window = &corrections->window;
+    size_t count = (size_t)corrections->count;
+    Heading heading = {window->width, window->height, corrections->last_id, corrections->count};
+    Bytes sections[] = {{&heading, sizeof heading},
+                        {corrections->items, count * sizeof(Correction)},
+                        {corrections->samples, count * (size_t)window_size(window)}};
+    return archive_save(archive_pack(&KIND, sections, COUNT_OF(sections)), corrections_file->path,
+                        error);
+}

@@ -1,0 +1,182 @@
+#include "daemon/http/dispatch.h"
+
+#include "daemon/http/limits.h"
+
+enum {
+    MAX_UPLOAD_BYTES = 64 << 20, /* of all large bodies that are on their way */
+
+    /* libmicrohttpd cannot answer in the middle of a body, so a chunked one that is refused is read
+     * to its end, unless there is this much more of it. */
+    MAX_DISCARDED_BYTES = 32 << 20,
+};
+
+/* Or a trickle could hold its share of those bytes for ever. */
+static const int64_t BODY_PATIENCE = 60 * G_TIME_SPAN_SECOND;
+
+static const Reply ADMITTED = {0};
+
+static size_t body_limit(const Route *route)
+{
+    return route && route->max_body ? route->max_body : USUAL_MAX_BODY;
+}
+
+static Reply too_large(const Route *route)
+{
+    return reply_error(MHD_HTTP_CONTENT_TOO_LARGE, "too_large",
+                       "the body may have at most %zu bytes", body_limit(route));
+}
+
+static Reply check_access(Access held, Access needed)
+{
+    if (access_suffices(held, needed))
+        return ADMITTED;
+    if (held == ACCESS_NONE)
+        return reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
+                           "the token is missing or wrong; send Authorization: Bearer TOKEN, with "
+                           "the one from the file that the log names");
+    return reply_error(MHD_HTTP_FORBIDDEN, "forbidden", "the read-only token can change nothing");
+}
+
+/* Strangers do not learn which routes there are. */
+static Reply no_route(Access held, const GString *allow)
+{
+    if (held == ACCESS_NONE)
+        return check_access(held, ACCESS_READ);
+    if (allow->len == 0)
+        return reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no such route");
+    return reply_with_header(
+        reply_error(MHD_HTTP_METHOD_NOT_ALLOWED, "method_not_allowed", "use %s", allow->str),
+        MHD_HTTP_HEADER_ALLOW, allow->str);
+}
+
+/* All that can be told from the headers. */
+static Reply screen(Exchange *exchange, const char *method, const char *path, uint64_t declared)
+{
+    if (!exchange_read_url(exchange, path))
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request",
+                           "the URL has a stray %% or a %%00; write %% as %%25");
+    g_autoptr(GString) allow = g_string_new(NULL);
+    const Route *route = exchange->route =
+        route_find(exchange->site->routes, method, exchange->segments, &exchange->request, allow);
+    if (!quota_serves(exchange->connection))
+        return quota_refusal();
+    if (!route)
+        return no_route(exchange_access(exchange), allow);
+    if (!g_str_equal(route->method, MHD_HTTP_METHOD_GET) &&
+        access_is_cross_origin(exchange->connection))
+        return reply_error(MHD_HTTP_FORBIDDEN, "cross_origin",
+                           "another site's page may not make changes; a proxy must pass on Host "
+                           "or set X-Forwarded-Host");
+    if (declared > body_limit(route))
+        return too_large(route);
+    bool token_is_to_come = route->token_field && !access_bearer(exchange->connection);
+    return token_is_to_come ? ADMITTED : check_access(exchange_access(exchange), route->needs);
+}
+
+static enum MHD_Result send_verdict(Exchange *exchange)
+{
+    Reply reply = exchange->verdict;
+    exchange->verdict = ADMITTED;
+    const Route *route = exchange->route;
+    if (route && route->format_error && reply.body && reply.status >= MHD_HTTP_BAD_REQUEST) {
+        json_auto_t *usual = reply.body;
+        reply.body = route->format_error(usual);
+    }
+    if (exchange->site->closing || !quota_serves(exchange->connection))
+        reply = reply_with_header(reply, MHD_HTTP_HEADER_CONNECTION, "close");
+    return reply_send(reply, exchange->connection);
+}
+
+static void settle(Exchange *exchange, Reply verdict)
+{
+    exchange->verdict = verdict;
+    exchange_drop_body(exchange);
+}
+
+/* An answer before the end of the request closes the connection, so only a large body gets one. */
+enum MHD_Result dispatch_begin(Exchange *exchange, const char *method, const char *path)
+{
+    const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    uint64_t declared = length ? g_ascii_strtoull(length, NULL, 10) : 0;
+    exchange->is_head = g_str_equal(method, MHD_HTTP_METHOD_HEAD);
+    Reply refusal = screen(exchange, method, path, declared);
+    if (!refusal.status)
+        return MHD_YES;
+    settle(exchange, refusal);
+    if (declared <= USUAL_MAX_BODY &&
+        !request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
+        return MHD_YES;
+    exchange->cut_short = true;
+    return send_verdict(exchange);
+}
+
+/* A body of the usual size always has room. */
+static bool has_room(const Exchange *exchange, size_t size)
+{
+    return exchange->body->len + size <= USUAL_MAX_BODY ||
+           exchange->site->upload_bytes + size <= MAX_UPLOAD_BYTES;
+}
+
+enum MHD_Result dispatch_take(Exchange *exchange, const char *piece, size_t size)
+{
+    const Route *route = exchange->route;
+    if (!exchange->body)
+        exchange->discarded += size;
+    else if (exchange->body->len + size > body_limit(route))
+        settle(exchange, too_large(route));
+    else if (!has_room(exchange, size))
+        settle(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "overloaded",
+                                     "too many uploads are under way; try again"));
+    else
+        exchange_store(exchange, piece, size);
+    bool overdue = g_get_monotonic_time() - exchange->began > BODY_PATIENCE;
+    return overdue || exchange->discarded > MAX_DISCARDED_BYTES ? MHD_NO : MHD_YES;
+}
+
+static Reply handle_form(const Route *route, Request request)
+{
+    Error error;
+    Form *form = form_parse(request.exchange->connection, request.body, request.body_size, &error);
+    const GString *token = form ? form_field(form, route->token_field) : NULL;
+    if (token && request.access == ACCESS_NONE)
+        request.access = request_try_token(&request, token->str);
+    request.form = form;
+
+    Reply reply;
+    if (!access_suffices(request.access, route->needs))
+        reply = reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
+                            "send the token in the form's field %s", route->token_field);
+    else if (!form)
+        reply = bad_request(&error);
+    else
+        reply = route->handle(&request);
+    form_free(form);
+    return reply;
+}
+
+/* Access is judged anew, since the tokens may have changed while the body came. */
+static Reply handle(const Exchange *exchange)
+{
+    const Route *route = exchange->route;
+    Request request = exchange->request;
+    request.body = exchange->body->str;
+    request.body_size = exchange->body->len;
+    request.access = exchange_access(exchange);
+    if (route->token_field)
+        return handle_form(route, request);
+    Reply refusal = check_access(request.access, route->needs);
+    if (refusal.status)
+        return refusal;
+    Error error;
+    return exchange_check_keys(exchange, &error) ? route->handle(&request) : bad_request(&error);
+}
+
+enum MHD_Result dispatch_finish(Exchange *exchange)
+{
+    if (exchange->site->closing && !exchange->verdict.status)
+        settle(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "stopping",
+                                     "egret is stopping; repeat the request when it is back"));
+    else if (exchange->body)
+        settle(exchange, handle(exchange));
+    return exchange->verdict.status ? send_verdict(exchange) : MHD_YES;
+}

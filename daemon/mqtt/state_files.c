@@ -1,0 +1,53 @@
+#include "daemon/mqtt/state_files.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/log.h"
+
+static const char IDENTITY_FILE[] = "mqtt-id";
+static const char ENDS_FILE[] = "mqtt-unsent.json";
+
+/* Random, since host names repeat, and change when a container is made again. */
+char *state_files_identity(const char *storage, Error *error)
+{
+    g_autofree char *path = g_build_filename(storage, IDENTITY_FILE, NULL);
+    g_autofree char *text = NULL;
+    g_autoptr(GError) fault = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &fault) && fault->code != G_FILE_ERROR_NOENT) {
+        error_set(error, "%s", fault->message);
+        return NULL;
+    }
+    if (text && g_regex_match_simple("^[0-9a-f]{8}$", g_strstrip(text), G_REGEX_RAW, 0))
+        return g_steal_pointer(&text);
+    if (text) {
+        log_line(LOG_WARNING, "mqtt: %s holds no id; it is set aside for a new one", path);
+        files_set_aside(path);
+    }
+    g_autofree char *line = g_strdup_printf("%08x\n", g_random_int());
+    return files_write(path, line, strlen(line), error) ? g_strdup(g_strchomp(line)) : NULL;
+}
+
+void state_files_store_ends(const char *storage, const DeliveryQueue *delivery_queue)
+{
+    json_auto_t *ends = delivery_queue_owed_ends(delivery_queue);
+    char *text = json_object_size(ends) ? json_dumps(ends, WIRE_FORMAT) : NULL;
+    g_autofree char *path = g_build_filename(storage, ENDS_FILE, NULL);
+    Error error;
+    if (text && !files_write(path, text, strlen(text), &error))
+        log_line(LOG_WARNING, "mqtt: the ends of some events are lost: %s", error.message);
+    free(text);
+}
+
+void state_files_recall_ends(const char *storage, DeliveryQueue *delivery_queue)
+{
+    g_autofree char *path = g_build_filename(storage, ENDS_FILE, NULL);
+    json_auto_t *ends = json_load_file(path, 0, NULL);
+    const char *event_id;
+    json_t *body;
+    json_object_foreach(ends, event_id, body)
+        delivery_queue_add(delivery_queue, event_id, EVENT_END, json_incref(body));
+    if (ends)
+        unlink(path);
+}

@@ -1,0 +1,52 @@
+/* Keeps a part of the page true to the daemon. It loads again at each heartbeat, so it catches up
+ * by itself after an outage, a reload or somebody else's change. */
+
+import { UNAUTHORIZED, UNREACHABLE } from "./api.js";
+import { on } from "./state.js";
+import { toastError } from "./toast.js";
+
+const SOON_MS = 1000;
+
+/* Passes what `load` gives to `show`, unless it is nothing or the same as last time.
+ * Returns `now`, for after the user's own change, and `soon`, for news that comes in bursts. */
+export function keepFresh(load, show, signal) {
+    let shown, complaint, timer;
+    let latest = 0;
+
+    /* The banner tells of a daemon that is gone. */
+    function complain(error) {
+        if (![UNREACHABLE, UNAUTHORIZED].includes(error.status) && error.message !== complaint)
+            toastError(error);
+        complaint = error.message;
+    }
+
+    async function refresh() {
+        if (signal.aborted)
+            return;
+        const turn = ++latest;
+        const answer = await Promise.resolve(load()).catch(complain);
+        if (!answer || turn !== latest || signal.aborted)
+            return;
+        complaint = null;
+        const text = JSON.stringify(answer);
+        if (text !== shown)
+            show(answer);
+        shown = text;
+    }
+
+    function now() {
+        shown = null;
+        return refresh();
+    }
+
+    function soon() {
+        timer = timer || setTimeout(() => {
+            timer = null;
+            refresh();
+        }, SOON_MS);
+    }
+
+    on("heartbeat", refresh, signal);
+    refresh();
+    return { now, soon };
+}

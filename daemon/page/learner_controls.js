@@ -1,0 +1,86 @@
+/* How a camera's learning stands, and the controls that steer it. */
+
+import { path, request, send } from "./api.js";
+import { action, button, confirmed, field } from "./controls.js";
+import { adoptCamera, daemon, findCamera, watchCamera } from "./state.js";
+import { html, setText } from "./dom.js";
+import { toast } from "./toast.js";
+import { count } from "./format.js";
+
+function standing(camera) {
+    if (camera.paused)
+        return ["Learning is paused", "The model stays as it is, apart from your corrections."];
+    if (camera.update_interval === 0)
+        return ["Learning is off", "Its update interval is 0. It keeps what it has learned."];
+    return ["Learning", `It tries an update every ${count(camera.update_interval, "frame")}, ` +
+        "or when its turn comes, and keeps only those that pass its checks."];
+}
+
+function figure(caption, value) {
+    return html("div", html("dt", caption), value);
+}
+
+/* The field follows the daemon, except while it holds something newly typed. */
+function intervalForm(name, signal) {
+    const input = html("input", { type: "number", min: 0, required: true });
+    watchCamera(name, (camera) => (input.defaultValue = camera.update_interval), signal);
+    const form = html("form.row.inline", { onsubmit: action(submit) },
+        field("Frames between updates", input), html("button", "Set"));
+
+    async function submit() {
+        const wish = { update_interval: input.valueAsNumber };
+        adoptCamera(await send("PATCH", path`cameras/${name}`, wish));
+        form.reset();
+        toast("The interval holds until the configuration is reloaded.");
+    }
+
+    return form;
+}
+
+/* Fetched first, so that a refusal is shown and not saved as a file. */
+async function exportModel(name) {
+    const response = await request("GET", path`cameras/${name}/learner/export`);
+    const href = URL.createObjectURL(await response.blob());
+    html("a", { href, download: `${name}.model` }).click();
+    URL.revokeObjectURL(href);
+}
+
+function steeringButtons(name, signal) {
+    const steer = (verb) => send("POST", path`cameras/${name}/learner/${verb}`).then(adoptCamera);
+    const ask = (verb, question) => async () => await confirmed(question, signal) && steer(verb);
+    const pause = button("", () => steer(findCamera(name).paused ? "resume" : "pause"));
+    watchCamera(name, (camera) => setText(pause, camera.paused ? "Resume" : "Pause"), signal);
+    return [
+        pause,
+        button("Roll back", ask("rollback", {
+            question: `Roll ${name} back?`,
+            consequence: "An earlier model goes live, what was learned since is dropped, " +
+                "and learning pauses.",
+            verb: "Roll back",
+        })),
+        button("Reset", ask("reset", {
+            question: `Reset ${name}?`,
+            consequence: "It forgets all that it has learned, and this cannot be rolled back. " +
+                "Your corrections and zones stay.",
+            verb: "Reset",
+        }), ".danger"),
+    ];
+}
+
+export function steeringPanel(name, signal) {
+    const [title, explanation] = [html("h2", { "aria-live": "polite" }), html("p.hint")];
+    const [version, updates] = [html("dd"), html("dd")];
+    watchCamera(name, (camera) => {
+        const [state, meaning] = standing(camera);
+        setText(title, state);
+        setText(explanation, meaning);
+        setText(version, camera.model_version.toLocaleString());
+        setText(updates, camera.updates.toLocaleString());
+    }, signal);
+    return html("section.panel", title, explanation,
+        html("dl.figures", figure("Model version", version), figure("Updates", updates)),
+        daemon.canChange && intervalForm(name, signal),
+        html("div.pair",
+            daemon.canChange && steeringButtons(name, signal),
+            button("Export model", () => exportModel(name))));
+}

@@ -1,0 +1,115 @@
+/* The handles of one polygon: a button on each corner, and one on each side to add a corner. */
+
+import { fill, html } from "./dom.js";
+import { arrowStep, clamp, drag } from "./gestures.js";
+import { place } from "./shapes.js";
+import { percent } from "./format.js";
+
+const FEWEST_POINTS = 3;
+const MOST_POINTS = 64;
+
+const tidy = (share) => Math.round(clamp(share) * 10000) / 10000;
+
+/* Fills the layer with handles that change `points` in place, and calls `changed` after. */
+export class Outline {
+    constructor(layer, points, changed) {
+        Object.assign(this, { layer, points, changed });
+        this.current = 0; /* the corner that was touched last */
+        this.build();
+    }
+
+    build() {
+        this.corners = this.points.map((_, index) => this.cornerHandle(index));
+        this.sides = this.points.map((_, index) => this.sideHandle(index));
+        fill(this.layer, this.corners.map((corner, index) => [corner, this.sides[index]]));
+        this.arrange();
+    }
+
+    arrange() {
+        this.points.forEach(([x, y], index) => {
+            const corner = place(this.corners[index], { x, y });
+            corner.setAttribute("aria-label",
+                `Point ${index + 1}: ${percent(x)} across, ${percent(y)} down`);
+            corner.classList.toggle("current", index === this.current);
+            place(this.sides[index], this.middleAfter(index));
+            this.sides[index].hidden = this.points.length >= MOST_POINTS;
+        });
+    }
+
+    middleAfter(index) {
+        const [from, to] = [this.points[index], this.points[(index + 1) % this.points.length]];
+        return { x: (from[0] + to[0]) / 2, y: (from[1] + to[1]) / 2 };
+    }
+
+    cornerHandle(index) {
+        return html("button.handle.corner", {
+            type: "button",
+            onfocus: () => {
+                this.current = index;
+                this.arrange();
+            },
+            onpointerdown: (press) => this.dragCorner(press, index),
+            onkeydown: (event) => {
+                const [x, y] = this.points[index];
+                const step = arrowStep(event);
+                if (step)
+                    this.move(index, { x: x + step.x, y: y + step.y });
+                else if (event.key === "Delete" || event.key === "Backspace")
+                    this.removeCurrent();
+            },
+        });
+    }
+
+    /* A press replaces the handle at once, so only a keyboard's click reaches it. */
+    sideHandle(index) {
+        return html("button.handle.side", {
+            type: "button",
+            "aria-label": `Add a point after point ${index + 1}`,
+            onclick: ({ detail }) => detail === 0 && this.addAfter(index),
+            onpointerdown: (press) => {
+                this.addAfter(index);
+                this.dragCorner(press, index + 1);
+            },
+        });
+    }
+
+    /* The corner keeps its distance from the pointer, so a tap does not move it. */
+    dragCorner(press, index) {
+        const [x, y] = this.points[index];
+        this.focus(index);
+        drag(press, this.layer, (point, start) =>
+            this.move(index, { x: x + point.x - start.x, y: y + point.y - start.y }));
+    }
+
+    focus(index) {
+        this.corners[index].focus({ preventScroll: true });
+    }
+
+    move(index, { x, y }) {
+        this.points[index] = [tidy(x), tidy(y)];
+        this.arrange();
+        this.changed();
+    }
+
+    splice(index, removed, ...added) {
+        this.points.splice(index, removed, ...added);
+        this.current = index % this.points.length;
+        this.build();
+        this.focus(this.current);
+        this.changed();
+    }
+
+    addAfter(index) {
+        const { x, y } = this.middleAfter(index);
+        this.splice(index + 1, 0, [tidy(x), tidy(y)]);
+    }
+
+    canRemove() {
+        return this.points.length > FEWEST_POINTS;
+    }
+
+    removeCurrent() {
+        if (this.canRemove())
+            this.splice(this.current, 1);
+    }
+}

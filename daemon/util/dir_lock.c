@@ -1,0 +1,47 @@
+#include "daemon/util/dir_lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+
+struct DirLock {
+    int folder; /* locked; -1 if it cannot be opened */
+};
+
+static bool is_same_file(int first, int second)
+{
+    struct stat a, b;
+    return fstat(first, &a) == 0 && fstat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+DirLock *dir_lock_take(const Config *config, const DirLock *held, Error *error)
+{
+    files_make_folder(config->storage);
+    DirLock *dir_lock = g_new(DirLock, 1);
+    dir_lock->folder = open(config->storage, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (dir_lock->folder < 0)
+        return dir_lock;
+    /* A lock bars even its own process, but for duplicates of the descriptor that took it. */
+    if (held && is_same_file(held->folder, dir_lock->folder))
+        dup3(held->folder, dir_lock->folder, O_CLOEXEC);
+    if (flock(dir_lock->folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return dir_lock;
+    dir_lock_free(dir_lock);
+    error_set(error, "another egret is using %s; stop it, or choose another dir under [storage]",
+              config->storage);
+    config_locate_error(config, "storage", "dir", error);
+    return NULL;
+}
+
+void dir_lock_free(DirLock *dir_lock)
+{
+    if (dir_lock && dir_lock->folder >= 0)
+        close(dir_lock->folder);
+    g_free(dir_lock);
+}

@@ -1,0 +1,249 @@
+#include "daemon/webhook/webhook.h"
+
+#include "base/log.h"
+#include "base/url.h"
+#include "config/config.h"
+#include "daemon/events/delivery_queue.h"
+#include "proto/version.h"
+
+enum {
+    TIMEOUT_SECONDS = 10,
+    FIRST_REST = G_USEC_PER_SEC, /* each later one is twice as long */
+    HTTP_REQUEST_TIMEOUT = 408,
+    HTTP_TOO_MANY_REQUESTS = 429,
+};
+
+struct Webhook {
+    WebhookConfig config;
+    CURLM *multi;
+    DeliveryQueue *delivery_queue;
+    GHashTable *followed; /* the ids of the open events that have concerned it */
+    CURL *request;        /* NULL between them */
+    struct curl_slist *headers;
+    int failures; /* of the oldest */
+    int64_t resting_until;
+
+    /* Since the last delivery. */
+    Error complaint; /* the last one logged */
+    int lost;
+};
+
+/* ---- Requests ---- */
+
+static size_t discard(char *bytes G_GNUC_UNUSED, size_t size, size_t count,
+                      void *data G_GNUC_UNUSED)
+{
+    return size * count;
+}
+
+static struct curl_slist *make_headers(const char *own)
+{
+    static const char TYPE[] = "Content-Type:";
+    struct curl_slist *headers = curl_slist_append(NULL, "Expect:"); /* which costs a round trip */
+    if (!own || g_ascii_strncasecmp(own, TYPE, sizeof TYPE - 1) != 0)
+        headers = curl_slist_append(headers, "Content-Type: application/json");
+    return own ? curl_slist_append(headers, own) : headers;
+}
+
+static void aim(CURL *request, const char *url)
+{
+    Address address;
+    if (!address_parse(url, &address, &(Error){""}))
+        return; /* the configuration has been checked */
+    curl_easy_setopt(request, CURLOPT_URL, address.uri);
+    curl_easy_setopt(request, CURLOPT_USERNAME, address.user);
+    curl_easy_setopt(request, CURLOPT_PASSWORD, address.password);
+    address_clear(&address);
+}
+
+/* libcurl follows no redirect and verifies certificates unless it is told otherwise. */
+static bool start_request(Webhook *webhook, const char *body)
+{
+    CURL *request = webhook->request = curl_easy_init();
+    if (!request)
+        return false;
+    webhook->headers = make_headers(webhook->config.header);
+    aim(request, webhook->config.url);
+    curl_easy_setopt(request, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(request, CURLOPT_HTTPHEADER, webhook->headers);
+    curl_easy_setopt(request, CURLOPT_USERAGENT, "egret/" EGRET_VERSION);
+    curl_easy_setopt(request, CURLOPT_POSTFIELDS, body);
+    curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, discard);
+    curl_easy_setopt(request, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS);
+    curl_easy_setopt(request, CURLOPT_NOSIGNAL, 1L);
+    /* A stuck look-up is left to end by itself, or it would hold up every webhook. */
+    curl_easy_setopt(request, CURLOPT_QUICK_EXIT, 1L);
+    curl_easy_setopt(request, CURLOPT_PRIVATE, webhook);
+    return curl_multi_add_handle(webhook->multi, request) == CURLM_OK;
+}
+
+static void end_request(Webhook *webhook)
+{
+    if (webhook->request)
+        curl_multi_remove_handle(webhook->multi, webhook->request);
+    g_clear_pointer(&webhook->request, curl_easy_cleanup);
+    g_clear_pointer(&webhook->headers, curl_slist_free_all);
+}
+
+int64_t webhook_advance(Webhook *webhook, int64_t now)
+{
+    const char *body = webhook->request || now < webhook->resting_until
+                           ? NULL
+                           : delivery_queue_take(webhook->delivery_queue);
+    if (body && !start_request(webhook, body))
+        webhook_conclude(webhook, CURLE_FAILED_INIT, now);
+    return now < webhook->resting_until ? webhook->resting_until : INT64_MAX;
+}
+
+/* ---- Outcomes ---- */
+
+typedef enum { DELIVERED, WORTH_RETRYING, REFUSED } Outcome;
+
+/* The status decides, whatever became of the body after it. libcurl's detailed messages may quote
+ * the URL, so only its fixed ones are used. */
+static Outcome judge(CURL *request, CURLcode result, Error *why)
+{
+    long status = 0;
+    curl_easy_getinfo(request, CURLINFO_RESPONSE_CODE, &status);
+    long class = status / 100;
+    if (class == 2)
+        return DELIVERED;
+    if (class < 2) {
+        error_set(why, "%s", curl_easy_strerror(result));
+        return WORTH_RETRYING;
+    }
+    error_set(why, "it answered %ld%s", status,
+              class == 3 ? ", and redirects are not followed; give the final URL" : "");
+    bool passing = class == 5 || status == HTTP_REQUEST_TIMEOUT || status == HTTP_TOO_MANY_REQUESTS;
+    return passing ? WORTH_RETRYING : REFUSED;
+}
+
+static void note_delivery(Webhook *webhook)
+{
+    if (*webhook->complaint.message)
+        log_line(LOG_INFO, "webhook %s: delivering again, after giving up on %d",
+                 webhook->config.name, webhook->lost);
+    webhook->complaint = (Error){""};
+    webhook->lost = 0;
+}
+
+static void note_failure(Webhook *webhook, const Error *why, bool final)
+{
+    const WebhookConfig *config = &webhook->config;
+    if (!g_str_equal(why->message, webhook->complaint.message))
+        log_line(LOG_WARNING, "webhook %s: cannot deliver to %s: %s", config->name,
+                 config->url_name, why->message);
+    webhook->complaint = *why;
+    if (final && webhook->lost++ == 0)
+        log_line(LOG_WARNING, "webhook %s: gave up on a notice", config->name);
+}
+
+void webhook_conclude(Webhook *webhook, CURLcode result, int64_t now)
+{
+    Error why;
+    Outcome outcome = judge(webhook->request, result, &why);
+    end_request(webhook);
+    bool again = outcome == WORTH_RETRYING && webhook->failures < webhook->config.retries;
+    if (outcome == DELIVERED)
+        note_delivery(webhook);
+    else
+        note_failure(webhook, &why, !again);
+    if (again) {
+        webhook->resting_until = now + ((int64_t)FIRST_REST << webhook->failures++);
+        delivery_queue_rewind(webhook->delivery_queue);
+    } else {
+        webhook->failures = 0;
+        delivery_queue_settle(webhook->delivery_queue);
+    }
+}
+
+/* ---- Choosing ---- */
+
+static bool concerns(const WebhookConfig *config, const Event *event)
+{
+    if (config->cameras && !name_list_has(config->cameras, event->camera))
+        return false;
+    for (char **zone = event->zones; config->zones && zone && *zone; zone++) {
+        if (name_list_has(config->zones, *zone))
+            return true;
+    }
+    return !config->zones;
+}
+
+static json_t *make_body(const EventMessage *event_message)
+{
+    json_t *body = event_message_to_json(event_message);
+    json_object_set_new(
+        body, "snapshot_path",
+        event_message->after->snapshot.picture
+            ? json_sprintf("/api/v1/events/%s/snapshot.jpg", event_message->after->id)
+            : json_null());
+    return body;
+}
+
+/* An event is new to a webhook when it first concerns it, as by entering one of its zones. It is
+ * then followed to its end, even if a reload changes the cameras or zones. */
+void webhook_offer(Webhook *webhook, const EventMessage *event_message)
+{
+    const char *id = event_message->after->id;
+    bool followed = g_hash_table_contains(webhook->followed, id);
+    if (!followed && !concerns(&webhook->config, event_message->after))
+        return;
+    EventMessage seen = *event_message;
+    if (seen.change == EVENT_END) {
+        g_hash_table_remove(webhook->followed, id);
+    } else if (!followed) {
+        g_hash_table_add(webhook->followed, g_strdup(id));
+        seen.change = EVENT_NEW;
+    }
+    bool wanted = webhook->config.changes & 1 << seen.change;
+    delivery_queue_add(webhook->delivery_queue, id, seen.change, wanted ? make_body(&seen) : NULL);
+}
+
+/* ---- The whole ---- */
+
+Webhook *webhook_new(const WebhookConfig *config, CURLM *multi)
+{
+    Webhook *webhook = g_new(Webhook, 1);
+    *webhook = (Webhook){*config, multi, .delivery_queue = delivery_queue_new()};
+    webhook->followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    settings_copy_strings(HELD_BY_WEBHOOK, &webhook->config);
+    return webhook;
+}
+
+void webhook_free(Webhook *webhook)
+{
+    end_request(webhook);
+    delivery_queue_free(webhook->delivery_queue);
+    g_hash_table_unref(webhook->followed);
+    settings_free_strings(HELD_BY_WEBHOOK, &webhook->config);
+    g_free(webhook);
+}
+
+const char *webhook_name(const Webhook *webhook)
+{
+    return webhook->config.name;
+}
+
+void webhook_retune(Webhook *webhook, const WebhookConfig *config)
+{
+    if (!settings_need_restart("webhook", &webhook->config, config))
+        return;
+    end_request(webhook);
+    delivery_queue_rewind(webhook->delivery_queue);
+    webhook->failures = 0;
+    webhook_hurry(webhook);
+    settings_free_strings(HELD_BY_WEBHOOK, &webhook->config);
+    webhook->config = *config;
+    settings_copy_strings(HELD_BY_WEBHOOK, &webhook->config);
+}
+
+void webhook_hurry(Webhook *webhook)
+{
+    webhook->resting_until = 0;
+}
+
+bool webhook_is_requesting(const Webhook *webhook)
+{
+    return webhook->request != NULL;
+}

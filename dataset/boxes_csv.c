@@ -1,0 +1,96 @@
+#include "dataset/boxes_csv.h"
+
+#include "dataset/csv.h"
+
+enum { IMAGE, X, Y, W, H, LABEL, IGNORE, COLUMN_COUNT, FIRST_OPTIONAL = LABEL, ABSENT = -1 };
+
+enum { MAX_NAMES = 5 };
+
+/* A column goes by the first of its names that the header has. A class column that was skipped
+ * as unknown would merge the classes without a word. */
+static const char *const COLUMN_NAMES[COLUMN_COUNT][MAX_NAMES] = {
+    {"image", "filename", "file"},
+    {"x", "left"},
+    {"y", "top"},
+    {"w", "width"},
+    {"h", "height"},
+    {"label", "labels", "class", "class_name", "category"},
+    {"ignore", "difficult", "iscrowd"},
+};
+
+typedef struct {
+    const char *path;
+    int width; /* of the header; 0 until it is read */
+    int columns[COLUMN_COUNT];
+    GArray *rows;
+} Reader;
+
+static bool find_column(const CsvRow *header, const char *name, int *column, Error *error)
+{
+    for (int i = 0; i < header->count; i++) {
+        if (g_ascii_strcasecmp(header->cells[i], name) != 0)
+            continue;
+        if (*column != ABSENT)
+            return error_set(error, "the header has two columns named '%s'", name);
+        *column = i;
+    }
+    return true;
+}
+
+static bool find_any_column(const CsvRow *header, const char *const names[MAX_NAMES], int *column,
+                            Error *error)
+{
+    *column = ABSENT;
+    for (int i = 0; *column == ABSENT && i < MAX_NAMES && names[i]; i++)
+        if (!find_column(header, names[i], column, error))
+            return false;
+    return true;
+}
+
+static bool read_header(Reader *reader, const CsvRow *header, Error *error)
+{
+    for (int i = 0; i < COLUMN_COUNT; i++) {
+        if (!find_any_column(header, COLUMN_NAMES[i], &reader->columns[i], error))
+            return false;
+        if (reader->columns[i] == ABSENT && i < FIRST_OPTIONAL)
+            return error_set(error,
+                             "no column is named '%s'; the first row must be a header such as "
+                             "image,x,y,w,h,label,ignore",
+                             COLUMN_NAMES[i][0]);
+    }
+    reader->width = header->count;
+    return true;
+}
+
+static bool read_box(Reader *reader, const CsvRow *row, Error *error)
+{
+    const int *columns = reader->columns;
+    const char *image = csv_text(row, columns[IMAGE]);
+    const char *class_name = columns[LABEL] == ABSENT ? NULL : csv_text(row, columns[LABEL]);
+    if (row->count > reader->width)
+        return error_set(error, "%d cells, but the header has %d", row->count, reader->width);
+    if (!*image)
+        return error_set(error, "the image is missing");
+
+    Label label;
+    if (!csv_box(row, &columns[X], &label.box, error) ||
+        !csv_flag(csv_text(row, columns[IGNORE]), "ignore", &label.ignore, error))
+        return false;
+    if (class_name && !*class_name)
+        return error_set(error, "the label is missing");
+
+    LabelRow box = {.image = (char *)image, .class_name = (char *)class_name, .label = label};
+    labels_add(reader->rows, box, "%s:%d", reader->path, row->line);
+    return true;
+}
+
+static bool read_row(const CsvRow *row, void *context, Error *error)
+{
+    Reader *reader = context;
+    return reader->width ? read_box(reader, row, error) : read_header(reader, row, error);
+}
+
+bool boxes_read(const char *path, GArray *rows, Error *error)
+{
+    return csv_read(path, read_row, &(Reader){.path = path, .rows = rows}, error);
+}

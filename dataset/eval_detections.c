@@ -1,0 +1,287 @@
+#include "dataset/eval_detections.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A detection may be this much shorter than the least true height and still match a true box. */
+#define HEIGHT_SLACK 1.25f
+/* Keeps one perfect point from taking the log-average to zero. */
+#define MIN_MISS_RATE 1e-3
+
+enum { DECADES = 2, POINTS_PER_DECADE = 4, POINT_COUNT = DECADES * POINTS_PER_DECADE + 1 };
+
+typedef enum {
+    UNMATCHED, /* so far; in the end a miss, or a false positive */
+    MATCHED,
+    IGNORED,
+} Verdict;
+
+typedef struct {
+    const MotRow *sighting;
+    Verdict verdict;
+} Entry;
+
+typedef struct {
+    Entry *items;
+    int count;
+} Entries;
+
+static int compare(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Most confident first within a frame, and then as they were given. */
+static int compare_by_frame(const void *left, const void *right)
+{
+    const MotRow *a = ((const Entry *)left)->sighting;
+    const MotRow *b = ((const Entry *)right)->sighting;
+    if (a->frame != b->frame)
+        return compare(a->frame, b->frame);
+    return a->confidence != b->confidence ? compare(b->confidence, a->confidence) : a < b ? -1 : 1;
+}
+
+/* Among equals the false positives come first, so that ties earn nothing. */
+static int compare_by_confidence(const void *left, const void *right)
+{
+    const Entry *a = left;
+    const Entry *b = right;
+    int order = compare(b->sighting->confidence, a->sighting->confidence);
+    return order ? order : compare(a->verdict, b->verdict);
+}
+
+static bool ignores_truth(const MotRow *truth, const ScoreSettings *settings)
+{
+    return !mot_row_is_plain(truth) || truth->box.h < settings->min_height;
+}
+
+static bool ignores_detection(const MotRow *found, const ScoreSettings *settings)
+{
+    return found->box.h < settings->min_height / HEIGHT_SLACK;
+}
+
+/* Those in the chosen frames, by frame. The items are NULL when out of memory. */
+static Entries list_entries(MotRows sightings, const ScoreSettings *settings,
+                            bool (*ignores)(const MotRow *, const ScoreSettings *))
+{
+    Entries entries = {calloc((size_t)sightings.count + 1, sizeof(Entry)), 0};
+    if (!entries.items)
+        return entries;
+    for (int i = 0; i < sightings.count; i++) {
+        const MotRow *sighting = &sightings.items[i];
+        if (sighting->frame >= settings->first && sighting->frame <= settings->last)
+            entries.items[entries.count++] =
+                (Entry){sighting, ignores(sighting, settings) ? IGNORED : UNMATCHED};
+    }
+    qsort(entries.items, entries.count, sizeof(Entry), compare_by_frame);
+    return entries;
+}
+
+Box score_box(const MotRow *sighting, float aspect)
+{
+    return aspect > 0 ? box_with_aspect(sighting->box, aspect) : sighting->box;
+}
+
+/* Judges one detection against its frame's truth, and marks the true box that it takes. */
+static Verdict judge(const Entry *found, Entries truth, float aspect)
+{
+    Box box = score_box(found->sighting, aspect);
+    Entry *best = NULL;
+    float best_iou = 0;
+    bool on_ignored = false;
+    for (Entry *entry = truth.items; entry < truth.items + truth.count; entry++) {
+        if (entry->verdict == IGNORED)
+            on_ignored |= box_overlap(box, entry->sighting->box) >= MIN_IOU * box_area(box);
+        float iou =
+            entry->verdict == UNMATCHED ? box_iou(box, score_box(entry->sighting, aspect)) : 0;
+        if (iou >= MIN_IOU && iou > best_iou) {
+            best = entry;
+            best_iou = iou;
+        }
+    }
+    if (!best)
+        return on_ignored ? IGNORED : UNMATCHED;
+    best->verdict = MATCHED;
+    return MATCHED;
+}
+
+static void match(Entries truth, Entries found, float aspect)
+{
+    int start = 0; /* the truth of the detection's frame is from start up to end */
+    int end = 0;
+    for (Entry *entry = found.items; entry < found.items + found.count; entry++) {
+        int frame = entry->sighting->frame;
+        while (start < truth.count && truth.items[start].sighting->frame < frame)
+            start++;
+        while (end < truth.count && truth.items[end].sighting->frame <= frame)
+            end++;
+        if (entry->verdict != IGNORED)
+            entry->verdict = judge(entry, (Entries){truth.items + start, end - start}, aspect);
+    }
+}
+
+/* Lowers the threshold past one detection at a time. */
+static void trace_curve(Entries found, Score *score)
+{
+    qsort(found.items, found.count, sizeof(Entry), compare_by_confidence);
+    int counted = 0;
+    for (const Entry *entry = found.items; entry < found.items + found.count; entry++) {
+        counted += entry->verdict != IGNORED;
+        if (entry->verdict != MATCHED)
+            continue;
+        double hits = ++score->hits;
+        score->average_precision += hits / counted / score->boxes;
+        score->curve[score->hits - 1] =
+            (OperatingPoint){(counted - hits) / score->frames, 1 - hits / score->boxes};
+    }
+    score->precision = counted ? (double)score->hits / counted : 0;
+    score->recall = (double)score->hits / score->boxes;
+    score->f1 = 2.0 * score->hits / (score->boxes + counted);
+}
+
+static double miss_rate_at(const Score *score, double false_per_frame)
+{
+    double miss_rate = 1;
+    for (int i = 0; i < score->hits && score->curve[i].false_per_frame <= false_per_frame; i++)
+        miss_rate = score->curve[i].miss_rate;
+    return miss_rate;
+}
+
+static double log_average_miss_rate(const Score *score)
+{
+    double sum = 0;
+    for (int i = 0; i < POINT_COUNT; i++) {
+        double false_per_frame = pow(10, (double)i / POINTS_PER_DECADE - DECADES);
+        sum += log(fmax(miss_rate_at(score, false_per_frame), MIN_MISS_RATE));
+    }
+    return exp(sum / POINT_COUNT);
+}
+
+static bool score_entries(Entries truth, Entries found, const ScoreSettings *settings, Score *score,
+                          Error *error)
+{
+    for (int i = 0; i < truth.count; i++)
+        score->boxes += truth.items[i].verdict != IGNORED;
+    if (score->boxes == 0)
+        return error_set(error, "no true box counts in these frames at a height of %g or more",
+                         settings->min_height);
+    score->frames = settings->last - settings->first + 1;
+    score->curve = calloc(score->boxes, sizeof *score->curve);
+    if (!score->curve)
+        return error_no_memory(error);
+
+    match(truth, found, settings->aspect);
+    trace_curve(found, score);
+    score->log_average_miss_rate = log_average_miss_rate(score);
+    score->miss_rate_at_one = miss_rate_at(score, 1);
+    return true;
+}
+
+static int last_frame(MotRows sightings)
+{
+    int last = 0;
+    for (int i = 0; i < sightings.count; i++)
+        if (sightings.items[i].frame > last)
+            last = sightings.items[i].frame;
+    return last;
+}
+
+bool eval_detections(MotRows truth, MotRows found, const ScoreSettings *settings, Score *score,
+                     Error *error)
+{
+    *score = (Score){0};
+    ScoreSettings bounded = *settings;
+    if (!bounded.last)
+        bounded.last = last_frame(truth);
+
+    Entries true_entries = list_entries(truth, &bounded, ignores_truth);
+    Entries found_entries = list_entries(found, &bounded, ignores_detection);
+    bool scored = true_entries.items && found_entries.items
+                      ? score_entries(true_entries, found_entries, &bounded, score, error)
+                      : error_no_memory(error);
+    free(true_entries.items);
+    free(found_entries.items);
+    return scored;
+}
+
+void score_clear(Score *score)
+{
+    free(score->curve);
+    *score = (Score){0};
+}
+
+/* The picture and the edges of the chart within it, in pixels. */
+enum { WIDTH = 640, HEIGHT = 480, LEFT = 70, RIGHT = 610, TOP = 50, BOTTOM = 420 };
+
+/* A logarithmic axis from its first tick to its last. */
+typedef struct {
+    double ticks[8];
+    int tick_count;
+    double start, end; /* pixels */
+} Axis;
+
+static const Axis FALSE_AXIS = {{0.001, 0.01, 0.1, 1, 10}, 5, LEFT, RIGHT};
+static const Axis MISS_AXIS = {{0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1}, 7, BOTTOM, TOP};
+
+/* A value beyond the axis is drawn at its end. */
+static double position(const Axis *axis, double value)
+{
+    double low = axis->ticks[0];
+    double high = axis->ticks[axis->tick_count - 1];
+    double share = log(fmin(fmax(value, low), high) / low) / log(high / low);
+    return axis->start + share * (axis->end - axis->start);
+}
+
+static void write_grid(FILE *file)
+{
+    for (int i = 0; i < FALSE_AXIS.tick_count; i++) {
+        double x = position(&FALSE_AXIS, FALSE_AXIS.ticks[i]);
+        fprintf(file, "<path d='M%.1f %dV%d' stroke='#ddd'/><text x='%.1f' y='%d' dy='1.4em'>", x,
+                TOP, BOTTOM, x, BOTTOM);
+        fprintf(file, "%g</text>\n", FALSE_AXIS.ticks[i]);
+    }
+    for (int i = 0; i < MISS_AXIS.tick_count; i++) {
+        double y = position(&MISS_AXIS, MISS_AXIS.ticks[i]);
+        fprintf(file, "<path d='M%d %.1fH%d' stroke='#ddd'/>", LEFT, y, RIGHT);
+        fprintf(file, "<text x='%d' y='%.1f' dx='-.4em' dy='.35em' text-anchor='end'>%g%%</text>\n",
+                LEFT, y, 100 * MISS_AXIS.ticks[i]);
+    }
+}
+
+static void write_titles(FILE *file, const Score *score)
+{
+    int middle = (LEFT + RIGHT) / 2;
+    fprintf(file, "<text x='%d' y='%d' dy='-1.2em' font-weight='bold'>", middle, TOP);
+    fprintf(file, "Log-average miss rate %.2f%%</text>\n", 100 * score->log_average_miss_rate);
+    fprintf(file, "<text x='%d' y='%d' dy='-1em'>False positives per image</text>\n", middle,
+            HEIGHT);
+    fprintf(file, "<text transform='rotate(-90)' x='%d' dy='1.4em'>Miss rate</text>\n",
+            -(TOP + BOTTOM) / 2);
+}
+
+/* A staircase: false positives lead to the right, and each hit down. */
+static void write_curve(FILE *file, const Score *score)
+{
+    fprintf(file, "<path fill='none' stroke='#1565c0' stroke-width='2' d='M%d %d", LEFT, TOP);
+    for (int i = 0; i < score->hits; i++) {
+        const OperatingPoint *point = &score->curve[i];
+        if (i + 1 < score->hits && point[1].false_per_frame == point->false_per_frame)
+            continue;
+        fprintf(file, "H%.1fV%.1f", position(&FALSE_AXIS, point->false_per_frame),
+                position(&MISS_AXIS, point->miss_rate));
+    }
+    fprintf(file, "H%d'/>\n", RIGHT);
+}
+
+void plot_write(FILE *file, const Score *score)
+{
+    fprintf(file,
+            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
+            "font-family='sans-serif' font-size='14' text-anchor='middle'>\n"
+            "<rect width='100%%' height='100%%' fill='white'/>\n",
+            WIDTH, HEIGHT, WIDTH, HEIGHT);
+    write_grid(file);
+    write_titles(file, score);
+    write_curve(file, score);
+    fputs("</svg>\n", file);
+}

@@ -1,0 +1,291 @@
+#include "dataset/layout.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <gio/gio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "dataset/boxes_csv.h"
+#include "dataset/coco.h"
+#include "dataset/mot.h"
+#include "dataset/voc.h"
+#include "dataset/yolo.h"
+#include "media/image/image.h"
+
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Patterns are those of the shell with extglob, in any case. */
+#define ANY_LABELS "*.@(csv|tsv|txt|xml|json|jsonl|yaml|yml|xlsx)"
+#define NEVER_LABELS "@(.*|readme*|licen[cs]e*|classes.txt)"
+#define CLASS_NAMES "@(classes.txt|*.names|data.y?(a)ml|dataset.y?(a)ml)"
+#define PICTURE_FOLDER "@(images|img1|JPEGImages)"
+
+typedef struct {
+    const char *files;          /* a pattern for their names */
+    const char *const *folders; /* where they may be, from the data folder */
+    LabelReader *read;
+    bool file_a_picture; /* rather than one for the whole set */
+} Format;
+
+/* The first that a folder has is read. */
+static const Format FORMATS[] = {
+    {"boxes.csv", LIST(""), boxes_read, false},
+    {"gt.txt", LIST("", "gt"), mot_read_labels, false},
+    {"*.xml", LIST("", "Annotations", "annotations", "voc", "labels", "images"), voc_read, true},
+    {"*.txt", LIST("labels", "labels/train", "train/labels", "obj_train_data", "images", ""),
+     yolo_read, true},
+    {"*.json", LIST("", "annotations"), coco_read, false},
+};
+
+static bool matches(const char *pattern, const char *name)
+{
+    return fnmatch(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The paths of the entries that match one pattern and not the other, in byte order. */
+static GPtrArray *list_folder(const char *folder, const char *pattern, const char *except)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        if (matches(pattern, name) && !matches(except, name))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+/* The first entry that matches, or NULL. */
+static char *find_in(const char *folder, const char *pattern)
+{
+    g_autoptr(GPtrArray) paths = list_folder(folder, pattern, ".*");
+    return paths->len ? g_strdup(paths->pdata[0]) : NULL;
+}
+
+/* Also of a path such as "." */
+static char *own_name(const char *folder)
+{
+    g_autofree char *whole = g_canonicalize_filename(folder, NULL);
+    return g_path_get_basename(whole);
+}
+
+/* ---- Labels ---- */
+
+static const Format *find_labels(DatasetLayout *set, const char *folder)
+{
+    for (const Format *format = FORMATS; format < FORMATS + G_N_ELEMENTS(FORMATS); format++) {
+        for (const char *const *place = format->folders; *place; place++) {
+            g_autofree char *path = g_build_filename(folder, *place, NULL);
+            g_autoptr(GPtrArray) files = list_folder(path, format->files, NEVER_LABELS);
+            if (files->len > 0) {
+                set->files = g_steal_pointer(&files);
+                return format;
+            }
+        }
+    }
+    return NULL;
+}
+
+static LabelReader *reader_of_file(const char *path)
+{
+    if (matches("*.json", path))
+        return coco_read;
+    if (matches("*.xml", path))
+        return voc_read;
+    return matches("*.txt", path) ? mot_read_labels : boxes_read;
+}
+
+static bool name_yolo_classes(GArray *rows, const char *home, Error *error)
+{
+    for (const char *const *place = LIST("", "..", "../.."); *place; place++) {
+        g_autofree char *folder = g_build_filename(home, *place, NULL);
+        g_autofree char *names = find_in(folder, CLASS_NAMES);
+        if (names)
+            return yolo_name_classes(names, rows, error);
+    }
+    labels_unname_sole_class(rows);
+    return true;
+}
+
+/* ---- Pictures ---- */
+
+static bool has_pictures(const char *folder)
+{
+    Error none;
+    g_auto(GStrv) paths = image_list(folder, &none);
+    return paths != NULL;
+}
+
+/* Labels in `home` have their pictures below, with or beside them. A set that is split has them
+ * under the name of the part: that of labels/train/, or the end of instances_train.json. */
+static char *find_images(const char *home, const char *file)
+{
+    g_autofree char *part = own_name(home);
+    g_autofree char *stem = labels_stem(file);
+    const char *ending = strrchr(stem, '_') ? strrchr(stem, '_') + 1 : stem;
+    const char *const places[][2] = {
+        {"images"},
+        {"img1"},
+        {"JPEGImages"},
+        {""},
+        {"../images"},
+        {"../img1"},
+        {"../JPEGImages"},
+        {"../../images", part},
+        {"../images", ending},
+        {"..", ending},
+        {".."},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *folder = g_build_filename(home, places[i][0], places[i][1], NULL);
+        if (has_pictures(folder))
+            return g_steal_pointer(&folder);
+    }
+    return NULL;
+}
+
+static bool is_video(const char *path)
+{
+    g_autofree char *type = g_content_type_guess(path, NULL, 0, NULL);
+    return g_str_has_prefix(type, "video/");
+}
+
+/* Leaves `video` NULL if the folder has none. */
+static bool find_video(const char *folder, char **video, Error *error)
+{
+    g_autoptr(GPtrArray) paths = list_folder(folder, "*", ".*");
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (!is_video(path))
+            continue;
+        if (*video)
+            return error_set(error, "%s and %s: keep only the labelled video in this folder",
+                             *video, path);
+        *video = g_strdup(path);
+    }
+    return true;
+}
+
+/* A folder of numbered frames comes before a video, and a video before stray pictures. */
+static bool find_footage(DatasetLayout *set, const char *home, Error *error)
+{
+    g_autofree char *name = own_name(home);
+    g_autofree char *folder = g_build_filename(home, matches("gt", name) ? ".." : "", NULL);
+    set->images = find_in(folder, PICTURE_FOLDER);
+    return set->images || find_video(folder, &set->video, error);
+}
+
+/* ---- The two kinds of set ---- */
+
+static bool open_labelled(DatasetLayout *set, LabelReader *read, const char *path, Error *error)
+{
+    set->rows = labels_new();
+    for (guint i = 0; i < set->files->len; i++)
+        if (!read(set->files->pdata[i], set->rows, error))
+            return false;
+    const char *file = set->files->pdata[0];
+    if (set->rows->len == 0)
+        return error_set(error, "%s: there are no boxes in it", set->files->len > 1 ? path : file);
+
+    g_autofree char *home = g_path_get_dirname(file);
+    if (read == yolo_read && !name_yolo_classes(set->rows, home, error))
+        return false;
+    if (read == mot_read_labels && !find_footage(set, home, error))
+        return false;
+    if (!set->images && !set->video)
+        set->images = find_images(home, file);
+    return set->images || set->video ||
+           error_set(error, "%s: its pictures were not found; put them in images/ beside it", file);
+}
+
+/* Anything in the folder or its subfolders that looks like labels, or NULL. */
+static char *find_labels_within(const char *folder)
+{
+    g_autoptr(GPtrArray) folders = list_folder(folder, "*", ".*");
+    g_ptr_array_insert(folders, 0, g_strdup(folder));
+    for (guint i = 0; i < folders->len; i++) {
+        g_autoptr(GPtrArray) files = list_folder(folders->pdata[i], ANY_LABELS, NEVER_LABELS);
+        if (files->len > 0)
+            return g_strdup(files->pdata[0]);
+    }
+    return find_in(folder, "@(labels|annotations)");
+}
+
+/* The labels of a set of which the folder is only the pictures, or NULL. */
+static char *find_labels_around(const char *folder)
+{
+    g_autofree char *name = own_name(folder);
+    g_autofree char *parent = g_build_filename(folder, "..", NULL);
+    if (matches(PICTURE_FOLDER, name))
+        return find_in(parent, "@(boxes.csv|gt.txt|gt|labels|annotations|voc)");
+    g_autofree char *twin = g_build_filename(parent, "..", "labels", name, NULL);
+    return g_file_test(twin, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&twin) : NULL;
+}
+
+/* Whole scenes taken for crops would train without complaint, into a useless model. */
+static bool open_crops(DatasetLayout *set, const char *folder, Error *error)
+{
+    g_autofree char *labels = find_labels_within(folder);
+    if (!labels)
+        labels = find_labels_around(folder);
+    if (labels)
+        return error_set(error,
+                         "%s looks like labels: give it to --data, or move it away if the pictures "
+                         "in %s are crops",
+                         labels, folder);
+    set->images = find_in(folder, "images");
+    if (!set->images)
+        set->images = g_strdup(folder);
+    return true;
+}
+
+static bool open_folder(DatasetLayout *set, const char *folder, Error *error)
+{
+    const Format *format = find_labels(set, folder);
+    if (!format)
+        return open_crops(set, folder, error);
+    if (!format->file_a_picture && set->files->len > 1)
+        return error_set(error, "%s or %s: give --data the label file to use",
+                         (char *)set->files->pdata[0], (char *)set->files->pdata[1]);
+    return open_labelled(set, format->read, folder, error);
+}
+
+static bool open_file(DatasetLayout *set, const char *path, Error *error)
+{
+    if (is_video(path) || image_is_named(path) || matches("*.y?(a)ml", path))
+        return error_set(error, "%s has no boxes in it; give --data the folder that it is in",
+                         path);
+    set->files = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(set->files, g_strdup(path));
+    return open_labelled(set, reader_of_file(path), path, error);
+}
+
+bool dataset_layout_open(DatasetLayout *set, const char *path, Error *error)
+{
+    if (access(path, R_OK) != 0)
+        return error_set(error, "%s: %s", path, g_strerror(errno));
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    if (!(is_folder ? open_folder : open_file)(set, path, error))
+        return false;
+
+    g_autofree char *folder = is_folder ? g_strdup(path) : g_path_get_dirname(path);
+    g_autofree char *beside = g_path_get_dirname(set->video ? set->video : set->images);
+    set->negatives = find_in(folder, "negatives");
+    if (!set->negatives && g_str_has_prefix(beside, folder))
+        set->negatives = find_in(beside, "negatives");
+    return true;
+}
+
+void dataset_layout_clear(DatasetLayout *set)
+{
+    g_clear_pointer(&set->files, g_ptr_array_unref);
+    g_clear_pointer(&set->rows, g_array_unref);
+    g_clear_pointer(&set->images, g_free);
+    g_clear_pointer(&set->video, g_free);
+    g_clear_pointer(&set->negatives, g_free);
+}

@@ -1,0 +1,8 @@
+/* Pascal VOC labels: an XML file for each picture, under the picture's name. The <filename> inside
+ * is not read, since it seldom survives renaming. */
+#pragma once
+
+#include "dataset/labels.h"
+
+/* A LabelReader. A difficult object is one to ignore, and a repeated one is taken once. */
+bool voc_read(const char *path, GArray *rows, Error *error);

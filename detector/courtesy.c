@@ -1,3 +1,0 @@
-#include "detector/courtesy.h"
-
-_Thread_local Courtesy thread_courtesy;

@@ -1,0 +1,172 @@
+/* The tree grows a level at a time. One pass over the samples fills a feature's histogram for every
+ * node of the level, and each node keeps the split that lowers its weighted variance most. Features
+ * are drawn at random, and then the best are varied: there are millions, and trying few also keeps
+ * the forest from learning its samples by heart. */
+#include "learner/boost/tree_fit.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+#include "learner/boost/feature_pool.h"
+
+enum {
+    VALUES = 256, /* of a feature's 511 values, two each */
+    LEVEL_NODES = TREE_LEAVES / 2,
+    TRIALS = 256, /* random features for each level, at an effort of 1 */
+    MAX_TRIALS = 4 * TRIALS,
+    REFINEMENTS = 2, /* rounds of varying the best, each with an eighth as many */
+};
+
+/* Weights are summed as integers that share this total. */
+static const float WEIGHT_TOTAL = 1 << 30;
+
+/* Added to both sides of a leaf, as a share of all weight, so that a pure leaf is not infinite. */
+static const float LEAF_PRIOR = 0.002F;
+
+typedef struct {
+    const Table *table;
+    int32_t weights[TABLE_CAPACITY];
+    uint16_t
+        histograms[TABLE_CAPACITY]; /* each sample's: by its node in the level, then its side */
+    int nodes;                      /* in the level */
+} Level;
+
+typedef struct {
+    Feature feature;
+    int threshold;
+    float gain;
+} Split;
+
+static const uint8_t *table_row(const Table *table, int cell)
+{
+    return table->cells +
+           (ptrdiff_t)TABLE_STRIDE * (cell == NO_CELL ? window_size(table->window) : cell);
+}
+
+static Split best_threshold(Feature feature, int32_t histogram[CLASSES][VALUES])
+{
+    float weight[VALUES], surplus[VALUES], gains[VALUES]; /* up to and with each bin */
+    for (int bin = 0, all = 0, net = 0; bin < VALUES; bin++) {
+        all += histogram[OBJECT][bin] + histogram[BACKGROUND][bin];
+        net += histogram[OBJECT][bin] - histogram[BACKGROUND][bin];
+        weight[bin] = (float)all;
+        surplus[bin] = (float)net;
+    }
+#pragma omp simd
+    for (int bin = 0; bin < VALUES; bin++) {
+        float above = surplus[VALUES - 1] - surplus[bin];
+        gains[bin] = surplus[bin] * surplus[bin] / (weight[bin] + 1) +
+                     above * above / (weight[VALUES - 1] - weight[bin] + 1);
+    }
+
+    int best = VALUES / 2;
+    for (int bin = feature.minus == NO_CELL ? best : 0; bin < VALUES; bin++)
+        best = gains[bin] > gains[best] ? bin : best;
+    return (Split){feature, 2 * best + 1 - VALUES, gains[best]};
+}
+
+static void try_feature(const Level *level, Feature feature, Split splits[LEVEL_NODES])
+{
+    const uint8_t *plus = table_row(level->table, feature.plus);
+    const uint8_t *minus = table_row(level->table, feature.minus);
+    int count = level->table->count;
+    uint16_t bins[TABLE_CAPACITY];
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        bins[i] = (uint16_t)(level->histograms[i] * VALUES + ((plus[i] - minus[i] + VALUES) >> 1));
+
+    union {
+        int32_t flat[LEVEL_NODES * CLASSES * VALUES];
+        int32_t of[LEVEL_NODES][CLASSES][VALUES];
+    } histograms = {0};
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++)
+        histograms.flat[bins[i]] += level->weights[i];
+    for (int n = 0; n < level->nodes; n++)
+        splits[n] = best_threshold(feature, histograms.of[n]);
+}
+
+static void try_features(const Level *level, const Feature *features, int count,
+                         Split best[LEVEL_NODES])
+{
+    Split splits[MAX_TRIALS][LEVEL_NODES];
+#pragma omp parallel for schedule(dynamic, 4)
+    for (int i = 0; i < count; i++)
+        try_feature(level, features[i], splits[i]);
+    for (int i = 0; i < count; i++) {
+        for (int n = 0; n < level->nodes; n++)
+            best[n] = splits[i][n].gain > best[n].gain ? splits[i][n] : best[n];
+    }
+}
+
+static void search(const Level *level, int effort, Random *random, Split best[LEVEL_NODES])
+{
+    const Window *window = level->table->window;
+    Feature features[MAX_TRIALS];
+    int count = min_int(effort * TRIALS, MAX_TRIALS);
+    for (int i = 0; i < count; i++)
+        features[i] = feature_random(window, random);
+    for (int n = 0; n < level->nodes; n++)
+        best[n].gain = -1;
+    try_features(level, features, count, best);
+
+    for (int round = 0; round < REFINEMENTS; round++) {
+        for (int i = 0; i < count / 8; i++)
+            features[i] = feature_near(window, best[i % level->nodes].feature, random);
+        try_features(level, features, count / 8, best);
+    }
+}
+
+/* Moves every sample to its node of the next level. */
+static void descend(Level *level, const Node *nodes)
+{
+    const Table *table = level->table;
+    for (int i = 0; i < table->count; i++) {
+        int n = level->histograms[i] / CLASSES;
+        Feature feature = nodes[n].feature;
+        int value = table_row(table, feature.plus)[i] - table_row(table, feature.minus)[i];
+        int child = 2 * n + (value > nodes[n].threshold);
+        level->histograms[i] = (uint16_t)(child * CLASSES + table->sides[i]);
+    }
+    level->nodes *= 2;
+}
+
+static void fit_leaves(Tree *tree, const Level *level, float rate)
+{
+    float weights[TREE_LEAVES][CLASSES] = {0};
+    for (int i = 0; i < level->table->count; i++)
+        weights[level->histograms[i] / CLASSES][level->table->sides[i]] += (float)level->weights[i];
+
+    float prior = LEAF_PRIOR * WEIGHT_TOTAL;
+    for (int leaf = 0; leaf < TREE_LEAVES; leaf++) {
+        float odds = (weights[leaf][OBJECT] + prior) / (weights[leaf][BACKGROUND] + prior);
+        int vote = (int)lroundf(rate * SCORE_ONE * logf(odds) / 2);
+        tree->leaves[leaf] = (int16_t)clamp_int(vote, INT8_MIN, INT8_MAX);
+    }
+}
+
+Tree tree_fit(const Table *table, float rate, int effort, Random *random, int votes[TABLE_CAPACITY])
+{
+    Level level = {.table = table, .nodes = 1};
+    double total = 0;
+    for (int i = 0; i < table->count; i++)
+        total += table->weights[i];
+    for (int i = 0; i < table->count; i++) {
+        level.weights[i] = (int32_t)(table->weights[i] / total * WEIGHT_TOTAL);
+        level.histograms[i] = table->sides[i];
+    }
+
+    Tree tree;
+    for (int depth = 0; depth < TREE_DEPTH; depth++) {
+        Split best[LEVEL_NODES] = {0};
+        search(&level, effort, random, best);
+        Node *nodes = &tree.nodes[level.nodes - 1];
+        for (int n = 0; n < level.nodes; n++)
+            nodes[n] = node_above(best[n].feature, best[n].threshold, &(bool){false});
+        descend(&level, nodes);
+    }
+    fit_leaves(&tree, &level, rate);
+    for (int i = 0; i < table->count; i++)
+        votes[i] = tree.leaves[level.histograms[i] / CLASSES];
+    return tree;
+}

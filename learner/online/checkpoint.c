@@ -1,0 +1,301 @@
+#include "learner/online/checkpoint.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/numbers.h"
+#include "detector/model.h"
+
+static const ArchiveKind SCENE_MODEL = {
+    "learned knowledge", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, CHECKPOINT_FORMAT};
+static const ArchiveKind COMMITTEE = {
+    "learned committee", {'\x89', 'E', 'G', 'C', 'O', 'M', '\r', '\n'}, CHECKPOINT_FORMAT};
+
+/* Every file begins with the checksum of its model. */
+static Bytes base_of(const Model *model)
+{
+    return (Bytes){&model->checksum, sizeof model->checksum};
+}
+
+static bool open_for(Archive *archive, const ArchiveKind *kind, const char *path,
+                     const Model *model, Error *error)
+{
+    uint32_t base;
+    return archive_open(archive, kind, path, error) &&
+           ((archive_take(archive, &base, sizeof base) && base == model->checksum) ||
+            error_set(error, "it was learned on another model"));
+}
+
+/* After the checksum come the version, the perspective, and for each light a Heading, trees and
+ * layers. An export has all of it from the perspective on. */
+typedef struct {
+    ForegroundPrior foreground_prior;
+    CascadeHeader outline;
+    int32_t extends; /* 1 if the model's trees come first, and are left out; otherwise 0 */
+} Heading;
+
+_Static_assert(sizeof(Perspective) == 6160 && sizeof(Heading) == 112,
+               "a new layout needs new formats");
+
+static void append(GByteArray *bytes, Bytes section)
+{
+    g_byte_array_append(bytes, section.data, (guint)section.size);
+}
+
+static GByteArray *bytes_of(const Model *model, const SceneModel *scene_model)
+{
+    GByteArray *bytes = g_byte_array_new();
+    append(bytes, (Bytes){&scene_model->perspective, sizeof(Perspective)});
+    for (const LightModel *light_model = scene_model->in; light_model < scene_model->in + LIGHTS;
+         light_model++) {
+        Heading heading = {light_model->foreground_prior, cascade_header(light_model->cascade),
+                           cascade_extends(light_model->cascade, model->cascade)};
+        append(bytes, (Bytes){&heading, sizeof heading});
+        append(bytes, cascade_trees(light_model->cascade, heading.extends ? model->cascade : NULL));
+        append(bytes, cascade_layers(light_model->cascade));
+    }
+    return bytes;
+}
+
+bool checkpoint_save(const char *path, const Model *model, const SceneModel *scene_model,
+                     int version, Error *error)
+{
+    g_autoptr(GByteArray) bytes = bytes_of(model, scene_model);
+    Bytes sections[] = {
+        base_of(model), {&(int32_t){version}, sizeof(int32_t)}, {bytes->data, bytes->len}};
+    return archive_save(archive_pack(&SCENE_MODEL, sections, COUNT_OF(sections)), path, error);
+}
+
+OwnedBytes checkpoint_pack_model(const Model *model, const SceneModel *scene_model)
+{
+    g_autoptr(GByteArray) bytes = bytes_of(model, scene_model);
+    return model_pack(model, (Bytes){bytes->data, bytes->len});
+}
+
+static bool same_window(const Window *a, const Window *b)
+{
+    return a->width == b->width && a->height == b->height && a->object_width == b->object_width &&
+           a->object_height == b->object_height;
+}
+
+static bool take_lore(Archive *archive, const Cascade *offline, LightModel *light_model,
+                      Error *error)
+{
+    Heading heading;
+    if (!archive_take(archive, &heading, sizeof heading) ||
+        !foreground_prior_is_valid(&heading.foreground_prior) ||
+        !same_window(&heading.outline.window, &offline->window))
+        return archive_damaged(archive, "a heading makes no sense", error);
+    *light_model = (LightModel){
+        cascade_take(archive, &heading.outline, heading.extends ? offline : NULL, error),
+        heading.foreground_prior};
+    return light_model->cascade != NULL;
+}
+
+static bool take_scene_model(Archive *archive, const Model *model, SceneModel *scene_model,
+                             Error *error)
+{
+    *scene_model = (SceneModel){0};
+    bool done = (archive_take(archive, &scene_model->perspective, sizeof(Perspective)) &&
+                 perspective_is_valid(&scene_model->perspective)) ||
+                archive_damaged(archive, "its perspective makes no sense", error);
+    for (Light light = 0; done && light < LIGHTS; light++)
+        done = take_lore(archive, model->cascade, &scene_model->in[light], error);
+    if (!done)
+        scene_model_release(scene_model);
+    return done;
+}
+
+static bool take_version(Archive *archive, int *version, Error *error)
+{
+    int32_t stored = 0;
+    archive_take(archive, &stored, sizeof stored);
+    *version = stored;
+    return (stored > 0 && stored < INT32_MAX / 2) ||
+           archive_damaged(archive, "its version makes no sense", error);
+}
+
+bool checkpoint_load(const char *path, const Model *model, SceneModel *scene_model, int *version,
+                     Error *error)
+{
+    Archive archive;
+    bool done = open_for(&archive, &SCENE_MODEL, path, model, error) &&
+                take_version(&archive, version, error) &&
+                take_scene_model(&archive, model, scene_model, error);
+    archive_close(&archive);
+    return done;
+}
+
+bool checkpoint_unpack_model(const Model *model, SceneModel *scene_model, Error *error)
+{
+    Archive archive = {
+        .kind = &SCENE_MODEL, .body = model->learned.bytes, .size = model->learned.size};
+    return take_scene_model(&archive, model, scene_model, error);
+}
+
+bool checkpoint_save_committee(const char *path, const Model *model, const Committee *committee,
+                               Error *error)
+{
+    Bytes sections[] = {base_of(model),
+                        {committee->members, sizeof committee->members},
+                        {committee->blocks, sizeof committee->blocks}};
+    return archive_save(archive_pack(&COMMITTEE, sections, COUNT_OF(sections)), path, error);
+}
+
+bool checkpoint_load_committee(const char *path, const Model *model, Committee *committee,
+                               Error *error)
+{
+    Committee *loaded = malloc(sizeof *loaded);
+    if (!loaded)
+        return error_no_memory(error);
+    *loaded = *committee;
+
+    Archive archive;
+    bool done = open_for(&archive, &COMMITTEE, path, model, error) &&
+                classifiers_take(&archive, loaded->window, loaded->members, loaded->blocks, error);
+    archive_close(&archive);
+    if (done)
+        *committee = *loaded;
+    free(loaded);
+    return done;
+}
+
+enum { COMMITTEE_MINUTES = 10 };
+
+static const char SCENE_MODEL_FILE[] = "knowledge";
+static const char *const COMMITTEE_FILES[LIGHTS] = {"committee-day", "committee-night"};
+
+struct CheckpointDir {
+    const Model *model;
+    char *folder, *scene_model_path, *committee_paths[LIGHTS];
+    int64_t began, committees_due[LIGHTS]; /* monotonic microseconds */
+    bool failing;
+};
+
+CheckpointDir *checkpoint_dir_new(const char *folder, const Model *model)
+{
+    CheckpointDir *checkpoint_dir = g_new(CheckpointDir, 1);
+    *checkpoint_dir = (CheckpointDir){
+        .model = model,
+        .began = g_get_monotonic_time(),
+        .folder = g_strdup(folder),
+        .scene_model_path = g_build_filename(folder, SCENE_MODEL_FILE, NULL),
+    };
+    for (Light light = 0; light < LIGHTS; light++)
+        checkpoint_dir->committee_paths[light] =
+            g_build_filename(folder, COMMITTEE_FILES[light], NULL);
+    return checkpoint_dir;
+}
+
+void checkpoint_dir_free(CheckpointDir *checkpoint_dir)
+{
+    if (!checkpoint_dir)
+        return;
+    for (Light light = 0; light < LIGHTS; light++)
+        g_free(checkpoint_dir->committee_paths[light]);
+    g_free(checkpoint_dir->scene_model_path);
+    g_free(checkpoint_dir->folder);
+    g_free(checkpoint_dir);
+}
+
+static void set_aside(const char *path, const Error *error)
+{
+    log_line(LOG_WARNING, "%s: %s; going on without it, and it is %s", path, error->message,
+             files_set_aside(path) ? "set aside" : "left in place");
+}
+
+bool checkpoint_dir_read(CheckpointDir *checkpoint_dir, SceneModel *scene_model, int *version)
+{
+    const char *path = checkpoint_dir->scene_model_path;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return false;
+    Error error;
+    bool read = checkpoint_load(path, checkpoint_dir->model, scene_model, version, &error);
+    if (!read)
+        set_aside(path, &error);
+    return read;
+}
+
+void checkpoint_dir_read_committee(CheckpointDir *checkpoint_dir, Light light, Committee *committee)
+{
+    const char *path = checkpoint_dir->committee_paths[light];
+    Error error;
+    if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+        !checkpoint_load_committee(path, checkpoint_dir->model, committee, &error))
+        set_aside(path, &error);
+}
+
+static bool make_folder(const CheckpointDir *checkpoint_dir, Error *error)
+{
+    return files_make_folder(checkpoint_dir->folder) ||
+           error_set(error, "%s: %s", checkpoint_dir->folder, g_strerror(errno));
+}
+
+static void note_result(CheckpointDir *checkpoint_dir, bool written, const Error *error)
+{
+    if (!written && !checkpoint_dir->failing)
+        log_line(LOG_ERR, "learning goes on, but would not survive a restart: %s", error->message);
+    checkpoint_dir->failing = !written;
+}
+
+void checkpoint_dir_write(CheckpointDir *checkpoint_dir, const SceneModel *scene_model, int version)
+{
+    Error error;
+    bool written = make_folder(checkpoint_dir, &error) &&
+                   checkpoint_save(checkpoint_dir->scene_model_path, checkpoint_dir->model,
+                                   scene_model, version, &error);
+    note_result(checkpoint_dir, written, &error);
+}
+
+void checkpoint_dir_write_committee(CheckpointDir *checkpoint_dir, Light light,
+                                    const Committee *committee)
+{
+    int64_t now = g_get_monotonic_time();
+    if (now < checkpoint_dir->committees_due[light])
+        return;
+    checkpoint_dir->committees_due[light] =
+        now + MIN(now - checkpoint_dir->began, COMMITTEE_MINUTES * G_TIME_SPAN_MINUTE);
+    Error error;
+    bool written = make_folder(checkpoint_dir, &error) &&
+                   checkpoint_save_committee(checkpoint_dir->committee_paths[light],
+                                             checkpoint_dir->model, committee, &error);
+    note_result(checkpoint_dir, written, &error);
+}
+
+void checkpoint_dir_overwrite(CheckpointDir *checkpoint_dir, const SceneModel *scene_model,
+                              int version)
+{
+    checkpoint_dir_write(checkpoint_dir, scene_model, version);
+    if (checkpoint_dir->failing)
+        remove(checkpoint_dir->scene_model_path);
+}
+
+void checkpoint_dir_erase_committees(CheckpointDir *checkpoint_dir)
+{
+    checkpoint_dir->began = g_get_monotonic_time();
+    for (Light light = 0; light < LIGHTS; light++) {
+        remove(checkpoint_dir->committee_paths[light]);
+        checkpoint_dir->committees_due[light] = 0;
+    }
+}
+
+bool checkpoint_dir_export(const char *folder, const Model *model, int version, OwnedBytes *packed,
+                           Error *error)
+{
+    g_autofree char *path = g_build_filename(folder, SCENE_MODEL_FILE, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return error_set(error, "nothing learned has been stored yet");
+    SceneModel scene_model;
+    int stored;
+    if (!checkpoint_load(path, model, &scene_model, &stored, error))
+        return false;
+    *packed = stored >= version ? checkpoint_pack_model(model, &scene_model) : (OwnedBytes){0};
+    scene_model_release(&scene_model);
+    if (stored < version)
+        return error_set(error, "version %d could not be stored; the log says why", version);
+    return packed->bytes || error_no_memory(error);
+}

@@ -1,0 +1,65 @@
+/* The files that keep what a camera has learned. The scene model's is small enough to write at
+ * every version; the committee's is a megabyte, and may lag behind it. Each is replaced atomically,
+ * and is refused unless it was learned on the same model. */
+#pragma once
+
+#include "learner/online/committee.h"
+#include "learner/online/scene_model.h"
+
+enum { CHECKPOINT_FORMAT = 1 };
+
+bool checkpoint_save(const char *path, const Model *model, const SceneModel *scene_model,
+                     int version, Error *error);
+bool checkpoint_load(const char *path, const Model *model, SceneModel *scene_model, int *version,
+                     Error *error);
+
+/* The file of a model that has learned this. */
+OwnedBytes checkpoint_pack_model(const Model *model, const SceneModel *scene_model);
+
+/* What such a model has learned. */
+bool checkpoint_unpack_model(const Model *model, SceneModel *scene_model, Error *error);
+
+bool checkpoint_save_committee(const char *path, const Model *model, const Committee *committee,
+                               Error *error);
+
+/* Replaces its members and blocks, or on failure leaves them. */
+bool checkpoint_load_committee(const char *path, const Model *model, Committee *committee,
+                               Error *error);
+
+/* A folder in which one camera's learning outlasts the daemon. One thread at a time may use it. */
+
+typedef struct CheckpointDir CheckpointDir;
+
+/* The folder is made, private, when there is first something to write. Borrows the model. */
+CheckpointDir *checkpoint_dir_new(const char *folder, const Model *model);
+void checkpoint_dir_free(CheckpointDir *checkpoint_dir);
+
+/* False if nothing usable was written. A file that cannot be used is renamed, never deleted, and
+ * the log says so. */
+bool checkpoint_dir_read(CheckpointDir *checkpoint_dir, SceneModel *scene_model, int *version);
+
+/* The same, but leaves the committee as it is. */
+void checkpoint_dir_read_committee(CheckpointDir *checkpoint_dir, Light light,
+                                   Committee *committee);
+
+/* Before a version goes live. A failure is logged when it begins, and learning goes on in memory.
+ */
+void checkpoint_dir_write(CheckpointDir *checkpoint_dir, const SceneModel *scene_model,
+                          int version);
+
+/* Does so ever more rarely, down to every few minutes, to spare flash storage. */
+void checkpoint_dir_write_committee(CheckpointDir *checkpoint_dir, Light light,
+                                    const Committee *committee);
+
+/* As checkpoint_dir_write, but if that fails the old scene model is erased, so that it cannot come
+ * back. */
+void checkpoint_dir_overwrite(CheckpointDir *checkpoint_dir, const SceneModel *scene_model,
+                              int version);
+
+/* Works even on a full disk. */
+void checkpoint_dir_erase_committees(CheckpointDir *checkpoint_dir);
+
+/* The file of the model with the scene model that was last written to this folder, unless that is
+ * older than `version`. Any thread may call it. */
+bool checkpoint_dir_export(const char *folder, const Model *model, int version, OwnedBytes *packed,
+                           Error *error);

@@ -1,0 +1,27 @@
+/* The committee member that sees motion alone: which parts of a find differ from the background.
+ * It keeps the mean foreground of each side, and judges by the nearer. */
+#pragma once
+
+#include <stdint.h>
+
+#include "detector/model.h"
+
+/* Bands of the object's middle from top to bottom, and then what lies around it. */
+enum { FOREGROUND_BANDS = 4, FOREGROUND_PARTS = FOREGROUND_BANDS + 1 };
+
+typedef struct {
+    uint8_t changed[FOREGROUND_PARTS]; /* the share of each part, out of 255 */
+} Foreground;
+
+/* All zeros knows nothing yet. It is stored as it lies in memory. */
+typedef struct {
+    float means[CLASSES][FOREGROUND_PARTS];
+    float masses[CLASSES]; /* the samples behind each mean */
+} ForegroundPrior;
+
+void foreground_prior_learn(ForegroundPrior *known, const Foreground *seen, Class side);
+
+/* The log odds that motion adds to a find, within a bound. 0 until enough objects are known. */
+float foreground_prior_log_odds(const ForegroundPrior *known, const Foreground *seen);
+
+bool foreground_prior_is_valid(const ForegroundPrior *known);

@@ -1,0 +1,11 @@
+/* Mends the colours of GStreamer's JPEG decoder.
+ *
+ * It reduces chroma to 4:2:0 rightly only for the ways of sampling that cameras use; ffmpeg's
+ * 4:4:4, for one, comes out scrambled. Such pictures are decoded again for their chroma, unless
+ * they come in chunks, as those of a bare file do. */
+#pragma once
+
+#include <gst/gst.h>
+
+/* Call it before the decoder has data. */
+void jpegdec_prepare(GstElement *decoder);

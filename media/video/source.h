@@ -1,0 +1,78 @@
+/* Decoded frames from one video file, RTSP or HTTP camera, or V4L2 device, through GStreamer.
+ *
+ * A file yields every frame. A live stream keeps only its newest two for a reader that falls
+ * behind, and fails when it has been silent for SOURCE_SILENCE_SECONDS. A source connects once;
+ * feed.h reconnects. One thread at a time may use it. No message holds a password. */
+#pragma once
+
+#include <gst/video/video.h>
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "base/frame.h"
+
+/* Longer than the key frame interval of most cameras, which a new connection has to wait out. */
+enum { SOURCE_SILENCE_SECONDS = 10 };
+
+typedef struct Source Source;
+
+/* Only `location` is required; zero is the default of the rest. */
+typedef struct {
+    const char *location;        /* a path or a URL, as config/address.h reads them */
+    const char *user, *password; /* take the place of those in the URL */
+    double fps;                  /* at most this many frames a second of stream time; 0 for all */
+    bool real_time;              /* play a file at its own speed rather than the reader's */
+    bool few_threads;            /* decode with no more threads than `real_time` would */
+    const atomic_bool *cancel;   /* once set, source_next ends within a tenth of a second */
+} SourceSettings;
+
+/* The decoder's own picture, not a copy, unless a rotation tag had it turned upright. It may be
+ * moved by assignment, handed to another thread and kept after its source is closed, and must be
+ * released once. */
+typedef struct {
+    Frame frame;
+    int64_t number;        /* in the source, from 1; thinned and dropped frames are counted */
+    double seconds;        /* stream time: 0 at the first frame, and never decreasing */
+    int dropped;           /* frames due since the previous one that the reader was too late for */
+    double cpu_seconds;    /* of the decoding thread since the previous one */
+    int64_t offered_at;    /* monotonic microseconds; for whoever hands it on to set */
+    GstVideoFrame mapping; /* private */
+} SourceFrame;
+
+typedef enum {
+    SOURCE_FRAME,
+    SOURCE_ENDED, /* after at least one frame, or cancelled */
+    SOURCE_FAILED,
+} SourceStatus;
+
+/* Starts GStreamer if need be, and starts connecting. Most faults show only in source_next.
+ * Keeps nothing of the settings but the `cancel` pointer. */
+Source *source_open(const SourceSettings *settings, Error *error);
+
+/* Waits for the next frame. Fills `frame` for SOURCE_FRAME, and `error` for SOURCE_FAILED. */
+SourceStatus source_next(Source *source, SourceFrame *frame, Error *error);
+
+/* A file's length in seconds, once it has given a frame. 0 for a stream, or if it does not say. */
+double source_duration(Source *source);
+
+void source_frame_release(SourceFrame *frame);
+
+/* May wait for the network. Accepts NULL. */
+void source_close(Source *source);
+
+/* A decoder's frame that several may hold, on any threads. It keeps one of the decoder's buffers
+ * from being used again, so hold few. */
+
+typedef SourceFrame FrameRef;
+
+/* Takes the frame over. */
+FrameRef *frame_ref_new(const SourceFrame *frame);
+
+/* Both accept NULL. */
+FrameRef *frame_ref_keep(FrameRef *still);
+void frame_ref_release(FrameRef *still);
+
+static inline const Frame *frame_ref_frame(const FrameRef *still)
+{
+    return &still->frame;
+}

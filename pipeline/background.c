@@ -1,0 +1,148 @@
+#include "pipeline/background.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+
+/* The tolerance follows the picture's contrast, so that people show in the dark, and stays clear
+ * of its noise. Both are measured on one cell in SPARSE each way. */
+enum { LEAST_TOLERANCE = 3, MOST_TOLERANCE = 10, SPARSE = 6 };
+static const float CONTRAST_SHARE = 0.3F;
+enum { NOISE_MULTIPLE = 4 };
+
+void background_clear(Background *background)
+{
+    buffer_release(&background->counts);
+    buffer_release(&background->held);
+    buffer_release(&background->levels);
+}
+
+static uint8_t *row_of(const Background *background, const Buffer *cells, int y)
+{
+    return (uint8_t *)cells->data + (ptrdiff_t)y * background->width;
+}
+
+static bool restart(Background *background, const Brightness *brightness, double seconds)
+{
+    size_t width = (size_t)brightness->plane.width, height = (size_t)brightness->plane.height;
+    size_t counts_size = (width + 1) * (height + 1) * sizeof(int32_t);
+    if (!buffer_reserve(&background->levels, width * height) ||
+        !buffer_reserve(&background->held, width * height) ||
+        !buffer_reserve(&background->counts, counts_size))
+        return false;
+    background->width = brightness->plane.width;
+    background->height = brightness->plane.height;
+    background->cell = brightness->cell;
+    background->started = background->updated = seconds;
+    memset(background->counts.data, 0, counts_size);
+    for (int y = 0; y < background->height; y++)
+        memcpy(row_of(background, &background->levels, y), plane_row(&brightness->plane, y), width);
+    return true;
+}
+
+static int median_of(const int histogram[UINT8_MAX + 1], int count)
+{
+    int value = 0;
+    for (int below = histogram[0]; 2 * below < count; below += histogram[++value])
+        ;
+    return value;
+}
+
+static int choose_tolerance(const Background *background, const Brightness *brightness)
+{
+    int strays[UINT8_MAX + 1] = {0}, count = 0;
+    int64_t sum = 0, squares = 0;
+    for (int y = 0; y < background->height; y += SPARSE) {
+        const uint8_t *now = plane_row(&brightness->plane, y),
+                      *usual = row_of(background, &background->levels, y);
+        for (int x = 0; x < background->width; x += SPARSE, count++) {
+            strays[abs(now[x] - usual[x])]++;
+            sum += usual[x];
+            squares += (int64_t)usual[x] * usual[x];
+        }
+    }
+    float contrast = sqrtf((float)(squares * count - sum * sum)) / (float)count;
+    int tolerance =
+        max_int((int)(CONTRAST_SHARE * contrast), NOISE_MULTIPLE * median_of(strays, count));
+    return clamp_int(tolerance, LEAST_TOLERANCE, MOST_TOLERANCE);
+}
+
+static bool any_differs(const uint8_t *now, const uint8_t *usual, int width, int tolerance)
+{
+    uint8_t most = 0;
+#pragma omp simd reduction(max : most)
+    for (int x = 0; x < width; x++) {
+        uint8_t high = now[x] > usual[x] ? now[x] : usual[x],
+                low = now[x] < usual[x] ? now[x] : usual[x];
+        uint8_t gap = (uint8_t)(high - low);
+        most = gap > most ? gap : most;
+    }
+    return most > tolerance;
+}
+
+bool background_compare(Background *background, const Brightness *brightness, double seconds)
+{
+    bool same = brightness->plane.width == background->width &&
+                brightness->plane.height == background->height &&
+                brightness->cell == background->cell;
+    if (!same && !restart(background, brightness, seconds))
+        return false;
+
+    int width = background->width, height = background->height;
+    int tolerance = background->tolerance = choose_tolerance(background, brightness);
+    int32_t *above = background->counts.data;
+    for (int y = 0; y < height; y++, above += width + 1) {
+        const uint8_t *now = plane_row(&brightness->plane, y),
+                      *usual = row_of(background, &background->levels, y);
+        int32_t *counts = above + width + 1;
+        if (!any_differs(now, usual, width, tolerance)) {
+            memcpy(counts, above, (size_t)(width + 1) * sizeof *counts);
+            continue;
+        }
+        for (int x = 0, in_row = 0; x < width; x++) {
+            in_row += abs(now[x] - usual[x]) > tolerance;
+            counts[x + 1] = above[x + 1] + in_row;
+        }
+    }
+    background->changed = (float)above[width] / (float)(width * height);
+    memset(background->held.data, false, (size_t)width * (size_t)height);
+    return true;
+}
+
+float background_change(const Background *background, Box box)
+{
+    Cells cells = background_cells(background, box);
+    return (float)background_count(background, cells) / (float)max_int(cells_area(cells), 1);
+}
+
+void background_hold(Background *background, Box box)
+{
+    Cells cells = background_cells(background, box);
+    for (int y = cells.top; y < cells.bottom; y++)
+        memset(row_of(background, &background->held, y) + cells.left, true,
+               (size_t)(cells.right - cells.left));
+}
+
+void background_learn(Background *background, const Brightness *brightness, double seconds,
+                      double pace)
+{
+    double speed = pace * background->tolerance;
+    double due = floor((seconds - background->updated) * speed);
+    if (due < 1)
+        return;
+    background->updated += due / speed;
+
+    uint8_t step = (uint8_t)fmin(due, UINT8_MAX);
+    int width = background->width;
+    for (int y = 0; y < background->height; y++) {
+        const uint8_t *now = plane_row(&brightness->plane, y),
+                      *held = row_of(background, &background->held, y);
+        uint8_t *usual = row_of(background, &background->levels, y);
+#pragma omp simd
+        for (int x = 0; x < width; x++) {
+            int reach = held[x] ? 0 : step;
+            usual[x] = (uint8_t)(usual[x] + clamp_int(now[x] - usual[x], -reach, reach));
+        }
+    }
+}

@@ -1,0 +1,64 @@
+/* What a fixed camera sees when nobody is there: a running median of the brightness of each cell.
+ * It allocates only when the picture grows, and serves one thread at a time. */
+#pragma once
+
+#include "base/box.h"
+#include "base/buffer.h"
+#include "base/frame.h"
+#include "base/numbers.h"
+
+/* Starts zeroed. */
+typedef struct {
+    int width, height;       /* cells */
+    float cell;              /* pixels */
+    double started, updated; /* stream time */
+    int tolerance;           /* grey levels by which a cell may stray and not differ */
+    float changed;           /* the share of the last picture that differed */
+    Buffer levels;
+    Buffer held;   /* a flag for each cell */
+    Buffer counts; /* the integral image of the cells that differed */
+} Background;
+
+void background_clear(Background *background);
+
+/* Begins a frame. A picture of another size starts the background afresh. False when out of
+ * memory. */
+bool background_compare(Background *background, const Brightness *brightness, double seconds);
+
+static inline int cell_nearest(float position, int size)
+{
+    return clamp_int((int)(position + 0.5F), 0, size);
+}
+
+static inline Cells background_cells(const Background *background, Box box)
+{
+    float scale = 1 / background->cell;
+    return (Cells){cell_nearest(box.x * scale, background->width),
+                   cell_nearest(box.y * scale, background->height),
+                   cell_nearest((box.x + box.w) * scale, background->width),
+                   cell_nearest((box.y + box.h) * scale, background->height)};
+}
+
+/* How many of them differ. */
+static inline int background_count(const Background *background, Cells cells)
+{
+    const int32_t *counts = background->counts.data;
+    const int32_t *above = counts + (ptrdiff_t)cells.top * (background->width + 1);
+    const int32_t *below = counts + (ptrdiff_t)cells.bottom * (background->width + 1);
+    return below[cells.right] - below[cells.left] - above[cells.right] + above[cells.left];
+}
+
+static inline int cells_area(Cells cells)
+{
+    return (cells.right - cells.left) * (cells.bottom - cells.top);
+}
+
+/* The share of a box that differs; 0 for one outside the picture. */
+float background_change(const Background *background, Box box);
+
+/* Keeps this frame's box out of the background, so that someone who stands still stays apart. */
+void background_hold(Background *background, Box box);
+
+/* Ends the frame. Each cell moves toward it by `pace` tolerances a second. */
+void background_learn(Background *background, const Brightness *brightness, double seconds,
+                      double pace);

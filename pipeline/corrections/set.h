@@ -1,0 +1,65 @@
+/* What an operator has said of one camera's finds: this was false, or that was missed.
+ *
+ * A set is immutable and counts its references, so any number of threads may share it. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "detector/model.h"
+#include "pipeline/corrections/template_match.h"
+
+enum { CORRECTIONS_MAX = 1000 };
+
+/* Where a sample was cut: a window of a frame of this size. */
+typedef struct {
+    WindowPos place;
+    int32_t width, height;
+} Origin;
+
+/* It is stored as it lies in memory. */
+typedef struct {
+    int64_t time; /* as given, in microseconds since 1970 */
+    Box box;      /* as given */
+    Origin origin;
+    int32_t id;    /* from 1, and never used again */
+    int32_t side;  /* BACKGROUND for a false find, OBJECT for a missed one */
+    int32_t spare; /* zero */
+} Correction;
+
+typedef struct {
+    atomic_int references; /* the loop, the learner and the hot side let go in any order */
+    Window window;
+    int last_id;
+    int count;
+    Correction *items; /* oldest first, and these two in the same order: */
+    uint8_t *samples;
+    EdgeFeature *edge_features;
+} Corrections;
+
+/* These three give a new set, or NULL when out of memory. */
+
+/* Copies `count` items and as many samples. */
+Corrections *corrections_new(const Window *window, int last_id, const Correction *items,
+                             const uint8_t *samples, int count);
+
+/* The set must not be full. The newcomer is the last item, and is given the next id. */
+Corrections *corrections_with(const Corrections *old, Correction item, const uint8_t *sample);
+
+Corrections *corrections_without(const Corrections *old, int index);
+
+/* Both accept NULL. */
+Corrections *corrections_keep(Corrections *corrections);
+void corrections_release(Corrections *corrections);
+
+/* The index of the one with this id, or -1. */
+int corrections_find(const Corrections *corrections, int64_t id);
+
+/* Appends the samples of one side, oldest first. Accepts NULL. False when out of memory. */
+bool corrections_samples(const Corrections *corrections, Class side, Samples *samples);
+
+static inline const EdgeFeature *corrections_edge_features(const Corrections *corrections,
+                                                           int index)
+{
+    return corrections->edge_features +
+           index * corrections->window.width * corrections->window.height;
+}

@@ -1,0 +1,230 @@
+#include "pipeline/pipeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/profile.h"
+#include "pipeline/analyser.h"
+#include "pipeline/model_swap.h"
+#include "pipeline/reservoir.h"
+
+/* The reservoirs: one of samples for each verdict, and then this one. */
+enum { HEIGHT_SAMPLES = AUTO_LABELS, RESERVOIRS };
+
+struct Pipeline {
+    const Window *window;
+    bool autolabel;
+
+    /* Between the sides. */
+    Reservoir *reservoirs[RESERVOIRS];
+    _Atomic Light light; /* of the newest samples; the hot side changes it while they are taken */
+    ModelSwap swap;
+    _Atomic(Corrections *) offered; /* taken by the learner, unless newer ones replace them first */
+
+    /* The hot side's. */
+    Analyser *analyser;
+
+    /* The learner side's. */
+    SceneLearner *scene_learner;
+    Corrections *corrections; /* may be NULL */
+};
+
+bool pipeline_check(const Model *model, const PipelineSettings *settings, Error *error)
+{
+    int limit = scanner_height_limit(&model->cascade->window);
+    return settings->min_height >= limit ||
+           error_set(error,
+                     "a minimum height of %d is too small: this model finds nothing below "
+                     "%d pixels",
+                     settings->min_height, limit);
+}
+
+static bool publish(Pipeline *pipeline)
+{
+    return model_swap_publish(&pipeline->swap, scene_learner_scene_model(pipeline->scene_learner),
+                              pipeline->corrections,
+                              scene_learner_version(pipeline->scene_learner));
+}
+
+static bool assemble(Pipeline *pipeline, const Model *model, PipelineSettings settings,
+                     Error *error)
+{
+    /* The paper's method hears no witness, and without tracks there is none, nor any motion. */
+    pipeline->autolabel = settings.track && settings.scene_learner.method == METHOD_SCENE;
+    if (!pipeline->autolabel)
+        settings.scene_learner.committee_kind = COMMITTEE_STUMPS;
+    pipeline->window = &model->cascade->window;
+    pipeline->corrections = corrections_keep(settings.corrections);
+    pipeline->scene_learner = scene_learner_new(model, &settings.scene_learner, error);
+    if (!pipeline->scene_learner)
+        return false;
+
+    for (int r = 0; r < RESERVOIRS; r++) {
+        pipeline->reservoirs[r] = reservoir_new(
+            r == HEIGHT_SAMPLES ? (int)sizeof(HeightSample) : batch_sample_size(pipeline->window));
+        if (!pipeline->reservoirs[r])
+            return error_no_memory(error);
+    }
+    pipeline->analyser = analyser_new(model, (AnalyserSettings){
+                                                 .min_height = settings.min_height,
+                                                 .verify = settings.verify,
+                                                 .track = settings.track,
+                                                 .selective = settings.track && !settings.full_scan,
+                                                 .autolabel = pipeline->autolabel,
+                                             });
+    return (pipeline->analyser && publish(pipeline)) || error_no_memory(error);
+}
+
+Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Error *error)
+{
+    if (!pipeline_check(model, settings, error))
+        return NULL;
+
+    Pipeline *pipeline = calloc(1, sizeof *pipeline);
+    if (pipeline ? assemble(pipeline, model, *settings, error) : error_no_memory(error))
+        return pipeline;
+    pipeline_free(pipeline);
+    return NULL;
+}
+
+int pipeline_version(const Pipeline *pipeline)
+{
+    return scene_learner_version(pipeline->scene_learner);
+}
+
+const SceneModel *pipeline_scene_model(const Pipeline *pipeline)
+{
+    return scene_learner_scene_model(pipeline->scene_learner);
+}
+
+void pipeline_free(Pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    model_swap_clear(&pipeline->swap);
+    analyser_free(pipeline->analyser);
+    for (int r = 0; r < RESERVOIRS; r++)
+        reservoir_free(pipeline->reservoirs[r]);
+    scene_learner_free(pipeline->scene_learner);
+    corrections_release(pipeline->offered);
+    corrections_release(pipeline->corrections);
+    free(pipeline);
+}
+
+/* ---- The hot side ---- */
+
+/* What was seen in another light is dropped, so that no update mixes the two. */
+static void buffer_testimony(Pipeline *pipeline, Scanner *scanner, const Outlook *outlook)
+{
+    stage_enter(STAGE_BUFFERING);
+    if (atomic_exchange(&pipeline->light, outlook->light) != outlook->light) {
+        for (AutoLabel v = 0; v < AUTO_LABELS; v++)
+            reservoir_drain(pipeline->reservoirs[v]);
+    }
+
+    const AutoLabels *auto_labels = outlook->auto_labels;
+    for (int i = 0; i < auto_labels->labelled_window_count; i++) {
+        const LabelledWindow *labelled_window = &auto_labels->labelled_windows[i];
+        Reservoir *reservoir = pipeline->reservoirs[labelled_window->label];
+        uint8_t *sample = reservoir_offer(reservoir);
+        if (sample) {
+            scanner_cut(scanner, pipeline->window, labelled_window->place, sample);
+            *batch_foreground(pipeline->window, sample) = labelled_window->foreground;
+            reservoir_commit(reservoir);
+        }
+    }
+    for (int i = 0; i < auto_labels->height_sample_count; i++) {
+        uint8_t *slot = reservoir_offer(pipeline->reservoirs[HEIGHT_SAMPLES]);
+        if (slot) {
+            memcpy(slot, &auto_labels->height_samples[i], sizeof(HeightSample));
+            reservoir_commit(pipeline->reservoirs[HEIGHT_SAMPLES]);
+        }
+    }
+}
+
+bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
+                      bool learning, FrameAnalysis *analysis, Error *error)
+{
+    const ModelVersion *version_in_use = model_swap_newest(&pipeline->swap);
+    Outlook outlook;
+    if (!analyser_process(pipeline->analyser, scanner, &version_in_use->scene_model,
+                          version_in_use->corrections, frame, seconds, learning, &outlook))
+        return error_no_memory(error);
+    if (learning)
+        buffer_testimony(pipeline, scanner, &outlook);
+    *analysis = (FrameAnalysis){outlook.detections->items, outlook.detections->count,
+                                version_in_use->version, outlook.eventful};
+    return true;
+}
+
+/* ---- The learner side ---- */
+
+void pipeline_offer(Pipeline *pipeline, Corrections *corrections)
+{
+    corrections_release(atomic_exchange(&pipeline->offered, corrections_keep(corrections)));
+}
+
+static UpdateOutcome correct(Pipeline *pipeline)
+{
+    Corrections *offered = atomic_exchange(&pipeline->offered, NULL);
+    if (!offered)
+        return UPDATE_UNCHANGED;
+    corrections_release(pipeline->corrections);
+    pipeline->corrections = offered;
+    return UPDATE_CORRECTED;
+}
+
+static bool learn(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *report)
+{
+    Light light = atomic_load(&pipeline->light);
+    Samples corrected[CLASSES] = {{.size = window_size(pipeline->window)},
+                                  {.size = window_size(pipeline->window)}};
+    TrainingBatch batch = {.autolabel = pipeline->autolabel, .corrected = corrected};
+    for (AutoLabel v = 0; v < AUTO_LABELS; v++)
+        batch.of[v] = reservoir_take(pipeline->reservoirs[v]);
+    const Samples *height_samples = reservoir_take(pipeline->reservoirs[HEIGHT_SAMPLES]);
+
+    if (light != atomic_load(&pipeline->light)) { /* so some of them may be of either */
+        *report = update_report(UPDATE_NO_SAMPLES);
+        return true;
+    }
+
+    bool done = corrections_samples(pipeline->corrections, BACKGROUND, &corrected[BACKGROUND]) &&
+                corrections_samples(pipeline->corrections, OBJECT, &corrected[OBJECT]) &&
+                scene_learner_update(pipeline->scene_learner, light, &batch, height_samples, cancel,
+                                     report);
+    samples_release(&corrected[BACKGROUND]);
+    samples_release(&corrected[OBJECT]);
+    return done;
+}
+
+/* The samples that were waiting go, since they are of the time before it. */
+static UpdateOutcome obey(Pipeline *pipeline, LearnerCommand command)
+{
+    for (int r = 0; r < RESERVOIRS; r++)
+        reservoir_take(pipeline->reservoirs[r]);
+    if (command == COMMAND_ROLL_BACK)
+        return scene_learner_roll_back(pipeline->scene_learner) ? UPDATE_ROLLED_BACK
+                                                                : UPDATE_UNCHANGED;
+    if (command == COMMAND_RESET)
+        return scene_learner_reset(pipeline->scene_learner) ? UPDATE_RESET : UPDATE_UNCHANGED;
+    return correct(pipeline);
+}
+
+bool pipeline_update(Pipeline *pipeline, LearnerCommand command, const atomic_bool *cancel,
+                     UpdateReport *report, Error *error)
+{
+    if (command != COMMAND_UPDATE)
+        *report = update_report(obey(pipeline, command));
+    else if (!learn(pipeline, cancel, report))
+        return error_no_memory(error);
+
+    if (update_went_live(report->outcome)) {
+        /* Written first, so that no version that anyone has seen is lost to a crash. */
+        scene_learner_commit(pipeline->scene_learner);
+        if (!publish(pipeline))
+            return error_no_memory(error);
+    }
+    report->model_version = pipeline_version(pipeline);
+    return true;
+}

@@ -1,0 +1,86 @@
+#include "pipeline/reservoir.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/random.h"
+
+struct Reservoir {
+    /* Guards all but `taken`. The hot side only tries it, and loses a sample if it is held. */
+    pthread_mutex_t lock;
+    Samples filling, taken;
+    uint64_t offered;
+    Random random;
+};
+
+Reservoir *reservoir_new(int sample_size)
+{
+    Reservoir *reservoir = calloc(1, sizeof *reservoir);
+    if (!reservoir)
+        return NULL;
+
+    pthread_mutex_init(&reservoir->lock, NULL);
+    reservoir->filling.size = reservoir->taken.size = sample_size;
+    size_t size = (size_t)sample_size * RESERVOIR_CAPACITY;
+    if (!buffer_reserve(&reservoir->filling.memory, size) ||
+        !buffer_reserve(&reservoir->taken.memory, size)) {
+        reservoir_free(reservoir);
+        return NULL;
+    }
+    return reservoir;
+}
+
+void reservoir_free(Reservoir *reservoir)
+{
+    if (!reservoir)
+        return;
+    samples_release(&reservoir->taken);
+    samples_release(&reservoir->filling);
+    pthread_mutex_destroy(&reservoir->lock);
+    free(reservoir);
+}
+
+/* Vitter's algorithm R. */
+uint8_t *reservoir_offer(Reservoir *reservoir)
+{
+    if (pthread_mutex_trylock(&reservoir->lock) != 0)
+        return NULL;
+
+    Samples *filling = &reservoir->filling;
+    reservoir->offered++;
+    if (filling->count < RESERVOIR_CAPACITY)
+        return samples_at(filling, filling->count++);
+    uint64_t slot = random_bits(&reservoir->random) % reservoir->offered;
+    if (slot < RESERVOIR_CAPACITY)
+        return samples_at(filling, (int)slot);
+
+    pthread_mutex_unlock(&reservoir->lock);
+    return NULL;
+}
+
+void reservoir_commit(Reservoir *reservoir)
+{
+    pthread_mutex_unlock(&reservoir->lock);
+}
+
+void reservoir_drain(Reservoir *reservoir)
+{
+    if (pthread_mutex_trylock(&reservoir->lock) != 0)
+        return;
+    reservoir->filling.count = 0;
+    reservoir->offered = 0;
+    pthread_mutex_unlock(&reservoir->lock);
+}
+
+const Samples *reservoir_take(Reservoir *reservoir)
+{
+    Samples empty = reservoir->taken;
+    empty.count = 0;
+
+    pthread_mutex_lock(&reservoir->lock);
+    reservoir->taken = reservoir->filling;
+    reservoir->filling = empty;
+    reservoir->offered = 0;
+    pthread_mutex_unlock(&reservoir->lock);
+    return &reservoir->taken;
+}

@@ -1,9 +1,0 @@
-/* boxes.csv: a header, then one labelled box a row, in pixels. The columns image, x, y, w and h are
- * required; label and ignore are optional. They may come in any order and case, among others,
- * and under a few other usual names. */
-#pragma once
-
-#include "proto/labels.h"
-
-/* A LabelReader. */
-bool boxes_read(const char *path, GArray *rows, Error *error);

@@ -1,0 +1,28 @@
+/* Home Assistant's MQTT device discovery. Each subject is a device of its own, so that one empty
+ * message removes it. Every string that is returned is for g_free. */
+#pragma once
+
+#include "proto/frigate.h"
+
+typedef struct {
+    const char *root;         /* Home Assistant's discovery prefix */
+    const char *prefix;       /* of egret's own topics */
+    const char *installation; /* letters and digits that tell it from other egrets */
+} Discovery;
+
+/* Where Home Assistant says "online" when it starts. */
+char *discovery_status_topic(const Discovery *discovery);
+
+/* Matches the topics of all devices, whoever announced them. */
+char *discovery_filter(const Discovery *discovery);
+
+char *discovery_topic(const Discovery *discovery, const Device *subject);
+
+/* Whether this installation would have announced a device there. */
+bool discovery_owns(const Discovery *discovery, const char *topic);
+
+/* {"device", "origin", "availability_topic", "components"} */
+json_t *discovery_to_json(const Discovery *discovery, const Device *subject);
+
+/* The topics under the prefix from which an announced device reads its states; g_strfreev it. */
+char **discovery_state_topics(const Discovery *discovery, const char *payload, size_t length);

@@ -1,0 +1,67 @@
+#include "learner/boost/online_boost.h"
+
+#include <criterion/criterion.h>
+
+#include "tests/support/synthetic.h"
+
+static const Window SMALL = {4, 4, 4, 4, {0}};
+enum { SIZE = 4 * 4 * CHANNELS };
+
+static OnlineClassifier member;
+static Random dice;
+
+/* Noise, in which the upper or the lower half is a little brighter. No one cell tells which. */
+static void draw(uint8_t sample[SIZE], bool upper)
+{
+    for (int i = 0; i < SIZE; i++)
+        sample[i] = (uint8_t)(random_below(&dice, 200) + ((i < SIZE / 2) == upper ? 30 : 0));
+}
+
+static void teach(int count, Class upper_is)
+{
+    uint8_t sample[SIZE];
+    for (int i = 0; i < count; i++) {
+        Class side = i % 2;
+        draw(sample, side == upper_is);
+        selectors_learn(member.selectors, SELECTORS, &SMALL, sample, side, 1, &dice);
+    }
+}
+
+/* Of 200 samples with the upper half bright and 200 without, those taken for object and not. */
+static int score(void)
+{
+    Hypothesis hypotheses[SELECTORS];
+    selectors_hypotheses(member.selectors, SELECTORS, hypotheses);
+    int right = 0;
+    for (int i = 0; i < 400; i++) {
+        uint8_t sample[SIZE];
+        draw(sample, i % 2);
+        right += (hypotheses_vote(hypotheses, SELECTORS, sample) > 0) == i % 2;
+    }
+    return right;
+}
+
+Test(online, an_untaught_member_has_no_opinion)
+{
+    selectors_init(member.selectors, SELECTORS, &SMALL, &dice);
+    Hypothesis hypotheses[SELECTORS];
+    selectors_hypotheses(member.selectors, SELECTORS, hypotheses);
+    uint8_t sample[SIZE];
+    draw(sample, true);
+    cr_expect_float_eq(hypotheses_vote(hypotheses, SELECTORS, sample), 0, 1e-6);
+}
+
+Test(online, weak_stumps_add_up_to_a_strong_member)
+{
+    selectors_init(member.selectors, SELECTORS, &SMALL, &dice);
+    teach(600, OBJECT);
+    cr_expect_gt(score(), 380);
+}
+
+Test(online, a_member_follows_a_concept_that_changes)
+{
+    selectors_init(member.selectors, SELECTORS, &SMALL, &dice);
+    teach(200, OBJECT);
+    teach(1000, BACKGROUND);
+    cr_expect_lt(score(), 40);
+}

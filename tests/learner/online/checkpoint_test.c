@@ -1,0 +1,83 @@
+#include "learner/online/checkpoint.h"
+
+#include <math.h>
+
+#include "learner/boost/online_boost.h"
+#include "tests/support/expect.h"
+#include "tests/support/scratch.h"
+#include "tests/support/synthetic.h"
+
+static Model model = {.checksum = 7};
+static Committee saved, loaded;
+static SceneModel scene_model, read_back;
+static Error error;
+
+static void set_up(void)
+{
+    scratch_enter();
+    Random random = {1};
+    model.cascade = cascade_random(&UPRIGHT_WINDOW, 16, -50, &random);
+    saved.window = loaded.window = &UPRIGHT_WINDOW;
+    for (int m = 0; m < COMMITTEE_SIZE; m++)
+        selectors_init(saved.members[m].selectors, SELECTORS, &UPRIGHT_WINDOW, &random);
+    for (int b = 0; b < VERIFIER_BLOCKS; b++)
+        saved.blocks[b] = (HogBlock){.corners = {0, 1, 2, 3}, .threshold = (float)b};
+    scene_model = scene_model_of(model.cascade);
+    scene_model.perspective.tolerance = 0.25F;
+    scene_model.in[LIGHT_NIGHT].foreground_prior.masses[OBJECT] = 50;
+    cr_assert(checkpoint_save("knowledge", &model, &scene_model, 42, &error));
+    cr_assert(checkpoint_save_committee("committee", &model, &saved, &error));
+}
+
+static void clean_up(void)
+{
+    scene_model_release(&read_back);
+    scene_model_release(&scene_model);
+    cascade_release(model.cascade);
+    scratch_leave();
+}
+
+TestSuite(state, .init = set_up, .fini = clean_up);
+
+Test(state, comes_back_as_it_was_saved)
+{
+    int version;
+    cr_assert(checkpoint_load("knowledge", &model, &read_back, &version, &error));
+    cr_expect(version == 42 && scene_model_equal(&read_back, &scene_model));
+    cr_expect_float_eq(read_back.in[LIGHT_DAY].cascade->calibration.scale,
+                       model.cascade->calibration.scale, 0);
+
+    cr_assert(checkpoint_load_committee("committee", &model, &loaded, &error));
+    cr_expect_arr_eq(loaded.members, saved.members, sizeof saved.members);
+    cr_expect_arr_eq(loaded.blocks, saved.blocks, sizeof saved.blocks);
+}
+
+Test(state, is_tied_to_its_model)
+{
+    model.checksum++;
+    cr_expect_not(checkpoint_load("knowledge", &model, &read_back, &(int){0}, &error));
+    expect_message(error, "another model");
+    cr_expect_not(checkpoint_load_committee("committee", &model, &loaded, &error));
+}
+
+Test(state, one_file_is_not_taken_for_the_other)
+{
+    cr_expect_not(checkpoint_load("committee", &model, &read_back, &(int){0}, &error));
+    expect_message(error, "not an egret learned knowledge");
+}
+
+Test(state, an_unsound_committee_leaves_the_present_one)
+{
+    saved.blocks[99].corners[Y1] = 1000;
+    cr_assert(checkpoint_save_committee("committee", &model, &saved, &error));
+    cr_expect_not(checkpoint_load_committee("committee", &model, &loaded, &error));
+    cr_expect_float_eq(loaded.members[0].selectors[0].stumps[0].right, 0, 0);
+}
+
+Test(state, an_unsound_perspective_is_refused)
+{
+    scene_model.perspective.down = NAN;
+    cr_assert(checkpoint_save("knowledge", &model, &scene_model, 1, &error));
+    cr_expect_not(checkpoint_load("knowledge", &model, &read_back, &(int){0}, &error));
+    expect_message(error, "perspective");
+}

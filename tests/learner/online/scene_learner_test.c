@@ -1,0 +1,119 @@
+/* The shipped model's anchors stand in for detections. */
+#include "learner/online/scene_learner.h"
+
+#include <glib.h>
+
+#include "base/files.h"
+#include "tests/support/labelled_windows.h"
+#include "tests/support/scratch.h"
+
+static const Samples NONE;
+
+static Model *model;
+static SceneLearner *scene_learner;
+static SceneModel earlier;
+static UpdateReport report;
+static Error error;
+
+static void restart(LearnerSettings settings)
+{
+    scene_learner_free(scene_learner);
+    scene_learner = scene_learner_new(model, &settings, &error);
+    cr_assert(scene_learner, "%s", error.message);
+}
+
+static void set_up(void)
+{
+    g_autofree char *path = default_model_path();
+    model = model_load(path, &error);
+    cr_assert(model, "%s", error.message);
+    scratch_enter();
+    restart((LearnerSettings){.folder = "learned"});
+}
+
+static void clean_up(void)
+{
+    scene_model_release(&earlier);
+    scene_learner_free(scene_learner);
+    model_free(model);
+    scratch_leave();
+}
+
+TestSuite(scene_learner, .init = set_up, .fini = clean_up);
+
+/* Walkers pass a false alarm that the trees hardly believe. */
+static void teach(Light light, int walkers)
+{
+    Samples alarms = labelled_windows_of(model, BACKGROUND, 0, 40, false);
+    Samples objects = labelled_windows_of(model, OBJECT, 0, walkers, true);
+    for (int i = 1; i < alarms.count; i++)
+        memcpy(samples_at(&alarms, i), samples_at(&alarms, 0), (size_t)alarms.size);
+    TrainingBatch batch = {.of = {&alarms, &objects, &NONE}, .autolabel = true};
+    cr_assert(scene_learner_update(scene_learner, light, &batch, &NONE, NULL, &report));
+    if (update_went_live(report.outcome))
+        scene_learner_commit(scene_learner);
+    samples_release(&objects);
+    samples_release(&alarms);
+}
+
+static const Cascade *cascade_in(Light light)
+{
+    return scene_learner_scene_model(scene_learner)->in[light].cascade;
+}
+
+Test(scene_learner, day_does_not_unlearn_night_and_both_survive_a_restart)
+{
+    teach(LIGHT_NIGHT, 60);
+    const Cascade *night = cascade_in(LIGHT_NIGHT);
+    cr_assert(night != model->cascade && cascade_in(LIGHT_DAY) == model->cascade);
+    teach(LIGHT_DAY, 100);
+    cr_assert(cascade_in(LIGHT_NIGHT) == night && cascade_in(LIGHT_DAY) != model->cascade);
+
+    earlier = scene_model_keep(scene_learner_scene_model(scene_learner));
+    restart((LearnerSettings){.folder = "learned"});
+    cr_expect(scene_model_equal(scene_learner_scene_model(scene_learner), &earlier));
+    cr_expect_eq(scene_learner_version(scene_learner), 3);
+}
+
+Test(scene_learner, an_empty_scene_is_not_trained_on)
+{
+    teach(LIGHT_DAY, 60);
+    teach(LIGHT_DAY, 0);
+    cr_expect_eq(report.outcome, UPDATE_UNCHANGED);
+    cr_expect_eq(report.positives + report.negatives, 0);
+}
+
+Test(scene_learner, rolls_back_to_the_start_and_no_further)
+{
+    earlier = scene_model_keep(scene_learner_scene_model(scene_learner));
+    teach(LIGHT_DAY, 60);
+    cr_assert(scene_learner_roll_back(scene_learner));
+    cr_expect(scene_model_equal(scene_learner_scene_model(scene_learner), &earlier));
+    cr_expect_not(scene_learner_roll_back(scene_learner));
+}
+
+Test(scene_learner, the_next_update_does_not_undo_a_rollback)
+{
+    teach(LIGHT_DAY, 60);
+    cr_assert(scene_learner_roll_back(scene_learner));
+    scene_learner_commit(scene_learner);
+    teach(LIGHT_DAY, 1);
+    cr_expect_eq(report.outcome, UPDATE_UNPROVEN);
+}
+
+Test(scene_learner, a_rollback_after_a_restart_loses_nothing)
+{
+    teach(LIGHT_DAY, 60);
+    restart((LearnerSettings){.folder = "learned"});
+    cr_expect_not(scene_learner_roll_back(scene_learner));
+    cr_expect_neq(cascade_in(LIGHT_DAY), model->cascade);
+}
+
+Test(scene_learner, a_part_can_be_kept_from_going_live)
+{
+    restart((LearnerSettings){.without[PART_CASCADE] = true});
+    teach(LIGHT_DAY, 60);
+    cr_expect(report.outcome == UPDATE_KEPT && cascade_in(LIGHT_DAY) == model->cascade);
+    cr_expect_gt(
+        scene_learner_scene_model(scene_learner)->in[LIGHT_DAY].foreground_prior.masses[OBJECT], 0);
+}

@@ -1,0 +1,148 @@
+#include "media/video/source.h"
+
+#include "tests/support/expect.h"
+#include "tests/support/scratch.h"
+
+static Error error;
+
+TestSuite(source, .init = scratch_enter, .fini = scratch_leave, .timeout = 60);
+
+/* One second of a dark grey, 25 frames, at a width that needs padding. */
+static const char *make_clip(const char *path, const char *options)
+{
+    g_autofree char *command = g_strdup_printf(
+        "ffmpeg -v error -f lavfi -i color=0x1f1f1f:s=322x242:r=25:d=1 %s '%s'", options, path);
+    int status;
+    cr_assert(g_spawn_command_line_sync(command, NULL, NULL, &status, NULL) && status == 0);
+    return path;
+}
+
+typedef struct {
+    SourceStatus end;
+    int count;
+    int64_t last_number;
+    double last_seconds;
+    int luma; /* of the last pixel, as full range */
+} Playback;
+
+static Playback play(SourceSettings settings)
+{
+    Playback playback = {.end = SOURCE_FAILED};
+    Source *source = source_open(&settings, &error);
+    SourceFrame frame;
+    while (source && (playback.end = source_next(source, &frame, &error)) == SOURCE_FRAME) {
+        const Plane *y = &frame.frame.y;
+        cr_assert(y->width == 322 && y->height == 242 && frame.frame.v.width == 161 &&
+                  frame.frame.v.height == 121);
+        int luma = plane_row(y, y->height - 1)[y->width - 1];
+        playback.luma = frame.frame.full_range ? luma : (luma - 16) * 255 / 219;
+        playback.count++;
+        playback.last_number = frame.number;
+        playback.last_seconds = frame.seconds;
+        source_frame_release(&frame);
+    }
+    source_close(source);
+    return playback;
+}
+
+Test(source, yields_every_frame_and_the_same_grey_from_any_encoding)
+{
+    const char *const clips[][2] = {
+        {"limité #1.mp4", "-pix_fmt yuv420p"},
+        {"full.mp4", "-pix_fmt yuvj420p"},
+        {"full-709.mp4", "-pix_fmt yuvj420p -colorspace bt709 -color_primaries bt709"},
+        {"422.mkv", "-pix_fmt yuvj422p"},
+        {"ten-bit.mp4", "-pix_fmt yuv420p10le"},
+        {"jpeg.avi", "-c:v mjpeg"},
+        {"unstamped.h264", ""},
+        {"sound-first.ts", "-f lavfi -i sine=d=1 -map 1 -map 0"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(clips); i++) {
+        const char *clip = make_clip(clips[i][0], clips[i][1]);
+        Playback playback = play((SourceSettings){.location = clip});
+        cr_expect_eq(playback.end, SOURCE_ENDED, "%s", error.message);
+        cr_expect(playback.count == 25 && playback.last_number == 25, "%s", clip);
+        cr_expect_float_eq(playback.last_seconds, 0.96, 0.002, "%s", clip);
+        cr_expect_leq(abs(playback.luma - 0x1f), 1, "%s gives %d", clip, playback.luma);
+    }
+}
+
+Test(source, keeps_the_numbers_of_thinned_frames)
+{
+    const char *const clips[] = {make_clip("a.mp4", ""), make_clip("a.avi", "-c:v mjpeg"),
+                                 make_clip("bare.mjpeg", "")};
+    for (size_t i = 0; i < G_N_ELEMENTS(clips); i++) {
+        Playback playback = play((SourceSettings){.location = clips[i], .fps = 5});
+        cr_expect(playback.count == 5 && playback.last_number == 21, "%s", clips[i]);
+        cr_expect_float_eq(playback.last_seconds, 0.8, 0.002, "%s", clips[i]);
+    }
+}
+
+/* Wipes the tables and the header of a file's sixth JPEG. */
+static void damage_sixth_picture(const char *path)
+{
+    g_autofree char *bytes = NULL;
+    gsize size;
+    cr_assert(g_file_get_contents(path, &bytes, &size, NULL));
+    char *start = bytes;
+    for (int i = 0; i < 6; i++)
+        start = (char *)memmem(start, (size_t)(bytes + size - start), "\xff\xd8\xff", 3) + 2;
+    memset(start, 0, 700);
+    cr_assert(g_file_set_contents(path, bytes, (gssize)size, NULL));
+}
+
+Test(source, lets_the_next_jpeg_stand_in_for_a_damaged_one_that_was_due)
+{
+    const char *clip = make_clip("a.avi", "-c:v mjpeg");
+    damage_sixth_picture(clip);
+    Playback playback = play((SourceSettings){.location = clip, .fps = 5});
+    cr_expect(playback.end == SOURCE_ENDED && playback.count == 5 && playback.last_number == 21);
+}
+
+Test(source, lends_pictures_that_stay_intact_while_decoding_goes_on)
+{
+    enum { COUNT = 25, STEP = 8 };
+    const char *clip =
+        make_clip("ramp.mp4", "-vf crop=320:240,geq=lum=16+8*N:cb=128:cr=128 -bf 0 -crf 5");
+    Source *source = source_open(&(SourceSettings){.location = clip}, &error);
+    SourceFrame frames[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        cr_assert_eq(source_next(source, &frames[i], &error), SOURCE_FRAME);
+    source_close(source);
+
+    cr_expect(GST_MEMORY_IS_READONLY(frames[COUNT / 2].mapping.map[0].memory), "it is a copy");
+    for (int i = 0; i < COUNT; i++) {
+        cr_expect_leq(abs(frames[i].frame.y.data[0] - (16 + STEP * i)), 1);
+        source_frame_release(&frames[i]);
+    }
+}
+
+Test(source, plays_no_faster_than_real_time_when_asked)
+{
+    const char *clip = make_clip("a.mp4", "");
+    int64_t start = g_get_monotonic_time();
+    cr_expect_eq(play((SourceSettings){.location = clip, .real_time = true}).count, 25);
+    cr_expect_geq(g_get_monotonic_time() - start, 960000);
+}
+
+Test(source, ends_when_cancelled)
+{
+    atomic_bool cancel = true;
+    Playback playback = play((SourceSettings){make_clip("a.mp4", ""), .cancel = &cancel});
+    cr_expect(playback.end == SOURCE_ENDED && playback.count == 0);
+}
+
+Test(source, says_what_is_wrong_with_a_file)
+{
+    const char *const cases[][2] = {
+        {"absent.mp4", "absent.mp4: No such file"},
+        {scratch_text("notes.mp4", "These are only some words.\n"), "notes.mp4: not a video"},
+        {scratch_text("empty.mp4", ""), "empty.mp4: not a video"},
+        {make_clip("sound.wav", "-f lavfi -i sine=d=1"), "sound.wav: not a video"},
+        {".", ".: not a video"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        cr_expect_eq(play((SourceSettings){.location = cases[i][0]}).end, SOURCE_FAILED);
+        expect_message(error, cases[i][1]);
+    }
+}

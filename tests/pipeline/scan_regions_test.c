@@ -1,0 +1,103 @@
+/* The cascade passes every window, so the hits show where attention went. */
+#include "pipeline/scan_regions.h"
+
+#include <criterion/criterion.h>
+#include <glib.h>
+
+#include "tests/support/synthetic.h"
+
+enum { COLUMNS = 480, ROWS = 270, MIN_HEIGHT = 90 };
+
+static const Box VISITOR = {300, 100, 40, 110};
+
+static Cascade *cascade;
+static Scanner *scanner;
+static ScanRegions scan_regions;
+static Frame frame;
+static Hit *hits;
+static int windows;
+static double now;
+
+static int appearance(double seconds, Cues cues)
+{
+    cr_assert(scanner_begin(scanner, cascade, &frame, MIN_HEIGHT));
+    now += seconds;
+    cues.input = &(TrackerInput){now, COLUMNS, ROWS, .view = scanner_view(scanner)};
+    cr_assert(scan_regions_search(&scan_regions, scanner, &cascade->window, &cues));
+    return scanner_end(scanner, &hits);
+}
+
+static void set_up(void)
+{
+    cascade = cascade_random(&UPRIGHT_WINDOW, 8, INT16_MIN, &(Random){0});
+    scanner = scanner_new();
+    frame = frame_new(COLUMNS, ROWS);
+    windows = scanner_scan(scanner, cascade, &frame, MIN_HEIGHT, &hits);
+    cr_assert_eq(appearance(0, (Cues){0}), windows, "the first frame is scanned whole");
+}
+
+static void clean_up(void)
+{
+    scan_regions_clear(&scan_regions);
+    frame_clear(&frame);
+    scanner_free(scanner);
+    cascade_release(cascade);
+}
+
+TestSuite(scan_regions, .init = set_up, .fini = clean_up);
+
+/* So soon after the last frame, the sweep takes next to nothing. */
+static bool sees_visitor(Cues cues)
+{
+    int count = appearance(1e-4, cues);
+    cr_expect_lt(count, windows / 3);
+    for (int i = 0; i < count; i++) {
+        if (box_iou(hits[i].box, VISITOR) > 0.8F)
+            return true;
+    }
+    return false;
+}
+
+static void *key_of(WindowPos place, int down)
+{
+    return GINT_TO_POINTER((place.level * 1000 + place.y + down) * 1000 + place.x);
+}
+
+Test(scan_regions, comes_within_a_row_of_every_window_in_any_second)
+{
+    static const double rates[] = {2.5, 7, 10, 29.97};
+    for (int r = 0; r < COUNT_OF(rates); r++) {
+        g_autoptr(GHashTable) near = g_hash_table_new(NULL, NULL);
+        for (int frames = 1; frames <= rates[r]; frames++) {
+            int count = appearance(1 / rates[r], (Cues){0});
+            cr_expect_lt(count, windows / floor(rates[r]) / 2 + windows / 8.0, "a spike");
+            for (int i = 0; i < 3 * count; i++)
+                g_hash_table_add(near, key_of(hits[i / 3].place, i % 3 - 1));
+        }
+        scanner_scan(scanner, cascade, &frame, MIN_HEIGHT, &hits);
+        for (int i = 0; i < windows; i++)
+            cr_assert(g_hash_table_contains(near, key_of(hits[i].place, 0)));
+    }
+}
+
+Test(scan_regions, goes_to_a_change_at_once)
+{
+    cr_expect_not(sees_visitor((Cues){0}) || scan_regions.stirred);
+    frame_paint(&frame, VISITOR, 30);
+    cr_expect(sees_visitor((Cues){0}) && scan_regions.stirred);
+}
+
+Test(scan_regions, stays_on_a_track_that_stands_still)
+{
+    TrackPrediction expected = {VISITOR, .across = 5, .down = 5, .growth = 1.2F};
+    cr_expect(sees_visitor((Cues){.expectations = &expected, .expectation_count = 1}));
+}
+
+Test(scan_regions, leaves_a_part_of_a_size_that_cannot_be_to_the_sweep)
+{
+    static Perspective perspective = {.base = 0.1F, .tolerance = 0.2F};
+    frame_paint(&frame, VISITOR, 30);
+    cr_expect(sees_visitor((Cues){.perspective = &perspective}), "it moves on its own");
+    frame_paint(&frame, (Box){VISITOR.x, 10, 55, 250}, 30);
+    cr_expect_not(sees_visitor((Cues){.perspective = &perspective}));
+}

@@ -1,0 +1,193 @@
+#include "tracker/follow/follower.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "tracker/follow/colour_model.h"
+#include "tracker/follow/templates.h"
+
+/* Of the score; the rest is the boosted classifier's. */
+static const float COLOUR_SHARE = 0.35F;
+
+/* Taken from the score at the edge of the search, so that the nearer of two matches wins. */
+static const float DISTANCE_COST = 0.25F;
+
+/* Sizes this far apart are compared. One frame's answer is noisy, so only a share is taken. */
+static const float SIZE_STEP = 1.06F, SIZE_GAIN = 0.3F;
+
+/* From generic blocks, nine people in ten score above this, and nine other places in ten below. */
+static const float LOST_BELOW = 0;
+
+struct Follower {
+    Window window;
+    const ClassifierOps *boosting;
+    Classifier classifier;
+    ColourModel colour_model;
+    Templates templates;
+    bool has_news; /* the templates's newest view is yet to be learned */
+    SearchRegion searched, sized;
+};
+
+Follower *follower_new(const Window *window)
+{
+    Follower *follower = calloc(1, sizeof *follower);
+    if (!follower)
+        return NULL;
+    follower->window = *window;
+    follower->classifier.window = &follower->window;
+    if (templates_init(&follower->templates, &follower->window) &&
+        search_region_init(&follower->searched, &follower->window, REACH) &&
+        search_region_init(&follower->sized, &follower->window, 0))
+        return follower;
+    follower_free(follower);
+    return NULL;
+}
+
+void follower_free(Follower *follower)
+{
+    if (!follower)
+        return;
+    search_region_clear(&follower->sized);
+    search_region_clear(&follower->searched);
+    templates_clear(&follower->templates);
+    free(follower);
+}
+
+static void forget(Follower *follower, const ClassifierOps *boosting)
+{
+    follower->boosting = boosting;
+    follower->classifier.random = (Random){0};
+    follower->colour_model = (ColourModel){0};
+    follower->templates.views = 0;
+    follower->has_news = false;
+}
+
+void follower_reset(Follower *follower, const HogBlock blocks[FOLLOWER_BLOCKS])
+{
+    forget(follower, &GOB_CLASSIFIER);
+    memcpy(follower->classifier.blocks, blocks, sizeof follower->classifier.blocks);
+}
+
+static Pose pose_in(const Follower *follower, PyramidView frame, Box box)
+{
+    return pose_within(frame, pose_of(&follower->window, box));
+}
+
+bool follower_train(Follower *follower, const ClassifierOps *boosting, PyramidView frame, Box box)
+{
+    forget(follower, boosting);
+    TrainingPatch lessons[MAX_LESSONS];
+    int count = templates_first_lessons(&follower->templates, frame, pose_in(follower, frame, box),
+                                        &follower->classifier.random, lessons);
+    colour_model_learn(&follower->colour_model, &follower->templates.newest);
+    follower->has_news = true;
+    return boosting->train(&follower->classifier, lessons, count);
+}
+
+void follower_remember(Follower *follower, PyramidView frame, Box box)
+{
+    if (!pyramid_view_has_levels(frame))
+        return;
+    templates_add(&follower->templates, frame, pose_in(follower, frame, box));
+    follower->has_news = true;
+}
+
+static void learn(Follower *follower)
+{
+    TrainingPatch lessons[MAX_LESSONS];
+    int count = templates_lessons(&follower->templates, &follower->classifier.random, lessons);
+    follower->boosting->update(&follower->classifier, lessons, count);
+    colour_model_learn(&follower->colour_model, &follower->templates.newest);
+    follower->has_news = false;
+}
+
+static void score_shifts(Follower *follower, PyramidView frame, Pose pose, ResponseMap *map)
+{
+    ResponseMap colours;
+    search_region_render(&follower->searched, frame, pose);
+    follower->boosting->sweep(&follower->classifier, &follower->searched, map);
+    colour_model_sweep(&follower->colour_model, &follower->searched, &colours);
+    for (int y = 0; y < SHIFTS; y++) {
+        for (int x = 0; x < SHIFTS; x++)
+            map->at[y][x] += COLOUR_SHARE * (colours.at[y][x] - map->at[y][x]);
+    }
+}
+
+static Shift best_shift(const ResponseMap *map)
+{
+    Shift best = {0};
+    float most = -INFINITY;
+    for (int y = -REACH; y <= REACH; y++) {
+        for (int x = -REACH; x <= REACH; x++) {
+            float cost = DISTANCE_COST * (float)(x * x + y * y) / (REACH * REACH);
+            if (map->at[REACH + y][REACH + x] - cost > most) {
+                most = map->at[REACH + y][REACH + x] - cost;
+                best = (Shift){x, y};
+            }
+        }
+    }
+    return best;
+}
+
+/* Where, from -1 to 1, the parabola through three scores is highest. */
+static float summit(float before, float middle, float after)
+{
+    float rise = (after - before) / 2, bend = fmaxf(2 * middle - before - after, fabsf(rise));
+    return bend > 0 ? rise / bend : 0;
+}
+
+/* Moves the pose to the best position, between cells, and returns the score there. */
+static float search_position(Follower *follower, PyramidView frame, Pose *pose)
+{
+    ResponseMap map;
+    score_shifts(follower, frame, *pose, &map);
+    Shift best = best_shift(&map);
+    int x = REACH + best.x, y = REACH + best.y;
+    float score = map.at[y][x];
+    float across = abs(best.x) < REACH ? summit(map.at[y][x - 1], score, map.at[y][x + 1]) : 0;
+    float down = abs(best.y) < REACH ? summit(map.at[y - 1][x], score, map.at[y + 1][x]) : 0;
+    pose->x += pose->cell * ((float)best.x + across);
+    pose->y += pose->cell * ((float)best.y + down);
+    return score;
+}
+
+/* Returns the factor by which the object has grown. */
+static float search_size(Follower *follower, PyramidView frame, Pose pose)
+{
+    float cells[] = {pose.cell / SIZE_STEP, pose.cell, pose.cell * SIZE_STEP};
+    float scores[COUNT_OF(cells)];
+    for (int i = 0; i < COUNT_OF(cells); i++) {
+        search_region_render(&follower->sized, frame, (Pose){pose.x, pose.y, cells[i]});
+        scores[i] = follower->boosting->score(&follower->classifier, &follower->sized, (Shift){0});
+    }
+    return powf(SIZE_STEP, SIZE_GAIN * summit(scores[0], scores[1], scores[2]));
+}
+
+Match follower_match(Follower *follower, PyramidView frame, Box expected)
+{
+    if (follower->has_news)
+        learn(follower);
+    Pose pose = pose_in(follower, frame, expected);
+    float score = search_position(follower, frame, &pose);
+    float growth = search_size(follower, frame, pose);
+    float w = expected.w * growth, h = expected.h * growth;
+    return (Match){{pose.x - w / 2, pose.y - h / 2, w, h}, score};
+}
+
+Followed follower_search(Follower *follower, PyramidView frame, Box expected)
+{
+    Match best = pyramid_view_has_levels(frame) ? follower_match(follower, frame, expected)
+                                                : (Match){expected, -1};
+    return followed_from(best, best.score < LOST_BELOW);
+}
+
+Followed followed_from(Match match, bool lost)
+{
+    return (Followed){match.box, lost ? 0 : (1 + match.score) / 2, lost};
+}
+
+const HogBlock *follower_blocks(const Follower *follower)
+{
+    return follower->classifier.blocks;
+}

@@ -1,0 +1,50 @@
+/* The cells of one frame around a window: the window itself, and every copy of it that is shifted
+ * by up to `reach` whole cells. It outlives the frame. */
+#pragma once
+
+#include "detector/hog.h"
+#include "detector/scanner.h"
+
+/* Cells each way. A row of shifts, and the column after it, fill four vectors of four. */
+enum { REACH = 7, SHIFTS = 2 * REACH + 1 };
+
+/* Where a window lies: its centre and the side of a cell, in pixels. */
+typedef struct {
+    float x, y, cell;
+} Pose;
+
+/* Cells from the middle of a search region. */
+typedef struct {
+    int x, y;
+} Shift;
+
+/* A classifier's score at every shift, by row and column from -REACH. */
+typedef struct {
+    float at[SHIFTS][SHIFTS];
+} ResponseMap;
+
+typedef struct {
+    const Window *window;
+    int reach;
+    ChannelTile tile;
+    Bins *integral;
+    bool integrated;
+} SearchRegion;
+
+/* The window is borrowed. False when out of memory, after which it must still be cleared. */
+bool search_region_init(SearchRegion *near, const Window *window, int reach);
+void search_region_clear(SearchRegion *near);
+
+/* Of the window whose object is as tall as this box, and has the same centre. */
+Pose pose_of(const Window *window, Box box);
+
+/* The pose with the nearest size of cell that the frame was loaded for. */
+Pose pose_within(PyramidView frame, Pose pose);
+
+/* At pose_within the frame, which has some levels loaded. */
+void search_region_render(SearchRegion *near, PyramidView frame, Pose pose);
+
+/* The first call after a rendering computes the integral histogram. */
+Patch search_region_patch(SearchRegion *near, Shift shift);
+
+void search_region_cut(const SearchRegion *near, Shift shift, uint8_t *sample);
