@@ -305,26 +305,3 @@ void source_frame_release(SourceFrame *frame)
 {
     gst_video_frame_unmap(&frame->mapping);
 }
-
-FrameRef *frame_ref_new(const SourceFrame *frame)
-{
-    FrameRef *still = g_atomic_rc_box_new(FrameRef);
-    *still = *frame;
-    return still;
-}
-
-FrameRef *frame_ref_keep(FrameRef *still)
-{
-    return still ? g_atomic_rc_box_acquire(still) : NULL;
-}
-
-static void clear_still(void *data)
-{
-    source_frame_release(data);
-}
-
-void frame_ref_release(FrameRef *still)
-{
-    if (still)
-        g_atomic_rc_box_release_full(still, clear_still);
-}

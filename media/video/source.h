@@ -66,11 +66,22 @@ void source_close(Source *source);
 typedef SourceFrame FrameRef;
 
 /* Takes the frame over. */
-FrameRef *frame_ref_new(const SourceFrame *frame);
+static inline FrameRef *frame_ref_new(const SourceFrame *frame)
+{
+    return g_atomic_rc_box_dup(sizeof *frame, frame);
+}
 
 /* Both accept NULL. */
-FrameRef *frame_ref_keep(FrameRef *still);
-void frame_ref_release(FrameRef *still);
+static inline FrameRef *frame_ref_keep(FrameRef *ref)
+{
+    return ref ? g_atomic_rc_box_acquire(ref) : NULL;
+}
+
+static inline void frame_ref_release(FrameRef *ref)
+{
+    if (ref)
+        g_atomic_rc_box_release_full(ref, (GDestroyNotify)source_frame_release);
+}
 
 static inline const Frame *frame_ref_frame(const FrameRef *still)
 {
