@@ -68,7 +68,9 @@ typedef SourceFrame FrameRef;
 /* Takes the frame over. */
 static inline FrameRef *frame_ref_new(const SourceFrame *frame)
 {
-    return g_atomic_rc_box_dup(sizeof *frame, frame);
+    FrameRef *ref = g_atomic_rc_box_new(FrameRef);
+    *ref = *frame;
+    return ref;
 }
 
 /* Both accept NULL. */
