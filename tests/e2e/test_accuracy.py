@@ -1,35 +1,122 @@
-"""The shipped model on labelled data, held to the figures that the docs promise to beat."""
+"""The shipped model on labelled data, held to within a point of the figures in the docs.
 
+A better figure fails too, so that docs/benchmarks.md and docs/following.md change with it.
+"""
+
+import functools
 import json
+from statistics import fmean
 
 import pytest
+from learning.scenes import read_labels
 
 pytestmark = pytest.mark.unsanitized
 
+# The update interval, the first frame scored, and the miss rates frozen and learning.
+FIXED_SCENES = {
+    "pets09-s2l1": (100, 201, 11.9, 11.6),
+    "mot16-09": (50, 101, 13.3, 10.9),
+    "tud-stadtmitte": (25, 51, 13.2, 12.3),
+    "caviar-corridor": (100, 201, 0.1, 0.1),
+    "cdnet-office": (100, 770, 1.8, 1.9),
+}
+SCENES = FIXED_SCENES | {"mot16-11": (100, 201, 10.9, 10.9)}
 
-def miss_rate(cli, folder, source, truth, flags, first=1):
-    found = folder / "found.txt"
-    cli.run("detect", source, "--threshold", 0, "--format", "mot", "-o", found, *flags)
-    return json.loads(cli.output("eval", truth, found, "--first", first))["lamr"]
-
-
-def test_inria_is_no_worse_than_the_reference_acf(cli, data, tmp_path):
-    test = data / "stills/inria/test"
-    assert miss_rate(cli, tmp_path, test / "images", test / "gt.txt", ["--min-height", 100]) <= 18.8
-
-
-def test_learning_does_no_harm(cli, data, tmp_path):
-    scene = data / "scenes/mot16-09"
-    frozen, learning = (
-        miss_rate(cli, tmp_path, scene / "video.mp4", scene / "gt.txt", flags, first=101)
-        for flags in ([], ["--learn", "--update-interval", 50])
-    )
-    assert frozen <= 24.7
-    assert learning != frozen and learning <= frozen + 1
+# The area under the success curve, in percent.
+FOLLOWING = {
+    "caviar-corridor-man": {"gob": 83, "ob": 79},
+    "otb-crossing": {"gob": 80, "ob": 77},
+    "otb-human3": {"gob": 21, "ob": 19},
+    "otb-human7": {"gob": 75, "ob": 75},
+}
 
 
-def test_tracks_keep_to_people(cli, data, tmp_path):
-    scene, found = data / "scenes/pets09-s2l1", tmp_path / "found.txt"
-    cli.run("detect", scene / "video.mp4", "--format", "mot", "-o", found)
-    score = json.loads(cli.output("eval", scene / "gt.txt", found))
-    assert score["mota"] >= 80 and score["idf1"] >= 70 and score["tracks"] <= 30
+def within_a_point(figures):
+    return pytest.approx(figures, abs=1)
+
+
+@pytest.fixture(scope="module")
+def score(cli, tmp_path_factory):
+    """What `egret eval` says of a run of `egret detect`. Each run is made once."""
+    found = tmp_path_factory.mktemp("accuracy") / "found.txt"
+
+    @functools.cache
+    def run(source, *flags, first=1):
+        cli.run("detect", source, "--format", "mot", "-o", found, *flags)
+        return json.loads(cli.output("eval", source.with_name("gt.txt"), found, "--first", first))
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def miss_rates(score, data):
+    """Of a scene, frozen and learning."""
+
+    def run(name, *flags):
+        interval, first = SCENES[name][:2]
+        video = data / "scenes" / name / "video.mp4"
+        return tuple(
+            score(video, "--threshold", 0, *flags, *learn, first=first)["lamr"]
+            for learn in ([], ["--learn", "--update-interval", interval])
+        )
+
+    return run
+
+
+@pytest.mark.parametrize("verify, expected", [("on", 14.5), ("off", 15.1)])
+def test_inria(score, data, verify, expected):
+    images = data / "stills/inria/test/images"
+    flags = "--min-height", 100, "--threshold", 0, "--verify", verify
+    assert score(images, *flags)["lamr"] == within_a_point(expected)
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_a_scene_frozen_and_learning(miss_rates, name):
+    assert miss_rates(name) == within_a_point(SCENES[name][2:])
+
+
+def test_the_papers_method_on_the_shortest_scene(miss_rates):
+    assert miss_rates("tud-stadtmitte", "--method", "paper") == within_a_point((63.1, 66.8))
+
+
+def test_learning_helps_the_fixed_cameras(miss_rates):
+    """The mean gain is 0.7, which a point's tolerance on each figure could hide."""
+    gains = [frozen - learning for frozen, learning in map(miss_rates, FIXED_SCENES)]
+    assert fmean(gains) >= 0.5
+    assert min(gains) >= -0.5
+
+
+@pytest.mark.parametrize(
+    "flags, expected",
+    [
+        pytest.param([], {"mota": 90.4, "idf1": 84.1, "switches": 14, "tracks": 28}, id="frozen"),
+        pytest.param(
+            ["--learn"], {"mota": 89.5, "idf1": 90.4, "switches": 8, "tracks": 27}, id="learning"
+        ),
+    ],
+)
+def test_tracks_keep_to_people(score, data, flags, expected):
+    figures = score(data / "scenes/pets09-s2l1/video.mp4", *flags)
+    assert {key: figures[key] for key in expected} == within_a_point(expected)
+
+
+def intersection_over_union(a, b):
+    across = max(0, min(a.x + a.w, b.x + b.w) - max(a.x, b.x))
+    down = max(0, min(a.y + a.h, b.y + b.h) - max(a.y, b.y))
+    return across * down / (a.w * a.h + b.w * b.h - across * down)
+
+
+@pytest.mark.parametrize("method", ["gob", "ob"])
+@pytest.mark.parametrize("name", FOLLOWING)
+def test_following(cli, data, tmp_path, name, method):
+    """Scored as by scripts/bench-follow."""
+    clip, found = data / "follow" / name, tmp_path / "found.txt"
+    truth = read_labels(clip / "gt.txt")
+    box = "{0.x},{0.y},{0.w},{0.h}".format(truth[0])
+    flags = "--box", box, "--method", method, "--format", "mot", "-o", found
+    cli.run("follow", clip / "video.mp4", *flags)
+    overlaps = [
+        intersection_over_union(*pair) for pair in zip(read_labels(found), truth, strict=True)
+    ]
+    auc = 100 * fmean(overlap > step / 20 for overlap in overlaps for step in range(21))
+    assert auc == within_a_point(FOLLOWING[name][method])

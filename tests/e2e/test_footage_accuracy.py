@@ -1,0 +1,62 @@
+"""Detection quality on the demo's footage, which needs no labelled data from outside the checkout.
+
+tests/fixtures/footage-labels.txt has 103 people in 20 frames, in MOT format. They are
+model-labelled, without egret: differences from the median frame proposed the boxes, and a model
+corrected them from the pictures. People who are largely hidden, cut off or tiny are ignore regions.
+One person is 0.97 points of recall.
+"""
+
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from learning.bench import Bench
+from learning.clips import NIGHT, Shot, relit
+from learning.scenes import FFMPEG, probe, read_labels, write_labels
+from learning.stream import play
+
+pytestmark = pytest.mark.unsanitized
+
+LABELS = read_labels(Path(__file__).parents[1] / "fixtures/footage-labels.txt")
+FRAMES = sorted({label.frame for label in LABELS})  # all after the second update
+
+
+def score(cli, found, folder):
+    """Of the labelled frames alone. They are renumbered, or those between would count as empty."""
+    paths = folder / "truth.txt", folder / "sampled.txt"
+    for path, labels in zip(paths, (LABELS, read_labels(found))):
+        sampled = [label for label in labels if label.frame in FRAMES]
+        write_labels(path, [each._replace(frame=FRAMES.index(each.frame) + 1) for each in sampled])
+    return json.loads(cli.output("eval", *paths))
+
+
+def shots_of(video):
+    """One at a time, since all of them would take a gigabyte."""
+    width, height, rate = probe(video)
+    raw = ["-sws_flags", "neighbor", "-pix_fmt", "yuv444p", "-f", "rawvideo", "-"]
+    with subprocess.Popen([*FFMPEG, "-i", video, *raw], stdout=subprocess.PIPE) as decoder:
+        while frame := decoder.stdout.read(3 * width * height):
+            picture = np.frombuffer(frame, np.uint8).reshape(3, height, width)
+            yield Shot(picture, (), float(1 / rate))
+
+
+def test_by_day_the_default_settings_find_everyone_and_little_else(cli, footage, tmp_path):
+    cli.run("detect", footage, "--format", "mot", "-o", tmp_path / "found.txt")
+    figures = score(cli, tmp_path / "found.txt", tmp_path)
+    assert figures["boxes"] == 103
+    assert (figures["recall"], figures["precision"]) == pytest.approx((100, 99.0), abs=1)
+
+
+def test_by_night_learning_helps(cli, egret, footage, tmp_path):
+    """Grey, noisy and a quarter as bright, since by day nobody is left to find."""
+
+    def miss_rate(*flags):
+        night = relit(shots_of(footage), NIGHT)
+        with play(Bench(egret, tmp_path), night, ["--threshold", "0", *flags]) as playback:
+            return score(cli, playback.found, tmp_path)["lamr"]
+
+    frozen, learning = miss_rate(), miss_rate("--learn")
+    assert learning <= frozen - 3
+    assert (frozen, learning) == pytest.approx((5.0, 0.2), abs=1)
