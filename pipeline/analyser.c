@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/profile.h"
+#include "pipeline/autolabel.h"
 #include "pipeline/postprocess.h"
 #include "pipeline/scan_regions.h"
 #include "pipeline/scene_state.h"
@@ -18,7 +19,7 @@ struct Analyser {
 
     /* Of the present frame. */
     Observation observations[MAX_DETECTIONS];
-    Detections detections;
+    Detection detections[MAX_DETECTIONS];
     AutoLabels auto_labels;
 };
 
@@ -48,11 +49,11 @@ void analyser_free(Analyser *analyser)
     free(analyser);
 }
 
-/* What was learned of a steady view is not held against one that is changing. */
+/* The adapted cascade is not used while the view is changing. */
 static const Cascade *choose_cascade(Analyser *analyser, const SceneModel *scene_model,
                                      const Frame *frame)
 {
-    analyser->light = light_of(frame, analyser->light);
+    analyser->light = classify_light(frame, analyser->light);
     bool changing = analyser->settings.autolabel && !analyser->scene_state.steady;
     return changing ? analyser->model->cascade : scene_model->in[analyser->light].cascade;
 }
@@ -62,69 +63,59 @@ static bool search(Analyser *analyser, Scanner *scanner, const SceneModel *scene
 {
     if (!analyser->settings.selective)
         return scanner_search_all(scanner);
-    TrackPrediction expectations[MAX_TRACKS];
-    Cues cues = {
+    TrackPrediction predictions[MAX_TRACKS];
+    ScanHints hints = {
         .input = input,
-        .expectations = expectations,
-        .expectation_count = tracker_predict(analyser->tracker, input->seconds, expectations),
+        .predictions = predictions,
+        .prediction_count = tracker_predict(analyser->tracker, input->seconds, predictions),
         .perspective = scene_state_perspective(&analyser->scene_state, scene_model),
     };
     return scan_regions_search(&analyser->scan_regions, scanner, &analyser->model->cascade->window,
-                               &cues);
+                               &hints);
 }
 
-static void list_untracked(const TrackerInput *input, Detections *detections)
+/* This and the next return the number of detections. */
+static int track_without_labels(Analyser *analyser, const TrackerInput *input)
 {
-    detections->count = 0;
-    for (int o = 0; o < input->count; o++)
-        detections_add(detections, input->observations[o].box, input->observations[o].score,
-                       NO_TRACK);
-}
-
-static void follow_unwitnessed(Analyser *analyser, const TrackerInput *input)
-{
-    if (analyser->tracker)
-        tracker_step(analyser->tracker, input, &analyser->detections);
-    else
-        list_untracked(input, &analyser->detections);
     autolabel_none(input, &analyser->auto_labels);
+    if (analyser->tracker)
+        return tracker_step(analyser->tracker, input, analyser->detections);
+    int count = 0;
+    for (const Observation *seen = input->observations; seen < input->observations + input->count;
+         seen++)
+        count = detections_insert(analyser->detections, count, seen->box, seen->score, NO_TRACK);
+    return count;
 }
 
-static void follow_witnessed(Analyser *analyser, const SceneModel *scene_model,
-                             const TrackerInput *input)
+static int track_and_label(Analyser *analyser, const SceneModel *scene_model,
+                           const TrackerInput *input)
 {
     SceneState *scene_state = &analyser->scene_state;
     for (Observation *seen = analyser->observations; seen < analyser->observations + input->count;
          seen++) {
         seen->foreground = scene_state_foreground(scene_state, seen->box);
-        seen->prior = scene_state_favour(scene_state, scene_model, analyser->light, input, seen);
+        seen->prior = scene_state_prior(scene_state, scene_model, analyser->light, input, seen);
     }
-    tracker_step(analyser->tracker, input, &analyser->detections);
+    int count = tracker_step(analyser->tracker, input, analyser->detections);
 
     autolabel_frame(scene_state, analyser->tracker, input, &analyser->auto_labels);
-    for (int i = 0; i < analyser->auto_labels.height_sample_count; i++)
-        scene_state_check(scene_state, &scene_model->perspective,
-                          analyser->auto_labels.height_samples[i]);
+    for (int i = 0; i < analyser->auto_labels.height_count; i++)
+        scene_state_fit_perspective(scene_state, &scene_model->perspective,
+                                    analyser->auto_labels.heights[i]);
     stage_enter(STAGE_SCAN_REGIONS);
     scene_state_end(scene_state, pyramid_brightness(input->view.pyramid), analyser->tracker,
                     input->seconds);
+    return count;
 }
 
-static bool is_eventful(const Analyser *analyser)
+bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *version,
+                      const Frame *frame, double seconds, bool learning, FrameAnalysis *analysis)
 {
-    const Detections *found = &analyser->detections;
-    return analyser->scan_regions.stirred ||
-           (found->count > 0 && found->items[0].confidence > 0.5F);
-}
-
-bool analyser_process(Analyser *analyser, Scanner *scanner, const SceneModel *scene_model,
-                      const Corrections *corrections, const Frame *frame, double seconds,
-                      bool learning, Outlook *outlook)
-{
-    /* The scene state is of no use to a camera that neither learns nor has learned. */
+    const SceneModel *scene_model = &version->scene_model;
     const Cascade *offline = analyser->model->cascade;
-    bool studious = learning || !scene_model_is_blank(scene_model, offline);
-    const Cascade *cascade = studious ? choose_cascade(analyser, scene_model, frame) : offline;
+    /* The scene state is of no use to a camera that neither learns nor has learned. */
+    bool adaptive = learning || !scene_model_is_blank(scene_model, offline);
+    const Cascade *cascade = adaptive ? choose_cascade(analyser, scene_model, frame) : offline;
     stage_enter(STAGE_CHANNELS);
     if (!scanner_begin(scanner, cascade, frame, (float)analyser->settings.min_height))
         return false;
@@ -132,7 +123,7 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const SceneModel *sc
     TrackerInput input = {
         seconds, frame->y.width, frame->y.height, scanner_view(scanner), analyser->observations, 0};
     bool visible = pyramid_view_has_levels(input.view);
-    bool autolabel = studious && analyser->settings.autolabel && visible;
+    bool autolabel = adaptive && analyser->settings.autolabel && visible;
     if (autolabel &&
         !scene_state_begin(&analyser->scene_state, pyramid_brightness(input.view.pyramid), seconds))
         return false;
@@ -140,18 +131,21 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const SceneModel *sc
         return false;
 
     PostprocessorSettings settings = {analyser->settings.verify, autolabel ? offline : NULL,
-                                      corrections};
+                                      version->corrections};
     input.count = postprocessor_run(analyser->postprocessor, scanner, cascade, frame, &settings,
                                     analyser->observations);
     if (input.count < 0)
         return false;
     stage_enter(STAGE_TRACKING);
-    if (autolabel)
-        follow_witnessed(analyser, scene_model, &input);
-    else
-        follow_unwitnessed(analyser, &input);
+    int count = autolabel ? track_and_label(analyser, scene_model, &input)
+                          : track_without_labels(analyser, &input);
 
-    *outlook = (Outlook){&analyser->detections, &analyser->auto_labels, analyser->light,
-                         is_eventful(analyser)};
+    bool detected = count > 0 && analyser->detections[0].confidence > 0.5F;
+    *analysis = (FrameAnalysis){.detections = analyser->detections,
+                                .count = count,
+                                .model_version = version->version,
+                                .eventful = detected || analyser->scan_regions.saw_change,
+                                .light = analyser->light,
+                                .auto_labels = &analyser->auto_labels};
     return true;
 }

@@ -1,34 +1,34 @@
-/* All the work on one camera's frame: choose where to look, scan, weigh each find by what has been
- * learned, track, and say what can be learned from it. Serves one thread at a time, and allocates
- * only when the picture grows. */
+/* The analysis of one camera's frames: choose regions, scan, apply the scene's priors, track, and
+ * auto-label. Serves one thread at a time, and allocates only when the picture grows. */
 #pragma once
 
-#include "pipeline/autolabel.h"
-#include "pipeline/corrections/set.h"
+#include "detector/scanner.h"
+#include "pipeline/model_swap.h"
 
 typedef struct Analyser Analyser;
 
 typedef struct {
     int min_height; /* pixels */
-    bool verify;    /* HOG blocks revise each find */
+    bool verify;    /* HOG blocks revise each detection */
     bool track;     /* frames are a video, and objects are followed through it */
     bool selective; /* frames are a video, and only what may have changed is scanned */
-    bool autolabel; /* with `track`: the scene labels finds, and its scene model is used */
+    bool autolabel; /* with `track`: label detections, and apply the scene's priors */
 } AnalyserSettings;
 
-/* Valid until the next frame. */
+/* The result for one frame. What it points to is valid until the next. */
 typedef struct {
-    const Detections *detections;
-    const AutoLabels *auto_labels; /* if learning; its places are in the scanner's last frame */
+    const Detection *detections; /* most confident first; callers apply their own threshold */
+    int count;                   /* at most MAX_DETECTIONS */
+    int model_version;           /* of the cascade that scanned the frame */
+    bool eventful;               /* something moved, or was probably detected */
     Light light;
-    bool eventful; /* something moved, or was more likely found than not */
-} Outlook;
+    const struct AutoLabels *auto_labels; /* if learning; positions are in the scanner's frame */
+} FrameAnalysis;
 
 /* Borrows the model. NULL when out of memory. */
 Analyser *analyser_new(const Model *model, AnalyserSettings settings);
 void analyser_free(Analyser *analyser);
 
-/* The corrections may be NULL. `seconds` is stream time. False when out of memory. */
-bool analyser_process(Analyser *analyser, Scanner *scanner, const SceneModel *scene_model,
-                      const Corrections *corrections, const Frame *frame, double seconds,
-                      bool learning, Outlook *outlook);
+/* `seconds` is stream time. False when out of memory. */
+bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *version,
+                      const Frame *frame, double seconds, bool learning, FrameAnalysis *analysis);

@@ -1,6 +1,6 @@
-/* Labels a frame's finds by evidence that the detector did not make up. What belongs to a track
- * that has walked somewhere is an object, however faintly it was found. What looks just like the
- * empty scene, and has no such track, is background. The rest stays ambiguous. */
+/* Labels a frame's detections by evidence independent of the detector. One on a track that has
+ * moved is an object, however low its score. One that matches the background, and has no such
+ * track, is background. The rest are ambiguous. */
 #pragma once
 
 #include "learner/online/committee.h"
@@ -8,22 +8,21 @@
 
 /* A window worth learning from. */
 typedef struct {
-    WindowPos place;
+    WindowPos position;
     Foreground foreground;
     AutoLabel label;
 } LabelledWindow;
 
-typedef struct {
-    LabelledWindow labelled_windows[MAX_DETECTIONS];
-    int labelled_window_count;
-    HeightSample height_samples[MAX_DETECTIONS]; /* of walkers seen clearly and whole */
-    int height_sample_count;
+typedef struct AutoLabels {
+    LabelledWindow windows[MAX_DETECTIONS];
+    int window_count;
+    HeightSample heights[MAX_DETECTIONS]; /* of moving objects, strong and whole */
+    int height_count;
 } AutoLabels;
 
-/* The tracker has just stepped through the scene. Nothing is said while the scene state is not
- * steady: nothing should be learned then. */
+/* Follows tracker_step on the same input. Labels nothing while the view is not steady. */
 void autolabel_frame(const SceneState *scene_state, const Tracker *tracker,
                      const TrackerInput *input, AutoLabels *auto_labels);
 
-/* For a camera that hears no witness: every find is ambiguous. */
+/* Without auto-labelling, every detection is ambiguous. */
 void autolabel_none(const TrackerInput *input, AutoLabels *auto_labels);

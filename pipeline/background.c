@@ -6,8 +6,8 @@
 #include "base/numbers.h"
 
 /* The tolerance follows the picture's contrast, so that people show in the dark, and stays clear
- * of its noise. Both are measured on one cell in SPARSE each way. */
-enum { LEAST_TOLERANCE = 3, MOST_TOLERANCE = 10, SPARSE = 6 };
+ * of its noise. Both are measured on one cell in SAMPLE_STEP each way. */
+enum { MIN_TOLERANCE = 3, MAX_TOLERANCE = 10, SAMPLE_STEP = 6 };
 static const float CONTRAST_SHARE = 0.3F;
 enum { NOISE_MULTIPLE = 4 };
 
@@ -51,30 +51,30 @@ static int median_of(const int histogram[UINT8_MAX + 1], int count)
 
 static int choose_tolerance(const Background *background, const Brightness *brightness)
 {
-    int strays[UINT8_MAX + 1] = {0}, count = 0;
+    int differences[UINT8_MAX + 1] = {0}, count = 0;
     int64_t sum = 0, squares = 0;
-    for (int y = 0; y < background->height; y += SPARSE) {
+    for (int y = 0; y < background->height; y += SAMPLE_STEP) {
         const uint8_t *now = plane_row(&brightness->plane, y),
-                      *usual = row_of(background, &background->levels, y);
-        for (int x = 0; x < background->width; x += SPARSE, count++) {
-            strays[abs(now[x] - usual[x])]++;
-            sum += usual[x];
-            squares += (int64_t)usual[x] * usual[x];
+                      *median = row_of(background, &background->levels, y);
+        for (int x = 0; x < background->width; x += SAMPLE_STEP, count++) {
+            differences[abs(now[x] - median[x])]++;
+            sum += median[x];
+            squares += (int64_t)median[x] * median[x];
         }
     }
     float contrast = sqrtf((float)(squares * count - sum * sum)) / (float)count;
     int tolerance =
-        max_int((int)(CONTRAST_SHARE * contrast), NOISE_MULTIPLE * median_of(strays, count));
-    return clamp_int(tolerance, LEAST_TOLERANCE, MOST_TOLERANCE);
+        max_int((int)(CONTRAST_SHARE * contrast), NOISE_MULTIPLE * median_of(differences, count));
+    return clamp_int(tolerance, MIN_TOLERANCE, MAX_TOLERANCE);
 }
 
-static bool any_differs(const uint8_t *now, const uint8_t *usual, int width, int tolerance)
+static bool any_differs(const uint8_t *now, const uint8_t *median, int width, int tolerance)
 {
     uint8_t most = 0;
 #pragma omp simd reduction(max : most)
     for (int x = 0; x < width; x++) {
-        uint8_t high = now[x] > usual[x] ? now[x] : usual[x],
-                low = now[x] < usual[x] ? now[x] : usual[x];
+        uint8_t high = now[x] > median[x] ? now[x] : median[x],
+                low = now[x] < median[x] ? now[x] : median[x];
         uint8_t gap = (uint8_t)(high - low);
         most = gap > most ? gap : most;
     }
@@ -94,14 +94,14 @@ bool background_compare(Background *background, const Brightness *brightness, do
     int32_t *above = background->counts.data;
     for (int y = 0; y < height; y++, above += width + 1) {
         const uint8_t *now = plane_row(&brightness->plane, y),
-                      *usual = row_of(background, &background->levels, y);
+                      *median = row_of(background, &background->levels, y);
         int32_t *counts = above + width + 1;
-        if (!any_differs(now, usual, width, tolerance)) {
+        if (!any_differs(now, median, width, tolerance)) {
             memcpy(counts, above, (size_t)(width + 1) * sizeof *counts);
             continue;
         }
         for (int x = 0, in_row = 0; x < width; x++) {
-            in_row += abs(now[x] - usual[x]) > tolerance;
+            in_row += abs(now[x] - median[x]) > tolerance;
             counts[x + 1] = above[x + 1] + in_row;
         }
     }
@@ -125,9 +125,9 @@ void background_hold(Background *background, Box box)
 }
 
 void background_learn(Background *background, const Brightness *brightness, double seconds,
-                      double pace)
+                      double rate)
 {
-    double speed = pace * background->tolerance;
+    double speed = rate * background->tolerance;
     double due = floor((seconds - background->updated) * speed);
     if (due < 1)
         return;
@@ -138,11 +138,11 @@ void background_learn(Background *background, const Brightness *brightness, doub
     for (int y = 0; y < background->height; y++) {
         const uint8_t *now = plane_row(&brightness->plane, y),
                       *held = row_of(background, &background->held, y);
-        uint8_t *usual = row_of(background, &background->levels, y);
+        uint8_t *median = row_of(background, &background->levels, y);
 #pragma omp simd
         for (int x = 0; x < width; x++) {
             int reach = held[x] ? 0 : step;
-            usual[x] = (uint8_t)(usual[x] + clamp_int(now[x] - usual[x], -reach, reach));
+            median[x] = (uint8_t)(median[x] + clamp_int(now[x] - median[x], -reach, reach));
         }
     }
 }

@@ -1,5 +1,5 @@
-/* What a fixed camera sees when nobody is there: a running median of the brightness of each cell.
- * It allocates only when the picture grows, and serves one thread at a time. */
+/* Background subtraction for a fixed camera, by a running median of the brightness of each cell. It
+ * allocates only when the picture grows, and serves one thread at a time. */
 #pragma once
 
 #include "base/box.h"
@@ -12,7 +12,7 @@ typedef struct {
     int width, height;       /* cells */
     float cell;              /* pixels */
     double started, updated; /* stream time */
-    int tolerance;           /* grey levels by which a cell may stray and not differ */
+    int tolerance;           /* grey levels by which an unchanged cell may vary */
     float changed;           /* the share of the last picture that differed */
     Buffer levels;
     Buffer held;   /* a flag for each cell */
@@ -39,7 +39,12 @@ static inline Cells background_cells(const Background *background, Box box)
                    cell_nearest((box.y + box.h) * scale, background->height)};
 }
 
-/* How many of them differ. */
+static inline int cells_area(Cells cells)
+{
+    return (cells.right - cells.left) * (cells.bottom - cells.top);
+}
+
+/* How many of the cells differ from the background. */
 static inline int background_count(const Background *background, Cells cells)
 {
     const int32_t *counts = background->counts.data;
@@ -48,17 +53,12 @@ static inline int background_count(const Background *background, Cells cells)
     return below[cells.right] - below[cells.left] - above[cells.right] + above[cells.left];
 }
 
-static inline int cells_area(Cells cells)
-{
-    return (cells.right - cells.left) * (cells.bottom - cells.top);
-}
-
 /* The share of a box that differs; 0 for one outside the picture. */
 float background_change(const Background *background, Box box);
 
-/* Keeps this frame's box out of the background, so that someone who stands still stays apart. */
+/* Keeps a box out of this frame's update, so that someone standing still stays foreground. */
 void background_hold(Background *background, Box box);
 
-/* Ends the frame. Each cell moves toward it by `pace` tolerances a second. */
+/* Ends the frame. Each cell moves toward it by `rate` tolerances a second. */
 void background_learn(Background *background, const Brightness *brightness, double seconds,
-                      double pace);
+                      double rate);

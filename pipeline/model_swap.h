@@ -1,4 +1,4 @@
-/* Hands new scene model and corrections from a camera's learner to its hot side, without a lock. */
+/* Hands a scene model and corrections from a camera's learner to its analysis, without a lock. */
 #pragma once
 
 #include <stdatomic.h>
@@ -13,21 +13,20 @@ typedef struct {
     int version;              /* from 1 */
 } ModelVersion;
 
-/* Starts zeroed. Both sides only ever exchange the atomics, so an edition has one owner at a time.
- */
+/* Starts zeroed. The atomics are only ever exchanged, so a version has one owner at a time. */
 typedef struct {
-    /* Settles whether the hot side takes an edition, or a newer one replaces it first. */
+    /* Settles whether the analysis side takes a version, or a newer one replaces it first. */
     _Atomic(ModelVersion *) published;
     /* Takes the old one back, so that the learner is the one to free it. */
     _Atomic(ModelVersion *) retired;
-    ModelVersion *live; /* the hot side's */
+    ModelVersion *live; /* the analysis side's */
 } ModelSwap;
 
 /* Learner side. Keeps the scene model and the corrections. False when out of memory. */
 bool model_swap_publish(ModelSwap *swap, const SceneModel *scene_model, Corrections *corrections,
                         int version);
 
-/* Hot side, after a first publication. The newest edition, valid until the next call. */
+/* Analysis side, after a first publication. The newest version, valid until the next call. */
 const ModelVersion *model_swap_newest(ModelSwap *swap);
 
 /* Neither side may be running. */

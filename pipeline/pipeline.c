@@ -4,11 +4,10 @@
 #include <string.h>
 
 #include "base/profile.h"
-#include "pipeline/analyser.h"
-#include "pipeline/model_swap.h"
+#include "pipeline/autolabel.h"
 #include "pipeline/reservoir.h"
 
-/* The reservoirs: one of samples for each verdict, and then this one. */
+/* The reservoirs: one of samples for each auto-label, and then this one. */
 enum { HEIGHT_SAMPLES = AUTO_LABELS, RESERVOIRS };
 
 struct Pipeline {
@@ -17,11 +16,11 @@ struct Pipeline {
 
     /* Between the sides. */
     Reservoir *reservoirs[RESERVOIRS];
-    _Atomic Light light; /* of the newest samples; the hot side changes it while they are taken */
+    _Atomic Light light; /* of the newest samples; may change while they are taken */
     ModelSwap swap;
     _Atomic(Corrections *) offered; /* taken by the learner, unless newer ones replace them first */
 
-    /* The hot side's. */
+    /* The analysis side's. */
     Analyser *analyser;
 
     /* The learner side's. */
@@ -46,10 +45,10 @@ static bool publish(Pipeline *pipeline)
                               scene_learner_version(pipeline->scene_learner));
 }
 
-static bool assemble(Pipeline *pipeline, const Model *model, PipelineSettings settings,
-                     Error *error)
+static bool initialise(Pipeline *pipeline, const Model *model, PipelineSettings settings,
+                       Error *error)
 {
-    /* The paper's method hears no witness, and without tracks there is none, nor any motion. */
+    /* The paper's method has no auto-labels, and they and the foreground prior need tracks. */
     pipeline->autolabel = settings.track && settings.scene_learner.method == METHOD_SCENE;
     if (!pipeline->autolabel)
         settings.scene_learner.committee_kind = COMMITTEE_STUMPS;
@@ -81,7 +80,7 @@ Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Err
         return NULL;
 
     Pipeline *pipeline = calloc(1, sizeof *pipeline);
-    if (pipeline ? assemble(pipeline, model, *settings, error) : error_no_memory(error))
+    if (pipeline ? initialise(pipeline, model, *settings, error) : error_no_memory(error))
         return pipeline;
     pipeline_free(pipeline);
     return NULL;
@@ -111,32 +110,32 @@ void pipeline_free(Pipeline *pipeline)
     free(pipeline);
 }
 
-/* ---- The hot side ---- */
+/* ---- The analysis side ---- */
 
 /* What was seen in another light is dropped, so that no update mixes the two. */
-static void buffer_testimony(Pipeline *pipeline, Scanner *scanner, const Outlook *outlook)
+static void buffer_samples(Pipeline *pipeline, Scanner *scanner, const FrameAnalysis *analysis)
 {
     stage_enter(STAGE_BUFFERING);
-    if (atomic_exchange(&pipeline->light, outlook->light) != outlook->light) {
+    if (atomic_exchange(&pipeline->light, analysis->light) != analysis->light) {
         for (AutoLabel v = 0; v < AUTO_LABELS; v++)
             reservoir_drain(pipeline->reservoirs[v]);
     }
 
-    const AutoLabels *auto_labels = outlook->auto_labels;
-    for (int i = 0; i < auto_labels->labelled_window_count; i++) {
-        const LabelledWindow *labelled_window = &auto_labels->labelled_windows[i];
-        Reservoir *reservoir = pipeline->reservoirs[labelled_window->label];
+    const AutoLabels *auto_labels = analysis->auto_labels;
+    for (int i = 0; i < auto_labels->window_count; i++) {
+        const LabelledWindow *labelled = &auto_labels->windows[i];
+        Reservoir *reservoir = pipeline->reservoirs[labelled->label];
         uint8_t *sample = reservoir_offer(reservoir);
         if (sample) {
-            scanner_cut(scanner, pipeline->window, labelled_window->place, sample);
-            *batch_foreground(pipeline->window, sample) = labelled_window->foreground;
+            scanner_cut(scanner, pipeline->window, labelled->position, sample);
+            *batch_foreground(pipeline->window, sample) = labelled->foreground;
             reservoir_commit(reservoir);
         }
     }
-    for (int i = 0; i < auto_labels->height_sample_count; i++) {
+    for (int i = 0; i < auto_labels->height_count; i++) {
         uint8_t *slot = reservoir_offer(pipeline->reservoirs[HEIGHT_SAMPLES]);
         if (slot) {
-            memcpy(slot, &auto_labels->height_samples[i], sizeof(HeightSample));
+            memcpy(slot, &auto_labels->heights[i], sizeof(HeightSample));
             reservoir_commit(pipeline->reservoirs[HEIGHT_SAMPLES]);
         }
     }
@@ -145,15 +144,11 @@ static void buffer_testimony(Pipeline *pipeline, Scanner *scanner, const Outlook
 bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
                       bool learning, FrameAnalysis *analysis, Error *error)
 {
-    const ModelVersion *version_in_use = model_swap_newest(&pipeline->swap);
-    Outlook outlook;
-    if (!analyser_process(pipeline->analyser, scanner, &version_in_use->scene_model,
-                          version_in_use->corrections, frame, seconds, learning, &outlook))
+    if (!analyser_process(pipeline->analyser, scanner, model_swap_newest(&pipeline->swap), frame,
+                          seconds, learning, analysis))
         return error_no_memory(error);
     if (learning)
-        buffer_testimony(pipeline, scanner, &outlook);
-    *analysis = (FrameAnalysis){outlook.detections->items, outlook.detections->count,
-                                version_in_use->version, outlook.eventful};
+        buffer_samples(pipeline, scanner, analysis);
     return true;
 }
 
@@ -164,7 +159,7 @@ void pipeline_offer(Pipeline *pipeline, Corrections *corrections)
     corrections_release(atomic_exchange(&pipeline->offered, corrections_keep(corrections)));
 }
 
-static UpdateOutcome correct(Pipeline *pipeline)
+static UpdateOutcome take_corrections(Pipeline *pipeline)
 {
     Corrections *offered = atomic_exchange(&pipeline->offered, NULL);
     if (!offered)
@@ -184,7 +179,7 @@ static bool learn(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *r
         batch.of[v] = reservoir_take(pipeline->reservoirs[v]);
     const Samples *height_samples = reservoir_take(pipeline->reservoirs[HEIGHT_SAMPLES]);
 
-    if (light != atomic_load(&pipeline->light)) { /* so some of them may be of either */
+    if (light != atomic_load(&pipeline->light)) { /* the samples may be of both lights */
         *report = update_report(UPDATE_NO_SAMPLES);
         return true;
     }
@@ -198,8 +193,8 @@ static bool learn(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *r
     return done;
 }
 
-/* The samples that were waiting go, since they are of the time before it. */
-static UpdateOutcome obey(Pipeline *pipeline, LearnerCommand command)
+/* Discards the buffered samples, since they predate the command. */
+static UpdateOutcome run_command(Pipeline *pipeline, LearnerCommand command)
 {
     for (int r = 0; r < RESERVOIRS; r++)
         reservoir_take(pipeline->reservoirs[r]);
@@ -208,14 +203,14 @@ static UpdateOutcome obey(Pipeline *pipeline, LearnerCommand command)
                                                                 : UPDATE_UNCHANGED;
     if (command == COMMAND_RESET)
         return scene_learner_reset(pipeline->scene_learner) ? UPDATE_RESET : UPDATE_UNCHANGED;
-    return correct(pipeline);
+    return take_corrections(pipeline);
 }
 
 bool pipeline_update(Pipeline *pipeline, LearnerCommand command, const atomic_bool *cancel,
                      UpdateReport *report, Error *error)
 {
     if (command != COMMAND_UPDATE)
-        *report = update_report(obey(pipeline, command));
+        *report = update_report(run_command(pipeline, command));
     else if (!learn(pipeline, cancel, report))
         return error_no_memory(error);
 

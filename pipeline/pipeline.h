@@ -1,20 +1,13 @@
 /* One camera's work, the same for `egret serve` and `egret detect`: scan a frame with the live
- * cascade, track and buffer what was found, and learn a new cascade from the buffer.
+ * cascade, track and buffer samples of what was detected, and learn a new cascade from the buffer.
  *
- * Two threads may be inside a pipeline at once: one in pipeline_process (the hot side) and one in
- * pipeline_update (the learner side). Either side may move between threads if the caller orders
- * its calls. The hot side never waits for the learner. */
+ * Two threads may be inside a pipeline at once: one in pipeline_process (the analysis side) and one
+ * in pipeline_update (the learner side). Either side may move between threads if the caller orders
+ * its calls. The analysis side never waits for the learner. */
 #pragma once
 
-#include <stdatomic.h>
-
-#include "base/box.h"
-#include "base/error.h"
-#include "base/frame.h"
-#include "detector/model.h"
-#include "detector/scanner.h"
 #include "learner/online/scene_learner.h"
-#include "pipeline/corrections/set.h"
+#include "pipeline/analyser.h"
 
 #define DEFAULT_THRESHOLD 0.7
 #define DEFAULT_COMMITTEE COMMITTEE_MIXED
@@ -26,19 +19,11 @@ typedef struct Pipeline Pipeline;
 typedef struct {
     LearnerSettings scene_learner;
     int min_height;           /* pixels */
-    bool verify;              /* HOG blocks revise each find */
+    bool verify;              /* HOG blocks revise each detection */
     bool track;               /* frames are a video, and objects are followed through it */
-    bool full_scan;           /* even with tracks, every window of every frame is looked at */
+    bool full_scan;           /* even with tracks, every window of every frame is scanned */
     Corrections *corrections; /* those to start with, which it keeps; may be NULL */
 } PipelineSettings;
-
-/* Every candidate in one frame, most confident first. Callers apply their own threshold. */
-typedef struct {
-    const Detection *detections; /* valid until the next pipeline_process */
-    int count;                   /* at most MAX_DETECTIONS */
-    int model_version;           /* of the cascade that scanned the frame */
-    bool eventful;               /* the picture is worth keeping, in case it is corrected */
-} FrameAnalysis;
 
 /* Whether a pipeline can be made of these, without making one. */
 bool pipeline_check(const Model *model, const PipelineSettings *settings, Error *error);
@@ -55,8 +40,8 @@ const SceneModel *pipeline_scene_model(const Pipeline *pipeline);
 /* Neither side may be running. Accepts NULL. */
 void pipeline_free(Pipeline *pipeline);
 
-/* Hot side. The scanner is scratch memory, lent for the call. `seconds` is the frame's stream time
- * and never decreases. Samples are buffered only while `learning`. */
+/* Analysis side. The scanner is scratch memory. `seconds` is the frame's stream time and never
+ * decreases. Samples are buffered only while `learning`. */
 bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
                       bool learning, FrameAnalysis *analysis, Error *error);
 

@@ -10,7 +10,7 @@
 struct Postprocessor {
     Verifier *verifier;
     Corrector *corrector;
-    Hit finds[MAX_DETECTIONS];
+    Hit kept[MAX_DETECTIONS];
     uint8_t sample[];
 };
 
@@ -38,16 +38,16 @@ void postprocessor_free(Postprocessor *postprocessor)
 }
 
 /* Log odds, and not above zero. */
-static float stumps_doubt(const Cascade *cascade, const Cascade *front, const Hit *find,
-                          const uint8_t *sample)
+static float stumps_penalty(const Cascade *cascade, const Cascade *offline, const Hit *hit,
+                            const uint8_t *sample)
 {
-    if (!front || cascade->tree_count != front->tree_count + SELECTORS)
+    if (!offline || cascade->tree_count != offline->tree_count + SELECTORS)
         return 0;
     int votes = 0;
-    for (int t = front->tree_count; t < cascade->tree_count; t++)
+    for (int t = offline->tree_count; t < cascade->tree_count; t++)
         votes += tree_vote(&cascade->trees[t], sample);
-    return fminf(cascade_log_odds(cascade, find->score) -
-                     cascade_log_odds(front, find->score - (float)votes),
+    return fminf(cascade_log_odds(cascade, hit->score) -
+                     cascade_log_odds(offline, hit->score - (float)votes),
                  0);
 }
 
@@ -63,21 +63,21 @@ int postprocessor_run(Postprocessor *postprocessor, Scanner *scanner, const Casc
     corrector_begin(postprocessor->corrector, settings->corrections, scanner_view(scanner),
                     frame->y.width, frame->y.height);
     count = corrector_drop(postprocessor->corrector, hits, count);
-    count = nms(hits, count, cascade->calibration.scale, postprocessor->finds, MAX_DETECTIONS);
+    count = nms(hits, count, cascade->calibration.scale, postprocessor->kept, MAX_DETECTIONS);
 
     for (int i = 0; i < count; i++) {
-        const Hit *find = &postprocessor->finds[i];
-        scanner_cut(scanner, &cascade->window, find->place, postprocessor->sample);
-        float score = cascade_log_odds(cascade, find->score);
+        const Hit *hit = &postprocessor->kept[i];
+        scanner_cut(scanner, &cascade->window, hit->place, postprocessor->sample);
+        float score = cascade_log_odds(cascade, hit->score);
         if (settings->verify)
             score = verifier_revise(postprocessor->verifier, postprocessor->sample, score);
-        float doubt = stumps_doubt(cascade, settings->front, find, postprocessor->sample);
+        float penalty = stumps_penalty(cascade, settings->offline, hit, postprocessor->sample);
         observations[i] =
-            (Observation){.box = find->box,
-                          .score = score - doubt,
-                          .prior = doubt,
+            (Observation){.box = hit->box,
+                          .score = score - penalty,
+                          .prior = penalty,
                           .appearance = appearance_of(&cascade->window, postprocessor->sample),
-                          .place = find->place};
+                          .position = hit->place};
     }
     return corrector_raise(postprocessor->corrector, observations, count);
 }

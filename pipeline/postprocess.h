@@ -1,5 +1,5 @@
-/* Turns a frame's scan into observations: suppresses, has the verifier revise each find, takes
- * its look, and applies corrections. Serves one thread at a time, and allocates only what the
+/* Turns a frame's hits into observations: applies corrections, non-maximum suppression and the
+ * verifier, and measures appearance. Serves one thread at a time, and allocates only what the
  * scanner does. */
 #pragma once
 
@@ -12,8 +12,9 @@ typedef struct Postprocessor Postprocessor;
 
 typedef struct {
     bool verify;
-    const Cascade *front; /* if not NULL, what learned stumps behind these trees take from a find is
-                           * only disfavour, so that they cannot stop it being tracked */
+    /* If not NULL, what the stumps learned after these trees subtract from a score goes into the
+     * prior, so that they cannot stop an object being tracked. */
+    const Cascade *offline;
     const Corrections *corrections; /* may be NULL */
 } PostprocessorSettings;
 

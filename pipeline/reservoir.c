@@ -6,7 +6,7 @@
 #include "base/random.h"
 
 struct Reservoir {
-    /* Guards all but `taken`. The hot side only tries it, and loses a sample if it is held. */
+    /* Guards all but `taken`. The analysis side only tries it, and loses a sample if it is held. */
     pthread_mutex_t lock;
     Samples filling, taken;
     uint64_t offered;

@@ -1,5 +1,5 @@
-/* What a camera's view is like at present: its background, and whether what was learned
- * of it can be trusted. Serves one thread at a time. */
+/* The present state of a camera's view: its background, whether the learned priors still apply, and
+ * whether it is day or night. Serves one thread at a time. */
 #pragma once
 
 #include "base/frame.h"
@@ -13,34 +13,32 @@ typedef struct {
     /* Most of the picture has agreed with the background for a while. It has not while the camera
      * moves, after the light has changed, or among corrupt frames. */
     bool steady;
-    double upset; /* the stream time at which it last did not */
-    float trust;  /* the recent share of walkers that fit the perspective */
+    double last_change;    /* the stream time at which it last did not */
+    float perspective_fit; /* the recent share of height samples that fit it */
 } SceneState;
 
-void scene_state_clear(SceneState *scene_state);
+void scene_state_clear(SceneState *state);
 
 /* Begins a frame, whose scan has begun. False when out of memory. */
-bool scene_state_begin(SceneState *scene_state, const Brightness *brightness, double seconds);
+bool scene_state_begin(SceneState *state, const Brightness *brightness, double seconds);
 
 /* The perspective, unless the view may have changed since it was learned; then NULL. */
-const Perspective *scene_state_perspective(const SceneState *scene_state,
-                                           const SceneModel *scene_model);
+const Perspective *scene_state_perspective(const SceneState *state, const SceneModel *scene_model);
 
-Foreground scene_state_foreground(const SceneState *scene_state, Box box);
+Foreground scene_state_foreground(const SceneState *state, Box box);
 
-/* A find's favour, with what its motion and size add. Its foreground must be filled in. */
-float scene_state_favour(const SceneState *scene_state, const SceneModel *scene_model, Light light,
-                         const TrackerInput *input, const Observation *observation);
+/* The observation's prior, plus the log odds of its foreground, which must be set, and size. */
+float scene_state_prior(const SceneState *state, const SceneModel *scene_model, Light light,
+                        const TrackerInput *input, const Observation *observation);
 
-/* A walker's size confirms the perspective, or speaks against it. */
-void scene_state_check(SceneState *scene_state, const Perspective *perspective,
-                       HeightSample height_sample);
+/* Updates perspective_fit with the height of one moving object. */
+void scene_state_fit_perspective(SceneState *state, const Perspective *perspective,
+                                 HeightSample sample);
 
 /* Ends the frame, through which the tracker has stepped. */
-void scene_state_end(SceneState *scene_state, const Brightness *brightness, const Tracker *tracker,
+void scene_state_end(SceneState *state, const Brightness *brightness, const Tracker *tracker,
                      double seconds);
 
-/* Tells day from night. It is night while the picture is dark, or has no colour as in infrared. */
-
-/* A picture near the line stays in the light that it was in before. */
-Light light_of(const Frame *frame, Light before);
+/* It is night while the picture is dark, or has no colour as in infrared. A picture near the
+ * threshold stays in the light that it was in before. */
+Light classify_light(const Frame *frame, Light before);

@@ -18,10 +18,10 @@ Appearance appearance_of(const Window *window, const uint8_t *sample)
     float top = ((float)window->height - height) / 2;
 
     Appearance appearance = {0};
-    for (int band = 0; band < LOOK_BANDS; band++) {
-        int first = max_int((int)(top + height * (float)band / LOOK_BANDS), 0);
+    for (int band = 0; band < APPEARANCE_BANDS; band++) {
+        int first = max_int((int)(top + height * (float)band / APPEARANCE_BANDS), 0);
         int last =
-            min_int((int)(top + height * (float)(band + 1) / LOOK_BANDS), window->height - 1);
+            min_int((int)(top + height * (float)(band + 1) / APPEARANCE_BANDS), window->height - 1);
         int cells = max_int((last - first + 1) * (right - left), 1);
         for (int c = 0; c < COLOUR_CHANNELS; c++) {
             int sum = 0;
@@ -38,16 +38,16 @@ Appearance appearance_of(const Window *window, const uint8_t *sample)
 float appearance_distance(const Appearance *a, const Appearance *b)
 {
     float sum = 0;
-    for (int band = 0; band < LOOK_BANDS; band++) {
+    for (int band = 0; band < APPEARANCE_BANDS; band++) {
         for (int c = 0; c < COLOUR_CHANNELS; c++)
             sum += CHANNEL_WEIGHTS[c] * fabsf(a->colours[band][c] - b->colours[band][c]);
     }
-    return sum / LOOK_BANDS;
+    return sum / APPEARANCE_BANDS;
 }
 
 void appearance_blend(Appearance *appearance, const Appearance *seen, float share)
 {
-    for (int band = 0; band < LOOK_BANDS; band++) {
+    for (int band = 0; band < APPEARANCE_BANDS; band++) {
         for (int c = 0; c < COLOUR_CHANNELS; c++)
             appearance->colours[band][c] +=
                 share * (seen->colours[band][c] - appearance->colours[band][c]);

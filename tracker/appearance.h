@@ -4,10 +4,10 @@
 
 #include "detector/window.h"
 
-enum { LOOK_BANDS = 6 };
+enum { APPEARANCE_BANDS = 6 };
 
 typedef struct {
-    float colours[LOOK_BANDS][COLOUR_CHANNELS];
+    float colours[APPEARANCE_BANDS][COLOUR_CHANNELS];
 } Appearance;
 
 Appearance appearance_of(const Window *window, const uint8_t *sample);
@@ -15,5 +15,5 @@ Appearance appearance_of(const Window *window, const uint8_t *sample);
 /* The mean difference, in channel levels. */
 float appearance_distance(const Appearance *a, const Appearance *b);
 
-/* Moves `look` this share of the way to `seen`. */
+/* Moves `appearance` this share of the way to `seen`. */
 void appearance_blend(Appearance *appearance, const Appearance *seen, float share);

@@ -19,71 +19,70 @@ typedef struct {
 
 struct FollowerPool {
     const Model *model;
-    FollowerSlot loans[FOLLOWERS];
+    FollowerSlot slots[FOLLOWERS];
 };
 
 FollowerPool *follower_pool_new(const Model *model)
 {
-    FollowerPool *followers = calloc(1, sizeof *followers);
-    if (!followers)
+    FollowerPool *pool = calloc(1, sizeof *pool);
+    if (!pool)
         return NULL;
-    followers->model = model;
+    pool->model = model;
     for (int i = 0; i < FOLLOWERS; i++) {
-        followers->loans[i] = (FollowerSlot){follower_new(&model->cascade->window), NO_TRACK, -1};
-        if (!followers->loans[i].follower) {
-            follower_pool_free(followers);
+        pool->slots[i] = (FollowerSlot){follower_new(&model->cascade->window), NO_TRACK, -1};
+        if (!pool->slots[i].follower) {
+            follower_pool_free(pool);
             return NULL;
         }
     }
-    return followers;
+    return pool;
 }
 
-void follower_pool_free(FollowerPool *followers)
+void follower_pool_free(FollowerPool *pool)
 {
-    for (int i = 0; followers && i < FOLLOWERS; i++)
-        follower_free(followers->loans[i].follower);
-    free(followers);
+    for (int i = 0; pool && i < FOLLOWERS; i++)
+        follower_free(pool->slots[i].follower);
+    free(pool);
 }
 
-static FollowerSlot *find_loan(FollowerPool *followers, int id)
+static FollowerSlot *find_slot(FollowerPool *pool, int id)
 {
-    for (FollowerSlot *loan = followers->loans; loan < followers->loans + FOLLOWERS; loan++) {
-        if (loan->id == id)
-            return loan;
+    for (FollowerSlot *slot = pool->slots; slot < pool->slots + FOLLOWERS; slot++) {
+        if (slot->id == id)
+            return slot;
     }
     return NULL;
 }
 
-static FollowerSlot *new_loan(FollowerPool *followers, int id, double seconds)
+static FollowerSlot *claim_slot(FollowerPool *pool, int id, double seconds)
 {
-    FollowerSlot *idlest = followers->loans;
-    for (FollowerSlot *loan = followers->loans; loan < followers->loans + FOLLOWERS; loan++)
-        idlest = loan->seconds < idlest->seconds ? loan : idlest;
-    if (idlest->id != NO_TRACK && seconds - idlest->seconds <= BRIDGE_SECONDS)
+    FollowerSlot *oldest = pool->slots;
+    for (FollowerSlot *slot = pool->slots; slot < pool->slots + FOLLOWERS; slot++)
+        oldest = slot->seconds < oldest->seconds ? slot : oldest;
+    if (oldest->id != NO_TRACK && seconds - oldest->seconds <= FOLLOW_SECONDS)
         return NULL;
-    idlest->id = id;
-    follower_reset(idlest->follower, followers->model->verifier);
-    return idlest;
+    oldest->id = id;
+    follower_reset(oldest->follower, pool->model->verifier);
+    return oldest;
 }
 
-void follower_pool_remember(FollowerPool *followers, int id, PyramidView frame, Box box,
-                            double seconds)
+void follower_pool_remember(FollowerPool *pool, int id, PyramidView view, Box box, double seconds)
 {
-    FollowerSlot *loan = find_loan(followers, id);
-    if (!loan)
-        loan = new_loan(followers, id, seconds);
-    if (!loan)
+    FollowerSlot *slot = find_slot(pool, id);
+    if (!slot)
+        slot = claim_slot(pool, id, seconds);
+    if (!slot)
         return;
-    loan->seconds = seconds;
-    follower_remember(loan->follower, frame, box);
+    slot->seconds = seconds;
+    follower_remember(slot->follower, view, box);
 }
 
-bool follower_pool_search(FollowerPool *followers, int id, PyramidView frame, Box *box)
+bool follower_pool_search(FollowerPool *pool, int id, PyramidView view, Box *box)
 {
-    FollowerSlot *loan = find_loan(followers, id);
-    if (!loan)
+    FollowerSlot *slot = find_slot(pool, id);
+    if (!slot)
         return false;
-    Followed followed = follower_search(loan->follower, frame, *box);
+    Followed followed = follower_search(slot->follower, view, *box);
     *box = followed.box;
     return !followed.lost;
 }

@@ -7,12 +7,12 @@
 typedef struct {
     float position, velocity;
     float position_variance, covariance, velocity_variance;
-} Estimate;
+} KalmanAxis;
 
-enum { ACROSS, DOWN, HEIGHT, ESTIMATES };
+enum { ACROSS, DOWN, HEIGHT, KALMAN_AXES };
 
 typedef struct {
-    Estimate of[ESTIMATES];
+    KalmanAxis axes[KALMAN_AXES];
     float aspect;
 } Kalman;
 
@@ -20,17 +20,17 @@ Kalman kalman_start(Box box);
 
 void kalman_predict(Kalman *kalman, float seconds);
 
-/* For an object out of sight, whose last few boxes were probably spoiled by what hid it. */
+/* Slows an unseen object, whose last few boxes were probably distorted by what hid it. */
 void kalman_damp(Kalman *kalman, float seconds);
 
-/* `doubt` multiplies the noise of a detection, and is 1 for an ordinary one. */
-void kalman_correct(Kalman *kalman, Box box, float doubt);
+/* `noise_scale` multiplies the noise of a detection, and is 1 for an ordinary one. */
+void kalman_correct(Kalman *kalman, Box box, float noise_scale);
 
-/* Minus the log likelihood of seeing this box: 0 for a box just where a perfectly known object is
- * expected, and more the further off or the vaguer the expectation. */
+/* The negative log likelihood of this box: 0 at the prediction of a certain state, and more with
+ * distance or uncertainty. */
 float kalman_cost(const Kalman *kalman, Box box);
 
-/* The standard deviation of a detection about the expected ACROSS, DOWN or HEIGHT. */
-float kalman_deviation(const Kalman *kalman, int which);
+/* The standard deviation of a detection about the predicted ACROSS, DOWN or HEIGHT. */
+float kalman_deviation(const Kalman *kalman, int axis);
 
 Box kalman_box(const Kalman *kalman);

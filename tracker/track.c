@@ -6,7 +6,7 @@
 #include "tracker/tuning.h"
 
 /* The share of a running mean with this time constant that so many seconds replace. */
-static float share_of(float seconds, float time_constant)
+static float smoothing_rate(float seconds, float time_constant)
 {
     return 1 - expf(-seconds / time_constant);
 }
@@ -17,10 +17,11 @@ Track track_start(const Observation *observation)
         .id = NO_TRACK,
         .kalman = kalman_start(observation->box),
         .appearance = observation->appearance,
-        .smoothed_score = fminf(observation_odds(observation), SMOOTHED_SCORE_CAP) - NEWCOMER_DOUBT,
-        .score = observation_odds(observation),
-        .appearance_score = fminf(observation->score, SMOOTHED_SCORE_CAP) - NEWCOMER_DOUBT,
-        .sightings = 1,
+        .smoothed_score =
+            fminf(observation_log_odds(observation), SMOOTHED_CAP) - FIRST_HIT_PENALTY,
+        .score = observation_log_odds(observation),
+        .appearance_score = fminf(observation->score, SMOOTHED_CAP) - FIRST_HIT_PENALTY,
+        .hits = 1,
         .first_box = observation->box,
     };
 }
@@ -34,21 +35,21 @@ void track_advance(Track *track, float seconds)
 
 static void smooth(float *smoothed_score, float score, float seconds)
 {
-    score = fminf(score, SMOOTHED_SCORE_CAP);
+    score = fminf(score, SMOOTHED_CAP);
     float time_constant = score > *smoothed_score ? RISE_SECONDS : FALL_SECONDS;
-    *smoothed_score += share_of(seconds, time_constant) * (score - *smoothed_score);
+    *smoothed_score += smoothing_rate(seconds, time_constant) * (score - *smoothed_score);
 }
 
-void track_see(Track *track, const Observation *observation, float seconds)
+void track_hit(Track *track, const Observation *observation, float seconds)
 {
-    track->sightings++;
+    track->hits++;
     track->unseen = 0;
-    /* Whoever has walked here is not doubted for standing still, or for their size. */
-    track->score = observation_odds(observation);
-    if (track_has_walked(track))
+    /* A track that has moved takes no penalty for standing still, or for its size. */
+    track->score = observation_log_odds(observation);
+    if (track_has_moved(track))
         track->score = fmaxf(track->score, observation->score);
-    float clarity = logistic(track->score);
-    kalman_correct(&track->kalman, observation->box, 1 + WEAK_DOUBT * (1 - clarity));
+    float probability = logistic(track->score);
+    kalman_correct(&track->kalman, observation->box, 1 + WEAK_NOISE_SCALE * (1 - probability));
 
     Box now = kalman_box(&track->kalman), first = track->first_box;
     float across = now.x + now.w / 2 - (first.x + first.w / 2),
@@ -56,28 +57,28 @@ void track_see(Track *track, const Observation *observation, float seconds)
     track->displacement = fmaxf(track->displacement, hypotf(across, down) / now.h);
 
     /* Until there has been time to smooth, a plain mean learns faster. */
-    float young = 1 / (float)track->sightings;
+    float mean_rate = 1 / (float)track->hits;
     appearance_blend(&track->appearance, &observation->appearance,
-                     clarity * fmaxf(share_of(seconds, LOOK_SECONDS), young));
+                     probability * fmaxf(smoothing_rate(seconds, APPEARANCE_SECONDS), mean_rate));
     smooth(&track->smoothed_score, track->score, seconds);
     smooth(&track->appearance_score, observation->score, seconds);
 }
 
 void track_follow(Track *track, Box box, float seconds)
 {
-    kalman_correct(&track->kalman, box, BRIDGE_DOUBT);
-    track->score = fminf(BRIDGE_SCORE, track->smoothed_score);
+    kalman_correct(&track->kalman, box, FOLLOW_NOISE_SCALE);
+    track->score = fminf(FOLLOW_SCORE, track->smoothed_score);
     track->smoothed_score +=
-        share_of(seconds, MISS_SECONDS) * (track->score - track->smoothed_score);
+        smoothing_rate(seconds, MISS_SECONDS) * (track->score - track->smoothed_score);
 }
 
-void track_miss(Track *track, float hidden, float seconds)
+void track_miss(Track *track, float occlusion, float seconds)
 {
     kalman_damp(&track->kalman, seconds);
-    float share = share_of(seconds, MISS_SECONDS * (1 + HIDDEN_PATIENCE * hidden));
+    float share = smoothing_rate(seconds, MISS_SECONDS * (1 + OCCLUSION_SLOWDOWN * occlusion));
     track->smoothed_score += share * fminf(MISS_SCORE - track->smoothed_score, 0);
     track->appearance_score += share * fminf(MISS_SCORE - track->appearance_score, 0);
-    track->score = fminf(MISS_SCORE * (1 - hidden), track->smoothed_score);
+    track->score = fminf(MISS_SCORE * (1 - occlusion), track->smoothed_score);
 }
 
 float track_match_gain(const Track *track, const Observation *observation)
@@ -85,31 +86,31 @@ float track_match_gain(const Track *track, const Observation *observation)
     if (track->unseen > COAST_SECONDS ||
         fabsf(logf(observation->box.h / kalman_box(&track->kalman).h)) > SIZE_GATE)
         return 0;
-    float gain = MATCH_ALLOWANCE - (track_is_confirmed(track) ? 0 : STRANGER_PENALTY) +
-                 SCORE_BONUS * fminf(observation_odds(observation), SCORE_CAP) -
+    float gain = MATCH_BASE_GAIN - (track_is_confirmed(track) ? 0 : TENTATIVE_PENALTY) +
+                 SCORE_BONUS * fminf(observation_log_odds(observation), SCORE_CAP) -
                  kalman_cost(&track->kalman, observation->box);
-    return gain > 0 ? gain - LOOK_PENALTY *
+    return gain > 0 ? gain - APPEARANCE_PENALTY *
                                  appearance_distance(&track->appearance, &observation->appearance)
                     : 0;
 }
 
-float track_rejoin_gain(const Track *lost, const Track *newcomer)
+float track_reid_gain(const Track *lost, const Track *tentative)
 {
-    if (!track_is_confirmed(lost) || lost->unseen <= newcomer->age)
+    if (!track_is_confirmed(lost) || lost->unseen <= tentative->age)
         return 0;
-    return REJOIN_ALLOWANCE - kalman_cost(&lost->kalman, kalman_box(&newcomer->kalman)) -
-           REJOIN_LOOK_PENALTY * appearance_distance(&lost->appearance, &newcomer->appearance);
+    return REID_BASE_GAIN - kalman_cost(&lost->kalman, kalman_box(&tentative->kalman)) -
+           REID_APPEARANCE_PENALTY * appearance_distance(&lost->appearance, &tentative->appearance);
 }
 
-bool track_deserves_id(const Track *track)
+bool track_can_be_confirmed(const Track *track)
 {
-    return track->sightings >= CONFIRM_SIGHTINGS && track->age >= CONFIRM_SECONDS &&
-           track->appearance_score >= CONFIRM_SMOOTHED_SCORE;
+    return track->hits >= CONFIRM_HITS && track->age >= CONFIRM_SECONDS &&
+           track->appearance_score >= CONFIRM_SCORE;
 }
 
-bool track_has_walked(const Track *track)
+bool track_has_moved(const Track *track)
 {
-    return track_is_confirmed(track) && track->displacement >= JOURNEY;
+    return track_is_confirmed(track) && track->displacement >= MIN_DISPLACEMENT;
 }
 
 float track_confidence(const Track *track)

@@ -19,7 +19,7 @@ struct Tracker {
 
     /* Of the present frame. */
     float gains[MAX_TRACKS * MAX_DETECTIONS];
-    bool taken[MAX_DETECTIONS];
+    bool matched[MAX_DETECTIONS];
     void *assignment_scratch;
 };
 
@@ -45,19 +45,19 @@ void tracker_free(Tracker *tracker)
     free(tracker);
 }
 
-static bool is_forgotten(const Track *track)
+static bool is_expired(const Track *track)
 {
-    if (track->sightings == 0)
+    if (track->hits == 0)
         return true;
     return track_is_confirmed(track) ? track->unseen > MEMORY_SECONDS
-                                     : track->unseen > STRANGER_SECONDS;
+                                     : track->unseen > TENTATIVE_SECONDS;
 }
 
-static void forget(Tracker *tracker)
+static void remove_expired(Tracker *tracker)
 {
     int kept = 0;
     for (int t = 0; t < tracker->count; t++) {
-        if (!is_forgotten(&tracker->tracks[t]))
+        if (!is_expired(&tracker->tracks[t]))
             tracker->tracks[kept++] = tracker->tracks[t];
     }
     tracker->count = kept;
@@ -89,18 +89,18 @@ static void match(Tracker *tracker, const TrackerInput *input, float seconds)
     assign(tracker->gains, tracker->count, input->count, matches, tracker->assignment_scratch);
 
     for (int o = 0; o < input->count; o++)
-        tracker->taken[o] = false;
+        tracker->matched[o] = false;
     for (int t = 0; t < tracker->count; t++) {
         int o = tracker->tracks[t].observation = matches[t];
         if (o != UNASSIGNED) {
-            track_see(&tracker->tracks[t], &input->observations[o], seconds);
-            tracker->taken[o] = true;
+            track_hit(&tracker->tracks[t], &input->observations[o], seconds);
+            tracker->matched[o] = true;
         }
     }
 }
 
-/* The largest share of the box that a confirmed track in plain view covers. */
-static float hidden_share(const Tracker *tracker, Box box)
+/* The largest share of the box that a confirmed track with a hit in this frame covers. */
+static float occlusion_of(const Tracker *tracker, Box box)
 {
     float most = 0;
     for (int t = 0; t < tracker->count; t++) {
@@ -122,27 +122,27 @@ static bool is_present(const Tracker *tracker, const Track *track)
            box_overlap(box, picture) > EXIT_SHARE * box_area(box);
 }
 
-static void bridge_or_coast(Tracker *tracker, const TrackerInput *input, float seconds)
+static void follow_or_coast(Tracker *tracker, const TrackerInput *input, float seconds)
 {
-    int searches = pyramid_view_has_levels(input->view) ? BRIDGES_PER_FRAME : 0;
+    int searches = pyramid_view_has_levels(input->view) ? FOLLOWS_PER_FRAME : 0;
     for (int t = 0; t < tracker->count; t++) {
         Track *track = &tracker->tracks[t];
         if (track->observation != UNASSIGNED)
             continue;
         Box box = kalman_box(&track->kalman);
-        float hidden = hidden_share(tracker, box);
-        bool worth_a_look =
-            hidden < BRIDGE_HIDDEN && track->unseen <= BRIDGE_SECONDS && is_present(tracker, track);
-        if (worth_a_look && searches-- > 0 &&
+        float occlusion = occlusion_of(tracker, box);
+        bool can_follow = occlusion < FOLLOW_MAX_OCCLUSION && track->unseen <= FOLLOW_SECONDS &&
+                          is_present(tracker, track);
+        if (can_follow && searches-- > 0 &&
             follower_pool_search(tracker->followers, track->id, input->view, &box) &&
-            kalman_cost(&track->kalman, box) < BRIDGE_SURPRISE)
+            kalman_cost(&track->kalman, box) < FOLLOW_MAX_COST)
             track_follow(track, box, seconds);
         else
-            track_miss(track, hidden, seconds);
+            track_miss(track, occlusion, seconds);
     }
 }
 
-static void teach_followers(Tracker *tracker, const TrackerInput *input)
+static void update_followers(Tracker *tracker, const TrackerInput *input)
 {
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
         if (pyramid_view_has_levels(input->view) && track_is_confirmed(track) &&
@@ -152,12 +152,12 @@ static void teach_followers(Tracker *tracker, const TrackerInput *input)
     }
 }
 
-static Track *best_rejoin(Tracker *tracker, const Track *newcomer)
+static Track *reidentify(Tracker *tracker, const Track *tentative)
 {
     Track *best = NULL;
     float most = 0;
     for (Track *lost = tracker->tracks; lost < tracker->tracks + tracker->count; lost++) {
-        float gain = track_rejoin_gain(lost, newcomer);
+        float gain = track_reid_gain(lost, tentative);
         if (gain > most) {
             most = gain;
             best = lost;
@@ -169,9 +169,9 @@ static Track *best_rejoin(Tracker *tracker, const Track *newcomer)
 static void confirm(Tracker *tracker)
 {
     for (Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (track_is_confirmed(track) || !track_deserves_id(track))
+        if (track_is_confirmed(track) || !track_can_be_confirmed(track))
             continue;
-        Track *lost = best_rejoin(tracker, track);
+        Track *lost = reidentify(tracker, track);
         if (lost) {
             track->id = lost->id;
             track->displacement = fmaxf(track->displacement, lost->displacement);
@@ -182,54 +182,69 @@ static void confirm(Tracker *tracker)
     }
 }
 
-static void welcome(Tracker *tracker, const TrackerInput *input)
+static void start_tracks(Tracker *tracker, const TrackerInput *input)
 {
     for (int o = 0; o < input->count && tracker->count < MAX_TRACKS; o++) {
         const Observation *seen = &input->observations[o];
-        if (!tracker->taken[o] && seen->score + fmaxf(seen->prior, 0) >= BIRTH_SCORE) {
+        if (!tracker->matched[o] && seen->score + fmaxf(seen->prior, 0) >= BIRTH_SCORE) {
             tracker->tracks[tracker->count] = track_start(seen);
             tracker->tracks[tracker->count++].observation = o;
-            tracker->taken[o] = true;
+            tracker->matched[o] = true;
         }
     }
 }
 
-static void report(const Tracker *tracker, const TrackerInput *input, Detections *detections)
+int detections_insert(Detection list[MAX_DETECTIONS], int count, Box box, float log_odds, int track)
 {
-    detections->count = 0;
-    for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (is_present(tracker, track))
-            detections_add(detections, kalman_box(&track->kalman), track_confidence(track),
-                           track->id);
-    }
-    for (int o = 0; o < input->count; o++) {
-        const Observation *stray = &input->observations[o];
-        if (!tracker->taken[o])
-            detections_add(detections, stray->box, observation_odds(stray) - NEWCOMER_DOUBT,
-                           NO_TRACK);
-    }
+    Detection added = {box, logistic(log_odds), track};
+    if (count < MAX_DETECTIONS)
+        count++;
+    else if (list[count - 1].confidence >= added.confidence)
+        return count;
+
+    int at = count - 1;
+    for (; at > 0 && list[at - 1].confidence < added.confidence; at--)
+        list[at] = list[at - 1];
+    list[at] = added;
+    return count;
 }
 
-void tracker_step(Tracker *tracker, const TrackerInput *input, Detections *detections)
+static int report(const Tracker *tracker, const TrackerInput *input, Detection *detections)
+{
+    int count = 0;
+    for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
+        if (is_present(tracker, track))
+            count = detections_insert(detections, count, kalman_box(&track->kalman),
+                                      track_confidence(track), track->id);
+    }
+    for (int o = 0; o < input->count; o++) {
+        const Observation *seen = &input->observations[o];
+        if (!tracker->matched[o])
+            count = detections_insert(detections, count, seen->box,
+                                      observation_log_odds(seen) - FIRST_HIT_PENALTY, NO_TRACK);
+    }
+    return count;
+}
+
+int tracker_step(Tracker *tracker, const TrackerInput *input, Detection detections[MAX_DETECTIONS])
 {
     float seconds = advance(tracker, input);
     match(tracker, input, seconds);
-    bridge_or_coast(tracker, input, seconds);
+    follow_or_coast(tracker, input, seconds);
     confirm(tracker);
-    teach_followers(tracker, input);
-    forget(tracker);
-    welcome(tracker, input);
-    report(tracker, input, detections);
+    update_followers(tracker, input);
+    remove_expired(tracker);
+    start_tracks(tracker, input);
+    return report(tracker, input, detections);
 }
 
-static float reach(const Kalman *kalman, int which)
+static float search_radius(const Kalman *kalman, int axis)
 {
-    return fminf(EXPECTED_DEVIATIONS * kalman_deviation(kalman, which),
-                 EXPECTED_REACH * kalman_box(kalman).h);
+    return fminf(SEARCH_DEVIATIONS * kalman_deviation(kalman, axis),
+                 MAX_SEARCH_RADIUS * kalman_box(kalman).h);
 }
 
-int tracker_predict(const Tracker *tracker, double seconds,
-                    TrackPrediction expectations[MAX_TRACKS])
+int tracker_predict(const Tracker *tracker, double seconds, TrackPrediction predictions[MAX_TRACKS])
 {
     int count = 0;
     for (int t = 0; t < tracker->count; t++) {
@@ -237,9 +252,9 @@ int tracker_predict(const Tracker *tracker, double seconds,
         track_advance(&track, (float)(seconds - tracker->seconds));
         if (track.unseen > COAST_SECONDS)
             continue;
-        expectations[count++] =
-            (TrackPrediction){kalman_box(&track.kalman), reach(&track.kalman, ACROSS),
-                              reach(&track.kalman, DOWN), expf(SIZE_GATE)};
+        predictions[count++] =
+            (TrackPrediction){kalman_box(&track.kalman), search_radius(&track.kalman, ACROSS),
+                              search_radius(&track.kalman, DOWN), expf(SIZE_GATE)};
     }
     return count;
 }
@@ -257,19 +272,4 @@ const Track *tracker_tracks(const Tracker *tracker, int *count)
 {
     *count = tracker->count;
     return tracker->tracks;
-}
-
-void detections_add(Detections *detections, Box box, float log_odds, int track)
-{
-    Detection added = {box, logistic(log_odds), track};
-    Detection *items = detections->items;
-    if (detections->count < MAX_DETECTIONS)
-        detections->count++;
-    else if (items[MAX_DETECTIONS - 1].confidence >= added.confidence)
-        return;
-
-    int at = detections->count - 1;
-    for (; at > 0 && items[at - 1].confidence < added.confidence; at--)
-        items[at] = items[at - 1];
-    items[at] = added;
 }

@@ -1,10 +1,10 @@
 /* Gives each object in a video one identity, and smooths its box and confidence.
  *
- * Each frame, tracks are predicted and optimally assigned to the detector's finds, weak ones
- * included. A track gets an identity once it has been seen several times and strongly enough. One
- * that is not seen coasts for a while, and is remembered for longer in case a newcomer looks like
- * it. The tracker is causal, counts in stream time, and allocates nothing after it is made. It
- * serves one thread at a time. */
+ * Each frame, tracks are predicted and optimally assigned to the detector's detections, weak ones
+ * included. A tentative track is confirmed, and gets an id, after several strong hits. A missed
+ * track coasts for a while, and is kept for longer so that it can be re-identified. The tracker is
+ * causal, counts in stream time, and allocates nothing after it is made. It serves one thread at a
+ * time. */
 #pragma once
 
 #include "base/box.h"
@@ -13,16 +13,6 @@
 #include "tracker/track.h"
 
 enum { MAX_TRACKS = MAX_DETECTIONS };
-
-/* A frame's detections, kept in order of confidence as they are added. */
-
-typedef struct {
-    Detection items[MAX_DETECTIONS]; /* most confident first */
-    int count;
-} Detections;
-
-/* When the list is full the least confident gives way. */
-void detections_add(Detections *detections, Box box, float log_odds, int track);
 
 typedef struct Tracker Tracker;
 
@@ -39,7 +29,7 @@ typedef struct {
 Tracker *tracker_new(const Model *model);
 void tracker_free(Tracker *tracker);
 
-/* Where a find could continue a track. */
+/* Where a detection could continue a track. */
 typedef struct {
     Box box;
     float across, down; /* how far its centre may be from this one's, in pixels */
@@ -48,13 +38,19 @@ typedef struct {
 
 /* Of the frame at this time, before it is stepped through. Returns their number. */
 int tracker_predict(const Tracker *tracker, double seconds,
-                    TrackPrediction expectations[MAX_TRACKS]);
+                    TrackPrediction predictions[MAX_TRACKS]);
 
-/* Lists the frame's tracks, and its finds that belong to none. */
-void tracker_step(Tracker *tracker, const TrackerInput *input, Detections *detections);
+/* Lists the frame's tracks and its unmatched observations, most confident first. Returns their
+ * number. */
+int tracker_step(Tracker *tracker, const TrackerInput *input, Detection detections[MAX_DETECTIONS]);
 
 /* The track that an observation of the last step belongs to, or NULL. */
 const Track *tracker_owner(const Tracker *tracker, int observation);
 
 /* Every track after the last step, seen or not. */
 const Track *tracker_tracks(const Tracker *tracker, int *count);
+
+/* Inserts into a list of `count` that is in order of confidence, and returns the new count. A full
+ * list loses its least confident. */
+int detections_insert(Detection list[MAX_DETECTIONS], int count, Box box, float log_odds,
+                      int track);

@@ -7,29 +7,29 @@
 /* Boxes are compared over this much of their width. The rest shows mostly what is behind. */
 static const float CORE_WIDTH = 0.6F;
 
-/* A hit is false when this share of it is inside a false correction's window, and is this alike.
- * Lower loses people who stand in front of a poster; higher lets it alert as they pass. */
+/* A hit is false when this share of it is inside a false correction's window, and correlates this
+ * well. Lower loses people who stand in front of a poster; higher lets it alert as they pass. */
 static const float FALSE_INSIDE = 0.5F;
-static const float FALSE_TEMPLATE_MATCH = 0.46F;
+static const float FALSE_CORRELATION = 0.46F;
 
-/* A missed object is there when every band of it, from top to bottom, is this alike. The empty
- * place can match most of one that was half hidden, but not all. A band that was blank and still
- * is, such as a wall in front, is passed over. */
-static const float MISSED_TEMPLATE_MATCH = 0.7F;
+/* A missed object is there when every band of it, from top to bottom, correlates this well. The
+ * empty place can match most of one that was half hidden, but not all. A band that was blank and
+ * still is, such as a wall in front, is passed over. */
+static const float MISSED_CORRELATION = 0.7F;
 enum { MISSED_BANDS = 4 };
 
 static const float MISSED_SCORE = 5;  /* log odds; enough to confirm a track */
 static const float MISSED_IOU = 0.5F; /* with an observation that is the same object */
 
-/* A correction is *idle* until it applies, and again after so many looks in vain. Idle ones take
- * turns, so many of each side a frame, which bounds what hundreds of them cost. */
-enum { PATIENCE = 50, PATROLS_PER_FRAME = 16 };
+/* A correction is idle until it applies, and again after so many checks without a match. Idle ones
+ * take turns, so many of each class a frame, which bounds what hundreds of them cost. */
+enum { ACTIVE_CHECKS = 50, IDLE_PER_FRAME = 16 };
 
 struct Corrector {
     const Window *window;
-    TemplateMatch *template_match;
-    int next_patrol[CLASSES];          /* the index at which the idle ones' turns go on */
-    uint8_t patience[CORRECTIONS_MAX]; /* only a hint, so it may outlast the set that it is of */
+    TemplateMatch *matcher;
+    int next_idle[CLASSES];               /* where the idle ones' turns go on */
+    uint8_t checks_left[CORRECTIONS_MAX]; /* only a hint, so it may outlast its set */
 
     /* Of the present frame. */
     const Corrections *corrections;
@@ -45,8 +45,8 @@ Corrector *corrector_new(const Window *window)
     if (!corrector)
         return NULL;
     corrector->window = window;
-    corrector->template_match = template_match_new(window);
-    if (corrector->template_match)
+    corrector->matcher = template_match_new(window);
+    if (corrector->matcher)
         return corrector;
     free(corrector);
     return NULL;
@@ -55,7 +55,7 @@ Corrector *corrector_new(const Window *window)
 void corrector_free(Corrector *corrector)
 {
     if (corrector)
-        template_match_free(corrector->template_match);
+        template_match_free(corrector->matcher);
     free(corrector);
 }
 
@@ -69,12 +69,12 @@ void corrector_begin(Corrector *corrector, const Corrections *corrections, Pyram
     corrector->height = height;
 }
 
-/* Where a correction of this side lies in the present frame, which may be of another size than its
- * own. False if it is of the other side, or of a size that was not scanned. */
-static bool locate(const Corrector *corrector, int index, Class side, CellGrid *grid)
+/* Where a correction of this class lies in the present frame, which may be of another size than its
+ * own. False if it is of the other class, or of a size that was not scanned. */
+static bool locate(const Corrector *corrector, int index, Class label, CellGrid *grid)
 {
     const Correction *item = &corrector->corrections->items[index];
-    if (item->side != (int32_t)side)
+    if (item->side != (int32_t)label)
         return false;
     const Origin *origin = &item->origin;
     float cell = level_cell_size(origin->place.level), half = (float)corrector->window->width / 2;
@@ -82,17 +82,17 @@ static bool locate(const Corrector *corrector, int index, Class side, CellGrid *
     float down = cell * (float)corrector->height / (float)origin->height;
     *grid = (CellGrid){((float)origin->place.x + half) * across - half * down,
                        (float)origin->place.y * down, down};
-    float view = level_cell_size(level_nearest(down));
-    return view >= corrector->view.finest && view <= corrector->view.coarsest;
+    float nearest = level_cell_size(level_nearest(down));
+    return nearest >= corrector->view.finest && nearest <= corrector->view.coarsest;
 }
 
 static CellGrid align(Corrector *corrector, int index, CellGrid grid, Box area)
 {
-    return template_match_align(corrector->template_match, corrector->view.pyramid, grid,
+    return template_match_align(corrector->matcher, corrector->view.pyramid, grid,
                                 corrections_edge_features(corrector->corrections, index), area);
 }
 
-/* The core of a box, in cells of the lattice. */
+/* The core of a box, in cells of the grid. */
 static Box core_in(CellGrid grid, Box box)
 {
     float scale = 1 / grid.cell;
@@ -102,42 +102,42 @@ static Box core_in(CellGrid grid, Box box)
 
 /* ---- Taking turns ---- */
 
-/* One frame's pass over the corrections of a side. */
+/* One frame's pass over the corrections of a class. */
 typedef struct {
-    Class side;
-    int start, passed, patrols;
+    Class label;
+    int start, passed, idle_checks;
     int index; /* of the present one, and where it lies: */
     CellGrid grid;
-} Round;
+} RoundRobin;
 
-static Round round_begin(const Corrector *corrector, Class side)
+static RoundRobin pass_begin(const Corrector *corrector, Class label)
 {
-    return (Round){side, .start = corrector->next_patrol[side]};
+    return (RoundRobin){label, .start = corrector->next_idle[label]};
 }
 
-/* Moves on to the next that may be looked at. False at the end. */
-static bool round_next(const Corrector *corrector, Round *round)
+/* Moves on to the next that may be checked. False at the end. */
+static bool pass_next(const Corrector *corrector, RoundRobin *pass)
 {
-    while (round->passed < corrector->count) {
-        round->index = (round->start + round->passed++) % corrector->count;
-        if ((corrector->patience[round->index] > 0 || round->patrols < PATROLS_PER_FRAME) &&
-            locate(corrector, round->index, round->side, &round->grid))
+    while (pass->passed < corrector->count) {
+        pass->index = (pass->start + pass->passed++) % corrector->count;
+        if ((corrector->checks_left[pass->index] > 0 || pass->idle_checks < IDLE_PER_FRAME) &&
+            locate(corrector, pass->index, pass->label, &pass->grid))
             return true;
     }
     return false;
 }
 
-static void round_note_look(Corrector *corrector, Round *round, bool applied)
+static void pass_record(Corrector *corrector, RoundRobin *pass, bool applied)
 {
-    uint8_t *patience = &corrector->patience[round->index];
-    if (*patience == 0) {
-        round->patrols++;
-        corrector->next_patrol[round->side] = round->index + 1;
+    uint8_t *checks_left = &corrector->checks_left[pass->index];
+    if (*checks_left == 0) {
+        pass->idle_checks++;
+        corrector->next_idle[pass->label] = pass->index + 1;
     }
-    *patience = applied ? PATIENCE : (uint8_t)max_int(*patience - 1, 0);
+    *checks_left = applied ? ACTIVE_CHECKS : (uint8_t)max_int(*checks_left - 1, 0);
 }
 
-/* ---- False finds ---- */
+/* ---- False detections ---- */
 
 static Box all_of(const Window *window)
 {
@@ -169,8 +169,7 @@ static int drop_by(Corrector *corrector, int index, CellGrid grid, Hit *hits, in
     int kept = 0;
     for (const Hit *hit = hits; hit < hits + count; hit++) {
         if (!is_inside(window, grid, hit->box) ||
-            template_match_within(corrector->template_match, core_in(grid, hit->box)) <
-                FALSE_TEMPLATE_MATCH)
+            template_match_within(corrector->matcher, core_in(grid, hit->box)) < FALSE_CORRELATION)
             hits[kept++] = *hit;
     }
     return kept;
@@ -178,11 +177,11 @@ static int drop_by(Corrector *corrector, int index, CellGrid grid, Hit *hits, in
 
 int corrector_drop(Corrector *corrector, Hit *hits, int count)
 {
-    for (Round round = round_begin(corrector, BACKGROUND); round_next(corrector, &round);) {
-        if (!holds_any(corrector->window, round.grid, hits, count))
+    for (RoundRobin pass = pass_begin(corrector, BACKGROUND); pass_next(corrector, &pass);) {
+        if (!holds_any(corrector->window, pass.grid, hits, count))
             continue;
-        int kept = drop_by(corrector, round.index, round.grid, hits, count);
-        round_note_look(corrector, &round, kept < count);
+        int kept = drop_by(corrector, pass.index, pass.grid, hits, count);
+        pass_record(corrector, &pass, kept < count);
         count = kept;
     }
     return count;
@@ -207,13 +206,13 @@ static bool find_missed(Corrector *corrector, int index, CellGrid grid, Hit *hit
     Box object = window_box(corrector->window, (WindowPos){0});
     Box core = core_in((CellGrid){.cell = level_cell_size(0)}, object);
     grid = align(corrector, index, grid, core);
-    if (template_match_within(corrector->template_match, core) < MISSED_TEMPLATE_MATCH)
+    if (template_match_within(corrector->matcher, core) < MISSED_CORRELATION)
         return false;
     float height = core.h / MISSED_BANDS;
     for (int b = 0; b < MISSED_BANDS; b++) {
         Box band = {core.x, core.y + (float)b * height, core.w, height};
-        if (template_match_within(corrector->template_match, band) < MISSED_TEMPLATE_MATCH &&
-            !template_match_is_blank(corrector->template_match, band))
+        if (template_match_within(corrector->matcher, band) < MISSED_CORRELATION &&
+            !template_match_is_blank(corrector->matcher, band))
             return false;
     }
 
@@ -224,7 +223,8 @@ static bool find_missed(Corrector *corrector, int index, CellGrid grid, Hit *hit
     return !is_overruled(corrector, index, *hit);
 }
 
-static int insist(Corrector *corrector, const Hit *hit, Observation *observations, int count)
+static int force_observation(Corrector *corrector, const Hit *hit, Observation *observations,
+                             int count)
 {
     for (Observation *seen = observations; seen < observations + count; seen++) {
         if (box_iou(seen->box, hit->box) >= MISSED_IOU) {
@@ -234,24 +234,24 @@ static int insist(Corrector *corrector, const Hit *hit, Observation *observation
         }
     }
     pyramid_cut(corrector->view.pyramid, corrector->window, hit->place, corrector->sample);
-    count = min_int(count, MAX_DETECTIONS - 1); /* the faintest gives way */
+    count = min_int(count, MAX_DETECTIONS - 1); /* replaces the weakest */
     observations[count] =
         (Observation){.box = hit->box,
                       .score = MISSED_SCORE,
                       .appearance = appearance_of(corrector->window, corrector->sample),
-                      .place = hit->place,
+                      .position = hit->place,
                       .forced = true};
     return count + 1;
 }
 
 int corrector_raise(Corrector *corrector, Observation observations[MAX_DETECTIONS], int count)
 {
-    for (Round round = round_begin(corrector, OBJECT); round_next(corrector, &round);) {
+    for (RoundRobin pass = pass_begin(corrector, OBJECT); pass_next(corrector, &pass);) {
         Hit hit = {0};
-        bool there = find_missed(corrector, round.index, round.grid, &hit);
-        round_note_look(corrector, &round, there);
+        bool there = find_missed(corrector, pass.index, pass.grid, &hit);
+        pass_record(corrector, &pass, there);
         if (there)
-            count = insist(corrector, &hit, observations, count);
+            count = force_observation(corrector, &hit, observations, count);
     }
     return count;
 }

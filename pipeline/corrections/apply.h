@@ -1,4 +1,4 @@
-/* Applies a camera's corrections to a scanned frame. Each one speaks only for its own place, and
+/* Applies a camera's corrections to a scanned frame. Each one applies only at its own position, and
  * only while that looks as it did. Serves one thread at a time; only corrector_new allocates. */
 #pragma once
 
@@ -17,7 +17,7 @@ void corrector_begin(Corrector *corrector, const Corrections *corrections, Pyram
                      int width, int height);
 
 /* Removes the hits that show what was marked false, and returns how many are left. It comes before
- * suppression, so that a false find cannot swallow someone who passes in front of it. */
+ * suppression, so that a false detection cannot suppress someone who passes in front of it. */
 int corrector_drop(Corrector *corrector, Hit *hits, int count);
 
 /* Makes a strong observation of whatever shows what was marked missed, unless a later correction

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Corrections *with_room(const Window *window, int last_id, int count)
+static Corrections *allocate(const Window *window, int last_id, int count)
 {
     size_t edge_features = (size_t)count * (size_t)(window->width * window->height);
     Corrections *set =
@@ -34,7 +34,7 @@ static void append(Corrections *set, Correction item, const uint8_t *sample)
 Corrections *corrections_new(const Window *window, int last_id, const Correction *items,
                              const uint8_t *samples, int count)
 {
-    Corrections *set = with_room(window, last_id, count);
+    Corrections *set = allocate(window, last_id, count);
     for (int i = 0; set && i < count; i++)
         append(set, items[i], samples + i * window_size(window));
     return set;
@@ -43,7 +43,7 @@ Corrections *corrections_new(const Window *window, int last_id, const Correction
 Corrections *corrections_with(const Corrections *old, Correction item, const uint8_t *sample)
 {
     item.id = old->last_id + 1;
-    Corrections *set = with_room(&old->window, item.id, old->count + 1);
+    Corrections *set = allocate(&old->window, item.id, old->count + 1);
     if (!set)
         return NULL;
     for (int i = 0; i < old->count; i++)
@@ -54,7 +54,7 @@ Corrections *corrections_with(const Corrections *old, Correction item, const uin
 
 Corrections *corrections_without(const Corrections *old, int index)
 {
-    Corrections *set = with_room(&old->window, old->last_id, old->count - 1);
+    Corrections *set = allocate(&old->window, old->last_id, old->count - 1);
     for (int i = 0; set && i < old->count; i++) {
         if (i != index)
             append(set, old->items[i], sample_at(old, i));
@@ -84,10 +84,10 @@ int corrections_find(const Corrections *corrections, int64_t id)
     return -1;
 }
 
-bool corrections_samples(const Corrections *corrections, Class side, Samples *samples)
+bool corrections_samples(const Corrections *corrections, Class label, Samples *samples)
 {
     for (int i = 0; corrections && i < corrections->count; i++) {
-        if (corrections->items[i].side == (int32_t)side &&
+        if (corrections->items[i].side == (int32_t)label &&
             !samples_append(samples, sample_at(corrections, i)))
             return false;
     }

@@ -1,4 +1,4 @@
-/* What an operator has said of one camera's finds: this was false, or that was missed.
+/* What an operator has said of one camera's detections: this was false, or that was missed.
  *
  * A set is immutable and counts its references, so any number of threads may share it. */
 #pragma once
@@ -22,12 +22,12 @@ typedef struct {
     Box box;      /* as given */
     Origin origin;
     int32_t id;    /* from 1, and never used again */
-    int32_t side;  /* BACKGROUND for a false find, OBJECT for a missed one */
+    int32_t side;  /* BACKGROUND for a false detection, OBJECT for a missed one */
     int32_t spare; /* zero */
 } Correction;
 
 typedef struct {
-    atomic_int references; /* the loop, the learner and the hot side let go in any order */
+    atomic_int references; /* threads release it in any order */
     Window window;
     int last_id;
     int count;
@@ -42,7 +42,7 @@ typedef struct {
 Corrections *corrections_new(const Window *window, int last_id, const Correction *items,
                              const uint8_t *samples, int count);
 
-/* The set must not be full. The newcomer is the last item, and is given the next id. */
+/* The set must not be full. The item goes last, and is given the next id. */
 Corrections *corrections_with(const Corrections *old, Correction item, const uint8_t *sample);
 
 Corrections *corrections_without(const Corrections *old, int index);
@@ -54,8 +54,8 @@ void corrections_release(Corrections *corrections);
 /* The index of the one with this id, or -1. */
 int corrections_find(const Corrections *corrections, int64_t id);
 
-/* Appends the samples of one side, oldest first. Accepts NULL. False when out of memory. */
-bool corrections_samples(const Corrections *corrections, Class side, Samples *samples);
+/* Appends the samples of one class, oldest first. Accepts NULL. False when out of memory. */
+bool corrections_samples(const Corrections *corrections, Class label, Samples *samples);
 
 static inline const EdgeFeature *corrections_edge_features(const Corrections *corrections,
                                                            int index)

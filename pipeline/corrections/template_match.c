@@ -5,14 +5,15 @@
 #include "base/numbers.h"
 
 enum {
+    REACH = 3, /* cells searched each way: about a tenth of a person's height */
     EDGE_FEATURE_ONE = 127,
-    SURROUND_SIDE = WINDOW_MAX_SIDE + 2 * TEMPLATE_MATCH_REACH,
+    SURROUND_SIDE = WINDOW_MAX_SIDE + 2 * REACH,
     SURROUND_STRIDE = 2 * KERNEL_LANES,
 };
 
 _Static_assert(SURROUND_SIDE <= SURROUND_STRIDE, "a row of the surround fits");
 
-/* A edge feature that is this faint before it is scaled is mostly noise, and stays short. */
+/* An edge feature that is this faint before it is scaled is mostly noise, and stays short. */
 static const float EDGE_FEATURE_FLOOR = 16;
 
 /* Of the squared length that edge features can have. Noise on a flat surface stays under it. */
@@ -20,7 +21,7 @@ static const float BLANK_SHARE = 0.25F;
 
 /* Sums of products of terms, over a cell or an area. */
 typedef struct {
-    int32_t both, kept, seen;
+    int32_t cross, stored, present;
 } Products;
 
 struct TemplateMatch {
@@ -44,40 +45,39 @@ static EdgeFeature edge_feature_at(const ChannelTile *tile, int x, int y)
         squares += terms[o] * terms[o];
     }
 
-    EdgeFeature edge_feature;
+    EdgeFeature feature;
     float scale = EDGE_FEATURE_ONE / sqrtf(squares);
     for (int o = 0; o < ORIENTATIONS; o++)
-        edge_feature.terms[o] = (int16_t)(terms[o] * scale);
-    return edge_feature;
+        feature.terms[o] = (int16_t)(terms[o] * scale);
+    return feature;
 }
 
-static void edge_features_of_tile(const ChannelTile *tile, EdgeFeature *edge_features)
+static void edge_features_of_tile(const ChannelTile *tile, EdgeFeature *features)
 {
     for (int y = 0; y < tile->height; y++) {
         for (int x = 0; x < tile->width; x++)
-            *edge_features++ = edge_feature_at(tile, x, y);
+            *features++ = edge_feature_at(tile, x, y);
     }
 }
 
-void edge_features_of_sample(const Window *window, const uint8_t *sample,
-                             EdgeFeature *edge_features)
+void edge_features_of_sample(const Window *window, const uint8_t *sample, EdgeFeature *features)
 {
     edge_features_of_tile(&(ChannelTile){(uint8_t *)sample, window->width, window->height,
                                          window->width, CHANNELS * window->width},
-                          edge_features);
+                          features);
 }
 
 TemplateMatch *template_match_new(const Window *window)
 {
-    TemplateMatch *template_match = malloc(sizeof *template_match);
-    if (template_match)
-        template_match->window = window;
-    return template_match;
+    TemplateMatch *matcher = malloc(sizeof *matcher);
+    if (matcher)
+        matcher->window = window;
+    return matcher;
 }
 
-void template_match_free(TemplateMatch *template_match)
+void template_match_free(TemplateMatch *matcher)
 {
-    free(template_match);
+    free(matcher);
 }
 
 static int32_t dot(const EdgeFeature *a, const EdgeFeature *b, int count)
@@ -100,18 +100,17 @@ static Cells cells_of(const Window *window, Box area)
 }
 
 /* The cell of the surround at which the window starts when it agrees best. */
-static Cell best_start(const TemplateMatch *template_match, const EdgeFeature *edge_features,
-                       Cells area)
+static Cell best_start(const TemplateMatch *matcher, const EdgeFeature *features, Cells area)
 {
-    int width = template_match->window->width, stride = width + 2 * TEMPLATE_MATCH_REACH;
-    Cell best = {TEMPLATE_MATCH_REACH, TEMPLATE_MATCH_REACH, 0};
+    int width = matcher->window->width, stride = width + 2 * REACH;
+    Cell best = {REACH, REACH, 0};
     int32_t most = 0;
-    for (int down = 0; down <= 2 * TEMPLATE_MATCH_REACH; down++) {
-        for (int across = 0; across <= 2 * TEMPLATE_MATCH_REACH; across++) {
-            const EdgeFeature *seen = template_match->surround + down * stride + across;
+    for (int down = 0; down <= 2 * REACH; down++) {
+        for (int across = 0; across <= 2 * REACH; across++) {
+            const EdgeFeature *present = matcher->surround + down * stride + across;
             int32_t sum = 0;
             for (int y = area.top; y < area.bottom; y++)
-                sum += dot(edge_features + y * width + area.left, seen + y * stride + area.left,
+                sum += dot(features + y * width + area.left, present + y * stride + area.left,
                            area.right - area.left);
             if (sum > most) {
                 most = sum;
@@ -128,51 +127,51 @@ static CellGrid moved(CellGrid grid, int across, int down)
                       grid.cell};
 }
 
-CellGrid template_match_align(TemplateMatch *template_match, Pyramid *pyramid, CellGrid grid,
-                              const EdgeFeature *edge_features, Box area)
+CellGrid template_match_align(TemplateMatch *matcher, Pyramid *pyramid, CellGrid grid,
+                              const EdgeFeature *features, Box area)
 {
-    const Window *window = template_match->window;
-    ChannelTile tile = {(uint8_t *)template_match->cells, window->width + 2 * TEMPLATE_MATCH_REACH,
-                        window->height + 2 * TEMPLATE_MATCH_REACH,
-                        sizeof template_match->cells[0][0], sizeof template_match->cells[0]};
-    CellGrid corner = moved(grid, -TEMPLATE_MATCH_REACH, -TEMPLATE_MATCH_REACH);
+    const Window *window = matcher->window;
+    ChannelTile tile = {(uint8_t *)matcher->cells, window->width + 2 * REACH,
+                        window->height + 2 * REACH, sizeof matcher->cells[0][0],
+                        sizeof matcher->cells[0]};
+    CellGrid corner = moved(grid, -REACH, -REACH);
     pyramid_render_grid(pyramid, window, corner, &tile);
-    edge_features_of_tile(&tile, template_match->surround);
+    edge_features_of_tile(&tile, matcher->surround);
 
-    Cell start = best_start(template_match, edge_features, cells_of(window, area));
-    Products *products = template_match->products;
+    Cell start = best_start(matcher, features, cells_of(window, area));
+    Products *products = matcher->products;
     for (int y = 0; y < window->height; y++) {
-        const EdgeFeature *seen = template_match->surround + (start.y + y) * tile.width + start.x;
-        for (int x = 0; x < window->width; x++, edge_features++, seen++)
-            *products++ = (Products){dot(edge_features, seen, 1),
-                                     dot(edge_features, edge_features, 1), dot(seen, seen, 1)};
+        const EdgeFeature *present = matcher->surround + (start.y + y) * tile.width + start.x;
+        for (int x = 0; x < window->width; x++, features++, present++)
+            *products++ = (Products){dot(features, present, 1), dot(features, features, 1),
+                                     dot(present, present, 1)};
     }
     return moved(corner, start.x, start.y);
 }
 
-static Products sum_over(const TemplateMatch *template_match, Cells cells)
+static Products sum_over(const TemplateMatch *matcher, Cells cells)
 {
     Products sum = {0};
     for (int y = cells.top; y < cells.bottom; y++) {
-        const Products *row = template_match->products + y * template_match->window->width;
+        const Products *row = matcher->products + y * matcher->window->width;
         for (int x = cells.left; x < cells.right; x++)
-            sum =
-                (Products){sum.both + row[x].both, sum.kept + row[x].kept, sum.seen + row[x].seen};
+            sum = (Products){sum.cross + row[x].cross, sum.stored + row[x].stored,
+                             sum.present + row[x].present};
     }
     return sum;
 }
 
-float template_match_within(const TemplateMatch *template_match, Box area)
+float template_match_within(const TemplateMatch *matcher, Box area)
 {
-    Products sum = sum_over(template_match, cells_of(template_match->window, area));
-    return sum.both > 0 ? (float)sum.both / sqrtf((float)sum.kept * (float)sum.seen) : 0;
+    Products sum = sum_over(matcher, cells_of(matcher->window, area));
+    return sum.cross > 0 ? (float)sum.cross / sqrtf((float)sum.stored * (float)sum.present) : 0;
 }
 
-bool template_match_is_blank(const TemplateMatch *template_match, Box area)
+bool template_match_is_blank(const TemplateMatch *matcher, Box area)
 {
-    Cells cells = cells_of(template_match->window, area);
-    Products sum = sum_over(template_match, cells);
+    Cells cells = cells_of(matcher->window, area);
+    Products sum = sum_over(matcher, cells);
     int most = (cells.right - cells.left) * (cells.bottom - cells.top) * EDGE_FEATURE_ONE *
                EDGE_FEATURE_ONE;
-    return (float)max_int(sum.kept, sum.seen) <= BLANK_SHARE * (float)most;
+    return (float)max_int(sum.stored, sum.present) <= BLANK_SHARE * (float)most;
 }

@@ -29,7 +29,7 @@ static void clean_up(void)
     cascade_release(model.cascade);
 }
 
-TestSuite(witness, .init = set_up, .fini = clean_up);
+TestSuite(autolabel, .init = set_up, .fini = clean_up);
 
 static void play(double seconds, float mark_score, uint8_t shade)
 {
@@ -46,52 +46,52 @@ static void play(double seconds, float mark_score, uint8_t shade)
         cr_assert(scene_state_begin(&scene_state, &brightness, input.seconds));
         for (int o = 0; o < input.count; o++)
             seen[o].foreground = scene_state_foreground(&scene_state, seen[o].box);
-        tracker_step(tracker, &input, &(Detections){0});
+        tracker_step(tracker, &input, (Detection[MAX_DETECTIONS]){0});
         autolabel_frame(&scene_state, tracker, &input, &auto_labels);
-        for (int i = 0; i < auto_labels.height_sample_count; i++)
-            scene_state_check(&scene_state, &scene_model.perspective,
-                              auto_labels.height_samples[i]);
+        for (int i = 0; i < auto_labels.height_count; i++)
+            scene_state_fit_perspective(&scene_state, &scene_model.perspective,
+                                        auto_labels.heights[i]);
         scene_state_end(&scene_state, &brightness, tracker, input.seconds);
         frame_clear(&frame);
     }
 }
 
-Test(witness, a_walker_is_an_object_and_a_faint_fixture_is_background)
+Test(autolabel, a_walker_is_an_object_and_a_faint_fixture_is_background)
 {
     play(2, 0, 128);
-    cr_assert_eq(auto_labels.labelled_window_count, 2);
-    cr_expect_eq(auto_labels.labelled_windows[WALKER].label, LABEL_OBJECT);
-    cr_expect_eq(auto_labels.labelled_windows[MARK].label, LABEL_BACKGROUND);
-    cr_assert_eq(auto_labels.height_sample_count, 1);
-    cr_expect_float_eq(auto_labels.height_samples[0].height, 0.5, 1e-6);
+    cr_assert_eq(auto_labels.window_count, 2);
+    cr_expect_eq(auto_labels.windows[WALKER].label, LABEL_OBJECT);
+    cr_expect_eq(auto_labels.windows[MARK].label, LABEL_BACKGROUND);
+    cr_assert_eq(auto_labels.height_count, 1);
+    cr_expect_float_eq(auto_labels.heights[0].height, 0.5, 1e-6);
 }
 
-Test(witness, someone_who_stood_there_from_the_start_is_not_background)
+Test(autolabel, someone_who_stood_there_from_the_start_is_not_background)
 {
     play(2, 6, 128);
-    cr_assert_eq(auto_labels.labelled_window_count, 2);
-    cr_expect_eq(auto_labels.labelled_windows[MARK].label, LABEL_AMBIGUOUS);
+    cr_assert_eq(auto_labels.window_count, 2);
+    cr_expect_eq(auto_labels.windows[MARK].label, LABEL_AMBIGUOUS);
 }
 
-Test(witness, says_nothing_until_the_background_has_formed)
+Test(autolabel, labels_nothing_until_the_background_has_formed)
 {
     play(0.5, 0, 128);
-    cr_expect_eq(auto_labels.labelled_window_count, 0);
+    cr_expect_eq(auto_labels.window_count, 0);
 }
 
-Test(witness, a_light_switch_silences_it_and_the_perspective_for_a_while)
+Test(autolabel, a_global_change_pauses_labels_and_the_perspective)
 {
     play(4, 0, 128);
     cr_assert(scene_state_perspective(&scene_state, &scene_model));
     play(1, 0, 200);
-    cr_expect_eq(auto_labels.labelled_window_count, 0);
+    cr_expect_eq(auto_labels.window_count, 0);
     cr_expect_null(scene_state_perspective(&scene_state, &scene_model));
     play(10, 0, 200);
-    cr_expect_eq(auto_labels.labelled_window_count, 2);
+    cr_expect_eq(auto_labels.window_count, 2);
     cr_expect(scene_state_perspective(&scene_state, &scene_model));
 }
 
-Test(witness, walkers_of_the_wrong_size_switch_the_perspective_off)
+Test(autolabel, walkers_of_the_wrong_size_switch_the_perspective_off)
 {
     play(4, 0, 128);
     scene_model.perspective.base = 0.2F;

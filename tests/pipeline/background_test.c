@@ -4,7 +4,7 @@
 
 #include "tests/support/synthetic.h"
 
-static const Box VISITOR = {20, 10, 12, 30};
+static const Box PERSON = {20, 10, 12, 30};
 
 static Background background;
 static Frame frame;
@@ -23,58 +23,58 @@ static void clean_up(void)
 
 TestSuite(background, .init = set_up, .fini = clean_up);
 
-static void analyser(double seconds, bool hold)
+static void play(double seconds, bool hold)
 {
     Brightness brightness = {frame.y, 1};
     for (int i = 0; i < seconds * 10; i++) {
         now += 0.1;
         cr_assert(background_compare(&background, &brightness, now));
         if (hold)
-            background_hold(&background, VISITOR);
+            background_hold(&background, PERSON);
         background_learn(&background, &brightness, now, 1);
     }
 }
 
-Test(background, a_visitor_differs_and_a_parcel_is_absorbed)
+Test(background, a_new_object_differs_and_is_later_absorbed)
 {
-    analyser(5, false);
-    frame_paint(&frame, VISITOR, 90);
-    analyser(1, false);
-    cr_expect_float_eq(background_change(&background, VISITOR), 1, 1e-6);
+    play(5, false);
+    frame_paint(&frame, PERSON, 90);
+    play(1, false);
+    cr_expect_float_eq(background_change(&background, PERSON), 1, 1e-6);
     cr_expect_float_eq(background_change(&background, (Box){50, 10, 12, 30}), 0, 1e-6);
-    analyser(15, false);
-    cr_expect_float_eq(background_change(&background, VISITOR), 0, 1e-6);
+    play(15, false);
+    cr_expect_float_eq(background_change(&background, PERSON), 0, 1e-6);
 }
 
-Test(background, someone_held_stays_apart_for_ten_minutes)
+Test(background, someone_held_stays_foreground_for_ten_minutes)
 {
-    analyser(5, false);
-    frame_paint(&frame, VISITOR, 30);
-    analyser(600, true);
-    cr_expect_float_eq(background_change(&background, VISITOR), 1, 1e-6);
+    play(5, false);
+    frame_paint(&frame, PERSON, 30);
+    play(600, true);
+    cr_expect_float_eq(background_change(&background, PERSON), 1, 1e-6);
 }
 
 Test(background, a_faint_change_counts_only_in_a_flat_picture)
 {
-    analyser(1, false);
-    frame_paint(&frame, VISITOR, 122);
-    analyser(0.1, false);
-    cr_expect_float_eq(background_change(&background, VISITOR), 1, 1e-6);
+    play(1, false);
+    frame_paint(&frame, PERSON, 122);
+    play(0.1, false);
+    cr_expect_float_eq(background_change(&background, PERSON), 1, 1e-6);
 
     frame_paint(&frame, (Box){40, 0, 40, 60}, 20);
-    analyser(60, false);
-    frame_paint(&frame, VISITOR, 128);
-    analyser(0.1, false);
-    cr_expect_float_eq(background_change(&background, VISITOR), 0, 1e-6);
+    play(60, false);
+    frame_paint(&frame, PERSON, 128);
+    play(0.1, false);
+    cr_expect_float_eq(background_change(&background, PERSON), 0, 1e-6);
 }
 
 Test(background, a_new_size_starts_afresh)
 {
-    analyser(5, false);
+    play(5, false);
     frame_clear(&frame);
     frame = frame_new(200, 100);
-    frame_paint(&frame, VISITOR, 30);
-    analyser(0.1, false);
+    frame_paint(&frame, PERSON, 30);
+    play(0.1, false);
     cr_expect_float_eq(background.changed, 0, 0);
     cr_expect_float_eq(background.started, now, 0);
 }

@@ -1,4 +1,4 @@
-/* The cascade passes every window, so the hits show where attention went. */
+/* The cascade passes every window, so the hits show what was scanned. */
 #include "pipeline/scan_regions.h"
 
 #include <criterion/criterion.h>
@@ -8,22 +8,22 @@
 
 enum { COLUMNS = 480, ROWS = 270, MIN_HEIGHT = 90 };
 
-static const Box VISITOR = {300, 100, 40, 110};
+static const Box PERSON = {300, 100, 40, 110};
 
 static Cascade *cascade;
 static Scanner *scanner;
-static ScanRegions scan_regions;
+static ScanRegions regions;
 static Frame frame;
 static Hit *hits;
 static int windows;
 static double now;
 
-static int appearance(double seconds, Cues cues)
+static int scan(double seconds, ScanHints hints)
 {
     cr_assert(scanner_begin(scanner, cascade, &frame, MIN_HEIGHT));
     now += seconds;
-    cues.input = &(TrackerInput){now, COLUMNS, ROWS, .view = scanner_view(scanner)};
-    cr_assert(scan_regions_search(&scan_regions, scanner, &cascade->window, &cues));
+    hints.input = &(TrackerInput){now, COLUMNS, ROWS, .view = scanner_view(scanner)};
+    cr_assert(scan_regions_search(&regions, scanner, &cascade->window, &hints));
     return scanner_end(scanner, &hits);
 }
 
@@ -33,12 +33,12 @@ static void set_up(void)
     scanner = scanner_new();
     frame = frame_new(COLUMNS, ROWS);
     windows = scanner_scan(scanner, cascade, &frame, MIN_HEIGHT, &hits);
-    cr_assert_eq(appearance(0, (Cues){0}), windows, "the first frame is scanned whole");
+    cr_assert_eq(scan(0, (ScanHints){0}), windows, "the first frame is scanned whole");
 }
 
 static void clean_up(void)
 {
-    scan_regions_clear(&scan_regions);
+    scan_regions_clear(&regions);
     frame_clear(&frame);
     scanner_free(scanner);
     cascade_release(cascade);
@@ -46,13 +46,13 @@ static void clean_up(void)
 
 TestSuite(scan_regions, .init = set_up, .fini = clean_up);
 
-/* So soon after the last frame, the sweep takes next to nothing. */
-static bool sees_visitor(Cues cues)
+/* So soon after the last frame, the rolling scan takes next to nothing. */
+static bool sees_person(ScanHints hints)
 {
-    int count = appearance(1e-4, cues);
+    int count = scan(1e-4, hints);
     cr_expect_lt(count, windows / 3);
     for (int i = 0; i < count; i++) {
-        if (box_iou(hits[i].box, VISITOR) > 0.8F)
+        if (box_iou(hits[i].box, PERSON) > 0.8F)
             return true;
     }
     return false;
@@ -69,7 +69,7 @@ Test(scan_regions, comes_within_a_row_of_every_window_in_any_second)
     for (int r = 0; r < COUNT_OF(rates); r++) {
         g_autoptr(GHashTable) near = g_hash_table_new(NULL, NULL);
         for (int frames = 1; frames <= rates[r]; frames++) {
-            int count = appearance(1 / rates[r], (Cues){0});
+            int count = scan(1 / rates[r], (ScanHints){0});
             cr_expect_lt(count, windows / floor(rates[r]) / 2 + windows / 8.0, "a spike");
             for (int i = 0; i < 3 * count; i++)
                 g_hash_table_add(near, key_of(hits[i / 3].place, i % 3 - 1));
@@ -82,22 +82,22 @@ Test(scan_regions, comes_within_a_row_of_every_window_in_any_second)
 
 Test(scan_regions, goes_to_a_change_at_once)
 {
-    cr_expect_not(sees_visitor((Cues){0}) || scan_regions.stirred);
-    frame_paint(&frame, VISITOR, 30);
-    cr_expect(sees_visitor((Cues){0}) && scan_regions.stirred);
+    cr_expect_not(sees_person((ScanHints){0}) || regions.saw_change);
+    frame_paint(&frame, PERSON, 30);
+    cr_expect(sees_person((ScanHints){0}) && regions.saw_change);
 }
 
 Test(scan_regions, stays_on_a_track_that_stands_still)
 {
-    TrackPrediction expected = {VISITOR, .across = 5, .down = 5, .growth = 1.2F};
-    cr_expect(sees_visitor((Cues){.expectations = &expected, .expectation_count = 1}));
+    TrackPrediction predicted = {PERSON, .across = 5, .down = 5, .growth = 1.2F};
+    cr_expect(sees_person((ScanHints){.predictions = &predicted, .prediction_count = 1}));
 }
 
-Test(scan_regions, leaves_a_part_of_a_size_that_cannot_be_to_the_sweep)
+Test(scan_regions, leaves_a_part_of_an_impossible_size_to_the_rolling_scan)
 {
     static Perspective perspective = {.base = 0.1F, .tolerance = 0.2F};
-    frame_paint(&frame, VISITOR, 30);
-    cr_expect(sees_visitor((Cues){.perspective = &perspective}), "it moves on its own");
-    frame_paint(&frame, (Box){VISITOR.x, 10, 55, 250}, 30);
-    cr_expect_not(sees_visitor((Cues){.perspective = &perspective}));
+    frame_paint(&frame, PERSON, 30);
+    cr_expect(sees_person((ScanHints){.perspective = &perspective}), "it moves on its own");
+    frame_paint(&frame, (Box){PERSON.x, 10, 55, 250}, 30);
+    cr_expect_not(sees_person((ScanHints){.perspective = &perspective}));
 }

@@ -10,19 +10,19 @@ static Light light_at(uint8_t luma, bool colour, Light before)
     if (colour)
         frame_clutter(&frame, &(Random){1});
     frame_paint(&frame, (Box){0, 0, 160, 120}, luma);
-    Light light = light_of(&frame, before);
+    Light light = classify_light(&frame, before);
     frame_clear(&frame);
     return light;
 }
 
-Test(light, day_is_bright_and_has_colour)
+Test(scene_state, day_is_bright_and_has_colour)
 {
     cr_expect_eq(light_at(120, true, LIGHT_NIGHT), LIGHT_DAY);
     cr_expect_eq(light_at(120, false, LIGHT_DAY), LIGHT_NIGHT);
     cr_expect_eq(light_at(30, true, LIGHT_DAY), LIGHT_NIGHT);
 }
 
-Test(light, dusk_stays_as_it_was)
+Test(scene_state, dusk_stays_as_it_was)
 {
     cr_expect_eq(light_at(60, true, LIGHT_DAY), LIGHT_DAY);
     cr_expect_eq(light_at(60, true, LIGHT_NIGHT), LIGHT_NIGHT);

@@ -1,14 +1,15 @@
-/* HOG blocks, chosen by GentleBoost (Algorithm 1) and moved by GOB (Algorithm 2). */
 #include "tracker/follow/classifier.h"
+
 #include "base/numbers.h"
 #include "learner/boost/gentleboost.h"
 #include "learner/boost/gob.h"
 #include "tracker/follow/response_map.h"
-#include "tracker/follow/templates.h"
+
+/* ---- GOB: HOG blocks, chosen by GentleBoost (Algorithm 1) and moved by Algorithm 2 ---- */
 
 enum {
-    /* ClassifierOps starts afresh after this many blocks. One frame's few lessons are soon told
-     * apart, and a longer chain would spend its later blocks on a single one of them. */
+    /* Boosting starts afresh after this many blocks. One frame's few patches are soon told apart,
+       and a longer chain would spend its later blocks on a single one of them. */
     CHAIN = 5,
     /* Each block is chosen within its own square of the object. Free to go anywhere, they would
      * gather on its most striking part, and all be hidden at once. */
@@ -20,11 +21,11 @@ enum {
 
 _Static_assert(WEAK_CLASSIFIERS % CHAIN == 0, "chains are whole");
 
-/* The most that a block's projection differs between the sides at first. LDA on one frame is
+/* The most that a block's projection differs between the classes at first. LDA on one frame is
  * overconfident, and on the flat ends of atan a vote has no slope to search or learn by. */
-static const float WIDEST_GAP = 2;
+static const float MAX_GAP = 2;
 
-/* A frame is little evidence, so it gets one short step. */
+/* One frame has few samples, so it gets one short step. */
 static const GobSettings GOB_FOR_FRAMES = {
     .corner_rate = 0.05F,
     .direction_rate = 0.2F,
@@ -32,62 +33,63 @@ static const GobSettings GOB_FOR_FRAMES = {
     .max_steps = 1,
 };
 
-static void list_hog_samples(HogSample *hog_samples, const TrainingPatch *lessons, int count)
+static void list_hog_samples(HogSample *samples, const TrainingPatch *patches, int count)
 {
     for (int i = 0; i < count; i++) {
-        const TrainingPatch *lesson = &lessons[i];
-        hog_samples[i] = (HogSample){search_region_patch(lesson->near, lesson->shift), lesson->side,
-                                     lesson->weight};
+        const TrainingPatch *patch = &patches[i];
+        samples[i] = (HogSample){search_region_patch(patch->region, patch->shift), patch->label,
+                                 patch->weight};
     }
 }
 
-static void shift_hog_samples(HogSample *hog_samples, int count, int x, int y)
+static void shift_hog_samples(HogSample *samples, int count, int x, int y)
 {
     for (int i = 0; i < count; i++)
-        hog_samples[i].patch = patch_shifted(hog_samples[i].patch, x, y);
+        samples[i].patch = patch_shifted(samples[i].patch, x, y);
 }
 
 /* Cells along one axis of the window. */
 typedef struct {
     int start, length;
-} Span;
+} CellSpan;
 
 /* `share` says how far along the object the tile lies. */
-static Span tile_span(int window, float object, float share)
+static CellSpan tile_span(int window, float object, float share)
 {
     int covered = clamp_int((int)object + 2 * OUTLINE, 2 * SMALLEST_CELL, window);
     int length = min_int(TILE, covered);
-    return (Span){(window - covered) / 2 + (int)(share * (float)(covered - length + 1)), length};
+    return (CellSpan){(window - covered) / 2 + (int)(share * (float)(covered - length + 1)),
+                      length};
 }
 
 /* One round of GentleBoost. False when out of memory. */
-static bool choose_block(Classifier *classifier, int index, HogSample *hog_samples, int count)
+static bool choose_block(FollowClassifier *classifier, int index, HogSample *samples, int count)
 {
     const Window *window = classifier->window;
-    SpreadPoint point = spread_point((unsigned)index);
-    Span across = tile_span(window->width, window->object_width, point.u);
-    Span down = tile_span(window->height, window->object_height, point.v);
+    R2Point point = r2_point((unsigned)index);
+    CellSpan across = tile_span(window->width, window->object_width, point.u);
+    CellSpan down = tile_span(window->height, window->object_height, point.v);
     BlockGrid grid = {across.length, down.length, SMALLEST_CELL, LARGEST_CELL, SMALLEST_CELL};
 
     HogBlock *block = &classifier->blocks[index];
-    shift_hog_samples(hog_samples, count, across.start, down.start);
+    shift_hog_samples(samples, count, across.start, down.start);
     bool chosen =
-        gentleboost_train(block, 1, grid, hog_samples, count, &classifier->random, &(Progress){0});
-    shift_hog_samples(hog_samples, count, -across.start, -down.start);
+        gentleboost_train(block, 1, grid, samples, count, &classifier->random, &(Progress){0});
+    shift_hog_samples(samples, count, -across.start, -down.start);
     for (int c = 0; c < CORNERS; c++)
         block->corners[c] += (float)(c == X0 || c == X1 ? across.start : down.start);
     return chosen;
 }
 
-static void soften(HogBlock *block, const TrainingPatch *lessons, int count)
+static void limit_slope(HogBlock *block, const TrainingPatch *patches, int count)
 {
     float means[CLASSES] = {0};
-    for (const TrainingPatch *each = lessons; each < lessons + count; each++) {
+    for (const TrainingPatch *each = patches; each < patches + count; each++) {
         HogDescriptor h =
-            block_describe(block->corners, search_region_patch(each->near, each->shift));
-        means[each->side] += each->weight * descriptor_dot(&block->direction, &h);
+            block_describe(block->corners, search_region_patch(each->region, each->shift));
+        means[each->label] += each->weight * descriptor_dot(&block->direction, &h);
     }
-    float gain = WIDEST_GAP / fmaxf(means[OBJECT] - means[BACKGROUND], WIDEST_GAP);
+    float gain = MAX_GAP / fmaxf(means[OBJECT] - means[BACKGROUND], MAX_GAP);
     for (int cell = 0; cell < BLOCK_CELLS; cell++) {
         for (int k = 0; k < BINS; k++)
             block->direction.of[cell][k] *= gain;
@@ -95,93 +97,101 @@ static void soften(HogBlock *block, const TrainingPatch *lessons, int count)
     block->threshold = gain * (means[OBJECT] + means[BACKGROUND]) / 2;
 }
 
-static bool gob_classifier_train(Classifier *classifier, const TrainingPatch *lessons, int count)
+static bool gob_classifier_train(FollowClassifier *classifier, const TrainingPatch *patches,
+                                 int count)
 {
-    HogSample hog_samples[MAX_LESSONS];
+    HogSample samples[MAX_PATCHES];
     for (int m = 0; m < WEAK_CLASSIFIERS; m++) {
         if (m % CHAIN == 0)
-            list_hog_samples(hog_samples, lessons, count);
-        if (!choose_block(classifier, m, hog_samples, count))
+            list_hog_samples(samples, patches, count);
+        if (!choose_block(classifier, m, samples, count))
             return false;
-        soften(&classifier->blocks[m], lessons, count);
+        limit_slope(&classifier->blocks[m], patches, count);
     }
     return true;
 }
 
-static void gob_classifier_update(Classifier *classifier, const TrainingPatch *lessons, int count)
+static void gob_classifier_update(FollowClassifier *classifier, const TrainingPatch *patches,
+                                  int count)
 {
     GobSettings settings = GOB_FOR_FRAMES;
     settings.width = classifier->window->width;
     settings.height = classifier->window->height;
     for (int m = 0; m < WEAK_CLASSIFIERS; m += CHAIN) {
-        HogSample hog_samples[MAX_LESSONS];
-        list_hog_samples(hog_samples, lessons, count);
-        gob_update(&classifier->blocks[m], CHAIN, hog_samples, count, &settings);
+        HogSample samples[MAX_PATCHES];
+        list_hog_samples(samples, patches, count);
+        gob_update(&classifier->blocks[m], CHAIN, samples, count, &settings);
     }
 }
 
-static float gob_classifier_score(const Classifier *classifier, SearchRegion *near, Shift shift)
+static float gob_classifier_score(const FollowClassifier *classifier, SearchRegion *region,
+                                  Shift shift)
 {
-    Patch patch = search_region_patch(near, shift);
+    Patch patch = search_region_patch(region, shift);
     return blocks_score(classifier->blocks, WEAK_CLASSIFIERS, patch) / WEAK_CLASSIFIERS;
 }
 
-static void gob_classifier_sweep(const Classifier *classifier, SearchRegion *near, ResponseMap *map)
+static void gob_classifier_respond(const FollowClassifier *classifier, SearchRegion *region,
+                                   ResponseMap *map)
 {
-    response_map_of_blocks(classifier->blocks, WEAK_CLASSIFIERS, near, map);
+    response_map_of_blocks(classifier->blocks, WEAK_CLASSIFIERS, region, map);
 }
 
 const ClassifierOps GOB_CLASSIFIER = {gob_classifier_train, gob_classifier_update,
-                                      gob_classifier_score, gob_classifier_sweep};
+                                      gob_classifier_score, gob_classifier_respond};
 
-/* The baseline: a row of selectors over random stumps (Algorithm 3). */
+/* ---- OB, the baseline: a row of selectors over random stumps (Algorithm 3) ---- */
 
-/* Of each side in one frame. Against the selectors' memory, it sets how fast they adapt. */
+/* Of each class in one frame. Against the selectors' memory, it sets how fast they adapt. */
 static const float IMPORTANCE = 2;
 
-/* Over the first frame, so that stumps outgrow the doubt that they are born with. */
+/* Over the first frame, so that its samples outweigh the stumps' initial estimates. */
 enum { FIRST_PASSES = 10 };
 
 enum { MAX_SAMPLE = WINDOW_MAX_SIDE * CHANNELS * WINDOW_MAX_SIDE };
 
-static void ob_classifier_update(Classifier *classifier, const TrainingPatch *lessons, int count)
+static void ob_classifier_update(FollowClassifier *classifier, const TrainingPatch *patches,
+                                 int count)
 {
-    for (const TrainingPatch *lesson = lessons; lesson < lessons + count; lesson++) {
+    for (const TrainingPatch *patch = patches; patch < patches + count; patch++) {
         uint8_t sample[MAX_SAMPLE];
-        search_region_cut(lesson->near, lesson->shift, sample);
+        search_region_cut(patch->region, patch->shift, sample);
         selectors_learn(classifier->selectors, WEAK_CLASSIFIERS, classifier->window, sample,
-                        lesson->side, IMPORTANCE * lesson->weight, &classifier->random);
+                        patch->label, IMPORTANCE * patch->weight, &classifier->random);
     }
     selectors_hypotheses(classifier->selectors, WEAK_CLASSIFIERS, classifier->hypotheses);
 }
 
-static bool ob_classifier_train(Classifier *classifier, const TrainingPatch *lessons, int count)
+static bool ob_classifier_train(FollowClassifier *classifier, const TrainingPatch *patches,
+                                int count)
 {
     selectors_init(classifier->selectors, WEAK_CLASSIFIERS, classifier->window,
                    &classifier->random);
     for (int pass = 0; pass < FIRST_PASSES; pass++)
-        ob_classifier_update(classifier, lessons, count);
+        ob_classifier_update(classifier, patches, count);
     return true;
 }
 
-static float ob_classifier_score(const Classifier *classifier, SearchRegion *near, Shift shift)
+static float ob_classifier_score(const FollowClassifier *classifier, SearchRegion *region,
+                                 Shift shift)
 {
     float total = 0;
     for (int i = 0; i < WEAK_CLASSIFIERS; i++)
         total += classifier->hypotheses[i].weight;
     uint8_t sample[MAX_SAMPLE];
-    search_region_cut(near, shift, sample);
+    search_region_cut(region, shift, sample);
     return total > 0 ? hypotheses_vote(classifier->hypotheses, WEAK_CLASSIFIERS, sample) / total
                      : 0;
 }
 
-static void ob_classifier_sweep(const Classifier *classifier, SearchRegion *near, ResponseMap *map)
+static void ob_classifier_respond(const FollowClassifier *classifier, SearchRegion *region,
+                                  ResponseMap *map)
 {
     for (int y = 0; y < SHIFTS; y++) {
         for (int x = 0; x < SHIFTS; x++)
-            map->at[y][x] = ob_classifier_score(classifier, near, (Shift){x - REACH, y - REACH});
+            map->at[y][x] = ob_classifier_score(classifier, region, (Shift){x - REACH, y - REACH});
     }
 }
 
 const ClassifierOps OB_CLASSIFIER = {ob_classifier_train, ob_classifier_update, ob_classifier_score,
-                                     ob_classifier_sweep};
+                                     ob_classifier_respond};

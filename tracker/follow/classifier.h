@@ -7,15 +7,15 @@
 
 enum {
     WEAK_CLASSIFIERS = 50, /* as in the paper */
-    MAX_LESSONS = 256,     /* in one call */
+    MAX_PATCHES = 256,     /* in one call */
 };
 
 /* A labelled window. */
 typedef struct {
-    SearchRegion *near;
+    SearchRegion *region;
     Shift shift;
-    Class side;
-    float weight; /* those of each side sum to 1 */
+    Class label;
+    float weight; /* those of each class sum to 1 */
 } TrainingPatch;
 
 typedef struct {
@@ -24,15 +24,15 @@ typedef struct {
     HogBlock blocks[WEAK_CLASSIFIERS];       /* GOB's */
     Selector selectors[WEAK_CLASSIFIERS];    /* OB's */
     Hypothesis hypotheses[WEAK_CLASSIFIERS]; /* OB's */
-} Classifier;
+} FollowClassifier;
 
 typedef struct {
     /* Starts from nothing. False when out of memory; the others never allocate. */
-    bool (*train)(Classifier *classifier, const TrainingPatch *lessons, int count);
-    void (*update)(Classifier *classifier, const TrainingPatch *lessons, int count);
-    float (*score)(const Classifier *classifier, SearchRegion *near, Shift shift);
-    /* The search region's reach is REACH. */
-    void (*sweep)(const Classifier *classifier, SearchRegion *near, ResponseMap *map);
+    bool (*train)(FollowClassifier *classifier, const TrainingPatch *patches, int count);
+    void (*update)(FollowClassifier *classifier, const TrainingPatch *patches, int count);
+    float (*score)(const FollowClassifier *classifier, SearchRegion *region, Shift shift);
+    /* Scores every shift of a search region whose reach is REACH. */
+    void (*respond)(const FollowClassifier *classifier, SearchRegion *region, ResponseMap *map);
 } ClassifierOps;
 
 extern const ClassifierOps GOB_CLASSIFIER, OB_CLASSIFIER;

@@ -1,7 +1,7 @@
 /* How common each colour is on a followed object, and around it. HOG sees one walker much like
  * another, and changes with every stride; the colours of their clothes do neither.
  *
- * A zeroed Colour model is empty. Neighbourhoods have a reach of REACH. */
+ * A zeroed model is empty. Search regions have a reach of REACH. */
 #pragma once
 
 #include "tracker/follow/search_region.h"
@@ -17,9 +17,8 @@ typedef struct {
 } ColourModel;
 
 /* The object is in the middle. */
-void colour_model_learn(ColourModel *colour_model, const SearchRegion *near);
+void colour_model_learn(ColourModel *model, const SearchRegion *region);
 
 /* From -1 where the object's place holds none of its colours, to 1 where it holds only those that
  * its surroundings lack. */
-void colour_model_sweep(const ColourModel *colour_model, const SearchRegion *near,
-                        ResponseMap *map);
+void colour_model_respond(const ColourModel *model, const SearchRegion *region, ResponseMap *map);

@@ -21,11 +21,11 @@ static const float LOST_BELOW = 0;
 
 struct Follower {
     Window window;
-    const ClassifierOps *boosting;
-    Classifier classifier;
+    const ClassifierOps *ops;
+    FollowClassifier classifier;
     ColourModel colour_model;
     Templates templates;
-    bool has_news; /* the templates's newest view is yet to be learned */
+    bool update_pending; /* the newest template is yet to be learned */
     SearchRegion searched, sized;
 };
 
@@ -54,60 +54,60 @@ void follower_free(Follower *follower)
     free(follower);
 }
 
-static void forget(Follower *follower, const ClassifierOps *boosting)
+static void clear_state(Follower *follower, const ClassifierOps *ops)
 {
-    follower->boosting = boosting;
+    follower->ops = ops;
     follower->classifier.random = (Random){0};
     follower->colour_model = (ColourModel){0};
     follower->templates.views = 0;
-    follower->has_news = false;
+    follower->update_pending = false;
 }
 
 void follower_reset(Follower *follower, const HogBlock blocks[FOLLOWER_BLOCKS])
 {
-    forget(follower, &GOB_CLASSIFIER);
+    clear_state(follower, &GOB_CLASSIFIER);
     memcpy(follower->classifier.blocks, blocks, sizeof follower->classifier.blocks);
 }
 
-static Pose pose_in(const Follower *follower, PyramidView frame, Box box)
+static Pose pose_in(const Follower *follower, PyramidView view, Box box)
 {
-    return pose_within(frame, pose_of(&follower->window, box));
+    return pose_within(view, pose_of(&follower->window, box));
 }
 
-bool follower_train(Follower *follower, const ClassifierOps *boosting, PyramidView frame, Box box)
+bool follower_train(Follower *follower, const ClassifierOps *ops, PyramidView view, Box box)
 {
-    forget(follower, boosting);
-    TrainingPatch lessons[MAX_LESSONS];
-    int count = templates_first_lessons(&follower->templates, frame, pose_in(follower, frame, box),
-                                        &follower->classifier.random, lessons);
+    clear_state(follower, ops);
+    TrainingPatch patches[MAX_PATCHES];
+    int count = templates_first_patches(&follower->templates, view, pose_in(follower, view, box),
+                                        &follower->classifier.random, patches);
     colour_model_learn(&follower->colour_model, &follower->templates.newest);
-    follower->has_news = true;
-    return boosting->train(&follower->classifier, lessons, count);
+    follower->update_pending = true;
+    return ops->train(&follower->classifier, patches, count);
 }
 
-void follower_remember(Follower *follower, PyramidView frame, Box box)
+void follower_remember(Follower *follower, PyramidView view, Box box)
 {
-    if (!pyramid_view_has_levels(frame))
+    if (!pyramid_view_has_levels(view))
         return;
-    templates_add(&follower->templates, frame, pose_in(follower, frame, box));
-    follower->has_news = true;
+    templates_add(&follower->templates, view, pose_in(follower, view, box));
+    follower->update_pending = true;
 }
 
 static void learn(Follower *follower)
 {
-    TrainingPatch lessons[MAX_LESSONS];
-    int count = templates_lessons(&follower->templates, &follower->classifier.random, lessons);
-    follower->boosting->update(&follower->classifier, lessons, count);
+    TrainingPatch patches[MAX_PATCHES];
+    int count = templates_patches(&follower->templates, &follower->classifier.random, patches);
+    follower->ops->update(&follower->classifier, patches, count);
     colour_model_learn(&follower->colour_model, &follower->templates.newest);
-    follower->has_news = false;
+    follower->update_pending = false;
 }
 
-static void score_shifts(Follower *follower, PyramidView frame, Pose pose, ResponseMap *map)
+static void score_shifts(Follower *follower, PyramidView view, Pose pose, ResponseMap *map)
 {
     ResponseMap colours;
-    search_region_render(&follower->searched, frame, pose);
-    follower->boosting->sweep(&follower->classifier, &follower->searched, map);
-    colour_model_sweep(&follower->colour_model, &follower->searched, &colours);
+    search_region_render(&follower->searched, view, pose);
+    follower->ops->respond(&follower->classifier, &follower->searched, map);
+    colour_model_respond(&follower->colour_model, &follower->searched, &colours);
     for (int y = 0; y < SHIFTS; y++) {
         for (int x = 0; x < SHIFTS; x++)
             map->at[y][x] += COLOUR_SHARE * (colours.at[y][x] - map->at[y][x]);
@@ -131,54 +131,55 @@ static Shift best_shift(const ResponseMap *map)
 }
 
 /* Where, from -1 to 1, the parabola through three scores is highest. */
-static float summit(float before, float middle, float after)
+static float parabola_peak(float before, float middle, float after)
 {
-    float rise = (after - before) / 2, bend = fmaxf(2 * middle - before - after, fabsf(rise));
-    return bend > 0 ? rise / bend : 0;
+    float rise = (after - before) / 2, curvature = fmaxf(2 * middle - before - after, fabsf(rise));
+    return curvature > 0 ? rise / curvature : 0;
 }
 
 /* Moves the pose to the best position, between cells, and returns the score there. */
-static float search_position(Follower *follower, PyramidView frame, Pose *pose)
+static float search_position(Follower *follower, PyramidView view, Pose *pose)
 {
     ResponseMap map;
-    score_shifts(follower, frame, *pose, &map);
+    score_shifts(follower, view, *pose, &map);
     Shift best = best_shift(&map);
     int x = REACH + best.x, y = REACH + best.y;
     float score = map.at[y][x];
-    float across = abs(best.x) < REACH ? summit(map.at[y][x - 1], score, map.at[y][x + 1]) : 0;
-    float down = abs(best.y) < REACH ? summit(map.at[y - 1][x], score, map.at[y + 1][x]) : 0;
+    float across =
+        abs(best.x) < REACH ? parabola_peak(map.at[y][x - 1], score, map.at[y][x + 1]) : 0;
+    float down = abs(best.y) < REACH ? parabola_peak(map.at[y - 1][x], score, map.at[y + 1][x]) : 0;
     pose->x += pose->cell * ((float)best.x + across);
     pose->y += pose->cell * ((float)best.y + down);
     return score;
 }
 
 /* Returns the factor by which the object has grown. */
-static float search_size(Follower *follower, PyramidView frame, Pose pose)
+static float search_size(Follower *follower, PyramidView view, Pose pose)
 {
     float cells[] = {pose.cell / SIZE_STEP, pose.cell, pose.cell * SIZE_STEP};
     float scores[COUNT_OF(cells)];
     for (int i = 0; i < COUNT_OF(cells); i++) {
-        search_region_render(&follower->sized, frame, (Pose){pose.x, pose.y, cells[i]});
-        scores[i] = follower->boosting->score(&follower->classifier, &follower->sized, (Shift){0});
+        search_region_render(&follower->sized, view, (Pose){pose.x, pose.y, cells[i]});
+        scores[i] = follower->ops->score(&follower->classifier, &follower->sized, (Shift){0});
     }
-    return powf(SIZE_STEP, SIZE_GAIN * summit(scores[0], scores[1], scores[2]));
+    return powf(SIZE_STEP, SIZE_GAIN * parabola_peak(scores[0], scores[1], scores[2]));
 }
 
-Match follower_match(Follower *follower, PyramidView frame, Box expected)
+Match follower_match(Follower *follower, PyramidView view, Box expected)
 {
-    if (follower->has_news)
+    if (follower->update_pending)
         learn(follower);
-    Pose pose = pose_in(follower, frame, expected);
-    float score = search_position(follower, frame, &pose);
-    float growth = search_size(follower, frame, pose);
+    Pose pose = pose_in(follower, view, expected);
+    float score = search_position(follower, view, &pose);
+    float growth = search_size(follower, view, pose);
     float w = expected.w * growth, h = expected.h * growth;
     return (Match){{pose.x - w / 2, pose.y - h / 2, w, h}, score};
 }
 
-Followed follower_search(Follower *follower, PyramidView frame, Box expected)
+Followed follower_search(Follower *follower, PyramidView view, Box expected)
 {
-    Match best = pyramid_view_has_levels(frame) ? follower_match(follower, frame, expected)
-                                                : (Match){expected, -1};
+    Match best = pyramid_view_has_levels(view) ? follower_match(follower, view, expected)
+                                               : (Match){expected, -1};
     return followed_from(best, best.score < LOST_BELOW);
 }
 

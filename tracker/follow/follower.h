@@ -1,6 +1,6 @@
 /* The track-and-update cycle of Liu and Yu (2007, section 6.2): a classifier finds an object near
  * where it is expected, and then learns to tell it from its surroundings. The caller says where to
- * look and what to learn; single tracker.h does so for an object that nothing else can detect.
+ * search and what to learn; single_object.h does so for an object that nothing else can detect.
  *
  * A follower serves one thread at a time. Only follower_new and follower_train allocate. */
 #pragma once
@@ -30,18 +30,18 @@ void follower_free(Follower *follower);
 void follower_reset(Follower *follower, const HogBlock blocks[FOLLOWER_BLOCKS]);
 
 /* Forgets everything, and learns the object in this box alone. False when out of memory. */
-bool follower_train(Follower *follower, const ClassifierOps *boosting, PyramidView frame, Box box);
+bool follower_train(Follower *follower, const ClassifierOps *ops, PyramidView view, Box box);
 
 /* The object is in this box. Only keeps the cells around it, in place of any not yet learned. */
-void follower_remember(Follower *follower, PyramidView frame, Box box);
+void follower_remember(Follower *follower, PyramidView view, Box box);
 
 /* Learns what was last remembered, if that is new. Then searches position, REACH cells each way,
  * and scale around the expected box, whose shape the answer keeps. It does not remember its own
  * answer. The frame has some levels loaded. */
-Match follower_match(Follower *follower, PyramidView frame, Box expected);
+Match follower_match(Follower *follower, PyramidView view, Box expected);
 
-/* follower_match in any frame, with a verdict that suits a follower that was reset. */
-Followed follower_search(Follower *follower, PyramidView frame, Box expected);
+/* follower_match in any frame, with the threshold for loss that suits a follower that was reset. */
+Followed follower_search(Follower *follower, PyramidView view, Box expected);
 
 /* A match that is taken for the object, or else is only a guess. */
 Followed followed_from(Match match, bool lost);

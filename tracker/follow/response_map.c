@@ -13,27 +13,28 @@ enum {
 };
 
 /* The vector that every processor has, at any address. */
-typedef float Float4 __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float))));
+typedef float UnalignedFloat4
+    __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float))));
 
 /* The integral histogram, ordered by row, then orientation, then column. */
 typedef struct {
     int width;
     float values[MAX_SIDE * ORIENTATIONS * MAX_SIDE];
-} Planes;
+} OrientationPlanes;
 
 /* What one column of a block's nine points adds to its projection. */
 typedef struct {
     int offsets[TAPS];
     float weights[TAPS];
     float share; /* of the next column */
-} Filter;
+} ColumnFilter;
 
-static void split_planes(Planes *planes, SearchRegion *near)
+static void split_planes(OrientationPlanes *planes, SearchRegion *region)
 {
-    Patch whole = search_region_patch(near, (Shift){-REACH, -REACH});
+    Patch whole = search_region_patch(region, (Shift){-REACH, -REACH});
     planes->width = (int)whole.stride;
     float *out = planes->values;
-    for (int y = 0; y <= near->tile.height; y++) {
+    for (int y = 0; y <= region->tile.height; y++) {
         for (int k = 0; k < ORIENTATIONS; k++) {
             for (int x = 0; x < planes->width; x++)
                 *out++ = whole.origin[y * whole.stride + x].of[k];
@@ -61,7 +62,7 @@ static float point_weight(const HogBlock *block, int i, int j, int k)
     return weight;
 }
 
-static void plan_filter(Filter *filter, const HogBlock *block, int i, const Window *window,
+static void plan_filter(ColumnFilter *filter, const HogBlock *block, int i, const Window *window,
                         int width)
 {
     const float *corners = block->corners;
@@ -80,11 +81,11 @@ static void plan_filter(Filter *filter, const HogBlock *block, int i, const Wind
     }
 }
 
-static void filter_row(float out[LANES], const Filter *filter, const float *row)
+static void filter_row(float out[LANES], const ColumnFilter *filter, const float *row)
 {
-    Float4 sums[LANES / 4] = {0};
+    UnalignedFloat4 sums[LANES / 4] = {0};
     for (int tap = 0; tap < TAPS; tap++) {
-        const Float4 *in = (const Float4 *)(row + filter->offsets[tap]);
+        const UnalignedFloat4 *in = (const UnalignedFloat4 *)(row + filter->offsets[tap]);
 #pragma GCC unroll 4
         for (int x = 0; x < LANES / 4; x++)
             sums[x] += filter->weights[tap] * in[x];
@@ -92,7 +93,8 @@ static void filter_row(float out[LANES], const Filter *filter, const float *row)
     memcpy(out, sums, sizeof sums);
 }
 
-static void add_filtered(float projections[AREA], const Filter *filter, const Planes *planes)
+static void add_filtered(float projections[AREA], const ColumnFilter *filter,
+                         const OrientationPlanes *planes)
 {
     float sums[AREA + 1];
     sums[AREA] = 0;
@@ -103,16 +105,17 @@ static void add_filtered(float projections[AREA], const Filter *filter, const Pl
         projections[i] += sums[i] + filter->share * (sums[i + 1] - sums[i]);
 }
 
-void response_map_of_blocks(const HogBlock *blocks, int count, SearchRegion *near, ResponseMap *map)
+void response_map_of_blocks(const HogBlock *blocks, int count, SearchRegion *region,
+                            ResponseMap *map)
 {
-    Planes planes;
-    split_planes(&planes, near);
+    OrientationPlanes planes;
+    split_planes(&planes, region);
     float votes[AREA] = {0};
     for (const HogBlock *block = blocks; block < blocks + count; block++) {
         float projections[AREA] = {0};
         for (int i = 0; i < POINTS; i++) {
-            Filter filter;
-            plan_filter(&filter, block, i, near->window, planes.width);
+            ColumnFilter filter;
+            plan_filter(&filter, block, i, region->window, planes.width);
             add_filtered(projections, &filter, &planes);
         }
 #pragma omp simd

@@ -7,5 +7,5 @@
 #include "tracker/follow/search_region.h"
 
 /* blocks_score / count at each shift. The search region's reach is REACH. */
-void response_map_of_blocks(const HogBlock *blocks, int count, SearchRegion *near,
+void response_map_of_blocks(const HogBlock *blocks, int count, SearchRegion *region,
                             ResponseMap *map);

@@ -4,24 +4,24 @@
 
 #include "base/numbers.h"
 
-bool search_region_init(SearchRegion *near, const Window *window, int reach)
+bool search_region_init(SearchRegion *region, const Window *window, int reach)
 {
     int width = window->width + 2 * reach, height = window->height + 2 * reach;
     ptrdiff_t stride = round_up(width, KERNEL_LANES);
-    *near = (SearchRegion){
+    *region = (SearchRegion){
         .window = window,
         .reach = reach,
         .tile = {aligned_alloc(KERNEL_LANES, (size_t)(stride * CHANNELS * height)), width, height,
                  stride, stride * CHANNELS},
         .integral = malloc((size_t)integral_size(width, height) * sizeof(Bins)),
     };
-    return near->tile.cells && near->integral;
+    return region->tile.cells && region->integral;
 }
 
-void search_region_clear(SearchRegion *near)
+void search_region_clear(SearchRegion *region)
 {
-    free(near->integral);
-    free(near->tile.cells);
+    free(region->integral);
+    free(region->tile.cells);
 }
 
 Pose pose_of(const Window *window, Box box)
@@ -29,32 +29,32 @@ Pose pose_of(const Window *window, Box box)
     return (Pose){box.x + box.w / 2, box.y + box.h / 2, box.h / window->object_height};
 }
 
-Pose pose_within(PyramidView frame, Pose pose)
+Pose pose_within(PyramidView view, Pose pose)
 {
-    return (Pose){pose.x, pose.y, clamp_float(pose.cell, frame.finest, frame.coarsest)};
+    return (Pose){pose.x, pose.y, clamp_float(pose.cell, view.finest, view.coarsest)};
 }
 
-void search_region_render(SearchRegion *near, PyramidView frame, Pose pose)
+void search_region_render(SearchRegion *region, PyramidView view, Pose pose)
 {
-    pose = pose_within(frame, pose);
-    CellGrid grid = {pose.x - pose.cell * (float)near->tile.width / 2,
-                     pose.y - pose.cell * (float)near->tile.height / 2, pose.cell};
-    pyramid_render_grid(frame.pyramid, near->window, grid, &near->tile);
-    near->integrated = false;
+    pose = pose_within(view, pose);
+    CellGrid grid = {pose.x - pose.cell * (float)region->tile.width / 2,
+                     pose.y - pose.cell * (float)region->tile.height / 2, pose.cell};
+    pyramid_render_grid(view.pyramid, region->window, grid, &region->tile);
+    region->integrated = false;
 }
 
-Patch search_region_patch(SearchRegion *near, Shift shift)
+Patch search_region_patch(SearchRegion *region, Shift shift)
 {
-    if (!near->integrated)
-        integrate_tile(near->integral, &near->tile);
-    near->integrated = true;
-    return patch_shifted((Patch){near->integral, near->tile.width + 1}, near->reach + shift.x,
-                         near->reach + shift.y);
+    if (!region->integrated)
+        integrate_tile(region->integral, &region->tile);
+    region->integrated = true;
+    return patch_shifted((Patch){region->integral, region->tile.width + 1}, region->reach + shift.x,
+                         region->reach + shift.y);
 }
 
-void search_region_cut(const SearchRegion *near, Shift shift, uint8_t *sample)
+void search_region_cut(const SearchRegion *region, Shift shift, uint8_t *sample)
 {
-    const ChannelTile *tile = &near->tile;
-    const uint8_t *row = tile->cells + (near->reach + shift.y) * tile->row_stride;
-    tile_cut(tile, near->window, row + near->reach + shift.x, sample);
+    const ChannelTile *tile = &region->tile;
+    const uint8_t *row = tile->cells + (region->reach + shift.y) * tile->row_stride;
+    tile_cut(tile, region->window, row + region->reach + shift.x, sample);
 }

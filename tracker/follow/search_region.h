@@ -2,6 +2,8 @@
  * by up to `reach` whole cells. It outlives the frame. */
 #pragma once
 
+#include <math.h>
+
 #include "detector/hog.h"
 #include "detector/scanner.h"
 
@@ -32,19 +34,30 @@ typedef struct {
 } SearchRegion;
 
 /* The window is borrowed. False when out of memory, after which it must still be cleared. */
-bool search_region_init(SearchRegion *near, const Window *window, int reach);
-void search_region_clear(SearchRegion *near);
+bool search_region_init(SearchRegion *region, const Window *window, int reach);
+void search_region_clear(SearchRegion *region);
 
 /* Of the window whose object is as tall as this box, and has the same centre. */
 Pose pose_of(const Window *window, Box box);
 
 /* The pose with the nearest size of cell that the frame was loaded for. */
-Pose pose_within(PyramidView frame, Pose pose);
+Pose pose_within(PyramidView view, Pose pose);
 
 /* At pose_within the frame, which has some levels loaded. */
-void search_region_render(SearchRegion *near, PyramidView frame, Pose pose);
+void search_region_render(SearchRegion *region, PyramidView view, Pose pose);
 
 /* The first call after a rendering computes the integral histogram. */
-Patch search_region_patch(SearchRegion *near, Shift shift);
+Patch search_region_patch(SearchRegion *region, Shift shift);
 
-void search_region_cut(const SearchRegion *near, Shift shift, uint8_t *sample);
+void search_region_cut(const SearchRegion *region, Shift shift, uint8_t *sample);
+
+/* Point `index` of the R2 low-discrepancy sequence: any run of it covers the unit square evenly. */
+typedef struct {
+    float u, v;
+} R2Point;
+
+static inline R2Point r2_point(unsigned index)
+{
+    return (R2Point){fmodf(0.5F + 0.7548777F * (float)(index % 4096), 1),
+                     fmodf(0.5F + 0.5698403F * (float)(index % 4096), 1)};
+}

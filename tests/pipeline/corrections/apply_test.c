@@ -57,10 +57,10 @@ static void replace(Corrections *next)
     corrections = next;
 }
 
-static void mark(Class side, Box box)
+static void mark(Class label, Box box)
 {
     uint8_t sample[16 * 32 * CHANNELS];
-    Correction item = {.side = side};
+    Correction item = {.side = label};
     cr_assert(crop_sample(cascade, &frame, &(UserBox){box, 0, MIN_HEIGHT}, &item.origin, sample,
                           &(Error){""}));
     replace(corrections_with(corrections, item, sample));
@@ -86,7 +86,7 @@ static int raised(int count)
     return corrector_raise(corrector, observations, count);
 }
 
-Test(corrector, drops_a_false_find_and_its_parts_and_nothing_else)
+Test(corrector, drops_a_false_detection_and_its_parts_and_nothing_else)
 {
     cr_expect(!is_dropped(SPOT));
     mark(BACKGROUND, SPOT);
@@ -181,14 +181,14 @@ Test(corrector, reaches_the_coarsest_level_that_is_scanned)
     enum { TALLEST = 260 };
     uint8_t sample[16 * 32 * CHANNELS];
     Correction item = {.side = OBJECT};
-    UserBox pointer = {{67, -30, 106, TALLEST}, 0, TALLEST};
-    cr_assert(crop_sample(cascade, &frame, &pointer, &item.origin, sample, &(Error){""}));
+    UserBox user_box = {{67, -30, 106, TALLEST}, 0, TALLEST};
+    cr_assert(crop_sample(cascade, &frame, &user_box, &item.origin, sample, &(Error){""}));
     replace(corrections_with(corrections, item, sample));
     scan(&frame, TALLEST);
     cr_expect_eq(corrector_raise(corrector, observations, 0), 1);
 }
 
-Test(corrector, obeys_the_later_of_two_that_disagree)
+Test(corrector, applies_the_later_of_two_that_disagree)
 {
     mark(OBJECT, SPOT);
     mark(BACKGROUND, SPOT);
@@ -225,7 +225,7 @@ Test(corrector, comes_round_to_every_false_place_and_remembers_one_that_was_cove
         cr_expect(is_dropped(SPOT));
 }
 
-Test(corrector, samples_come_by_side_and_ids_are_not_used_again)
+Test(corrector, samples_come_by_class_and_ids_are_not_used_again)
 {
     mark(OBJECT, SPOT);
     mark(BACKGROUND, SPOT);

@@ -50,9 +50,9 @@ static bool blocks_are(const HogBlock *blocks)
            0;
 }
 
-Test(follower, the_sweep_agrees_with_the_blocks_at_every_shift)
+Test(follower, the_response_map_agrees_with_the_blocks_at_every_shift)
 {
-    Classifier classifier = {.window = &UPRIGHT_WINDOW};
+    FollowClassifier classifier = {.window = &UPRIGHT_WINDOW};
     Random random = {3};
     for (int m = 0; m < FOLLOWER_BLOCKS; m++) {
         /* Every other one ends on the window's far corner. */
@@ -62,18 +62,18 @@ Test(follower, the_sweep_agrees_with_the_blocks_at_every_shift)
         classifier.blocks[m] =
             (HogBlock){{x, y, x + w, y + h}, trained[m].direction, trained[m].threshold};
     }
-    SearchRegion near;
-    cr_assert(search_region_init(&near, &UPRIGHT_WINDOW, REACH));
-    search_region_render(&near, view, pose_of(&UPRIGHT_WINDOW, HOME));
+    SearchRegion region;
+    cr_assert(search_region_init(&region, &UPRIGHT_WINDOW, REACH));
+    search_region_render(&region, view, pose_of(&UPRIGHT_WINDOW, HOME));
     ResponseMap map;
-    GOB_CLASSIFIER.sweep(&classifier, &near, &map);
+    GOB_CLASSIFIER.respond(&classifier, &region, &map);
     for (int y = 0; y < SHIFTS; y++) {
         for (int x = 0; x < SHIFTS; x++) {
-            float score = GOB_CLASSIFIER.score(&classifier, &near, (Shift){x - REACH, y - REACH});
+            float score = GOB_CLASSIFIER.score(&classifier, &region, (Shift){x - REACH, y - REACH});
             cr_assert_float_eq(map.at[y][x], score, 1e-3);
         }
     }
-    search_region_clear(&near);
+    search_region_clear(&region);
 }
 
 Test(follower, finds_what_it_remembered_between_cells)

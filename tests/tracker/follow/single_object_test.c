@@ -24,11 +24,11 @@ static void clean_up(void)
 
 TestSuite(single_tracker, .init = set_up, .fini = clean_up);
 
-static void begin(const ClassifierOps *boosting)
+static void begin(const ClassifierOps *ops)
 {
     stage_object(&frame, box);
     single_tracker_free(single_tracker);
-    single_tracker = single_tracker_new(boosting, &frame, box, &error);
+    single_tracker = single_tracker_new(ops, &frame, box, &error);
     cr_assert(single_tracker, "%s", error.message);
 }
 
