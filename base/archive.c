@@ -12,7 +12,7 @@
 /* Far above what egret writes; keeps a hostile header from claiming all memory. */
 enum { MAX_BODY = 256 << 20 };
 
-/* Bytes deflated between chances to give way. */
+/* Bytes deflated between yield points. */
 enum { PIECE = 2048 };
 
 typedef struct {
@@ -20,9 +20,10 @@ typedef struct {
     uint32_t format;
     uint32_t checksum; /* CRC-32 of the zlib stream */
     uint32_t packed_size, size;
-} Header;
+} ArchiveHeader;
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(Header) == 24, "the layout");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(ArchiveHeader) == 24,
+               "the layout");
 
 /* The stream has room for all that it will write. */
 static bool deflate_section(z_stream *stream, Bytes section)
@@ -55,16 +56,17 @@ OwnedBytes archive_pack(const ArchiveKind *kind, const Bytes *sections, int coun
     for (int s = 0; s < count; s++)
         size += sections[s].size;
     uLong packed_size = compressBound(size);
-    Header *file = malloc(sizeof *file + packed_size);
+    ArchiveHeader *file = malloc(sizeof *file + packed_size);
     bool done = file && deflate_all(sections, count, file + 1, &packed_size);
     if (!done) {
         free(file);
         return (OwnedBytes){0};
     }
-    *file = (Header){.format = kind->format,
-                     .checksum = (uint32_t)crc32_z(0, (const Bytef *)(file + 1), packed_size),
-                     .packed_size = (uint32_t)packed_size,
-                     .size = (uint32_t)size};
+    *file =
+        (ArchiveHeader){.format = kind->format,
+                        .checksum = (uint32_t)crc32_z(0, (const Bytef *)(file + 1), packed_size),
+                        .packed_size = (uint32_t)packed_size,
+                        .size = (uint32_t)size};
     memcpy(file->magic, kind->magic, sizeof file->magic);
     return (OwnedBytes){file, sizeof *file + packed_size};
 }
@@ -86,7 +88,7 @@ bool archive_damaged(const Archive *archive, const char *how, Error *error)
     return error_set(error, "the %s is damaged (%s)", archive->kind->name, how);
 }
 
-static bool read_header(const Archive *archive, FILE *file, Header *header, Error *error)
+static bool read_header(const Archive *archive, FILE *file, ArchiveHeader *header, Error *error)
 {
     const ArchiveKind *kind = archive->kind;
     size_t size = fread(header, 1, sizeof *header, file);
@@ -104,7 +106,7 @@ static bool read_header(const Archive *archive, FILE *file, Header *header, Erro
     return true;
 }
 
-static bool unpack(Archive *archive, FILE *file, const Header *header, uint8_t *packed,
+static bool unpack(Archive *archive, FILE *file, const ArchiveHeader *header, uint8_t *packed,
                    Error *error)
 {
     /* One byte more would be there if the file were too long. */
@@ -128,7 +130,7 @@ bool archive_open(Archive *archive, const ArchiveKind *kind, const char *path, E
     if (!file)
         return error_set(error, "%s", strerror(errno));
 
-    Header header = {0};
+    ArchiveHeader header = {0};
     bool done = read_header(archive, file, &header, error);
     if (done) {
         uint8_t *packed = malloc(header.packed_size + 1);

@@ -7,6 +7,8 @@
 
 enum { PRIVATE_FOLDER = 0700, PRIVATE_FILE = 0600 };
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 bool files_make_folder(const char *folder)
 {
     return g_mkdir_with_parents(folder, PRIVATE_FOLDER) == 0;
@@ -24,14 +26,12 @@ bool files_write(const char *path, const char *bytes, size_t size, Error *error)
     g_autofree char *folder = g_path_get_dirname(path);
     if (!files_make_folder(folder))
         return error_set(error, "cannot make the storage folder %s: %s", folder, g_strerror(errno));
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) cause = NULL;
     return g_file_set_contents_full(path, bytes, (gssize)size,
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    PRIVATE_FILE, &fault) ||
-           error_set(error, "%s", fault->message);
+                                    PRIVATE_FILE, &cause) ||
+           error_set(error, "%s", cause->message);
 }
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 char *text_load_raw(const char *path, size_t *size, Error *error)
 {

@@ -1,4 +1,4 @@
-/* What the files under the storage folder have in common. */
+/* Reads text files, writes private files, and finds the shipped model. */
 #pragma once
 
 #include <stddef.h>
@@ -14,8 +14,6 @@ bool files_set_aside(const char *path);
 /* Replaces a file atomically and durably, for this user alone, and makes its folder if need be. */
 bool files_write(const char *path, const char *bytes, size_t size, Error *error);
 
-/* Files of text, as editors and spreadsheets save them. */
-
 /* The contents without a byte-order mark; g_free them. Refuses what is not UTF-8. The error names
  * the path. */
 char *text_load(const char *path, Error *error);
@@ -23,9 +21,7 @@ char *text_load(const char *path, Error *error);
 /* The bytes as they are, for a format that states its own encoding; g_free them. */
 char *text_load_raw(const char *path, size_t *size, Error *error);
 
-/* Where the shipped person model is, for when no other is named. */
-
-/* Looks from the executable's folder: in ../share/egret as installed, then in the checkout that it
- * was built in. If there is no model it gives the installed path, so that the failure to load it
- * names the right place. Never NULL; g_free it. */
+/* The shipped person model. Looks from the executable's folder: in ../share/egret as installed,
+ * then in the checkout that it was built in. If there is no model it gives the installed path, so
+ * that the failure to load it names the right place. Never NULL; g_free it. */
 char *default_model_path(void);

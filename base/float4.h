@@ -13,17 +13,17 @@ typedef float Float4 __attribute__((vector_size(FLOAT4 * sizeof(float))));
 
 static inline Float4 float4_load(const float *from)
 {
-    Float4 float4;
-    memcpy(&float4, from, sizeof float4);
-    return float4;
+    Float4 value;
+    memcpy(&value, from, sizeof value);
+    return value;
 }
 
-static inline void float4_store(float *to, Float4 float4)
+static inline void float4_store(float *to, Float4 value)
 {
-    memcpy(to, &float4, sizeof float4);
+    memcpy(to, &value, sizeof value);
 }
 
-static inline float float4_sum(Float4 float4)
+static inline float float4_sum(Float4 value)
 {
-    return (float4[0] + float4[2]) + (float4[1] + float4[3]);
+    return (value[0] + value[2]) + (value[1] + value[3]);
 }

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* For a reader that is only slow. One that has cost lines already gets none. */
-enum { PATIENCE_MILLISECONDS = 100 };
+/* For a reader that is only slow. Once lines have been lost, there is no wait. */
+enum { WAIT_MILLISECONDS = 100 };
 
 /* Guards the count, and keeps two threads from both taking the last room. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -18,7 +18,7 @@ static int64_t lines_lost;
 static bool has_room(void)
 {
     struct pollfd log = {.fd = STDERR_FILENO, .events = POLLOUT};
-    return poll(&log, 1, lines_lost ? 0 : PATIENCE_MILLISECONDS) != 0;
+    return poll(&log, 1, lines_lost ? 0 : WAIT_MILLISECONDS) != 0;
 }
 
 static bool try_to_write(int priority, const char *message)
@@ -32,7 +32,7 @@ static bool try_to_write(int priority, const char *message)
     return true;
 }
 
-static void admit_losses(void)
+static void report_lost_lines(void)
 {
     g_autofree char *message = g_strdup_printf(
         "%" G_GINT64_FORMAT " lines were lost while nothing read this log", lines_lost);
@@ -49,7 +49,7 @@ void log_line(int priority, const char *format, ...)
 
     pthread_mutex_lock(&lock);
     if (lines_lost > 0)
-        admit_losses();
+        report_lost_lines();
     if (!try_to_write(priority, message))
         lines_lost++;
     pthread_mutex_unlock(&lock);

@@ -17,10 +17,10 @@ float quantile(float *values, int count, float share)
     return values[min_int((int)(share * (float)count), count - 1)];
 }
 
-double systematic_sample(SystematicSampler *comb, double weight)
+double systematic_sample(SystematicSampler *sampler, double weight)
 {
-    double teeth = weight / comb->spacing;
-    double before = comb->position;
-    comb->position += teeth;
-    return floor(comb->position) > floor(before) ? fmax(1 / teeth, 1) : 0;
+    double steps = weight / sampler->spacing;
+    double before = sampler->position;
+    sampler->position += steps;
+    return floor(sampler->position) > floor(before) ? fmax(1 / steps, 1) : 0;
 }

@@ -6,9 +6,9 @@
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data,
                   Error *error)
 {
-    int fault = pthread_create(thread, NULL, run, data);
-    if (fault)
-        return error_set(error, "cannot start a thread: %s", g_strerror(fault));
+    int cause = pthread_create(thread, NULL, run, data);
+    if (cause)
+        return error_set(error, "cannot start a thread: %s", g_strerror(cause));
     pthread_setname_np(*thread, name);
     return true;
 }

@@ -1,10 +1,10 @@
-/* Where video comes from or alerts go: a path, or a URL taken apart so that its secrets stay out of
- * messages. */
+/* Network and file addresses: where video comes from, where alerts go, and where to listen. A URL
+ * is taken apart so that its secrets stay out of messages. */
 #pragma once
 
-#include "base/error.h"
-
 #include <netinet/in.h>
+
+#include "base/error.h"
 
 typedef enum { ADDRESS_FILE, ADDRESS_DEVICE, ADDRESS_RTSP, ADDRESS_HTTP, ADDRESS_MQTT } AddressKind;
 
@@ -30,7 +30,6 @@ void address_set_login(Address *address, const char *user, const char *password)
 void address_clear(Address *address);
 
 /* An address and port to listen on. */
-
 typedef union {
     struct sockaddr any;
     struct sockaddr_in v4;

@@ -1,6 +1,6 @@
-/* Lets long work on one thread stand aside for urgent work on others. The loops of an update call
- * yield_point every fraction of a millisecond, holding no lock. On a thread that has set no
- * courtesy, that costs one load and a branch that is never taken. */
+/* Lets long work on one thread yield to urgent work on others. The loops of an update call
+ * yield_point every fraction of a millisecond, holding no lock. On a thread that has set no hook,
+ * that costs one load and a branch that is never taken. */
 #pragma once
 
 typedef struct {

@@ -3,20 +3,21 @@
 #include <glib.h>
 #include <limits.h>
 
+#include "learner/offline/augment.h"
 #include "learner/offline/mining.h"
 
-/* Pictures are dealt into fifteenths. Each is cut alike, and joins one of the sets. */
+/* Images are dealt into fifteenths. Each is cut alike, and joins one of the sets. */
 enum { FIFTEENTHS = 15 };
 static const int SET_OF[FIFTEENTHS] = {0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 7, 7};
 
 /* People are scarce, so each is cut several times, with different jitter. */
-enum { COPIES_PER_PERSON = 8, BACKGROUND_PER_PICTURE = 10 };
+enum { COPIES_PER_PERSON = 8, BACKGROUND_PER_IMAGE = 10 };
 
-/* The test pictures are cut this many times over. With once, a false-alarm rate of 0.005 rests on
- * 30 crops, and chance moves a detection rate as far as doubling the data does. */
+/* The test images are cut this many times over. With once, a false-alarm rate of 0.005 rests on 30
+ * crops, and chance moves a detection rate as far as doubling the data does. */
 enum { TEST_ROUNDS = 3 };
 
-/* Labelled pictures come first, so that each set gets its share of both kinds. */
+/* Labelled images come first, so that each set gets its share of both kinds. */
 static int *dealing_order(const Dataset *dataset, Random *random)
 {
     int *order = g_new(int, dataset->count), labelled = 0, others = dataset->count;
@@ -27,7 +28,7 @@ static int *dealing_order(const Dataset *dataset, Random *random)
     return order;
 }
 
-/* g_free its stills. */
+/* g_free its images. */
 static Dataset deal(const Dataset *dataset, const int *order, int fifteenth)
 {
     Dataset dealt = {g_new(LabelledImage, dataset->count), 0, dataset->load, dataset->release};
@@ -36,12 +37,12 @@ static Dataset deal(const Dataset *dataset, const int *order, int fifteenth)
     return dealt;
 }
 
-static bool cut_people(ImageJob *visit, const void *window)
+static bool cut_people(ImageJob *job, const void *window)
 {
-    for (int i = 0; i < visit->still->label_count; i++) {
-        const Label *label = &visit->still->labels[i];
+    for (int i = 0; i < job->image->label_count; i++) {
+        const Label *label = &job->image->labels[i];
         for (int copy = 0; !label->ignore && copy < COPIES_PER_PERSON; copy++) {
-            if (!example_cut(visit, window, label->box))
+            if (!augment_box(job, window, label->box))
                 return false;
         }
     }
@@ -49,7 +50,7 @@ static bool cut_people(ImageJob *visit, const void *window)
 }
 
 /* Appends the samples, and a HOG sample that still lacks its patch for each. */
-static bool cut_pictures(const Miner *miner, Samples *samples, GArray *hog_samples, Error *error)
+static bool cut_images(const Miner *miner, Samples *samples, GArray *hog_samples, Error *error)
 {
     ImageLoop people = {image_has_labels, cut_people, miner->window, 1, INT_MAX / 2};
     int first = samples->count;
@@ -58,8 +59,7 @@ static bool cut_pictures(const Miner *miner, Samples *samples, GArray *hog_sampl
     int background = samples->count;
     if (background == first)
         return error_set(error, "there are too few labelled pictures to put people in every set");
-    if (!mine_random_negatives(miner, BACKGROUND_PER_PICTURE * miner->dataset->count, samples,
-                               error))
+    if (!mine_random_negatives(miner, BACKGROUND_PER_IMAGE * miner->dataset->count, samples, error))
         return false;
     if (samples->count == background)
         return error_set(error, "there are too few negatives to put background in every set");
@@ -91,8 +91,8 @@ bool crops_cut(Crops *crops, const Dataset *dataset, const Window *window, Rando
     for (int i = 0; done && i < FIFTEENTHS; i++) {
         Dataset dealt = deal(dataset, order, i);
         for (int round = 0; done && round < (SET_OF[i] == TEST_SET ? TEST_ROUNDS : 1); round++)
-            done = cut_pictures(&(Miner){&dealt, window, random, &(Progress){0}}, &samples,
-                                hog_samples, error);
+            done = cut_images(&(Miner){&dealt, window, random, &(Progress){0}}, &samples,
+                              hog_samples, error);
         crops->starts[SET_OF[i] + 1] = samples.count;
         g_free(dealt.stills);
     }

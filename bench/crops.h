@@ -16,7 +16,7 @@ typedef struct {
     Bins *integrals;
 } Crops;
 
-/* Deals the pictures at random among the sets, so that no two sets share one, and cuts people and
+/* Deals the images at random among the sets, so that no two sets share one, and cuts people and
  * background from them as the detector's training does. Clear the crops even if it fails. */
 bool crops_cut(Crops *crops, const Dataset *dataset, const Window *window, Random *random,
                Error *error);

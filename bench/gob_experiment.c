@@ -23,7 +23,7 @@ static const float FALSE_ALARM_RATES[] = {0.1F, 0.05F, 0.01F, 0.005F};
 
 typedef struct {
     HogBlock blocks[BLOCKS];
-} Classifier;
+} StrongClassifier;
 
 typedef struct {
     Crops crops;
@@ -35,19 +35,19 @@ typedef struct {
 typedef struct {
     HogSample *hog_samples;
     int count;
-} Lesson;
+} CropSet;
 
-static Lesson lesson_of(const Crops *crops, int first_set, int last_set)
+static CropSet copy_sets(const Crops *crops, int first_set, int last_set)
 {
     int start = crops->starts[first_set], count = crops->starts[last_set + 1] - start;
-    return (Lesson){g_memdup2(crops->hog_samples + start, (size_t)count * sizeof(HogSample)),
-                    count};
+    return (CropSet){g_memdup2(crops->hog_samples + start, (size_t)count * sizeof(HogSample)),
+                     count};
 }
 
 /* OFB, on everything up to this set. */
-static bool retrain(Experiment *experiment, Classifier *classifier, int set)
+static bool retrain(Experiment *experiment, StrongClassifier *classifier, int set)
 {
-    Lesson all = lesson_of(&experiment->crops, 0, set);
+    CropSet all = copy_sets(&experiment->crops, 0, set);
     bool done = gentleboost_train(classifier->blocks, BLOCKS, experiment->grid, all.hog_samples,
                                   all.count, &experiment->random, &(Progress){0});
     g_free(all.hog_samples);
@@ -55,9 +55,9 @@ static bool retrain(Experiment *experiment, Classifier *classifier, int set)
 }
 
 /* OFSB, on as many of them as the last full retraining had. */
-static bool retrain_selectively(Experiment *experiment, Classifier *classifier, int set)
+static bool retrain_selectively(Experiment *experiment, StrongClassifier *classifier, int set)
 {
-    Lesson all = lesson_of(&experiment->crops, 0, set);
+    CropSet all = copy_sets(&experiment->crops, 0, set);
     int room = experiment->crops.starts[FULL_RETRAININGS + 1];
     bool done = gentleboost_select(classifier->blocks, BLOCKS, all.hog_samples, all.count) &&
                 gentleboost_train(classifier->blocks, BLOCKS, experiment->grid, all.hog_samples,
@@ -67,9 +67,9 @@ static bool retrain_selectively(Experiment *experiment, Classifier *classifier, 
 }
 
 /* GOB, on this set alone. */
-static bool update(Experiment *experiment, Classifier *classifier, int set)
+static bool update(Experiment *experiment, StrongClassifier *classifier, int set)
 {
-    Lesson newest = lesson_of(&experiment->crops, set, set);
+    CropSet newest = copy_sets(&experiment->crops, set, set);
     GobSettings settings = GOB_FOR_BATCHES;
     settings.width = experiment->grid.width;
     settings.height = experiment->grid.height;
@@ -78,7 +78,7 @@ static bool update(Experiment *experiment, Classifier *classifier, int set)
     return true;
 }
 
-static void print_detection_rates(const Crops *crops, const Classifier *classifier)
+static void print_detection_rates(const Crops *crops, const StrongClassifier *classifier)
 {
     int start = crops->starts[TEST_SET], end = crops->starts[TEST_SET + 1], counts[CLASSES] = {0};
     float *scores[CLASSES] = {g_new0(float, end - start), g_new0(float, end - start)};
@@ -99,11 +99,11 @@ static void print_detection_rates(const Crops *crops, const Classifier *classifi
     g_free(scores[BACKGROUND]);
 }
 
-typedef bool Method(Experiment *experiment, Classifier *classifier, int set);
+typedef bool LearnFunction(Experiment *experiment, StrongClassifier *classifier, int set);
 
 /* Learns, tests and prints a row. The time is that of every thread. False when out of memory. */
-static bool measure(Experiment *experiment, const char *name, Method *learn, Classifier *classifier,
-                    int set)
+static bool measure(Experiment *experiment, const char *name, LearnFunction *learn,
+                    StrongClassifier *classifier, int set)
 {
     clock_t start = clock();
     if (!learn(experiment, classifier, set))
@@ -122,11 +122,11 @@ static bool compare_methods(Experiment *experiment)
         printf(",%g", FALSE_ALARM_RATES[i]);
     putchar('\n');
 
-    Classifier offline = {0};
+    StrongClassifier offline = {0};
     bool done = measure(experiment, "start", retrain, &offline, 0);
-    Classifier online = offline;
+    StrongClassifier online = offline;
     for (int set = 1; done && set <= UPDATES; set++) {
-        Method *method = set <= FULL_RETRAININGS ? retrain : retrain_selectively;
+        LearnFunction *method = set <= FULL_RETRAININGS ? retrain : retrain_selectively;
         done = measure(experiment, "retrained", method, &offline, set) &&
                measure(experiment, "gob", update, &online, set);
     }
@@ -169,11 +169,11 @@ int main(int argc, char **argv)
     Error error;
     TrainingSetQuery query = {.data = (const char *[]){argv[1]}, .data_count = 1, .first = 1};
     Model *model = model_load(argv[2], &error);
-    TrainingSet *stills = model ? training_set_load(&query, &error) : NULL;
-    bool done = stills && run(training_set_dataset(stills), &model->cascade->window, seed, &error);
+    TrainingSet *images = model ? training_set_load(&query, &error) : NULL;
+    bool done = images && run(training_set_dataset(images), &model->cascade->window, seed, &error);
     if (!done)
         fprintf(stderr, "gob-experiment: %s\n", error.message);
-    training_set_free(stills);
+    training_set_free(images);
     model_free(model);
     return done ? 0 : 1;
 }

@@ -8,7 +8,7 @@
 /* Past this many trees so few of a vector's windows are left that gathering them is cheaper. */
 enum { DENSE_TREES = 256 };
 
-/* What the strict floors add: a start, and more for each of the first trees. */
+/* What the strict thresholds add: a start, and more for each of the first trees. */
 enum { STRICT_START = SCORE_ONE * 2 / 5, STRICT_EACH = 1, STRICT_TREES = 100 };
 
 typedef uint32_t Layout(const Cascade *cascade, int index);
@@ -31,24 +31,25 @@ static uint32_t repeat_byte(int value)
     return (uint8_t)value * 0x01010101U;
 }
 
-static bool place(CompiledCascade *program, const Cascade *cascade, int layer_count, Layout *offset)
+static bool compile(CompiledCascade *compiled, const Cascade *cascade, int layer_count,
+                    Layout *offset)
 {
     int count = cascade->layers[layer_count - 1].end;
-    PlacedTree *placed = calloc((size_t)count, sizeof *placed);
-    if (!placed)
+    CompiledTree *compiled_trees = calloc((size_t)count, sizeof *compiled_trees);
+    if (!compiled_trees)
         return false;
 
     for (int t = 0; t < count; t++) {
         const Tree *tree = &cascade->trees[t];
         for (int n = 0; n < TREE_NODES; n++) {
-            placed[t].nodes[n].plus = offset(cascade, tree->nodes[n].feature.plus);
-            placed[t].nodes[n].minus = offset(cascade, tree->nodes[n].feature.minus);
-            placed[t].nodes[n].threshold = repeat_byte(tree->nodes[n].threshold);
+            compiled_trees[t].nodes[n].plus = offset(cascade, tree->nodes[n].feature.plus);
+            compiled_trees[t].nodes[n].minus = offset(cascade, tree->nodes[n].feature.minus);
+            compiled_trees[t].nodes[n].threshold = repeat_byte(tree->nodes[n].threshold);
         }
         for (int leaf = 0; leaf < TREE_LEAVES; leaf++)
-            placed[t].leaves.each[leaf] = (int8_t)tree->leaves[leaf];
+            compiled_trees[t].leaves.each[leaf] = (int8_t)tree->leaves[leaf];
     }
-    *program = (CompiledCascade){placed, cascade->layers, layer_count};
+    *compiled = (CompiledCascade){compiled_trees, cascade->layers, layer_count};
     return true;
 }
 
@@ -66,7 +67,7 @@ static void *duplicate(const void *items, int count, size_t size)
     return copy ? memcpy(copy, items, (size_t)count * size) : NULL;
 }
 
-/* It shares the trees of the dense program. */
+/* It shares the trees of the dense form. */
 static bool make_strict(Cascade *cascade)
 {
     const CompiledCascade *dense = &cascade->dense;
@@ -98,8 +99,8 @@ Cascade *cascade_new(const Window *window, Calibration calibration, const Tree *
         .batch = kernels_select()->lanes,
     };
     if (!cascade->trees || !cascade->layers ||
-        !place(&cascade->dense, cascade, count_dense_layers(layers, layer_count), tile_offset) ||
-        !place(&cascade->sparse, cascade, layer_count, batch_offset) || !make_strict(cascade)) {
+        !compile(&cascade->dense, cascade, count_dense_layers(layers, layer_count), tile_offset) ||
+        !compile(&cascade->sparse, cascade, layer_count, batch_offset) || !make_strict(cascade)) {
         cascade_release(cascade);
         return NULL;
     }

@@ -1,5 +1,5 @@
 /* A soft cascade: a window's score is the sum of its trees' votes, and it is rejected as soon as
- * the sum at the end of a layer is below that layer's floor.
+ * the sum at the end of a layer is below that layer's rejection threshold.
  *
  * A cascade is immutable and counts its references, so any number of threads may share it. */
 #pragma once
@@ -48,9 +48,9 @@ typedef struct {
     int tree_count;
     Layer *layers;
     int layer_count;
-    CompiledCascade dense;  /* the first layers, placed for a tile */
-    CompiledCascade strict; /* the same, with floors that only clear objects are sure to pass */
-    CompiledCascade sparse; /* every layer, placed for a batch of samples that were transposed */
+    CompiledCascade dense;  /* the first layers, compiled for a tile */
+    CompiledCascade strict; /* the same, with thresholds that only clear objects are sure to pass */
+    CompiledCascade sparse; /* every layer, compiled for a batch of samples that were transposed */
     int batch; /* one vector of the selected kernels; more would only crowd the cache */
 } Cascade;
 
@@ -68,7 +68,8 @@ bool cascade_extends(const Cascade *cascade, const Cascade *front);
 
 bool cascade_equal(const Cascade *a, const Cascade *b);
 
-/* The sample's score by every tree. `passed`, unless NULL, says whether it cleared every floor. */
+/* The sample's score by every tree. `passed`, unless NULL, says whether it cleared every
+ * threshold. */
 int cascade_score(const Cascade *cascade, const uint8_t *sample, bool *passed);
 
 /* That a window with this score holds an object. */

@@ -23,11 +23,11 @@ typedef struct {
     uint16_t *gradients;
     uint8_t *raw;
     int next_gradient; /* the row that continues the luma rows; below zero before the first */
-} Stream;
+} RowStream;
 
 /* Pixel row y, with one more pixel at each end. Cells of four pixels can afford to be blurred
  * first; cells of two would lose the little detail that they have. */
-static void prepare_luma(const Stream *stream, uint8_t *out, int y)
+static void prepare_luma(const RowStream *stream, uint8_t *out, int y)
 {
     const Plane *luma = stream->luma;
     const uint8_t *rows[3];
@@ -45,14 +45,14 @@ static void prepare_luma(const Stream *stream, uint8_t *out, int y)
     out[luma->width + 1] = out[luma->width];
 }
 
-static uint16_t *gradient_row(const Stream *stream, int y)
+static uint16_t *gradient_row(const RowStream *stream, int y)
 {
     int slot = clamp_int(y, 0, stream->height - 1) % RING;
     return stream->gradients + slot * stream->stride * GRADIENT_CHANNELS + 1;
 }
 
 /* Rows come in order, so the last two luma rows of one are the first two of the next. */
-static void compute_gradient_row(Stream *stream, int y)
+static void compute_gradient_row(RowStream *stream, int y)
 {
     if (y < 0 || y >= stream->height)
         return;
@@ -70,13 +70,13 @@ static void compute_gradient_row(Stream *stream, int y)
     out[stream->width] = out[stream->width - 1];
 }
 
-static uint8_t *raw_row(const Stream *stream, int y)
+static uint8_t *raw_row(const RowStream *stream, int y)
 {
     return stream->raw + (y + RAW_BORDER) % RING * stream->stride * CHANNELS;
 }
 
 /* Rows come in order, after the gradient of this one and the one before. */
-static void compute_raw_row(Stream *stream, int y)
+static void compute_raw_row(RowStream *stream, int y)
 {
     uint8_t *out = raw_row(stream, y);
     for (int c = 0; c < COLOUR_CHANNELS; c++, out += stream->stride) {
@@ -107,27 +107,27 @@ enum {
     LUMA_BYTES = 4 * LUMA_ROWS,
 };
 
-static Stream start_stream(const Octave *octave)
+static RowStream start_stream(const Octave *octave)
 {
     uint8_t *raw = (uint8_t *)octave->rings.data + octave->stride * GRADIENT_BYTES;
-    return (Stream){.kernels = octave->kernels,
-                    .luma = &octave->luma,
-                    .colour = octave->colour,
-                    .cell = octave->cell,
-                    .width = octave->width - 2 * OCTAVE_BORDER,
-                    .height = octave->height - 2 * OCTAVE_BORDER,
-                    .stride = octave->stride,
-                    .luma_stride = octave->stride * octave->cell,
-                    .gradients = octave->rings.data,
-                    .raw = raw,
-                    .luma_rows = raw + octave->stride * RAW_BYTES,
-                    .next_gradient = -1};
+    return (RowStream){.kernels = octave->kernels,
+                       .luma = &octave->luma,
+                       .colour = octave->colour,
+                       .cell = octave->cell,
+                       .width = octave->width - 2 * OCTAVE_BORDER,
+                       .height = octave->height - 2 * OCTAVE_BORDER,
+                       .stride = octave->stride,
+                       .luma_stride = octave->stride * octave->cell,
+                       .gradients = octave->rings.data,
+                       .raw = raw,
+                       .luma_rows = raw + octave->stride * RAW_BYTES,
+                       .next_gradient = -1};
 }
 
 static void compute_rows(const Octave *octave, int first, int end)
 {
     Stage caller = stage_enter(STAGE_CHANNELS);
-    Stream stream = start_stream(octave);
+    RowStream stream = start_stream(octave);
     int y = first - OCTAVE_BORDER;
     compute_gradient_row(&stream, y - 2);
     compute_gradient_row(&stream, y - 1);

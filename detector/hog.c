@@ -47,35 +47,35 @@ Patch integrate_sample(Bins *integral, const Window *window, const uint8_t *samp
 typedef struct {
     int before;
     float share; /* of the entry after */
-} Point;
+} AxisPoint;
 
 /* The last point looks back rather than ahead, since it may lie on the patch's far edge. */
-static INLINED Point point_at(float start, float end, int index)
+static INLINED AxisPoint point_at(float start, float end, int index)
 {
     float position = (float[POINTS]){start, end, 2 * end - start}[index];
     int before = (int)(index < POINTS - 1 ? position : position - EDGE_SLACK);
-    return (Point){before, position - (float)before};
+    return (AxisPoint){before, position - (float)before};
 }
 
 /* Four of the bins, at each of the nine points. */
 typedef struct {
     Float4 at[POINTS][POINTS];
-} Grid;
+} PointValues;
 
 /* The integral, and its slopes. Those that go unused cost nothing. */
 typedef struct {
-    Grid values, across, down;
-} Reading;
+    PointValues values, across, down;
+} Interpolated;
 
-static INLINED Reading read_between(const float corners[CORNERS], Patch patch, int bin)
+static INLINED Interpolated interpolate(const float corners[CORNERS], Patch patch, int bin)
 {
-    Reading reading;
+    Interpolated integral;
     UNROLLED
     for (int j = 0; j < POINTS; j++) {
-        Point y = point_at(corners[Y0], corners[Y1], j);
+        AxisPoint y = point_at(corners[Y0], corners[Y1], j);
         UNROLLED
         for (int i = 0; i < POINTS; i++) {
-            Point x = point_at(corners[X0], corners[X1], i);
+            AxisPoint x = point_at(corners[X0], corners[X1], i);
             const Bins *upper = patch_shifted(patch, x.before, y.before).origin;
             const Bins *lower = upper + patch.stride;
             Float4 top = float4_load(&upper[0].of[bin]), bottom = float4_load(&lower[0].of[bin]);
@@ -83,20 +83,20 @@ static INLINED Reading read_between(const float corners[CORNERS], Patch patch, i
             Float4 bottom_slope = float4_load(&lower[1].of[bin]) - bottom;
             top += x.share * top_slope;
             bottom += x.share * bottom_slope;
-            reading.values.at[j][i] = top + y.share * (bottom - top);
-            reading.across.at[j][i] = top_slope + y.share * (bottom_slope - top_slope);
-            reading.down.at[j][i] = bottom - top;
+            integral.values.at[j][i] = top + y.share * (bottom - top);
+            integral.across.at[j][i] = top_slope + y.share * (bottom_slope - top_slope);
+            integral.down.at[j][i] = bottom - top;
         }
     }
-    return reading;
+    return integral;
 }
 
 /* Whole corners, such as the exhaustive search tries, need a quarter of the reads. */
-static INLINED Grid read_whole(const float corners[CORNERS], Patch patch, int bin)
+static INLINED PointValues read_whole(const float corners[CORNERS], Patch patch, int bin)
 {
     const Bins *first = patch_shifted(patch, (int)corners[X0], (int)corners[Y0]).origin;
     int width = (int)corners[X1] - (int)corners[X0], height = (int)corners[Y1] - (int)corners[Y0];
-    Grid values;
+    PointValues values;
     UNROLLED
     for (int j = 0; j < POINTS; j++) {
         UNROLLED
@@ -122,7 +122,7 @@ static INLINED float per_cell_area(const float corners[CORNERS])
 }
 
 /* Equation 6. */
-static INLINED void store_means(HogDescriptor *h, int bin, Grid values, float per_area)
+static INLINED void store_means(HogDescriptor *h, int bin, PointValues values, float per_area)
 {
     UNROLLED
     for (int cell = 0; cell < BLOCK_CELLS; cell++) {
@@ -141,8 +141,8 @@ static INLINED HogDescriptor describe(const float corners[CORNERS], Patch patch)
         store_means(&h, 0, read_whole(corners, patch, 0), per_area);
         store_means(&h, FLOAT4, read_whole(corners, patch, FLOAT4), per_area);
     } else {
-        store_means(&h, 0, read_between(corners, patch, 0).values, per_area);
-        store_means(&h, FLOAT4, read_between(corners, patch, FLOAT4).values, per_area);
+        store_means(&h, 0, interpolate(corners, patch, 0).values, per_area);
+        store_means(&h, FLOAT4, interpolate(corners, patch, FLOAT4).values, per_area);
     }
     return h;
 }
@@ -180,24 +180,25 @@ float block_vote(const HogBlock *block, Patch patch)
 }
 
 /* What the integral at each point counts for in beta . h, times a cell's area. */
-static INLINED Grid point_weights(const HogDescriptor *direction, int bin)
+static INLINED PointValues point_weights(const HogDescriptor *direction, int bin)
 {
     Float4 a = float4_load(&direction->of[0][bin]), b = float4_load(&direction->of[1][bin]);
     Float4 c = float4_load(&direction->of[2][bin]), d = float4_load(&direction->of[3][bin]);
-    return (Grid){{{a, b - a, -b}, {c - a, (d - c) - (b - a), b - d}, {-c, c - d, d}}};
+    return (PointValues){{{a, b - a, -b}, {c - a, (d - c) - (b - a), b - d}, {-c, c - d, d}}};
 }
 
 /* Equation 7, projected on beta. Point n lies at (1 - n) x0 + n x1, so it moves 1 - n times as fast
  * as x0 and n times as fast as x1. */
-static INLINED void add_slopes(Float4 slopes[CORNERS], const Reading *reading, Grid weights)
+static INLINED void add_slopes(Float4 slopes[CORNERS], const Interpolated *integral,
+                               PointValues weights)
 {
     Float4 columns[POINTS] = {0}, rows[POINTS] = {0};
     UNROLLED
     for (int j = 0; j < POINTS; j++) {
         UNROLLED
         for (int i = 0; i < POINTS; i++) {
-            columns[i] += weights.at[j][i] * reading->across.at[j][i];
-            rows[j] += weights.at[j][i] * reading->down.at[j][i];
+            columns[i] += weights.at[j][i] * integral->across.at[j][i];
+            rows[j] += weights.at[j][i] * integral->down.at[j][i];
         }
     }
     slopes[X0] += columns[0] - columns[2];
@@ -214,9 +215,9 @@ float block_gradient(const HogBlock *block, Patch patch, HogBlock *gradient)
     Float4 slopes[CORNERS] = {0};
     UNROLLED
     for (int bin = 0; bin < BINS; bin += FLOAT4) {
-        Reading reading = read_between(corners, patch, bin);
-        store_means(&h, bin, reading.values, per_area);
-        add_slopes(slopes, &reading, point_weights(&block->direction, bin));
+        Interpolated integral = interpolate(corners, patch, bin);
+        store_means(&h, bin, integral.values, per_area);
+        add_slopes(slopes, &integral, point_weights(&block->direction, bin));
     }
     float projection = dot(&block->direction, &h);
     float excess = projection - block->threshold;

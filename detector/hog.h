@@ -1,4 +1,4 @@
-/* The weak classifier of Liu and Yu, "Gradient Feature Selection for Online ClassifierOps" (2007):
+/* The weak classifier of Liu and Yu, "Gradient Feature Selection for Online Boosting" (2007):
  *
  *     f = 2/pi atan(beta . h(x0, y0, x1, y1) - t)                                  (equation 1)
  *
@@ -7,16 +7,13 @@
  * interpolated, so corners need not be whole numbers and f can be differentiated by them.
  *
  * Unlike the paper's, h is a mean rather than a sum: growing a block then changes what it sees, and
- * not also how loudly it speaks. */
+ * not also the size of its vote. */
 #pragma once
 
 #include <math.h>
 
 #include "detector/pyramid.h"
 #include "detector/window.h"
-
-/* The weak classifier of gradient-based online boosting, as a model stores it. learner/hog.h
- * evaluates it. */
 
 enum {
     BLOCK_CELLS = 4, /* two by two, in reading order */
@@ -96,8 +93,8 @@ float block_gradient(const HogBlock *block, Patch patch, HogBlock *gradient);
 /* F, the strong classifier: the sum of the votes. */
 float blocks_score(const HogBlock *blocks, int count, Patch patch);
 
-/* The sign of a side in boosting: 1 for an object and -1 for background. */
-static inline float class_sign(Class side)
+/* The sign of a class in boosting: 1 for an object and -1 for background. */
+static inline float class_sign(Class label)
 {
-    return side == OBJECT ? 1 : -1;
+    return label == OBJECT ? 1 : -1;
 }

@@ -1,5 +1,6 @@
-/* The model file is an archive of: a Summary, the trees, the layers, the committee, the verifier,
- * the background anchors, the object anchors, and to its end whatever has been learned. */
+/* The model file is an archive of: a ModelHeader, the trees, the layers, the committee, the
+ * verifier, the background anchors, the object anchors, and to its end whatever has been
+ * learned. */
 #include "detector/model.h"
 
 #include <glib.h>
@@ -14,12 +15,83 @@ static const ArchiveKind MODEL = {
 
 typedef struct {
     char label[LABEL_MAX + 1];
-    CascadeHeader outline;
+    CascadeHeader header;
     int32_t anchor_counts[CLASSES];
-} Summary;
+} ModelHeader;
 
-_Static_assert(sizeof(Summary) == 132 && sizeof(Stump) == 28 && sizeof(HogBlock) == 148,
+_Static_assert(sizeof(ModelHeader) == 132 && sizeof(CascadeHeader) == 60 && sizeof(Tree) == 26 &&
+                   sizeof(Layer) == 8 && sizeof(Stump) == 28 && sizeof(HogBlock) == 148,
                "a new layout needs new formats");
+
+CascadeHeader cascade_header(const Cascade *cascade)
+{
+    return (CascadeHeader){cascade->window, cascade->calibration, cascade->tree_count,
+                           cascade->layer_count};
+}
+
+Bytes cascade_trees(const Cascade *cascade, const Cascade *front)
+{
+    int first = front ? front->tree_count : 0;
+    return (Bytes){cascade->trees + first, (size_t)(cascade->tree_count - first) * sizeof(Tree)};
+}
+
+Bytes cascade_layers(const Cascade *cascade)
+{
+    return (Bytes){cascade->layers, (size_t)cascade->layer_count * sizeof(Layer)};
+}
+
+static bool header_is_valid(const CascadeHeader *header)
+{
+    return window_is_valid(&header->window) && header->layer_count > 0 &&
+           header->layer_count <= header->tree_count && header->tree_count <= CASCADE_MAX_TREES;
+}
+
+static bool take_trees(Archive *archive, Cascade *stored, const Cascade *front)
+{
+    if (front)
+        memcpy(stored->trees, front->trees, cascade_trees(front, NULL).size);
+    Bytes own = cascade_trees(stored, front);
+    return archive_take(archive, (void *)own.data, own.size);
+}
+
+Cascade *cascade_take(Archive *archive, const CascadeHeader *header, const Cascade *front,
+                      Error *error)
+{
+    if (!header_is_valid(header) || (front && header->tree_count < front->tree_count)) {
+        archive_damaged(archive, "its outline makes no sense", error);
+        return NULL;
+    }
+    Cascade stored = {.window = header->window,
+                      .calibration = header->calibration,
+                      .trees = calloc((size_t)header->tree_count, sizeof(Tree)),
+                      .tree_count = header->tree_count,
+                      .layers = calloc((size_t)header->layer_count, sizeof(Layer)),
+                      .layer_count = header->layer_count};
+    bool ready = stored.trees && stored.layers;
+    bool valid = ready && take_trees(archive, &stored, front) &&
+                 archive_take(archive, stored.layers, cascade_layers(&stored).size) &&
+                 cascade_is_valid(&stored);
+    Cascade *cascade = valid ? cascade_new(&stored.window, stored.calibration, stored.trees,
+                                           stored.layers, stored.layer_count)
+                             : NULL;
+    if (ready && !valid)
+        archive_damaged(archive, "its trees make no sense", error);
+    else if (!cascade)
+        error_no_memory(error);
+    free(stored.layers);
+    free(stored.trees);
+    return cascade;
+}
+
+bool classifiers_take(Archive *archive, const Window *window,
+                      OnlineClassifier committee[COMMITTEE_SIZE],
+                      HogBlock verifier[VERIFIER_BLOCKS], Error *error)
+{
+    return (archive_take(archive, committee, COMMITTEE_SIZE * sizeof *committee) &&
+            archive_take(archive, verifier, VERIFIER_BLOCKS * sizeof *verifier) &&
+            committee_is_valid(committee, window) && verifier_is_valid(verifier, window)) ||
+           archive_damaged(archive, "its classifiers make no sense", error);
+}
 
 static Bytes anchor_section(const Samples *anchors)
 {
@@ -30,11 +102,11 @@ OwnedBytes model_pack(const Model *model, Bytes learned)
 {
     const Cascade *cascade = model->cascade;
     const Samples *anchors = model->anchors;
-    Summary summary = {.outline = cascade_header(cascade),
-                       .anchor_counts = {anchors[BACKGROUND].count, anchors[OBJECT].count}};
-    memcpy(summary.label, model->label, sizeof summary.label);
+    ModelHeader file_header = {.header = cascade_header(cascade),
+                               .anchor_counts = {anchors[BACKGROUND].count, anchors[OBJECT].count}};
+    memcpy(file_header.label, model->label, sizeof file_header.label);
     Bytes sections[] = {
-        {&summary, sizeof summary},
+        {&file_header, sizeof file_header},
         cascade_trees(cascade, NULL),
         cascade_layers(cascade),
         {model->committee, sizeof model->committee},
@@ -61,12 +133,12 @@ static bool take_anchors(Archive *archive, Model *model, const int32_t counts[CL
             archive_left(archive))
         return archive_damaged(archive, "its anchors make no sense", error);
 
-    for (Class side = BACKGROUND; side < CLASSES; side++) {
-        model->anchors[side].size = size;
-        uint8_t *anchors = samples_extend(&model->anchors[side], counts[side]);
+    for (Class label = BACKGROUND; label < CLASSES; label++) {
+        model->anchors[label].size = size;
+        uint8_t *anchors = samples_extend(&model->anchors[label], counts[label]);
         if (!anchors)
             return error_no_memory(error);
-        archive_take(archive, anchors, anchor_section(&model->anchors[side]).size);
+        archive_take(archive, anchors, anchor_section(&model->anchors[label]).size);
     }
     return true;
 }
@@ -80,30 +152,20 @@ static bool take_learned(Archive *archive, OwnedBytes *learned, Error *error)
 
 static bool take_model(Archive *archive, Model *model, Error *error)
 {
-    Summary summary;
-    if (!archive_take(archive, &summary, sizeof summary) ||
-        !memchr(summary.label, 0, sizeof summary.label) ||
-        !g_utf8_validate(summary.label, -1, NULL))
+    ModelHeader file_header;
+    if (!archive_take(archive, &file_header, sizeof file_header) ||
+        !memchr(file_header.label, 0, sizeof file_header.label) ||
+        !g_utf8_validate(file_header.label, -1, NULL))
         return archive_damaged(archive, "its summary makes no sense", error);
-    memcpy(model->label, summary.label, sizeof model->label);
+    memcpy(model->label, file_header.label, sizeof model->label);
     model->checksum = archive->checksum;
 
-    model->cascade = cascade_take(archive, &summary.outline, NULL, error);
+    model->cascade = cascade_take(archive, &file_header.header, NULL, error);
     return model->cascade &&
            classifiers_take(archive, &model->cascade->window, model->committee, model->verifier,
                             error) &&
-           take_anchors(archive, model, summary.anchor_counts, error) &&
+           take_anchors(archive, model, file_header.anchor_counts, error) &&
            take_learned(archive, &model->learned, error);
-}
-
-bool classifiers_take(Archive *archive, const Window *window,
-                      OnlineClassifier committee[COMMITTEE_SIZE],
-                      HogBlock verifier[VERIFIER_BLOCKS], Error *error)
-{
-    return (archive_take(archive, committee, COMMITTEE_SIZE * sizeof *committee) &&
-            archive_take(archive, verifier, VERIFIER_BLOCKS * sizeof *verifier) &&
-            committee_is_valid(committee, window) && verifier_is_valid(verifier, window)) ||
-           archive_damaged(archive, "its classifiers make no sense", error);
 }
 
 Model *model_load(const char *path, Error *error)
@@ -125,72 +187,9 @@ void model_free(Model *model)
 {
     if (!model)
         return;
-    for (Class side = BACKGROUND; side < CLASSES; side++)
-        samples_release(&model->anchors[side]);
+    for (Class label = BACKGROUND; label < CLASSES; label++)
+        samples_release(&model->anchors[label]);
     free(model->learned.bytes);
     cascade_release(model->cascade);
     free(model);
-}
-
-_Static_assert(sizeof(CascadeHeader) == 60 && sizeof(Tree) == 26 && sizeof(Layer) == 8,
-               "a new layout needs new formats");
-
-CascadeHeader cascade_header(const Cascade *cascade)
-{
-    return (CascadeHeader){cascade->window, cascade->calibration, cascade->tree_count,
-                           cascade->layer_count};
-}
-
-Bytes cascade_trees(const Cascade *cascade, const Cascade *front)
-{
-    int first = front ? front->tree_count : 0;
-    return (Bytes){cascade->trees + first, (size_t)(cascade->tree_count - first) * sizeof(Tree)};
-}
-
-Bytes cascade_layers(const Cascade *cascade)
-{
-    return (Bytes){cascade->layers, (size_t)cascade->layer_count * sizeof(Layer)};
-}
-
-static bool outline_is_sound(const CascadeHeader *outline)
-{
-    return window_is_valid(&outline->window) && outline->layer_count > 0 &&
-           outline->layer_count <= outline->tree_count && outline->tree_count <= CASCADE_MAX_TREES;
-}
-
-static bool take_trees(Archive *archive, Cascade *stored, const Cascade *front)
-{
-    if (front)
-        memcpy(stored->trees, front->trees, cascade_trees(front, NULL).size);
-    Bytes own = cascade_trees(stored, front);
-    return archive_take(archive, (void *)own.data, own.size);
-}
-
-Cascade *cascade_take(Archive *archive, const CascadeHeader *outline, const Cascade *front,
-                      Error *error)
-{
-    if (!outline_is_sound(outline) || (front && outline->tree_count < front->tree_count)) {
-        archive_damaged(archive, "its outline makes no sense", error);
-        return NULL;
-    }
-    Cascade stored = {.window = outline->window,
-                      .calibration = outline->calibration,
-                      .trees = calloc((size_t)outline->tree_count, sizeof(Tree)),
-                      .tree_count = outline->tree_count,
-                      .layers = calloc((size_t)outline->layer_count, sizeof(Layer)),
-                      .layer_count = outline->layer_count};
-    bool ready = stored.trees && stored.layers;
-    bool sound = ready && take_trees(archive, &stored, front) &&
-                 archive_take(archive, stored.layers, cascade_layers(&stored).size) &&
-                 cascade_is_valid(&stored);
-    Cascade *cascade = sound ? cascade_new(&stored.window, stored.calibration, stored.trees,
-                                           stored.layers, stored.layer_count)
-                             : NULL;
-    if (ready && !sound)
-        archive_damaged(archive, "its trees make no sense", error);
-    else if (!cascade)
-        error_no_memory(error);
-    free(stored.layers);
-    free(stored.trees);
-    return cascade;
 }

@@ -15,7 +15,8 @@ enum {
 
 enum { COMMITTEE_SIZE = 3, SELECTORS = 320, SELECTOR_STUMPS = 32, VERIFIER_BLOCKS = 100 };
 
-/* A weak classifier of online boosting (learner/online.h). Sums are of sample importance. */
+/* A weak classifier of online boosting (learner/boost/online_boost.h). Sums are of sample
+ * importance. */
 typedef struct {
     Feature feature;
     float means[CLASSES];  /* of the feature */
@@ -38,7 +39,8 @@ typedef struct {
     Samples anchors[CLASSES];  /* labelled samples that nothing was trained on */
     OnlineClassifier committee[COMMITTEE_SIZE];
     HogBlock verifier[VERIFIER_BLOCKS];
-    OwnedBytes learned; /* in an export, what a camera had learned (learner/state.h); else empty */
+    OwnedBytes learned; /* in an export, what a camera had learned (learner/online/checkpoint.h);
+                           else empty */
     uint32_t checksum;  /* of the file that it was loaded from */
 } Model;
 
@@ -51,16 +53,10 @@ OwnedBytes model_pack(const Model *model, Bytes learned);
 /* Replaces the file atomically. */
 bool model_save(const Model *model, const char *path, Error *error);
 
-/* Takes a committee and then a verifier from an archive, and refuses them unless they are sound. */
-bool classifiers_take(Archive *archive, const Window *window,
-                      OnlineClassifier committee[COMMITTEE_SIZE],
-                      HogBlock verifier[VERIFIER_BLOCKS], Error *error);
-
 /* Accepts NULL and a model that is only partly filled in. */
 void model_free(Model *model);
 
-/* A cascade as part of an archive: its outline, its trees and its layers. */
-
+/* A cascade as part of an archive: this header, its trees and its layers. */
 typedef struct {
     Window window;
     Calibration calibration;
@@ -69,11 +65,16 @@ typedef struct {
 
 CascadeHeader cascade_header(const Cascade *cascade);
 
-/* Takes the trees and then the layers, and refuses them unless they are sound. The trees of
+/* Takes the trees and then the layers, and refuses them unless they are valid. The trees of
  * `front`, unless that is NULL, come first and are not in the archive. */
-Cascade *cascade_take(Archive *archive, const CascadeHeader *outline, const Cascade *front,
+Cascade *cascade_take(Archive *archive, const CascadeHeader *header, const Cascade *front,
                       Error *error);
 
 /* Those after the trees of `front`, which may be NULL. */
 Bytes cascade_trees(const Cascade *cascade, const Cascade *front);
 Bytes cascade_layers(const Cascade *cascade);
+
+/* Takes a committee and then a verifier from an archive, and refuses them unless they are valid. */
+bool classifiers_take(Archive *archive, const Window *window,
+                      OnlineClassifier committee[COMMITTEE_SIZE],
+                      HogBlock verifier[VERIFIER_BLOCKS], Error *error);

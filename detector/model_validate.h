@@ -6,7 +6,7 @@
 
 bool window_is_valid(const Window *window);
 
-/* The cascade's window is sound. Its programs are not looked at. */
+/* The cascade's window is valid. Its compiled forms are not looked at. */
 bool cascade_is_valid(const Cascade *cascade);
 
 bool committee_is_valid(const OnlineClassifier committee[COMMITTEE_SIZE], const Window *window);

@@ -9,8 +9,8 @@ static const float VOTING_IOU = 0.5F;
 static const float SAME_IOU = 0.4F;
 static const float SAME_SHARE = 0.6F;
 
-/* An object fires many windows and clutter few. A find's score rises by this much of the log of
- * the votes behind it. */
+/* An object fires many windows and clutter few. A detection's score rises by this much of the log
+ * of the votes behind it. */
 static const float SUPPORT = 1.5F;
 
 /* Most pairs are far apart, and this says so quickly. */
@@ -56,31 +56,31 @@ static bool same_object(Box a, Box b)
            (shared > SAME_SHARE * fminf(box_area(a), box_area(b)) || box_iou(a, b) > SAME_IOU);
 }
 
-static bool belongs(Box box, Box find, Box best)
+static bool belongs(Box box, Box detection, Box best)
 {
-    return (touches(box, find) && same_object(box, find)) ||
+    return (touches(box, detection) && same_object(box, detection)) ||
            (touches(box, best) && box_iou(box, best) >= VOTING_IOU);
 }
 
-/* Keeps the finds in order. Support moves few of them, and not far. */
-static void insert(Hit *finds, int count, Hit find)
+/* Keeps the detections in order. Support moves few of them, and not far. */
+static void insert(Hit *detections, int count, Hit detection)
 {
-    for (; count > 0 && finds[count - 1].score < find.score; count--)
-        finds[count] = finds[count - 1];
-    finds[count] = find;
+    for (; count > 0 && detections[count - 1].score < detection.score; count--)
+        detections[count] = detections[count - 1];
+    detections[count] = detection;
 }
 
-int nms(Hit *hits, int count, float score_scale, Hit *finds, int capacity)
+int nms(Hit *hits, int count, float score_scale, Hit *detections, int capacity)
 {
     int found = 0;
     while (count > 0 && found < capacity) {
         Hit best = best_of(hits, count);
-        Hit find = vote(hits, count, best, score_scale);
-        insert(finds, found++, find);
+        Hit detection = vote(hits, count, best, score_scale);
+        insert(detections, found++, detection);
 
         int kept = 0;
         for (int i = 0; i < count; i++) {
-            if (!belongs(hits[i].box, find.box, best.box))
+            if (!belongs(hits[i].box, detection.box, best.box))
                 hits[kept++] = hits[i];
         }
         count = kept;

@@ -1,4 +1,4 @@
-/* Turns the many windows that fire on an object into one box. */
+/* Non-maximum suppression: turns the many windows that fire on an object into one box. */
 #pragma once
 
 #include "base/box.h"
@@ -11,6 +11,6 @@ typedef struct {
     int extra_votes; /* windows beside it that were not looked at, and for which it votes too */
 } Hit;
 
-/* Greedy suppression with box voting. Writes at most `capacity` finds, best first, and returns
- * their number. A find has the place of its best hit. Overwrites `hits`. */
-int nms(Hit *hits, int count, float score_scale, Hit *finds, int capacity);
+/* Greedy, with box voting. Writes at most `capacity` detections, best first, and returns their
+ * number. A detection has the place of its best hit. Overwrites `hits`. */
+int nms(Hit *hits, int count, float score_scale, Hit *detections, int capacity);

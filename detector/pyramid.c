@@ -23,7 +23,7 @@ struct Pyramid {
     Octave octaves[MAX_OCTAVES];                 /* [i] has cells of 2 << i pixels */
     Buffer halves[MAX_OCTAVES][COLOUR_CHANNELS]; /* [i] has a pixel for each of those cells */
     Buffer blended;                              /* one row of an octave */
-    _Alignas(KERNEL_LANES) uint8_t cutting[WINDOW_MAX_SIDE][CHANNELS][WINDOW_MAX_SIDE];
+    _Alignas(KERNEL_LANES) uint8_t window_cells[WINDOW_MAX_SIDE][CHANNELS][WINDOW_MAX_SIDE];
 };
 
 float level_cell_size(int level)
@@ -128,41 +128,40 @@ const Brightness *pyramid_brightness(const Pyramid *pyramid)
     return &pyramid->brightness;
 }
 
-static ChannelGain tone_through(float gain, float from, float to)
+static ChannelGain gain_through(float gain, float from, float to)
 {
     return (ChannelGain){(int16_t)lroundf(gain * GAIN_ONE), (int16_t)lroundf(to - gain * from)};
 }
 
 /* Colour is brought to full range; gradients follow the power law. */
-static void choose_tones(ChannelGain tones[CHANNELS], const Window *window, bool full_range,
+static void choose_gains(ChannelGain gains[CHANNELS], const Window *window, bool full_range,
                          float ratio)
 {
-    tones[0] = full_range ? tone_through(1, 0, 0) : tone_through(255.0F / 219, 16, 0);
-    tones[1] = tones[2] = tone_through(CHROMA_GAIN * (full_range ? 1 : 255.0F / 224), 128, 128);
+    gains[0] = full_range ? gain_through(1, 0, 0) : gain_through(255.0F / 219, 16, 0);
+    gains[1] = gains[2] = gain_through(CHROMA_GAIN * (full_range ? 1 : 255.0F / 224), 128, 128);
     for (int c = 0; c < GRADIENT_CHANNELS; c++)
-        tones[COLOUR_CHANNELS + c] = tone_through(powf(ratio, window->exponents[c]), 0, 0);
+        gains[COLOUR_CHANNELS + c] = gain_through(powf(ratio, window->exponents[c]), 0, 0);
 }
 
 /* The two cells of an octave that a level's cell lies between. */
 typedef struct {
     int before, after;
     int weight; /* of the one after */
-} Between;
+} CellPair;
 
 /* A row or column of cells, in fixed point in the octave's cells. */
 typedef struct {
     int64_t start, step;
-} Ruler;
+} CellAxis;
 
-static Between locate(Ruler ruler, int index, int size)
+static CellPair locate(CellAxis axis, int index, int size)
 {
     const int64_t one = POSITION_ONE;
-    int64_t centre =
-        ruler.start + ruler.step * index + (ruler.step - one) / 2 + OCTAVE_BORDER * one;
+    int64_t centre = axis.start + axis.step * index + (axis.step - one) / 2 + OCTAVE_BORDER * one;
     int64_t position = centre < 0 ? 0 : (centre * WEIGHT_ONE + one / 2) / one;
     int before = (int)(position / WEIGHT_ONE);
-    return (Between){min_int(before, size - 1), min_int(before + 1, size - 1),
-                     (int)(position % WEIGHT_ONE)};
+    return (CellPair){min_int(before, size - 1), min_int(before + 1, size - 1),
+                      (int)(position % WEIGHT_ONE)};
 }
 
 typedef struct {
@@ -173,20 +172,20 @@ typedef struct {
 } Columns;
 
 /* A step below 2 keeps the inputs of each tap group within 16 cells. */
-static void plan_columns(Columns *columns, Ruler ruler, int width, int size)
+static void plan_columns(Columns *columns, CellAxis axis, int width, int size)
 {
-    *columns = (Columns){.first = locate(ruler, 0, size).before};
+    *columns = (Columns){.first = locate(axis, 0, size).before};
     for (int x = 0, start = 0; x < width; x++) {
-        Between between = locate(ruler, x, size);
+        CellPair pair = locate(axis, x, size);
         if (x % TAP_GROUP == 0) {
-            start = between.before;
+            start = pair.before;
             columns->starts[x / TAP_GROUP] = start - columns->first;
         }
-        columns->offsets[x][0] = (uint8_t)(between.before - start);
-        columns->offsets[x][1] = (uint8_t)(between.after - start);
-        columns->weights[x][0] = (int8_t)(WEIGHT_ONE - between.weight);
-        columns->weights[x][1] = (int8_t)between.weight;
-        columns->count = between.after + 1 - columns->first;
+        columns->offsets[x][0] = (uint8_t)(pair.before - start);
+        columns->offsets[x][1] = (uint8_t)(pair.after - start);
+        columns->weights[x][0] = (int8_t)(WEIGHT_ONE - pair.weight);
+        columns->weights[x][1] = (int8_t)pair.weight;
+        columns->count = pair.after + 1 - columns->first;
     }
 }
 
@@ -201,12 +200,12 @@ static void prefetch_row(const Octave *octave, int y, const Columns *columns)
     }
 }
 
-static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler across, Ruler down,
-                   const ChannelTile *tile)
+static void render(Pyramid *pyramid, const Window *window, Octave *octave, CellAxis across,
+                   CellAxis down, const ChannelTile *tile)
 {
     float ratio = (float)across.step / POSITION_ONE;
-    ChannelGain tones[CHANNELS];
-    choose_tones(tones, window, pyramid->full_range, ratio);
+    ChannelGain gains[CHANNELS];
+    choose_gains(gains, window, pyramid->full_range, ratio);
     Columns columns;
     plan_columns(&columns, across, tile->width, octave->width);
     Taps taps = {columns.starts, (const uint8_t *)columns.offsets, (const int8_t *)columns.weights};
@@ -215,7 +214,7 @@ static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler
     bool uncached = octave->stride * CHANNELS * octave->height > CACHE_BYTES;
 
     for (int y = 0; y < tile->height; y++) {
-        Between rows = locate(down, y, octave->height);
+        CellPair rows = locate(down, y, octave->height);
         if (uncached)
             prefetch_row(octave, rows.after + PREFETCH_ROWS, &columns);
         const uint8_t *row = octave_row(octave, rows.before) + columns.first;
@@ -226,7 +225,7 @@ static void render(Pyramid *pyramid, const Window *window, Octave *octave, Ruler
             row = pyramid->blended.data;
         }
         pyramid->kernels->resample(tile->cells + y * tile->row_stride, tile->channel_stride, row,
-                                   octave->stride, &taps, tones, tile->width);
+                                   octave->stride, &taps, gains, tile->width);
     }
 }
 
@@ -240,8 +239,8 @@ void pyramid_render(Pyramid *pyramid, const Window *window, WindowPos corner,
 {
     int index = level_octave(corner.level);
     int64_t step = to_octave(level_cell_size(corner.level), index);
-    render(pyramid, window, &pyramid->octaves[index], (Ruler){corner.x * step, step},
-           (Ruler){corner.y * step, step}, tile);
+    render(pyramid, window, &pyramid->octaves[index], (CellAxis){corner.x * step, step},
+           (CellAxis){corner.y * step, step}, tile);
 }
 
 void pyramid_render_grid(Pyramid *pyramid, const Window *window, CellGrid grid,
@@ -249,14 +248,14 @@ void pyramid_render_grid(Pyramid *pyramid, const Window *window, CellGrid grid,
 {
     int index = level_octave(level_nearest(grid.cell));
     int64_t step = to_octave(grid.cell, index);
-    render(pyramid, window, &pyramid->octaves[index], (Ruler){to_octave(grid.x, index), step},
-           (Ruler){to_octave(grid.y, index), step}, tile);
+    render(pyramid, window, &pyramid->octaves[index], (CellAxis){to_octave(grid.x, index), step},
+           (CellAxis){to_octave(grid.y, index), step}, tile);
 }
 
 void pyramid_cut(Pyramid *pyramid, const Window *window, WindowPos place, uint8_t *sample)
 {
-    ChannelTile tile = {(uint8_t *)pyramid->cutting, window->width, window->height,
-                        sizeof pyramid->cutting[0][0], sizeof pyramid->cutting[0]};
+    ChannelTile tile = {(uint8_t *)pyramid->window_cells, window->width, window->height,
+                        sizeof pyramid->window_cells[0][0], sizeof pyramid->window_cells[0]};
     pyramid_render(pyramid, window, place, &tile);
     tile_cut(&tile, window, tile.cells, sample);
 }

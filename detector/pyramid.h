@@ -72,7 +72,7 @@ const Brightness *pyramid_brightness(const Pyramid *pyramid);
 void pyramid_render(Pyramid *pyramid, const Window *window, WindowPos corner,
                     const ChannelTile *tile);
 
-/* The same between levels and cells. The level nearest to the lattice must be loaded. */
+/* The same between levels and cells. The level nearest to the grid must be loaded. */
 void pyramid_render_grid(Pyramid *pyramid, const Window *window, CellGrid grid,
                          const ChannelTile *tile);
 

@@ -124,7 +124,7 @@ static bool enqueue(Scanner *scanner, const ChannelTile *tile, const uint8_t *fi
     return scanner->waiting < scanner->cascade->batch || finish_batch(scanner);
 }
 
-static bool scan_tile(Scanner *scanner, Area area, ScanMode mode, int turn)
+static bool scan_tile(Scanner *scanner, Area area, ScanMode mode, int phase)
 {
     const Cascade *cascade = scanner->cascade;
     const Window *window = &cascade->window;
@@ -135,13 +135,13 @@ static bool scan_tile(Scanner *scanner, Area area, ScanMode mode, int turn)
     pyramid_render(scanner->pyramid, window, corner, &tile);
 
     stage_enter(STAGE_CASCADE);
-    const CompiledCascade *program = mode == SCAN_STRICT ? &cascade->strict : &cascade->dense;
+    const CompiledCascade *compiled = mode == SCAN_STRICT ? &cascade->strict : &cascade->dense;
     int step = mode == SCAN_ALL_ROWS ? 1 : 2;
-    int first = min_int(abs(corner.y + corner.level + turn) % step, area.rows - 1);
+    int first = min_int(abs(corner.y + corner.level + phase) % step, area.rows - 1);
     for (int y = first; y < area.rows; y += step) {
         const uint8_t *row = tile.cells + y * tile.row_stride;
         Survivor survivors[TILE_COLUMNS];
-        int count = scanner->kernels->classify(survivors, program, row, area.columns);
+        int count = scanner->kernels->classify(survivors, compiled, row, area.columns);
         for (int i = 0; i < count; i++) {
             int x = survivors[i].lane;
             Hit hit = {.place = {corner.level, corner.x + x, corner.y + y},
@@ -156,28 +156,30 @@ static bool scan_tile(Scanner *scanner, Area area, ScanMode mode, int turn)
 /* Window positions along one axis, from first to one before end. */
 typedef struct {
     int first, end;
-} Span;
+} PositionRange;
 
-static Span positions(float frame_cells, int window_cells, float object_cells, float overhang)
+static PositionRange positions(float frame_cells, int window_cells, float object_cells,
+                               float overhang)
 {
     float margin = ((float)window_cells - object_cells) / 2 + object_cells * overhang;
-    return (Span){(int)ceilf(-margin), (int)floorf(frame_cells + margin) - window_cells + 1};
+    return (PositionRange){(int)ceilf(-margin),
+                           (int)floorf(frame_cells + margin) - window_cells + 1};
 }
 
 Area scanner_whole_level(const Scanner *scanner, int level)
 {
     const Window *window = &scanner->cascade->window;
     float cell = level_cell_size(level);
-    Span across =
+    PositionRange across =
         positions((float)scanner->width / cell, window->width, window->object_width, SIDE_OVERHANG);
-    Span down = positions((float)scanner->height / cell, window->height, window->object_height,
-                          END_OVERHANG);
+    PositionRange down = positions((float)scanner->height / cell, window->height,
+                                   window->object_height, END_OVERHANG);
     return (Area){{level, across.first, down.first},
                   max_int(across.end - across.first, 0),
                   max_int(down.end - down.first, 0)};
 }
 
-bool scanner_search(Scanner *scanner, Area area, ScanMode mode, int turn)
+bool scanner_search(Scanner *scanner, Area area, ScanMode mode, int phase)
 {
     int tile_rows = TILE_ROWS - scanner->cascade->window.height + 1;
     for (int y = 0; y < area.rows; y += tile_rows) {
@@ -185,7 +187,7 @@ bool scanner_search(Scanner *scanner, Area area, ScanMode mode, int turn)
             Area tile = {{area.corner.level, area.corner.x + x, area.corner.y + y},
                          min_int(TILE_COLUMNS, area.columns - x),
                          min_int(tile_rows, area.rows - y)};
-            if (!scan_tile(scanner, tile, mode, turn))
+            if (!scan_tile(scanner, tile, mode, phase))
                 return false;
         }
     }

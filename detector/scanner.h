@@ -12,7 +12,7 @@
 #include "detector/cascade.h"
 #include "detector/nms.h"
 
-/* The most objects reported in a frame; the least confident give way. */
+/* The most objects reported in a frame; the least confident are dropped. */
 enum { MAX_DETECTIONS = 256 };
 
 typedef struct Scanner Scanner;
@@ -55,14 +55,14 @@ Area scanner_whole_level(const Scanner *scanner, int level);
  */
 typedef enum {
     SCAN_NONE,
-    SCAN_STRICT,    /* every other row, and with floors that lose some faint objects */
+    SCAN_STRICT,    /* every other row, and with thresholds that lose some faint objects */
     SCAN_HALF_ROWS, /* every other row */
     SCAN_ALL_ROWS,  /* every window */
 } ScanMode;
 
 /* A frame's areas must not overlap, or a window would vote twice. Which rows are left out changes
- * from level to level, and with `turn`. */
-bool scanner_search(Scanner *scanner, Area area, ScanMode mode, int turn);
+ * from level to level, and with `phase`. */
+bool scanner_search(Scanner *scanner, Area area, ScanMode mode, int phase);
 bool scanner_search_all(Scanner *scanner);
 
 /* Returns as scanner_scan does. */

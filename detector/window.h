@@ -64,9 +64,8 @@ static inline int feature_value(Feature feature, const uint8_t *sample)
     return sample[feature.plus] - (feature.minus == NO_CELL ? 0 : sample[feature.minus]);
 }
 
-/* A growing list of samples, all of one window. */
-
-/* An empty list is (Samples){.size = window_size(window)}. */
+/* A growing list of samples, all of one window. An empty list is (Samples){.size =
+ * window_size(window)}. */
 typedef struct {
     int size; /* bytes in each */
     int count;

@@ -1,5 +1,5 @@
-/* The vector kernels for AVX-512 (F and BW). The Makefile enables the instruction set for this
- * file alone. kernels_avx2.c describes the operations. */
+/* The vector kernels for AVX-512 (F and BW). The Makefile enables the instruction set for this file
+ * alone. avx2.c describes the operations. */
 #include "detector/kernels/kernels.h"
 
 #ifdef __x86_64__

@@ -1,5 +1,5 @@
-/* The inner loops of the detector, all in integers. kernels_plain.c defines their answers, and
- * each instruction set gives the same bytes.
+/* The inner loops of the detector, all in integers. plain.c defines their answers, and each
+ * instruction set gives the same bytes.
  *
  * A kernel marked *exact* touches only the elements named. The others may round `count` up to a
  * multiple of KERNEL_LANES, so their rows need that much slack. */
@@ -14,11 +14,11 @@ enum {
     KERNEL_LANES = 64, /* bytes in the widest vector */
     TAP_GROUP = 8,     /* outputs of `resample` that draw on one 16-byte span of its input */
     WEIGHT_ONE = 64,   /* the sum of two interpolation weights */
-    GAIN_ONE = 512,    /* the ChannelGain gain that changes nothing */
+    GAIN_ONE = 512,    /* the gain that changes nothing */
 };
 
-/* In `normalise`. The floor is about 7 grey levels across two pixels: fainter texture is noise and
- * is not stretched. The scale makes a cell like its neighbours 128 in its one orientation. */
+/* In `normalise`. CONTRAST_FLOOR is about 7 grey levels across two pixels: fainter texture is noise
+ * and is not stretched. The scale makes a cell like its neighbours 128 in its one orientation. */
 enum { CONTRAST_FLOOR = 448, CONTRAST_SCALE = 128 << 16 };
 
 /* Where each output of `resample` comes from: for output x, the inputs at starts[x / TAP_GROUP]
@@ -48,16 +48,16 @@ typedef struct {
         int8_t each[TREE_LEAVES];
         uint32_t all;
     } leaves;
-} PlacedTree;
+} CompiledTree;
 
-/* A run of trees, after which windows that score below the floor are rejected. */
+/* A run of trees, after which windows that score below the threshold are rejected. */
 typedef struct {
     int32_t end; /* one past its last tree */
     int32_t floor;
 } Layer;
 
 typedef struct {
-    const PlacedTree *trees;
+    const CompiledTree *trees;
     const Layer *layers;
     int layer_count;
 } CompiledCascade;
@@ -89,18 +89,18 @@ typedef struct {
     void (*blend)(uint8_t *out, const uint8_t *upper, const uint8_t *lower, ptrdiff_t stride,
                   int weight, int count);
 
-    /* Interpolates along CHANNELS rows and applies each one's tone. */
+    /* Interpolates along CHANNELS rows and applies each one's gain. */
     void (*resample)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t stride,
-                     const Taps *taps, const ChannelGain tones[CHANNELS], int count);
+                     const Taps *taps, const ChannelGain gains[CHANNELS], int count);
 
     /* Exact. out[i * stride + lane] = samples[lane][i], for a count of samples that is a multiple
      * of `lanes`, up to KERNEL_LANES, and a size that is a multiple of 16. */
     void (*transpose)(uint8_t *out, ptrdiff_t stride, const uint8_t *const samples[], int count,
                       int size);
 
-    /* Runs the program on the windows at origin, origin + 1, and so on. Lists those that pass
-     * every layer, in order, and returns their number. Scores saturate at 16 bits. */
-    int (*classify)(Survivor *out, const CompiledCascade *program, const uint8_t *origin,
+    /* Runs the cascade on the windows at origin, origin + 1, and so on. Lists those that pass every
+     * layer, in order, and returns their number. Scores saturate at 16 bits. */
+    int (*classify)(Survivor *out, const CompiledCascade *compiled, const uint8_t *origin,
                     int count);
 } Kernels;
 

@@ -87,10 +87,10 @@ static void normalise(uint8_t *out, const uint16_t *const rows[3], ptrdiff_t str
 }
 
 /* An interpolated sum, which is WEIGHT_ONE times too large, brought back to a byte. */
-static uint8_t apply_tone(int sum, ChannelGain tone)
+static uint8_t apply_gain(int sum, ChannelGain gain)
 {
     int unit = WEIGHT_ONE * GAIN_ONE;
-    return (uint8_t)clamp_int((sum * tone.gain + unit / 2) / unit + tone.bias, 0, UINT8_MAX);
+    return (uint8_t)clamp_int((sum * gain.gain + unit / 2) / unit + gain.bias, 0, UINT8_MAX);
 }
 
 static void blend(uint8_t *out, const uint8_t *upper, const uint8_t *lower, ptrdiff_t stride,
@@ -99,20 +99,20 @@ static void blend(uint8_t *out, const uint8_t *upper, const uint8_t *lower, ptrd
     for (int c = 0; c < CHANNELS; c++, out += stride, upper += stride, lower += stride) {
         for (int x = 0; x < count; x++) {
             int sum = upper[x] * (WEIGHT_ONE - weight) + lower[x] * weight;
-            out[x] = apply_tone(sum, (ChannelGain){.gain = GAIN_ONE});
+            out[x] = apply_gain(sum, (ChannelGain){.gain = GAIN_ONE});
         }
     }
 }
 
 static void resample(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t stride,
-                     const Taps *taps, const ChannelGain tones[CHANNELS], int count)
+                     const Taps *taps, const ChannelGain gains[CHANNELS], int count)
 {
     for (int c = 0; c < CHANNELS; c++, out += out_stride, in += stride) {
         for (ptrdiff_t x = 0; x < count; x++) {
             const uint8_t *span = in + taps->starts[x / TAP_GROUP];
             int sum = span[taps->offsets[2 * x]] * taps->weights[2 * x] +
                       span[taps->offsets[2 * x + 1]] * taps->weights[2 * x + 1];
-            out[x] = apply_tone(sum, tones[c]);
+            out[x] = apply_gain(sum, gains[c]);
         }
     }
 }
@@ -126,7 +126,7 @@ static void transpose(uint8_t *out, ptrdiff_t stride, const uint8_t *const sampl
     }
 }
 
-static int vote(const PlacedTree *tree, const uint8_t *window)
+static int vote(const CompiledTree *tree, const uint8_t *window)
 {
     int node = 0;
     while (node < TREE_NODES) {
@@ -136,23 +136,24 @@ static int vote(const PlacedTree *tree, const uint8_t *window)
     return tree->leaves.each[node - TREE_NODES];
 }
 
-static bool passes(const CompiledCascade *program, const uint8_t *window, int *score)
+static bool passes(const CompiledCascade *compiled, const uint8_t *window, int *score)
 {
     *score = 0;
-    for (int l = 0, t = 0; l < program->layer_count; l++) {
-        for (; t < program->layers[l].end; t++)
-            *score = clamp_int(*score + vote(&program->trees[t], window), INT16_MIN, INT16_MAX);
-        if (*score < program->layers[l].floor)
+    for (int l = 0, t = 0; l < compiled->layer_count; l++) {
+        for (; t < compiled->layers[l].end; t++)
+            *score = clamp_int(*score + vote(&compiled->trees[t], window), INT16_MIN, INT16_MAX);
+        if (*score < compiled->layers[l].floor)
             return false;
     }
     return true;
 }
 
-static int classify(Survivor *out, const CompiledCascade *program, const uint8_t *origin, int count)
+static int classify(Survivor *out, const CompiledCascade *compiled, const uint8_t *origin,
+                    int count)
 {
     int survivors = 0;
     for (int x = 0, score; x < count; x++) {
-        if (passes(program, origin + x, &score))
+        if (passes(compiled, origin + x, &score))
             out[survivors++] = (Survivor){(int16_t)x, (int16_t)score};
     }
     return survivors;

@@ -1,5 +1,5 @@
 /* The kernels' logic over the vector layer, compiled once for each instruction set. Each follows
- * its namesake in kernels_plain.c, which explains the mathematics. */
+ * its namesake in plain.c, which explains the mathematics. */
 #pragma once
 
 #include "base/numbers.h"
@@ -186,22 +186,22 @@ static inline VectorTaps load_taps(const Taps *taps, const uint8_t *in, ptrdiff_
     return loaded;
 }
 
-static inline Vector interpolate(const VectorTaps *taps, ptrdiff_t row, ChannelGain tone)
+static inline Vector interpolate(const VectorTaps *taps, ptrdiff_t row, ChannelGain gain)
 {
     Vector pairs = look_up_8(load_blocks(taps->spans, row), taps->offsets);
-    Vector scaled = multiply_rounded_s16(dot_pairs_8(pairs, taps->weights), splat_16(tone.gain));
-    return add_16(scaled, splat_16(tone.bias));
+    Vector scaled = multiply_rounded_s16(dot_pairs_8(pairs, taps->weights), splat_16(gain.gain));
+    return add_16(scaled, splat_16(gain.bias));
 }
 
 static void resample(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t stride,
-                     const Taps *taps, const ChannelGain tones[CHANNELS], int count)
+                     const Taps *taps, const ChannelGain gains[CHANNELS], int count)
 {
     for (int x = 0; x < count; x += VECTOR_BYTES) {
         VectorTaps left = load_taps(taps, in, x);
         VectorTaps right = load_taps(taps, in, x + VECTOR_WORDS);
         for (int c = 0; c < CHANNELS; c++) {
-            store(out + c * out_stride + x, narrow_u8(interpolate(&left, c * stride, tones[c]),
-                                                      interpolate(&right, c * stride, tones[c])));
+            store(out + c * out_stride + x, narrow_u8(interpolate(&left, c * stride, gains[c]),
+                                                      interpolate(&right, c * stride, gains[c])));
         }
     }
 }
@@ -246,7 +246,7 @@ static void transpose(uint8_t *out, ptrdiff_t stride, const uint8_t *const sampl
 
 /* Neighbouring windows take different branches, so every node is tested and the numbers of the
  * leaves are narrowed down from the bottom. */
-static inline Vector vote(const PlacedTree *tree, const uint8_t *windows)
+static inline Vector vote(const CompiledTree *tree, const uint8_t *windows)
 {
     Vector values[TREE_NODES + TREE_LEAVES];
     UNROLLED
@@ -265,43 +265,45 @@ static inline Vector vote(const PlacedTree *tree, const uint8_t *windows)
 /* Every other window of a vector: there are half as many words as bytes. */
 typedef struct {
     Vector score;
-    Vector margin; /* the least by which it has cleared a floor; negative once rejected */
-} Tally;
+    Vector margin; /* the least by which it has cleared a threshold; negative once rejected */
+} LaneScores;
 
-static inline Tally start_tally(int parity, int count)
+static inline LaneScores start_scores(int parity, int count)
 {
     static const int16_t lanes[KERNEL_LANES / 2] = {
         0,  2,  4,  6,  8,  10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30,
         32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62,
     };
-    return (Tally){splat_16(0), subtract_16(splat_16(count - 1 - parity), load(lanes))};
+    return (LaneScores){splat_16(0), subtract_16(splat_16(count - 1 - parity), load(lanes))};
 }
 
-static inline bool run(const CompiledCascade *program, const uint8_t *windows, Tally *even,
-                       Tally *odd)
+static inline bool run(const CompiledCascade *compiled, const uint8_t *windows, LaneScores *even,
+                       LaneScores *odd)
 {
-    const PlacedTree *tree = program->trees;
-    for (int l = 0; l < program->layer_count; l++) {
-        for (const PlacedTree *end = program->trees + program->layers[l].end; tree < end; tree++) {
+    const CompiledTree *tree = compiled->trees;
+    for (int l = 0; l < compiled->layer_count; l++) {
+        for (const CompiledTree *end = compiled->trees + compiled->layers[l].end; tree < end;
+             tree++) {
             Vector votes = vote(tree, windows);
             even->score = saturating_add_s16(even->score, widen_s8(votes, EVEN_BYTE));
             odd->score = saturating_add_s16(odd->score, widen_s8(votes, ODD_BYTE));
         }
-        Vector floor = splat_16(program->layers[l].floor);
-        even->margin = min_s16(even->margin, saturating_subtract_s16(even->score, floor));
-        odd->margin = min_s16(odd->margin, saturating_subtract_s16(odd->score, floor));
+        Vector reject_below = splat_16(compiled->layers[l].floor);
+        even->margin = min_s16(even->margin, saturating_subtract_s16(even->score, reject_below));
+        odd->margin = min_s16(odd->margin, saturating_subtract_s16(odd->score, reject_below));
         if (all_negative_s16(max_s16(even->margin, odd->margin)))
             return false;
     }
     return true;
 }
 
-static int classify(Survivor *out, const CompiledCascade *program, const uint8_t *origin, int count)
+static int classify(Survivor *out, const CompiledCascade *compiled, const uint8_t *origin,
+                    int count)
 {
     int survivors = 0;
     for (int x = 0; x < count; x += VECTOR_BYTES) {
-        Tally even = start_tally(0, count - x), odd = start_tally(1, count - x);
-        if (!run(program, origin + x, &even, &odd))
+        LaneScores even = start_scores(0, count - x), odd = start_scores(1, count - x);
+        if (!run(compiled, origin + x, &even, &odd))
             continue;
 
         int16_t scores[2][VECTOR_WORDS], margins[2][VECTOR_WORDS];

@@ -1,4 +1,4 @@
-/* The thin vector layer under kernels_vector.h, for AVX2 and AVX-512.
+/* The thin vector layer under vector.h, for AVX2 and AVX-512.
  *
  * The includer defines Vector, INTRINSIC (which prefixes a name for its width), and the few
  * operations that the two sets spell differently. A Vector is a row of 16-byte *blocks*; names end

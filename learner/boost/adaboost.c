@@ -21,30 +21,30 @@ typedef struct {
     int total;
     int *scores; /* of every sample, background first */
     double *weights;
-    Table table;
+    SampleTable table;
     int drawn[TABLE_CAPACITY];         /* the sample behind each of the table's */
     double importance[TABLE_CAPACITY]; /* how many samples it stands for */
-} ClassifierOps;
+} AdaBoost;
 
-static Class side_of(const ClassifierOps *boosting, int index)
+static Class class_of(const AdaBoost *boosting, int index)
 {
     return index < boosting->samples[BACKGROUND].count ? BACKGROUND : OBJECT;
 }
 
-static const uint8_t *sample_of(const ClassifierOps *boosting, int index)
+static const uint8_t *sample_of(const AdaBoost *boosting, int index)
 {
-    Class side = side_of(boosting, index);
-    int first = side == OBJECT ? boosting->samples[BACKGROUND].count : 0;
-    return samples_at(&boosting->samples[side], index - first);
+    Class label = class_of(boosting, index);
+    int first = label == OBJECT ? boosting->samples[BACKGROUND].count : 0;
+    return samples_at(&boosting->samples[label], index - first);
 }
 
 /* The exponential loss, but a sample that is far on the wrong side stops gaining weight: some
  * labels are wrong. */
-static double weight_of(const ClassifierOps *boosting, int index, int score)
+static double weight_of(const AdaBoost *boosting, int index, int score)
 {
-    Class side = side_of(boosting, index);
-    double margin = (double)(side == OBJECT ? score : -score) / SCORE_ONE;
-    return 1 / (exp(margin) + 1 / WEIGHT_CAP) / boosting->samples[side].count;
+    Class label = class_of(boosting, index);
+    double margin = (double)(label == OBJECT ? score : -score) / SCORE_ONE;
+    return 1 / (exp(margin) + 1 / WEIGHT_CAP) / boosting->samples[label].count;
 }
 
 /* The first trees take big steps, which lets the cascade reject early; the rest take small ones,
@@ -60,30 +60,30 @@ static int effort_of(int tree)
     return tree < 2 * EARLY_TREES ? 4 : 1;
 }
 
-static void draw_table(ClassifierOps *boosting, Random *random)
+static void draw_table(AdaBoost *boosting, Random *random)
 {
     double total = 0;
     for (int i = 0; i < boosting->total; i++)
         total += boosting->weights[i];
 
-    Table *table = &boosting->table;
-    SystematicSampler comb = {.spacing = total / TABLE_CAPACITY,
-                              .position = random_between(random, 0, 1)};
+    SampleTable *table = &boosting->table;
+    SystematicSampler sampler = {.spacing = total / TABLE_CAPACITY,
+                                 .position = random_between(random, 0, 1)};
     table->count = 0;
     for (int i = 0; i < boosting->total && table->count < TABLE_CAPACITY; i++) {
-        double stands_for = systematic_sample(&comb, boosting->weights[i]);
+        double stands_for = systematic_sample(&sampler, boosting->weights[i]);
         if (stands_for > 0) {
-            table->sides[table->count] = (uint8_t)side_of(boosting, i);
-            boosting->importance[table->count] = stands_for / comb.spacing;
+            table->labels[table->count] = (uint8_t)class_of(boosting, i);
+            boosting->importance[table->count] = stands_for / sampler.spacing;
             boosting->drawn[table->count++] = i;
         }
     }
 }
 
-static void transpose_table(ClassifierOps *boosting)
+static void transpose_table(AdaBoost *boosting)
 {
     const Kernels *kernels = kernels_select();
-    Table *table = &boosting->table;
+    SampleTable *table = &boosting->table;
 #pragma omp parallel for schedule(dynamic, 4)
     for (int start = 0; start < table->count; start += KERNEL_LANES) {
         const uint8_t *samples[KERNEL_LANES];
@@ -95,9 +95,9 @@ static void transpose_table(ClassifierOps *boosting)
     }
 }
 
-static void fit_trees(ClassifierOps *boosting, Tree *trees, int first, int end, Random *random)
+static void fit_trees(AdaBoost *boosting, Tree *trees, int first, int end, Random *random)
 {
-    Table *table = &boosting->table;
+    SampleTable *table = &boosting->table;
     int scores[TABLE_CAPACITY], votes[TABLE_CAPACITY] = {0};
     for (int i = 0; i < table->count; i++)
         scores[i] = boosting->scores[boosting->drawn[i]];
@@ -112,7 +112,7 @@ static void fit_trees(ClassifierOps *boosting, Tree *trees, int first, int end, 
     }
 }
 
-static void reweigh(ClassifierOps *boosting, const Tree *trees, int count)
+static void reweigh(AdaBoost *boosting, const Tree *trees, int count)
 {
 #pragma omp parallel for schedule(dynamic, 1024)
     for (int i = 0; i < boosting->total; i++) {
@@ -125,7 +125,7 @@ static void reweigh(ClassifierOps *boosting, const Tree *trees, int count)
     }
 }
 
-static void boost(ClassifierOps *boosting, Tree *trees, int count, Random *random,
+static void boost(AdaBoost *boosting, Tree *trees, int count, Random *random,
                   const Progress *progress)
 {
     reweigh(boosting, trees, 0);
@@ -144,7 +144,7 @@ static void boost(ClassifierOps *boosting, Tree *trees, int count, Random *rando
 bool adaboost_train(Tree *trees, int count, const Window *window, const Samples samples[CLASSES],
                     Random *random, const Progress *progress)
 {
-    ClassifierOps *boosting = calloc(1, sizeof *boosting);
+    AdaBoost *boosting = calloc(1, sizeof *boosting);
     if (!boosting)
         return false;
 

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 
-enum { SEARCH_REGION = 4 }; /* cells each way */
+enum { NEIGHBOUR_REACH = 4 }; /* cells each way */
 
 static Cell shifted(const Window *window, Cell cell, int reach, Random *random)
 {
@@ -27,7 +27,7 @@ static uint16_t partner(const Window *window, Cell cell, Random *random)
         }
         break;
     }
-    return window_index(window, shifted(window, cell, SEARCH_REGION, random));
+    return window_index(window, shifted(window, cell, NEIGHBOUR_REACH, random));
 }
 
 Feature feature_random(const Window *window, Random *random)

@@ -11,10 +11,10 @@
 /* Cells. Beyond the first, the gradient says nothing of what a corner will find. */
 static const float LONGEST_MOVE = 0.5F, SMALLEST_CELL = 1;
 
-/* Keeps the step finite for a block that sees the same in every HOG sample. */
+/* Keeps the step finite for a block that sees the same in every sample. */
 static const float LEAST_VARIANCE = 1e-2F;
 
-/* At full strength a batch's weight gathers on a few HOG samples, which later blocks chase. */
+/* At full strength a batch's weight gathers on a few samples, which later blocks chase. */
 static const float BATCH_REWEIGHING = 0.5F;
 
 static inline void add_scaled(HogDescriptor *restrict sum, float scale, const HogDescriptor *term)
@@ -26,27 +26,27 @@ static inline void add_scaled(HogDescriptor *restrict sum, float scale, const Ho
     }
 }
 
-/* Where the HOG samples' histograms lie, by their weights. */
+/* The weighted mean and variance of the samples' histograms. */
 typedef struct {
     HogDescriptor mean;
     float variance; /* summed over the dimensions */
-} Cloud;
+} HogMoments;
 
-static float survey_error(const HogBlock *block, const HogSample *hog_samples, int count,
-                          HogBlock *gradient, Cloud *cloud)
+static float error_and_moments(const HogBlock *block, const HogSample *samples, int count,
+                               HogBlock *gradient, HogMoments *moments)
 {
     float error = 0, mean_square = 0;
     HogBlock total = {0};
     HogDescriptor mean = {0};
-    for (const HogSample *each = hog_samples; each < hog_samples + count; each++) {
+    for (const HogSample *each = samples; each < samples + count; each++) {
         HogBlock slope;
-        float miss = block_gradient(block, each->patch, &slope) - class_sign(each->side);
-        float pull = 2 * each->weight * miss;
-        error += each->weight * miss * miss;
+        float residual = block_gradient(block, each->patch, &slope) - class_sign(each->side);
+        float factor = 2 * each->weight * residual;
+        error += each->weight * residual * residual;
         for (int c = 0; c < CORNERS; c++)
-            total.corners[c] += pull * slope.corners[c];
-        add_scaled(&total.direction, pull, &slope.direction);
-        total.threshold += pull * slope.threshold;
+            total.corners[c] += factor * slope.corners[c];
+        add_scaled(&total.direction, factor, &slope.direction);
+        total.threshold += factor * slope.threshold;
 
         /* By equation 5, h is the slope by beta over minus the slope by t. */
         float to_h = -1 / slope.threshold;
@@ -55,13 +55,14 @@ static float survey_error(const HogBlock *block, const HogSample *hog_samples, i
             each->weight * to_h * to_h * descriptor_dot(&slope.direction, &slope.direction);
     }
     *gradient = total;
-    *cloud = (Cloud){mean, fmaxf(mean_square - descriptor_dot(&mean, &mean), LEAST_VARIANCE)};
+    *moments =
+        (HogMoments){mean, fmaxf(mean_square - descriptor_dot(&mean, &mean), LEAST_VARIANCE)};
     return error;
 }
 
-float gob_error(const HogBlock *block, const HogSample *hog_samples, int count, HogBlock *gradient)
+float gob_error(const HogBlock *block, const HogSample *samples, int count, HogBlock *gradient)
 {
-    return survey_error(block, hog_samples, count, gradient, &(Cloud){0});
+    return error_and_moments(block, samples, count, gradient, &(HogMoments){0});
 }
 
 /* Both cells, from `start` on, must fit in `size`. */
@@ -73,34 +74,34 @@ static void keep_inside(float *start, float *end, int size)
 }
 
 typedef struct {
-    HogSample *hog_samples;
+    HogSample *samples;
     int count;
     const GobSettings *settings;
     bool whiten;
     float reweighing; /* its strength */
 } Descent;
 
-/* The direction turns about the cloud's mean, with the threshold following. Turned about zero, far
- * from every histogram, it would mostly shift all the votes alike. */
-static void turn(HogBlock *block, const HogBlock *gradient, const Cloud *cloud,
-                 const Descent *descent)
+/* The direction turns about the histograms' mean, with the threshold following. Turned about zero,
+ * far from every histogram, it would mostly shift all the votes alike. */
+static void step_direction(HogBlock *block, const HogBlock *gradient, const HogMoments *moments,
+                           const Descent *descent)
 {
     HogDescriptor step = gradient->direction;
-    add_scaled(&step, gradient->threshold, &cloud->mean);
+    add_scaled(&step, gradient->threshold, &moments->mean);
     float rate = descent->settings->direction_rate;
     if (descent->whiten)
-        lda_whiten(&step, block, descent->hog_samples, descent->count);
+        lda_whiten(&step, block, descent->samples, descent->count);
     else
-        rate /= cloud->variance;
+        rate /= moments->variance;
     add_scaled(&block->direction, -rate, &step);
-    block->threshold -= rate * descriptor_dot(&step, &cloud->mean);
+    block->threshold -= rate * descriptor_dot(&step, &moments->mean);
 }
 
-static HogBlock step_down(HogBlock block, const HogBlock *gradient, const Cloud *cloud,
+static HogBlock step_down(HogBlock block, const HogBlock *gradient, const HogMoments *moments,
                           const Descent *descent)
 {
     const GobSettings *settings = descent->settings;
-    turn(&block, gradient, cloud, descent);
+    step_direction(&block, gradient, moments, descent);
     block.threshold -= settings->threshold_rate * gradient->threshold;
     for (int c = 0; c < CORNERS; c++)
         block.corners[c] -=
@@ -114,12 +115,12 @@ static HogBlock step_down(HogBlock block, const HogBlock *gradient, const Cloud 
 static void descend(HogBlock *block, const Descent *descent)
 {
     HogBlock gradient;
-    Cloud cloud;
-    float error = survey_error(block, descent->hog_samples, descent->count, &gradient, &cloud);
+    HogMoments moments;
+    float error = error_and_moments(block, descent->samples, descent->count, &gradient, &moments);
     for (int step = 0; step < descent->settings->max_steps; step++) {
-        HogBlock moved = step_down(*block, &gradient, &cloud, descent);
+        HogBlock moved = step_down(*block, &gradient, &moments, descent);
         float new_error =
-            survey_error(&moved, descent->hog_samples, descent->count, &gradient, &cloud);
+            error_and_moments(&moved, descent->samples, descent->count, &gradient, &moments);
         if (!(new_error < error))
             return;
         *block = moved;
@@ -130,24 +131,24 @@ static void descend(HogBlock *block, const Descent *descent)
 /* Algorithm 2. */
 static void boost(HogBlock *blocks, int count, const Descent *descent)
 {
-    gentleboost_normalise(descent->hog_samples, descent->count);
+    gentleboost_normalise(descent->samples, descent->count);
     for (HogBlock *block = blocks; block < blocks + count; block++) {
         yield_point();
         descend(block, descent);
-        gentleboost_reweigh(block, descent->reweighing, descent->hog_samples, descent->count);
+        gentleboost_reweigh(block, descent->reweighing, descent->samples, descent->count);
     }
 }
 
-void gob_update(HogBlock *blocks, int count, HogSample *hog_samples, int hog_sample_count,
+void gob_update(HogBlock *blocks, int count, HogSample *samples, int sample_count,
                 const GobSettings *settings)
 {
-    boost(blocks, count, &(Descent){hog_samples, hog_sample_count, settings, .reweighing = 1});
+    boost(blocks, count, &(Descent){samples, sample_count, settings, .reweighing = 1});
 }
 
-void gob_update_batch(HogBlock *blocks, int count, HogSample *hog_samples, int hog_sample_count,
+void gob_update_batch(HogBlock *blocks, int count, HogSample *samples, int sample_count,
                       const GobSettings *settings)
 {
     boost(blocks, count,
-          &(Descent){hog_samples, hog_sample_count, settings, .whiten = true,
+          &(Descent){samples, sample_count, settings, .whiten = true,
                      .reweighing = BATCH_REWEIGHING});
 }

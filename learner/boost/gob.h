@@ -1,6 +1,6 @@
 /* Gradient-based online boosting: Algorithm 2 of Liu and Yu (2007). Rather than search for new
  * blocks, it moves each one's corners, direction and threshold down the gradient of its weighted
- * squared error on the new HOG samples. It allocates nothing. */
+ * squared error on the new samples. It allocates nothing. */
 #pragma once
 
 #include "detector/hog.h"
@@ -15,17 +15,16 @@ typedef struct {
 } GobSettings;
 
 /* Equations 3 and 4: returns the error, and gives its derivative by each parameter. */
-float gob_error(const HogBlock *block, const HogSample *hog_samples, int count, HogBlock *gradient);
+float gob_error(const HogBlock *block, const HogSample *samples, int count, HogBlock *gradient);
 
-/* ClassifierOps starts from the HOG samples' weights and leaves its own in them. */
-void gob_update(HogBlock *blocks, int count, HogSample *hog_samples, int hog_sample_count,
+/* Boosting starts from the samples' weights and leaves its own in them. */
+void gob_update(HogBlock *blocks, int count, HogSample *samples, int sample_count,
                 const GobSettings *settings);
 
-/* The same, for thousands of HOG samples. A block's bins rise and fall together, so the plain
- * gradient of its direction follows their common swing and little else. This one divides it by
- * their scatter, which a few HOG samples could not measure. It also reweighs the HOG samples at
- * half strength. */
-void gob_update_batch(HogBlock *blocks, int count, HogSample *hog_samples, int hog_sample_count,
+/* The same, for thousands of samples. A block's bins rise and fall together, so the plain gradient
+ * of its direction follows their common swing and little else. This one divides it by their
+ * scatter, which a few samples could not measure. It also reweighs the samples at half strength. */
+void gob_update_batch(HogBlock *blocks, int count, HogSample *samples, int sample_count,
                       const GobSettings *settings);
 
 /* For gob_update_batch, once given the window's size. Tuned on batches of about 2,500 crops of

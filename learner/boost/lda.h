@@ -4,13 +4,12 @@
 
 #include "detector/hog.h"
 
-enum { LDA_MAX_HOG_SAMPLES = 1024 };
+enum { LDA_MAX_SAMPLES = 1024 };
 
-/* For a block whose corners are set, and at most LDA_MAX_HOG_SAMPLES whose weights sum to 1.
- * Returns the weighted least squares error. Any number of threads may call it. */
-float lda_fit(HogBlock *block, const HogSample *hog_samples, int count);
+/* For a block whose corners are set, and at most LDA_MAX_SAMPLES whose weights sum to 1. Returns
+ * the weighted least squares error. Any number of threads may call it. */
+float lda_fit(HogBlock *block, const HogSample *samples, int count);
 
-/* Divides a step of the block's direction by the scatter within the sides, as a fit divides the
- * difference of their means. There may be any number of HOG samples. */
-void lda_whiten(HogDescriptor *step, const HogBlock *block, const HogSample *hog_samples,
-                int count);
+/* Divides a step of the block's direction by the scatter within the classes, as a fit divides the
+ * difference of their means. There may be any number of samples. */
+void lda_whiten(HogDescriptor *step, const HogBlock *block, const HogSample *samples, int count);

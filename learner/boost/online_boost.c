@@ -10,10 +10,10 @@ static const float MEMORY = 4000;
 
 /* A new stump starts as if it had been right and wrong this often: a lucky start must not get it
  * chosen. */
-static const float DOUBT = 20;
+static const float PRIOR_COUNT = 20;
 
 /* The chance, for each sample, that a selector replaces its worst stump. The paper does so every
- * time, which leaves a newcomer no time to prove itself. */
+ * time, which drops a new stump before its error is known. */
 static const float REPLACEMENT_CHANCE = 0.02F;
 
 /* A wrongly labelled sample would otherwise gain importance at every selector. */
@@ -21,7 +21,8 @@ static const float MAX_IMPORTANCE = 20;
 
 static Stump stump_new(const Window *window, Random *random)
 {
-    return (Stump){.feature = feature_random(window, random), .right = DOUBT, .wrong = DOUBT};
+    return (Stump){
+        .feature = feature_random(window, random), .right = PRIOR_COUNT, .wrong = PRIOR_COUNT};
 }
 
 static float stump_threshold(const Stump *stump)
@@ -44,14 +45,14 @@ static float stump_error(const Stump *stump)
     return stump->wrong / (stump->right + stump->wrong);
 }
 
-static void stump_learn(Stump *stump, const uint8_t *sample, Class side, float importance)
+static void stump_learn(Stump *stump, const uint8_t *sample, Class label, float importance)
 {
     float value = (float)feature_value(stump->feature, sample);
     float kept = 1 - importance / MEMORY;
-    stump->masses[side] = stump->masses[side] * kept + importance;
-    stump->means[side] += (value - stump->means[side]) * importance / stump->masses[side];
+    stump->masses[label] = stump->masses[label] * kept + importance;
+    stump->means[label] += (value - stump->means[label]) * importance / stump->masses[label];
 
-    float right = stump_decide(stump, value) == side ? importance : 0;
+    float right = stump_decide(stump, value) == label ? importance : 0;
     stump->right = stump->right * kept + right;
     stump->wrong = stump->wrong * kept + (importance - right);
 }
@@ -86,15 +87,15 @@ static float usable_error(const Stump *stump)
 
 /* Returns the sample's importance to the next selector. */
 static float selector_learn(Selector *selector, const Window *window, const uint8_t *sample,
-                            Class side, float importance, Random *random)
+                            Class label, float importance, Random *random)
 {
     for (int i = 0; i < SELECTOR_STUMPS; i++)
-        stump_learn(&selector->stumps[i], sample, side, importance);
+        stump_learn(&selector->stumps[i], sample, label, importance);
 
     Ranking ranking = selector_rank(selector);
     const Stump *best = &selector->stumps[ranking.best];
     float error = usable_error(best);
-    bool right = stump_decide(best, (float)feature_value(best->feature, sample)) == side;
+    bool right = stump_decide(best, (float)feature_value(best->feature, sample)) == label;
     importance /= 2 * (right ? 1 - error : error);
 
     if (random_chance(random, REPLACEMENT_CHANCE))
@@ -111,12 +112,12 @@ void selectors_init(Selector *selectors, int count, const Window *window, Random
 }
 
 void selectors_learn(Selector *selectors, int count, const Window *window, const uint8_t *sample,
-                     Class side, float importance, Random *random)
+                     Class label, float importance, Random *random)
 {
     /* Below this a sample changes nothing, and the arithmetic would slow to denormal numbers. */
     const float negligible = 1e-4F;
     for (int s = 0; s < count && importance > negligible; s++) {
-        importance = selector_learn(&selectors[s], window, sample, side,
+        importance = selector_learn(&selectors[s], window, sample, label,
                                     fminf(importance, MAX_IMPORTANCE), random);
     }
 }
@@ -154,12 +155,12 @@ float hypotheses_weight(const Hypothesis *hypotheses, int count)
     return total;
 }
 
-void selectors_cap_weight(Selector *selectors, int count, float experience)
+void selectors_cap_weight(Selector *selectors, int count, float max_importance)
 {
     for (int s = 0; s < count; s++) {
         for (int i = 0; i < SELECTOR_STUMPS; i++) {
             Stump *stump = &selectors[s].stumps[i];
-            float kept = fminf(experience / (stump->right + stump->wrong), 1);
+            float kept = fminf(max_importance / (stump->right + stump->wrong), 1);
             stump->right *= kept;
             stump->wrong *= kept;
             stump->masses[BACKGROUND] *= kept;

@@ -1,4 +1,4 @@
-/* Online boosting (Grabner and Bischof, "On-line ClassifierOps and Vision", 2006).
+/* Online boosting (Grabner and Bischof, "On-line Boosting and Vision", 2006).
  *
  * A classifier is a row of selectors, each with its own pool of stumps. A sample passes along the
  * row. Each selector trains all its stumps on it, picks the one with the least error, and hands the
@@ -15,15 +15,15 @@ typedef struct {
     float weight; /* alpha = ln((1 - error) / error), and 0 for one no better than chance */
 } Hypothesis;
 
-/* Gives every stump a random feature, and no experience. */
+/* Gives every stump a random feature, and no training. */
 void selectors_init(Selector *selectors, int count, const Window *window, Random *random);
 
 /* A sample of ordinary importance has 1. */
 void selectors_learn(Selector *selectors, int count, const Window *window, const uint8_t *sample,
-                     Class side, float importance, Random *random);
+                     Class label, float importance, Random *random);
 
 /* Keeps what each stump knows, but makes it weigh no more than this much importance. */
-void selectors_cap_weight(Selector *selectors, int count, float experience);
+void selectors_cap_weight(Selector *selectors, int count, float max_importance);
 
 void selectors_hypotheses(const Selector *selectors, int count, Hypothesis *hypotheses);
 

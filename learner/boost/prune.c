@@ -33,11 +33,11 @@ static int score_at(Remaining *remaining, float share)
     return (int)quantile(remaining->sorted, remaining->count, share);
 }
 
-static void drop_below(Remaining *remaining, int floor)
+static void drop_below(Remaining *remaining, int reject_below)
 {
     int kept = 0;
     for (int i = 0; i < remaining->count; i++) {
-        if (remaining->scores[i] >= (float)floor) {
+        if (remaining->scores[i] >= (float)reject_below) {
             remaining->indices[kept] = remaining->indices[i];
             remaining->scores[kept++] = remaining->scores[i];
         }
@@ -48,9 +48,9 @@ static void drop_below(Remaining *remaining, int floor)
 static void prune(Remaining *remaining, Layer *layers, int first, int count, const Tree *trees,
                   Pruning pruning)
 {
-    if (pruning.hopeless > 0) {
+    if (pruning.discarded > 0) {
         add_votes(remaining, trees, layers[count - 1].end);
-        drop_below(remaining, score_at(remaining, pruning.hopeless));
+        drop_below(remaining, score_at(remaining, pruning.discarded));
     }
     for (int i = 0; i < remaining->count; i++)
         remaining->scores[i] = 0;
@@ -59,9 +59,9 @@ static void prune(Remaining *remaining, Layer *layers, int first, int count, con
         add_votes(remaining, trees + start, layers[l].end - start);
         if (l < first)
             continue;
-        int floor = score_at(remaining, pruning.per_layer);
-        drop_below(remaining, floor);
-        layers[l].floor = clamp_int(floor - pruning.slack, INT16_MIN, INT16_MAX);
+        int reject_below = score_at(remaining, pruning.per_layer);
+        drop_below(remaining, reject_below);
+        layers[l].floor = clamp_int(reject_below - pruning.slack, INT16_MIN, INT16_MAX);
     }
 }
 

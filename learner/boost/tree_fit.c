@@ -1,7 +1,7 @@
 /* The tree grows a level at a time. One pass over the samples fills a feature's histogram for every
  * node of the level, and each node keeps the split that lowers its weighted variance most. Features
  * are drawn at random, and then the best are varied: there are millions, and trying few also keeps
- * the forest from learning its samples by heart. */
+ * the trees from overfitting. */
 #include "learner/boost/tree_fit.h"
 
 #include <math.h>
@@ -20,16 +20,17 @@ enum {
 /* Weights are summed as integers that share this total. */
 static const float WEIGHT_TOTAL = 1 << 30;
 
-/* Added to both sides of a leaf, as a share of all weight, so that a pure leaf is not infinite. */
+/* Added to both classes of a leaf, as a share of all weight, so that a pure leaf is not
+ * infinite. */
 static const float LEAF_PRIOR = 0.002F;
 
 typedef struct {
-    const Table *table;
+    const SampleTable *table;
     int32_t weights[TABLE_CAPACITY];
     uint16_t
-        histograms[TABLE_CAPACITY]; /* each sample's: by its node in the level, then its side */
+        histograms[TABLE_CAPACITY]; /* each sample's: by its node in the level, then its class */
     int nodes;                      /* in the level */
-} Level;
+} TreeLevel;
 
 typedef struct {
     Feature feature;
@@ -37,7 +38,7 @@ typedef struct {
     float gain;
 } Split;
 
-static const uint8_t *table_row(const Table *table, int cell)
+static const uint8_t *table_row(const SampleTable *table, int cell)
 {
     return table->cells +
            (ptrdiff_t)TABLE_STRIDE * (cell == NO_CELL ? window_size(table->window) : cell);
@@ -65,7 +66,7 @@ static Split best_threshold(Feature feature, int32_t histogram[CLASSES][VALUES])
     return (Split){feature, 2 * best + 1 - VALUES, gains[best]};
 }
 
-static void try_feature(const Level *level, Feature feature, Split splits[LEVEL_NODES])
+static void try_feature(const TreeLevel *level, Feature feature, Split splits[LEVEL_NODES])
 {
     const uint8_t *plus = table_row(level->table, feature.plus);
     const uint8_t *minus = table_row(level->table, feature.minus);
@@ -86,7 +87,7 @@ static void try_feature(const Level *level, Feature feature, Split splits[LEVEL_
         splits[n] = best_threshold(feature, histograms.of[n]);
 }
 
-static void try_features(const Level *level, const Feature *features, int count,
+static void try_features(const TreeLevel *level, const Feature *features, int count,
                          Split best[LEVEL_NODES])
 {
     Split splits[MAX_TRIALS][LEVEL_NODES];
@@ -99,7 +100,7 @@ static void try_features(const Level *level, const Feature *features, int count,
     }
 }
 
-static void search(const Level *level, int effort, Random *random, Split best[LEVEL_NODES])
+static void search(const TreeLevel *level, int effort, Random *random, Split best[LEVEL_NODES])
 {
     const Window *window = level->table->window;
     Feature features[MAX_TRIALS];
@@ -118,24 +119,25 @@ static void search(const Level *level, int effort, Random *random, Split best[LE
 }
 
 /* Moves every sample to its node of the next level. */
-static void descend(Level *level, const Node *nodes)
+static void descend(TreeLevel *level, const Node *nodes)
 {
-    const Table *table = level->table;
+    const SampleTable *table = level->table;
     for (int i = 0; i < table->count; i++) {
         int n = level->histograms[i] / CLASSES;
         Feature feature = nodes[n].feature;
         int value = table_row(table, feature.plus)[i] - table_row(table, feature.minus)[i];
         int child = 2 * n + (value > nodes[n].threshold);
-        level->histograms[i] = (uint16_t)(child * CLASSES + table->sides[i]);
+        level->histograms[i] = (uint16_t)(child * CLASSES + table->labels[i]);
     }
     level->nodes *= 2;
 }
 
-static void fit_leaves(Tree *tree, const Level *level, float rate)
+static void fit_leaves(Tree *tree, const TreeLevel *level, float rate)
 {
     float weights[TREE_LEAVES][CLASSES] = {0};
     for (int i = 0; i < level->table->count; i++)
-        weights[level->histograms[i] / CLASSES][level->table->sides[i]] += (float)level->weights[i];
+        weights[level->histograms[i] / CLASSES][level->table->labels[i]] +=
+            (float)level->weights[i];
 
     float prior = LEAF_PRIOR * WEIGHT_TOTAL;
     for (int leaf = 0; leaf < TREE_LEAVES; leaf++) {
@@ -145,15 +147,16 @@ static void fit_leaves(Tree *tree, const Level *level, float rate)
     }
 }
 
-Tree tree_fit(const Table *table, float rate, int effort, Random *random, int votes[TABLE_CAPACITY])
+Tree tree_fit(const SampleTable *table, float rate, int effort, Random *random,
+              int votes[TABLE_CAPACITY])
 {
-    Level level = {.table = table, .nodes = 1};
+    TreeLevel level = {.table = table, .nodes = 1};
     double total = 0;
     for (int i = 0; i < table->count; i++)
         total += table->weights[i];
     for (int i = 0; i < table->count; i++) {
         level.weights[i] = (int32_t)(table->weights[i] / total * WEIGHT_TOTAL);
-        level.histograms[i] = table->sides[i];
+        level.histograms[i] = table->labels[i];
     }
 
     Tree tree;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "learner/offline/augment.h"
-#include "learner/offline/dataset.h"
 
 /* A detection is of the label if they overlap this much (intersection over union). */
 static const float MATCH_IOU = 0.55F;
@@ -12,28 +11,28 @@ static const float MATCH_IOU = 0.55F;
 /* Of the object's longer side, searched on each side of it. */
 static const float SURROUND = 0.4F;
 
-static Axis axis_around(float start, float length, float margin, int source_size, float step)
+static ViewAxis axis_around(float start, float length, float margin, int source_size, float step)
 {
     float origin = fmaxf(start - margin, 0);
     float end = fminf(start + length + margin, (float)source_size);
-    return (Axis){origin, step, (int)fmaxf((end - origin) / step, 1)};
+    return (ViewAxis){origin, step, (int)fmaxf((end - origin) / step, 1)};
 }
 
-static bool align_label(ImageJob *visit, const Cascade *cascade, Label *label)
+static bool align_label(ImageJob *job, const Cascade *cascade, Label *label)
 {
     const Window *window = &cascade->window;
     Box box = box_with_aspect(label->box, window->object_width / window->object_height);
     float height = window->object_height * level_cell_size(0);
     float step = box.h / height, margin = SURROUND * fmaxf(box.w, box.h);
-    View view = {.across = axis_around(box.x, box.w, margin, visit->frame.y.width, step),
-                 .down = axis_around(box.y, box.h, margin, visit->frame.y.height, step),
+    View view = {.across = axis_around(box.x, box.w, margin, job->frame.y.width, step),
+                 .down = axis_around(box.y, box.h, margin, job->frame.y.height, step),
                  .lighting = LIGHTING_UNCHANGED};
     Frame frame;
-    if (!view_render(&view, &visit->frame, visit->pixels, &frame))
+    if (!view_render(&view, &job->frame, job->pixels, &frame))
         return false;
 
     Hit *hits, best;
-    int count = scanner_scan(visit->scanner, cascade, &frame, height * sqrtf(MATCH_IOU), &hits);
+    int count = scanner_scan(job->scanner, cascade, &frame, height * sqrtf(MATCH_IOU), &hits);
     int matches = 0;
     for (int i = 0; i < count; i++) {
         if (box_iou(hits[i].box, view_box(&view, box)) > MATCH_IOU)
@@ -47,11 +46,11 @@ static bool align_label(ImageJob *visit, const Cascade *cascade, Label *label)
     return count >= 0;
 }
 
-static bool align_still(ImageJob *visit, const void *cascade)
+static bool align_image(ImageJob *job, const void *cascade)
 {
-    const LabelledImage *still = visit->still;
-    for (int i = 0; i < still->label_count; i++) {
-        if (!still->labels[i].ignore && !align_label(visit, cascade, &still->labels[i]))
+    const LabelledImage *image = job->image;
+    for (int i = 0; i < image->label_count; i++) {
+        if (!image->labels[i].ignore && !align_label(job, cascade, &image->labels[i]))
             return false;
     }
     return true;
@@ -63,13 +62,13 @@ static bool copy_dataset(const Dataset *dataset, Dataset *copy)
     copy->count = 0;
     copy->stills = calloc((size_t)dataset->count, sizeof *copy->stills);
     for (int s = 0; copy->stills && s < dataset->count; s++) {
-        LabelledImage still = dataset->stills[s];
-        still.labels = calloc((size_t)still.label_count + 1, sizeof *still.labels);
-        if (!still.labels)
+        LabelledImage image = dataset->stills[s];
+        image.labels = calloc((size_t)image.label_count + 1, sizeof *image.labels);
+        if (!image.labels)
             return false;
-        for (int i = 0; i < still.label_count; i++)
-            still.labels[i] = dataset->stills[s].labels[i];
-        copy->stills[copy->count++] = still;
+        for (int i = 0; i < image.label_count; i++)
+            image.labels[i] = dataset->stills[s].labels[i];
+        copy->stills[copy->count++] = image;
     }
     return copy->stills != NULL;
 }
@@ -80,8 +79,8 @@ bool align_labels(const Dataset *dataset, const Cascade *cascade, const Progress
     if (!copy_dataset(dataset, aligned))
         return error_no_memory(error);
     Samples none = {0};
-    ImageLoop survey = {image_has_labels, align_still, cascade, .passes = 1, .enough = 1};
-    bool done = for_each_image(&survey, aligned, &none, &(Random){0}, progress, error);
+    ImageLoop loop = {image_has_labels, align_image, cascade, .passes = 1, .enough = 1};
+    bool done = for_each_image(&loop, aligned, &none, &(Random){0}, progress, error);
     samples_release(&none);
     return done;
 }

@@ -1,17 +1,15 @@
-/* A picture as another camera might have taken it: moved, scaled, flipped and relit. */
+/* Data augmentation: an image as another camera might have taken it: moved, scaled, flipped and
+ * relit. */
 #pragma once
 
-#include "base/box.h"
-#include "base/buffer.h"
-#include "base/frame.h"
-#include "base/random.h"
+#include "learner/offline/dataset.h"
 
 /* Along one axis, the view's coordinate v shows the source's origin + v * step. */
 typedef struct {
     float origin;
     float step; /* negative flips */
     int size;   /* of the view, in pixels; at least 1 */
-} Axis;
+} ViewAxis;
 
 typedef struct {
     float gamma, contrast, brightness; /* of luma in 0..1 */
@@ -19,8 +17,8 @@ typedef struct {
 } Lighting;
 
 typedef struct {
-    Axis across, down;
-    float lean; /* source pixels across for each row below the view's middle */
+    ViewAxis across, down;
+    float shear; /* source pixels across for each row below the view's middle */
     Lighting lighting;
 } View;
 
@@ -31,5 +29,10 @@ Lighting lighting_random(Random *random);
 /* The frame borrows `memory`. False when out of memory. */
 bool view_render(const View *view, const Frame *source, Buffer *memory, Frame *frame);
 
-/* Where a box of the source appears. Ignores the lean. */
+/* Where a box of the source appears. Ignores the shear. */
 Box view_box(const View *view, Box box);
+
+/* Appends to the job's samples one of this box as a scan might meet it: at some level of the
+ * pyramid, a little off in place and size, perhaps mirrored, relit or cut off by the edge of the
+ * frame. False when out of memory. */
+bool augment_box(ImageJob *job, const Window *window, Box box);

@@ -5,56 +5,56 @@
 
 #include "base/numbers.h"
 
-/* Pictures visited between looks at whether there is enough. */
+/* Images processed between checks for enough samples. */
 enum { CHUNK = 128 };
 
 typedef struct {
-    const ImageLoop *survey;
+    const ImageLoop *loop;
     const Dataset *dataset;
-    int *order; /* the wanted stills */
+    int *order; /* the wanted images */
     int count;
     uint64_t seed;
     Samples found[CHUNK];
     bool failed;
     Error *error;
-} Tour;
+} LoopState;
 
-static bool visit_still(const Tour *tour, ImageJob *visit, Error *error)
+static bool process_image(const LoopState *state, ImageJob *job, Error *error)
 {
-    if (!visit->pyramid || !visit->scanner)
+    if (!job->pyramid || !job->scanner)
         return error_no_memory(error);
-    void *handle = tour->dataset->load(visit->still, &visit->frame, error);
+    void *handle = state->dataset->load(job->image, &job->frame, error);
     if (!handle)
         return false;
-    bool done = tour->survey->visit(visit, tour->survey->context);
-    tour->dataset->release(handle);
+    bool done = state->loop->run(job, state->loop->context);
+    state->dataset->release(handle);
     return done || error_no_memory(error);
 }
 
-static void visit_chunk(Tour *tour, int start, int count)
+static void process_chunk(LoopState *state, int start, int count)
 {
 #pragma omp parallel
     {
         Buffer pixels = {0};
-        ImageJob visit = {
+        ImageJob job = {
             .pixels = &pixels, .pyramid = pyramid_new(kernels_select()), .scanner = scanner_new()};
 #pragma omp for schedule(dynamic)
         for (int i = 0; i < count; i++) {
-            visit.still = &tour->dataset->stills[tour->order[(start + i) % tour->count]];
-            visit.random = random_branch(tour->seed, start + i);
-            visit.found = tour->found[i];
+            job.image = &state->dataset->stills[state->order[(start + i) % state->count]];
+            job.random = random_branch(state->seed, start + i);
+            job.found = state->found[i];
             Error error;
-            if (!visit_still(tour, &visit, &error)) {
+            if (!process_image(state, &job, &error)) {
 #pragma omp critical
                 {
-                    tour->failed = true;
-                    *tour->error = error;
+                    state->failed = true;
+                    *state->error = error;
                 }
             }
-            tour->found[i] = visit.found;
+            state->found[i] = job.found;
         }
-        scanner_free(visit.scanner);
-        pyramid_free(visit.pyramid);
+        scanner_free(job.scanner);
+        pyramid_free(job.pyramid);
         buffer_release(&pixels);
     }
 }
@@ -68,42 +68,43 @@ static bool collect(Samples *samples, Samples *found)
     return slots != NULL;
 }
 
-static bool travel(Tour *tour, Samples *samples, const Progress *progress)
+static bool process_all(LoopState *state, Samples *samples, const Progress *progress)
 {
-    int visits = tour->count * tour->survey->passes;
-    int goal = samples->count + tour->survey->enough;
-    for (int start = 0; start < visits && samples->count < goal; start += CHUNK) {
-        progress_report(progress, start, visits);
-        visit_chunk(tour, start, min_int(CHUNK, visits - start));
-        if (tour->failed)
+    int jobs = state->count * state->loop->passes;
+    int goal = samples->count + state->loop->enough;
+    for (int start = 0; start < jobs && samples->count < goal; start += CHUNK) {
+        progress_report(progress, start, jobs);
+        process_chunk(state, start, min_int(CHUNK, jobs - start));
+        if (state->failed)
             return false;
         for (int i = 0; i < CHUNK; i++) {
-            if (!collect(samples, &tour->found[i]))
-                return error_no_memory(tour->error);
+            if (!collect(samples, &state->found[i]))
+                return error_no_memory(state->error);
         }
     }
-    progress_report(progress, visits, visits);
+    progress_report(progress, jobs, jobs);
     return true;
 }
 
-bool for_each_image(const ImageLoop *survey, const Dataset *dataset, Samples *samples,
-                    Random *random, const Progress *progress, Error *error)
+bool for_each_image(const ImageLoop *loop, const Dataset *dataset, Samples *samples, Random *random,
+                    const Progress *progress, Error *error)
 {
-    Tour tour = {.survey = survey, .dataset = dataset, .seed = random_bits(random), .error = error};
-    tour.order = calloc((size_t)dataset->count, sizeof *tour.order);
-    if (!tour.order)
+    LoopState state = {
+        .loop = loop, .dataset = dataset, .seed = random_bits(random), .error = error};
+    state.order = calloc((size_t)dataset->count, sizeof *state.order);
+    if (!state.order)
         return error_no_memory(error);
     for (int i = 0; i < dataset->count; i++) {
-        if (!survey->wants || survey->wants(&dataset->stills[i]))
-            tour.order[tour.count++] = i;
+        if (!loop->wants || loop->wants(&dataset->stills[i]))
+            state.order[state.count++] = i;
     }
-    random_shuffle(random, tour.order, tour.count);
+    random_shuffle(random, state.order, state.count);
 
     for (int i = 0; i < CHUNK; i++)
-        tour.found[i].size = samples->size;
-    bool done = travel(&tour, samples, progress);
+        state.found[i].size = samples->size;
+    bool done = process_all(&state, samples, progress);
     for (int i = 0; i < CHUNK; i++)
-        samples_release(&tour.found[i]);
-    free(tour.order);
+        samples_release(&state.found[i]);
+    free(state.order);
     return done;
 }

@@ -1,5 +1,5 @@
-/* Labelled pictures, as the trainer sees them. Pixels are fetched on demand, so a dataset may be
- * larger than memory. */
+/* Labelled images, as the trainer sees them, and a parallel loop over them. Pixels are fetched on
+ * demand, so a dataset may be larger than memory. */
 #pragma once
 
 #include "base/box.h"
@@ -7,17 +7,15 @@
 #include "base/frame.h"
 #include "base/progress.h"
 #include "base/random.h"
-#include "detector/pyramid.h"
 #include "detector/scanner.h"
-#include "detector/window.h"
 
 typedef struct {
     Box box;
     bool ignore; /* neither an example nor background */
 } Label;
 
-/* A picture with no labels holds nothing of the class. In one with labels, other instances may
- * have gone unlabelled. */
+/* An image with no labels holds nothing of the class. In one with labels, other instances may have
+ * gone unlabelled. */
 typedef struct {
     char *path;
     Label *labels;
@@ -30,21 +28,18 @@ typedef struct {
     int count;
     /* Called from many threads at once. Returns a handle that keeps `frame` valid until it is
      * released, or NULL. */
-    void *(*load)(const LabelledImage *still, Frame *frame, Error *error);
+    void *(*load)(const LabelledImage *image, Frame *frame, Error *error);
     void (*release)(void *handle);
 } Dataset;
 
-static inline bool image_has_labels(const LabelledImage *still)
+static inline bool image_has_labels(const LabelledImage *image)
 {
-    return still->label_count > 0;
+    return image->label_count > 0;
 }
 
-/* Visits the pictures of a dataset on every core, and collects samples from them in an order that
- * does not depend on the number of cores. */
-
-/* One picture, and tools that are the visitor's own for the call. */
+/* One image, and scratch objects that are the job's own for the call. */
 typedef struct {
-    const LabelledImage *still;
+    const LabelledImage *image;
     Frame frame;
     Random random;
     Samples found;
@@ -54,13 +49,14 @@ typedef struct {
 } ImageJob;
 
 typedef struct {
-    bool (*wants)(const LabelledImage *still);           /* NULL for every picture */
-    bool (*visit)(ImageJob *visit, const void *context); /* false when out of memory */
+    bool (*wants)(const LabelledImage *image);       /* NULL for every image */
+    bool (*run)(ImageJob *job, const void *context); /* false when out of memory */
     const void *context;
-    int passes; /* over the pictures, which come in a random order */
+    int passes; /* over the images, which come in a random order */
     int enough; /* stop soon after this many samples */
 } ImageLoop;
 
-/* Appends what the visits found to `samples`. */
-bool for_each_image(const ImageLoop *survey, const Dataset *dataset, Samples *samples,
-                    Random *random, const Progress *progress, Error *error);
+/* Runs on every core, and appends the jobs' samples to `samples` in an order that does not depend
+ * on the number of cores. */
+bool for_each_image(const ImageLoop *loop, const Dataset *dataset, Samples *samples, Random *random,
+                    const Progress *progress, Error *error);

@@ -6,7 +6,6 @@
 
 #include "base/numbers.h"
 #include "base/statistics.h"
-#include "learner/offline/dataset.h"
 #include "learner/offline/mining.h"
 
 /* An object covers about this many cells. The height limit gives 50 pixels two to a cell. */
@@ -18,17 +17,17 @@ static const float MARGIN = 7;
 
 enum {
     MIN_OBJECTS = HOLD_OUT_ONE_IN,
-    POWER_LAW_PICTURES = 500,
+    POWER_LAW_IMAGES = 500,
     PATCH = 8, /* side of the patches that the power law compares, in the coarser cells */
 };
 
 static const float MAX_ASPECT = 6;
 
-static bool fills_picture(const Dataset *dataset, const LabelledImage *still, Box box, bool *fills,
-                          Error *error)
+static bool fills_image(const Dataset *dataset, const LabelledImage *image, Box box, bool *fills,
+                        Error *error)
 {
     Frame frame;
-    void *handle = dataset->load(still, &frame, error);
+    void *handle = dataset->load(image, &frame, error);
     if (!handle)
         return false;
     *fills = box_iou(box, (Box){0, 0, (float)frame.y.width, (float)frame.y.height}) > 0.9F;
@@ -36,8 +35,8 @@ static bool fills_picture(const Dataset *dataset, const LabelledImage *still, Bo
     return true;
 }
 
-/* Context that the pictures lack must stay out of the window, or its absence would be learned as
- * the mark of an object. */
+/* Context that the images lack must stay out of the window, or its absence would be learned as the
+ * mark of an object. */
 static int window_side(float object, bool crops)
 {
     float steps =
@@ -67,16 +66,16 @@ bool fit_window_shape(const Dataset *dataset, Window *window, Error *error)
         return error_no_memory(error);
 
     int count = 0, crops = 0;
-    for (const LabelledImage *still = dataset->stills; still < dataset->stills + dataset->count;
-         still++) {
-        for (const Label *label = still->labels; label < still->labels + still->label_count;
+    for (const LabelledImage *image = dataset->stills; image < dataset->stills + dataset->count;
+         image++) {
+        for (const Label *label = image->labels; label < image->labels + image->label_count;
              label++) {
             if (label->ignore)
                 continue;
             aspects[count++] = label->box.w / label->box.h;
             bool fills = false;
             if (label->box.x < 1 && label->box.y < 1 &&
-                !fills_picture(dataset, still, label->box, &fills, error)) {
+                !fills_image(dataset, image, label->box, &fills, error)) {
                 free(aspects);
                 return false;
             }
@@ -106,41 +105,40 @@ static void channel_means(Pyramid *pyramid, WindowPos place, int side,
     }
 }
 
-/* The survey carries these in place of samples. */
+/* The image loop collects these in place of samples. */
 typedef struct {
     float fine[GRADIENT_CHANNELS], coarse[GRADIENT_CHANNELS];
 } Means;
 
-static bool compare_scales(ImageJob *visit, const void *context)
+static bool compare_scales(ImageJob *job, const void *context)
 {
     (void)context;
     float cell = level_cell_size(LEVELS_PER_OCTAVE);
-    int columns = (int)((float)visit->frame.y.width / cell) - PATCH;
-    int rows = (int)((float)visit->frame.y.height / cell) - PATCH;
+    int columns = (int)((float)job->frame.y.width / cell) - PATCH;
+    int rows = (int)((float)job->frame.y.height / cell) - PATCH;
     if (columns < 1 || rows < 1)
         return true;
-    if (!pyramid_load(visit->pyramid, &visit->frame, 0, LEVELS_PER_OCTAVE))
+    if (!pyramid_load(job->pyramid, &job->frame, 0, LEVELS_PER_OCTAVE))
         return false;
 
-    WindowPos coarse = {.level = LEVELS_PER_OCTAVE, .x = random_below(&visit->random, columns)};
-    coarse.y = random_below(&visit->random, rows);
+    WindowPos coarse = {.level = LEVELS_PER_OCTAVE, .x = random_below(&job->random, columns)};
+    coarse.y = random_below(&job->random, rows);
     Means means;
-    channel_means(visit->pyramid, (WindowPos){0, 2 * coarse.x, 2 * coarse.y}, 2 * PATCH,
-                  means.fine);
-    channel_means(visit->pyramid, coarse, PATCH, means.coarse);
-    return samples_append(&visit->found, (const uint8_t *)&means);
+    channel_means(job->pyramid, (WindowPos){0, 2 * coarse.x, 2 * coarse.y}, 2 * PATCH, means.fine);
+    channel_means(job->pyramid, coarse, PATCH, means.coarse);
+    return samples_append(&job->found, (const uint8_t *)&means);
 }
 
 bool fit_power_law(const Dataset *dataset, Window *window, Random *random, const Progress *progress,
                    Error *error)
 {
     Samples patches = {.size = sizeof(Means)};
-    ImageLoop survey = {.visit = compare_scales, .passes = 4, .enough = POWER_LAW_PICTURES};
-    bool done = for_each_image(&survey, dataset, &patches, random, progress, error);
+    ImageLoop loop = {.run = compare_scales, .passes = 4, .enough = POWER_LAW_IMAGES};
+    bool done = for_each_image(&loop, dataset, &patches, random, progress, error);
 
     const Means *means = patches.memory.data;
     for (int c = 0; c < GRADIENT_CHANNELS; c++) {
-        /* The ones make the exponent 0 where pictures are blank or too small to measure. */
+        /* The ones make the exponent 0 where images are blank or too small to measure. */
         float fine = 1, coarse = 1;
         for (int i = 0; i < patches.count; i++) {
             fine += means[i].fine[c];

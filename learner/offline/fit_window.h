@@ -1,9 +1,6 @@
-/* Fits the window to a dataset: its shape to the labels, and the power law to the pictures. */
+/* Fits the window to a dataset: its shape to the labels, and the power law to the images. */
 #pragma once
 
-#include "base/progress.h"
-#include "base/random.h"
-#include "detector/window.h"
 #include "learner/offline/dataset.h"
 
 /* Refuses a dataset with too few objects to train on. */

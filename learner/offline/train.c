@@ -8,137 +8,42 @@
 
 #include "base/numbers.h"
 #include "base/statistics.h"
-#include "detector/verifier.h"
 #include "learner/boost/adaboost.h"
+#include "learner/boost/gentleboost.h"
 #include "learner/boost/online_boost.h"
 #include "learner/boost/prune.h"
 #include "learner/offline/align_labels.h"
 #include "learner/offline/fit_window.h"
 #include "learner/offline/mining.h"
 
-/* Numbers of samples. */
-enum {
-    VERIFIER_SAMPLES = 8000,  /* of each side */
-    ANCHORS = 360,            /* of each side; they are most of the model file */
-    PRETRAINING_PAIRS = 8000, /* for each member */
-};
-
-typedef struct {
-    Model *model;
-    const Miner *miner;
-    const Samples *samples; /* of each side */
-    const Samples *held_out;
-} Kit;
-
-/* At most `count`, spread over those from `first` on. */
-static bool copy_evenly(Samples *to, const Samples *from, int first, int count)
-{
-    int choice = from->count - first;
-    count = min_int(count, choice);
-    for (int i = 0; i < count; i++) {
-        if (!samples_append(to, samples_at(from, first + (int)((int64_t)i * choice / count))))
-            return false;
-    }
-    return true;
-}
-
-/* Background anchors are the finished cascade's mistakes, like the detections that the learner
- * will have to judge. Where it makes too few, random background fills up. */
-static bool choose_anchors(const Kit *kit, Error *error)
-{
-    Model *model = kit->model;
-    Samples fresh = {.size = kit->held_out->size};
-    kit->miner->progress->step = "choosing anchors";
-    bool done = mine_hard_negatives(kit->miner, model->cascade, ANCHORS, &fresh, error) &&
-                mine_random_negatives(kit->miner, ANCHORS - fresh.count, &fresh, error);
-    if (done && !(copy_evenly(&model->anchors[BACKGROUND], &fresh, 0, ANCHORS) &&
-                  copy_evenly(&model->anchors[OBJECT], kit->held_out, 0, ANCHORS)))
-        done = error_no_memory(error);
-    samples_release(&fresh);
-    return done;
-}
-
-/* It will only see what the cascade lets through, so it learns the later, harder background. */
-static bool train_verifier(const Kit *kit, Error *error)
-{
-    const Samples *all = kit->samples;
-    Samples chosen[CLASSES] = {{.size = all->size}, {.size = all->size}};
-    kit->miner->progress->step = "training the verifier";
-    bool done = copy_evenly(&chosen[BACKGROUND], &all[BACKGROUND], all[BACKGROUND].count / 2,
-                            VERIFIER_SAMPLES) &&
-                copy_evenly(&chosen[OBJECT], &all[OBJECT], 0, VERIFIER_SAMPLES) &&
-                verifier_train(kit->model->verifier, kit->miner->window, chosen, kit->miner->random,
-                               kit->miner->progress);
-    samples_release(&chosen[BACKGROUND]);
-    samples_release(&chosen[OBJECT]);
-    return done || error_no_memory(error);
-}
-
-/* OnlineClassifier m draws on the m-th third of the objects, which are in the order of their
- * pictures, and on every third sample of the background, which grows harder towards its end. */
-static void pretrain_member(OnlineClassifier *member, int m, const Kit *kit, Random random)
-{
-    const Samples *objects = &kit->samples[OBJECT], *background = &kit->samples[BACKGROUND];
-    int own_objects = objects->count / COMMITTEE_SIZE;
-    int own_background = background->count / COMMITTEE_SIZE;
-    selectors_init(member->selectors, SELECTORS, kit->miner->window, &random);
-    for (int i = 0; i < min_int(PRETRAINING_PAIRS, objects->count); i++) {
-        int object = m * own_objects + random_below(&random, own_objects);
-        selectors_learn(member->selectors, SELECTORS, kit->miner->window,
-                        samples_at(objects, object), OBJECT, 1, &random);
-        int other =
-            (m + COMMITTEE_SIZE * random_below(&random, own_background)) % background->count;
-        selectors_learn(member->selectors, SELECTORS, kit->miner->window,
-                        samples_at(background, other), BACKGROUND, 1, &random);
-    }
-}
-
-static void pretrain_committee(const Kit *kit)
-{
-    uint64_t seed = random_bits(kit->miner->random);
-    kit->miner->progress->step = "pre-training the committee";
-    progress_report(kit->miner->progress, 0, 1);
-#pragma omp parallel for
-    for (int m = 0; m < COMMITTEE_SIZE; m++)
-        pretrain_member(&kit->model->committee[m], m, kit, random_branch(seed, m));
-    progress_report(kit->miner->progress, 1, 1);
-}
-
-bool pretrain_model(Model *model, const Miner *miner, const Samples samples[CLASSES],
-                    const Samples *held_out, Error *error)
-{
-    Kit kit = {model, miner, samples, held_out};
-    if (!choose_anchors(&kit, error))
-        return false;
-    pretrain_committee(&kit);
-    return train_verifier(&kit, error);
-}
-
 /* Numbers of samples. Together they take about half a gigabyte, whatever the dataset. */
 enum {
     OBJECT_SAMPLES = 30000,
     HELD_OUT_SAMPLES = 4000,
     RANDOM_BACKGROUND = 8000,
-    MISTAKES_PER_ROUND = 15000,
+    HARD_NEGATIVES_PER_ROUND = 15000,
+    VERIFIER_SAMPLES = 8000,  /* of each class */
+    ANCHORS = 360,            /* of each class; they are most of the model file */
+    PRETRAINING_PAIRS = 8000, /* for each member */
 };
 
-/* Trees in each round of bootstrapping. A small dataset gets fewer: it could teach them nothing. */
-static const int FOREST_SIZES[] = {32, 128, 512, 1024, 2048};
+/* Trees in each round of bootstrapping. A small dataset gets fewer, or they would overfit. */
+static const int TREE_COUNTS[] = {32, 128, 512, 1024, 2048};
 
-enum { SAMPLES_PER_TREE = 4, MAX_LAYERS = 64 };
+enum { SAMPLES_PER_TREE = 4, SAMPLES_PER_BLOCK = 50, MAX_LAYERS = 64 };
 
 /* These shares are of windows. An object fires many, so far fewer objects are lost. */
-static const Pruning PRUNING = {.hopeless = 0.06F, .per_layer = 0.002F};
+static const Pruning PRUNING = {.discarded = 0.06F, .per_layer = 0.002F};
 
 /* A final model rejects no window that leans towards being an object, however much better the
  * held-out objects score. Earlier ones may: mining wants only their worst mistakes. */
-enum { HIGHEST_FLOOR = -SCORE_ONE / 2 };
+enum { HIGHEST_THRESHOLD = -SCORE_ONE / 2 };
 
 typedef struct {
     Model *model;
     Dataset aligned;
     Window window;
-    Samples samples[CLASSES];
+    Samples samples[CLASSES]; /* the background is in the order that it was mined */
     Samples held_out;
     Random random;
     Progress progress;
@@ -152,7 +57,7 @@ static void begin(Trainer *trainer, const char *step, int round, int rounds)
     trainer->progress.step = trainer->step;
 }
 
-static bool follow_guide(Trainer *trainer, const Model *guide, Error *error)
+static bool align_to_guide(Trainer *trainer, const Model *guide, Error *error)
 {
     const Dataset *given = trainer->miner.dataset;
     trainer->miner.dataset = &trainer->aligned;
@@ -198,7 +103,8 @@ static int cut_layers(Layer layers[MAX_LAYERS], int tree_count)
 }
 
 /* Half the windows on held-out objects get a confidence above a half, and the middle half of them
- * lie between 0.12 and 0.88. A find is the best of its object's windows, and so is mostly above.
+ * lie between 0.12 and 0.88. A detection is the best of its object's windows, and so is mostly
+ * above.
  *
  * The objects of an easy class all score far above zero, where boosting put the boundary. Unseen
  * ones will fall in that gap, so a final model spreads its confidence over it too. */
@@ -212,19 +118,19 @@ static bool calibrate_confidence(Cascade *cascade, const Samples *objects, bool 
         scores[i] = (float)cascade_score(cascade, samples_at(objects, i), NULL);
     float median = quantile(scores, count, 0.5F);
     float spread = quantile(scores, count, 0.75F) - quantile(scores, count, 0.25F);
-    float gap = final ? fmaxf(quantile(scores, count, PRUNING.hopeless), 0) : 0;
+    float gap = final ? fmaxf(quantile(scores, count, PRUNING.discarded), 0) : 0;
     cascade->calibration = (Calibration){median - 0.75F * gap, fmaxf(spread / 4 + gap / 12, 1)};
     free(scores);
     return true;
 }
 
-static bool set_floors(Layer *layers, int count, const Tree *trees, const Samples *objects,
-                       bool final)
+static bool set_thresholds(Layer *layers, int count, const Tree *trees, const Samples *objects,
+                           bool final)
 {
     if (!prune_set_thresholds(layers, 0, count, trees, objects, PRUNING))
         return false;
     for (int l = 0; final && l < count; l++)
-        layers[l].floor = min_int(layers[l].floor, HIGHEST_FLOOR);
+        layers[l].floor = min_int(layers[l].floor, HIGHEST_THRESHOLD);
     return true;
 }
 
@@ -240,29 +146,129 @@ static bool grow_cascade(Trainer *trainer, int tree_count, bool final)
     if (trees &&
         adaboost_train(trees, tree_count, &trainer->window, trainer->samples, &trainer->random,
                        &trainer->progress) &&
-        set_floors(layers, layer_count, trees, &trainer->held_out, final))
+        set_thresholds(layers, layer_count, trees, &trainer->held_out, final))
         model->cascade =
             cascade_new(&trainer->window, (Calibration){0, 1}, trees, layers, layer_count);
     free(trees);
     return model->cascade && calibrate_confidence(model->cascade, &trainer->held_out, final);
 }
 
-/* Bootstrapping: each forest is trained afresh, with the mistakes of all those before it. */
+/* Bootstrapping: each cascade is trained afresh, with the hard negatives of all those before it. */
 static bool bootstrap(Trainer *trainer, Error *error)
 {
-    int rounds = COUNT_OF(FOREST_SIZES);
+    int rounds = COUNT_OF(TREE_COUNTS);
     for (int round = 0; round < rounds; round++) {
         begin(trainer, "mining mistakes", round, rounds);
         if (round > 0 &&
-            !mine_hard_negatives(&trainer->miner, trainer->model->cascade, MISTAKES_PER_ROUND,
+            !mine_hard_negatives(&trainer->miner, trainer->model->cascade, HARD_NEGATIVES_PER_ROUND,
                                  &trainer->samples[BACKGROUND], error))
             return false;
         begin(trainer, "boosting", round, rounds);
-        int trees = min_int(FOREST_SIZES[round], trainer->samples[OBJECT].count / SAMPLES_PER_TREE);
+        int trees = min_int(TREE_COUNTS[round], trainer->samples[OBJECT].count / SAMPLES_PER_TREE);
         if (!grow_cascade(trainer, trees, round == rounds - 1))
             return error_no_memory(error);
     }
     return true;
+}
+
+/* At most `count`, spread over those from `first` on. */
+static bool copy_evenly(Samples *to, const Samples *from, int first, int count)
+{
+    int choice = from->count - first;
+    count = min_int(count, choice);
+    for (int i = 0; i < count; i++) {
+        if (!samples_append(to, samples_at(from, first + (int)((int64_t)i * choice / count))))
+            return false;
+    }
+    return true;
+}
+
+/* Background anchors are the finished cascade's mistakes, like the detections that the learner will
+ * have to classify. Where it makes too few, random background fills up. */
+static bool choose_anchors(Trainer *trainer, Error *error)
+{
+    Model *model = trainer->model;
+    Samples fresh = {.size = trainer->held_out.size};
+    trainer->progress.step = "choosing anchors";
+    bool done = mine_hard_negatives(&trainer->miner, model->cascade, ANCHORS, &fresh, error) &&
+                mine_random_negatives(&trainer->miner, ANCHORS - fresh.count, &fresh, error);
+    if (done && !(copy_evenly(&model->anchors[BACKGROUND], &fresh, 0, ANCHORS) &&
+                  copy_evenly(&model->anchors[OBJECT], &trainer->held_out, 0, ANCHORS)))
+        done = error_no_memory(error);
+    samples_release(&fresh);
+    return done;
+}
+
+/* Member m draws on the m-th third of the objects, which are in the order of their images, and on
+ * every third sample of the background, which grows harder towards its end. */
+static void pretrain_member(OnlineClassifier *member, int m, const Trainer *trainer, Random random)
+{
+    const Samples *objects = &trainer->samples[OBJECT], *background = &trainer->samples[BACKGROUND];
+    int own_objects = objects->count / COMMITTEE_SIZE;
+    int own_background = background->count / COMMITTEE_SIZE;
+    selectors_init(member->selectors, SELECTORS, &trainer->window, &random);
+    for (int i = 0; i < min_int(PRETRAINING_PAIRS, objects->count); i++) {
+        int object = m * own_objects + random_below(&random, own_objects);
+        selectors_learn(member->selectors, SELECTORS, &trainer->window, samples_at(objects, object),
+                        OBJECT, 1, &random);
+        int other =
+            (m + COMMITTEE_SIZE * random_below(&random, own_background)) % background->count;
+        selectors_learn(member->selectors, SELECTORS, &trainer->window,
+                        samples_at(background, other), BACKGROUND, 1, &random);
+    }
+}
+
+static void pretrain_committee(Trainer *trainer)
+{
+    uint64_t seed = random_bits(&trainer->random);
+    trainer->progress.step = "pre-training the committee";
+    progress_report(&trainer->progress, 0, 1);
+#pragma omp parallel for
+    for (int m = 0; m < COMMITTEE_SIZE; m++)
+        pretrain_member(&trainer->model->committee[m], m, trainer, random_branch(seed, m));
+    progress_report(&trainer->progress, 1, 1);
+}
+
+/* Blocks beyond those that the samples can train vote 0, and give GOB room to learn. */
+static bool boost_verifier(Trainer *trainer, const Samples samples[CLASSES])
+{
+    const Window *window = &trainer->window;
+    HogBlock *blocks = trainer->model->verifier;
+    HogSamples hog;
+    bool done = hog_samples_init(&hog, window, samples[BACKGROUND].count + samples[OBJECT].count);
+    if (done) {
+        for (Class label = BACKGROUND; label < CLASSES; label++) {
+            for (int i = 0; i < samples[label].count; i++)
+                hog_samples_add(&hog, samples_at(&samples[label], i), label);
+        }
+        int count = clamp_int(samples[OBJECT].count / SAMPLES_PER_BLOCK, 1, VERIFIER_BLOCKS);
+        BlockGrid grid = {window->width, window->height, .smallest = 2, .largest = 8, .stride = 2};
+        done = gentleboost_train(blocks, count, grid, hog.items, hog.count, &trainer->random,
+                                 &trainer->progress);
+        for (int b = count; b < VERIFIER_BLOCKS; b++) {
+            blocks[b] = blocks[b % count];
+            blocks[b].direction = (HogDescriptor){0};
+            blocks[b].threshold = 0;
+        }
+    }
+    hog_samples_clear(&hog);
+    return done;
+}
+
+/* The verifier only sees what the cascade lets through, so it learns the later, harder
+ * background. */
+static bool train_verifier(Trainer *trainer, Error *error)
+{
+    const Samples *all = trainer->samples;
+    Samples chosen[CLASSES] = {{.size = all->size}, {.size = all->size}};
+    trainer->progress.step = "training the verifier";
+    bool done = copy_evenly(&chosen[BACKGROUND], &all[BACKGROUND], all[BACKGROUND].count / 2,
+                            VERIFIER_SAMPLES) &&
+                copy_evenly(&chosen[OBJECT], &all[OBJECT], 0, VERIFIER_SAMPLES) &&
+                boost_verifier(trainer, chosen);
+    samples_release(&chosen[BACKGROUND]);
+    samples_release(&chosen[OBJECT]);
+    return done || error_no_memory(error);
 }
 
 /* With a thread a core, libgomp spins at every barrier, and on a busy machine that made training
@@ -281,11 +287,12 @@ static bool train(Trainer *trainer, const TrainSettings *settings, Error *error)
     memcpy(trainer->model->label, label, strlen(label) + 1);
 
     avoid_spinning();
-    if (settings->guide && !follow_guide(trainer, settings->guide, error))
+    if (settings->guide && !align_to_guide(trainer, settings->guide, error))
         return false;
-    return gather(trainer, error) && bootstrap(trainer, error) &&
-           pretrain_model(trainer->model, &trainer->miner, trainer->samples, &trainer->held_out,
-                          error);
+    if (!gather(trainer, error) || !bootstrap(trainer, error) || !choose_anchors(trainer, error))
+        return false;
+    pretrain_committee(trainer);
+    return train_verifier(trainer, error);
 }
 
 Model *train_model(const Dataset *dataset, const TrainSettings *settings, Error *error)
@@ -300,8 +307,8 @@ Model *train_model(const Dataset *dataset, const TrainSettings *settings, Error 
 
     aligned_release(&trainer.aligned);
     samples_release(&trainer.held_out);
-    for (Class side = BACKGROUND; side < CLASSES; side++)
-        samples_release(&trainer.samples[side]);
+    for (Class label = BACKGROUND; label < CLASSES; label++)
+        samples_release(&trainer.samples[label]);
     if (done)
         return trainer.model;
     model_free(trainer.model);

@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 #include "learner/boost/prune.h"
 
-/* Ties are broken by the question, so that the order does not depend on the sort. */
+/* Ties are broken by the node, so that the order does not depend on the sort. */
 static int heavier_first(const void *a, const void *b)
 {
     const Hypothesis *left = a, *right = b;
@@ -36,12 +36,12 @@ static Tree stump_of(const Hypothesis *hypothesis, float gain)
 }
 
 /* Alone, the stumps must reject nearly every window and do it early. Behind trees that have done
- * that, their floors give up no anchor and leave room for fainter objects than the anchors. */
+ * that, their thresholds give up no anchor and leave room for fainter objects than the anchors. */
 static Pruning pruning_for(const Cascade *front)
 {
     if (front)
         return (Pruning){.slack = (int)(2 * front->calibration.scale)};
-    return (Pruning){.hopeless = 0.2F, .per_layer = 0.005F};
+    return (Pruning){.discarded = 0.2F, .per_layer = 0.005F};
 }
 
 /* Writes a tree for each selector, and layers that count trees from `first_tree`. Returns how many
@@ -62,7 +62,7 @@ static int write_stumps(const OnlineClassifier *member, float total_vote, int fi
 }
 
 Cascade *assemble_cascade(const Model *model, const Cascade *front, const OnlineClassifier *member,
-                          float voice)
+                          float weight)
 {
     const Cascade *offline = model->cascade;
     int first_tree = front ? front->tree_count : 0;
@@ -76,7 +76,7 @@ Cascade *assemble_cascade(const Model *model, const Cascade *front, const Online
             memcpy(layers, front->layers, (size_t)first_layer * sizeof *layers);
         }
         int count =
-            first_layer + write_stumps(member, voice * offline->calibration.scale, first_tree,
+            first_layer + write_stumps(member, weight * offline->calibration.scale, first_tree,
                                        trees + first_tree, layers + first_layer);
         if (prune_set_thresholds(layers, first_layer, count, trees, &model->anchors[OBJECT],
                                  pruning_for(front)))

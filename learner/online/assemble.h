@@ -1,4 +1,4 @@
-/* The second phase of Triple Online ClassifierOps Training, lines 17 to 25 of Table 1: a member's
+/* The second phase of Triple Online Boosting Training, lines 17 to 25 of Table 1: a member's
  * hypotheses become the layers of a cascade, heaviest first. */
 #pragma once
 
@@ -12,7 +12,7 @@
 int assemble_layers(Hypothesis *hypotheses, int count, Layer *layers);
 
 /* A cascade of the member's stumps, after the trees of `front` unless that is NULL. The stumps
- * share `voice` log odds by weight. The paper gives no floors; they come from the model's anchors.
- * The calibration is the caller's to set. NULL when out of memory. */
+ * share `weight` log odds in proportion to their alphas. The paper gives no thresholds; they come
+ * from the model's anchors. The calibration is the caller's to set. NULL when out of memory. */
 Cascade *assemble_cascade(const Model *model, const Cascade *front, const OnlineClassifier *member,
-                          float voice);
+                          float weight);

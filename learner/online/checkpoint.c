@@ -8,12 +8,16 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/numbers.h"
-#include "detector/model.h"
 
 static const ArchiveKind SCENE_MODEL = {
     "learned knowledge", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, CHECKPOINT_FORMAT};
 static const ArchiveKind COMMITTEE = {
     "learned committee", {'\x89', 'E', 'G', 'C', 'O', 'M', '\r', '\n'}, CHECKPOINT_FORMAT};
+
+enum { COMMITTEE_MINUTES = 10 };
+
+static const char SCENE_MODEL_FILE[] = "knowledge";
+static const char *const COMMITTEE_FILES[LIGHTS] = {"committee-day", "committee-night"};
 
 /* Every file begins with the checksum of its model. */
 static Bytes base_of(const Model *model)
@@ -30,15 +34,15 @@ static bool open_for(Archive *archive, const ArchiveKind *kind, const char *path
             error_set(error, "it was learned on another model"));
 }
 
-/* After the checksum come the version, the perspective, and for each light a Heading, trees and
+/* After the checksum come the version, the perspective, and for each light a LightHeader, trees and
  * layers. An export has all of it from the perspective on. */
 typedef struct {
     ForegroundPrior foreground_prior;
-    CascadeHeader outline;
+    CascadeHeader header;
     int32_t extends; /* 1 if the model's trees come first, and are left out; otherwise 0 */
-} Heading;
+} LightHeader;
 
-_Static_assert(sizeof(Perspective) == 6160 && sizeof(Heading) == 112,
+_Static_assert(sizeof(Perspective) == 6160 && sizeof(LightHeader) == 112,
                "a new layout needs new formats");
 
 static void append(GByteArray *bytes, Bytes section)
@@ -52,10 +56,12 @@ static GByteArray *bytes_of(const Model *model, const SceneModel *scene_model)
     append(bytes, (Bytes){&scene_model->perspective, sizeof(Perspective)});
     for (const LightModel *light_model = scene_model->in; light_model < scene_model->in + LIGHTS;
          light_model++) {
-        Heading heading = {light_model->foreground_prior, cascade_header(light_model->cascade),
-                           cascade_extends(light_model->cascade, model->cascade)};
-        append(bytes, (Bytes){&heading, sizeof heading});
-        append(bytes, cascade_trees(light_model->cascade, heading.extends ? model->cascade : NULL));
+        LightHeader light_header = {light_model->foreground_prior,
+                                    cascade_header(light_model->cascade),
+                                    cascade_extends(light_model->cascade, model->cascade)};
+        append(bytes, (Bytes){&light_header, sizeof light_header});
+        append(bytes,
+               cascade_trees(light_model->cascade, light_header.extends ? model->cascade : NULL));
         append(bytes, cascade_layers(light_model->cascade));
     }
     return bytes;
@@ -82,17 +88,17 @@ static bool same_window(const Window *a, const Window *b)
            a->object_height == b->object_height;
 }
 
-static bool take_lore(Archive *archive, const Cascade *offline, LightModel *light_model,
-                      Error *error)
+static bool take_light_model(Archive *archive, const Cascade *offline, LightModel *light_model,
+                             Error *error)
 {
-    Heading heading;
-    if (!archive_take(archive, &heading, sizeof heading) ||
-        !foreground_prior_is_valid(&heading.foreground_prior) ||
-        !same_window(&heading.outline.window, &offline->window))
+    LightHeader light_header;
+    if (!archive_take(archive, &light_header, sizeof light_header) ||
+        !foreground_prior_is_valid(&light_header.foreground_prior) ||
+        !same_window(&light_header.header.window, &offline->window))
         return archive_damaged(archive, "a heading makes no sense", error);
     *light_model = (LightModel){
-        cascade_take(archive, &heading.outline, heading.extends ? offline : NULL, error),
-        heading.foreground_prior};
+        cascade_take(archive, &light_header.header, light_header.extends ? offline : NULL, error),
+        light_header.foreground_prior};
     return light_model->cascade != NULL;
 }
 
@@ -104,7 +110,7 @@ static bool take_scene_model(Archive *archive, const Model *model, SceneModel *s
                  perspective_is_valid(&scene_model->perspective)) ||
                 archive_damaged(archive, "its perspective makes no sense", error);
     for (Light light = 0; done && light < LIGHTS; light++)
-        done = take_lore(archive, model->cascade, &scene_model->in[light], error);
+        done = take_light_model(archive, model->cascade, &scene_model->in[light], error);
     if (!done)
         scene_model_release(scene_model);
     return done;
@@ -164,11 +170,6 @@ bool checkpoint_load_committee(const char *path, const Model *model, Committee *
     return done;
 }
 
-enum { COMMITTEE_MINUTES = 10 };
-
-static const char SCENE_MODEL_FILE[] = "knowledge";
-static const char *const COMMITTEE_FILES[LIGHTS] = {"committee-day", "committee-night"};
-
 struct CheckpointDir {
     const Model *model;
     char *folder, *scene_model_path, *committee_paths[LIGHTS];
@@ -178,28 +179,27 @@ struct CheckpointDir {
 
 CheckpointDir *checkpoint_dir_new(const char *folder, const Model *model)
 {
-    CheckpointDir *checkpoint_dir = g_new(CheckpointDir, 1);
-    *checkpoint_dir = (CheckpointDir){
+    CheckpointDir *dir = g_new(CheckpointDir, 1);
+    *dir = (CheckpointDir){
         .model = model,
         .began = g_get_monotonic_time(),
         .folder = g_strdup(folder),
         .scene_model_path = g_build_filename(folder, SCENE_MODEL_FILE, NULL),
     };
     for (Light light = 0; light < LIGHTS; light++)
-        checkpoint_dir->committee_paths[light] =
-            g_build_filename(folder, COMMITTEE_FILES[light], NULL);
-    return checkpoint_dir;
+        dir->committee_paths[light] = g_build_filename(folder, COMMITTEE_FILES[light], NULL);
+    return dir;
 }
 
-void checkpoint_dir_free(CheckpointDir *checkpoint_dir)
+void checkpoint_dir_free(CheckpointDir *dir)
 {
-    if (!checkpoint_dir)
+    if (!dir)
         return;
     for (Light light = 0; light < LIGHTS; light++)
-        g_free(checkpoint_dir->committee_paths[light]);
-    g_free(checkpoint_dir->scene_model_path);
-    g_free(checkpoint_dir->folder);
-    g_free(checkpoint_dir);
+        g_free(dir->committee_paths[light]);
+    g_free(dir->scene_model_path);
+    g_free(dir->folder);
+    g_free(dir);
 }
 
 static void set_aside(const char *path, const Error *error)
@@ -208,78 +208,75 @@ static void set_aside(const char *path, const Error *error)
              files_set_aside(path) ? "set aside" : "left in place");
 }
 
-bool checkpoint_dir_read(CheckpointDir *checkpoint_dir, SceneModel *scene_model, int *version)
+bool checkpoint_dir_read(CheckpointDir *dir, SceneModel *scene_model, int *version)
 {
-    const char *path = checkpoint_dir->scene_model_path;
+    const char *path = dir->scene_model_path;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return false;
     Error error;
-    bool read = checkpoint_load(path, checkpoint_dir->model, scene_model, version, &error);
+    bool read = checkpoint_load(path, dir->model, scene_model, version, &error);
     if (!read)
         set_aside(path, &error);
     return read;
 }
 
-void checkpoint_dir_read_committee(CheckpointDir *checkpoint_dir, Light light, Committee *committee)
+void checkpoint_dir_read_committee(CheckpointDir *dir, Light light, Committee *committee)
 {
-    const char *path = checkpoint_dir->committee_paths[light];
+    const char *path = dir->committee_paths[light];
     Error error;
     if (g_file_test(path, G_FILE_TEST_EXISTS) &&
-        !checkpoint_load_committee(path, checkpoint_dir->model, committee, &error))
+        !checkpoint_load_committee(path, dir->model, committee, &error))
         set_aside(path, &error);
 }
 
-static bool make_folder(const CheckpointDir *checkpoint_dir, Error *error)
+static bool make_folder(const CheckpointDir *dir, Error *error)
 {
-    return files_make_folder(checkpoint_dir->folder) ||
-           error_set(error, "%s: %s", checkpoint_dir->folder, g_strerror(errno));
+    return files_make_folder(dir->folder) ||
+           error_set(error, "%s: %s", dir->folder, g_strerror(errno));
 }
 
-static void note_result(CheckpointDir *checkpoint_dir, bool written, const Error *error)
+static void note_result(CheckpointDir *dir, bool written, const Error *error)
 {
-    if (!written && !checkpoint_dir->failing)
+    if (!written && !dir->failing)
         log_line(LOG_ERR, "learning goes on, but would not survive a restart: %s", error->message);
-    checkpoint_dir->failing = !written;
+    dir->failing = !written;
 }
 
-void checkpoint_dir_write(CheckpointDir *checkpoint_dir, const SceneModel *scene_model, int version)
+void checkpoint_dir_write(CheckpointDir *dir, const SceneModel *scene_model, int version)
 {
     Error error;
-    bool written = make_folder(checkpoint_dir, &error) &&
-                   checkpoint_save(checkpoint_dir->scene_model_path, checkpoint_dir->model,
-                                   scene_model, version, &error);
-    note_result(checkpoint_dir, written, &error);
+    bool written = make_folder(dir, &error) &&
+                   checkpoint_save(dir->scene_model_path, dir->model, scene_model, version, &error);
+    note_result(dir, written, &error);
 }
 
-void checkpoint_dir_write_committee(CheckpointDir *checkpoint_dir, Light light,
-                                    const Committee *committee)
+void checkpoint_dir_write_committee(CheckpointDir *dir, Light light, const Committee *committee)
 {
     int64_t now = g_get_monotonic_time();
-    if (now < checkpoint_dir->committees_due[light])
+    if (now < dir->committees_due[light])
         return;
-    checkpoint_dir->committees_due[light] =
-        now + MIN(now - checkpoint_dir->began, COMMITTEE_MINUTES * G_TIME_SPAN_MINUTE);
+    dir->committees_due[light] =
+        now + MIN(now - dir->began, COMMITTEE_MINUTES * G_TIME_SPAN_MINUTE);
     Error error;
-    bool written = make_folder(checkpoint_dir, &error) &&
-                   checkpoint_save_committee(checkpoint_dir->committee_paths[light],
-                                             checkpoint_dir->model, committee, &error);
-    note_result(checkpoint_dir, written, &error);
+    bool written =
+        make_folder(dir, &error) &&
+        checkpoint_save_committee(dir->committee_paths[light], dir->model, committee, &error);
+    note_result(dir, written, &error);
 }
 
-void checkpoint_dir_overwrite(CheckpointDir *checkpoint_dir, const SceneModel *scene_model,
-                              int version)
+void checkpoint_dir_overwrite(CheckpointDir *dir, const SceneModel *scene_model, int version)
 {
-    checkpoint_dir_write(checkpoint_dir, scene_model, version);
-    if (checkpoint_dir->failing)
-        remove(checkpoint_dir->scene_model_path);
+    checkpoint_dir_write(dir, scene_model, version);
+    if (dir->failing)
+        remove(dir->scene_model_path);
 }
 
-void checkpoint_dir_erase_committees(CheckpointDir *checkpoint_dir)
+void checkpoint_dir_erase_committees(CheckpointDir *dir)
 {
-    checkpoint_dir->began = g_get_monotonic_time();
+    dir->began = g_get_monotonic_time();
     for (Light light = 0; light < LIGHTS; light++) {
-        remove(checkpoint_dir->committee_paths[light]);
-        checkpoint_dir->committees_due[light] = 0;
+        remove(dir->committee_paths[light]);
+        dir->committees_due[light] = 0;
     }
 }
 

@@ -27,37 +27,32 @@ bool checkpoint_load_committee(const char *path, const Model *model, Committee *
                                Error *error);
 
 /* A folder in which one camera's learning outlasts the daemon. One thread at a time may use it. */
-
 typedef struct CheckpointDir CheckpointDir;
 
 /* The folder is made, private, when there is first something to write. Borrows the model. */
 CheckpointDir *checkpoint_dir_new(const char *folder, const Model *model);
-void checkpoint_dir_free(CheckpointDir *checkpoint_dir);
+void checkpoint_dir_free(CheckpointDir *dir);
 
 /* False if nothing usable was written. A file that cannot be used is renamed, never deleted, and
  * the log says so. */
-bool checkpoint_dir_read(CheckpointDir *checkpoint_dir, SceneModel *scene_model, int *version);
+bool checkpoint_dir_read(CheckpointDir *dir, SceneModel *scene_model, int *version);
 
 /* The same, but leaves the committee as it is. */
-void checkpoint_dir_read_committee(CheckpointDir *checkpoint_dir, Light light,
-                                   Committee *committee);
+void checkpoint_dir_read_committee(CheckpointDir *dir, Light light, Committee *committee);
 
 /* Before a version goes live. A failure is logged when it begins, and learning goes on in memory.
  */
-void checkpoint_dir_write(CheckpointDir *checkpoint_dir, const SceneModel *scene_model,
-                          int version);
+void checkpoint_dir_write(CheckpointDir *dir, const SceneModel *scene_model, int version);
 
 /* Does so ever more rarely, down to every few minutes, to spare flash storage. */
-void checkpoint_dir_write_committee(CheckpointDir *checkpoint_dir, Light light,
-                                    const Committee *committee);
+void checkpoint_dir_write_committee(CheckpointDir *dir, Light light, const Committee *committee);
 
 /* As checkpoint_dir_write, but if that fails the old scene model is erased, so that it cannot come
  * back. */
-void checkpoint_dir_overwrite(CheckpointDir *checkpoint_dir, const SceneModel *scene_model,
-                              int version);
+void checkpoint_dir_overwrite(CheckpointDir *dir, const SceneModel *scene_model, int version);
 
 /* Works even on a full disk. */
-void checkpoint_dir_erase_committees(CheckpointDir *checkpoint_dir);
+void checkpoint_dir_erase_committees(CheckpointDir *dir);
 
 /* The file of the model with the scene model that was last written to this folder, unless that is
  * older than `version`. Any thread may call it. */

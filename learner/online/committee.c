@@ -14,7 +14,7 @@
  * handful that tri-training often admits far less. */
 static const float HALF_STEP_BATCH = 500;
 
-float *cases_priors(const Cascade *front, const Samples *samples)
+float *sample_priors(const Cascade *front, const Samples *samples)
 {
     float *priors = calloc((size_t)samples->count + 1, sizeof *priors);
     for (int i = 0; priors && front && i < samples->count; i++) {
@@ -24,87 +24,90 @@ float *cases_priors(const Cascade *front, const Samples *samples)
     return priors;
 }
 
-void rulings_count(const SampleLabel *rulings, int count, UpdateReport *report)
+void report_add_labels(const SampleLabel *labels, int count, UpdateReport *report)
 {
     for (int n = 0; n < count; n++) {
-        report->positives += rulings[n].side == OBJECT;
-        report->negatives += rulings[n].side == BACKGROUND;
+        report->positives += labels[n].label == OBJECT;
+        report->negatives += labels[n].label == BACKGROUND;
     }
 }
 
 void committee_init(Committee *committee, const Model *model, CommitteeKind committee_kind,
-                    float voice)
+                    float weight)
 {
     committee->window = &model->cascade->window;
     committee->committee_kind = committee_kind;
-    committee->voice = voice;
+    committee->weight = weight;
     committee->foreground_prior = (ForegroundPrior){0};
     memcpy(committee->members, model->committee, sizeof committee->members);
     memcpy(committee->blocks, model->verifier, sizeof committee->blocks);
 }
 
-void committee_cap_weight(Committee *committee, float experience)
+void committee_cap_weight(Committee *committee, float max_importance)
 {
     for (int m = 0; m < COMMITTEE_SIZE; m++)
-        selectors_cap_weight(committee->members[m].selectors, SELECTORS, experience);
+        selectors_cap_weight(committee->members[m].selectors, SELECTORS, max_importance);
 }
 
-bool committee_member_is_stumps(const Committee *committee, int seat)
+bool committee_member_is_stumps(const Committee *committee, int member)
 {
-    return committee->committee_kind == COMMITTEE_STUMPS || seat == SEAT_STUMPS;
+    return committee->committee_kind == COMMITTEE_STUMPS || member == MEMBER_STUMPS;
 }
 
-static Class side_of(float margin)
+static Class class_of(float margin)
 {
     return margin > 0 ? OBJECT : BACKGROUND;
 }
 
-static void judge_by_stumps(const OnlineClassifier *member, float voice, Cases cases,
-                            Class *opinions)
+static void predict_by_stumps(const OnlineClassifier *stumps, float weight, ScoredSamples scored,
+                              Class *predictions)
 {
     Hypothesis hypotheses[SELECTORS];
-    selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
-    float say = voice / hypotheses_weight(hypotheses, SELECTORS);
-    for (int i = 0; i < cases.samples->count; i++) {
+    selectors_hypotheses(stumps->selectors, SELECTORS, hypotheses);
+    float scale = weight / hypotheses_weight(hypotheses, SELECTORS);
+    for (int i = 0; i < scored.samples->count; i++) {
         yield_point();
-        float margin = hypotheses_vote(hypotheses, SELECTORS, samples_at(cases.samples, i));
-        opinions[i] = side_of(cases.priors[i] + say * margin);
+        float margin = hypotheses_vote(hypotheses, SELECTORS, samples_at(scored.samples, i));
+        predictions[i] = class_of(scored.priors[i] + scale * margin);
     }
 }
 
-/* The blocks are not told the prior, or their opinion would be little more than it. */
-static bool judge_by_blocks(const Committee *committee, const Samples *samples, Class *opinions)
+/* The blocks do not use the prior, or their predictions would mostly repeat it. */
+static bool predict_by_blocks(const Committee *committee, const Samples *samples,
+                              Class *predictions)
 {
     Verifier *verifier = verifier_new(committee->blocks, committee->window);
     for (int i = 0; verifier && i < samples->count; i++) {
         yield_point();
-        opinions[i] = side_of(verifier_score(verifier, samples_at(samples, i)));
+        predictions[i] = class_of(verifier_score(verifier, samples_at(samples, i)));
     }
     bool done = verifier != NULL;
     verifier_free(verifier);
     return done;
 }
 
-static void judge_by_motion(const Committee *committee, const Samples *samples, Class *opinions)
+static void predict_by_motion(const Committee *committee, const Samples *samples,
+                              Class *predictions)
 {
     for (int i = 0; i < samples->count; i++) {
         const Foreground *seen = batch_foreground(committee->window, samples_at(samples, i));
-        opinions[i] = side_of(foreground_prior_log_odds(&committee->foreground_prior, seen));
+        predictions[i] = class_of(foreground_prior_log_odds(&committee->foreground_prior, seen));
     }
 }
 
-bool committee_predict(const Committee *committee, int seat, Cases cases, Class *opinions)
+bool committee_predict(const Committee *committee, int member, ScoredSamples scored,
+                       Class *predictions)
 {
-    if (committee_member_is_stumps(committee, seat))
-        judge_by_stumps(&committee->members[seat], committee->voice, cases, opinions);
-    else if (seat == SEAT_MOTION)
-        judge_by_motion(committee, cases.samples, opinions);
+    if (committee_member_is_stumps(committee, member))
+        predict_by_stumps(&committee->members[member], committee->weight, scored, predictions);
+    else if (member == MEMBER_MOTION)
+        predict_by_motion(committee, scored.samples, predictions);
     else
-        return judge_by_blocks(committee, cases.samples, opinions);
+        return predict_by_blocks(committee, scored.samples, predictions);
     return true;
 }
 
-static bool teach_blocks(Committee *committee, const Samples *samples, const SampleLabel *rulings,
+static bool train_blocks(Committee *committee, const Samples *samples, const SampleLabel *labels,
                          int count)
 {
     HogSamples hog_samples;
@@ -112,7 +115,7 @@ static bool teach_blocks(Committee *committee, const Samples *samples, const Sam
     if (ready) {
         for (int n = 0; n < count; n++) {
             yield_point();
-            hog_samples_add(&hog_samples, samples_at(samples, rulings[n].index), rulings[n].side);
+            hog_samples_add(&hog_samples, samples_at(samples, labels[n].index), labels[n].label);
         }
         float step = (float)count / ((float)count + HALF_STEP_BATCH);
         GobSettings settings = {.width = committee->window->width,
@@ -127,21 +130,22 @@ static bool teach_blocks(Committee *committee, const Samples *samples, const Sam
     return ready;
 }
 
-bool committee_train(Committee *committee, int seat, Cases cases, const SampleLabel *rulings,
-                     int count, Random *random, const atomic_bool *cancel)
+bool committee_train(Committee *committee, int member, ScoredSamples scored,
+                     const SampleLabel *labels, int count, Random *random,
+                     const atomic_bool *cancel)
 {
-    /* Motion teaches the others, but learns only from the scene: what they agree is background
-     * may well be moving. */
-    if (!committee_member_is_stumps(committee, seat))
-        return seat == SEAT_MOTION || teach_blocks(committee, cases.samples, rulings, count);
+    /* Motion labels samples for the others, but learns only from auto-labels: what they agree is
+     * background may well be moving. */
+    if (!committee_member_is_stumps(committee, member))
+        return member == MEMBER_MOTION || train_blocks(committee, scored.samples, labels, count);
 
-    for (const SampleLabel *ruling = rulings; ruling < rulings + count && !is_cancelled(cancel);
-         ruling++) {
+    for (const SampleLabel *each = labels; each < labels + count && !is_cancelled(cancel); each++) {
         yield_point();
-        /* ClassifierOps carries on from the prior: a sample matters as far as that doubted it. */
-        float doubt = logistic(-class_sign(ruling->side) * cases.priors[ruling->index]);
-        selectors_learn(committee->members[seat].selectors, SELECTORS, committee->window,
-                        samples_at(cases.samples, ruling->index), ruling->side, 2 * doubt, random);
+        /* Boosting carries on from the prior: a sample matters as far as that got it wrong. */
+        float prior_error = logistic(-class_sign(each->label) * scored.priors[each->index]);
+        selectors_learn(committee->members[member].selectors, SELECTORS, committee->window,
+                        samples_at(scored.samples, each->index), each->label, 2 * prior_error,
+                        random);
     }
     return true;
 }

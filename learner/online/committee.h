@@ -1,5 +1,6 @@
-/* The three classifiers that teach one another: three rows of online-boosted stumps, or members
- * that see a find in different ways and so make different mistakes. */
+/* The three classifiers of tri-training, and the samples that they train on. The members are three
+ * online-boosted classifiers of stumps, or else stumps, HOG blocks and the foreground prior, which
+ * make different mistakes. */
 #pragma once
 
 #include <stdatomic.h>
@@ -9,8 +10,6 @@
 #include "learner/online/report.h"
 #include "learner/scene/foreground_prior.h"
 
-/* What a camera hands its learner. */
-
 typedef enum {
     LABEL_BACKGROUND = BACKGROUND,
     LABEL_OBJECT = OBJECT,
@@ -18,11 +17,11 @@ typedef enum {
     AUTO_LABELS,
 } AutoLabel;
 
-/* Samples of recent finds, by what the scene says of them. Each is followed by its foreground. */
+/* Samples of recent detections, by their auto-label. Each is followed by its foreground. */
 typedef struct {
     const Samples *of[AUTO_LABELS];
-    bool autolabel;           /* otherwise the scene is never asked, and all are ambiguous */
-    const Samples *corrected; /* the operator's, for each side, with no silhouettes; may be NULL */
+    bool autolabel;           /* otherwise all are ambiguous */
+    const Samples *corrected; /* the operator's, for each class, with no foreground; may be NULL */
 } TrainingBatch;
 
 static inline int batch_sample_size(const Window *window)
@@ -35,50 +34,52 @@ static inline Foreground *batch_foreground(const Window *window, uint8_t *sample
     return (Foreground *)(sample + window_size(window));
 }
 
-enum { SEAT_STUMPS, SEAT_BLOCKS, SEAT_MOTION }; /* with COMMITTEE_MIXED */
+enum { MEMBER_STUMPS, MEMBER_BLOCKS, MEMBER_MOTION }; /* with COMMITTEE_MIXED */
 
 /* A plain value, so that an update can work on a copy. */
 typedef struct {
     const Window *window;
     CommitteeKind committee_kind;
-    float voice; /* the log odds that a row of stumps adds to a prior when they all agree */
+    float weight; /* the log odds that a classifier of stumps adds to a prior when they all agree */
     OnlineClassifier members[COMMITTEE_SIZE];
     HogBlock blocks[VERIFIER_BLOCKS];
-    ForegroundPrior foreground_prior; /* learns from the scene even when it has no seat */
+    ForegroundPrior foreground_prior; /* learns from auto-labels even when not a member */
 } Committee;
 
-/* Samples, each with what was believed of it before the committee was asked. For SEAT_MOTION they
- * must have silhouettes. */
+/* Samples, each with its prior from the offline trees. For MEMBER_MOTION they must have their
+ * foreground. */
 typedef struct {
     const Samples *samples;
-    const float *priors; /* log odds of being an object; zero for no belief */
-} Cases;
+    const float *priors; /* log odds of being an object; zero for no prior */
+} ScoredSamples;
 
-/* One of some cases, and what to learn of it. */
+/* The label to train on for one of some ScoredSamples. */
 typedef struct {
     int index;
-    Class side;
+    Class label;
 } SampleLabel;
 
 /* By the trees, or zeros if `front` is NULL. The caller frees them. NULL when out of memory. */
-float *cases_priors(const Cascade *front, const Samples *samples);
+float *sample_priors(const Cascade *front, const Samples *samples);
 
 /* Adds them to the report's labels. */
-void rulings_count(const SampleLabel *rulings, int count, UpdateReport *report);
+void report_add_labels(const SampleLabel *labels, int count, UpdateReport *report);
 
 /* As the model pre-trained it. */
 void committee_init(Committee *committee, const Model *model, CommitteeKind committee_kind,
-                    float voice);
+                    float weight);
 
 /* Keeps what the stumps know, but makes it weigh no more than this many new samples. */
-void committee_cap_weight(Committee *committee, float experience);
+void committee_cap_weight(Committee *committee, float max_importance);
 
 /* Only stumps can be made into a cascade. */
-bool committee_member_is_stumps(const Committee *committee, int seat);
+bool committee_member_is_stumps(const Committee *committee, int member);
 
-/* Writes one seat's opinion of each case. False when out of memory. */
-bool committee_predict(const Committee *committee, int seat, Cases cases, Class *opinions);
+/* Writes one member's prediction for each sample. False when out of memory. */
+bool committee_predict(const Committee *committee, int member, ScoredSamples scored,
+                       Class *predictions);
 
 /* Stops early once `cancel`, which may be NULL, is set. False when out of memory. */
-bool committee_train(Committee *committee, int seat, Cases cases, const SampleLabel *rulings,
-                     int count, Random *random, const atomic_bool *cancel);
+bool committee_train(Committee *committee, int member, ScoredSamples scored,
+                     const SampleLabel *labels, int count, Random *random,
+                     const atomic_bool *cancel);

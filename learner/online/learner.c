@@ -8,120 +8,26 @@
 #include "learner/online/tritrain.h"
 #include "learner/online/validation.h"
 
-/* Each of three rows of stumps learns its own random share of the samples, so that they keep
+/* Each of three classifiers of stumps learns its own random share of the samples, so that they keep
  * differing. */
 static const float SHARE = 0.67F;
 
-/* The priors are tempered by this, or a sample that the trees already get right would count for
+/* The priors are divided by this, or a sample that the trees already get right would count for
  * nothing, and the stumps would be free to get it wrong. */
-static const float TEMPER = 4;
+static const float TEMPERATURE = 4;
 
-/* Of each side, an update. With all of a great many, the stumps would learn nothing else. */
-enum { CORRECTIONS_TAUGHT = 8 };
+/* For each class, in one update. With all of a great many, the stumps would learn nothing else. */
+enum { CORRECTIONS_PER_UPDATE = 8 };
 
-/* The sides alternate, since online boosting follows whatever it saw last. */
-static bool deal(const TrainingBatch *batch, Holdout *holdout, Samples *samples, Class *sides)
-{
-    int longest = max_int(batch->of[BACKGROUND]->count, batch->of[OBJECT]->count);
-    for (int n = 0; n < CLASSES * longest; n++) {
-        yield_point();
-        Class side = n % CLASSES;
-        if (n / CLASSES >= batch->of[side]->count)
-            continue;
-        const uint8_t *sample = samples_at(batch->of[side], n / CLASSES);
-        bool held;
-        sides[samples->count] = side;
-        if (!holdout_offer(holdout, sample, side, &held) ||
-            (!held && !samples_append(samples, sample)))
-            return false;
-    }
-    return true;
-}
-
-static int choose_share(SampleLabel *rulings, const Class *sides, int count, float share,
-                        Random *random)
-{
-    int chosen = 0;
-    for (int i = 0; i < count; i++) {
-        if (random_chance(random, share))
-            rulings[chosen++] = (SampleLabel){i, sides[i]};
-    }
-    return chosen;
-}
-
-bool supervise(Committee *committee, const Cascade *front, const TrainingBatch *batch,
-               Holdout *holdout, Random *random, const atomic_bool *cancel, UpdateReport *report)
-{
-    size_t total = (size_t)batch->of[BACKGROUND]->count + (size_t)batch->of[OBJECT]->count;
-    if (total == 0)
-        return true;
-
-    Samples samples = {.size = batch_sample_size(committee->window)};
-    Class *sides = calloc(total, sizeof *sides);
-    SampleLabel *rulings = calloc(total, sizeof *rulings);
-    bool done = sides && rulings && deal(batch, holdout, &samples, sides);
-    float *priors = done ? cases_priors(front, &samples) : NULL;
-    done = priors != NULL;
-    for (int i = 0; done && i < samples.count; i++) {
-        priors[i] /= TEMPER;
-        foreground_prior_learn(&committee->foreground_prior,
-                               batch_foreground(committee->window, samples_at(&samples, i)),
-                               sides[i]);
-    }
-
-    for (int seat = 0; done && seat < COMMITTEE_SIZE; seat++) {
-        int count = choose_share(rulings, sides, samples.count,
-                                 committee->committee_kind == COMMITTEE_STUMPS ? SHARE : 1, random);
-        rulings_count(rulings, count, report);
-        done = count == 0 || committee_train(committee, seat, (Cases){&samples, priors}, rulings,
-                                             count, random, cancel);
-    }
-    free(priors);
-    free(rulings);
-    free(sides);
-    samples_release(&samples);
-    return done;
-}
-
-static bool teach_corrected(Committee *committee, const Cascade *front, const uint8_t *sample,
-                            Class side, Random *random)
-{
-    float prior = front ? cascade_sample_log_odds(front, sample) : 0;
-    Samples one = {
-        .size = window_size(committee->window), .count = 1, .memory.data = (void *)sample};
-    bool done = true;
-    for (int seat = 0; done && seat < COMMITTEE_SIZE; seat++) {
-        if (committee_member_is_stumps(committee, seat))
-            done = committee_train(committee, seat, (Cases){&one, &prior}, &(SampleLabel){0, side},
-                                   1, random, NULL);
-    }
-    return done;
-}
-
-bool supervise_corrected(Committee *committee, const Cascade *front, const TrainingBatch *batch,
-                         Random *random, UpdateReport *report)
-{
-    for (Class side = BACKGROUND; batch->corrected && side < CLASSES; side++) {
-        const Samples *samples = &batch->corrected[side];
-        int first = samples->count > 0 ? random_below(random, samples->count) : 0;
-        for (int n = 0; n < min_int(samples->count, CORRECTIONS_TAUGHT); n++) {
-            if (!teach_corrected(committee, front,
-                                 samples_at(samples, (first + n) % samples->count), side, random))
-                return false;
-            rulings_count(&(SampleLabel){.side = side}, 1, report);
-        }
-    }
-    return true;
-}
-
-/* The log odds that all of a member's stumps add when they agree, which they never nearly do.
- * Behind the trees, which are much the better judge, they may only settle close calls. Alone, this
+/* The log odds that all of a member's stumps add when they agree, which they are far from doing.
+ * Behind the trees, which are much more accurate, they may only settle close calls. Alone, this
  * much just keeps the heaviest vote within a byte. */
-static const float SCENE_VOICE = 7;
-static const float PAPER_VOICE = 18;
+static const float SCENE_WEIGHT = 7;
+static const float PAPER_WEIGHT = 18;
 
-/* Behind the trees, what the stumps learned from stills weighs as this many of the scene. */
-static const float EXPERIENCE = 50;
+/* Behind the trees, what the stumps learned offline weighs as much as this many samples from the
+ * camera. */
+static const float PRETRAINED_IMPORTANCE = 50;
 
 /* A few hundred anchors cannot tell a smaller loss of recall from chance. */
 static const float RECALL_NOISE = 0.01F;
@@ -138,18 +44,18 @@ struct Learner {
     Random random;
 };
 
-static Cascade *propose(const Learner *learner, const OnlineClassifier *member, float *recall)
+static Cascade *build_candidate(const Learner *learner, const OnlineClassifier *member,
+                                float *recall)
 {
     const Model *model = learner->model;
-    Cascade *candidate = assemble_cascade(model, learner->front, member, learner->committee.voice);
-    AnchorScores examination;
-    if (!candidate || !anchors_evaluate(model, candidate, &examination)) {
+    Cascade *candidate = assemble_cascade(model, learner->front, member, learner->committee.weight);
+    AnchorScores result;
+    if (!candidate || !anchors_evaluate(model, candidate, &result)) {
         cascade_release(candidate);
         return NULL;
     }
-    candidate->calibration =
-        anchors_match(model->cascade->calibration, &learner->offline, &examination);
-    *recall = examination.recall;
+    candidate->calibration = anchors_match(model->cascade->calibration, &learner->offline, &result);
+    *recall = result.recall;
     return candidate;
 }
 
@@ -161,7 +67,7 @@ static bool prepare(Learner *learner)
 
     float recall = learner->offline.recall;
     learner->first = learner->front ? cascade_keep(learner->front)
-                                    : propose(learner, learner->committee.members, &recall);
+                                    : build_candidate(learner, learner->committee.members, &recall);
     learner->required_recall = recall - RECALL_NOISE;
     return learner->first != NULL;
 }
@@ -176,10 +82,10 @@ Learner *learner_new(const Model *model, Method method, CommitteeKind committee_
     learner->holdout = holdout_start(&model->cascade->window);
     if (method == METHOD_SCENE) {
         learner->front = model->cascade;
-        committee_init(&learner->committee, model, committee_kind, SCENE_VOICE);
-        committee_cap_weight(&learner->committee, EXPERIENCE);
+        committee_init(&learner->committee, model, committee_kind, SCENE_WEIGHT);
+        committee_cap_weight(&learner->committee, PRETRAINED_IMPORTANCE);
     } else {
-        committee_init(&learner->committee, model, COMMITTEE_STUMPS, PAPER_VOICE);
+        committee_init(&learner->committee, model, COMMITTEE_STUMPS, PAPER_WEIGHT);
     }
     if (prepare(learner))
         return learner;
@@ -211,24 +117,128 @@ Committee *learner_committee(Learner *learner)
     return &learner->committee;
 }
 
-static bool has_quorum(const Learner *learner)
+/* The classes alternate, since online boosting follows whatever it saw last. */
+static bool split_batch(const TrainingBatch *batch, Holdout *holdout, Samples *samples,
+                        Class *labels)
 {
-    return holdout_has_quorum(&learner->holdout, BACKGROUND) &&
-           holdout_has_quorum(&learner->holdout, OBJECT);
+    int longest = max_int(batch->of[BACKGROUND]->count, batch->of[OBJECT]->count);
+    for (int n = 0; n < CLASSES * longest; n++) {
+        yield_point();
+        Class label = n % CLASSES;
+        if (n / CLASSES >= batch->of[label]->count)
+            continue;
+        const uint8_t *sample = samples_at(batch->of[label], n / CLASSES);
+        bool held;
+        labels[samples->count] = label;
+        if (!holdout_offer(holdout, sample, label, &held) ||
+            (!held && !samples_append(samples, sample)))
+            return false;
+    }
+    return true;
 }
 
-/* The anchors are stills, so with motion on the committee its errors are measured on the trial. */
-static bool study_ambiguous(Learner *learner, Committee *trained, const Samples *samples,
-                            const atomic_bool *cancel, UpdateReport *report)
+static int subsample(SampleLabel *subset, const Class *labels, int count, float share,
+                     Random *random)
+{
+    int chosen = 0;
+    for (int i = 0; i < count; i++) {
+        if (random_chance(random, share))
+            subset[chosen++] = (SampleLabel){i, labels[i]};
+    }
+    return chosen;
+}
+
+/* Supervised training on the auto-labelled samples, less those that are held out. Tri-training
+ * alone would only repeat the detector's own predictions. */
+static bool train_supervised(Learner *learner, Committee *committee, const TrainingBatch *batch,
+                             const atomic_bool *cancel, UpdateReport *report)
+{
+    Random *random = &learner->random;
+    size_t total = (size_t)batch->of[BACKGROUND]->count + (size_t)batch->of[OBJECT]->count;
+    if (total == 0)
+        return true;
+
+    Samples samples = {.size = batch_sample_size(committee->window)};
+    Class *labels = calloc(total, sizeof *labels);
+    SampleLabel *subset = calloc(total, sizeof *subset);
+    bool done = labels && subset && split_batch(batch, &learner->holdout, &samples, labels);
+    float *priors = done ? sample_priors(learner->front, &samples) : NULL;
+    done = priors != NULL;
+    for (int i = 0; done && i < samples.count; i++) {
+        priors[i] /= TEMPERATURE;
+        foreground_prior_learn(&committee->foreground_prior,
+                               batch_foreground(committee->window, samples_at(&samples, i)),
+                               labels[i]);
+    }
+
+    for (int member = 0; done && member < COMMITTEE_SIZE; member++) {
+        int count = subsample(subset, labels, samples.count,
+                              committee->committee_kind == COMMITTEE_STUMPS ? SHARE : 1, random);
+        report_add_labels(subset, count, report);
+        done = count == 0 || committee_train(committee, member, (ScoredSamples){&samples, priors},
+                                             subset, count, random, cancel);
+    }
+    free(priors);
+    free(subset);
+    free(labels);
+    samples_release(&samples);
+    return done;
+}
+
+static bool train_on_correction(Committee *committee, const Cascade *front, const uint8_t *sample,
+                                Class label, Random *random)
+{
+    float prior = front ? cascade_sample_log_odds(front, sample) : 0;
+    Samples one = {
+        .size = window_size(committee->window), .count = 1, .memory.data = (void *)sample};
+    bool done = true;
+    for (int member = 0; done && member < COMMITTEE_SIZE; member++) {
+        if (committee_member_is_stumps(committee, member))
+            done = committee_train(committee, member, (ScoredSamples){&one, &prior},
+                                   &(SampleLabel){0, label}, 1, random, NULL);
+    }
+    return done;
+}
+
+/* Trains the stumps on some of the operator's corrections, so that these reach beyond their own
+ * places. Every update that trains does so, or the auto-labels would outweigh them in time. */
+static bool train_on_corrections(Learner *learner, Committee *committee, const TrainingBatch *batch,
+                                 UpdateReport *report)
+{
+    Random *random = &learner->random;
+    for (Class label = BACKGROUND; batch->corrected && label < CLASSES; label++) {
+        const Samples *samples = &batch->corrected[label];
+        int first = samples->count > 0 ? random_below(random, samples->count) : 0;
+        for (int n = 0; n < min_int(samples->count, CORRECTIONS_PER_UPDATE); n++) {
+            if (!train_on_correction(committee, learner->front,
+                                     samples_at(samples, (first + n) % samples->count), label,
+                                     random))
+                return false;
+            report_add_labels(&(SampleLabel){.label = label}, 1, report);
+        }
+    }
+    return true;
+}
+
+static bool enough_held_out(const Learner *learner)
+{
+    return holdout_has_enough(&learner->holdout, BACKGROUND) &&
+           holdout_has_enough(&learner->holdout, OBJECT);
+}
+
+/* The anchors have no foreground, so with motion on the committee its errors are measured on the
+ * holdout. */
+static bool tritrain_ambiguous(Learner *learner, Committee *trained, const Samples *samples,
+                               const atomic_bool *cancel, UpdateReport *report)
 {
     bool mixed = trained->committee_kind == COMMITTEE_MIXED;
-    if (mixed && !has_quorum(learner))
+    if (mixed && !enough_held_out(learner))
         return true;
 
     const Samples *known = mixed ? learner->holdout.held : learner->model->anchors;
-    float *priors[] = {cases_priors(learner->front, &known[BACKGROUND]),
-                       cases_priors(learner->front, &known[OBJECT]),
-                       cases_priors(learner->front, samples)};
+    float *priors[] = {sample_priors(learner->front, &known[BACKGROUND]),
+                       sample_priors(learner->front, &known[OBJECT]),
+                       sample_priors(learner->front, samples)};
     TritrainInput input = {
         .anchors = {{&known[BACKGROUND], priors[0]}, {&known[OBJECT], priors[1]}},
         .ambiguous = {samples, priors[2]},
@@ -246,11 +256,11 @@ static bool does_better(const Learner *learner, const LightModel *one, const Lig
     return holdout_loss(&learner->holdout, one) < holdout_loss(&learner->holdout, other);
 }
 
-/* It expects no change of the background from the start, so objects are enough to try it on. */
-static UpdateOutcome offer_motion(const Learner *learner, LightModel *light_model)
+/* The prior starts out right about the background, so objects are enough to validate it. */
+static UpdateOutcome update_foreground_prior(const Learner *learner, LightModel *light_model)
 {
     LightModel candidate = {light_model->cascade, learner->committee.foreground_prior};
-    if (!holdout_has_quorum(&learner->holdout, OBJECT))
+    if (!holdout_has_enough(&learner->holdout, OBJECT))
         return UPDATE_UNPROVEN;
     if (!does_better(learner, &candidate, light_model))
         return UPDATE_NO_BETTER;
@@ -258,8 +268,9 @@ static UpdateOutcome offer_motion(const Learner *learner, LightModel *light_mode
     return UPDATE_KEPT;
 }
 
-static UpdateOutcome judge(const Learner *learner, Cascade *candidate, const LightModel *live,
-                           bool autolabel, const UpdateReport *report)
+static UpdateOutcome validate_cascade(const Learner *learner, Cascade *candidate,
+                                      const LightModel *live, bool autolabel,
+                                      const UpdateReport *report)
 {
     if (report->recall < learner->required_recall)
         return UPDATE_LOST_RECALL;
@@ -268,18 +279,20 @@ static UpdateOutcome judge(const Learner *learner, Cascade *candidate, const Lig
     return cascade_equal(candidate, live->cascade) ? UPDATE_UNCHANGED : UPDATE_KEPT;
 }
 
-static bool offer_cascade(const Learner *learner, const Committee *trained, LightModel *light_model,
-                          bool autolabel, UpdateReport *report)
+static bool update_cascade(const Learner *learner, const Committee *trained,
+                           LightModel *light_model, bool autolabel, UpdateReport *report)
 {
-    if (autolabel && !has_quorum(learner)) {
+    if (autolabel && !enough_held_out(learner)) {
         report->parts[PART_CASCADE] = UPDATE_UNPROVEN;
         return true;
     }
-    Cascade *candidate = propose(learner, &trained->members[report->chosen], &report->recall);
+    Cascade *candidate =
+        build_candidate(learner, &trained->members[report->chosen], &report->recall);
     if (!candidate)
         return false;
     report->layers = candidate->layer_count - (learner->front ? learner->front->layer_count : 0);
-    report->parts[PART_CASCADE] = judge(learner, candidate, light_model, autolabel, report);
+    report->parts[PART_CASCADE] =
+        validate_cascade(learner, candidate, light_model, autolabel, report);
     if (report->parts[PART_CASCADE] == UPDATE_KEPT) {
         cascade_release(light_model->cascade);
         light_model->cascade = cascade_keep(candidate);
@@ -288,27 +301,28 @@ static bool offer_cascade(const Learner *learner, const Committee *trained, Ligh
     return true;
 }
 
-static bool conclude(Learner *learner, const Committee *trained, LightModel *light_model,
-                     bool autolabel, UpdateReport *report)
+static bool accept_training(Learner *learner, const Committee *trained, LightModel *light_model,
+                            bool autolabel, UpdateReport *report)
 {
-    if (!offer_cascade(learner, trained, light_model, autolabel, report))
+    if (!update_cascade(learner, trained, light_model, autolabel, report))
         return false;
     if (report->parts[PART_CASCADE] != UPDATE_LOST_RECALL)
         learner->committee = *trained;
     learner->committee.foreground_prior = trained->foreground_prior;
     if (autolabel)
-        report->parts[PART_MOTION] = offer_motion(learner, light_model);
+        report->parts[PART_MOTION] = update_foreground_prior(learner, light_model);
     return true;
 }
 
-/* An empty scene whose false alarms are already doubted teaches nothing, however long it lasts. */
-static bool is_news(const TrainingBatch *batch, const LightModel *light_model)
+/* An empty scene whose false alarms are already scored as background has nothing to train on,
+ * however long it lasts. */
+static bool has_new_information(const TrainingBatch *batch, const LightModel *light_model)
 {
     const Samples *background = batch->of[LABEL_BACKGROUND];
-    bool news = !batch->autolabel || batch->of[LABEL_OBJECT]->count > 0;
-    for (int i = 0; !news && i < background->count; i++)
-        news = cascade_sample_log_odds(light_model->cascade, samples_at(background, i)) > 0;
-    return news;
+    bool any = !batch->autolabel || batch->of[LABEL_OBJECT]->count > 0;
+    for (int i = 0; !any && i < background->count; i++)
+        any = cascade_sample_log_odds(light_model->cascade, samples_at(background, i)) > 0;
+    return any;
 }
 
 bool learner_update(Learner *learner, const TrainingBatch *batch, LightModel *light_model,
@@ -316,21 +330,20 @@ bool learner_update(Learner *learner, const TrainingBatch *batch, LightModel *li
 {
     report->required_recall = learner->required_recall;
     report->parts[PART_CASCADE] = UPDATE_UNCHANGED;
-    if (!is_news(batch, light_model))
+    if (!has_new_information(batch, light_model))
         return true;
 
     Committee *trained = malloc(sizeof *trained);
     if (!trained)
         return false;
     *trained = learner->committee;
-    bool done = supervise(trained, learner->front, batch, &learner->holdout, &learner->random,
-                          cancel, report) &&
-                supervise_corrected(trained, learner->front, batch, &learner->random, report) &&
-                study_ambiguous(learner, trained, batch->of[LABEL_AMBIGUOUS], cancel, report);
+    bool done = train_supervised(learner, trained, batch, cancel, report) &&
+                train_on_corrections(learner, trained, batch, report) &&
+                tritrain_ambiguous(learner, trained, batch->of[LABEL_AMBIGUOUS], cancel, report);
     if (is_cancelled(cancel))
         report->parts[PART_CASCADE] = UPDATE_CANCELLED;
     else if (done && report->positives + report->negatives > 0)
-        done = conclude(learner, trained, light_model, batch->autolabel, report);
+        done = accept_training(learner, trained, light_model, batch->autolabel, report);
     free(trained);
     return done;
 }

@@ -1,4 +1,4 @@
-/* The ways a camera can learn, and the account that one update gives of itself. */
+/* The options of online learning, and the report of one update. */
 #pragma once
 
 #include <stdatomic.h>
@@ -14,10 +14,10 @@ typedef enum {
 /* Indexed by Method and ended by NULL. */
 extern const char *const METHOD_NAMES[METHOD_COUNT + 1];
 
-/* Who sits on the committee. */
+/* What the committee's members are. */
 typedef enum {
-    COMMITTEE_MIXED,  /* a row of stumps, GOB's blocks, and motion */
-    COMMITTEE_STUMPS, /* three rows of stumps, as in the paper */
+    COMMITTEE_MIXED,  /* a classifier of stumps, GOB's blocks, and motion */
+    COMMITTEE_STUMPS, /* three classifiers of stumps, as in the paper */
     COMMITTEE_KINDS,
 } CommitteeKind;
 
@@ -48,7 +48,7 @@ typedef struct {
     int samples;                   /* windows taken from the buffer */
     int positives, negatives;      /* labels trained on, over all members and rounds */
     int rounds;                    /* of tri-training that changed a member */
-    float errors[COMMITTEE_SIZE];  /* of the pair that teaches each member */
+    float errors[COMMITTEE_SIZE];  /* of the other two, for each member */
     int chosen;                    /* the member that the candidate was built from */
     int layers;                    /* that were cut from its stumps */
     float recall, required_recall; /* the candidate's on the anchors, and the least accepted */

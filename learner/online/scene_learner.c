@@ -5,71 +5,68 @@
 
 #include "learner/online/checkpoint.h"
 #include "learner/online/learner.h"
-#include "learner/online/scene_model.h"
 #include "learner/online/validation.h"
 
-enum { QUORUM = 4 }; /* height samples held out */
+enum { MIN_HELD_OUT = 4 }; /* height samples held out */
 
-/* In the log of a height. No height sample counts as further off than WORST; having no plane counts
- * as being UNKNOWN off; and a plane that gains less than WORTHWHILE is not worth a new version. */
-static const float WORST = 0.5F, UNKNOWN = 0.2F, WORTHWHILE = 0.002F;
+/* In the log of a height. No height sample counts as further off than MAX_ERROR; having no plane
+ * counts as being NO_PLANE_ERROR off; and a plane that gains less than MIN_GAIN is not worth a new
+ * version. */
+static const float MAX_ERROR = 0.5F, NO_PLANE_ERROR = 0.2F, MIN_GAIN = 0.002F;
 
-/* What a height sample that does not fit leaves of all before it. So a camera that was pointed
- * elsewhere forgets its old view, and one child does not make it. */
-static const float FADING = 0.995F;
+/* Each height sample that does not fit scales all earlier ones by this. So a camera that was turned
+ * forgets its old view, while one child changes little. */
+static const float DECAY = 0.995F;
 
-static int held_count(const PerspectiveLearner *perspective_learner)
+static int held_count(const PerspectiveLearner *learner)
 {
-    int64_t count = (perspective_learner->offered + HOLDOUT_ONE_IN - 1) / HOLDOUT_ONE_IN;
+    int64_t count = (learner->offered + HOLDOUT_ONE_IN - 1) / HOLDOUT_ONE_IN;
     return count < PERSPECTIVE_LEARNER_HELD ? (int)count : PERSPECTIVE_LEARNER_HELD;
 }
 
-static float held_out_error(const PerspectiveLearner *perspective_learner,
-                            const Perspective *perspective)
+static float held_out_error(const PerspectiveLearner *learner, const Perspective *perspective)
 {
     if (!perspective_is_known(perspective))
-        return UNKNOWN;
+        return NO_PLANE_ERROR;
     float sum = 0;
-    for (int i = 0; i < held_count(perspective_learner); i++)
-        sum += fminf(fabsf(perspective_misfit(perspective, perspective_learner->held[i])), WORST);
-    return sum / (float)held_count(perspective_learner);
+    for (int i = 0; i < held_count(learner); i++)
+        sum += fminf(fabsf(perspective_misfit(perspective, learner->held[i])), MAX_ERROR);
+    return sum / (float)held_count(learner);
 }
 
-static void take(PerspectiveLearner *perspective_learner, HeightSample height_sample)
+static void add_height(PerspectiveLearner *learner, HeightSample sample)
 {
-    if (!perspective_allows(&perspective_learner->survey, height_sample))
-        perspective_fade(&perspective_learner->survey, FADING);
-    int64_t number = perspective_learner->offered++;
+    if (!perspective_allows(&learner->candidate, sample))
+        perspective_decay(&learner->candidate, DECAY);
+    int64_t number = learner->offered++;
     if (number % HOLDOUT_ONE_IN == 0)
-        perspective_learner->held[number / HOLDOUT_ONE_IN % PERSPECTIVE_LEARNER_HELD] =
-            height_sample;
+        learner->held[number / HOLDOUT_ONE_IN % PERSPECTIVE_LEARNER_HELD] = sample;
     else
-        perspective_add(&perspective_learner->survey, height_sample);
+        perspective_add(&learner->candidate, sample);
 }
 
-UpdateOutcome perspective_learner_update(PerspectiveLearner *perspective_learner,
-                                         const Samples *height_samples, Perspective *live)
+UpdateOutcome perspective_learner_update(PerspectiveLearner *learner, const Samples *heights,
+                                         Perspective *live)
 {
-    if (height_samples->count == 0)
+    if (heights->count == 0)
         return UPDATE_NO_SAMPLES;
-    for (int i = 0; i < height_samples->count; i++)
-        take(perspective_learner, ((const HeightSample *)height_samples->memory.data)[i]);
-    Perspective *survey = &perspective_learner->survey;
-    perspective_fit(survey);
+    for (int i = 0; i < heights->count; i++)
+        add_height(learner, ((const HeightSample *)heights->memory.data)[i]);
+    Perspective *candidate = &learner->candidate;
+    perspective_fit(candidate);
 
-    if (!perspective_is_known(survey) || held_count(perspective_learner) < QUORUM)
+    if (!perspective_is_known(candidate) || held_count(learner) < MIN_HELD_OUT)
         return UPDATE_UNPROVEN;
-    if (held_out_error(perspective_learner, survey) >
-        held_out_error(perspective_learner, live) - WORTHWHILE)
+    if (held_out_error(learner, candidate) > held_out_error(learner, live) - MIN_GAIN)
         return UPDATE_NO_BETTER;
-    *live = *survey;
+    *live = *candidate;
     return UPDATE_KEPT;
 }
 
 struct SceneLearner {
     const Model *model;
     LearnerSettings settings;
-    CheckpointDir *checkpoint_dir; /* may be NULL */
+    CheckpointDir *checkpoints; /* may be NULL */
 
     SceneModel first, live;
     int version;
@@ -79,111 +76,107 @@ struct SceneLearner {
     PerspectiveLearner perspective_learner;
 };
 
-static bool start_from_model(SceneLearner *scene_learner, Error *error)
+static bool start_from_model(SceneLearner *scene, Error *error)
 {
-    const Model *model = scene_learner->model;
+    const Model *model = scene->model;
     if (model->learned.size > 0)
-        return checkpoint_unpack_model(model, &scene_learner->first, error);
-    Cascade *cascade = learner_first_cascade(model, scene_learner->settings.method);
+        return checkpoint_unpack_model(model, &scene->first, error);
+    Cascade *cascade = learner_first_cascade(model, scene->settings.method);
     if (cascade)
-        scene_learner->first = scene_model_of(cascade);
+        scene->first = scene_model_of(cascade);
     cascade_release(cascade);
     return cascade || error_no_memory(error);
 }
 
 SceneLearner *scene_learner_new(const Model *model, const LearnerSettings *settings, Error *error)
 {
-    SceneLearner *scene_learner = calloc(1, sizeof *scene_learner);
-    if (!scene_learner) {
+    SceneLearner *scene = calloc(1, sizeof *scene);
+    if (!scene) {
         error_no_memory(error);
         return NULL;
     }
-    scene_learner->model = model;
-    scene_learner->settings = *settings;
-    if (!start_from_model(scene_learner, error)) {
-        scene_learner_free(scene_learner);
+    scene->model = model;
+    scene->settings = *settings;
+    if (!start_from_model(scene, error)) {
+        scene_learner_free(scene);
         return NULL;
     }
 
-    scene_learner->checkpoint_dir =
-        settings->folder ? checkpoint_dir_new(settings->folder, model) : NULL;
-    if (!scene_learner->checkpoint_dir ||
-        !checkpoint_dir_read(scene_learner->checkpoint_dir, &scene_learner->live,
-                             &scene_learner->version)) {
-        scene_learner->live = scene_model_keep(&scene_learner->first);
-        scene_learner->version = 1;
+    scene->checkpoints = settings->folder ? checkpoint_dir_new(settings->folder, model) : NULL;
+    if (!scene->checkpoints ||
+        !checkpoint_dir_read(scene->checkpoints, &scene->live, &scene->version)) {
+        scene->live = scene_model_keep(&scene->first);
+        scene->version = 1;
     }
-    scene_learner->perspective_learner.survey = scene_learner->live.perspective;
-    return scene_learner;
+    scene->perspective_learner.candidate = scene->live.perspective;
+    return scene;
 }
 
-static void dismiss_learners(SceneLearner *scene_learner)
+static void free_learners(SceneLearner *scene)
 {
     for (Light light = 0; light < LIGHTS; light++) {
-        learner_free(scene_learner->learners[light]);
-        scene_learner->learners[light] = NULL;
+        learner_free(scene->learners[light]);
+        scene->learners[light] = NULL;
     }
 }
 
-void scene_learner_free(SceneLearner *scene_learner)
+void scene_learner_free(SceneLearner *scene)
 {
-    if (!scene_learner)
+    if (!scene)
         return;
-    dismiss_learners(scene_learner);
-    history_clear(&scene_learner->history);
-    scene_model_release(&scene_learner->live);
-    scene_model_release(&scene_learner->first);
-    checkpoint_dir_free(scene_learner->checkpoint_dir);
-    free(scene_learner);
+    free_learners(scene);
+    history_clear(&scene->history);
+    scene_model_release(&scene->live);
+    scene_model_release(&scene->first);
+    checkpoint_dir_free(scene->checkpoints);
+    free(scene);
 }
 
-const SceneModel *scene_learner_scene_model(const SceneLearner *scene_learner)
+const SceneModel *scene_learner_scene_model(const SceneLearner *scene)
 {
-    return &scene_learner->live;
+    return &scene->live;
 }
 
-int scene_learner_version(const SceneLearner *scene_learner)
+int scene_learner_version(const SceneLearner *scene)
 {
-    return scene_learner->version;
+    return scene->version;
 }
 
-void scene_learner_commit(SceneLearner *scene_learner)
+void scene_learner_commit(SceneLearner *scene)
 {
-    scene_learner->version++;
-    if (scene_learner->checkpoint_dir)
-        checkpoint_dir_write(scene_learner->checkpoint_dir, &scene_learner->live,
-                             scene_learner->version);
+    scene->version++;
+    if (scene->checkpoints)
+        checkpoint_dir_write(scene->checkpoints, &scene->live, scene->version);
 }
 
-/* Takes the scene model over. */
-static void adopt(SceneLearner *scene_learner, SceneModel scene_model)
+/* Takes ownership of the scene model. */
+static void set_live(SceneLearner *scene, SceneModel scene_model)
 {
-    scene_model_release(&scene_learner->live);
-    scene_learner->live = scene_model;
+    scene_model_release(&scene->live);
+    scene->live = scene_model;
 }
 
-static Learner *learner_for(SceneLearner *scene_learner, Light light)
+static Learner *learner_for(SceneLearner *scene, Light light)
 {
-    Learner **learner = &scene_learner->learners[light];
+    Learner **learner = &scene->learners[light];
     if (*learner)
         return *learner;
-    *learner = learner_new(scene_learner->model, scene_learner->settings.method,
-                           scene_learner->settings.committee_kind);
+    *learner = learner_new(scene->model, scene->settings.method, scene->settings.committee_kind);
     if (!*learner)
         return NULL;
     Committee *committee = learner_committee(*learner);
-    if (scene_learner->checkpoint_dir)
-        checkpoint_dir_read_committee(scene_learner->checkpoint_dir, light, committee);
-    committee->foreground_prior = scene_learner->live.in[light].foreground_prior;
+    if (scene->checkpoints)
+        checkpoint_dir_read_committee(scene->checkpoints, light, committee);
+    committee->foreground_prior = scene->live.in[light].foreground_prior;
     return *learner;
 }
 
 /* Puts back the parts of a candidate that may not go live. Returns whether any is left. */
-static bool withhold(const SceneLearner *scene_learner, Light light, SceneModel *candidate,
-                     UpdateReport *report)
+static bool revert_disabled_parts(const SceneLearner *scene, Light light, SceneModel *candidate,
+                                  UpdateReport *report)
 {
-    const bool *without = scene_learner->settings.without;
-    const LightModel *live = &scene_learner->live.in[light];
+    const bool *without = scene->settings.without;
+    const LightModel *live = &scene->live.in[light];
     LightModel *light_model = &candidate->in[light];
     if (without[PART_CASCADE]) {
         cascade_release(light_model->cascade);
@@ -192,7 +185,7 @@ static bool withhold(const SceneLearner *scene_learner, Light light, SceneModel 
     if (without[PART_MOTION])
         light_model->foreground_prior = live->foreground_prior;
     if (without[PART_PERSPECTIVE])
-        candidate->perspective = scene_learner->live.perspective;
+        candidate->perspective = scene->live.perspective;
 
     bool any = false;
     for (Part part = 0; part < PARTS; part++)
@@ -200,31 +193,30 @@ static bool withhold(const SceneLearner *scene_learner, Light light, SceneModel 
     return any;
 }
 
-bool scene_learner_update(SceneLearner *scene_learner, Light light, const TrainingBatch *batch,
-                          const Samples *height_samples, const atomic_bool *cancel,
-                          UpdateReport *report)
+bool scene_learner_update(SceneLearner *scene, Light light, const TrainingBatch *batch,
+                          const Samples *heights, const atomic_bool *cancel, UpdateReport *report)
 {
     *report = update_report(UPDATE_NO_SAMPLES);
     for (AutoLabel v = 0; v < AUTO_LABELS; v++)
         report->samples += batch->of[v]->count;
     if (report->samples == 0)
         return true;
-    Learner *learner = learner_for(scene_learner, light);
+    Learner *learner = learner_for(scene, light);
     if (!learner)
         return false;
 
-    SceneModel candidate = scene_model_keep(&scene_learner->live);
+    SceneModel candidate = scene_model_keep(&scene->live);
     bool done = learner_update(learner, batch, &candidate.in[light], cancel, report);
     report->outcome = report->parts[PART_CASCADE];
     if (done && report->outcome != UPDATE_CANCELLED) {
         report->parts[PART_PERSPECTIVE] = perspective_learner_update(
-            &scene_learner->perspective_learner, height_samples, &candidate.perspective);
-        if (withhold(scene_learner, light, &candidate, report)) {
+            &scene->perspective_learner, heights, &candidate.perspective);
+        if (revert_disabled_parts(scene, light, &candidate, report)) {
             report->outcome = UPDATE_KEPT;
-            history_add(&scene_learner->history, &scene_learner->live, scene_learner->version);
-            adopt(scene_learner, scene_model_keep(&candidate));
-            if (scene_learner->checkpoint_dir)
-                checkpoint_dir_write_committee(scene_learner->checkpoint_dir, light,
+            history_add(&scene->history, &scene->live, scene->version);
+            set_live(scene, scene_model_keep(&candidate));
+            if (scene->checkpoints)
+                checkpoint_dir_write_committee(scene->checkpoints, light,
                                                learner_committee(learner));
         } else if (report->outcome == UPDATE_KEPT) {
             report->outcome = UPDATE_UNCHANGED;
@@ -234,32 +226,30 @@ bool scene_learner_update(SceneLearner *scene_learner, Light light, const Traini
     return done;
 }
 
-/* Takes the scene model over, and says whether it is another. What was being learned goes, or the
- * next update would bring it back. */
-static bool return_to(SceneLearner *scene_learner, SceneModel scene_model)
+/* Takes ownership of the scene model, and says whether it differs. What was being learned goes, or
+ * the next update would bring it back. */
+static bool return_to(SceneLearner *scene, SceneModel scene_model)
 {
-    bool changed = !scene_model_equal(&scene_model, &scene_learner->live);
-    adopt(scene_learner, scene_model);
-    scene_learner->perspective_learner =
-        (PerspectiveLearner){.survey = scene_learner->live.perspective};
-    dismiss_learners(scene_learner);
-    if (scene_learner->checkpoint_dir)
-        checkpoint_dir_erase_committees(scene_learner->checkpoint_dir);
+    bool changed = !scene_model_equal(&scene_model, &scene->live);
+    set_live(scene, scene_model);
+    scene->perspective_learner = (PerspectiveLearner){.candidate = scene->live.perspective};
+    free_learners(scene);
+    if (scene->checkpoints)
+        checkpoint_dir_erase_committees(scene->checkpoints);
     return changed;
 }
 
-bool scene_learner_roll_back(SceneLearner *scene_learner)
+bool scene_learner_roll_back(SceneLearner *scene)
 {
     SceneModel earlier;
-    return history_take(&scene_learner->history, &earlier) && return_to(scene_learner, earlier);
+    return history_take(&scene->history, &earlier) && return_to(scene, earlier);
 }
 
-bool scene_learner_reset(SceneLearner *scene_learner)
+bool scene_learner_reset(SceneLearner *scene)
 {
-    bool changed = return_to(scene_learner, scene_model_keep(&scene_learner->first));
-    history_clear(&scene_learner->history);
-    if (scene_learner->checkpoint_dir && (changed || scene_learner->version > 1))
-        checkpoint_dir_overwrite(scene_learner->checkpoint_dir, &scene_learner->live,
-                                 scene_learner->version + changed);
+    bool changed = return_to(scene, scene_model_keep(&scene->first));
+    history_clear(&scene->history);
+    if (scene->checkpoints && (changed || scene->version > 1))
+        checkpoint_dir_overwrite(scene->checkpoints, &scene->live, scene->version + changed);
     return changed;
 }

@@ -1,28 +1,9 @@
-/* The learner side of a pipeline: a learner for each light, the perspective, the scene model that
- * is live, and the versions before it. Serves one thread at a time. */
+/* All of one camera's online learning: a learner for each light, the perspective, the scene model
+ * that is live, and the versions before it. Serves one thread at a time. */
 #pragma once
 
-#include "detector/window.h"
 #include "learner/online/committee.h"
-#include "learner/online/report.h"
 #include "learner/online/scene_model.h"
-#include "learner/scene/perspective.h"
-
-/* Learns a camera's perspective, an update at a time. */
-
-enum { PERSPECTIVE_LEARNER_HELD = 32 };
-
-/* Starts zeroed, or with a survey to go on from. */
-typedef struct {
-    Perspective survey;                          /* of the height samples so far, live or not */
-    HeightSample held[PERSPECTIVE_LEARNER_HELD]; /* the newest that were kept out of it */
-    int64_t offered;
-} PerspectiveLearner;
-
-/* Adds most of the height samples to the survey and fits it again. It replaces the live perspective
- * if it does better on those held out. */
-UpdateOutcome perspective_learner_update(PerspectiveLearner *perspective_learner,
-                                         const Samples *height_samples, Perspective *live);
 
 typedef struct SceneLearner SceneLearner;
 
@@ -35,21 +16,34 @@ typedef struct {
 
 /* Borrows the model, and starts from the folder or else from what the model has learned. */
 SceneLearner *scene_learner_new(const Model *model, const LearnerSettings *settings, Error *error);
-void scene_learner_free(SceneLearner *scene_learner);
+void scene_learner_free(SceneLearner *scene);
 
 /* Valid until the next call of another of these. */
-const SceneModel *scene_learner_scene_model(const SceneLearner *scene_learner);
-int scene_learner_version(const SceneLearner *scene_learner);
+const SceneModel *scene_learner_scene_model(const SceneLearner *scene);
+int scene_learner_version(const SceneLearner *scene);
 
-/* Numbers the scene model as a new version, and writes it down. */
-void scene_learner_commit(SceneLearner *scene_learner);
+/* Numbers the scene model as a new version, and writes its checkpoint. */
+void scene_learner_commit(SceneLearner *scene);
 
 /* Fills all of the report but the version. `cancel` may be NULL. False when out of memory. */
-bool scene_learner_update(SceneLearner *scene_learner, Light light, const TrainingBatch *batch,
-                          const Samples *height_samples, const atomic_bool *cancel,
-                          UpdateReport *report);
+bool scene_learner_update(SceneLearner *scene, Light light, const TrainingBatch *batch,
+                          const Samples *heights, const atomic_bool *cancel, UpdateReport *report);
 
 /* These two say whether they changed the scene model. No version from before a restart is left to
  * roll back to. */
-bool scene_learner_roll_back(SceneLearner *scene_learner);
-bool scene_learner_reset(SceneLearner *scene_learner);
+bool scene_learner_roll_back(SceneLearner *scene);
+bool scene_learner_reset(SceneLearner *scene);
+
+enum { PERSPECTIVE_LEARNER_HELD = 32 };
+
+/* Learns the perspective, an update at a time. Starts zeroed, or with a candidate to go on from. */
+typedef struct {
+    Perspective candidate;                       /* of the height samples so far, live or not */
+    HeightSample held[PERSPECTIVE_LEARNER_HELD]; /* the newest that were kept out of it */
+    int64_t offered;
+} PerspectiveLearner;
+
+/* Adds most of the height samples to the candidate and fits it again. It replaces the live
+ * perspective if it does better on those held out. */
+UpdateOutcome perspective_learner_update(PerspectiveLearner *learner, const Samples *heights,
+                                         Perspective *live);

@@ -5,31 +5,30 @@
 
 SceneModel scene_model_of(Cascade *cascade)
 {
-    SceneModel scene_model = {0};
+    SceneModel scene = {0};
     for (Light light = 0; light < LIGHTS; light++)
-        scene_model.in[light].cascade = cascade_keep(cascade);
-    return scene_model;
+        scene.in[light].cascade = cascade_keep(cascade);
+    return scene;
 }
 
-SceneModel scene_model_keep(const SceneModel *scene_model)
+SceneModel scene_model_keep(const SceneModel *scene)
 {
     for (Light light = 0; light < LIGHTS; light++)
-        cascade_keep(scene_model->in[light].cascade);
-    return *scene_model;
+        cascade_keep(scene->in[light].cascade);
+    return *scene;
 }
 
-void scene_model_release(SceneModel *scene_model)
+void scene_model_release(SceneModel *scene)
 {
     for (Light light = 0; light < LIGHTS; light++)
-        cascade_release(scene_model->in[light].cascade);
-    *scene_model = (SceneModel){0};
+        cascade_release(scene->in[light].cascade);
+    *scene = (SceneModel){0};
 }
 
-bool scene_model_is_blank(const SceneModel *scene_model, const Cascade *cascade)
+bool scene_model_is_blank(const SceneModel *scene, const Cascade *cascade)
 {
-    bool blank = !perspective_is_known(&scene_model->perspective);
-    for (const LightModel *light_model = scene_model->in; light_model < scene_model->in + LIGHTS;
-         light_model++)
+    bool blank = !perspective_is_known(&scene->perspective);
+    for (const LightModel *light_model = scene->in; light_model < scene->in + LIGHTS; light_model++)
         blank = blank && light_model->cascade == cascade &&
                 light_model->foreground_prior.masses[OBJECT] == 0;
     return blank;
@@ -55,16 +54,16 @@ bool scene_model_equal(const SceneModel *a, const SceneModel *b)
 void history_clear(History *history)
 {
     while (history->count > 0)
-        scene_model_release(&history->ancestors[--history->count].scene_model);
+        scene_model_release(&history->entries[--history->count].scene);
 }
 
 /* The one whose loss leaves the smallest gap for its age. */
-static int least_missed(const History *history, int now)
+static int entry_to_drop(const History *history, int now)
 {
     int choice = 1;
     double smallest = INFINITY;
     for (int i = 1; i < history->count - 1; i++) {
-        int before = history->ancestors[i - 1].version, after = history->ancestors[i + 1].version;
+        int before = history->entries[i - 1].version, after = history->entries[i + 1].version;
         double gap = (double)(after - before) / (now + 1 - after);
         if (gap < smallest) {
             smallest = gap;
@@ -74,22 +73,22 @@ static int least_missed(const History *history, int now)
     return choice;
 }
 
-void history_add(History *history, const SceneModel *scene_model, int version)
+void history_add(History *history, const SceneModel *scene, int version)
 {
     if (history->count == HISTORY_CAPACITY) {
-        int gone = least_missed(history, version);
-        scene_model_release(&history->ancestors[gone].scene_model);
+        int gone = entry_to_drop(history, version);
+        scene_model_release(&history->entries[gone].scene);
         for (history->count--; gone < history->count; gone++)
-            history->ancestors[gone] = history->ancestors[gone + 1];
+            history->entries[gone] = history->entries[gone + 1];
     }
-    history->ancestors[history->count].scene_model = scene_model_keep(scene_model);
-    history->ancestors[history->count++].version = version;
+    history->entries[history->count].scene = scene_model_keep(scene);
+    history->entries[history->count++].version = version;
 }
 
-bool history_take(History *history, SceneModel *scene_model)
+bool history_take(History *history, SceneModel *scene)
 {
     if (history->count == 0)
         return false;
-    *scene_model = history->ancestors[--history->count].scene_model;
+    *scene = history->entries[--history->count].scene;
     return true;
 }

@@ -1,5 +1,5 @@
-/* All that one version of a camera's model has learned. Appearance is learned apart for day and
- * night, so that neither unlearns the other; the perspective serves both. */
+/* All that a camera has learned, and its history for rollback. Appearance is learned apart for day
+ * and night, so that neither unlearns the other; the perspective serves both. */
 #pragma once
 
 #include "learner/scene/foreground_prior.h"
@@ -22,32 +22,30 @@ typedef struct {
 /* Nothing learned: keeps this cascade for each light. */
 SceneModel scene_model_of(Cascade *cascade);
 
-SceneModel scene_model_keep(const SceneModel *scene_model);
-void scene_model_release(SceneModel *scene_model);
+SceneModel scene_model_keep(const SceneModel *scene);
+void scene_model_release(SceneModel *scene);
 
 /* Whether it is just scene_model_of this cascade. */
-bool scene_model_is_blank(const SceneModel *scene_model, const Cascade *cascade);
+bool scene_model_is_blank(const SceneModel *scene, const Cascade *cascade);
 
 bool scene_model_equal(const SceneModel *a, const SceneModel *b);
 
-/* The versions that a camera can be rolled back to. There is room for few, so the further back,
- * the further apart they lie; the oldest always stays. */
-
 enum { HISTORY_CAPACITY = 12 };
 
-/* Starts zeroed. */
+/* The versions that a camera can be rolled back to. There is room for few, so the further back,
+ * the further apart they lie; the oldest always stays. Starts zeroed. */
 typedef struct {
     struct {
-        SceneModel scene_model;
+        SceneModel scene;
         int version;
-    } ancestors[HISTORY_CAPACITY]; /* oldest first */
+    } entries[HISTORY_CAPACITY]; /* oldest first */
     int count;
 } History;
 
 void history_clear(History *history);
 
 /* Keeps it as the newest. Versions only rise. */
-void history_add(History *history, const SceneModel *scene_model, int version);
+void history_add(History *history, const SceneModel *scene, int version);
 
 /* Hands the newest over to the caller. False if there is none. */
-bool history_take(History *history, SceneModel *scene_model);
+bool history_take(History *history, SceneModel *scene);

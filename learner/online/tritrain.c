@@ -3,23 +3,23 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* What each member makes of each of some cases. */
+/* Each member's prediction for each sample of a set. */
 typedef struct {
-    Cases cases;
+    ScoredSamples scored;
     Class *of[COMMITTEE_SIZE];
-} Poll;
+} Predictions;
 
-/* L_i: ambiguous samples that a member's two teachers agree on. */
+/* L_i: ambiguous samples that the other two members agree on. */
 typedef struct {
-    SampleLabel *rulings;
+    SampleLabel *items;
     int count;
 } PseudoLabels;
 
-enum { AMBIGUOUS = CLASSES, POLLS }; /* after the anchors of each side */
+enum { AMBIGUOUS = CLASSES, SAMPLE_SETS }; /* after the anchors of each class */
 
 typedef struct {
     Committee *committee;
-    Poll polls[POLLS];
+    Predictions sets[SAMPLE_SETS];
     PseudoLabels labels[COMMITTEE_SIZE];
     PreviousRound previous_rounds[COMMITTEE_SIZE];
     const atomic_bool *cancel;
@@ -27,38 +27,38 @@ typedef struct {
     UpdateReport *report;
 } Tritrain;
 
-static int poll_size(const Poll *poll)
+static int set_size(const Predictions *set)
 {
-    return poll->cases.samples->count;
+    return set->scored.samples->count;
 }
 
-static bool poll_member(Tritrain *state, int m)
+static bool predict_all(Tritrain *state, int m)
 {
-    for (Poll *poll = state->polls; poll < state->polls + POLLS; poll++) {
-        if (!committee_predict(state->committee, m, poll->cases, poll->of[m]))
+    for (Predictions *set = state->sets; set < state->sets + SAMPLE_SETS; set++) {
+        if (!committee_predict(state->committee, m, set->scored, set->of[m]))
             return false;
     }
     return true;
 }
 
-/* Whether the teachers of member m agree on case i, and on what. */
-static bool teachers_agree(const Poll *poll, int i, int m, Class *label)
+/* Whether the two members other than m agree on sample i, and on what. */
+static bool others_agree(const Predictions *set, int i, int m, Class *label)
 {
-    *label = poll->of[(m + 1) % COMMITTEE_SIZE][i];
-    return *label == poll->of[(m + 2) % COMMITTEE_SIZE][i];
+    *label = set->of[(m + 1) % COMMITTEE_SIZE][i];
+    return *label == set->of[(m + 2) % COMMITTEE_SIZE][i];
 }
 
-/* MeasureError: how often the teachers are wrong when they agree. Half a mistake is added, since
+/* MeasureError: how often the other two are wrong when they agree. Half a mistake is added, since
  * line 11 divides by the error and a few hundred anchors cannot show that it is zero. */
 static double measure_error(const Tritrain *state, int m)
 {
     int agreed = 0, wrong = 0;
-    for (Class side = BACKGROUND; side < CLASSES; side++) {
-        for (int i = 0; i < poll_size(&state->polls[side]); i++) {
-            Class label;
-            if (teachers_agree(&state->polls[side], i, m, &label)) {
+    for (Class label = BACKGROUND; label < CLASSES; label++) {
+        for (int i = 0; i < set_size(&state->sets[label]); i++) {
+            Class predicted;
+            if (others_agree(&state->sets[label], i, m, &predicted)) {
                 agreed++;
-                wrong += label != side;
+                wrong += predicted != label;
             }
         }
     }
@@ -83,50 +83,50 @@ int tritrain_quota(PreviousRound *previous, double error, int agreed)
 }
 
 /* Lines 4 to 11. */
-static void set_homework(Tritrain *state, int m, double error)
+static void pseudo_label(Tritrain *state, int m, double error)
 {
-    const Poll *ambiguous = &state->polls[AMBIGUOUS];
-    SampleLabel *rulings = state->labels[m].rulings;
+    const Predictions *ambiguous = &state->sets[AMBIGUOUS];
+    SampleLabel *items = state->labels[m].items;
     int agreed = 0;
-    for (int i = 0; i < poll_size(ambiguous); i++) {
+    for (int i = 0; i < set_size(ambiguous); i++) {
         Class label;
-        if (!teachers_agree(ambiguous, i, m, &label))
+        if (!others_agree(ambiguous, i, m, &label))
             continue;
         /* Shuffled as they come, so that the first few are a random subsample. */
         int place = random_below(state->random, agreed + 1);
-        rulings[agreed++] = rulings[place];
-        rulings[place] = (SampleLabel){i, label};
+        items[agreed++] = items[place];
+        items[place] = (SampleLabel){i, label};
     }
     state->labels[m].count = tritrain_quota(&state->previous_rounds[m], error, agreed);
 }
 
 /* Line 14. */
-static bool do_homework(Tritrain *state, int m, double error)
+static bool update_member(Tritrain *state, int m, double error)
 {
     const PseudoLabels *labels = &state->labels[m];
-    rulings_count(labels->rulings, labels->count, state->report);
+    report_add_labels(labels->items, labels->count, state->report);
     state->previous_rounds[m] = (PreviousRound){error, labels->count};
-    return committee_train(state->committee, m, state->polls[AMBIGUOUS].cases, labels->rulings,
+    return committee_train(state->committee, m, state->sets[AMBIGUOUS].scored, labels->items,
                            labels->count, state->random, state->cancel) &&
-           poll_member(state, m);
+           predict_all(state, m);
 }
 
 /* Lines 2 to 16. */
-static bool repeat_until_settled(Tritrain *state)
+static bool repeat_until_unchanged(Tritrain *state)
 {
     for (bool changed = true; changed && !is_cancelled(state->cancel);) {
         double errors[COMMITTEE_SIZE];
         for (int m = 0; m < COMMITTEE_SIZE; m++) {
             errors[m] = measure_error(state, m);
             state->report->errors[m] = (float)errors[m];
-            set_homework(state, m, errors[m]);
+            pseudo_label(state, m, errors[m]);
         }
 
         changed = false;
         for (int m = 0; m < COMMITTEE_SIZE; m++) {
             if (state->labels[m].count == 0)
                 continue;
-            if (!do_homework(state, m, errors[m]))
+            if (!update_member(state, m, errors[m]))
                 return false;
             changed = true;
         }
@@ -135,18 +135,18 @@ static bool repeat_until_settled(Tritrain *state)
     return true;
 }
 
-/* Line 16: the member that gets its teachers' labels right most often. It is taken as a share: as
+/* Line 16: the member that gets the other two's labels right most often. It is taken as a share: as
  * a count it would be the number of unanimous samples, the same for all three. */
 static int choose_best(const Tritrain *state)
 {
-    const Poll *ambiguous = &state->polls[AMBIGUOUS];
+    const Predictions *ambiguous = &state->sets[AMBIGUOUS];
     int best = 0;
     double highest = -1;
     for (int m = 0; m < COMMITTEE_SIZE; m++) {
         int labelled = 0, right = 0;
-        for (int i = 0; i < poll_size(ambiguous); i++) {
+        for (int i = 0; i < set_size(ambiguous); i++) {
             Class label;
-            if (teachers_agree(ambiguous, i, m, &label)) {
+            if (others_agree(ambiguous, i, m, &label)) {
                 labelled++;
                 right += ambiguous->of[m][i] == label;
             }
@@ -163,14 +163,14 @@ static int choose_best(const Tritrain *state)
 static bool init_member(Tritrain *state, int m)
 {
     state->previous_rounds[m] = (PreviousRound){.error = 0.5, .size = 0};
-    for (Poll *poll = state->polls; poll < state->polls + POLLS; poll++) {
-        poll->of[m] = calloc((size_t)poll_size(poll) + 1, sizeof(Class));
-        if (!poll->of[m])
+    for (Predictions *set = state->sets; set < state->sets + SAMPLE_SETS; set++) {
+        set->of[m] = calloc((size_t)set_size(set) + 1, sizeof(Class));
+        if (!set->of[m])
             return false;
     }
-    state->labels[m].rulings =
-        calloc((size_t)poll_size(&state->polls[AMBIGUOUS]) + 1, sizeof(SampleLabel));
-    return state->labels[m].rulings && poll_member(state, m);
+    state->labels[m].items =
+        calloc((size_t)set_size(&state->sets[AMBIGUOUS]) + 1, sizeof(SampleLabel));
+    return state->labels[m].items && predict_all(state, m);
 }
 
 bool tritrain(Committee *committee, const TritrainInput *input, Random *random,
@@ -178,9 +178,9 @@ bool tritrain(Committee *committee, const TritrainInput *input, Random *random,
 {
     Tritrain state = {
         .committee = committee,
-        .polls = {{.cases = input->anchors[BACKGROUND]},
-                  {.cases = input->anchors[OBJECT]},
-                  {.cases = input->ambiguous}},
+        .sets = {{.scored = input->anchors[BACKGROUND]},
+                 {.scored = input->anchors[OBJECT]},
+                 {.scored = input->ambiguous}},
         .cancel = input->cancel,
         .random = random,
         .report = report,
@@ -188,14 +188,14 @@ bool tritrain(Committee *committee, const TritrainInput *input, Random *random,
     bool done = true;
     for (int m = 0; m < COMMITTEE_SIZE; m++)
         done = done && init_member(&state, m);
-    done = done && repeat_until_settled(&state);
+    done = done && repeat_until_unchanged(&state);
     if (done)
         report->chosen = choose_best(&state);
 
     for (int m = 0; m < COMMITTEE_SIZE; m++) {
-        free(state.labels[m].rulings);
-        for (int p = 0; p < POLLS; p++)
-            free(state.polls[p].of[m]);
+        free(state.labels[m].items);
+        for (int p = 0; p < SAMPLE_SETS; p++)
+            free(state.sets[p].of[m]);
     }
     return done;
 }

@@ -8,12 +8,13 @@
 #include "base/yield.h"
 
 /* Recall at any one threshold is mostly noise from the few anchors that lie near it. */
-enum { BARS = 20 };
-static const float BAR_STEP = 0.01F;
+enum { THRESHOLDS = 20 };
+static const float FALSE_POSITIVE_STEP = 0.01F;
 
-/* The bars are scores that 1%, 2% and so on of the background pass. False when out of memory. */
-static bool examine_background(const Samples *background, const Cascade *cascade, float bars[BARS],
-                               AnchorScores *examination)
+/* The thresholds are scores that 1%, 2% and so on of the background pass. False when out of
+ * memory. */
+static bool score_background(const Samples *background, const Cascade *cascade,
+                             float thresholds[THRESHOLDS], AnchorScores *result)
 {
     float *scores = calloc((size_t)background->count, sizeof *scores);
     if (!scores)
@@ -25,15 +26,16 @@ static bool examine_background(const Samples *background, const Cascade *cascade
         scores[i] = (float)cascade_score(cascade, samples_at(background, i), NULL);
         sum += scores[i];
     }
-    examination->means[BACKGROUND] = (float)(sum / background->count);
-    for (int b = 0; b < BARS; b++)
-        bars[b] = quantile(scores, background->count, 1 - BAR_STEP * (float)(b + 1));
+    result->means[BACKGROUND] = (float)(sum / background->count);
+    for (int b = 0; b < THRESHOLDS; b++)
+        thresholds[b] =
+            quantile(scores, background->count, 1 - FALSE_POSITIVE_STEP * (float)(b + 1));
     free(scores);
     return true;
 }
 
-static void examine_objects(const Samples *objects, const Cascade *cascade, const float bars[BARS],
-                            AnchorScores *examination)
+static void score_objects(const Samples *objects, const Cascade *cascade,
+                          const float thresholds[THRESHOLDS], AnchorScores *result)
 {
     int found = 0;
     double sum = 0;
@@ -41,26 +43,26 @@ static void examine_objects(const Samples *objects, const Cascade *cascade, cons
         yield_point();
         bool passed;
         int score = cascade_score(cascade, samples_at(objects, i), &passed);
-        for (int b = 0; b < BARS; b++)
-            found += passed && (float)score > bars[b];
+        for (int b = 0; b < THRESHOLDS; b++)
+            found += passed && (float)score > thresholds[b];
         sum += score;
     }
-    examination->means[OBJECT] = (float)(sum / objects->count);
-    examination->recall = (float)found / (float)(BARS * objects->count);
+    result->means[OBJECT] = (float)(sum / objects->count);
+    result->recall = (float)found / (float)(THRESHOLDS * objects->count);
 }
 
-bool anchors_evaluate(const Model *model, const Cascade *cascade, AnchorScores *examination)
+bool anchors_evaluate(const Model *model, const Cascade *cascade, AnchorScores *result)
 {
-    float bars[BARS];
-    if (!examine_background(&model->anchors[BACKGROUND], cascade, bars, examination))
+    float thresholds[THRESHOLDS];
+    if (!score_background(&model->anchors[BACKGROUND], cascade, thresholds, result))
         return false;
-    examine_objects(&model->anchors[OBJECT], cascade, bars, examination);
+    score_objects(&model->anchors[OBJECT], cascade, thresholds, result);
     return true;
 }
 
-static float gap(const AnchorScores *examination)
+static float gap(const AnchorScores *result)
 {
-    return fmaxf(examination->means[OBJECT] - examination->means[BACKGROUND], 1);
+    return fmaxf(result->means[OBJECT] - result->means[BACKGROUND], 1);
 }
 
 Calibration anchors_match(Calibration known, const AnchorScores *reference,
@@ -80,14 +82,14 @@ Holdout holdout_start(const Window *window)
 
 void holdout_clear(Holdout *holdout)
 {
-    for (Class side = BACKGROUND; side < CLASSES; side++)
-        samples_release(&holdout->held[side]);
+    for (Class label = BACKGROUND; label < CLASSES; label++)
+        samples_release(&holdout->held[label]);
 }
 
-bool holdout_offer(Holdout *holdout, const uint8_t *sample, Class side, bool *held)
+bool holdout_offer(Holdout *holdout, const uint8_t *sample, Class label, bool *held)
 {
-    Samples *samples = &holdout->held[side];
-    int64_t number = holdout->offered[side]++;
+    Samples *samples = &holdout->held[label];
+    int64_t number = holdout->offered[label]++;
     *held = number % HOLDOUT_ONE_IN == 0;
     if (!*held)
         return true;
@@ -98,23 +100,24 @@ bool holdout_offer(Holdout *holdout, const uint8_t *sample, Class side, bool *he
     return true;
 }
 
-bool holdout_has_quorum(const Holdout *holdout, Class side)
+bool holdout_has_enough(const Holdout *holdout, Class label)
 {
-    return holdout->held[side].count >= HOLDOUT_QUORUM;
+    return holdout->held[label].count >= HOLDOUT_MINIMUM;
 }
 
 float holdout_loss(const Holdout *holdout, const LightModel *light_model)
 {
     float loss = 0;
-    for (Class side = BACKGROUND; side < CLASSES; side++) {
-        const Samples *samples = &holdout->held[side];
+    for (Class label = BACKGROUND; label < CLASSES; label++) {
+        const Samples *samples = &holdout->held[label];
         for (int i = 0; i < samples->count; i++) {
             yield_point();
             uint8_t *sample = samples_at(samples, i);
             float odds = cascade_sample_log_odds(light_model->cascade, sample) +
                          foreground_prior_log_odds(&light_model->foreground_prior,
                                                    batch_foreground(holdout->window, sample));
-            loss += log1pf(expf(side == OBJECT ? -odds : odds)) / (float)(CLASSES * samples->count);
+            loss +=
+                log1pf(expf(label == OBJECT ? -odds : odds)) / (float)(CLASSES * samples->count);
         }
     }
     return loss;

@@ -1,12 +1,10 @@
-/* The newest of a camera's labelled samples that were kept from training. A candidate must do no
- * worse on them than what it would replace. */
+/* Validates a candidate before it goes live, in two ways: by its recall on the model's anchors, and
+ * by its loss on the holdout, where it must do no worse than what it would replace. */
 #pragma once
 
 #include "detector/model.h"
 #include "learner/online/committee.h"
 #include "learner/online/scene_model.h"
-
-/* Holds a cascade against the model's anchors. */
 
 typedef struct {
     float means[CLASSES]; /* of the scores */
@@ -16,7 +14,7 @@ typedef struct {
 } AnchorScores;
 
 /* False when out of memory. */
-bool anchors_evaluate(const Model *model, const Cascade *cascade, AnchorScores *examination);
+bool anchors_evaluate(const Model *model, const Cascade *cascade, AnchorScores *result);
 
 /* The calibration under which `candidate`'s average object and average background get the same
  * confidence as `reference`'s do under `known`. */
@@ -25,10 +23,11 @@ Calibration anchors_match(Calibration known, const AnchorScores *reference,
 
 enum {
     HOLDOUT_ONE_IN = 4,    /* labelled samples are held out */
-    HOLDOUT_CAPACITY = 48, /* of each side */
-    HOLDOUT_QUORUM = 3,    /* of each side; a quiet scene has few false alarms to give */
+    HOLDOUT_CAPACITY = 48, /* of each class */
+    HOLDOUT_MINIMUM = 3,   /* of each class; a quiet scene has few false alarms to give */
 };
 
+/* The newest of a camera's auto-labelled samples that were kept from training. */
 typedef struct {
     const Window *window;
     Samples held[CLASSES];
@@ -39,9 +38,9 @@ Holdout holdout_start(const Window *window);
 void holdout_clear(Holdout *holdout);
 
 /* Holds the sample out, or leaves it for training, and says which. False when out of memory. */
-bool holdout_offer(Holdout *holdout, const uint8_t *sample, Class side, bool *held);
+bool holdout_offer(Holdout *holdout, const uint8_t *sample, Class label, bool *held);
 
-bool holdout_has_quorum(const Holdout *holdout, Class side);
+bool holdout_has_enough(const Holdout *holdout, Class label);
 
-/* The logistic loss of the confidence by appearance and motion, with the sides weighed alike. */
+/* The logistic loss of the confidence by appearance and motion, with the classes weighed alike. */
 float holdout_loss(const Holdout *holdout, const LightModel *light_model);

@@ -18,20 +18,20 @@ static float share_of(const Foreground *seen, int part)
     return (float)seen->changed[part] / UINT8_MAX;
 }
 
-void foreground_prior_learn(ForegroundPrior *known, const Foreground *seen, Class side)
+void foreground_prior_learn(ForegroundPrior *prior, const Foreground *seen, Class label)
 {
-    float mass = known->masses[side] = fminf(known->masses[side] + 1, MEMORY);
+    float mass = prior->masses[label] = fminf(prior->masses[label] + 1, MEMORY);
     for (int part = 0; part < FOREGROUND_PARTS; part++)
-        known->means[side][part] += (share_of(seen, part) - known->means[side][part]) / mass;
+        prior->means[label][part] += (share_of(seen, part) - prior->means[label][part]) / mass;
 }
 
-float foreground_prior_log_odds(const ForegroundPrior *known, const Foreground *seen)
+float foreground_prior_log_odds(const ForegroundPrior *prior, const Foreground *seen)
 {
-    if (known->masses[OBJECT] < LEAST_OBJECTS)
+    if (prior->masses[OBJECT] < LEAST_OBJECTS)
         return 0;
     float odds = 0;
     for (int part = 0; part < FOREGROUND_PARTS; part++) {
-        float object = known->means[OBJECT][part], background = known->means[BACKGROUND][part];
+        float object = prior->means[OBJECT][part], background = prior->means[BACKGROUND][part];
         odds += (object - background) * (share_of(seen, part) - (object + background) / 2);
     }
     odds = clamp_float(odds / VARIANCE, -MOST_AGAINST, MOST_FOR);
@@ -40,13 +40,13 @@ float foreground_prior_log_odds(const ForegroundPrior *known, const Foreground *
     return odds > 0 ? odds * (1 - share_of(seen, FOREGROUND_BANDS)) : odds;
 }
 
-bool foreground_prior_is_valid(const ForegroundPrior *known)
+bool foreground_prior_is_valid(const ForegroundPrior *prior)
 {
-    bool sound = true;
-    for (Class side = BACKGROUND; side < CLASSES; side++) {
-        sound = sound && known->masses[side] >= 0;
+    bool valid = true;
+    for (Class label = BACKGROUND; label < CLASSES; label++) {
+        valid = valid && prior->masses[label] >= 0;
         for (int part = 0; part < FOREGROUND_PARTS; part++)
-            sound = sound && fabsf(known->means[side][part]) <= 2;
+            valid = valid && fabsf(prior->means[label][part]) <= 2;
     }
-    return sound;
+    return valid;
 }

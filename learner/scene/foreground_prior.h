@@ -1,5 +1,5 @@
-/* The committee member that sees motion alone: which parts of a find differ from the background.
- * It keeps the mean foreground of each side, and judges by the nearer. */
+/* The committee member that sees motion alone: which parts of a detection differ from the
+ * background. It keeps the mean foreground of each class, and predicts the nearer. */
 #pragma once
 
 #include <stdint.h>
@@ -19,9 +19,10 @@ typedef struct {
     float masses[CLASSES]; /* the samples behind each mean */
 } ForegroundPrior;
 
-void foreground_prior_learn(ForegroundPrior *known, const Foreground *seen, Class side);
+void foreground_prior_learn(ForegroundPrior *prior, const Foreground *seen, Class label);
 
-/* The log odds that motion adds to a find, within a bound. 0 until enough objects are known. */
-float foreground_prior_log_odds(const ForegroundPrior *known, const Foreground *seen);
+/* The log odds that motion adds to a detection, within a bound. 0 until enough objects are
+ * known. */
+float foreground_prior_log_odds(const ForegroundPrior *prior, const Foreground *seen);
 
-bool foreground_prior_is_valid(const ForegroundPrior *known);
+bool foreground_prior_is_valid(const ForegroundPrior *prior);

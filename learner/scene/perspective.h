@@ -40,24 +40,24 @@ static inline float perspective_height(const Perspective *perspective, float x, 
     return perspective->base + perspective->across * x + perspective->down * y;
 }
 
-void perspective_add(Perspective *perspective, HeightSample height_sample);
+void perspective_add(Perspective *perspective, HeightSample sample);
 
 /* Makes all that was added count this share as much. */
-void perspective_fade(Perspective *perspective, float share);
+void perspective_decay(Perspective *perspective, float share);
 
 /* Fits the plane to what was added, if that covers enough of the picture. */
 void perspective_fit(Perspective *perspective);
 
 /* The log of how many times taller it is than expected. The plane must be known. */
-float perspective_misfit(const Perspective *perspective, HeightSample height_sample);
+float perspective_misfit(const Perspective *perspective, HeightSample sample);
 
 /* True of everything while there is no plane. */
-bool perspective_allows(const Perspective *perspective, HeightSample height_sample);
+bool perspective_allows(const Perspective *perspective, HeightSample sample);
 
 /* Whether it is so far off that the penalty is whole. The plane must be known. */
-bool perspective_rules_out(const Perspective *perspective, HeightSample height_sample);
+bool perspective_rules_out(const Perspective *perspective, HeightSample sample);
 
-/* The log odds that its size adds to a find: none, or less, within a bound. */
-float perspective_log_odds(const Perspective *perspective, HeightSample height_sample);
+/* The log odds that its size adds to a detection: none, or less, within a bound. */
+float perspective_log_odds(const Perspective *perspective, HeightSample sample);
 
 bool perspective_is_valid(const Perspective *perspective);

@@ -52,14 +52,13 @@ static double best_gain(const float *gains, int rows, int columns)
 Test(assignment, agrees_with_brute_force_on_tables_of_every_shape)
 {
     Random random = {1};
-    for (int holdout = 0; holdout < 600; holdout++) {
+    for (int trial = 0; trial < 600; trial++) {
         int rows = random_below(&random, MAX_SIDE + 1),
             columns = random_below(&random, MAX_SIDE + 1);
         float gains[MAX_SIDE * MAX_SIDE];
         /* Whole numbers make ties. */
         for (int i = 0; i < rows * columns; i++)
-            gains[i] =
-                holdout % 2 ? random_between(&random, -1, 2) : (float)random_below(&random, 3);
+            gains[i] = trial % 2 ? random_between(&random, -1, 2) : (float)random_below(&random, 3);
         cr_assert_float_eq(assigned_gain(gains, rows, columns), best_gain(gains, rows, columns),
                            1e-9);
     }
@@ -71,8 +70,8 @@ Test(assignment, agrees_with_its_transpose_given_as_lists)
     enum { ROWS = 40, COLUMNS = 55 };
     Random random = {1};
     void *scratch = malloc(assignment_scratch_size(COLUMNS, COLUMNS));
-    for (int holdout = 0; holdout < 100; holdout++) {
-        float whole[ROWS][COLUMNS] = {0}, listed[ROWS * COLUMNS], density = (float)holdout / 200;
+    for (int trial = 0; trial < 100; trial++) {
+        float whole[ROWS][COLUMNS] = {0}, listed[ROWS * COLUMNS], density = (float)trial / 200;
         int row_of[ROWS * COLUMNS], starts[COLUMNS + 1] = {0}, count = 0;
         for (int c = 0; c < COLUMNS; starts[++c] = count) {
             for (int r = 0; r < ROWS; r++) {

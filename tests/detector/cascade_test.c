@@ -18,7 +18,7 @@ Test(cascade, a_negative_threshold_asks_the_same_question)
     }
 }
 
-Test(cascade, an_early_floor_rejects_what_would_end_well)
+Test(cascade, an_early_threshold_rejects_what_would_end_well)
 {
     Node lit = {{0, NO_CELL}, 10};
     Tree trees[] = {tree_stump(lit, -5, 5), tree_stump(lit, 100, 100)};

@@ -8,12 +8,12 @@
 
 enum { TRIALS = 2000, COARSEST_LEVEL = 9 * LEVELS_PER_OCTAVE };
 
-static Random dice = {1};
+static Random rng = {1};
 
 /* In quarters of a pixel, so that sums and areas are exact. */
 static float quarters(int least, int most)
 {
-    return (float)(4 * least + random_below(&dice, 4 * (most - least))) / 4;
+    return (float)(4 * least + random_below(&rng, 4 * (most - least))) / 4;
 }
 
 static Box any_box(void)
@@ -33,7 +33,7 @@ static Box transformed(Box box, float scale, float shift)
 
 Test(geometry, overlap_is_symmetric_bounded_and_adds_up)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         Box a = any_box(), b = any_box();
         float shared = box_overlap(a, b);
         cr_assert_eq(shared, box_overlap(b, a));
@@ -48,7 +48,7 @@ Test(geometry, overlap_is_symmetric_bounded_and_adds_up)
 
 Test(geometry, one_less_iou_is_a_distance_that_ignores_place_and_scale)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         Box a = any_box(), b = any_box(), c = any_box();
         float iou = box_iou(a, b);
         cr_assert(iou >= 0 && iou <= 1 && iou == box_iou(b, a) && box_iou(a, a) == 1);
@@ -60,9 +60,9 @@ Test(geometry, one_less_iou_is_a_distance_that_ignores_place_and_scale)
 
 Test(geometry, another_aspect_keeps_the_centre_and_the_height)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         Box box = any_box();
-        float aspect = random_between(&dice, 0.1F, 5);
+        float aspect = random_between(&rng, 0.1F, 5);
         Box shaped = box_with_aspect(box, aspect);
         cr_assert(shaped.y == box.y && shaped.h == box.h);
         cr_assert_float_eq(shaped.x + shaped.w / 2, box.x + box.w / 2, 1e-3);
@@ -73,28 +73,27 @@ Test(geometry, another_aspect_keeps_the_centre_and_the_height)
 static Window any_window(void)
 {
     Window window = {0};
-    window.width = WINDOW_SIDE_STEP * (1 + random_below(&dice, WINDOW_MAX_SIDE / WINDOW_SIDE_STEP));
-    window.height =
-        WINDOW_SIDE_STEP * (1 + random_below(&dice, WINDOW_MAX_SIDE / WINDOW_SIDE_STEP));
-    window.object_width = random_between(&dice, OBJECT_MIN_SIDE, (float)window.width);
-    window.object_height = random_between(&dice, OBJECT_MIN_SIDE, (float)window.height);
+    window.width = WINDOW_SIDE_STEP * (1 + random_below(&rng, WINDOW_MAX_SIDE / WINDOW_SIDE_STEP));
+    window.height = WINDOW_SIDE_STEP * (1 + random_below(&rng, WINDOW_MAX_SIDE / WINDOW_SIDE_STEP));
+    window.object_width = random_between(&rng, OBJECT_MIN_SIDE, (float)window.width);
+    window.object_height = random_between(&rng, OBJECT_MIN_SIDE, (float)window.height);
     return window;
 }
 
 static int any_level(void)
 {
-    return FINEST_LEVEL + random_below(&dice, COARSEST_LEVEL - FINEST_LEVEL);
+    return FINEST_LEVEL + random_below(&rng, COARSEST_LEVEL - FINEST_LEVEL);
 }
 
 Test(geometry, any_size_finds_its_level)
 {
     const float half_step = exp2f(0.49F / LEVELS_PER_OCTAVE);
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         Window window = any_window();
         int level = any_level();
         float cell = level_cell_size(level);
         cr_assert_float_eq(level_cell_size(level + LEVELS_PER_OCTAVE) / cell, 2, 1e-5);
-        cr_assert_eq(level_nearest(cell * random_between(&dice, 1 / half_step, half_step)), level);
+        cr_assert_eq(level_nearest(cell * random_between(&rng, 1 / half_step, half_step)), level);
 
         float height = cell * window.object_height;
         cr_assert_eq(level_for_height(&window, height), level);
@@ -105,11 +104,11 @@ Test(geometry, any_size_finds_its_level)
 
 Test(geometry, a_place_can_be_recovered_from_its_box)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         Window window = any_window();
         WindowPos place = {.level = any_level()};
-        place.x = random_below(&dice, 2000) - WINDOW_MAX_SIDE;
-        place.y = random_below(&dice, 2000) - WINDOW_MAX_SIDE;
+        place.x = random_below(&rng, 2000) - WINDOW_MAX_SIDE;
+        place.y = random_below(&rng, 2000) - WINDOW_MAX_SIDE;
         Box box = window_box(&window, place);
         cr_assert_eq(level_for_height(&window, box.h), place.level);
 
@@ -121,9 +120,9 @@ Test(geometry, a_place_can_be_recovered_from_its_box)
 
 Test(geometry, a_cell_can_be_recovered_from_its_index)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         Window window = any_window();
-        int index = random_below(&dice, window_size(&window));
+        int index = random_below(&rng, window_size(&window));
         Cell cell = window_cell(&window, index);
         cr_assert(cell.x < window.width && cell.y < window.height && cell.channel < CHANNELS);
         cr_assert(window_index(&window, cell) == index && index != NO_CELL);
@@ -142,66 +141,66 @@ typedef struct {
 
 static Hits any_hits(void)
 {
-    Hits hits = {.count = 1 + random_below(&dice, MAX_HITS)};
+    Hits hits = {.count = 1 + random_below(&rng, MAX_HITS)};
     for (int i = 0; i < hits.count; i++) {
         hits.items[i] = (Hit){.box = any_box(), .place.x = i};
-        hits.items[i].score = (float)(MAX_HITS * random_below(&dice, 20) + i);
-        hits.items[i].extra_votes = random_below(&dice, 2);
+        hits.items[i].score = (float)(MAX_HITS * random_below(&rng, 20) + i);
+        hits.items[i].extra_votes = random_below(&rng, 2);
     }
     return hits;
 }
 
-static Hits finds_of(Hits hits, int capacity)
+static Hits detections_of(Hits hits, int capacity)
 {
-    Hits finds;
-    finds.count = nms(hits.items, hits.count, SCORE_SCALE, finds.items, capacity);
-    return finds;
+    Hits detections;
+    detections.count = nms(hits.items, hits.count, SCORE_SCALE, detections.items, capacity);
+    return detections;
 }
 
-Test(geometry, finds_are_ordered_and_each_stands_for_a_hit_of_its_own)
+Test(geometry, detections_are_ordered_and_each_stands_for_a_hit_of_its_own)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         Hits hits = any_hits();
-        int capacity = 1 + random_below(&dice, MAX_HITS);
-        Hits finds = finds_of(hits, capacity);
-        cr_assert(finds.count >= 1 && finds.count <= min_int(capacity, hits.count));
-        for (int i = 0; i < finds.count; i++) {
-            const Hit *find = &finds.items[i], *own = &hits.items[find->place.x];
-            cr_assert(find->score >= own->score && box_iou(find->box, own->box) > 0.49);
+        int capacity = 1 + random_below(&rng, MAX_HITS);
+        Hits detections = detections_of(hits, capacity);
+        cr_assert(detections.count >= 1 && detections.count <= min_int(capacity, hits.count));
+        for (int i = 0; i < detections.count; i++) {
+            const Hit *detection = &detections.items[i], *own = &hits.items[detection->place.x];
+            cr_assert(detection->score >= own->score && box_iou(detection->box, own->box) > 0.49);
             for (int k = 0; k < i; k++) {
-                const Hit *other = &finds.items[k];
-                cr_assert(other->score >= find->score);
+                const Hit *other = &detections.items[k];
+                cr_assert(other->score >= detection->score);
                 cr_assert_lt(box_iou(own->box, hits.items[other->place.x].box), 0.5);
             }
         }
     }
 }
 
-Test(geometry, with_room_for_all_no_hit_is_left_far_from_a_find)
+Test(geometry, with_room_for_all_no_hit_is_left_far_from_a_detection)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
-        Hits hits = any_hits(), finds = finds_of(hits, MAX_HITS);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        Hits hits = any_hits(), detections = detections_of(hits, MAX_HITS);
         for (int i = 0; i < hits.count; i++) {
             float covered = 0;
-            for (int k = 0; k < finds.count; k++)
-                covered += box_overlap(hits.items[i].box, finds.items[k].box);
+            for (int k = 0; k < detections.count; k++)
+                covered += box_overlap(hits.items[i].box, detections.items[k].box);
             cr_assert_gt(covered, 0);
         }
     }
 }
 
-Test(geometry, finds_do_not_depend_on_the_order_or_the_scale_of_the_hits)
+Test(geometry, detections_do_not_depend_on_the_order_or_the_scale_of_the_hits)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         Hits hits = any_hits(), twins = hits;
         for (int i = 0; i < hits.count; i++) {
             twins.items[i] = hits.items[hits.count - 1 - i];
             twins.items[i].box = transformed(twins.items[i].box, 2, 0);
         }
-        Hits finds = finds_of(hits, MAX_HITS), others = finds_of(twins, MAX_HITS);
-        cr_assert_eq(finds.count, others.count);
-        for (int i = 0; i < finds.count; i++)
-            cr_assert_gt(box_iou(transformed(finds.items[i].box, 2, 0), others.items[i].box),
+        Hits detections = detections_of(hits, MAX_HITS), others = detections_of(twins, MAX_HITS);
+        cr_assert_eq(detections.count, others.count);
+        for (int i = 0; i < detections.count; i++)
+            cr_assert_gt(box_iou(transformed(detections.items[i].box, 2, 0), others.items[i].box),
                          0.999);
     }
 }

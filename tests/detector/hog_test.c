@@ -9,11 +9,11 @@
 static uint8_t sample[BATCH_WIDTH * CHANNELS * BATCH_HEIGHT];
 static Bins integral[(BATCH_WIDTH + 1) * (BATCH_HEIGHT + 1)];
 static Patch patch;
-static Random generator = {1};
+static Random rng = {1};
 
 static void set_up(void)
 {
-    fill_random(sample, sizeof sample, &generator);
+    fill_random(sample, sizeof sample, &rng);
     patch = integrate_sample(integral, &BATCH_WINDOW, sample);
 }
 
@@ -59,8 +59,8 @@ Test(hog, describes_whole_cells_as_direct_sums_do)
 Test(hog, describes_parts_of_cells_as_direct_sums_do)
 {
     for (int i = 0; i < 50; i++) {
-        expect_described((Box){random_between(&generator, 0, 4), random_between(&generator, 0, 4),
-                               random_between(&generator, 1, 4), random_between(&generator, 1, 6)});
+        expect_described((Box){random_between(&rng, 0, 4), random_between(&rng, 0, 4),
+                               random_between(&rng, 1, 4), random_between(&rng, 1, 6)});
     }
 }
 
@@ -68,8 +68,8 @@ Test(hog, describes_parts_of_cells_as_direct_sums_do)
 Test(hog, reads_up_to_the_far_edges_and_no_further)
 {
     for (int i = 0; i < 50; i++) {
-        float w = i ? random_between(&generator, 1, BATCH_WIDTH / 2.0F) : 1;
-        float h = i ? random_between(&generator, 1, BATCH_HEIGHT / 2.0F) : 1;
+        float w = i ? random_between(&rng, 1, BATCH_WIDTH / 2.0F) : 1;
+        float h = i ? random_between(&rng, 1, BATCH_HEIGHT / 2.0F) : 1;
         Box first = {BATCH_WIDTH - 2 * w, BATCH_HEIGHT - 2 * h, w, h};
         expect_described(first);
 

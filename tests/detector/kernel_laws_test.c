@@ -7,17 +7,17 @@
 
 enum { TRIALS = 300, COUNT = KERNEL_LANES };
 
-static Random dice = {1};
+static Random rng = {1};
 
 Test(kernel_laws, halving_and_blurring_give_the_weighted_mean)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         uint8_t in[3][2 * COUNT], halved[COUNT], blurred[COUNT];
-        fill_random(in, sizeof in, &dice);
+        fill_random(in, sizeof in, &rng);
         PLAIN_KERNELS.halve(halved, in[0], in[1], COUNT);
         PLAIN_KERNELS.blur(blurred, (const uint8_t *[]){in[0], in[1], in[2]}, COUNT);
 
-        int x = random_below(&dice, COUNT), square = 0, tent = 0;
+        int x = random_below(&rng, COUNT), square = 0, tent = 0;
         for (int i = 0; i < 4; i++)
             square += in[i / 2][2 * x + i % 2];
         for (int i = 0; i < 9; i++)
@@ -36,11 +36,11 @@ static void gradient_of(const uint8_t patch[PATCH * PATCH], uint16_t out[GRADIEN
 
 Test(kernel_laws, gradients_ignore_brightness_and_polarity_and_their_bins_add_up)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         uint8_t patch[PATCH * PATCH], lighter[PATCH * PATCH], negative[PATCH * PATCH];
-        int contrast = 1 + random_below(&dice, 200);
+        int contrast = 1 + random_below(&rng, 200);
         for (int i = 0; i < PATCH * PATCH; i++) {
-            patch[i] = (uint8_t)random_below(&dice, contrast);
+            patch[i] = (uint8_t)random_below(&rng, contrast);
             lighter[i] = (uint8_t)(patch[i] + 55);
             negative[i] = (uint8_t)(UINT8_MAX - patch[i]);
         }
@@ -72,8 +72,8 @@ static uint8_t normalised(int magnitude)
 
 Test(kernel_laws, normalising_follows_contrast_up_to_a_ceiling)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
-        int magnitude = random_below(&dice, 20000 >> holdout % 8);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        int magnitude = random_below(&rng, 20000 >> trial % 8);
         cr_assert_float_eq(normalised(magnitude), 128.0 * magnitude / (magnitude + CONTRAST_FLOOR),
                            2);
     }
@@ -81,17 +81,17 @@ Test(kernel_laws, normalising_follows_contrast_up_to_a_ceiling)
 
 Test(kernel_laws, blending_and_resampling_interpolate_alike)
 {
-    for (int holdout = 0; holdout < TRIALS; holdout++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
         uint8_t in[CHANNELS * COUNT + 1], blended[CHANNELS * COUNT], resampled[CHANNELS * COUNT];
-        fill_random(in, sizeof in, &dice);
-        int8_t weight = (int8_t)random_below(&dice, WEIGHT_ONE + 1);
-        ChannelGain tones[CHANNELS];
+        fill_random(in, sizeof in, &rng);
+        int8_t weight = (int8_t)random_below(&rng, WEIGHT_ONE + 1);
+        ChannelGain gains[CHANNELS];
         for (int c = 0; c < CHANNELS; c++)
-            tones[c] = (ChannelGain){GAIN_ONE, 0};
+            gains[c] = (ChannelGain){GAIN_ONE, 0};
         Taps taps = {(int32_t[]){0}, (uint8_t[]){0, 1},
                      (int8_t[]){(int8_t)(WEIGHT_ONE - weight), weight}};
         PLAIN_KERNELS.blend(blended, in, in + 1, COUNT, weight, 1);
-        PLAIN_KERNELS.resample(resampled, COUNT, in, COUNT, &taps, tones, 1);
+        PLAIN_KERNELS.resample(resampled, COUNT, in, COUNT, &taps, gains, 1);
 
         for (int at = 0; at < CHANNELS * COUNT; at += COUNT) {
             double exact = in[at] + (in[at + 1] - in[at]) * (double)weight / WEIGHT_ONE;
@@ -111,9 +111,9 @@ Test(kernel_laws, classifying_a_transposed_batch_scores_as_each_sample_alone)
     for (int lane = 0; lane < COUNT; lane++)
         lanes[lane] = samples[lane];
 
-    for (int holdout = 0; holdout < TRIALS / 10; holdout++) {
-        Cascade *cascade = cascade_random(&WINDOW, 32, -100, &dice);
-        fill_random(samples, sizeof samples, &dice);
+    for (int trial = 0; trial < TRIALS / 10; trial++) {
+        Cascade *cascade = cascade_random(&WINDOW, 32, -100, &rng);
+        fill_random(samples, sizeof samples, &rng);
         Survivor survivors[COUNT];
         const Kernels *kernels = kernels_select();
         kernels->transpose(batch, cascade->batch, lanes, cascade->batch, SIZE);

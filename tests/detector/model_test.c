@@ -22,10 +22,11 @@ static void set_up(void)
         selectors_init(model->committee[m].selectors, SELECTORS, &UPRIGHT_WINDOW, &random);
     for (int b = 0; b < VERIFIER_BLOCKS; b++)
         model->verifier[b] = (HogBlock){.corners = {0, 1, 8, 3}, .threshold = (float)b};
-    for (Class side = BACKGROUND; side < CLASSES; side++) {
-        Samples *anchors = &model->anchors[side];
+    for (Class label = BACKGROUND; label < CLASSES; label++) {
+        Samples *anchors = &model->anchors[label];
         anchors->size = window_size(&UPRIGHT_WINDOW);
-        fill_random(samples_extend(anchors, 2 + side), (size_t)anchors->size * (2 + side), &random);
+        fill_random(samples_extend(anchors, 2 + label), (size_t)anchors->size * (2 + label),
+                    &random);
     }
 }
 

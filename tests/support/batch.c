@@ -23,9 +23,9 @@ Batch batch_new(int count, Box mark, int strength, Random *random)
 {
     Batch batch = {g_new(HogSample, count), count};
     for (int n = 0; n < count; n++) {
-        Class side = n % CLASSES;
-        Patch patch = patch_new(mark, side == OBJECT ? strength : 0, random);
-        batch.hog_samples[n] = (HogSample){patch, side, 1 / (float)count};
+        Class label = n % CLASSES;
+        Patch patch = patch_new(mark, label == OBJECT ? strength : 0, random);
+        batch.samples[n] = (HogSample){patch, label, 1 / (float)count};
     }
     return batch;
 }
@@ -33,15 +33,15 @@ Batch batch_new(int count, Box mark, int strength, Random *random)
 void batch_clear(Batch *batch)
 {
     for (int n = 0; n < batch->count; n++)
-        g_free((Bins *)batch->hog_samples[n].patch.origin);
-    g_free(batch->hog_samples);
+        g_free((Bins *)batch->samples[n].patch.origin);
+    g_free(batch->samples);
     *batch = (Batch){0};
 }
 
 float batch_error(Batch batch, const HogBlock *blocks, int count)
 {
     int wrong = 0;
-    for (const HogSample *each = batch.hog_samples; each < batch.hog_samples + batch.count; each++)
+    for (const HogSample *each = batch.samples; each < batch.samples + batch.count; each++)
         wrong += !(class_sign(each->side) * blocks_score(blocks, count, each->patch) > 0);
     return (float)wrong / (float)batch.count;
 }
@@ -49,7 +49,7 @@ float batch_error(Batch batch, const HogBlock *blocks, int count)
 double batch_squared_error(Batch batch, const HogBlock *block)
 {
     double error = 0;
-    for (const HogSample *each = batch.hog_samples; each < batch.hog_samples + batch.count; each++)
+    for (const HogSample *each = batch.samples; each < batch.samples + batch.count; each++)
         error += each->weight * pow(block_vote(block, each->patch) - class_sign(each->side), 2);
     return error;
 }

@@ -9,11 +9,11 @@ extern const Window BATCH_WINDOW;
 extern const BlockGrid BATCH_GRID;
 
 typedef struct {
-    HogSample *hog_samples;
+    HogSample *samples;
     int count;
 } Batch;
 
-/* Noise, with the sides in turn and weights that sum to 1. In an object one orientation is
+/* Noise, with the classes in turn and weights that sum to 1. In an object one orientation is
  * `strength` higher, from 0 to 127, within `mark`. Each integral is an allocation of its own with
  * no byte to spare. */
 Batch batch_new(int count, Box mark, int strength, Random *random);

@@ -1,4 +1,4 @@
-/* Lists of sightings, written in place. */
+/* Lists of MOT rows, written in place. */
 #pragma once
 
 #include "dataset/mot.h"

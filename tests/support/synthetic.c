@@ -57,20 +57,20 @@ void frame_clutter(Frame *frame, Random *random)
     }
 }
 
-Cascade *cascade_random(const Window *window, int trees, int floor, Random *random)
+Cascade *cascade_random(const Window *window, int trees, int reject_below, Random *random)
 {
     enum { MAX_TREES = 512 };
-    Tree forest[MAX_TREES];
+    Tree random_trees[MAX_TREES];
     Layer layers[MAX_TREES / 8];
     g_assert(trees <= MAX_TREES);
     for (int t = 0; t < trees; t++) {
         for (int n = 0; n < TREE_NODES; n++) {
-            forest[t].nodes[n].feature = feature_random(window, random);
-            forest[t].nodes[n].threshold = (uint16_t)random_below(random, 24);
+            random_trees[t].nodes[n].feature = feature_random(window, random);
+            random_trees[t].nodes[n].threshold = (uint16_t)random_below(random, 24);
         }
         for (int leaf = 0; leaf < TREE_LEAVES; leaf++)
-            forest[t].leaves[leaf] = (int16_t)(random_below(random, 255) - 127);
-        layers[t / 8] = (Layer){t + 1, floor};
+            random_trees[t].leaves[leaf] = (int16_t)(random_below(random, 255) - 127);
+        layers[t / 8] = (Layer){t + 1, reject_below};
     }
-    return cascade_new(window, (Calibration){0, 100}, forest, layers, trees / 8);
+    return cascade_new(window, (Calibration){0, 100}, random_trees, layers, trees / 8);
 }

@@ -18,5 +18,5 @@ void frame_paint(Frame *frame, Box box, uint8_t luma);
 /* Rectangles of every size and shade, with some colour. */
 void frame_clutter(Frame *frame, Random *random);
 
-/* `trees` is a multiple of 8, the length of its layers, which all have this floor. */
-Cascade *cascade_random(const Window *window, int trees, int floor, Random *random);
+/* `trees` is a multiple of 8, the length of its layers, which all have this threshold. */
+Cascade *cascade_random(const Window *window, int trees, int reject_below, Random *random);

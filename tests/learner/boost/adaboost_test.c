@@ -9,12 +9,12 @@ static const Window SMALL = {4, 4, 4, 4, {0}};
 enum { SIZE = 4 * 4 * CHANNELS, TREES = 24 };
 
 static Samples samples[CLASSES];
-static Random dice;
+static Random rng;
 
 /* An object has one cell well below its neighbour, and another lit. */
 static Class draw(uint8_t sample[SIZE])
 {
-    fill_random(sample, SIZE, &dice);
+    fill_random(sample, SIZE, &rng);
     return sample[1] - sample[2] < -20 && sample[50] > 60 ? OBJECT : BACKGROUND;
 }
 
@@ -32,7 +32,7 @@ static void clean_up(void)
     samples_release(&samples[OBJECT]);
 }
 
-TestSuite(forest, .init = set_up, .fini = clean_up);
+TestSuite(adaboost, .init = set_up, .fini = clean_up);
 
 static void grow(Tree trees[TREES], int threads)
 {
@@ -40,23 +40,23 @@ static void grow(Tree trees[TREES], int threads)
     cr_assert(adaboost_train(trees, TREES, &SMALL, samples, &(Random){5}, &(Progress){0}));
 }
 
-Test(forest, learns_a_rule_that_holds_for_new_samples)
+Test(adaboost, learns_a_rule_that_holds_for_new_samples)
 {
     Tree trees[TREES];
     grow(trees, 1);
     int right = 0;
     for (int i = 0; i < 1000; i++) {
         uint8_t sample[SIZE];
-        Class side = draw(sample);
+        Class label = draw(sample);
         int score = 0;
         for (int t = 0; t < TREES; t++)
             score += tree_vote(&trees[t], sample);
-        right += (score > 0) == (side == OBJECT);
+        right += (score > 0) == (label == OBJECT);
     }
     cr_expect_gt(right, 980);
 }
 
-Test(forest, does_not_depend_on_the_number_of_threads)
+Test(adaboost, does_not_depend_on_the_number_of_threads)
 {
     Tree alone[TREES], together[TREES];
     grow(alone, 1);

@@ -17,7 +17,7 @@ static GobSettings settings = {
     .max_steps = 10,
 };
 static Batch batch, later;
-static Random generator = {1};
+static Random rng = {1};
 
 static void clean_up(void)
 {
@@ -44,8 +44,8 @@ static double central_difference(Parameters parameters, int index)
 /* The slope jumps where a point crosses into another cell, so all nine keep clear of that. */
 static void place_clear_of_edges(float *start, float *end)
 {
-    *start = (float)random_below(&generator, 3) + random_between(&generator, 0.1F, 0.3F);
-    *end = *start + (float)(1 + random_below(&generator, 3)) + random_between(&generator, 0, 0.3F);
+    *start = (float)random_below(&rng, 3) + random_between(&rng, 0.1F, 0.3F);
+    *end = *start + (float)(1 + random_below(&rng, 3)) + random_between(&rng, 0, 0.3F);
 }
 
 static HogBlock random_block(Patch centre)
@@ -54,19 +54,19 @@ static HogBlock random_block(Patch centre)
     place_clear_of_edges(&block.corners[X0], &block.corners[X1]);
     place_clear_of_edges(&block.corners[Y0], &block.corners[Y1]);
     for (int k = 0; k < BLOCK_CELLS * ORIENTATIONS; k++)
-        block.direction.of[k / ORIENTATIONS][k % ORIENTATIONS] = random_within(&generator, 1);
+        block.direction.of[k / ORIENTATIONS][k % ORIENTATIONS] = random_within(&rng, 1);
     HogDescriptor h = block_describe(block.corners, centre);
-    block.threshold = descriptor_dot(&block.direction, &h) + random_within(&generator, 1);
+    block.threshold = descriptor_dot(&block.direction, &h) + random_within(&rng, 1);
     return block;
 }
 
 /* One HOG sample tests equations 5 and 7 alone, and several test equation 4. */
 Test(gob, has_the_gradient_that_finite_differences_give)
 {
-    for (int holdout = 0; holdout < 40; holdout++) {
-        batch = batch_new(holdout % 2 ? 9 : 1, (Box){2, 2, 3, 3}, 60, &generator);
-        Parameters parameters = {random_block(batch.hog_samples[0].patch)}, gradient;
-        float error = gob_error(&parameters.block, batch.hog_samples, batch.count, &gradient.block);
+    for (int trial = 0; trial < 40; trial++) {
+        batch = batch_new(trial % 2 ? 9 : 1, (Box){2, 2, 3, 3}, 60, &rng);
+        Parameters parameters = {random_block(batch.samples[0].patch)}, gradient;
+        float error = gob_error(&parameters.block, batch.samples, batch.count, &gradient.block);
         cr_assert_float_eq(error, batch_squared_error(batch, &parameters.block), 1e-4);
         for (int i = 0; i < PARAMETERS; i++) {
             double expected = central_difference(parameters, i);
@@ -80,18 +80,18 @@ Test(gob, has_the_gradient_that_finite_differences_give)
 static void update(HogBlock *blocks, int count, Batch on)
 {
     for (int n = 0; n < on.count; n++)
-        on.hog_samples[n].weight = 1;
-    gob_update(blocks, count, on.hog_samples, on.count, &settings);
+        on.samples[n].weight = 1;
+    gob_update(blocks, count, on.samples, on.count, &settings);
     for (int n = 0; n < on.count; n++)
-        on.hog_samples[n].weight = 1 / (float)on.count;
+        on.samples[n].weight = 1 / (float)on.count;
 }
 
 Test(gob, moves_a_block_after_its_mark)
 {
-    batch = batch_new(300, (Box){3, 5, 4, 4}, 40, &generator);
-    later = batch_new(300, (Box){4.5F, 4, 4, 4}, 40, &generator);
+    batch = batch_new(300, (Box){3, 5, 4, 4}, 40, &rng);
+    later = batch_new(300, (Box){4.5F, 4, 4, 4}, 40, &rng);
     HogBlock block = {.corners = {3, 5, 5, 7}};
-    lda_fit(&block, batch.hog_samples, batch.count);
+    lda_fit(&block, batch.samples, batch.count);
     double before = batch_squared_error(later, &block);
 
     settings.direction_rate = 0;
@@ -101,16 +101,16 @@ Test(gob, moves_a_block_after_its_mark)
     cr_expect_lt(batch_squared_error(later, &block), before / 2);
 }
 
-Test(gob, lowers_the_error_of_a_strong_classifier_on_hog_samples_that_changed)
+Test(gob, lowers_the_error_of_a_strong_classifier_on_samples_that_changed)
 {
     enum { COUNT = 5 };
     HogBlock blocks[COUNT];
-    batch = batch_new(300, (Box){3, 5, 4, 4}, 30, &generator);
-    cr_assert(gentleboost_train(blocks, COUNT, BATCH_GRID, batch.hog_samples, batch.count,
-                                &generator, &(Progress){0}));
+    batch = batch_new(300, (Box){3, 5, 4, 4}, 30, &rng);
+    cr_assert(gentleboost_train(blocks, COUNT, BATCH_GRID, batch.samples, batch.count, &rng,
+                                &(Progress){0}));
     batch_clear(&batch);
-    batch = batch_new(300, (Box){5, 6, 4, 4}, 30, &generator);
-    later = batch_new(300, (Box){5, 6, 4, 4}, 30, &generator);
+    batch = batch_new(300, (Box){5, 6, 4, 4}, 30, &rng);
+    later = batch_new(300, (Box){5, 6, 4, 4}, 30, &rng);
     float before = batch_error(later, blocks, COUNT);
     update(blocks, COUNT, batch);
     cr_expect_lt(batch_error(later, blocks, COUNT), before / 2);
@@ -118,13 +118,13 @@ Test(gob, lowers_the_error_of_a_strong_classifier_on_hog_samples_that_changed)
 
 Test(gob, turns_a_block_to_its_mark_in_one_update_for_batches)
 {
-    batch = batch_new(1500, (Box){3, 5, 2, 2}, 60, &generator);
-    later = batch_new(300, (Box){3, 5, 2, 2}, 60, &generator);
+    batch = batch_new(1500, (Box){3, 5, 2, 2}, 60, &rng);
+    later = batch_new(300, (Box){3, 5, 2, 2}, 60, &rng);
     HogBlock block = {.corners = {3, 5, 5, 7}};
     settings = GOB_FOR_BATCHES;
     settings.width = BATCH_WIDTH;
     settings.height = BATCH_HEIGHT;
-    gob_update_batch(&block, 1, batch.hog_samples, batch.count, &settings);
+    gob_update_batch(&block, 1, batch.samples, batch.count, &settings);
     cr_expect_lt(batch_error(later, &block, 1), 0.1);
 }
 
@@ -133,11 +133,11 @@ Test(gob, keeps_blocks_in_the_window_and_never_raises_the_error)
 {
     settings.corner_rate = 1000;
     int at_far_edges = 0;
-    for (int holdout = 0; holdout < 200; holdout++) {
-        batch = batch_new(4, (Box){0}, 0, &generator);
-        HogBlock block = random_block(batch.hog_samples[0].patch);
-        float *corners = block.corners, width = holdout % 3 ? corners[X1] - corners[X0] : 6;
-        if (holdout % 2) {
+    for (int trial = 0; trial < 200; trial++) {
+        batch = batch_new(4, (Box){0}, 0, &rng);
+        HogBlock block = random_block(batch.samples[0].patch);
+        float *corners = block.corners, width = trial % 3 ? corners[X1] - corners[X0] : 6;
+        if (trial % 2) {
             float height = corners[Y1] - corners[Y0];
             memcpy(corners,
                    (float[]){BATCH_WIDTH - 2 * width, BATCH_HEIGHT - 2 * height,
@@ -158,10 +158,10 @@ Test(gob, keeps_blocks_in_the_window_and_never_raises_the_error)
     cr_expect_gt(at_far_edges, 0);
 }
 
-Test(gob, changes_nothing_without_hog_samples)
+Test(gob, changes_nothing_without_samples)
 {
-    batch = batch_new(1, (Box){0}, 0, &generator);
-    HogBlock before = random_block(batch.hog_samples[0].patch), block = before;
-    gob_update(&block, 1, batch.hog_samples, 0, &settings);
+    batch = batch_new(1, (Box){0}, 0, &rng);
+    HogBlock before = random_block(batch.samples[0].patch), block = before;
+    gob_update(&block, 1, batch.samples, 0, &settings);
     cr_expect_arr_eq(&block, &before, sizeof block);
 }

@@ -8,22 +8,22 @@ static const Window SMALL = {4, 4, 4, 4, {0}};
 enum { SIZE = 4 * 4 * CHANNELS };
 
 static OnlineClassifier member;
-static Random dice;
+static Random rng;
 
 /* Noise, in which the upper or the lower half is a little brighter. No one cell tells which. */
 static void draw(uint8_t sample[SIZE], bool upper)
 {
     for (int i = 0; i < SIZE; i++)
-        sample[i] = (uint8_t)(random_below(&dice, 200) + ((i < SIZE / 2) == upper ? 30 : 0));
+        sample[i] = (uint8_t)(random_below(&rng, 200) + ((i < SIZE / 2) == upper ? 30 : 0));
 }
 
-static void teach(int count, Class upper_is)
+static void train(int count, Class upper_is)
 {
     uint8_t sample[SIZE];
     for (int i = 0; i < count; i++) {
-        Class side = i % 2;
-        draw(sample, side == upper_is);
-        selectors_learn(member.selectors, SELECTORS, &SMALL, sample, side, 1, &dice);
+        Class label = i % 2;
+        draw(sample, label == upper_is);
+        selectors_learn(member.selectors, SELECTORS, &SMALL, sample, label, 1, &rng);
     }
 }
 
@@ -41,9 +41,9 @@ static int score(void)
     return right;
 }
 
-Test(online, an_untaught_member_has_no_opinion)
+Test(online_boost, an_untrained_member_has_no_prediction)
 {
-    selectors_init(member.selectors, SELECTORS, &SMALL, &dice);
+    selectors_init(member.selectors, SELECTORS, &SMALL, &rng);
     Hypothesis hypotheses[SELECTORS];
     selectors_hypotheses(member.selectors, SELECTORS, hypotheses);
     uint8_t sample[SIZE];
@@ -51,17 +51,17 @@ Test(online, an_untaught_member_has_no_opinion)
     cr_expect_float_eq(hypotheses_vote(hypotheses, SELECTORS, sample), 0, 1e-6);
 }
 
-Test(online, weak_stumps_add_up_to_a_strong_member)
+Test(online_boost, weak_stumps_add_up_to_a_strong_member)
 {
-    selectors_init(member.selectors, SELECTORS, &SMALL, &dice);
-    teach(600, OBJECT);
+    selectors_init(member.selectors, SELECTORS, &SMALL, &rng);
+    train(600, OBJECT);
     cr_expect_gt(score(), 380);
 }
 
-Test(online, a_member_follows_a_concept_that_changes)
+Test(online_boost, a_member_follows_a_concept_that_changes)
 {
-    selectors_init(member.selectors, SELECTORS, &SMALL, &dice);
-    teach(200, OBJECT);
-    teach(1000, BACKGROUND);
+    selectors_init(member.selectors, SELECTORS, &SMALL, &rng);
+    train(200, OBJECT);
+    train(1000, BACKGROUND);
     cr_expect_lt(score(), 40);
 }

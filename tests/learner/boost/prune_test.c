@@ -14,21 +14,21 @@ static void calibrate(Layer layers[2], int first, Pruning pruning)
     samples_release(&objects);
 }
 
-Test(floors, by_default_every_object_passes)
+Test(prune, by_default_every_object_passes)
 {
     Layer layers[] = {{1, 0}, {2, 0}};
     calibrate(layers, 0, (Pruning){.slack = 1});
     cr_expect(layers[0].floor == -11 && layers[1].floor == -21);
 }
 
-Test(floors, giving_up_the_hopeless_raises_earlier_floors_too)
+Test(prune, giving_up_the_worst_raises_earlier_thresholds_too)
 {
     Layer layers[] = {{1, 0}, {2, 0}};
-    calibrate(layers, 0, (Pruning){.hopeless = 0.15F});
+    calibrate(layers, 0, (Pruning){.discarded = 0.15F});
     cr_expect(layers[0].floor == 10 && layers[1].floor == 0);
 }
 
-Test(floors, earlier_layers_stand)
+Test(prune, earlier_layers_stand)
 {
     Layer layers[] = {{1, -77}, {2, 0}};
     calibrate(layers, 1, (Pruning){0});

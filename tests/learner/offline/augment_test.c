@@ -4,7 +4,7 @@
 
 #include "tests/support/synthetic.h"
 
-Test(view, a_box_appears_where_view_box_says)
+Test(augment, a_box_appears_where_view_box_says)
 {
     Frame source = frame_new(200, 120), frame;
     Box box = {30, 24, 48, 36};

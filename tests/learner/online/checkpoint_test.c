@@ -37,9 +37,9 @@ static void clean_up(void)
     scratch_leave();
 }
 
-TestSuite(state, .init = set_up, .fini = clean_up);
+TestSuite(checkpoint, .init = set_up, .fini = clean_up);
 
-Test(state, comes_back_as_it_was_saved)
+Test(checkpoint, comes_back_as_it_was_saved)
 {
     int version;
     cr_assert(checkpoint_load("knowledge", &model, &read_back, &version, &error));
@@ -52,7 +52,7 @@ Test(state, comes_back_as_it_was_saved)
     cr_expect_arr_eq(loaded.blocks, saved.blocks, sizeof saved.blocks);
 }
 
-Test(state, is_tied_to_its_model)
+Test(checkpoint, is_tied_to_its_model)
 {
     model.checksum++;
     cr_expect_not(checkpoint_load("knowledge", &model, &read_back, &(int){0}, &error));
@@ -60,13 +60,13 @@ Test(state, is_tied_to_its_model)
     cr_expect_not(checkpoint_load_committee("committee", &model, &loaded, &error));
 }
 
-Test(state, one_file_is_not_taken_for_the_other)
+Test(checkpoint, one_file_is_not_taken_for_the_other)
 {
     cr_expect_not(checkpoint_load("committee", &model, &read_back, &(int){0}, &error));
     expect_message(error, "not an egret learned knowledge");
 }
 
-Test(state, an_unsound_committee_leaves_the_present_one)
+Test(checkpoint, an_invalid_committee_leaves_the_present_one)
 {
     saved.blocks[99].corners[Y1] = 1000;
     cr_assert(checkpoint_save_committee("committee", &model, &saved, &error));
@@ -74,7 +74,7 @@ Test(state, an_unsound_committee_leaves_the_present_one)
     cr_expect_float_eq(loaded.members[0].selectors[0].stumps[0].right, 0, 0);
 }
 
-Test(state, an_unsound_perspective_is_refused)
+Test(checkpoint, an_invalid_perspective_is_refused)
 {
     scene_model.perspective.down = NAN;
     cr_assert(checkpoint_save("knowledge", &model, &scene_model, 1, &error));

@@ -2,14 +2,13 @@
 #include "learner/online/learner.h"
 
 #include <criterion/criterion.h>
+#include <glib.h>
 
 #include "base/files.h"
 #include "base/numbers.h"
 #include "learner/boost/online_boost.h"
 #include "learner/online/validation.h"
 #include "tests/support/labelled_windows.h"
-
-#include <glib.h>
 
 static Model *model;
 static Learner *learner;
@@ -36,8 +35,8 @@ TestSuite(learner, .init = set_up, .fini = clean_up);
 
 static const Samples NONE;
 
-static void study(Method method, CommitteeKind committee_kind, TrainingBatch batch,
-                  const atomic_bool *cancel)
+static void run_update(Method method, CommitteeKind committee_kind, TrainingBatch batch,
+                       const atomic_bool *cancel)
 {
     learner = learner_new(model, method, committee_kind);
     before = learner_first_cascade(model, method);
@@ -49,17 +48,17 @@ static void study(Method method, CommitteeKind committee_kind, TrainingBatch bat
 
 static void update(Method method, const Samples *detections, const atomic_bool *cancel)
 {
-    study(method, COMMITTEE_STUMPS, (TrainingBatch){.of = {&NONE, &NONE, detections}}, cancel);
+    run_update(method, COMMITTEE_STUMPS, (TrainingBatch){.of = {&NONE, &NONE, detections}}, cancel);
 }
 
-/* The first few anchors of these sides, as if the scene had labelled them. */
-static void witness(Class as_background, int count, const Samples *corrected)
+/* The first few anchors of these classes, as if they had been auto-labelled. */
+static void update_autolabelled(Class as_background, int count, const Samples *corrected)
 {
     Samples background = labelled_windows_of(model, as_background, 0, count, false);
     Samples objects = labelled_windows_of(model, 1 - as_background, 0, count, true);
     Samples ambiguous = labelled_windows_of(model, OBJECT, count, 20, true);
-    study(METHOD_SCENE, COMMITTEE_MIXED,
-          (TrainingBatch){{&background, &objects, &ambiguous}, true, corrected}, NULL);
+    run_update(METHOD_SCENE, COMMITTEE_MIXED,
+               (TrainingBatch){{&background, &objects, &ambiguous}, true, corrected}, NULL);
     samples_release(&ambiguous);
     samples_release(&objects);
     samples_release(&background);
@@ -79,8 +78,8 @@ Test(learner, scene_adds_layers_behind_the_untouched_trees)
 Test(learner, confidence_means_the_same_after_an_update)
 {
     update(METHOD_SCENE, &model->anchors[OBJECT], NULL);
-    for (Class side = BACKGROUND; side < CLASSES; side++) {
-        const Samples *anchors = &model->anchors[side];
+    for (Class label = BACKGROUND; label < CLASSES; label++) {
+        const Samples *anchors = &model->anchors[label];
         double change = 0;
         for (int i = 0; i < anchors->count; i++) {
             const uint8_t *sample = samples_at(anchors, i);
@@ -104,7 +103,7 @@ Test(learner, paper_is_stumps_alone)
 
 Test(learner, a_candidate_that_loses_recall_is_refused)
 {
-    /* A committee that was taught every answer the wrong way round. */
+    /* A committee that was trained with every label reversed. */
     Random random = {0};
     for (int m = 0; m < COMMITTEE_SIZE; m++) {
         selectors_init(model->committee[m].selectors, SELECTORS, &model->cascade->window, &random);
@@ -134,44 +133,44 @@ Test(learner, a_cancelled_update_changes_nothing)
     cr_expect(cascade_equal(before, after));
 }
 
-Test(learner, blocks_and_motion_teach_but_the_cascade_is_of_stumps)
+Test(learner, blocks_and_motion_label_but_the_cascade_is_of_stumps)
 {
-    witness(BACKGROUND, 100, NULL);
-    cr_expect(report.rounds > 0 && report.chosen == SEAT_STUMPS);
+    update_autolabelled(BACKGROUND, 100, NULL);
+    cr_expect(report.rounds > 0 && report.chosen == MEMBER_STUMPS);
     /* The pairs that include motion make fewer mistakes when they agree. */
-    cr_expect_lt(report.errors[SEAT_STUMPS], report.errors[SEAT_MOTION]);
+    cr_expect_lt(report.errors[MEMBER_STUMPS], report.errors[MEMBER_MOTION]);
     cr_expect_eq(report.parts[PART_MOTION], UPDATE_KEPT);
 }
 
-Test(learner, corrections_are_taught_at_every_update)
+Test(learner, corrections_are_trained_on_at_every_update)
 {
-    witness(BACKGROUND, 1, NULL);
+    update_autolabelled(BACKGROUND, 1, NULL);
     int negatives = report.negatives;
     clean_up();
     set_up();
     report = (UpdateReport){0};
     Samples corrected[CLASSES] = {model->anchors[BACKGROUND]};
     corrected[BACKGROUND].count = 3;
-    witness(BACKGROUND, 1, corrected);
+    update_autolabelled(BACKGROUND, 1, corrected);
     cr_expect_eq(report.negatives, negatives + 3);
 }
 
 Test(learner, a_candidate_waits_for_enough_labelled_samples)
 {
-    witness(BACKGROUND, HOLDOUT_ONE_IN * (HOLDOUT_QUORUM - 1), NULL);
+    update_autolabelled(BACKGROUND, HOLDOUT_ONE_IN * (HOLDOUT_MINIMUM - 1), NULL);
     cr_expect_eq(report.outcome, UPDATE_UNPROVEN);
     cr_expect(cascade_equal(before, after));
 }
 
-Test(learner, a_scene_with_one_false_alarm_learns_to_doubt_it)
+Test(learner, a_scene_with_one_false_alarm_learns_to_penalise_it)
 {
     const uint8_t *alarm = samples_at(&model->anchors[BACKGROUND], 0);
     Samples background = labelled_windows_of(model, BACKGROUND, 0, 100, false);
     Samples objects = labelled_windows_of(model, OBJECT, 0, 100, true);
     for (int i = 0; i < background.count; i++)
         memcpy(samples_at(&background, i), alarm, (size_t)model->anchors->size);
-    study(METHOD_SCENE, COMMITTEE_MIXED,
-          (TrainingBatch){.of = {&background, &objects, &NONE}, true}, NULL);
+    run_update(METHOD_SCENE, COMMITTEE_MIXED,
+               (TrainingBatch){.of = {&background, &objects, &NONE}, true}, NULL);
     cr_assert_eq(report.outcome, UPDATE_KEPT);
     cr_expect_lt(cascade_sample_log_odds(after, alarm),
                  cascade_sample_log_odds(before, alarm) - 0.5);
@@ -181,7 +180,7 @@ Test(learner, a_scene_with_one_false_alarm_learns_to_doubt_it)
 
 Test(learner, labels_the_wrong_way_round_never_go_live)
 {
-    witness(OBJECT, 300, NULL);
+    update_autolabelled(OBJECT, 300, NULL);
     cr_expect_eq(report.outcome, UPDATE_LOST_RECALL);
     cr_expect(cascade_equal(before, after));
 }

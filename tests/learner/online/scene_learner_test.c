@@ -41,8 +41,8 @@ static void clean_up(void)
 
 TestSuite(scene_learner, .init = set_up, .fini = clean_up);
 
-/* Walkers pass a false alarm that the trees hardly believe. */
-static void teach(Light light, int walkers)
+/* Walkers pass a false alarm that the trees score low. */
+static void train(Light light, int walkers)
 {
     Samples alarms = labelled_windows_of(model, BACKGROUND, 0, 40, false);
     Samples objects = labelled_windows_of(model, OBJECT, 0, walkers, true);
@@ -63,10 +63,10 @@ static const Cascade *cascade_in(Light light)
 
 Test(scene_learner, day_does_not_unlearn_night_and_both_survive_a_restart)
 {
-    teach(LIGHT_NIGHT, 60);
+    train(LIGHT_NIGHT, 60);
     const Cascade *night = cascade_in(LIGHT_NIGHT);
     cr_assert(night != model->cascade && cascade_in(LIGHT_DAY) == model->cascade);
-    teach(LIGHT_DAY, 100);
+    train(LIGHT_DAY, 100);
     cr_assert(cascade_in(LIGHT_NIGHT) == night && cascade_in(LIGHT_DAY) != model->cascade);
 
     earlier = scene_model_keep(scene_learner_scene_model(scene_learner));
@@ -77,8 +77,8 @@ Test(scene_learner, day_does_not_unlearn_night_and_both_survive_a_restart)
 
 Test(scene_learner, an_empty_scene_is_not_trained_on)
 {
-    teach(LIGHT_DAY, 60);
-    teach(LIGHT_DAY, 0);
+    train(LIGHT_DAY, 60);
+    train(LIGHT_DAY, 0);
     cr_expect_eq(report.outcome, UPDATE_UNCHANGED);
     cr_expect_eq(report.positives + report.negatives, 0);
 }
@@ -86,7 +86,7 @@ Test(scene_learner, an_empty_scene_is_not_trained_on)
 Test(scene_learner, rolls_back_to_the_start_and_no_further)
 {
     earlier = scene_model_keep(scene_learner_scene_model(scene_learner));
-    teach(LIGHT_DAY, 60);
+    train(LIGHT_DAY, 60);
     cr_assert(scene_learner_roll_back(scene_learner));
     cr_expect(scene_model_equal(scene_learner_scene_model(scene_learner), &earlier));
     cr_expect_not(scene_learner_roll_back(scene_learner));
@@ -94,16 +94,16 @@ Test(scene_learner, rolls_back_to_the_start_and_no_further)
 
 Test(scene_learner, the_next_update_does_not_undo_a_rollback)
 {
-    teach(LIGHT_DAY, 60);
+    train(LIGHT_DAY, 60);
     cr_assert(scene_learner_roll_back(scene_learner));
     scene_learner_commit(scene_learner);
-    teach(LIGHT_DAY, 1);
+    train(LIGHT_DAY, 1);
     cr_expect_eq(report.outcome, UPDATE_UNPROVEN);
 }
 
 Test(scene_learner, a_rollback_after_a_restart_loses_nothing)
 {
-    teach(LIGHT_DAY, 60);
+    train(LIGHT_DAY, 60);
     restart((LearnerSettings){.folder = "learned"});
     cr_expect_not(scene_learner_roll_back(scene_learner));
     cr_expect_neq(cascade_in(LIGHT_DAY), model->cascade);
@@ -112,7 +112,7 @@ Test(scene_learner, a_rollback_after_a_restart_loses_nothing)
 Test(scene_learner, a_part_can_be_kept_from_going_live)
 {
     restart((LearnerSettings){.without[PART_CASCADE] = true});
-    teach(LIGHT_DAY, 60);
+    train(LIGHT_DAY, 60);
     cr_expect(report.outcome == UPDATE_KEPT && cascade_in(LIGHT_DAY) == model->cascade);
     cr_expect_gt(
         scene_learner_scene_model(scene_learner)->in[LIGHT_DAY].foreground_prior.masses[OBJECT], 0);

@@ -19,7 +19,7 @@ Test(foreground, says_nothing_before_it_has_seen_enough)
     cr_expect_float_eq(foreground_prior_log_odds(&known, &STILL), 0, 0);
 }
 
-Test(foreground, favours_what_moves_and_doubts_what_does_not)
+Test(foreground, favours_what_moves_and_penalises_what_does_not)
 {
     ForegroundPrior known = after_walkers(50);
     cr_expect_gt(foreground_prior_log_odds(&known, &WALKER), 2);
