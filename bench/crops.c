@@ -64,9 +64,9 @@ static bool cut_images(const Miner *miner, Samples *samples, GArray *hog_samples
     if (samples->count == background)
         return error_set(error, "there are too few negatives to put background in every set");
     for (int i = first; i < samples->count; i++)
-        g_array_append_vals(hog_samples,
-                            &(HogSample){.side = i < background ? OBJECT : BACKGROUND, .weight = 1},
-                            1);
+        g_array_append_vals(
+            hog_samples, &(HogSample){.label = i < background ? OBJECT : BACKGROUND, .weight = 1},
+            1);
     return true;
 }
 

@@ -84,7 +84,7 @@ static void print_detection_rates(const Crops *crops, const StrongClassifier *cl
     float *scores[CLASSES] = {g_new0(float, end - start), g_new0(float, end - start)};
     for (const HogSample *each = crops->hog_samples + start; each < crops->hog_samples + end;
          each++)
-        scores[each->side][counts[each->side]++] =
+        scores[each->label][counts[each->label]++] =
             blocks_score(classifier->blocks, BLOCKS, each->patch);
 
     for (int i = 0; i < COUNT_OF(FALSE_ALARM_RATES); i++) {
@@ -138,7 +138,7 @@ static void describe(const Experiment *experiment)
     const Crops *crops = &experiment->crops;
     int people = 0;
     for (int i = 0; i < crops->starts[SETS]; i++)
-        people += crops->hog_samples[i].side == OBJECT;
+        people += crops->hog_samples[i].label == OBJECT;
     fprintf(stderr, "%d crops of people and %d of background, %dx%d cells; %d blocks out of %d\n",
             people, crops->starts[SETS] - people, experiment->grid.width, experiment->grid.height,
             BLOCKS, block_grid_size(experiment->grid));

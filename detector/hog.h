@@ -47,7 +47,7 @@ typedef struct {
 /* A labelled patch. */
 typedef struct {
     Patch patch;
-    Class side;
+    Class label;
     float weight; /* before boosting, in any unit */
 } HogSample;
 

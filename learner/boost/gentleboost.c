@@ -74,7 +74,7 @@ void gentleboost_normalise(HogSample *samples, int count)
 void gentleboost_reweigh(const HogBlock *block, float strength, HogSample *samples, int count)
 {
     for (HogSample *each = samples; each < samples + count; each++)
-        each->weight *= expf(-strength * class_sign(each->side) * block_vote(block, each->patch));
+        each->weight *= expf(-strength * class_sign(each->label) * block_vote(block, each->patch));
     gentleboost_normalise(samples, count);
 }
 

@@ -40,7 +40,7 @@ static float error_and_moments(const HogBlock *block, const HogSample *samples, 
     HogDescriptor mean = {0};
     for (const HogSample *each = samples; each < samples + count; each++) {
         HogBlock slope;
-        float residual = block_gradient(block, each->patch, &slope) - class_sign(each->side);
+        float residual = block_gradient(block, each->patch, &slope) - class_sign(each->label);
         float factor = 2 * each->weight * residual;
         error += each->weight * residual * residual;
         for (int c = 0; c < CORNERS; c++)

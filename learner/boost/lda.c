@@ -65,15 +65,15 @@ static void centre(LdaVector *rows, LdaVector means[CLASSES], const HogSample *s
     float masses[CLASSES] = {LEAST_MASS, LEAST_MASS};
     LdaVector sums[CLASSES] = {0};
     for (int n = 0; n < count; n++) {
-        masses[samples[n].side] += samples[n].weight;
-        add_scaled(sums[samples[n].side], samples[n].weight, rows[n]);
+        masses[samples[n].label] += samples[n].weight;
+        add_scaled(sums[samples[n].label], samples[n].weight, rows[n]);
     }
     for (Class label = BACKGROUND; label < CLASSES; label++) {
         for (int i = 0; i < DIMENSIONS; i++)
             means[label][i] = sums[label][i] / masses[label];
     }
     for (int n = 0; n < count; n++)
-        add_scaled(rows[n], -1, means[samples[n].side]);
+        add_scaled(rows[n], -1, means[samples[n].label]);
 }
 
 /* Rows `top` and the next of the scatter, from column `left` on. They stay in registers. */
@@ -157,8 +157,8 @@ static ProjectionHistogram histogram_of(const float *projections, const HogSampl
         float position = (projections[n] - lowest) / histogram.step;
         int level = clamp_int((int)position, 0, LEVELS - 2);
         float upper = samples[n].weight * (position - (float)level);
-        histogram.weights[samples[n].side][level] += samples[n].weight - upper;
-        histogram.weights[samples[n].side][level + 1] += upper;
+        histogram.weights[samples[n].label][level] += samples[n].weight - upper;
+        histogram.weights[samples[n].label][level + 1] += upper;
     }
     return histogram;
 }
@@ -212,7 +212,7 @@ float lda_fit(HogBlock *block, const HogSample *samples, int count)
     float projections[LDA_MAX_SAMPLES];
     float centres[CLASSES] = {dot(direction, means[BACKGROUND]), dot(direction, means[OBJECT])};
     for (int n = 0; n < count; n++)
-        projections[n] = centres[samples[n].side] + dot(direction, rows[n]);
+        projections[n] = centres[samples[n].label] + dot(direction, rows[n]);
     ProjectionHistogram histogram = histogram_of(projections, samples, count);
     return search_threshold(&histogram, &block->threshold);
 }

@@ -42,7 +42,7 @@ float batch_error(Batch batch, const HogBlock *blocks, int count)
 {
     int wrong = 0;
     for (const HogSample *each = batch.samples; each < batch.samples + batch.count; each++)
-        wrong += !(class_sign(each->side) * blocks_score(blocks, count, each->patch) > 0);
+        wrong += !(class_sign(each->label) * blocks_score(blocks, count, each->patch) > 0);
     return (float)wrong / (float)batch.count;
 }
 
@@ -50,6 +50,6 @@ double batch_squared_error(Batch batch, const HogBlock *block)
 {
     double error = 0;
     for (const HogSample *each = batch.samples; each < batch.samples + batch.count; each++)
-        error += each->weight * pow(block_vote(block, each->patch) - class_sign(each->side), 2);
+        error += each->weight * pow(block_vote(block, each->patch) - class_sign(each->label), 2);
     return error;
 }

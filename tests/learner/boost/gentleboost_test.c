@@ -58,7 +58,7 @@ Test(gentleboost, leaves_weights_that_fall_exponentially_with_the_margin)
     double losses[50], total = 0;
     for (int n = 0; n < batch.count; n++) {
         HogSample each = batch.samples[n];
-        total += losses[n] = expf(-class_sign(each.side) * blocks_score(blocks, 3, each.patch));
+        total += losses[n] = expf(-class_sign(each.label) * blocks_score(blocks, 3, each.patch));
     }
     for (int n = 0; n < batch.count; n++)
         cr_expect_float_eq(batch.samples[n].weight, losses[n] / total, 1e-6);

@@ -48,21 +48,21 @@ Test(lda, solves_the_weighted_equations_of_fisher)
     float h[COUNT][SIZE], beta[SIZE], means[CLASSES][SIZE] = {0}, masses[CLASSES] = {0};
     memcpy(beta, &block.direction, sizeof beta);
     for (int n = 0; n < COUNT; n++)
-        masses[batch.samples[n].side] += batch.samples[n].weight;
+        masses[batch.samples[n].label] += batch.samples[n].weight;
     for (int n = 0; n < COUNT; n++) {
         HogSample each = batch.samples[n];
         memcpy(h[n], block_describe(block.corners, each.patch).of, sizeof h[n]);
         for (int i = 0; i < SIZE; i++)
-            means[each.side][i] += each.weight / masses[each.side] * h[n][i];
+            means[each.label][i] += each.weight / masses[each.label] * h[n][i];
     }
     double product[SIZE] = {0}, trace = 0;
     for (int n = 0; n < COUNT; n++) {
         HogSample each = batch.samples[n];
         for (int i = 0; i < SIZE; i++) {
-            double weighted = each.weight * (h[n][i] - means[each.side][i]);
-            trace += weighted * (h[n][i] - means[each.side][i]);
+            double weighted = each.weight * (h[n][i] - means[each.label][i]);
+            trace += weighted * (h[n][i] - means[each.label][i]);
             for (int j = 0; j < SIZE; j++)
-                product[i] += weighted * (h[n][j] - means[each.side][j]) * beta[j];
+                product[i] += weighted * (h[n][j] - means[each.label][j]) * beta[j];
         }
     }
     double ridge = 0.1 * trace / (BLOCK_CELLS * ORIENTATIONS) + 1e-4;
@@ -88,7 +88,7 @@ Test(lda, returns_the_least_error_of_any_threshold)
 {
     batch = batch_new(400, MARK, 20, &rng);
     for (int n = 0; n < batch.count; n++)
-        batch.samples[n].weight *= batch.samples[n].side == OBJECT ? 0.5F : 1.5F;
+        batch.samples[n].weight *= batch.samples[n].label == OBJECT ? 0.5F : 1.5F;
     float error = fit();
     double actual = batch_squared_error(batch, &block);
     cr_expect_float_eq(error, actual, 0.01);
