@@ -1,4 +1,4 @@
-/* egret bench: one camera's pipeline, set up as the daemon has it, under a profile. */
+/* egret bench: one camera's pipeline, set up as the daemon has it, with each stage timed. */
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
     Model *model;
     Input *input; /* one of these two */
-    SyntheticScene *synthetic_scene;
+    SyntheticScene *scene;
     Pipeline *pipeline;
     Scanner *scanner;
 
@@ -56,16 +56,16 @@ typedef struct {
     Timings timings;
     double pipeline_seconds;
     Arrival first, last;
-    char *subject;
+    char *input_description;
     int64_t found;
 } Bench;
 
-static bool shows_pictures(const Bench *bench)
+static bool reads_images(const Bench *bench)
 {
     return bench->input && !input_is_video(bench->input);
 }
 
-/* `location` is NULL for the made-up scene. */
+/* `location` is NULL for the synthetic scene. */
 static bool bench_start(Bench *bench, const char *location, Error *error)
 {
     g_autofree char *path = options.model ? g_strdup(options.model) : default_model_path();
@@ -76,15 +76,15 @@ static bool bench_start(Bench *bench, const char *location, Error *error)
         bench->input =
             input_open((InputSettings){location, options.fps, .few_threads = true}, error);
     else
-        bench->synthetic_scene = synthetic_scene_new();
-    if (!bench->input && !bench->synthetic_scene)
+        bench->scene = synthetic_scene_new();
+    if (!bench->input && !bench->scene)
         return false;
 
     PipelineSettings settings = {
         .scene_learner = {.method = METHOD_SCENE, .committee_kind = DEFAULT_COMMITTEE},
         .min_height = options.min_height,
         .verify = DEFAULT_VERIFY,
-        .track = !shows_pictures(bench),
+        .track = !reads_images(bench),
         .full_scan = options.scan == SCAN_FULL,
     };
     bench->pipeline = pipeline_new(bench->model, &settings, error);
@@ -94,11 +94,11 @@ static bool bench_start(Bench *bench, const char *location, Error *error)
 
 static void bench_clear(Bench *bench)
 {
-    g_free(bench->subject);
+    g_free(bench->input_description);
     timings_clear(&bench->timings);
     scanner_free(bench->scanner);
     pipeline_free(bench->pipeline);
-    synthetic_scene_free(bench->synthetic_scene);
+    synthetic_scene_free(bench->scene);
     input_close(bench->input);
     model_free(bench->model);
 }
@@ -109,8 +109,8 @@ static bool next_frame(Bench *bench, InputFrame *next, Error *error)
         return input_next(bench->input, next, error);
     int64_t index = bench->timings.frames->len;
     double seconds = (double)index / options.fps;
-    *next = (InputFrame){synthetic_scene_draw(bench->synthetic_scene, seconds), "a made-up scene",
-                         index + 1, seconds, UNKNOWN_SHARE};
+    *next = (InputFrame){synthetic_scene_draw(bench->scene, seconds), "a made-up scene", index + 1,
+                         seconds, UNKNOWN_SHARE};
     return true;
 }
 
@@ -118,12 +118,12 @@ static void note_arrival(Bench *bench, const InputFrame *next)
 {
     double process_seconds = (double)clock() / CLOCKS_PER_SEC;
     bench->last = (Arrival){next->number, next->seconds, process_seconds - bench->pipeline_seconds};
-    if (shows_pictures(bench))
+    if (reads_images(bench))
         bench->last.seconds = (double)next->number / options.fps;
-    if (bench->subject)
+    if (bench->input_description)
         return;
     bench->first = bench->last;
-    bench->subject =
+    bench->input_description =
         g_strdup_printf("%s, %dx%d", next->name, next->frame->y.width, next->frame->y.height);
 }
 
@@ -179,9 +179,9 @@ static bool time_all(Bench *bench, Error *error)
 
 /* Counting from the first frame leaves start-up out. The rate comes from the frames' numbers, so
  * those that a live stream dropped for lack of time still count as due. */
-static Load load_of(const Bench *bench)
+static CameraLoad load_of(const Bench *bench)
 {
-    Load load = {.fps = options.fps, .update_interval = options.update_interval};
+    CameraLoad load = {.fps = options.fps, .update_interval = options.update_interval};
     double span = bench->last.seconds - bench->first.seconds;
     if (bench->input && span > 0) {
         load.fps = fmin(options.fps, (double)(bench->last.number - bench->first.number) / span);
@@ -201,11 +201,11 @@ static void print_processor(void)
 
 static void print_report(const Bench *bench)
 {
-    Load load = load_of(bench);
+    CameraLoad load = load_of(bench);
     int cores = (int)uv_available_parallelism(), frames = (int)bench->timings.frames->len;
     print_processor();
     printf("kernels     %s\ncores       %d\n", kernels_select()->name, cores);
-    printf("input       %s\n", bench->subject);
+    printf("input       %s\n", bench->input_description);
     printf("frames      %d, at %.4g a second\n", frames, load.fps);
     printf("found       %.1f a frame, from %d pixels\n", (double)bench->found / frames,
            options.min_height);

@@ -9,26 +9,10 @@
 #include "cli/help.h"
 #include "config/number.h"
 
-void words_add(Words *words, const char *word)
+static void words_add(Words *words, const char *word)
 {
     words->items = g_renew(const char *, words->items, words->count + 1);
     words->items[words->count++] = word;
-}
-
-void words_clear(Words *words)
-{
-    g_free(words->items);
-    *words = (Words){0};
-}
-
-static bool in_range(const Option *option, double number)
-{
-    return number >= option->min && number <= option->max;
-}
-
-static char *join_choices(const Option *option, const char *separator)
-{
-    return g_strjoinv(separator, (char **)option->choices);
 }
 
 static bool set_integer(const Option *option, const char *value, Error *error)
@@ -54,7 +38,7 @@ static bool set_choice(const Option *option, const char *value, Error *error)
             return true;
         }
     }
-    g_autofree char *choices = join_choices(option, " or ");
+    g_autofree char *choices = g_strjoinv(" or ", (char **)option->choices);
     return error_set(error, "--%s must be %s, not '%s'", option->name, choices, value);
 }
 
@@ -77,47 +61,6 @@ bool option_set(const Option *option, const char *value, Error *error)
     else
         *option->text = value;
     return true;
-}
-
-bool option_is_missing(const Option *option)
-{
-    return option->required && (option->list ? option->list->count == 0 : !*option->text);
-}
-
-char *option_form(const Option *option)
-{
-    GString *form = g_string_new(NULL);
-    if (option->letter)
-        g_string_append_printf(form, "-%c, ", option->letter);
-    g_string_append_printf(form, "--%s", option->name);
-    if (option->choice) {
-        g_autofree char *choices = join_choices(option, "|");
-        g_string_append_printf(form, " %s", choices);
-    } else if (!option->flag) {
-        g_string_append_printf(form, " %s%s", option->placeholder, option->list ? "..." : "");
-    }
-    return g_string_free(form, FALSE);
-}
-
-static void describe_default(const Option *option, GString *help)
-{
-    if (option->required)
-        g_string_append(help, " (required)");
-    else if (option->integer && in_range(option, *option->integer))
-        g_string_append_printf(help, " (default %d)", *option->integer);
-    else if (option->real && in_range(option, *option->real))
-        g_string_append_printf(help, " (default %g)", *option->real);
-    else if (option->choice)
-        g_string_append_printf(help, " (default %s)", option->choices[*option->choice]);
-    else if (option->text && *option->text)
-        g_string_append_printf(help, " (default %s)", *option->text);
-}
-
-char *option_meaning(const Option *option)
-{
-    GString *meaning = g_string_new(option->help);
-    describe_default(option, meaning);
-    return g_string_free(meaning, FALSE);
 }
 
 /* What getopt_long returns, apart from letters. */
@@ -176,8 +119,8 @@ static void parser_clear(Parser *parser)
 {
     for (int i = 0; i < parser->option_count; i++)
         if (parser->command->options[i].list)
-            words_clear(parser->command->options[i].list);
-    words_clear(&parser->operands);
+            g_free(parser->command->options[i].list->items);
+    g_free(parser->operands.items);
     g_string_free(parser->letters, TRUE);
     g_free(parser->names);
 }
@@ -230,13 +173,18 @@ static bool read_arguments(Parser *parser, int argc, char **argv, Error *error)
     return true;
 }
 
+static bool is_missing(const Option *option)
+{
+    return option->required && (option->list ? option->list->count == 0 : !*option->text);
+}
+
 static bool check_complete(const Parser *parser, Error *error)
 {
     const Command *command = parser->command;
     if (parser->operands.count < command->min_operands)
         return error_set(error, "%s needs %s", command->name, command->operands);
     for (int i = 0; i < parser->option_count; i++)
-        if (option_is_missing(&command->options[i]))
+        if (is_missing(&command->options[i]))
             return error_set(error, "%s needs --%s", command->name, command->options[i].name);
     return true;
 }

@@ -67,7 +67,7 @@ typedef struct {
     Scanner *scanner;
     Input *input;
     Report report;
-} Job;
+} DetectRun;
 
 static bool read_parts(const char *list, bool named[PARTS], Error *error)
 {
@@ -81,95 +81,96 @@ static bool read_parts(const char *list, bool named[PARTS], Error *error)
     return true;
 }
 
-static bool job_start(Job *job, const char *location, const LearnerSettings *scene_learner,
-                      Error *error)
+static bool detect_start(DetectRun *detect, const char *location,
+                         const LearnerSettings *scene_learner, Error *error)
 {
     g_autofree char *model_path = options.model ? g_strdup(options.model) : default_model_path();
-    job->model = model_load(model_path, error);
-    if (!job->model)
+    detect->model = model_load(model_path, error);
+    if (!detect->model)
         return false;
-    job->input = input_open((InputSettings){.location = location, .fps = options.fps}, error);
-    if (!job->input)
+    detect->input = input_open((InputSettings){.location = location, .fps = options.fps}, error);
+    if (!detect->input)
         return false;
     PipelineSettings settings = {
         .scene_learner = *scene_learner,
         .min_height = options.min_height,
         .verify = options.verify,
-        .track = !options.no_track && input_is_video(job->input),
+        .track = !options.no_track && input_is_video(detect->input),
         .full_scan = options.scan == SCAN_FULL,
     };
-    job->pipeline = pipeline_new(job->model, &settings, error);
-    if (!job->pipeline)
+    detect->pipeline = pipeline_new(detect->model, &settings, error);
+    if (!detect->pipeline)
         return false;
-    job->scanner = scanner_new();
-    if (!job->scanner)
+    detect->scanner = scanner_new();
+    if (!detect->scanner)
         return error_no_memory(error);
-    return report_open(&job->report, &options.report, job->input, model_path, error);
+    return report_open(&detect->report, &options.report, detect->input, model_path, error);
 }
 
-static void job_clear(Job *job)
+static void detect_clear(DetectRun *detect)
 {
-    input_close(job->input);
-    scanner_free(job->scanner);
-    pipeline_free(job->pipeline);
-    model_free(job->model);
+    input_close(detect->input);
+    scanner_free(detect->scanner);
+    pipeline_free(detect->pipeline);
+    model_free(detect->model);
 }
 
-static bool report(Job *job, const InputFrame *next, const FrameAnalysis *analysis, Error *error)
+static bool report(DetectRun *detect, const InputFrame *next, const FrameAnalysis *analysis,
+                   Error *error)
 {
     const Detection *found = analysis->detections;
     Outline outlines[MAX_DETECTIONS];
     int count = 0;
     for (; count < analysis->count && found[count].confidence >= options.threshold; count++)
         outlines[count] = (Outline){found[count].box, max_int(found[count].track, 0), 2};
-    return report_boxes(&job->report, next, job->model->label, analysis->model_version, found,
+    return report_boxes(&detect->report, next, detect->model->label, analysis->model_version, found,
                         count, error) &&
-           report_outlines(&job->report, next, outlines, count, error);
+           report_outlines(&detect->report, next, outlines, count, error);
 }
 
-static bool update(Job *job, Error *error)
+static bool update(DetectRun *detect, Error *error)
 {
     UpdateReport outcome;
     double start = thread_cpu_seconds();
-    bool updated = pipeline_update(job->pipeline, COMMAND_UPDATE, NULL, &outcome, error);
-    job->report.update_seconds += thread_cpu_seconds() - start;
-    job->report.updates++;
+    bool updated = pipeline_update(detect->pipeline, COMMAND_UPDATE, NULL, &outcome, error);
+    detect->report.update_seconds += thread_cpu_seconds() - start;
+    detect->report.updates++;
     return updated;
 }
 
-static bool analyse(Job *job, const InputFrame *next, Error *error)
+static bool analyse(DetectRun *detect, const InputFrame *next, Error *error)
 {
     bool learning = options.learn && options.update_interval > 0;
     FrameAnalysis analysis;
     double start = thread_cpu_seconds();
-    if (!pipeline_process(job->pipeline, job->scanner, next->frame, next->seconds, learning,
+    if (!pipeline_process(detect->pipeline, detect->scanner, next->frame, next->seconds, learning,
                           &analysis, error))
         return error_prefix(error, "%s", next->name);
-    job->report.hot_seconds += thread_cpu_seconds() - start;
+    detect->report.analysis_seconds += thread_cpu_seconds() - start;
 
-    if (!report(job, next, &analysis, error))
+    if (!report(detect, next, &analysis, error))
         return false;
-    bool update_is_due = learning && job->report.frames % options.update_interval == 0;
-    return !update_is_due || update(job, error);
+    bool update_is_due = learning && detect->report.frames % options.update_interval == 0;
+    return !update_is_due || update(detect, error);
 }
 
-static bool analyse_all(Job *job, Error *error)
+static bool analyse_all(DetectRun *detect, Error *error)
 {
     InputFrame next;
-    while (input_next(job->input, &next, error)) {
+    while (input_next(detect->input, &next, error)) {
         if (!next.frame)
             return true;
-        if (!analyse(job, &next, error))
+        if (!analyse(detect, &next, error))
             return false;
     }
     return false;
 }
 
-static bool export(const Job *job, const char *path, Error *error)
+static bool export(const DetectRun *detect, const char *path, Error *error)
 {
-    return !path ||
-           archive_save(checkpoint_pack_model(job->model, pipeline_scene_model(job->pipeline)),
-                        path, error);
+    return !path || archive_save(checkpoint_pack_model(detect->model,
+                                                       pipeline_scene_model(detect->pipeline)),
+                                 path, error);
 }
 
 static Status run(Words operands, Error *error)
@@ -177,11 +178,11 @@ static Status run(Words operands, Error *error)
     LearnerSettings scene_learner = {.method = options.method, .committee_kind = options.committee};
     if (!read_parts(options.without, scene_learner.without, error))
         return STATUS_USAGE;
-    Job job = {0};
-    bool done = job_start(&job, operands.items[0], &scene_learner, error) &&
-                analyse_all(&job, error) && export(&job, options.report.export, error);
-    done = report_close(&job.report, done, error);
-    job_clear(&job);
+    DetectRun detect = {0};
+    bool done = detect_start(&detect, operands.items[0], &scene_learner, error) &&
+                analyse_all(&detect, error) && export(&detect, options.report.export, error);
+    done = report_close(&detect.report, done, error);
+    detect_clear(&detect);
     return done ? STATUS_DONE : STATUS_FAILED;
 }
 

@@ -53,7 +53,7 @@ static bool write_plot(const Score *score, Error *error)
     Output output;
     if (!output_open(&output, options.plot, error))
         return false;
-    plot_write(output.file, score);
+    det_curve_write(output.file, score);
     return output_close(&output, true, error);
 }
 
@@ -69,8 +69,8 @@ static bool evaluate(const char *truth_path, const char *found_path, Error *erro
     MotRows found = {0};
     Score score = {0};
     TrackScore tracks;
-    bool done = output_check_spares(options.plot, truth_path, error) &&
-                output_check_spares(options.plot, found_path, error) &&
+    bool done = output_check_distinct(options.plot, truth_path, error) &&
+                output_check_distinct(options.plot, found_path, error) &&
                 mot_read(truth_path, &truth, error) && mot_read(found_path, &found, error) &&
                 eval_detections(truth, found, &settings, &score, error) &&
                 eval_tracks(truth, found, &settings, &tracks, error) &&

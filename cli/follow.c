@@ -8,8 +8,8 @@
 enum { BOX_NUMBERS = 4, THE_TRACK = 1, THE_VERSION = 1 };
 enum { FOLLOWED_COLOUR, LOST_COLOUR, BLOCK_COLOUR }; /* green, red and yellow */
 
-static const char *const BOOSTING_NAMES[] = {"gob", "ob", NULL};
-static const ClassifierOps *const BOOSTINGS[] = {&GOB_CLASSIFIER, &OB_CLASSIFIER};
+static const char *const CLASSIFIER_NAMES[] = {"gob", "ob", NULL};
+static const ClassifierOps *const CLASSIFIERS[] = {&GOB_CLASSIFIER, &OB_CLASSIFIER};
 
 static struct {
     const char *box;
@@ -21,7 +21,7 @@ static const Option OPTIONS[] = {
     {"box", "X,Y,W,H", "the object in the first frame, in pixels from the top left",
      .required = true, .text = &options.box},
     {"method", .help = "gradient-based or conventional online boosting", .choice = &options.method,
-     .choices = BOOSTING_NAMES},
+     .choices = CLASSIFIER_NAMES},
     {"format", .help = "how to write each frame's box", .choice = &options.report.format,
      .choices = FORMAT_NAMES},
     {"output", "FILE", "where to write (default standard output)", 'o',
@@ -36,9 +36,9 @@ static const Option OPTIONS[] = {
 typedef struct {
     Box first;
     Input *input;
-    SingleTracker *single_tracker; /* NULL before the first frame */
+    SingleTracker *tracker; /* NULL before the first frame */
     Report report;
-} Job;
+} FollowRun;
 
 static bool parse_box(const char *text, Box *box, Error *error)
 {
@@ -57,62 +57,64 @@ static bool parse_box(const char *text, Box *box, Error *error)
     return true;
 }
 
-static bool locate(Job *job, const Frame *frame, Followed *followed, Error *error)
+static bool locate(FollowRun *state, const Frame *frame, Followed *followed, Error *error)
 {
-    if (job->single_tracker)
-        return single_tracker_step(job->single_tracker, frame, followed, error);
-    job->single_tracker = single_tracker_new(BOOSTINGS[options.method], frame, job->first, error);
-    *followed = (Followed){job->first, 1, false};
-    return job->single_tracker != NULL;
+    if (state->tracker)
+        return single_tracker_step(state->tracker, frame, followed, error);
+    state->tracker = single_tracker_new(CLASSIFIERS[options.method], frame, state->first, error);
+    *followed = (Followed){state->first, 1, false};
+    return state->tracker != NULL;
 }
 
-static bool annotate(Job *job, const InputFrame *next, Followed followed, Error *error)
+static bool annotate(FollowRun *state, const InputFrame *next, Followed followed, Error *error)
 {
     Box blocks[FOLLOWER_BLOCKS];
     Outline outlines[FOLLOWER_BLOCKS + 1];
-    int count = followed.lost ? 0 : single_tracker_moved_blocks(job->single_tracker, blocks);
+    int count = followed.lost ? 0 : single_tracker_moved_blocks(state->tracker, blocks);
     for (int i = 0; i < count; i++)
         outlines[i] = (Outline){blocks[i], BLOCK_COLOUR, 1};
     outlines[count++] = (Outline){followed.box, followed.lost ? LOST_COLOUR : FOLLOWED_COLOUR, 2};
-    return report_outlines(&job->report, next, outlines, count, error);
+    return report_outlines(&state->report, next, outlines, count, error);
 }
 
-static bool follow(Job *job, const InputFrame *next, Error *error)
+static bool follow(FollowRun *state, const InputFrame *next, Error *error)
 {
     Followed followed;
     double start = thread_cpu_seconds();
-    if (!locate(job, next->frame, &followed, error))
+    if (!locate(state, next->frame, &followed, error))
         return error_prefix(error, "%s", next->name);
-    job->report.hot_seconds += thread_cpu_seconds() - start;
+    state->report.analysis_seconds += thread_cpu_seconds() - start;
 
     Detection detection = {
         .box = followed.box, .confidence = followed.confidence, .track = THE_TRACK};
-    return report_boxes(&job->report, next, "object", THE_VERSION, &detection, 1, error) &&
-           annotate(job, next, followed, error);
+    return report_boxes(&state->report, next, "object", THE_VERSION, &detection, 1, error) &&
+           annotate(state, next, followed, error);
 }
 
-static bool follow_all(Job *job, Error *error)
+static bool follow_all(FollowRun *state, Error *error)
 {
     InputFrame next;
-    bool well;
-    while ((well = input_next(job->input, &next, error)) && next.frame) {
-        if (!follow(job, &next, error))
+    while (input_next(state->input, &next, error)) {
+        if (!next.frame)
+            return true;
+        if (!follow(state, &next, error))
             return false;
     }
-    return well;
+    return false;
 }
 
 static Status run(Words operands, Error *error)
 {
-    Job job = {0};
-    if (!parse_box(options.box, &job.first, error))
+    FollowRun state = {0};
+    if (!parse_box(options.box, &state.first, error))
         return STATUS_USAGE;
-    job.input = input_open((InputSettings){.location = operands.items[0]}, error);
-    bool done = job.input && report_open(&job.report, &options.report, job.input, NULL, error) &&
-                follow_all(&job, error);
-    done = report_close(&job.report, done, error);
-    single_tracker_free(job.single_tracker);
-    input_close(job.input);
+    state.input = input_open((InputSettings){.location = operands.items[0]}, error);
+    bool done = state.input &&
+                report_open(&state.report, &options.report, state.input, NULL, error) &&
+                follow_all(&state, error);
+    done = report_close(&state.report, done, error);
+    single_tracker_free(state.tracker);
+    input_close(state.input);
     return done ? STATUS_DONE : STATUS_FAILED;
 }
 

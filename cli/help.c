@@ -1,12 +1,58 @@
 #include "cli/help.h"
-#include "proto/version.h"
 
 #include <stdio.h>
 #include <string.h>
 
+#include "proto/version.h"
+
 enum { PAGE_WIDTH = 80, COMMAND_COLUMN = 10, OPTION_COLUMN = 28, GAP = 2 };
 
-const char HELP_SUMMARY[] = "Detect and track people on a CPU, and learn each camera";
+static const char HELP_SUMMARY[] = "Detect and track people on a CPU, and learn each camera";
+
+static bool in_range(const Option *option, double number)
+{
+    return number >= option->min && number <= option->max;
+}
+
+/* Such as "-o, --output FILE"; g_free it. */
+static char *option_form(const Option *option)
+{
+    GString *form = g_string_new(NULL);
+    if (option->letter)
+        g_string_append_printf(form, "-%c, ", option->letter);
+    g_string_append_printf(form, "--%s", option->name);
+    if (option->choice) {
+        g_autofree char *choices = g_strjoinv("|", (char **)option->choices);
+        g_string_append_printf(form, " %s", choices);
+    } else if (!option->flag) {
+        g_string_append_printf(form, " %s%s", option->placeholder, option->list ? "..." : "");
+    }
+    return g_string_free(form, FALSE);
+}
+
+static void describe_default(const Option *option, GString *help)
+{
+    if (option->required)
+        g_string_append(help, " (required)");
+    else if (option->integer && in_range(option, *option->integer))
+        g_string_append_printf(help, " (default %d)", *option->integer);
+    else if (option->real && in_range(option, *option->real))
+        g_string_append_printf(help, " (default %g)", *option->real);
+    else if (option->choice)
+        g_string_append_printf(help, " (default %s)", option->choices[*option->choice]);
+    else if (option->text && *option->text)
+        g_string_append_printf(help, " (default %s)", *option->text);
+}
+
+/* Its help and its default; g_free it. */
+static char *option_meaning(const Option *option)
+{
+    GString *meaning = g_string_new(option->help);
+    describe_default(option, meaning);
+    return g_string_free(meaning, FALSE);
+}
+
+/* ---- --help ---- */
 
 /* Continues a line that has reached `indent`, and starts each further line there. */
 static void append_wrapped(GString *help, const char *text, int indent)
@@ -34,11 +80,6 @@ static void append_entry(GString *help, const char *term, const char *meaning, i
     append_wrapped(help, meaning, column);
 }
 
-static void append_example(GString *help, const Example *example)
-{
-    g_string_append_printf(help, "  # %s\n  %s\n", example->purpose, example->line);
-}
-
 char *help_overview(const Command *const *commands)
 {
     GString *help = g_string_new(NULL);
@@ -53,7 +94,8 @@ char *help_overview(const Command *const *commands)
     return g_string_free(help, FALSE);
 }
 
-char *help_arguments(const Command *command)
+/* What follows the command's name, such as " --box X,Y,W,H [OPTIONS] INPUT"; g_free it. */
+static char *help_arguments(const Command *command)
 {
     GString *arguments = g_string_new(NULL);
     bool has_optional = false;
@@ -85,9 +127,11 @@ char *help_for_command(const Command *command)
     }
     g_string_append(help, "\nExamples:\n");
     for (const Example *example = command->examples; example->line; example++)
-        append_example(help, example);
+        g_string_append_printf(help, "  # %s\n  %s\n", example->purpose, example->line);
     return g_string_free(help, FALSE);
 }
+
+/* ---- The man page ---- */
 
 #define REVISED "2027-01-01"
 

@@ -1,24 +1,15 @@
-/* What --help prints, made from the tables of commands and options. */
+/* --help and the man page, made from the tables of commands and options. A list of `commands` is
+ * ended by NULL. */
 #pragma once
 
 #include "cli/command.h"
 
-/* One sentence on the whole program. */
-extern const char HELP_SUMMARY[];
-
-/* Each of these gives a new string; g_free it. */
-
-/* `commands` is ended by NULL. */
+/* What `egret --help` prints; g_free it. */
 char *help_overview(const Command *const *commands);
 
-/* Call it before parsing, while the options' targets hold their defaults. */
+/* Call it before parsing, while the options' targets hold their defaults; g_free it. */
 char *help_for_command(const Command *command);
 
-/* What follows the command's name, such as " --box X,Y,W,H [OPTIONS] INPUT". */
-char *help_arguments(const Command *command);
-
-/* The man page, made from the same tables as --help. `egret --man > docs/egret.1` renews the copy
- * that is installed, and a test holds that copy to the program. */
-
-/* To standard output, in the macros of man(7). `commands` is ended by NULL. */
+/* To standard output, in the macros of man(7). `egret --man > docs/egret.1` renews the copy that is
+ * installed, and a test checks that the copy is current. */
 void manpage_print(const Command *const *commands);

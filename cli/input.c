@@ -9,10 +9,10 @@
 struct Input {
     char **paths;
 
-    int picture_count, pictures_read;
-    Image *picture;
+    int image_count, images_read;
+    Image *image;
 
-    Source *source; /* NULL for pictures */
+    Source *source; /* NULL for images */
     Address address;
     double duration; /* seconds; 0 if unknown */
     SourceFrame video_frame;
@@ -65,7 +65,7 @@ static bool open_location(Input *input, InputSettings settings, Error *error)
         input->paths = list_of(location);
     else
         return open_video(input, settings, error);
-    input->picture_count = input->paths ? (int)g_strv_length(input->paths) : 0;
+    input->image_count = input->paths ? (int)g_strv_length(input->paths) : 0;
     return input->paths != NULL;
 }
 
@@ -91,23 +91,23 @@ const char *const *input_paths(const Input *input)
 
 static void release_frame(Input *input)
 {
-    g_clear_pointer(&input->picture, image_free);
+    g_clear_pointer(&input->image, image_free);
     if (input->holds_video_frame)
         source_frame_release(&input->video_frame);
     input->holds_video_frame = false;
 }
 
-static bool next_picture(Input *input, InputFrame *next, Error *error)
+static bool next_image(Input *input, InputFrame *next, Error *error)
 {
-    const char *path = input->paths[input->pictures_read];
+    const char *path = input->paths[input->images_read];
     if (!path)
         return true;
-    input->picture = image_load(path, error);
-    if (!input->picture)
+    input->image = image_load(path, error);
+    if (!input->image)
         return false;
-    int index = input->pictures_read++;
-    double share = (double)input->pictures_read / input->picture_count;
-    *next = (InputFrame){image_frame(input->picture), path, index + 1, index, share};
+    int index = input->images_read++;
+    double share = (double)input->images_read / input->image_count;
+    *next = (InputFrame){image_frame(input->image), path, index + 1, index, share};
     return true;
 }
 
@@ -129,7 +129,7 @@ bool input_next(Input *input, InputFrame *next, Error *error)
 {
     release_frame(input);
     *next = (InputFrame){0};
-    if (!(input->source ? next_video_frame : next_picture)(input, next, error))
+    if (!(input->source ? next_video_frame : next_image)(input, next, error))
         return false;
     bool is_stream = input->source && input->address.kind != ADDRESS_FILE;
     if (!is_stream && atomic_load(&interrupted))

@@ -11,9 +11,9 @@ typedef struct Input Input;
 
 typedef struct {
     const Frame *frame; /* NULL after the last */
-    const char *name;   /* the picture's path, or the video's address without its secrets */
+    const char *name;   /* the image's path, or the video's address without its secrets */
     int64_t number;     /* from 1; frames that were thinned away are counted */
-    double seconds;     /* stream time; pictures are a second apart */
+    double seconds;     /* stream time; images are a second apart */
     double share;       /* of the input that has been read, from 0 to 1, or UNKNOWN_SHARE */
 } InputFrame;
 
@@ -27,7 +27,7 @@ typedef struct {
  * only one input may be open at a time. */
 Input *input_open(InputSettings settings, Error *error);
 
-/* Otherwise it is pictures. */
+/* Otherwise it is images. */
 bool input_is_video(const Input *input);
 
 /* The files that it reads, ended by NULL. */

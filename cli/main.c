@@ -14,7 +14,7 @@ static const Command *const COMMANDS[] = {
 };
 
 /* Prints what the word asks for, if it asks about the program as a whole. */
-static bool answer_question(const char *word)
+static bool print_information(const char *word)
 {
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word)) {
         g_autofree char *help = help_overview(COMMANDS);
@@ -47,12 +47,12 @@ static Status dispatch(int argc, char **argv, Error *error)
     }
     if (argc > 2 && strcmp(argv[1], "help") == 0)
         return run_command(2, (char *[]){argv[2], "--help", NULL}, error);
-    return answer_question(argv[1]) ? STATUS_DONE : run_command(argc - 1, argv + 1, error);
+    return print_information(argv[1]) ? STATUS_DONE : run_command(argc - 1, argv + 1, error);
 }
 
 int main(int argc, char **argv)
 {
-    mosquitto_lib_init(); /* never undone, since a thread that dials may outlast the daemon */
+    mosquitto_lib_init(); /* never undone, since a connecting thread may outlast the daemon */
     Error error;
     Status status = dispatch(argc, argv, &error);
     if (status == STATUS_DONE && !output_flush(&(Output){.file = stdout}, &error))

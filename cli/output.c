@@ -23,12 +23,12 @@ static bool cannot_write(const char *path, int cause, Error *error)
 /* Only trying tells: permissions say nothing of a read-only or virtual file system. */
 static bool can_create_beside(const char *path, Error *error)
 {
-    g_autofree char *holdout = g_strconcat(path, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp(holdout);
+    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp(temporary);
     if (descriptor < 0)
         return cannot_write(path, errno, error);
     close(descriptor);
-    unlink(holdout);
+    unlink(temporary);
     return true;
 }
 
@@ -63,17 +63,17 @@ static bool is_same_file(const char *a, const char *b)
     return strcmp(full_a, full_b) == 0;
 }
 
-bool output_check_spares(const char *path, const char *other, Error *error)
+bool output_check_distinct(const char *path, const char *other, Error *error)
 {
     if (!is_standard(path) && other && is_same_file(path, other))
         return error_set(error, "writing %s would overwrite %s; choose another name", path, other);
     return true;
 }
 
-bool output_check_spares_all(const char *path, const char *const *others, Error *error)
+bool output_check_distinct_all(const char *path, const char *const *others, Error *error)
 {
     for (; *others; others++)
-        if (!output_check_spares(path, *others, error))
+        if (!output_check_distinct(path, *others, error))
             return false;
     return true;
 }

@@ -1,5 +1,5 @@
 /* The files that commands write: checked before the work, opened only once there is something to
- * put in them, and never left short in silence. */
+ * put in them, and never left incomplete without an error. */
 #pragma once
 
 #include <jansson.h>
@@ -17,9 +17,9 @@ bool output_check_writable(const char *path, Error *error);
 /* For a file that is written beside its place and then renamed, so not for standard output. */
 bool output_check_replaceable(const char *path, Error *error);
 /* Fails if writing `path` would destroy `other`, under whatever name. */
-bool output_check_spares(const char *path, const char *other, Error *error);
+bool output_check_distinct(const char *path, const char *other, Error *error);
 /* The same, for a list that is ended by NULL. */
-bool output_check_spares_all(const char *path, const char *const *others, Error *error);
+bool output_check_distinct_all(const char *path, const char *const *others, Error *error);
 
 /* Empties the file. A NULL path, or "-", gives standard output. */
 bool output_open(Output *output, const char *path, Error *error);

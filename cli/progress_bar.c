@@ -24,14 +24,14 @@ static void append_bar(GString *line, double share)
                            (int)(share * 100));
 }
 
-void progress_bar_show(ProgressBar *progress_bar, double share, const char *format, ...)
+void progress_bar_show(ProgressBar *bar, double share, const char *format, ...)
 {
     int64_t now = g_get_monotonic_time();
-    if (!progress_bar->visible || now < progress_bar->due)
+    if (!bar->visible || now < bar->due)
         return;
-    progress_bar->due = now + REDRAW_INTERVAL;
+    bar->due = now + REDRAW_INTERVAL;
 
-    int seconds = (int)((now - progress_bar->began) / G_TIME_SPAN_SECOND);
+    int seconds = (int)((now - bar->began) / G_TIME_SPAN_SECOND);
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%d:%02d  ", seconds / 60, seconds % 60);
     if (share >= 0)
@@ -43,9 +43,9 @@ void progress_bar_show(ProgressBar *progress_bar, double share, const char *form
     fprintf(stderr, ERASE_LINE UNWRAPPED("%s"), line->str);
 }
 
-void progress_bar_erase(ProgressBar *progress_bar)
+void progress_bar_erase(ProgressBar *bar)
 {
-    if (progress_bar->due)
+    if (bar->due)
         fputs(ERASE_LINE, stderr);
-    progress_bar->due = 0;
+    bar->due = 0;
 }

@@ -17,8 +17,7 @@ typedef struct {
 ProgressBar progress_bar_start(void);
 
 /* `share` is of the work done, from 0 to 1. Cheap enough to call for every frame. */
-void progress_bar_show(ProgressBar *progress_bar, double share, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+void progress_bar_show(ProgressBar *bar, double share, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Call it before printing anything else. The progress bar may be shown again. */
-void progress_bar_erase(ProgressBar *progress_bar);
+void progress_bar_erase(ProgressBar *bar);

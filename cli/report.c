@@ -8,19 +8,15 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "cli/output.h"
 #include "dataset/mot.h"
 #include "media/image/image.h"
-#include "media/video/writer.h"
 
-/* A screen shrinks a larger picture, so outlines thicken with each such length of it. */
+const char *const FORMAT_NAMES[] = {"jsonl", "mot", NULL};
+
+/* A screen shrinks a larger image, so outlines thicken with each such length of it. */
 enum { SCREEN_PIXELS = 1280 };
 
-struct Annotation {
-    const char *path;
-    bool is_folder;
-    VideoWriter *video_writer; /* NULL for pictures */
-};
+/* ---- Annotated frames ---- */
 
 static bool names_folder(const char *path)
 {
@@ -29,7 +25,7 @@ static bool names_folder(const char *path)
            !strchr(name, '.');
 }
 
-/* Numbered pictures could replace the input's, and would be read as more of them next time. */
+/* Numbered images could replace the input's, and would be read as more of them next time. */
 static bool check_folder(const char *folder, const Input *input, Error *error)
 {
     if (strcmp(folder, "-") == 0)
@@ -39,63 +35,59 @@ static bool check_folder(const char *folder, const Input *input, Error *error)
         return true;
     g_autofree char *name = g_path_get_basename(first);
     g_autofree char *twin = g_build_filename(folder, name, NULL);
-    return output_check_spares(twin, first, error) ||
+    return output_check_distinct(twin, first, error) ||
            error_set(error, "%s holds the input; choose another folder", folder);
 }
 
-static bool check_picture(const char *path, const Input *input, Error *error)
+static bool check_image(const char *path, const Input *input, Error *error)
 {
     if (input_is_video(input) || input_paths(input)[1])
         return error_set(error, "%s can hold only one frame; name a video or a folder", path);
     return true;
 }
 
-static bool prepare(Annotation *annotation, const Input *input, Error *error)
+/* Writes nothing until the first frame. */
+static bool prepare_annotation(Report *report, const Input *input, Error *error)
 {
-    const char *path = annotation->path;
-    g_autoptr(GError) fault = NULL;
-    if (!gst_init_check(NULL, NULL, &fault))
-        return error_set(error, "GStreamer: %s", fault->message);
-    if (annotation->is_folder)
+    const char *path = report->options.annotate;
+    g_autoptr(GError) cause = NULL;
+    if (!gst_init_check(NULL, NULL, &cause))
+        return error_set(error, "GStreamer: %s", cause->message);
+    report->annotates_to_folder = names_folder(path);
+    if (report->annotates_to_folder)
         return check_folder(path, input, error);
     if (!output_check_writable(path, error))
         return false;
     if (image_is_named(path))
-        return check_picture(path, input, error);
-    annotation->video_writer = video_writer_new(path, error);
-    return annotation->video_writer != NULL;
+        return check_image(path, input, error);
+    report->video_writer = video_writer_new(path, error);
+    return report->video_writer != NULL;
 }
 
-Annotation *annotation_open(const char *path, const Input *input, Error *error)
-{
-    Annotation annotation = {path, names_folder(path), NULL};
-    return prepare(&annotation, input, error) ? g_memdup2(&annotation, sizeof annotation) : NULL;
-}
-
-static bool save_picture(const char *path, GstSample *picture, Error *error)
+static bool save_image(const char *path, GstSample *image, Error *error)
 {
     g_autofree char *type = g_content_type_guess(path, NULL, 0, NULL);
     g_autoptr(GstCaps) format = gst_caps_new_empty_simple(type);
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) cause = NULL;
     g_autoptr(GstSample) encoded =
-        gst_video_convert_sample(picture, format, GST_CLOCK_TIME_NONE, &fault);
+        gst_video_convert_sample(image, format, GST_CLOCK_TIME_NONE, &cause);
     if (encoded) {
         g_autofree void *bytes = NULL;
         gsize size;
         gst_buffer_extract_dup(gst_sample_get_buffer(encoded), 0, G_MAXSIZE, &bytes, &size);
         if (g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
-                                     &fault))
+                                     &cause))
             return true;
     }
-    return error_set(error, "cannot write %s: %s", path, fault->message);
+    return error_set(error, "cannot write %s: %s", path, cause->message);
 }
 
-static bool save_numbered(const char *folder, int64_t number, GstSample *picture, Error *error)
+static bool save_numbered(const char *folder, int64_t number, GstSample *image, Error *error)
 {
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return error_set(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
     g_autofree char *path = g_strdup_printf("%s/%06" PRId64 ".jpg", folder, number);
-    return save_picture(path, picture, error);
+    return save_image(path, image, error);
 }
 
 static GstSample *draw(const Frame *frame, const Outline *outlines, int count)
@@ -107,39 +99,18 @@ static GstSample *draw(const Frame *frame, const Outline *outlines, int count)
     return draw_outlines(frame, bold, count);
 }
 
-bool annotation_add(Annotation *annotation, const InputFrame *frame, const Outline *outlines,
-                    int count, Error *error)
-{
-    g_autoptr(GstSample) picture = draw(frame->frame, outlines, count);
-    if (annotation->video_writer)
-        return video_writer_add(annotation->video_writer, picture, frame->seconds, error);
-    if (annotation->is_folder)
-        return save_numbered(annotation->path, frame->number, picture, error);
-    return save_picture(annotation->path, picture, error);
-}
-
-bool annotation_close(Annotation *annotation, bool succeeded, Error *error)
-{
-    Error later;
-    if (annotation && annotation->video_writer &&
-        !video_writer_finish(annotation->video_writer, succeeded ? error : &later))
-        succeeded = false;
-    g_free(annotation);
-    return succeeded;
-}
-
-const char *const FORMAT_NAMES[] = {"jsonl", "mot", NULL};
+/* ---- The report ---- */
 
 static bool check_nothing_is_overwritten(const ReportOptions *options, const Input *input,
                                          const char *also_read, Error *error)
 {
     const char *written[] = {options->output, options->stats, options->annotate, options->export};
     for (int i = 0; i < COUNT_OF(written); i++) {
-        if (!output_check_spares_all(written[i], input_paths(input), error) ||
-            !output_check_spares(written[i], also_read, error))
+        if (!output_check_distinct_all(written[i], input_paths(input), error) ||
+            !output_check_distinct(written[i], also_read, error))
             return false;
         for (int earlier = 0; earlier < i; earlier++)
-            if (!output_check_spares(written[i], written[earlier], error))
+            if (!output_check_distinct(written[i], written[earlier], error))
                 return false;
     }
     return true;
@@ -154,9 +125,7 @@ bool report_open(Report *report, const ReportOptions *options, const Input *inpu
         !output_check_writable(options->stats, error) ||
         (options->export && !output_check_replaceable(options->export, error)))
         return false;
-    if (options->annotate)
-        report->annotation = annotation_open(options->annotate, input, error);
-    return report->annotation || !options->annotate;
+    return !options->annotate || prepare_annotation(report, input, error);
 }
 
 /* What goes into a pipe often comes out on the terminal, as through jq. */
@@ -203,7 +172,14 @@ bool report_boxes(Report *report, const InputFrame *frame, const char *label, in
 bool report_outlines(Report *report, const InputFrame *frame, const Outline *outlines, int count,
                      Error *error)
 {
-    return !report->annotation || annotation_add(report->annotation, frame, outlines, count, error);
+    const char *path = report->options.annotate;
+    if (!path)
+        return true;
+    g_autoptr(GstSample) image = draw(frame->frame, outlines, count);
+    if (report->video_writer)
+        return video_writer_add(report->video_writer, image, frame->seconds, error);
+    return report->annotates_to_folder ? save_numbered(path, frame->number, image, error)
+                                       : save_image(path, image, error);
 }
 
 static bool write_stats(const Report *report, Error *error)
@@ -211,9 +187,9 @@ static bool write_stats(const Report *report, Error *error)
     Output output;
     if (!output_open(&output, report->options.stats, error))
         return false;
-    json_t *stats =
-        json_pack("{sI sf sI sf}", "frames", report->frames, "hot_seconds", report->hot_seconds,
-                  "updates", report->updates, "update_seconds", report->update_seconds);
+    json_t *stats = json_pack("{sI sf sI sf}", "frames", report->frames, "hot_seconds",
+                              report->analysis_seconds, "updates", report->updates,
+                              "update_seconds", report->update_seconds);
     return output_close(&output, output_json(&output, stats, error), error);
 }
 
@@ -221,6 +197,9 @@ bool report_close(Report *report, bool succeeded, Error *error)
 {
     progress_bar_erase(&report->progress_bar);
     succeeded = output_close(&report->output, succeeded, error);
-    succeeded = annotation_close(g_steal_pointer(&report->annotation), succeeded, error);
+    Error later;
+    if (report->video_writer &&
+        !video_writer_finish(report->video_writer, succeeded ? error : &later))
+        succeeded = false;
     return succeeded && (!report->options.stats || write_stats(report, error));
 }

@@ -1,28 +1,18 @@
 /* Everything that a command writes about a run over an input: the boxes of each frame, the frames
- * with outlines drawn on them, its progress, and its counts and times. */
+ * with outlines drawn on them, its progress, and its counts and times.
+ *
+ * The path of --annotate says how to write the frames:
+ *
+ *   a folder, or a name with no ending   a JPEG for each frame, named by its number
+ *   .jpg, .png                           one image, for an input that is one
+ *   anything else                        a video */
 #pragma once
 
 #include "cli/input.h"
 #include "cli/output.h"
 #include "media/image/draw.h"
+#include "media/video/writer.h"
 #include "proto/json.h"
-
-/* --annotate: the input's frames with outlines drawn on them. The path says what to write:
- *
- *   a folder, or a name with no ending   a JPEG for each frame, named by its number
- *   .jpg, .png                           one picture, for an input that is one
- *   anything else                        a video, as video writer.h writes them */
-
-typedef struct Annotation Annotation;
-
-/* Checks the path, which is borrowed, and writes nothing until the first frame. */
-Annotation *annotation_open(const char *path, const Input *input, Error *error);
-
-bool annotation_add(Annotation *annotation, const InputFrame *frame, const Outline *outlines,
-                    int count, Error *error);
-
-/* As output_close: what was added stays playable even if the work has failed. Accepts NULL. */
-bool annotation_close(Annotation *annotation, bool succeeded, Error *error);
 
 enum { FORMAT_JSONL, FORMAT_MOT };
 
@@ -38,18 +28,19 @@ typedef struct {
 /* A zeroed Report may be closed. */
 typedef struct {
     ReportOptions options;
-    Output output; /* opened with the first frame, so a failed start spares the file */
-    Annotation *annotation;
+    Output output; /* opened with the first frame, so a failed start leaves the file alone */
+    bool annotates_to_folder;
+    VideoWriter *video_writer; /* NULL unless it annotates to a video */
     ProgressBar progress_bar;
     json_int_t frames;
 
     /* The caller's to add to. */
     json_int_t updates;
-    double hot_seconds, update_seconds;
+    double analysis_seconds, update_seconds;
 } Report;
 
-/* Checks that every path can be written, and spares the others, the input, and `also_read` unless
- * that is NULL. */
+/* Checks that every path can be written, and is not another of them, the input or `also_read`,
+ * which may be NULL. */
 bool report_open(Report *report, const ReportOptions *options, const Input *input,
                  const char *also_read, Error *error);
 
@@ -61,5 +52,5 @@ bool report_boxes(Report *report, const InputFrame *frame, const char *label, in
 bool report_outlines(Report *report, const InputFrame *frame, const Outline *outlines, int count,
                      Error *error);
 
-/* As output_close. Writes the stats if all is well. */
+/* As output_close. Writes the stats if all is well; the video stays playable even if not. */
 bool report_close(Report *report, bool succeeded, Error *error);

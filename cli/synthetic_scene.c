@@ -40,32 +40,30 @@ static void fill(uint8_t row[WIDTH], int left, int width, int grey)
 
 SyntheticScene *synthetic_scene_new(void)
 {
-    SyntheticScene *synthetic_scene = g_new0(SyntheticScene, 1);
-    Random *random = &synthetic_scene->random;
-    memset(synthetic_scene->backdrop, GROUND_GREY, sizeof synthetic_scene->backdrop);
+    SyntheticScene *scene = g_new0(SyntheticScene, 1);
+    Random *random = &scene->random;
+    memset(scene->backdrop, GROUND_GREY, sizeof scene->backdrop);
     for (int i = 0; i < CLUTTER; i++) {
         int left = random_below(random, WIDTH), top = random_below(random, HORIZON);
         int width = 4 + random_below(random, 60), bottom = top + 4 + random_below(random, 60);
         int grey = 60 + random_below(random, 160);
         for (int y = top; y < bottom; y++)
-            fill(synthetic_scene->backdrop[y], left, width, grey);
+            fill(scene->backdrop[y], left, width, grey);
     }
 
-    memset(synthetic_scene->chroma, NO_COLOUR, sizeof synthetic_scene->chroma);
-    Plane grey = {synthetic_scene->chroma, 0, WIDTH / 2,
-                  HEIGHT / 2}; /* every row is the same one */
-    synthetic_scene->frame =
-        (Frame){{(uint8_t *)synthetic_scene->luma, WIDTH, WIDTH, HEIGHT}, grey, grey, false};
-    return synthetic_scene;
+    memset(scene->chroma, NO_COLOUR, sizeof scene->chroma);
+    Plane grey = {scene->chroma, 0, WIDTH / 2, HEIGHT / 2}; /* every row is the same one */
+    scene->frame = (Frame){{(uint8_t *)scene->luma, WIDTH, WIDTH, HEIGHT}, grey, grey, false};
+    return scene;
 }
 
-void synthetic_scene_free(SyntheticScene *synthetic_scene)
+void synthetic_scene_free(SyntheticScene *scene)
 {
-    g_free(synthetic_scene);
+    g_free(scene);
 }
 
-/* Later figures are nearer: lower in the picture, and taller. */
-static void draw_figure(SyntheticScene *synthetic_scene, int index, float seconds)
+/* Later figures are nearer: lower in the image, and taller. */
+static void draw_figure(SyntheticScene *scene, int index, float seconds)
 {
     float height = 70 + 20 * (float)index, top = HORIZON + 20 + 32 * (float)index;
     float walked = 300 * (float)index + WALKING_SPEED * height * seconds;
@@ -77,19 +75,19 @@ static void draw_figure(SyntheticScene *synthetic_scene, int index, float second
         for (int y = first; y < end; y++) {
             float swung = limb->swing * stride * (float)(y - first) / (float)(end - first);
             float left = centre + (limb->x + swung - limb->width / 2) * height;
-            fill(synthetic_scene->luma[y], (int)left, (int)(limb->width * height), FIGURE_GREY);
+            fill(scene->luma[y], (int)left, (int)(limb->width * height), FIGURE_GREY);
         }
     }
 }
 
-const Frame *synthetic_scene_draw(SyntheticScene *synthetic_scene, double seconds)
+const Frame *synthetic_scene_draw(SyntheticScene *scene, double seconds)
 {
-    memcpy(synthetic_scene->luma, synthetic_scene->backdrop, sizeof synthetic_scene->luma);
+    memcpy(scene->luma, scene->backdrop, sizeof scene->luma);
     for (int i = 0; i < FIGURES; i++)
-        draw_figure(synthetic_scene, i, (float)seconds);
+        draw_figure(scene, i, (float)seconds);
     for (int y = 0; y < HEIGHT; y++) {
         for (int x = 0; x < WIDTH; x++)
-            synthetic_scene->luma[y][x] += random_below(&synthetic_scene->random, NOISE);
+            scene->luma[y][x] += random_below(&scene->random, NOISE);
     }
-    return &synthetic_scene->frame;
+    return &scene->frame;
 }

@@ -1,5 +1,5 @@
-/* A made-up camera for `egret bench`: figures that walk to and fro before a cluttered wall, with a
- * little sensor noise. The same times give the same pictures. */
+/* A synthetic camera for `egret bench`: figures that walk to and fro before a cluttered wall, with
+ * a little sensor noise. The same times give the same images. */
 #pragma once
 
 #include "base/frame.h"
@@ -7,7 +7,7 @@
 typedef struct SyntheticScene SyntheticScene;
 
 SyntheticScene *synthetic_scene_new(void);
-void synthetic_scene_free(SyntheticScene *synthetic_scene);
+void synthetic_scene_free(SyntheticScene *scene);
 
 /* Valid until the next call. */
-const Frame *synthetic_scene_draw(SyntheticScene *synthetic_scene, double seconds);
+const Frame *synthetic_scene_draw(SyntheticScene *scene, double seconds);

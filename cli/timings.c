@@ -52,7 +52,7 @@ static void print_time(const char *name, double seconds)
 }
 
 /* Returns the total for one analysed frame. */
-static double print_stages(const Timings *timings, Load load)
+static double print_stages(const Timings *timings, CameraLoad load)
 {
     double frames = timings->frames->len;
     double decoding = load.decoding / load.fps, analysis = sum_of_stages(timings->stages) / frames;
@@ -77,7 +77,7 @@ static double print_stages(const Timings *timings, Load load)
 }
 
 /* The first frame is apart, because it allocates everything and looks everywhere. */
-static void print_spread(const Timings *timings)
+static void print_distribution(const Timings *timings)
 {
     g_autoptr(GArray) later = g_array_copy(timings->frames);
     putchar('\n');
@@ -94,10 +94,10 @@ static void print_spread(const Timings *timings)
         print_time("mean update", timings->update_seconds / timings->updates);
 }
 
-void timings_print(const Timings *timings, Load load, int cores)
+void timings_print(const Timings *timings, CameraLoad load, int cores)
 {
     double share = print_stages(timings, load) * load.fps;
-    print_spread(timings);
+    print_distribution(timings);
     printf("\nOne such camera takes %.1f%% of a core. Cameras this machine can carry: %.0f\n",
            100 * share, floor(cores / share));
 }

@@ -17,7 +17,7 @@ typedef struct {
     double fps;          /* analysed */
     double decoding;     /* for each second of the stream; 0 if it is not known */
     int update_interval; /* analysed frames */
-} Load;
+} CameraLoad;
 
 Timings timings_start(void);
 void timings_clear(Timings *timings);
@@ -26,4 +26,4 @@ void timings_clear(Timings *timings);
 void timings_add_frame(Timings *timings, double seconds, const Profile *profile);
 
 /* Needs a frame. Ends with how many such cameras the cores can carry. */
-void timings_print(const Timings *timings, Load load, int cores);
+void timings_print(const Timings *timings, CameraLoad load, int cores);

@@ -1,4 +1,4 @@
-/* egret train: labelled pictures in, a model out. */
+/* egret train: labelled images in, a model out. */
 #include <limits.h>
 
 #include "cli/command.h"
@@ -40,7 +40,7 @@ static const Option OPTIONS[] = {
     {0},
 };
 
-static TrainingSet *gather(Error *error)
+static TrainingSet *load(Error *error)
 {
     TrainingSetQuery query = {
         .data = options.data.items,
@@ -54,22 +54,22 @@ static TrainingSet *gather(Error *error)
     };
     ProgressBar progress_bar = progress_bar_start();
     progress_bar_show(&progress_bar, UNKNOWN_SHARE, "reading the labels");
-    TrainingSet *stills = training_set_load(&query, error);
+    TrainingSet *training = training_set_load(&query, error);
     progress_bar_erase(&progress_bar);
-    return stills;
+    return training;
 }
 
-static void describe(const TrainingSet *stills)
+static void describe(const TrainingSet *training)
 {
-    const GPtrArray *unfit = training_set_unfit(stills);
+    const GPtrArray *unfit = training_set_unfit(training);
     for (guint i = 0; i < MIN(unfit->len, UNFIT_SHOWN); i++)
         fprintf(stderr, "Left out %s\n", (const char *)unfit->pdata[i]);
     if (unfit->len > UNFIT_SHOWN)
         fprintf(stderr, "Left out %u more boxes that do not fit\n", unfit->len - UNFIT_SHOWN);
 
-    TrainingSetCount count = training_set_count(stills);
+    TrainingSetCount count = training_set_count(training);
     fprintf(stderr, "Learning '%s' from %d examples in %d pictures, and %d pictures without it\n",
-            training_set_label(stills), count.examples, count.labelled, count.negatives);
+            training_set_label(training), count.examples, count.labelled, count.negatives);
 }
 
 static void show_progress(void *progress_bar, const char *step, int done, int total)
@@ -77,42 +77,42 @@ static void show_progress(void *progress_bar, const char *step, int done, int to
     progress_bar_show(progress_bar, (double)done / MAX(total, 1), "%s", step);
 }
 
-static Model *train_with_progress(const TrainingSet *stills, const Model *guide, Error *error)
+static Model *train_with_progress(const TrainingSet *training, const Model *guide, Error *error)
 {
     ProgressBar progress_bar = progress_bar_start();
     TrainSettings settings = {
-        .label = training_set_label(stills),
+        .label = training_set_label(training),
         .seed = (uint64_t)options.seed,
         .guide = guide,
         .progress = show_progress,
         .context = &progress_bar,
     };
-    Model *model = train_model(training_set_dataset(stills), &settings, error);
+    Model *model = train_model(training_set_dataset(training), &settings, error);
     progress_bar_erase(&progress_bar);
     return model;
 }
 
 /* detect looks for nothing under its --min-height, whatever the model has learned. */
-static void advise_height(const TrainingSet *stills)
+static void advise_height(const TrainingSet *training)
 {
-    float low = training_set_height(stills, OUTLYING_SHARE);
-    float high = training_set_height(stills, 1 - OUTLYING_SHARE);
+    float low = training_set_height(training, OUTLYING_SHARE);
+    float high = training_set_height(training, 1 - OUTLYING_SHARE);
     fprintf(stderr,
             "Most labelled objects are %.0f to %.0f pixels tall. To find such objects, give detect "
             "--min-height %.0f\n",
             low, high, low);
 }
 
-static bool train_and_save(const TrainingSet *stills, const Model *guide, Error *error)
+static bool train_and_save(const TrainingSet *training, const Model *guide, Error *error)
 {
-    if (!output_check_spares_all(options.output, training_set_sources(stills), error))
+    if (!output_check_distinct_all(options.output, training_set_sources(training), error))
         return false;
-    describe(stills);
-    Model *model = train_with_progress(stills, guide, error);
+    describe(training);
+    Model *model = train_with_progress(training, guide, error);
     bool saved = model && model_save(model, options.output, error);
     model_free(model);
     if (saved)
-        advise_height(stills);
+        advise_height(training);
     return saved;
 }
 
@@ -121,12 +121,12 @@ static Status run(Words operands G_GNUC_UNUSED, Error *error)
     if (!command_check_span(options.first, options.last, error))
         return STATUS_USAGE;
     if (!output_check_replaceable(options.output, error) ||
-        !output_check_spares(options.output, options.guide, error))
+        !output_check_distinct(options.output, options.guide, error))
         return STATUS_FAILED;
     Model *guide = options.guide ? model_load(options.guide, error) : NULL;
-    TrainingSet *stills = guide || !options.guide ? gather(error) : NULL;
-    bool saved = stills && train_and_save(stills, guide, error);
-    training_set_free(stills);
+    TrainingSet *training = guide || !options.guide ? load(error) : NULL;
+    bool saved = training && train_and_save(training, guide, error);
+    training_set_free(training);
     model_free(guide);
     return saved ? STATUS_DONE : STATUS_FAILED;
 }

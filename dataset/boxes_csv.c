@@ -7,7 +7,7 @@ enum { IMAGE, X, Y, W, H, LABEL, IGNORE, COLUMN_COUNT, FIRST_OPTIONAL = LABEL, A
 enum { MAX_NAMES = 5 };
 
 /* A column goes by the first of its names that the header has. A class column that was skipped
- * as unknown would merge the classes without a word. */
+ * as unknown would merge the classes silently. */
 static const char *const COLUMN_NAMES[COLUMN_COUNT][MAX_NAMES] = {
     {"image", "filename", "file"},
     {"x", "left"},
@@ -23,7 +23,7 @@ typedef struct {
     int width; /* of the header; 0 until it is read */
     int columns[COLUMN_COUNT];
     GArray *rows;
-} Reader;
+} BoxesReader;
 
 static bool find_column(const CsvRow *header, const char *name, int *column, Error *error)
 {
@@ -47,7 +47,7 @@ static bool find_any_column(const CsvRow *header, const char *const names[MAX_NA
     return true;
 }
 
-static bool read_header(Reader *reader, const CsvRow *header, Error *error)
+static bool read_header(BoxesReader *reader, const CsvRow *header, Error *error)
 {
     for (int i = 0; i < COLUMN_COUNT; i++) {
         if (!find_any_column(header, COLUMN_NAMES[i], &reader->columns[i], error))
@@ -62,7 +62,7 @@ static bool read_header(Reader *reader, const CsvRow *header, Error *error)
     return true;
 }
 
-static bool read_box(Reader *reader, const CsvRow *row, Error *error)
+static bool read_box(BoxesReader *reader, const CsvRow *row, Error *error)
 {
     const int *columns = reader->columns;
     const char *image = csv_text(row, columns[IMAGE]);
@@ -86,11 +86,11 @@ static bool read_box(Reader *reader, const CsvRow *row, Error *error)
 
 static bool read_row(const CsvRow *row, void *context, Error *error)
 {
-    Reader *reader = context;
+    BoxesReader *reader = context;
     return reader->width ? read_box(reader, row, error) : read_header(reader, row, error);
 }
 
 bool boxes_read(const char *path, GArray *rows, Error *error)
 {
-    return csv_read(path, read_row, &(Reader){.path = path, .rows = rows}, error);
+    return csv_read(path, read_row, &(BoxesReader){.path = path, .rows = rows}, error);
 }

@@ -19,7 +19,7 @@ static char *text_of(const json_t *entry, const char *name)
 }
 
 /* Adds a list's entries to an object, by their ids. Sets that were merged carelessly repeat ids,
- * and their boxes would land on the wrong pictures. */
+ * and their boxes would land on the wrong images. */
 static bool index_by_id(const json_t *root, const char *name, json_t *index, Error *error)
 {
     const json_t *list = json_object_get(root, name);
@@ -42,7 +42,7 @@ static const json_t *look_up(const json_t *index, const json_t *annotation, cons
     return json_object_get(index, id);
 }
 
-static int picture_side(const json_t *image, const char *name)
+static int image_side(const json_t *image, const char *name)
 {
     double side = json_number_value(json_object_get(image, name));
     return (int)CLAMP(side, 0, G_MAXINT);
@@ -61,9 +61,9 @@ static bool read_label(json_t *annotation, Label *label, Error *error)
 typedef struct {
     const json_t *images, *categories; /* by id */
     GArray *rows;
-} Reader;
+} CocoReader;
 
-static bool read_annotation(const Reader *reader, json_t *annotation, const char *origin,
+static bool read_annotation(const CocoReader *reader, json_t *annotation, const char *origin,
                             Error *error)
 {
     const json_t *image = look_up(reader->images, annotation, "image_id");
@@ -80,8 +80,8 @@ static bool read_annotation(const Reader *reader, json_t *annotation, const char
     LabelRow row = {
         .image = name,
         .class_name = class_name,
-        .width = picture_side(image, "width"),
-        .height = picture_side(image, "height"),
+        .width = image_side(image, "width"),
+        .height = image_side(image, "height"),
     };
     if (!read_label(annotation, &row.label, error))
         return false;
@@ -94,10 +94,10 @@ bool coco_read(const char *path, GArray *rows, Error *error)
     g_autofree char *text = text_load(path, error);
     if (!text)
         return false;
-    json_error_t fault;
-    json_auto_t *root = json_loads(text, 0, &fault);
+    json_error_t cause;
+    json_auto_t *root = json_loads(text, 0, &cause);
     if (!root)
-        return error_set(error, "%s:%d: not JSON: %s", path, fault.line, fault.text);
+        return error_set(error, "%s:%d: not JSON: %s", path, cause.line, cause.text);
     const json_t *annotations = json_object_get(root, "annotations");
     if (!json_is_array(annotations))
         return error_set(error, "%s: not COCO, which has a list of \"annotations\"", path);
@@ -107,7 +107,7 @@ bool coco_read(const char *path, GArray *rows, Error *error)
     if (!index_by_id(root, "images", images, error) ||
         !index_by_id(root, "categories", categories, error))
         return error_prefix(error, "%s", path);
-    Reader reader = {images, categories, rows};
+    CocoReader reader = {images, categories, rows};
     for (size_t i = 0; i < json_array_size(annotations); i++) {
         g_autofree char *origin = g_strdup_printf("%s: annotations[%zu]", path, i);
         if (!read_annotation(&reader, json_array_get(annotations, i), origin, error))

@@ -8,7 +8,7 @@
 
 #include "base/files.h"
 
-/* Far outside any picture, yet small enough that areas stay finite. */
+/* Far outside any image, yet small enough that areas stay finite. */
 #define MAX_COORDINATE 1e9
 
 typedef struct {
@@ -18,11 +18,11 @@ typedef struct {
     GPtrArray *cells; /* of the row being read */
     CsvRow row;
     bool failed;
-} Reader;
+} CsvReader;
 
 static void on_cell(void *text, size_t length, void *context)
 {
-    Reader *reader = context;
+    CsvReader *reader = context;
     char *cell = g_strstrip(g_strndup(length ? text : "", length));
     g_ptr_array_add(reader->cells, cell);
     if (*cell)
@@ -31,7 +31,7 @@ static void on_cell(void *text, size_t length, void *context)
 
 static void on_row(int terminator G_GNUC_UNUSED, void *context)
 {
-    Reader *reader = context;
+    CsvReader *reader = context;
     reader->row.cells = (char **)reader->cells->pdata;
     if (reader->row.count > 0 && !reader->visit(&reader->row, reader->context, reader->error))
         reader->failed = true;
@@ -48,7 +48,7 @@ static size_t line_length(const char *text)
 }
 
 /* libcsv does not count lines, so it is fed one at a time. */
-static bool parse(Reader *reader, struct csv_parser *parser, const char *text)
+static bool parse(CsvReader *reader, struct csv_parser *parser, const char *text)
 {
     for (size_t length; *text && !reader->failed; text += length) {
         length = line_length(text);
@@ -85,7 +85,7 @@ bool csv_read(const char *path, CsvVisitor *visit, void *context, Error *error)
         csv_set_delim(&parser, *separator);
 
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-    Reader reader = {.visit = visit, .context = context, .error = error, .cells = cells};
+    CsvReader reader = {.visit = visit, .context = context, .error = error, .cells = cells};
     reader.row.decimal_comma = csv_get_delim(&parser) == ';';
     bool parsed = parse(&reader, &parser, text + hint_length(text));
     csv_free(&parser);

@@ -37,5 +37,5 @@ bool csv_box(const CsvRow *row, const int columns[4], Box *box, Error *error);
 /* 1, true or yes in any case; their opposites; or nothing, for false. */
 bool csv_flag(const char *text, const char *name, bool *flag, Error *error);
 
-/* From its left, top, width and height, unless one is far outside any picture. */
+/* From its left, top, width and height, unless one is far outside any image. */
 bool csv_make_box(const double numbers[4], Box *box, Error *error);

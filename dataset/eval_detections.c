@@ -14,17 +14,17 @@ typedef enum {
     UNMATCHED, /* so far; in the end a miss, or a false positive */
     MATCHED,
     IGNORED,
-} Verdict;
+} MatchResult;
 
 typedef struct {
-    const MotRow *sighting;
-    Verdict verdict;
-} Entry;
+    const MotRow *row;
+    MatchResult result;
+} ScoredBox;
 
 typedef struct {
-    Entry *items;
+    ScoredBox *items;
     int count;
-} Entries;
+} ScoredBoxes;
 
 static int compare(double a, double b)
 {
@@ -34,8 +34,8 @@ static int compare(double a, double b)
 /* Most confident first within a frame, and then as they were given. */
 static int compare_by_frame(const void *left, const void *right)
 {
-    const MotRow *a = ((const Entry *)left)->sighting;
-    const MotRow *b = ((const Entry *)right)->sighting;
+    const MotRow *a = ((const ScoredBox *)left)->row;
+    const MotRow *b = ((const ScoredBox *)right)->row;
     if (a->frame != b->frame)
         return compare(a->frame, b->frame);
     return a->confidence != b->confidence ? compare(b->confidence, a->confidence) : a < b ? -1 : 1;
@@ -44,10 +44,10 @@ static int compare_by_frame(const void *left, const void *right)
 /* Among equals the false positives come first, so that ties earn nothing. */
 static int compare_by_confidence(const void *left, const void *right)
 {
-    const Entry *a = left;
-    const Entry *b = right;
-    int order = compare(b->sighting->confidence, a->sighting->confidence);
-    return order ? order : compare(a->verdict, b->verdict);
+    const ScoredBox *a = left;
+    const ScoredBox *b = right;
+    int order = compare(b->row->confidence, a->row->confidence);
+    return order ? order : compare(a->result, b->result);
 }
 
 static bool ignores_truth(const MotRow *truth, const ScoreSettings *settings)
@@ -61,39 +61,38 @@ static bool ignores_detection(const MotRow *found, const ScoreSettings *settings
 }
 
 /* Those in the chosen frames, by frame. The items are NULL when out of memory. */
-static Entries list_entries(MotRows sightings, const ScoreSettings *settings,
-                            bool (*ignores)(const MotRow *, const ScoreSettings *))
+static ScoredBoxes list_entries(MotRows rows, const ScoreSettings *settings,
+                                bool (*ignores)(const MotRow *, const ScoreSettings *))
 {
-    Entries entries = {calloc((size_t)sightings.count + 1, sizeof(Entry)), 0};
+    ScoredBoxes entries = {calloc((size_t)rows.count + 1, sizeof(ScoredBox)), 0};
     if (!entries.items)
         return entries;
-    for (int i = 0; i < sightings.count; i++) {
-        const MotRow *sighting = &sightings.items[i];
-        if (sighting->frame >= settings->first && sighting->frame <= settings->last)
+    for (int i = 0; i < rows.count; i++) {
+        const MotRow *row = &rows.items[i];
+        if (row->frame >= settings->first && row->frame <= settings->last)
             entries.items[entries.count++] =
-                (Entry){sighting, ignores(sighting, settings) ? IGNORED : UNMATCHED};
+                (ScoredBox){row, ignores(row, settings) ? IGNORED : UNMATCHED};
     }
-    qsort(entries.items, entries.count, sizeof(Entry), compare_by_frame);
+    qsort(entries.items, entries.count, sizeof(ScoredBox), compare_by_frame);
     return entries;
 }
 
-Box score_box(const MotRow *sighting, float aspect)
+Box score_box(const MotRow *row, float aspect)
 {
-    return aspect > 0 ? box_with_aspect(sighting->box, aspect) : sighting->box;
+    return aspect > 0 ? box_with_aspect(row->box, aspect) : row->box;
 }
 
-/* Judges one detection against its frame's truth, and marks the true box that it takes. */
-static Verdict judge(const Entry *found, Entries truth, float aspect)
+/* Matches one detection against its frame's truth, and marks the true box that it takes. */
+static MatchResult match_detection(const ScoredBox *found, ScoredBoxes truth, float aspect)
 {
-    Box box = score_box(found->sighting, aspect);
-    Entry *best = NULL;
+    Box box = score_box(found->row, aspect);
+    ScoredBox *best = NULL;
     float best_iou = 0;
     bool on_ignored = false;
-    for (Entry *entry = truth.items; entry < truth.items + truth.count; entry++) {
-        if (entry->verdict == IGNORED)
-            on_ignored |= box_overlap(box, entry->sighting->box) >= MIN_IOU * box_area(box);
-        float iou =
-            entry->verdict == UNMATCHED ? box_iou(box, score_box(entry->sighting, aspect)) : 0;
+    for (ScoredBox *entry = truth.items; entry < truth.items + truth.count; entry++) {
+        if (entry->result == IGNORED)
+            on_ignored |= box_overlap(box, entry->row->box) >= MIN_IOU * box_area(box);
+        float iou = entry->result == UNMATCHED ? box_iou(box, score_box(entry->row, aspect)) : 0;
         if (iou >= MIN_IOU && iou > best_iou) {
             best = entry;
             best_iou = iou;
@@ -101,33 +100,34 @@ static Verdict judge(const Entry *found, Entries truth, float aspect)
     }
     if (!best)
         return on_ignored ? IGNORED : UNMATCHED;
-    best->verdict = MATCHED;
+    best->result = MATCHED;
     return MATCHED;
 }
 
-static void match(Entries truth, Entries found, float aspect)
+static void match(ScoredBoxes truth, ScoredBoxes found, float aspect)
 {
     int start = 0; /* the truth of the detection's frame is from start up to end */
     int end = 0;
-    for (Entry *entry = found.items; entry < found.items + found.count; entry++) {
-        int frame = entry->sighting->frame;
-        while (start < truth.count && truth.items[start].sighting->frame < frame)
+    for (ScoredBox *entry = found.items; entry < found.items + found.count; entry++) {
+        int frame = entry->row->frame;
+        while (start < truth.count && truth.items[start].row->frame < frame)
             start++;
-        while (end < truth.count && truth.items[end].sighting->frame <= frame)
+        while (end < truth.count && truth.items[end].row->frame <= frame)
             end++;
-        if (entry->verdict != IGNORED)
-            entry->verdict = judge(entry, (Entries){truth.items + start, end - start}, aspect);
+        if (entry->result != IGNORED)
+            entry->result =
+                match_detection(entry, (ScoredBoxes){truth.items + start, end - start}, aspect);
     }
 }
 
 /* Lowers the threshold past one detection at a time. */
-static void trace_curve(Entries found, Score *score)
+static void trace_curve(ScoredBoxes found, Score *score)
 {
-    qsort(found.items, found.count, sizeof(Entry), compare_by_confidence);
+    qsort(found.items, found.count, sizeof(ScoredBox), compare_by_confidence);
     int counted = 0;
-    for (const Entry *entry = found.items; entry < found.items + found.count; entry++) {
-        counted += entry->verdict != IGNORED;
-        if (entry->verdict != MATCHED)
+    for (const ScoredBox *entry = found.items; entry < found.items + found.count; entry++) {
+        counted += entry->result != IGNORED;
+        if (entry->result != MATCHED)
             continue;
         double hits = ++score->hits;
         score->average_precision += hits / counted / score->boxes;
@@ -157,11 +157,11 @@ static double log_average_miss_rate(const Score *score)
     return exp(sum / POINT_COUNT);
 }
 
-static bool score_entries(Entries truth, Entries found, const ScoreSettings *settings, Score *score,
-                          Error *error)
+static bool score_entries(ScoredBoxes truth, ScoredBoxes found, const ScoreSettings *settings,
+                          Score *score, Error *error)
 {
     for (int i = 0; i < truth.count; i++)
-        score->boxes += truth.items[i].verdict != IGNORED;
+        score->boxes += truth.items[i].result != IGNORED;
     if (score->boxes == 0)
         return error_set(error, "no true box counts in these frames at a height of %g or more",
                          settings->min_height);
@@ -177,12 +177,12 @@ static bool score_entries(Entries truth, Entries found, const ScoreSettings *set
     return true;
 }
 
-static int last_frame(MotRows sightings)
+static int last_frame(MotRows rows)
 {
     int last = 0;
-    for (int i = 0; i < sightings.count; i++)
-        if (sightings.items[i].frame > last)
-            last = sightings.items[i].frame;
+    for (int i = 0; i < rows.count; i++)
+        if (rows.items[i].frame > last)
+            last = rows.items[i].frame;
     return last;
 }
 
@@ -194,8 +194,8 @@ bool eval_detections(MotRows truth, MotRows found, const ScoreSettings *settings
     if (!bounded.last)
         bounded.last = last_frame(truth);
 
-    Entries true_entries = list_entries(truth, &bounded, ignores_truth);
-    Entries found_entries = list_entries(found, &bounded, ignores_detection);
+    ScoredBoxes true_entries = list_entries(truth, &bounded, ignores_truth);
+    ScoredBoxes found_entries = list_entries(found, &bounded, ignores_detection);
     bool scored = true_entries.items && found_entries.items
                       ? score_entries(true_entries, found_entries, &bounded, score, error)
                       : error_no_memory(error);
@@ -210,7 +210,9 @@ void score_clear(Score *score)
     *score = (Score){0};
 }
 
-/* The picture and the edges of the chart within it, in pixels. */
+/* ---- The DET curve as SVG ---- */
+
+/* The image and the edges of the chart within it, in pixels. */
 enum { WIDTH = 640, HEIGHT = 480, LEFT = 70, RIGHT = 610, TOP = 50, BOTTOM = 420 };
 
 /* A logarithmic axis from its first tick to its last. */
@@ -218,13 +220,13 @@ typedef struct {
     double ticks[8];
     int tick_count;
     double start, end; /* pixels */
-} Axis;
+} LogAxis;
 
-static const Axis FALSE_AXIS = {{0.001, 0.01, 0.1, 1, 10}, 5, LEFT, RIGHT};
-static const Axis MISS_AXIS = {{0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1}, 7, BOTTOM, TOP};
+static const LogAxis FALSE_AXIS = {{0.001, 0.01, 0.1, 1, 10}, 5, LEFT, RIGHT};
+static const LogAxis MISS_AXIS = {{0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1}, 7, BOTTOM, TOP};
 
 /* A value beyond the axis is drawn at its end. */
-static double position(const Axis *axis, double value)
+static double position(const LogAxis *axis, double value)
 {
     double low = axis->ticks[0];
     double high = axis->ticks[axis->tick_count - 1];
@@ -273,7 +275,7 @@ static void write_curve(FILE *file, const Score *score)
     fprintf(file, "H%d'/>\n", RIGHT);
 }
 
-void plot_write(FILE *file, const Score *score)
+void det_curve_write(FILE *file, const Score *score)
 {
     fprintf(file,
             "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "

@@ -21,7 +21,7 @@ typedef struct {
 #define MIN_IOU 0.5f
 
 /* The box as it is compared, at the settings' aspect. */
-Box score_box(const MotRow *sighting, float aspect);
+Box score_box(const MotRow *row, float aspect);
 
 /* What one threshold achieves. */
 typedef struct {
@@ -41,15 +41,13 @@ typedef struct {
     int hits;
 } Score;
 
-/* The sightings may be in any order. Fails if no true box counts. */
+/* The rows may be in any order. Fails if no true box counts. */
 bool eval_detections(MotRows truth, MotRows found, const ScoreSettings *settings, Score *score,
                      Error *error);
 
 /* Frees the curve. */
 void score_clear(Score *score);
 
-/* A score's curve as a picture. */
-
 /* Writes SVG: miss rate against false positives per image, both on logarithmic axes. The caller
  * checks the file for errors. */
-void plot_write(FILE *file, const Score *score);
+void det_curve_write(FILE *file, const Score *score);

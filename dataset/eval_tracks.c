@@ -5,38 +5,39 @@
 #include "base/assignment.h"
 #include "base/buffer.h"
 
-/* Added to the overlap of a pair that was last together, so that it outbids any rearrangement. */
-static const float LOYALTY = 1000;
+/* Added to the overlap of a pair that was last together, so that it outweighs any other assignment.
+ */
+static const float CONTINUITY_BONUS = 1000;
 
-/* A sighting that counts. */
+/* A row that counts. */
 typedef struct {
-    const MotRow *sighting;
+    const MotRow *mot_row;
     int identity; /* its track's number, from 0 with no gaps */
-} Mark;
+} TrackBox;
 
 typedef struct {
-    Mark *items;
+    TrackBox *items;
     int count;
-} Marks;
+} TrackBoxes;
 
 /* A row and a column that could be paired. */
 typedef struct {
     int row, column;
     float gain;
-} Link;
+} Pairing;
 
 typedef struct {
     Buffer memory;
     int count;
-} Links;
+} Pairings;
 
 typedef struct {
     float aspect;
-    int *last_track; /* of each person */
-    Links nearby;    /* in this frame, by place among its marks */
-    Links meetings;  /* in every frame, by identity */
-    int wanted, given, hits, switches;
-} Tally;
+    int *last_track;   /* of each person */
+    Pairings in_frame; /* in this frame, by index among its boxes */
+    Pairings overall;  /* in every frame, by identity */
+    int true_count, found_count, hits, switches;
+} TrackCounts;
 
 static int compare_ints(int a, int b)
 {
@@ -46,7 +47,7 @@ static int compare_ints(int a, int b)
 /* Within a frame, the last given comes first. */
 static int compare_by_track(const void *left, const void *right)
 {
-    const MotRow *a = ((const Mark *)left)->sighting, *b = ((const Mark *)right)->sighting;
+    const MotRow *a = ((const TrackBox *)left)->mot_row, *b = ((const TrackBox *)right)->mot_row;
     if (a->track != b->track)
         return compare_ints(a->track, b->track);
     return a->frame != b->frame ? compare_ints(a->frame, b->frame) : (a < b) - (a > b);
@@ -54,107 +55,108 @@ static int compare_by_track(const void *left, const void *right)
 
 static int compare_by_frame(const void *left, const void *right)
 {
-    const Mark *a = left, *b = right;
-    int order = compare_ints(a->sighting->frame, b->sighting->frame);
+    const TrackBox *a = left, *b = right;
+    int order = compare_ints(a->mot_row->frame, b->mot_row->frame);
     return order ? order : compare_ints(a->identity, b->identity);
 }
 
-static int compare_links(const void *left, const void *right)
+static int compare_pairings(const void *left, const void *right)
 {
-    const Link *a = left, *b = right;
+    const Pairing *a = left, *b = right;
     return a->row != b->row ? compare_ints(a->row, b->row) : compare_ints(a->column, b->column);
 }
 
 /* Numbers the tracks and drops their repeats within a frame. Returns how many tracks there are. */
-static int identify(Marks *marks)
+static int number_tracks(TrackBoxes *boxes)
 {
-    qsort(marks->items, (size_t)marks->count, sizeof(Mark), compare_by_track);
+    qsort(boxes->items, (size_t)boxes->count, sizeof(TrackBox), compare_by_track);
     int kept = 0, identities = 0;
-    for (int i = 0; i < marks->count; i++) {
-        const MotRow *sighting = marks->items[i].sighting;
-        const MotRow *before = kept ? marks->items[kept - 1].sighting : NULL;
-        bool new_track = !before || before->track != sighting->track;
+    for (int i = 0; i < boxes->count; i++) {
+        const MotRow *mot_row = boxes->items[i].mot_row;
+        const MotRow *before = kept ? boxes->items[kept - 1].mot_row : NULL;
+        bool new_track = !before || before->track != mot_row->track;
         identities += new_track;
-        if (new_track || before->frame != sighting->frame)
-            marks->items[kept++] = (Mark){sighting, identities - 1};
+        if (new_track || before->frame != mot_row->frame)
+            boxes->items[kept++] = (TrackBox){mot_row, identities - 1};
     }
-    marks->count = kept;
-    qsort(marks->items, (size_t)kept, sizeof(Mark), compare_by_frame);
+    boxes->count = kept;
+    qsort(boxes->items, (size_t)kept, sizeof(TrackBox), compare_by_frame);
     return identities;
 }
 
 /* The items are NULL when out of memory. */
-static Marks list_marks(MotRows sightings, bool are_true, const ScoreSettings *settings)
+static TrackBoxes list_boxes(MotRows rows, bool are_true, const ScoreSettings *settings)
 {
-    Marks marks = {calloc((size_t)sightings.count + 1, sizeof(Mark)), 0};
-    for (int i = 0; marks.items && i < sightings.count; i++) {
-        const MotRow *each = &sightings.items[i];
+    TrackBoxes boxes = {calloc((size_t)rows.count + 1, sizeof(TrackBox)), 0};
+    for (int i = 0; boxes.items && i < rows.count; i++) {
+        const MotRow *each = &rows.items[i];
         if (each->track != NO_TRACK && (!are_true || each->confidence > 0) &&
             each->frame >= settings->first && (!settings->last || each->frame <= settings->last))
-            marks.items[marks.count++].sighting = each;
+            boxes.items[boxes.count++].mot_row = each;
     }
-    return marks;
+    return boxes;
 }
 
 /* Takes those up to the end of `frame` off the front. */
-static Marks take_until(Marks *marks, int frame)
+static TrackBoxes take_until(TrackBoxes *boxes, int frame)
 {
-    Marks taken = {marks->items, 0};
-    while (taken.count < marks->count && taken.items[taken.count].sighting->frame <= frame)
+    TrackBoxes taken = {boxes->items, 0};
+    while (taken.count < boxes->count && taken.items[taken.count].mot_row->frame <= frame)
         taken.count++;
-    *marks = (Marks){marks->items + taken.count, marks->count - taken.count};
+    *boxes = (TrackBoxes){boxes->items + taken.count, boxes->count - taken.count};
     return taken;
 }
 
-static bool add_link(Links *links, Link link)
+static bool add_pairing(Pairings *pairings, Pairing pairing)
 {
-    if (!buffer_reserve(&links->memory, ((size_t)links->count + 1) * sizeof link))
+    if (!buffer_reserve(&pairings->memory, ((size_t)pairings->count + 1) * sizeof pairing))
         return false;
-    ((Link *)links->memory.data)[links->count++] = link;
+    ((Pairing *)pairings->memory.data)[pairings->count++] = pairing;
     return true;
 }
 
-/* Sorts the links, and makes one of those that join the same two, with the sum of their gains. */
-static void merge_links(Links *links)
+/* Sorts the pairings, and makes one of those that join the same two, with the sum of their gains.
+ */
+static void merge_pairings(Pairings *pairings)
 {
-    if (links->count == 0)
+    if (pairings->count == 0)
         return;
-    Link *items = links->memory.data, *last = items;
-    qsort(items, (size_t)links->count, sizeof(Link), compare_links);
-    for (const Link *link = items + 1; link < items + links->count; link++) {
-        if (compare_links(link, last) == 0)
-            last->gain += link->gain;
+    Pairing *items = pairings->memory.data, *last = items;
+    qsort(items, (size_t)pairings->count, sizeof(Pairing), compare_pairings);
+    for (const Pairing *pairing = items + 1; pairing < items + pairings->count; pairing++) {
+        if (compare_pairings(pairing, last) == 0)
+            last->gain += pairing->gain;
         else
-            *++last = *link;
+            *++last = *pairing;
     }
-    links->count = (int)(last + 1 - items);
+    pairings->count = (int)(last + 1 - items);
 }
 
-/* Keeps the links that share no row or column and have the greatest total gain. */
-static bool keep_best_links(Links *links, int rows, int columns)
+/* Keeps the pairings that share no row or column and have the greatest total gain. */
+static bool keep_best_pairings(Pairings *pairings, int rows, int columns)
 {
-    merge_links(links);
-    Link *items = links->memory.data;
-    float *gains = calloc((size_t)links->count + 1, sizeof *gains);
-    int *column_of = calloc((size_t)links->count + 1, sizeof *column_of);
+    merge_pairings(pairings);
+    Pairing *items = pairings->memory.data;
+    float *gains = calloc((size_t)pairings->count + 1, sizeof *gains);
+    int *column_of = calloc((size_t)pairings->count + 1, sizeof *column_of);
     int *starts = calloc((size_t)rows + 1, sizeof *starts);
     int *chosen = calloc((size_t)rows, sizeof *chosen);
     void *scratch = malloc(assignment_scratch_size(rows, columns));
     bool ready = gains && column_of && starts && chosen && scratch;
     if (ready) {
         for (int row = 0, i = 0; row < rows; starts[++row] = i) {
-            for (; i < links->count && items[i].row == row; i++) {
+            for (; i < pairings->count && items[i].row == row; i++) {
                 gains[i] = items[i].gain;
                 column_of[i] = items[i].column;
             }
         }
         assign_table(&(GainTable){rows, columns, gains, column_of, starts}, chosen, scratch);
         int kept = 0;
-        for (int i = 0; i < links->count; i++) {
+        for (int i = 0; i < pairings->count; i++) {
             if (chosen[items[i].row] == items[i].column)
                 items[kept++] = items[i];
         }
-        links->count = kept;
+        pairings->count = kept;
     }
     free(scratch);
     free(chosen);
@@ -164,99 +166,102 @@ static bool keep_best_links(Links *links, int rows, int columns)
     return ready;
 }
 
-static bool link_overlapping(Tally *tally, Marks people, Marks tracks)
+static bool pair_overlapping(TrackCounts *counts, TrackBoxes people, TrackBoxes tracks)
 {
-    tally->nearby.count = 0;
+    counts->in_frame.count = 0;
     for (int p = 0; p < people.count; p++) {
-        Box box = score_box(people.items[p].sighting, tally->aspect);
+        Box box = score_box(people.items[p].mot_row, counts->aspect);
         for (int t = 0; t < tracks.count; t++) {
-            float iou = box_iou(box, score_box(tracks.items[t].sighting, tally->aspect));
+            float iou = box_iou(box, score_box(tracks.items[t].mot_row, counts->aspect));
             if (iou < MIN_IOU)
                 continue;
             int person = people.items[p].identity, track = tracks.items[t].identity;
-            float gain = iou + (tally->last_track[person] == track ? LOYALTY : 0);
-            if (!add_link(&tally->nearby, (Link){p, t, gain}) ||
-                !add_link(&tally->meetings, (Link){person, track, 1}))
+            float gain = iou + (counts->last_track[person] == track ? CONTINUITY_BONUS : 0);
+            if (!add_pairing(&counts->in_frame, (Pairing){p, t, gain}) ||
+                !add_pairing(&counts->overall, (Pairing){person, track, 1}))
                 return false;
         }
     }
     return true;
 }
 
-static bool tally_frame(Tally *tally, Marks people, Marks tracks)
+static bool count_frame(TrackCounts *counts, TrackBoxes people, TrackBoxes tracks)
 {
-    if (!link_overlapping(tally, people, tracks) ||
-        !keep_best_links(&tally->nearby, people.count, tracks.count))
+    if (!pair_overlapping(counts, people, tracks) ||
+        !keep_best_pairings(&counts->in_frame, people.count, tracks.count))
         return false;
-    const Link *pairs = tally->nearby.memory.data;
-    for (int i = 0; i < tally->nearby.count; i++) {
-        int *last = &tally->last_track[people.items[pairs[i].row].identity];
+    const Pairing *pairs = counts->in_frame.memory.data;
+    for (int i = 0; i < counts->in_frame.count; i++) {
+        int *last = &counts->last_track[people.items[pairs[i].row].identity];
         int track = tracks.items[pairs[i].column].identity;
-        tally->switches += *last != NO_TRACK && *last != track;
+        counts->switches += *last != NO_TRACK && *last != track;
         *last = track;
     }
-    tally->hits += tally->nearby.count;
-    tally->wanted += people.count;
-    tally->given += tracks.count;
+    counts->hits += counts->in_frame.count;
+    counts->true_count += people.count;
+    counts->found_count += tracks.count;
     return true;
 }
 
-static bool tally_frames(Tally *tally, Marks truth, Marks found, const ScoreSettings *settings)
+static bool count_frames(TrackCounts *counts, TrackBoxes truth, TrackBoxes found,
+                         const ScoreSettings *settings)
 {
     while (truth.count > 0) {
-        int frame = truth.items->sighting->frame;
-        tally->given += take_until(&found, frame - 1).count;
-        if (!tally_frame(tally, take_until(&truth, frame), take_until(&found, frame)))
+        int frame = truth.items->mot_row->frame;
+        counts->found_count += take_until(&found, frame - 1).count;
+        if (!count_frame(counts, take_until(&truth, frame), take_until(&found, frame)))
             return false;
     }
-    tally->given += take_until(&found, settings->last).count;
+    counts->found_count += take_until(&found, settings->last).count;
     return true;
 }
 
 /* IDF1 gives each person one track for good, and counts the frames that they spend together. */
-static bool conclude(Tally *tally, TrackScore *score)
+static bool compute_score(TrackCounts *counts, TrackScore *score)
 {
-    if (!keep_best_links(&tally->meetings, score->people, score->tracks))
+    if (!keep_best_pairings(&counts->overall, score->people, score->tracks))
         return false;
-    const Link *pairs = tally->meetings.memory.data;
+    const Pairing *pairs = counts->overall.memory.data;
     double together = 0;
-    for (int i = 0; i < tally->meetings.count; i++)
+    for (int i = 0; i < counts->overall.count; i++)
         together += pairs[i].gain;
 
-    int misses = tally->wanted - tally->hits, strays = tally->given - tally->hits;
-    score->mota = 1 - ((double)misses + strays + tally->switches) / tally->wanted;
-    score->idf1 = 2 * together / ((double)tally->wanted + tally->given);
-    score->switches = tally->switches;
+    int misses = counts->true_count - counts->hits,
+        false_positives = counts->found_count - counts->hits;
+    score->mota = 1 - ((double)misses + false_positives + counts->switches) / counts->true_count;
+    score->idf1 = 2 * together / ((double)counts->true_count + counts->found_count);
+    score->switches = counts->switches;
     return true;
 }
 
-static bool score_marks(Marks truth, Marks found, const ScoreSettings *settings, TrackScore *score)
+static bool score_boxes(TrackBoxes truth, TrackBoxes found, const ScoreSettings *settings,
+                        TrackScore *score)
 {
-    *score = (TrackScore){.people = identify(&truth), .tracks = identify(&found)};
+    *score = (TrackScore){.people = number_tracks(&truth), .tracks = number_tracks(&found)};
     if (score->people == 0 || score->tracks == 0)
         return true;
-    Tally tally = {.aspect = settings->aspect,
-                   .last_track = calloc((size_t)score->people, sizeof(int))};
-    if (!tally.last_track)
+    TrackCounts counts = {.aspect = settings->aspect,
+                          .last_track = calloc((size_t)score->people, sizeof(int))};
+    if (!counts.last_track)
         return false;
     for (int person = 0; person < score->people; person++)
-        tally.last_track[person] = NO_TRACK;
+        counts.last_track[person] = NO_TRACK;
 
-    bool done = tally_frames(&tally, truth, found, settings) && conclude(&tally, score);
-    buffer_release(&tally.meetings.memory);
-    buffer_release(&tally.nearby.memory);
-    free(tally.last_track);
+    bool done = count_frames(&counts, truth, found, settings) && compute_score(&counts, score);
+    buffer_release(&counts.overall.memory);
+    buffer_release(&counts.in_frame.memory);
+    free(counts.last_track);
     return done;
 }
 
 bool eval_tracks(MotRows truth, MotRows found, const ScoreSettings *settings, TrackScore *score,
                  Error *error)
 {
-    Marks true_marks = list_marks(truth, true, settings);
-    Marks found_marks = list_marks(found, false, settings);
-    bool scored = true_marks.items && found_marks.items &&
-                  score_marks(true_marks, found_marks, settings, score);
-    free(true_marks.items);
-    free(found_marks.items);
+    TrackBoxes true_boxes = list_boxes(truth, true, settings);
+    TrackBoxes found_boxes = list_boxes(found, false, settings);
+    bool scored = true_boxes.items && found_boxes.items &&
+                  score_boxes(true_boxes, found_boxes, settings, score);
+    free(true_boxes.items);
+    free(found_boxes.items);
     return scored || error_no_memory(error);
 }

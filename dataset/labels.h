@@ -1,4 +1,4 @@
-/* Labelled boxes as a label file states them, before they have met their pictures. Each format has
+/* Labelled boxes as a label file states them, before they are matched to images. Each format has
  * one reader of the shape LabelReader. */
 #pragma once
 
@@ -10,15 +10,15 @@
 typedef struct {
     char *origin; /* for messages, such as "boxes.csv:3" */
 
-    /* One of these three says which picture. */
+    /* One of these three says which image. */
     char *image; /* its file name */
     char *stem;  /* the same without the extension */
     int frame;   /* its place, from 1 */
 
     char *class_name; /* NULL for whichever class is being learned */
     Label label;
-    bool relative;     /* the box is in fractions of the picture's sides, not in pixels */
-    int width, height; /* of the picture that the box was drawn on; 0 if the file does not say */
+    bool relative;     /* the box is in fractions of the image's sides, not in pixels */
+    int width, height; /* of the image that the box was drawn on; 0 if the file does not say */
 } LabelRow;
 
 /* Appends one file's boxes to `rows`. */

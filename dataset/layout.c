@@ -19,17 +19,17 @@
 #define ANY_LABELS "*.@(csv|tsv|txt|xml|json|jsonl|yaml|yml|xlsx)"
 #define NEVER_LABELS "@(.*|readme*|licen[cs]e*|classes.txt)"
 #define CLASS_NAMES "@(classes.txt|*.names|data.y?(a)ml|dataset.y?(a)ml)"
-#define PICTURE_FOLDER "@(images|img1|JPEGImages)"
+#define IMAGE_FOLDER "@(images|img1|JPEGImages)"
 
 typedef struct {
     const char *files;          /* a pattern for their names */
     const char *const *folders; /* where they may be, from the data folder */
     LabelReader *read;
-    bool file_a_picture; /* rather than one for the whole set */
-} Format;
+    bool file_per_image; /* rather than one for the whole set */
+} LabelFormat;
 
 /* The first that a folder has is read. */
-static const Format FORMATS[] = {
+static const LabelFormat FORMATS[] = {
     {"boxes.csv", LIST(""), boxes_read, false},
     {"gt.txt", LIST("", "gt"), mot_read_labels, false},
     {"*.xml", LIST("", "Annotations", "annotations", "voc", "labels", "images"), voc_read, true},
@@ -76,9 +76,9 @@ static char *own_name(const char *folder)
 
 /* ---- Labels ---- */
 
-static const Format *find_labels(DatasetLayout *set, const char *folder)
+static const LabelFormat *find_labels(DatasetLayout *set, const char *folder)
 {
-    for (const Format *format = FORMATS; format < FORMATS + G_N_ELEMENTS(FORMATS); format++) {
+    for (const LabelFormat *format = FORMATS; format < FORMATS + G_N_ELEMENTS(FORMATS); format++) {
         for (const char *const *place = format->folders; *place; place++) {
             g_autofree char *path = g_build_filename(folder, *place, NULL);
             g_autoptr(GPtrArray) files = list_folder(path, format->files, NEVER_LABELS);
@@ -112,16 +112,16 @@ static bool name_yolo_classes(GArray *rows, const char *home, Error *error)
     return true;
 }
 
-/* ---- Pictures ---- */
+/* ---- Images ---- */
 
-static bool has_pictures(const char *folder)
+static bool has_images(const char *folder)
 {
     Error none;
     g_auto(GStrv) paths = image_list(folder, &none);
     return paths != NULL;
 }
 
-/* Labels in `home` have their pictures below, with or beside them. A set that is split has them
+/* Labels in `home` have their images below, with or beside them. A set that is split has them
  * under the name of the part: that of labels/train/, or the end of instances_train.json. */
 static char *find_images(const char *home, const char *file)
 {
@@ -143,7 +143,7 @@ static char *find_images(const char *home, const char *file)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *folder = g_build_filename(home, places[i][0], places[i][1], NULL);
-        if (has_pictures(folder))
+        if (has_images(folder))
             return g_steal_pointer(&folder);
     }
     return NULL;
@@ -171,12 +171,12 @@ static bool find_video(const char *folder, char **video, Error *error)
     return true;
 }
 
-/* A folder of numbered frames comes before a video, and a video before stray pictures. */
-static bool find_footage(DatasetLayout *set, const char *home, Error *error)
+/* A folder of numbered frames comes before a video, and a video before stray images. */
+static bool find_frames(DatasetLayout *set, const char *home, Error *error)
 {
     g_autofree char *name = own_name(home);
     g_autofree char *folder = g_build_filename(home, matches("gt", name) ? ".." : "", NULL);
-    set->images = find_in(folder, PICTURE_FOLDER);
+    set->images = find_in(folder, IMAGE_FOLDER);
     return set->images || find_video(folder, &set->video, error);
 }
 
@@ -195,7 +195,7 @@ static bool open_labelled(DatasetLayout *set, LabelReader *read, const char *pat
     g_autofree char *home = g_path_get_dirname(file);
     if (read == yolo_read && !name_yolo_classes(set->rows, home, error))
         return false;
-    if (read == mot_read_labels && !find_footage(set, home, error))
+    if (read == mot_read_labels && !find_frames(set, home, error))
         return false;
     if (!set->images && !set->video)
         set->images = find_images(home, file);
@@ -216,12 +216,12 @@ static char *find_labels_within(const char *folder)
     return find_in(folder, "@(labels|annotations)");
 }
 
-/* The labels of a set of which the folder is only the pictures, or NULL. */
+/* The labels of a set of which the folder is only the images, or NULL. */
 static char *find_labels_around(const char *folder)
 {
     g_autofree char *name = own_name(folder);
     g_autofree char *parent = g_build_filename(folder, "..", NULL);
-    if (matches(PICTURE_FOLDER, name))
+    if (matches(IMAGE_FOLDER, name))
         return find_in(parent, "@(boxes.csv|gt.txt|gt|labels|annotations|voc)");
     g_autofree char *twin = g_build_filename(parent, "..", "labels", name, NULL);
     return g_file_test(twin, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&twin) : NULL;
@@ -246,10 +246,10 @@ static bool open_crops(DatasetLayout *set, const char *folder, Error *error)
 
 static bool open_folder(DatasetLayout *set, const char *folder, Error *error)
 {
-    const Format *format = find_labels(set, folder);
+    const LabelFormat *format = find_labels(set, folder);
     if (!format)
         return open_crops(set, folder, error);
-    if (!format->file_a_picture && set->files->len > 1)
+    if (!format->file_per_image && set->files->len > 1)
         return error_set(error, "%s or %s: give --data the label file to use",
                          (char *)set->files->pdata[0], (char *)set->files->pdata[1]);
     return open_labelled(set, format->read, folder, error);

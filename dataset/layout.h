@@ -1,4 +1,4 @@
-/* What one data path holds: finds its label files and its pictures by the layouts that labelling
+/* What one data path holds: finds its label files and its images by the layouts that labelling
  * tools export, and reads the labels. docs/commands.md lists the layouts. */
 #pragma once
 

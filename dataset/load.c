@@ -14,7 +14,7 @@
 
 struct TrainingSet {
     Dataset dataset;    /* a view of `all` */
-    GArray *all;        /* of Still */
+    GArray *all;        /* of LabelledImage */
     GPtrArray *sources; /* paths of label files and videos */
     GPtrArray *unfit;   /* of strings */
     char *label;
@@ -61,26 +61,26 @@ static char *choose_label(const GArray *sets, const char *wanted, Error *error)
     return NULL;
 }
 
-static bool add_negatives(TrainingSet *stills, const char *folder, Error *error)
+static bool add_negatives(TrainingSet *training, const char *folder, Error *error)
 {
     g_autofree char **paths = image_list(folder, error);
     for (char **path = paths; path && *path; path++)
-        g_array_append_vals(stills->all, &(LabelledImage){.path = *path}, 1);
+        g_array_append_vals(training->all, &(LabelledImage){.path = *path}, 1);
     return paths != NULL;
 }
 
-static bool add_set(TrainingSet *stills, DatasetLayout *set, const DatasetFilter *pick,
+static bool add_set(TrainingSet *training, DatasetLayout *set, const DatasetFilter *filter,
                     Error *error)
 {
     if (set->files)
-        g_ptr_array_extend_and_steal(stills->sources, g_steal_pointer(&set->files));
+        g_ptr_array_extend_and_steal(training->sources, g_steal_pointer(&set->files));
     if (set->video)
-        g_ptr_array_add(stills->sources, g_strdup(set->video));
-    return dataset_validate(set, pick, stills->all, stills->unfit, error) &&
-           (!set->negatives || add_negatives(stills, set->negatives, error));
+        g_ptr_array_add(training->sources, g_strdup(set->video));
+    return dataset_validate(set, filter, training->all, training->unfit, error) &&
+           (!set->negatives || add_negatives(training, set->negatives, error));
 }
 
-static bool gather(TrainingSet *stills, const TrainingSetQuery *query, Error *error)
+static bool gather(TrainingSet *training, const TrainingSetQuery *query, Error *error)
 {
     g_autoptr(GArray) sets = g_array_new(FALSE, TRUE, sizeof(DatasetLayout));
     g_array_set_clear_func(sets, (GDestroyNotify)dataset_layout_clear);
@@ -92,114 +92,114 @@ static bool gather(TrainingSet *stills, const TrainingSetQuery *query, Error *er
             return false;
         videos += set->video != NULL;
     }
-    stills->label = choose_label(sets, query->label, error);
-    if (!stills->label)
+    training->label = choose_label(sets, query->label, error);
+    if (!training->label)
         return false;
 
-    DatasetFilter pick = {stills->label, query->first, query->last, VIDEO_BYTES / MAX(videos, 1),
-                          query->max_unfit};
+    DatasetFilter filter = {training->label, query->first, query->last,
+                            VIDEO_BYTES / MAX(videos, 1), query->max_unfit};
     for (int i = 0; i < query->data_count; i++)
-        if (!add_set(stills, &g_array_index(sets, DatasetLayout, i), &pick, error))
+        if (!add_set(training, &g_array_index(sets, DatasetLayout, i), &filter, error))
             return false;
     for (int i = 0; i < query->negative_count; i++)
-        if (!add_negatives(stills, query->negatives[i], error))
+        if (!add_negatives(training, query->negatives[i], error))
             return false;
     return true;
 }
 
-static void *load_still(const LabelledImage *still, Frame *frame, Error *error)
+static void *load_image(const LabelledImage *image, Frame *frame, Error *error)
 {
-    Image *picture =
-        still->held ? image_copy(image_frame(still->held), error) : image_load(still->path, error);
-    if (picture)
-        *frame = *image_frame(picture);
-    return picture;
+    Image *decoded =
+        image->held ? image_copy(image_frame(image->held), error) : image_load(image->path, error);
+    if (decoded)
+        *frame = *image_frame(decoded);
+    return decoded;
 }
 
-static void release_still(void *picture)
+static void release_image(void *decoded)
 {
-    image_free(picture);
+    image_free(decoded);
 }
 
-static bool make_dataset(TrainingSet *stills, Error *error)
+static bool make_dataset(TrainingSet *training, Error *error)
 {
-    stills->dataset = (Dataset){
-        .stills = (LabelledImage *)stills->all->data,
-        .count = (int)stills->all->len,
-        .load = load_still,
-        .release = release_still,
+    training->dataset = (Dataset){
+        .stills = (LabelledImage *)training->all->data,
+        .count = (int)training->all->len,
+        .load = load_image,
+        .release = release_image,
     };
-    if (training_set_count(stills).examples == 0)
-        return error_set(error, "the chosen pictures hold no example of '%s'", stills->label);
+    if (training_set_count(training).examples == 0)
+        return error_set(error, "the chosen pictures hold no example of '%s'", training->label);
     return true;
 }
 
 TrainingSet *training_set_load(const TrainingSetQuery *query, Error *error)
 {
-    TrainingSet *stills = g_new0(TrainingSet, 1);
-    stills->all = labelled_images_new();
-    stills->sources = g_ptr_array_new_with_free_func(g_free);
-    stills->unfit = g_ptr_array_new_with_free_func(g_free);
-    if (!gather(stills, query, error) || !make_dataset(stills, error)) {
-        training_set_free(stills);
+    TrainingSet *training = g_new0(TrainingSet, 1);
+    training->all = labelled_images_new();
+    training->sources = g_ptr_array_new_with_free_func(g_free);
+    training->unfit = g_ptr_array_new_with_free_func(g_free);
+    if (!gather(training, query, error) || !make_dataset(training, error)) {
+        training_set_free(training);
         return NULL;
     }
-    g_ptr_array_add(stills->sources, NULL);
-    return stills;
+    g_ptr_array_add(training->sources, NULL);
+    return training;
 }
 
-const Dataset *training_set_dataset(const TrainingSet *stills)
+const Dataset *training_set_dataset(const TrainingSet *training)
 {
-    return &stills->dataset;
+    return &training->dataset;
 }
 
-const char *training_set_label(const TrainingSet *stills)
+const char *training_set_label(const TrainingSet *training)
 {
-    return stills->label;
+    return training->label;
 }
 
-const char *const *training_set_sources(const TrainingSet *stills)
+const char *const *training_set_sources(const TrainingSet *training)
 {
-    return (const char *const *)stills->sources->pdata;
+    return (const char *const *)training->sources->pdata;
 }
 
-const GPtrArray *training_set_unfit(const TrainingSet *stills)
+const GPtrArray *training_set_unfit(const TrainingSet *training)
 {
-    return stills->unfit;
+    return training->unfit;
 }
 
-float training_set_height(const TrainingSet *stills, float share)
+float training_set_height(const TrainingSet *training, float share)
 {
     g_autoptr(GArray) heights = g_array_new(FALSE, FALSE, sizeof(float));
-    for (int i = 0; i < stills->dataset.count; i++) {
-        const LabelledImage *still = &stills->dataset.stills[i];
-        for (int k = 0; k < still->label_count; k++)
-            if (!still->labels[k].ignore)
-                g_array_append_val(heights, still->labels[k].box.h);
+    for (int i = 0; i < training->dataset.count; i++) {
+        const LabelledImage *image = &training->dataset.stills[i];
+        for (int k = 0; k < image->label_count; k++)
+            if (!image->labels[k].ignore)
+                g_array_append_val(heights, image->labels[k].box.h);
     }
     return quantile((float *)heights->data, (int)heights->len, share);
 }
 
-TrainingSetCount training_set_count(const TrainingSet *stills)
+TrainingSetCount training_set_count(const TrainingSet *training)
 {
     TrainingSetCount count = {0};
-    for (int i = 0; i < stills->dataset.count; i++) {
-        const LabelledImage *still = &stills->dataset.stills[i];
-        count.labelled += still->label_count > 0;
-        count.negatives += still->label_count == 0;
-        for (int k = 0; k < still->label_count; k++)
-            count.examples += !still->labels[k].ignore;
+    for (int i = 0; i < training->dataset.count; i++) {
+        const LabelledImage *image = &training->dataset.stills[i];
+        count.labelled += image->label_count > 0;
+        count.negatives += image->label_count == 0;
+        for (int k = 0; k < image->label_count; k++)
+            count.examples += !image->labels[k].ignore;
     }
     return count;
 }
 
-void training_set_free(TrainingSet *stills)
+void training_set_free(TrainingSet *training)
 {
-    if (!stills)
+    if (!training)
         return;
-    g_array_unref(stills->all);
-    g_ptr_array_unref(stills->sources);
-    g_ptr_array_unref(stills->unfit);
-    g_free(stills->label);
-    g_free(stills);
+    g_array_unref(training->all);
+    g_ptr_array_unref(training->sources);
+    g_ptr_array_unref(training->unfit);
+    g_free(training->label);
+    g_free(training);
 }

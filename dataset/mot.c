@@ -21,18 +21,18 @@ static bool read_visibility(const CsvRow *row, double *visibility, Error *error)
     return true;
 }
 
-static bool read_sighting(const CsvRow *row, MotRow *sighting, Error *error)
+static bool parse_row(const CsvRow *row, MotRow *parsed, Error *error)
 {
     if (row->count <= CONFIDENCE || row->count > MAX_COLUMNS)
         return error_set(error,
                          "expected frame,id,left,top,width,height,confidence and at most three "
                          "more cells, with commas between them, but found %d",
                          row->count);
-    return csv_whole(row, FRAME, "the frame", 1, &sighting->frame, error) &&
-           csv_whole(row, TRACK, "the track", NO_TRACK, &sighting->track, error) &&
-           csv_box(row, (int[]){LEFT, TOP, WIDTH, HEIGHT}, &sighting->box, error) &&
-           csv_number(row, CONFIDENCE, "the confidence", &sighting->confidence, error) &&
-           read_visibility(row, &sighting->visibility, error);
+    return csv_whole(row, FRAME, "the frame", 1, &parsed->frame, error) &&
+           csv_whole(row, TRACK, "the track", NO_TRACK, &parsed->track, error) &&
+           csv_box(row, (int[]){LEFT, TOP, WIDTH, HEIGHT}, &parsed->box, error) &&
+           csv_number(row, CONFIDENCE, "the confidence", &parsed->confidence, error) &&
+           read_visibility(row, &parsed->visibility, error);
 }
 
 static bool has_area(Box box)
@@ -40,23 +40,23 @@ static bool has_area(Box box)
     return box.w > 0 && box.h > 0;
 }
 
-static bool read_row(const CsvRow *row, void *sightings, Error *error)
+static bool read_row(const CsvRow *row, void *result, Error *error)
 {
-    MotRow sighting = {0};
-    if (!read_sighting(row, &sighting, error))
+    MotRow parsed = {0};
+    if (!parse_row(row, &parsed, error))
         return false;
-    if (has_area(sighting.box))
-        g_array_append_val(sightings, sighting);
+    if (has_area(parsed.box))
+        g_array_append_val(result, parsed);
     return true;
 }
 
-bool mot_read(const char *path, MotRows *sightings, Error *error)
+bool mot_read(const char *path, MotRows *result, Error *error)
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(MotRow));
     if (!csv_read(path, read_row, rows, error))
         return false;
-    sightings->count = (int)rows->len;
-    sightings->items = g_array_steal(rows, NULL);
+    result->count = (int)rows->len;
+    result->items = g_array_steal(rows, NULL);
     return true;
 }
 
@@ -78,18 +78,18 @@ static char *name_class(const CsvRow *row)
 static bool read_label(const CsvRow *row, void *context, Error *error)
 {
     const LabelFile *file = context;
-    MotRow sighting = {0};
-    if (!read_sighting(row, &sighting, error))
+    MotRow parsed = {0};
+    if (!parse_row(row, &parsed, error))
         return false;
-    bool ignore = !mot_row_is_plain(&sighting);
+    bool ignore = !mot_row_is_plain(&parsed);
     bool has_class = !ignore && row->count > CLASS && row->count <= TRUTH_COLUMNS;
     g_autofree char *class_name = has_class ? name_class(row) : NULL;
     LabelRow label = {
-        .frame = sighting.frame,
+        .frame = parsed.frame,
         .class_name = class_name,
-        .label = {sighting.box, ignore},
+        .label = {parsed.box, ignore},
     };
-    if (has_area(sighting.box))
+    if (has_area(parsed.box))
         labels_add(file->rows, label, "%s:%d", file->path, row->line);
     return true;
 }

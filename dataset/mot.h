@@ -12,8 +12,7 @@
 #include "base/error.h"
 #include "dataset/labels.h"
 
-/* A box in a numbered frame, true or detected: one row of a MOTChallenge file. */
-
+/* A box in a numbered frame, true or detected. */
 typedef struct {
     int frame; /* from 1 */
     Box box;
@@ -37,7 +36,7 @@ static inline bool mot_row_is_plain(const MotRow *truth)
 
 /* Reads either kind. The columns after the confidence are optional, and a box with no area is
  * dropped. g_free the items. */
-bool mot_read(const char *path, MotRows *sightings, Error *error);
+bool mot_read(const char *path, MotRows *result, Error *error);
 
 /* A LabelReader of the truth. What scoring ignores for its confidence or visibility is ignored
  * here. Several classes are named by their numbers. */

@@ -6,80 +6,78 @@
 #include "media/image/image.h"
 #include "media/video/source.h"
 
-/* An object is at least this many pixels each way, and has this share of it in the picture. */
+/* An object is at least this many pixels each way, and has this share of it in the image. */
 static const float MIN_SIDE = 4, MIN_INSIDE = 0.5F;
 
-/* A picture may differ this much from the size that its labels state before it counts as resized.
- */
+/* An image counts as resized if it differs more than this from the size that its labels state. */
 static const float SIZE_TOLERANCE = 0.02F;
 
-static void still_clear(void *element)
+static void clear_image(void *element)
 {
-    LabelledImage *still = element;
-    g_free(still->path);
-    g_free(still->labels);
-    image_free(still->held);
+    LabelledImage *image = element;
+    g_free(image->path);
+    g_free(image->labels);
+    image_free(image->held);
 }
 
 GArray *labelled_images_new(void)
 {
-    GArray *stills = g_array_new(FALSE, FALSE, sizeof(LabelledImage));
-    g_array_set_clear_func(stills, still_clear);
-    return stills;
+    GArray *images = g_array_new(FALSE, FALSE, sizeof(LabelledImage));
+    g_array_set_clear_func(images, clear_image);
+    return images;
 }
 
-static bool is_of_class(const LabelRow *row, const DatasetFilter *pick)
+static bool is_of_class(const LabelRow *row, const DatasetFilter *filter)
 {
-    return !row->class_name || labels_same_class(row->class_name, pick->label);
+    return !row->class_name || labels_same_class(row->class_name, filter->label);
 }
 
-static bool is_in_span(int number, const DatasetFilter *pick)
+static bool is_in_span(int number, const DatasetFilter *filter)
 {
-    return number >= pick->first && (pick->last == 0 || number <= pick->last);
+    return number >= filter->first && (filter->last == 0 || number <= filter->last);
 }
 
 /* ---- The boxes that are left out ---- */
 
 typedef struct {
-    const DatasetFilter *pick;
-    GArray *stills;
+    const DatasetFilter *filter;
+    GArray *images;
     GPtrArray *unfit; /* of this set */
     int checked;      /* boxes to learn from, fit or not */
-} Picker;
+} Validation;
 
-/* `fault` says why it is unfit, or is NULL. */
-static void count_row(Picker *picker, const LabelRow *row, const Error *fault)
+/* `cause` says why it is unfit, or is NULL. */
+static void count_row(Validation *validation, const LabelRow *row, const Error *cause)
 {
     if (row->label.ignore)
         return;
-    picker->checked++;
-    if (fault)
-        g_ptr_array_add(picker->unfit, g_strdup(fault->message));
+    validation->checked++;
+    if (cause)
+        g_ptr_array_add(validation->unfit, g_strdup(cause->message));
 }
 
-static bool check_few_unfit(const Picker *picker, Error *error)
+static bool check_few_unfit(const Validation *validation, Error *error)
 {
-    int unfit = (int)picker->unfit->len;
-    if (100.0 * unfit <= (double)picker->pick->max_unfit * picker->checked)
+    int unfit = (int)validation->unfit->len;
+    if (100.0 * unfit <= (double)validation->filter->max_unfit * validation->checked)
         return true;
-    const char *first = picker->unfit->pdata[0];
-    if (unfit == picker->checked)
+    const char *first = validation->unfit->pdata[0];
+    if (unfit == validation->checked)
         return error_set(error, "%s; no box of this set fits", first);
     return error_set(error,
                      "%s; %d of the set's %d boxes are unfit, so check them, or train on the rest "
                      "with --max-unfit %.0f",
-                     first, unfit, picker->checked, ceil(100.0 * unfit / picker->checked));
+                     first, unfit, validation->checked, ceil(100.0 * unfit / validation->checked));
 }
 
-/* ---- One picture ---- */
+/* ---- One image ---- */
 
-static Label in_pixels(const LabelRow *row, Box picture)
+static Label in_pixels(const LabelRow *row, Box bounds)
 {
     Label label = row->label;
     Box box = label.box;
     if (row->relative)
-        label.box =
-            (Box){box.x * picture.w, box.y * picture.h, box.w * picture.w, box.h * picture.h};
+        label.box = (Box){box.x * bounds.w, box.y * bounds.h, box.w * bounds.w, box.h * bounds.h};
     return label;
 }
 
@@ -88,44 +86,44 @@ static bool is_side(int stated, float side)
     return stated == 0 || fabsf((float)stated - side) <= SIZE_TOLERANCE * side;
 }
 
-static bool check_row(const LabelRow *row, Box picture, Error *error)
+static bool check_row(const LabelRow *row, Box bounds, Error *error)
 {
-    if (!is_side(row->width, picture.w) || !is_side(row->height, picture.h))
+    if (!is_side(row->width, bounds.w) || !is_side(row->height, bounds.h))
         return error_set(error, "%s: drawn on a picture of %dx%d, but it is %gx%g when upright",
-                         row->origin, row->width, row->height, picture.w, picture.h);
-    Box box = in_pixels(row, picture).box;
+                         row->origin, row->width, row->height, bounds.w, bounds.h);
+    Box box = in_pixels(row, bounds).box;
     bool large = box.w >= MIN_SIDE && box.h >= MIN_SIDE;
-    if (row->label.ignore || (large && box_overlap(box, picture) >= MIN_INSIDE * box_area(box)))
+    if (row->label.ignore || (large && box_overlap(box, bounds) >= MIN_INSIDE * box_area(box)))
         return true;
     return error_set(error, "%s: the box of %gx%g at %g,%g is %s its picture of %gx%g%s",
                      row->origin, box.w, box.h, box.x, box.y,
-                     large ? "mostly outside" : "too small to learn from in", picture.w, picture.h,
+                     large ? "mostly outside" : "too small to learn from in", bounds.w, bounds.h,
                      row->relative ? "" : " (boxes are in pixels from the top left corner)");
 }
 
-static void drop_unfit(Picker *picker, GPtrArray *rows, Box picture)
+static void drop_unfit(Validation *validation, GPtrArray *rows, Box bounds)
 {
     guint kept = 0;
     for (guint i = 0; i < rows->len; i++) {
-        Error fault;
-        bool fits = check_row(rows->pdata[i], picture, &fault);
-        count_row(picker, rows->pdata[i], fits ? NULL : &fault);
+        Error cause;
+        bool fits = check_row(rows->pdata[i], bounds, &cause);
+        count_row(validation, rows->pdata[i], fits ? NULL : &cause);
         if (fits)
             rows->pdata[kept++] = rows->pdata[i];
     }
     g_ptr_array_set_size(rows, (int)kept);
 }
 
-static LabelledImage make_still(const char *path, const GPtrArray *rows, Box picture)
+static LabelledImage make_image(const char *path, const GPtrArray *rows, Box bounds)
 {
-    LabelledImage still = {
+    LabelledImage image = {
         .path = g_strdup(path), .labels = g_new(Label, rows->len), .label_count = (int)rows->len};
     for (guint i = 0; i < rows->len; i++)
-        still.labels[i] = in_pixels(rows->pdata[i], picture);
-    return still;
+        image.labels[i] = in_pixels(rows->pdata[i], bounds);
+    return image;
 }
 
-/* ---- Rows by picture: a table from its number to an array of borrowed LabelRow ---- */
+/* ---- Rows by image: a table from its number to an array of borrowed LabelRow ---- */
 
 static GHashTable *groups_new(void)
 {
@@ -148,8 +146,8 @@ static void group_add(GHashTable *groups, int number, LabelRow *row)
 
 enum { AMBIGUOUS = -1 };
 
-/* From each picture's name, as `name_of` gives it, to its number. */
-static GHashTable *number_pictures(char **paths, char *(*name_of)(const char *path))
+/* From each image's name, as `name_of` gives it, to its number. */
+static GHashTable *number_images(char **paths, char *(*name_of)(const char *path))
 {
     GHashTable *numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int i = 0; paths[i]; i++) {
@@ -171,11 +169,11 @@ static bool check_frame_order(char **paths, Error *error)
     return true;
 }
 
-static bool group_by_picture(Picker *picker, const DatasetLayout *set, char **paths,
-                             GHashTable *groups, Error *error)
+static bool group_by_image(Validation *validation, const DatasetLayout *set, char **paths,
+                           GHashTable *groups, Error *error)
 {
-    g_autoptr(GHashTable) by_name = number_pictures(paths, g_path_get_basename);
-    g_autoptr(GHashTable) by_stem = number_pictures(paths, labels_stem);
+    g_autoptr(GHashTable) by_name = number_images(paths, g_path_get_basename);
+    g_autoptr(GHashTable) by_stem = number_images(paths, labels_stem);
     int count = (int)g_strv_length(paths);
     for (guint i = 0; i < set->rows->len; i++) {
         LabelRow *row = &g_array_index(set->rows, LabelRow, i);
@@ -188,16 +186,16 @@ static bool group_by_picture(Picker *picker, const DatasetLayout *set, char **pa
         if (number == AMBIGUOUS)
             return error_set(error, "%s: there is more than one picture named '%s' in %s",
                              row->origin, name, set->images);
-        if (!is_of_class(row, picker->pick))
+        if (!is_of_class(row, validation->filter))
             continue;
         if (number == 0) {
-            Error fault;
-            error_set(&fault, "%s: there is no picture named '%s' in %s", row->origin, name,
+            Error cause;
+            error_set(&cause, "%s: there is no picture named '%s' in %s", row->origin, name,
                       set->images);
-            count_row(picker, row, &fault);
+            count_row(validation, row, &cause);
             continue;
         }
-        if (!is_in_span(number, picker->pick))
+        if (!is_in_span(number, validation->filter))
             continue;
         if (number > count)
             return error_set(error, "%s: there is no frame %d; %s has %d pictures", row->origin,
@@ -207,54 +205,54 @@ static bool group_by_picture(Picker *picker, const DatasetLayout *set, char **pa
     return true;
 }
 
-static bool add_picture(Picker *picker, const char *path, GPtrArray *rows, Error *error)
+static bool add_image(Validation *validation, const char *path, GPtrArray *rows, Error *error)
 {
     int width, height;
     if (!image_size(path, &width, &height, error))
         return false;
-    Box picture = {0, 0, (float)width, (float)height};
-    drop_unfit(picker, rows, picture);
-    if (rows->len == 0) /* without a label, it would pass for a picture without the class */
+    Box bounds = {0, 0, (float)width, (float)height};
+    drop_unfit(validation, rows, bounds);
+    if (rows->len == 0) /* without a label, it would pass for an image without the class */
         return true;
-    LabelledImage still = make_still(path, rows, picture);
-    g_array_append_val(picker->stills, still);
+    LabelledImage image = make_image(path, rows, bounds);
+    g_array_append_val(validation->images, image);
     return true;
 }
 
-static bool add_crop(Picker *picker, char *path, Error *error)
+static bool add_crop(Validation *validation, char *path, Error *error)
 {
     LabelRow whole = {.origin = path, .label.box = {0, 0, 1, 1}, .relative = true};
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     g_ptr_array_add(rows, &whole);
-    return add_picture(picker, path, rows, error);
+    return add_image(validation, path, rows, error);
 }
 
-static bool pick_pictures(Picker *picker, const DatasetLayout *set, Error *error)
+static bool add_images(Validation *validation, const DatasetLayout *set, Error *error)
 {
     g_auto(GStrv) paths = image_list(set->images, error);
     g_autoptr(GHashTable) groups = groups_new();
-    if (!paths || (set->rows && !group_by_picture(picker, set, paths, groups, error)))
+    if (!paths || (set->rows && !group_by_image(validation, set, paths, groups, error)))
         return false;
     for (int i = 0; paths[i]; i++) {
         GPtrArray *rows = group_of(groups, i + 1);
-        if (rows && !add_picture(picker, paths[i], rows, error))
+        if (rows && !add_image(validation, paths[i], rows, error))
             return false;
-        if (!set->rows && is_in_span(i + 1, picker->pick) && !add_crop(picker, paths[i], error))
+        if (!set->rows && is_in_span(i + 1, validation->filter) &&
+            !add_crop(validation, paths[i], error))
             return false;
     }
     return true;
 }
 
-/* ---- A video, whose frames are held in memory since the trainer asks for them in any order ----
- */
+/* ---- A video, whose frames are kept in memory since training reads them in any order ---- */
 
 typedef struct {
     const char *path;
     GHashTable *groups; /* of the frames still to come */
-    double allowance;   /* bytes that each of them earns */
-    double credit;      /* earned and not spent; a frame is kept when it can be paid for */
-    Picker *picker;
-} RecentFrames;
+    double allowance;   /* bytes of the budget for each of them */
+    double credit;      /* unspent so far; a frame is kept when this covers it */
+    Validation *validation;
+} VideoSampler;
 
 static gboolean lacks_example(void *number G_GNUC_UNUSED, void *group, void *data G_GNUC_UNUSED)
 {
@@ -265,74 +263,73 @@ static gboolean lacks_example(void *number G_GNUC_UNUSED, void *group, void *dat
     return TRUE;
 }
 
-static GHashTable *group_by_frame(const DatasetLayout *set, const DatasetFilter *pick)
+static GHashTable *group_by_frame(const DatasetLayout *set, const DatasetFilter *filter)
 {
     GHashTable *groups = groups_new();
     for (guint i = 0; i < set->rows->len; i++) {
         LabelRow *row = &g_array_index(set->rows, LabelRow, i);
-        if (is_of_class(row, pick) && is_in_span(row->frame, pick))
+        if (is_of_class(row, filter) && is_in_span(row->frame, filter))
             group_add(groups, row->frame, row);
     }
     g_hash_table_foreach_remove(groups, lacks_example, NULL);
     return groups;
 }
 
-static bool offer_frame(RecentFrames *recent_frames, const Frame *frame, GPtrArray *rows,
-                        Error *error)
+static bool offer_frame(VideoSampler *sampler, const Frame *frame, GPtrArray *rows, Error *error)
 {
-    Box picture = {0, 0, (float)frame->y.width, (float)frame->y.height};
-    drop_unfit(recent_frames->picker, rows, picture);
+    Box bounds = {0, 0, (float)frame->y.width, (float)frame->y.height};
+    drop_unfit(sampler->validation, rows, bounds);
     if (rows->len == 0)
         return true;
-    double bytes = (double)picture_bytes(frame->y.width, frame->y.height);
-    recent_frames->credit += recent_frames->allowance;
-    if (recent_frames->credit < bytes)
+    double bytes = (double)image_bytes(frame->y.width, frame->y.height);
+    sampler->credit += sampler->allowance;
+    if (sampler->credit < bytes)
         return true;
-    recent_frames->credit -= bytes;
-    LabelledImage still = make_still(recent_frames->path, rows, picture);
-    still.held = image_copy(frame, error);
-    g_array_append_val(recent_frames->picker->stills, still);
-    return still.held != NULL;
+    sampler->credit -= bytes;
+    LabelledImage image = make_image(sampler->path, rows, bounds);
+    image.held = image_copy(frame, error);
+    g_array_append_val(sampler->validation->images, image);
+    return image.held != NULL;
 }
 
-static bool play(RecentFrames *recent_frames, Source *source, Error *error)
+static bool read_video(VideoSampler *sampler, Source *source, Error *error)
 {
-    for (int number = 1; g_hash_table_size(recent_frames->groups) > 0; number++) {
+    for (int number = 1; g_hash_table_size(sampler->groups) > 0; number++) {
         SourceFrame next;
         SourceStatus status = source_next(source, &next, error);
         if (status == SOURCE_ENDED)
-            error_set(error, "%s: the labels go on after its last frame, %d", recent_frames->path,
+            error_set(error, "%s: the labels go on after its last frame, %d", sampler->path,
                       number - 1);
         if (status != SOURCE_FRAME)
             return false;
-        GPtrArray *rows = group_of(recent_frames->groups, number);
-        bool taken = !rows || offer_frame(recent_frames, &next.frame, rows, error);
+        GPtrArray *rows = group_of(sampler->groups, number);
+        bool taken = !rows || offer_frame(sampler, &next.frame, rows, error);
         source_frame_release(&next);
         if (!taken)
             return false;
-        g_hash_table_remove(recent_frames->groups, GINT_TO_POINTER(number));
+        g_hash_table_remove(sampler->groups, GINT_TO_POINTER(number));
     }
     return true;
 }
 
-static bool pick_frames(Picker *picker, const DatasetLayout *set, Error *error)
+static bool add_frames(Validation *validation, const DatasetLayout *set, Error *error)
 {
-    g_autoptr(GHashTable) groups = group_by_frame(set, picker->pick);
-    double allowance = (double)picker->pick->video_bytes / MAX(g_hash_table_size(groups), 1);
-    RecentFrames recent_frames = {
-        .path = set->video, .groups = groups, .allowance = allowance, .picker = picker};
+    g_autoptr(GHashTable) groups = group_by_frame(set, validation->filter);
+    double allowance = (double)validation->filter->video_bytes / MAX(g_hash_table_size(groups), 1);
+    VideoSampler sampler = {
+        .path = set->video, .groups = groups, .allowance = allowance, .validation = validation};
     Source *source = source_open(&(SourceSettings){.location = set->video}, error);
-    bool played = source && play(&recent_frames, source, error);
+    bool read = source && read_video(&sampler, source, error);
     source_close(source);
-    return played;
+    return read;
 }
 
-bool dataset_validate(const DatasetLayout *set, const DatasetFilter *pick, GArray *stills,
+bool dataset_validate(const DatasetLayout *set, const DatasetFilter *filter, GArray *images,
                       GPtrArray *unfit, Error *error)
 {
-    Picker picker = {pick, stills, g_ptr_array_new_with_free_func(g_free), 0};
-    bool done = (set->video ? pick_frames : pick_pictures)(&picker, set, error) &&
-                check_few_unfit(&picker, error);
-    g_ptr_array_extend_and_steal(unfit, picker.unfit);
+    Validation validation = {filter, images, g_ptr_array_new_with_free_func(g_free), 0};
+    bool done = (set->video ? add_frames : add_images)(&validation, set, error) &&
+                check_few_unfit(&validation, error);
+    g_ptr_array_extend_and_steal(unfit, validation.unfit);
     return done;
 }

@@ -41,7 +41,7 @@ static bool child_number(const xmlNode *parent, const char *name, double *number
 }
 
 /* 0 if the file does not say. */
-static int picture_side(const xmlNode *annotation, const char *name)
+static int image_side(const xmlNode *annotation, const char *name)
 {
     g_autofree char *text = child_text(child(annotation, "size"), name);
     gint64 side = g_ascii_strtoll(text, NULL, 10);
@@ -63,7 +63,7 @@ static bool read_label(const xmlNode *object, Label *label, Error *error)
             csv_flag(difficult, "difficult", &label->ignore, error));
 }
 
-/* A picture's rows are the last ones so far. */
+/* An image's rows are the last ones so far. */
 static bool is_repeat(const GArray *rows, const LabelRow *row)
 {
     Box box = row->label.box;
@@ -86,8 +86,8 @@ static bool read_object(const char *path, const xmlNode *object, GArray *rows, E
     LabelRow row = {
         .stem = stem,
         .class_name = name,
-        .width = picture_side(object->parent, "width"),
-        .height = picture_side(object->parent, "height"),
+        .width = image_side(object->parent, "width"),
+        .height = image_side(object->parent, "height"),
     };
     if (!*name)
         return error_set(error, "the object has no name");
@@ -108,9 +108,9 @@ static xmlDoc *parse(const char *path, Error *error)
     xmlDoc *document = xmlReadMemory(text, (int)MIN(size, G_MAXINT), NULL, NULL,
                                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
     if (!document) {
-        const xmlError *fault = xmlGetLastError();
-        const char *reason = fault ? fault->message : "it is empty";
-        error_set(error, "%s:%d: not XML: %.*s", path, fault ? fault->line : 1,
+        const xmlError *cause = xmlGetLastError();
+        const char *reason = cause ? cause->message : "it is empty";
+        error_set(error, "%s:%d: not XML: %.*s", path, cause ? cause->line : 1,
                   (int)strcspn(reason, "\n"), reason);
     }
     return document;

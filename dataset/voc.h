@@ -1,4 +1,4 @@
-/* Pascal VOC labels: an XML file for each picture, under the picture's name. The <filename> inside
+/* Pascal VOC labels: an XML file for each image, under the image's name. The <filename> inside
  * is not read, since it seldom survives renaming. */
 #pragma once
 

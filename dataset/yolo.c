@@ -9,16 +9,16 @@
 
 enum { CLASS, CENTRE_X, CENTRE_Y, WIDTH, HEIGHT, COLUMN_COUNT };
 
-/* A box may overhang its picture, but a number beyond this is no fraction of it. */
+/* A box may overhang its image, but a number beyond this is no fraction of it. */
 static const float MAX_FRACTION = 2;
 
 typedef struct {
     const char *path;
     char *stem;
     GArray *rows;
-} Reader;
+} YoloReader;
 
-static bool read_box(const Reader *reader, const CsvRow *row, Error *error)
+static bool read_box(const YoloReader *reader, const CsvRow *row, Error *error)
 {
     if (row->count != COLUMN_COUNT)
         return error_set(error,
@@ -54,7 +54,7 @@ static bool read_line(const CsvRow *line, void *reader, Error *error)
 bool yolo_read(const char *path, GArray *rows, Error *error)
 {
     g_autofree char *stem = labels_stem(path);
-    return csv_read(path, read_line, &(Reader){path, stem, rows}, error);
+    return csv_read(path, read_line, &(YoloReader){path, stem, rows}, error);
 }
 
 /* ---- Class names, gathered in a table from number to name ---- */

@@ -1,8 +1,8 @@
-/* YOLO labels: a text file for each picture, under the picture's name, with one box a line.
+/* YOLO labels: a text file for each image, under the image's name, with one box a line.
  *
  *   class centre_x centre_y width height
  *
- * The class is a number from 0, and the rest are fractions of the picture's sides. */
+ * The class is a number from 0, and the rest are fractions of the image's sides. */
 #pragma once
 
 #include "dataset/labels.h"

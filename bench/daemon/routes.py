@@ -27,7 +27,7 @@ READINGS = [
 ]
 
 
-class Stopwatch:
+class RouteTimer:
     def __init__(self, daemon: Daemon) -> None:
         self.daemon = daemon
         self.milliseconds: dict[str, list[float]] = defaultdict(list)
@@ -44,13 +44,13 @@ def first_camera(daemon: Daemon, field: str) -> int:
     return int(daemon.get("cameras")["cameras"][0][field])
 
 
-def time_chore(watch: Stopwatch, chore: str, outcome: str) -> None:
+def time_command(timer: RouteTimer, command: str, outcome: str) -> None:
     """Waits until it is done, since the next would be refused till then."""
-    before = first_camera(watch.daemon, "updates")
-    watch.ask("POST", f"{CAMERA}/learner/{chore}")
+    before = first_camera(timer.daemon, "updates")
+    timer.ask("POST", f"{CAMERA}/learner/{command}")
     while True:
-        fresh = first_camera(watch.daemon, "updates") - before
-        updates = watch.daemon.get("cameras/cam0/learner")["updates"][:fresh]
+        fresh = first_camera(timer.daemon, "updates") - before
+        updates = timer.daemon.get("cameras/cam0/learner")["updates"][:fresh]
         if any(update["outcome"] in (outcome, "unchanged") for update in updates):
             return
         time.sleep(0.05)
@@ -60,25 +60,25 @@ def report_routes(egret: Path, clips: Clips, count: int) -> None:
     with running(egret, [clips.busy(60, camera) for camera in range(count)]) as daemon:
         while first_camera(daemon, "model_version") == 1:  # there is nothing to export till then
             time.sleep(0.5)
-        watch = Stopwatch(daemon)
+        timer = RouteTimer(daemon)
         for _ in range(ROUNDS):
             for path in READINGS:
-                watch.ask("GET", path)
-            mark = json.loads(watch.ask("POST", f"{CAMERA}/corrections", MARK))["id"]
-            watch.ask(
+                timer.ask("GET", path)
+            mark = json.loads(timer.ask("POST", f"{CAMERA}/corrections", MARK))["id"]
+            timer.ask(
                 "DELETE", f"{CAMERA}/corrections/{mark}", shown=f"{CAMERA}/corrections/{{id}}"
             )
-            watch.ask("POST", "/api/v1/reload")
-            watch.ask("POST", f"{CAMERA}/learner/resume")
-            watch.ask("POST", f"{CAMERA}/learner/pause")
+            timer.ask("POST", "/api/v1/reload")
+            timer.ask("POST", f"{CAMERA}/learner/resume")
+            timer.ask("POST", f"{CAMERA}/learner/pause")
         for _ in range(ROUNDS):
-            time_chore(watch, "rollback", "rolled_back")
-            time_chore(watch, "reset", "reset")
+            time_command(timer, "rollback", "rolled_back")
+            time_command(timer, "reset", "reset")
     print(f"Routes, with {count} cameras:\n")
     print_table(
         ["Route", "Median ms", f"Slowest of {ROUNDS}"],
         (
             [route, statistics.median(times), max(times)]
-            for route, times in watch.milliseconds.items()
+            for route, times in timer.milliseconds.items()
         ),
     )

@@ -12,7 +12,7 @@ from learning.clips import (
     Clip,
     Footage,
     Light,
-    Shot,
+    ClipFrame,
     corrupted,
     held,
     relit,
@@ -28,7 +28,7 @@ LIGHTS_LOW = Light(gain=0.4)
 
 @dataclass(frozen=True)
 class Cases:
-    """The lesson is the first half of the footage, played twice, and the exam is the second."""
+    """The first half of the footage, played twice, is for training, and the second for testing."""
 
     footage: Footage
     stand_seconds: float = 600
@@ -37,16 +37,16 @@ class Cases:
     empty_period: float = 5
 
     @property
-    def half(self) -> list[Shot]:
-        return self.footage.shots[: len(self.footage.shots) // 2]
+    def half(self) -> list[ClipFrame]:
+        return self.footage.frames[: len(self.footage.frames) // 2]
 
     @property
-    def lesson(self) -> list[Shot]:
+    def training(self) -> list[ClipFrame]:
         return self.half * 2
 
     @property
-    def exam(self) -> list[Shot]:
-        return self.footage.shots[len(self.half) :]
+    def test(self) -> list[ClipFrame]:
+        return self.footage.frames[len(self.half) :]
 
     @cached_property
     def walker(self) -> Walker:
@@ -54,19 +54,19 @@ class Cases:
 
     @cached_property
     def busiest(self) -> int:
-        """The frame of the exam, from 0, with the most people; the middle one of equals."""
-        people = [sum(label.counts for label in shot.labels) for shot in self.exam]
+        """The frame of the test half, from 0, with the most people; the middle one of equals."""
+        people = [sum(label.counts for label in frame.labels) for frame in self.test]
         most = max(people)
         return median_low(frame for frame, count in enumerate(people) if count == most)
 
     def standing(self) -> Clip:
         """The last tenth is scored."""
-        shot = self.exam[self.busiest]._replace(seconds=self.stand_period)
-        last = held(shot, 0.1 * self.stand_seconds)
-        return chain(held(shot, 0.9 * self.stand_seconds), scored(AFTERWARDS, last))
+        frame = self.test[self.busiest]._replace(seconds=self.stand_period)
+        last = held(frame, 0.1 * self.stand_seconds)
+        return chain(held(frame, 0.9 * self.stand_seconds), scored(AFTERWARDS, last))
 
     def walking_in_and_standing(self) -> Clip:
-        return chain(self.lesson, self.exam[: self.busiest], self.standing())
+        return chain(self.training, self.test[: self.busiest], self.standing())
 
     def standing_among_walkers(self) -> Clip:
         """A pasted person, from the first frame. Only they are scored, in the last tenth."""
@@ -74,53 +74,53 @@ class Cases:
         stride = max(math.floor(self.stand_period / self.footage.period), 1)
         period = stride * self.footage.period
         frames = round(self.stand_seconds / period)
-        loop = cycle(self.footage.shots[::stride])
-        clip = (pasted(shot._replace(seconds=period), pose) for shot in islice(loop, frames))
+        loop = cycle(self.footage.frames[::stride])
+        clip = (pasted(frame._replace(seconds=period), pose) for frame in islice(loop, frames))
         return chain(islice(clip, frames - frames // 10), scored(AFTERWARDS, clip))
 
     def visit(self, walker: Walker, part: str = AFTERWARDS) -> Clip:
         return chain(self.footage.empty(PAUSE_SECONDS), scored(part, walker.walk()))
 
     def new_place(self) -> Clip:
-        return chain(self.lesson, self.exam, self.visit(self.walker.where_fewest_went()))
+        return chain(self.training, self.test, self.visit(self.walker.where_fewest_went()))
 
     def larger(self) -> Clip:
-        return chain(self.lesson, self.exam, self.visit(self.walker.scaled(1.6)))
+        return chain(self.training, self.test, self.visit(self.walker.scaled(1.6)))
 
     def smaller(self) -> Clip:
-        return chain(self.lesson, self.exam, self.visit(self.walker.scaled(0.6)))
+        return chain(self.training, self.test, self.visit(self.walker.scaled(0.6)))
 
     def first_after_hours(self) -> Clip:
         """The same walk before and after."""
         walker = self.walker.scaled(1)
         hours = self.footage.empty(self.empty_seconds, self.empty_period)
-        return chain(self.lesson, self.visit(walker, BEFORE), hours, self.visit(walker))
+        return chain(self.training, self.visit(walker, BEFORE), hours, self.visit(walker))
 
     def undisturbed(self) -> Clip:
-        return chain(self.lesson, scored(AFTERWARDS, self.exam))
+        return chain(self.training, scored(AFTERWARDS, self.test))
 
     def bumped(self) -> Clip:
-        exam = (viewed(shot, 1, 1) for shot in self.exam)
-        return chain((viewed(shot, 0, 0) for shot in self.lesson), scored(AFTERWARDS, exam))
+        test = (viewed(frame, 1, 1) for frame in self.test)
+        return chain((viewed(frame, 0, 0) for frame in self.training), scored(AFTERWARDS, test))
 
     def panned(self) -> Clip:
         """To and fro, three sweeps over the second playing, and then still at the far side."""
         last = len(self.half) - 1
         sweep = ((1 - math.cos(3 * math.pi * n / last)) / 2 for n in range(last + 1))
         return chain(
-            (viewed(shot, 0, 0.5) for shot in self.half),
-            (viewed(shot, across, 0.5) for shot, across in zip(self.half, sweep)),
-            scored(AFTERWARDS, (viewed(shot, 1, 0.5) for shot in self.exam)),
+            (viewed(frame, 0, 0.5) for frame in self.half),
+            (viewed(frame, across, 0.5) for frame, across in zip(self.half, sweep)),
+            scored(AFTERWARDS, (viewed(frame, 1, 0.5) for frame in self.test)),
         )
 
     def light_switched(self) -> Clip:
-        return chain(self.lesson, scored(AFTERWARDS, relit(self.exam, LIGHTS_LOW)))
+        return chain(self.training, scored(AFTERWARDS, relit(self.test, LIGHTS_LOW)))
 
     def infrared(self) -> Clip:
-        return chain(self.lesson, scored(AFTERWARDS, relit(self.exam, INFRARED)))
+        return chain(self.training, scored(AFTERWARDS, relit(self.test, INFRARED)))
 
     def corrupt(self) -> Clip:
-        return chain(self.lesson, corrupted(self.half), scored(AFTERWARDS, self.exam))
+        return chain(self.training, corrupted(self.half), scored(AFTERWARDS, self.test))
 
 
 Case = Callable[[Cases], Clip]

@@ -40,7 +40,7 @@ def run_case(bench: Bench, cases: Cases, case: Case, flags: Sequence[str]) -> Ou
 def delays(bench: Bench, cases: Cases, flags: Sequence[str]) -> tuple[int, int]:
     """Frames until the walker is found, before and after the empty hours."""
     with play(bench, cases.first_after_hours(), flags) as playback:
-        return playback.frames_before_a_find(BEFORE), playback.frames_before_a_find(AFTERWARDS)
+        return playback.frames_until_found(BEFORE), playback.frames_until_found(AFTERWARDS)
 
 
 def count_tracks(bench: Bench, video: Path, flags: Sequence[str]) -> int:
@@ -51,14 +51,14 @@ def count_tracks(bench: Bench, video: Path, flags: Sequence[str]) -> int:
         return len({label.identity for label in read_labels(found)} - {-1})
 
 
-def verdict(passed: bool) -> str:
+def pass_or_fail(passed: bool) -> str:
     return "pass" if passed else "**FAIL**"
 
 
 def case_row(bench: Bench, scene: Scene, cases: Cases, case: Case) -> Row:
     frozen, learning = (run_case(bench, cases, case, flags) for flags in ((), scene.learn))
     alarms = f"{frozen.false_alarms:.2f} → {learning.false_alarms:.2f}".replace("nan", "?")
-    result = verdict(learning.missed <= frozen.missed + TOLERANCE)
+    result = pass_or_fail(learning.missed <= frozen.missed + TOLERANCE)
     if learning.found == frozen.found:
         result += ", same output"
     if min(frozen.missed, learning.missed) > 50:
@@ -69,7 +69,7 @@ def case_row(bench: Bench, scene: Scene, cases: Cases, case: Case) -> Row:
 def delay_row(bench: Bench, scene: Scene, cases: Cases) -> Row:
     frozen, (before, after) = (delays(bench, cases, flags) for flags in ((), scene.learn))
     in_time = after <= before and after < len(cases.walker.poses)
-    return ["{} → {}".format(*frozen), f"{before} → {after}", "", verdict(in_time)]
+    return ["{} → {}".format(*frozen), f"{before} → {after}", "", pass_or_fail(in_time)]
 
 
 def report_scene(bench: Bench, scene: Scene, length: float) -> list[Row]:
@@ -99,7 +99,7 @@ def report_empty(bench: Bench, videos: list[Path]) -> list[Row]:
     for video in videos:
         counts = tracks[video, frozen], tracks[video, learning]
         name = video.parent.name if video.stem == "video" else video.stem
-        rows.append([name, *counts, verdict(not any(counts))])
+        rows.append([name, *counts, pass_or_fail(not any(counts))])
     print_table(["No people", "Tracks, frozen", "Learning", "Result"], rows)
     return rows
 
@@ -109,4 +109,4 @@ def report_safety(bench: Bench, scenes: list[Scene], empty: list[Path], length: 
     rows = report_empty(bench, empty) if empty else []
     for scene in scenes:
         rows += report_scene(bench, scene, length)
-    return not any(verdict(False) in row for row in rows)
+    return not any(pass_or_fail(False) in row for row in rows)

@@ -14,7 +14,7 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 
 from learning.bench import Bench, print_table
-from learning.clips import DAYLIGHT, INFRARED, NIGHT, Clip, Footage, Light, Shot, relit, scored
+from learning.clips import DAYLIGHT, INFRARED, NIGHT, Clip, Footage, Light, ClipFrame, relit, scored
 from learning.scenes import Scene, read_labels
 from learning.stream import play
 
@@ -33,24 +33,24 @@ class Soak:
     def __init__(self, bench: Bench, scene: Scene) -> None:
         self.bench = bench
         labels = read_labels(scene.truth)
-        shots = Footage.read(scene.video, labels).shots
+        clip_frames = Footage.read(scene.video, labels).frames
         end = max(label.frame for label in labels if label.counts)
         start = round(end * (1 - KEPT_OUT))
-        self.kept_out = shots[start:end]
-        self.loop = Footage(shots[: start - round(GAP_SECONDS / shots[0].seconds)])
-        self.empty = Shot(self.loop.background, (), self.loop.period)
+        self.kept_out = clip_frames[start:end]
+        self.loop = Footage(clip_frames[: start - round(GAP_SECONDS / clip_frames[0].seconds)])
+        self.empty = ClipFrame(self.loop.background, (), self.loop.period)
 
-    def spells(self, lights: Sequence[Light], frames: int) -> Clip:
+    def light_periods(self, lights: Sequence[Light], frames: int) -> Clip:
         """The loop and then an empty stretch, in each light in turn, varied a little each time."""
 
-        def endless() -> Iterator[Shot]:
+        def endless() -> Iterator[ClipFrame]:
             dice = random.Random(1)
             for gain, gamma, colour in cycle(lights):
                 light = Light(
                     gain * dice.uniform(0.7, 1.2), gamma * dice.uniform(0.8, 1.25), colour
                 )
                 stretch = [self.empty] * dice.randint(*EMPTY_FRAMES)
-                yield from relit(self.loop.shots + stretch, light)
+                yield from relit(self.loop.frames + stretch, light)
 
         return islice(endless(), frames)
 
@@ -80,7 +80,7 @@ def report_soak(bench: Bench, scene: Scene, frames: int, probes: int) -> None:
     soak = Soak(bench, scene)
     lights = DAYLIGHT, DAYLIGHT, INFRARED, DAYLIGHT, NIGHT
     lengths = sorted({whole_intervals(frames >> halvings) for halvings in range(probes)})
-    runs = bench.each(lambda n: soak.probe(soak.spells(lights, n), DAYLIGHT), lengths[::-1])
+    runs = bench.each(lambda n: soak.probe(soak.light_periods(lights, n), DAYLIGHT), lengths[::-1])
     frozen = soak.rates(DAYLIGHT)
 
     rates = {length: runs[length][0] for length in lengths}
@@ -121,7 +121,9 @@ def report_day_night(bench: Bench, scene: Scene, night_frames: int, day_frames: 
     }
 
     def rates(name: str) -> list[float]:
-        past = chain.from_iterable(soak.spells([light], frames) for light, frames in pasts[name])
+        past = chain.from_iterable(
+            soak.light_periods([light], frames) for light, frames in pasts[name]
+        )
         return soak.probe(past, NIGHT)[0] if pasts[name] else soak.rates(NIGHT)
 
     rows = bench.each(rates, pasts)

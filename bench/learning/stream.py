@@ -16,7 +16,7 @@ from zlib import crc32
 import numpy as np
 
 from learning.bench import Bench
-from learning.clips import Clip, Picture
+from learning.clips import Clip, Image
 from learning.scenes import Label, write_labels
 
 NOISE = 3  # standard deviation, in levels of brightness
@@ -56,12 +56,12 @@ class Sensor:
     def rewind(self, seed: int) -> None:
         self.random = np.random.default_rng(seed)
 
-    def read(self, picture: Picture) -> list[bytes]:
+    def read(self, image: Image) -> list[bytes]:
         """The planes of I420, whose rows GStreamer expects to be multiples of four bytes."""
-        luma = picture[0].ravel()
+        luma = image[0].ravel()
         start = self.random.integers(len(self.noise) - len(luma))
         noisy = np.clip(luma + self.noise[start : start + len(luma)], 0, 255).astype(np.uint8)
-        return [noisy.tobytes(), picture[1, ::2, ::2].tobytes(), picture[2, ::2, ::2].tobytes()]
+        return [noisy.tobytes(), image[1, ::2, ::2].tobytes(), image[2, ::2, ::2].tobytes()]
 
 
 @dataclass
@@ -75,30 +75,30 @@ class Playback:
     def score(self, part: str) -> dict[str, float]:
         return self.bench.score(self.truth, self.found, self.parts[part][0], self.parts[part][-1])
 
-    def frames_before_a_find(self, part: str) -> int:
+    def frames_until_found(self, part: str) -> int:
         """All of the part's, if nobody is found."""
         frames = self.parts[part]
-        finds = (n for n in frames if self.bench.score(self.truth, self.found, n, n)["recall"])
-        return next(finds, frames.stop) - frames.start
+        found_in = (n for n in frames if self.bench.score(self.truth, self.found, n, n)["recall"])
+        return next(found_in, frames.stop) - frames.start
 
     def encode(self, clip: Clip, process_id: int) -> Iterator[bytes]:
         """Notes the parts and the memory on the way, and writes the truth at the end."""
         labels: list[Label] = []
         seconds = 0.0
-        for number, shot in enumerate(clip, 1):
-            _, height, width = shot.picture.shape
+        for number, frame in enumerate(clip, 1):
+            _, height, width = frame.image.shape
             height, width = height // 2 * 2, width // 8 * 8
             if number == 1:
                 sensor = Sensor(width * height)
                 yield matroska_header(width, height)
-            if shot.part:
-                first = self.parts[shot.part].start if shot.part in self.parts else number
-                self.parts[shot.part] = range(first, number + 1)
-                labels += (label._replace(frame=number) for label in shot.labels)
+            if frame.part:
+                first = self.parts[frame.part].start if frame.part in self.parts else number
+                self.parts[frame.part] = range(first, number + 1)
+                labels += (label._replace(frame=number) for label in frame.labels)
                 if number == first:
-                    sensor.rewind(crc32(shot.part.encode()))  # the same pixels after any past
-            yield matroska_cluster(seconds, sensor.read(shot.picture[:, :height, :width]))
-            seconds += shot.seconds
+                    sensor.rewind(crc32(frame.part.encode()))  # the same pixels after any past
+            yield matroska_cluster(seconds, sensor.read(frame.image[:, :height, :width]))
+            seconds += frame.seconds
             if number % MEMORY_EVERY == 0:
                 pages = int(Path(f"/proc/{process_id}/statm").read_text().split()[1])
                 self.memory[number] = pages * os.sysconf("SC_PAGE_SIZE") / 2**20

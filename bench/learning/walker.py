@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learning.clips import Footage, Picture, Shot, region
+from learning.clips import ClipFrame, Footage, Image, region
 from learning.scenes import MIN_HEIGHT, Label
 
 Planes = NDArray[np.float32]
@@ -39,45 +39,45 @@ def resized(planes: Planes, height: int, width: int, blur: float = 1) -> Planes:
     return weights(height, planes.shape[1]) @ planes @ weights(width, planes.shape[2]).T
 
 
-def cut_out(picture: Picture, background: Picture, label: Label) -> Pose:
+def cut_out(image: Image, background: Image, label: Label) -> Pose:
     rows, columns = region(label)
-    planes = picture[:, rows, columns].astype(np.float32)
+    planes = image[:, rows, columns].astype(np.float32)
     difference = abs(planes - background[:, rows, columns]).sum(axis=0, keepdims=True)
     _, height, width = planes.shape
     smooth = resized(np.minimum(difference / CLEAR_DIFFERENCE, 1), height, width, blur=2)
     return Pose(label, np.concatenate([planes, np.clip(3 * smooth - 1.5, 0, 1)]))
 
 
-def pasted(shot: Shot, pose: Pose) -> Shot:
+def pasted(frame: ClipFrame, pose: Pose) -> ClipFrame:
     """In front of everyone else, who is then to be ignored."""
-    picture = shot.picture.copy()
+    image = frame.image.copy()
     rows, columns = region(pose.label)
-    behind = picture[:, rows, columns]
+    behind = image[:, rows, columns]
     behind[:] = (behind + pose.planes[3] * (pose.planes[:3] - behind)).round()
-    others = [label._replace(confidence=0) for label in shot.labels]
-    return shot._replace(picture=picture, labels=[pose.label, *others])
+    others = [label._replace(confidence=0) for label in frame.labels]
+    return frame._replace(image=image, labels=[pose.label, *others])
 
 
-def is_in_the_clear(label: Label, shot: Shot) -> bool:
-    _, height, width = shot.picture.shape
+def is_in_the_clear(label: Label, frame: ClipFrame) -> bool:
+    _, height, width = frame.image.shape
     inside = 0 <= label.x <= width - label.w and 0 <= label.y <= height - label.h
     touched = any(
         -other.w < other.x - label.x < label.w and -other.h < other.y - label.y < label.h
-        for other in shot.labels
+        for other in frame.labels
         if other is not label and other.h >= label.h / 4  # not the specks of labels made from masks
     )
     upright = label.w <= 0.6 * label.h
     return label.counts and upright and inside and not touched
 
 
-def clear_walks(footage: Footage) -> Iterator[list[tuple[Shot, Label]]]:
+def clear_walks(footage: Footage) -> Iterator[list[tuple[ClipFrame, Label]]]:
     length = round(WALK_SECONDS / footage.period)
-    runs: dict[int, list[tuple[Shot, Label]]] = {}
-    for shot in footage.shots:
+    runs: dict[int, list[tuple[ClipFrame, Label]]] = {}
+    for frame in footage.frames:
         runs = {
-            label.identity: [*runs.get(label.identity, []), (shot, label)][-length:]
-            for label in shot.labels
-            if is_in_the_clear(label, shot)
+            label.identity: [*runs.get(label.identity, []), (frame, label)][-length:]
+            for label in frame.labels
+            if is_in_the_clear(label, frame)
         }
         yield from (run for run in runs.values() if len(run) == length)
 
@@ -98,7 +98,7 @@ class Walker:
         if not walks:
             raise Unfit("nobody walks in the clear")
         walk = max(walks, key=lambda walk: min(label.h for _, label in walk))
-        return cls(footage, [cut_out(s.picture, footage.background, label) for s, label in walk])
+        return cls(footage, [cut_out(s.image, footage.background, label) for s, label in walk])
 
     def bounds(self) -> tuple[int, int, int, int]:
         """Left, top, right and bottom of the whole walk."""
@@ -137,8 +137,8 @@ class Walker:
     def where_fewest_went(self) -> "Walker":
         _, height, width = self.footage.background.shape
         visits = np.zeros((height, width), int)
-        for shot in self.footage.shots:
-            for label in shot.labels:
+        for frame in self.footage.frames:
+            for label in frame.labels:
                 visits[region(label)] += label.counts
         left, top, right, bottom = self.bounds()
         wide, tall = right - left, bottom - top
@@ -146,7 +146,7 @@ class Walker:
         left, top = min(corners, key=lambda c: int(visits[c[1] :, c[0] :][:tall, :wide].sum()))
         return self.placed(left, top)
 
-    def walk(self) -> list[Shot]:
+    def walk(self) -> list[ClipFrame]:
         """Alone in the empty scene."""
-        empty = Shot(self.footage.background, (), self.footage.period)
+        empty = ClipFrame(self.footage.background, (), self.footage.period)
         return [pasted(empty, pose) for pose in self.poses]

@@ -13,7 +13,7 @@ WALKER = "210,182,28,76"  # in the first frame
 
 
 def commands_table(egret: Egret, clip: Path, folder: Path) -> Table:
-    """The labels to train on are egret's own finds."""
+    """The labels to train on are egret's own detections."""
     video = convert(clip, folder / "short.mp4", "null", FRAMES)
     labelled, images = folder / "set", folder / "set/images"
     convert(clip, images / "%03d.jpg", "framestep=15", PICTURES)

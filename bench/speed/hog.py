@@ -1,4 +1,4 @@
-"""The yardstick H: OpenCV's default HOG people detector on one 640x480 frame, on one thread."""
+"""The baseline H: OpenCV's default HOG people detector on one 640x480 frame, on one thread."""
 
 import time
 from pathlib import Path

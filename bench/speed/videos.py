@@ -22,7 +22,7 @@ def name_of(video: Path) -> str:
 
 
 def measure(egret: Egret, video: Path, mode: str) -> Figures:
-    """The mean is taken in a run of its own, with no stopwatch."""
+    """The mean is taken in a run of its own, with no profiling."""
     detect_flags, bench_flags = MODES[mode]
     return egret.detect(video, *detect_flags) | egret.bench(video, *bench_flags)
 

@@ -10,7 +10,7 @@ export const UNREACHABLE = 0;
 export const UNAUTHORIZED = 401;
 
 /* A failed request. The message is the daemon's own, if it gave one. */
-export class Refusal extends Error {
+export class ApiError extends Error {
     constructor(status, message) {
         super(message);
         this.status = status;
@@ -35,16 +35,16 @@ export function url(route, parameters = {}) {
 }
 
 export function unreachable() {
-    return new Refusal(UNREACHABLE, "egret is not answering");
+    return new ApiError(UNREACHABLE, "egret is not answering");
 }
 
 /* An error in any other shape is a proxy's, standing in for a daemon that it cannot reach. */
-async function refusalOf(response) {
+async function errorOf(response) {
     const { error } = await response.json().catch(() => ({}));
-    return error ? new Refusal(response.status, capital(error.message)) : unreachable();
+    return error ? new ApiError(response.status, capital(error.message)) : unreachable();
 }
 
-/* Gives a successful Response, or throws a Refusal. */
+/* Gives a successful Response, or throws a ApiError. */
 export async function request(method, route, { parameters, body } = {}) {
     const response = await fetch(url(route, parameters), {
         method,
@@ -53,7 +53,7 @@ export async function request(method, route, { parameters, body } = {}) {
         signal: AbortSignal.timeout(method === "GET" ? READ_TIMEOUT_MS : CHANGE_TIMEOUT_MS),
     }).catch(() => Promise.reject(unreachable()));
     if (!response.ok)
-        throw await refusalOf(response);
+        throw await errorOf(response);
     return response;
 }
 

@@ -1,4 +1,4 @@
-/* Keeps a part of the page true to the daemon. It loads again at each heartbeat, so it catches up
+/* Keeps a part of the page up to date. It loads again at each heartbeat, so it catches up
  * by itself after an outage, a reload or somebody else's change. */
 
 import { UNAUTHORIZED, UNREACHABLE } from "./api.js";
@@ -8,26 +8,26 @@ import { toastError } from "./toast.js";
 const SOON_MS = 1000;
 
 /* Passes what `load` gives to `show`, unless it is nothing or the same as last time.
- * Returns `now`, for after the user's own change, and `soon`, for news that comes in bursts. */
-export function keepFresh(load, show, signal) {
-    let shown, complaint, timer;
+ * Returns `now`, for after the user's own change, and `soon`, for changes that come in bursts. */
+export function autoRefresh(load, show, signal) {
+    let shown, errorMessage, timer;
     let latest = 0;
 
-    /* The banner tells of a daemon that is gone. */
-    function complain(error) {
-        if (![UNREACHABLE, UNAUTHORIZED].includes(error.status) && error.message !== complaint)
+    /* The banner already shows that the daemon is unreachable. */
+    function report(error) {
+        if (![UNREACHABLE, UNAUTHORIZED].includes(error.status) && error.message !== errorMessage)
             toastError(error);
-        complaint = error.message;
+        errorMessage = error.message;
     }
 
     async function refresh() {
         if (signal.aborted)
             return;
         const turn = ++latest;
-        const answer = await Promise.resolve(load()).catch(complain);
+        const answer = await Promise.resolve(load()).catch(report);
         if (!answer || turn !== latest || signal.aborted)
             return;
-        complaint = null;
+        errorMessage = null;
         const text = JSON.stringify(answer);
         if (text !== shown)
             show(answer);

@@ -24,25 +24,25 @@ function sized({ x, y, w, h }, step) {
 }
 
 /* Fills the layer and takes the focus. Calls `changed` with each box, and `chosen` on Enter. */
-export function openMarquee(layer, { changed, chosen }) {
-    const outline = html("div.marquee", {
+export function openBoxEditor(layer, { changed, chosen }) {
+    const rectangle = html("div.marquee", {
         tabindex: 0,
         role: "application",
         "aria-label": "Box. Arrow keys move it, and with Shift they size it. Enter marks it.",
         onkeydown,
     });
-    const spoken = html("span.unseen", { role: "status" });
-    const area = html("div.layer.sketch", { onpointerdown }, place(outline, FIRST_BOX));
+    const spoken = html("span.visually-hidden", { role: "status" });
+    const area = html("div.layer.drawing-area", { onpointerdown }, place(rectangle, FIRST_BOX));
     let box = FIRST_BOX;
 
     function set(next) {
         box = next;
-        place(outline, box);
+        place(rectangle, box);
         changed(box);
     }
 
     function onpointerdown(press) {
-        outline.focus({ preventScroll: true });
+        rectangle.focus({ preventScroll: true });
         drag(press, area, (point, start) => {
             const next = between(start, { x: clamp(point.x), y: clamp(point.y) });
             if (Math.min(next.w, next.h) >= SMALLEST)
@@ -63,5 +63,5 @@ export function openMarquee(layer, { changed, chosen }) {
     }
 
     fill(layer, area, spoken);
-    outline.focus();
+    rectangle.focus();
 }

@@ -2,7 +2,7 @@
 
 import { path, queryString, send } from "./api.js";
 import { action, emptyState } from "./controls.js";
-import { adoptCamera, daemon, findCamera, on, watchCamera } from "./state.js";
+import { updateCamera, daemon, findCamera, on, watchCamera } from "./state.js";
 import { html } from "./dom.js";
 import { learningTab } from "./learning_tab.js";
 import { liveTab } from "./live_tab.js";
@@ -16,7 +16,7 @@ const TABS = [
 ];
 
 function detectSwitch(name, signal) {
-    const toggle = async () => adoptCamera(
+    const toggle = async () => updateCamera(
         await send("PATCH", path`cameras/${name}`, { detect: !findCamera(name).detect }));
     const control = html("button.switch", {
         type: "button", role: "switch", disabled: !daemon.canChange, onclick: action(toggle),

@@ -17,9 +17,9 @@ export function action(run) {
     };
 }
 
-/* The look is a list of classes, as ".primary.small". */
-export function button(label, run, look = "") {
-    return html(`button${look}`, { type: "button", onclick: action(run) }, label);
+/* `classes` is a selector such as ".primary.small". */
+export function button(label, run, classes = "") {
+    return html(`button${classes}`, { type: "button", onclick: action(run) }, label);
 }
 
 export function field(label, control) {

@@ -1,14 +1,14 @@
-/* One event in a list, and the parts that its detail view shares. */
+/* One event in a list, and the parts that its detail view fractions. */
 
 import { path, send, url } from "./api.js";
 import { button } from "./controls.js";
 import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
 import { toast } from "./toast.js";
-import { capital, durationOf, facts, momentOf, notA, percent, sentence } from "./format.js";
+import { capital, durationOf, facts, timeOf, notA, percent, sentence } from "./format.js";
 
-/* The time changes when a better picture is taken, which makes the browser fetch it. */
-export function pictureUrl(event, file) {
+/* The time changes when a better image is taken, which makes the browser fetch it. */
+export function imageUrl(event, file) {
     return url(path`events/${event.id}/${file}`, { taken: event.time });
 }
 
@@ -17,21 +17,21 @@ export function lengthOf(event) {
 }
 
 /* The daemon gives a reason when the mark changed and the camera's corrections could not. */
-function verdictMessage({ false_positive: marked, reason, camera }) {
+function feedbackMessage({ false_positive: marked, reason, camera }) {
     if (reason)
         return sentence(`${marked ? "Marked" : "Unmarked"}, but ${reason}`);
     return marked ? `Marked. ${camera} will stop finding this here.` : "The mark is taken back.";
 }
 
-/* "Not a person", and then "Undo" in the same place. Calls `judged` with the changed event. */
-export function verdictButton(judged, look) {
+/* "Not a person", and then "Undo" in the same place. Calls `changed` with the changed event. */
+export function feedbackButton(changed, classes) {
     let event;
     const element = button("", async () => {
         const answer = await send("POST", path`events/${event.id}/feedback`,
             { correct: event.false_positive });
-        judged(answer);
-        toast(verdictMessage(answer));
-    }, look);
+        changed(answer);
+        toast(feedbackMessage(answer));
+    }, classes);
     element.hidden = !daemon.canChange;
     return {
         element,
@@ -49,14 +49,14 @@ export class EventCard {
         this.title = html("button.cover", { type: "button", onclick: () => open(this.event.id) });
         this.place = html("div.hint");
         this.measures = html("span.hint");
-        this.verdict = verdictButton((event) => this.show(event), ".small");
+        this.feedback = feedbackButton((event) => this.show(event), ".small");
         this.element = html("li.card", this.thumbnail,
-            html("div.words", this.title, this.place,
-                html("div.row.heading", this.measures, this.verdict.element)));
+            html("div.card-text", this.title, this.place,
+                html("div.row.heading", this.measures, this.feedback.element)));
     }
 
     show(event) {
-        const src = event.snapshot && pictureUrl(event, "thumbnail.jpg");
+        const src = event.snapshot && imageUrl(event, "thumbnail.jpg");
         if (src !== this.src) {
             fill(this.thumbnail, src
                 ? html("img", { loading: "lazy", alt: "", src })
@@ -68,9 +68,9 @@ export class EventCard {
         this.element.classList.toggle("open", !event.end);
         fill(this.title,
             html("span", event.false_positive ? notA(event.label) : capital(event.label)), " ",
-            html("time.hint", { datetime: event.start }, momentOf(event.start)));
+            html("time.hint", { datetime: event.start }, timeOf(event.start)));
         setText(this.place, facts(event.camera, ...event.zones));
         setText(this.measures, facts(percent(event.confidence), lengthOf(event)));
-        this.verdict.show(event);
+        this.feedback.show(event);
     }
 }

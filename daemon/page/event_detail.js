@@ -4,15 +4,15 @@ import { get, path, remove } from "./api.js";
 import { button, confirmed, openDialog } from "./controls.js";
 import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
-import { lengthOf, pictureUrl, verdictButton } from "./event_card.js";
-import { keepFresh } from "./auto_refresh.js";
-import { boxShape, lineShape, place, setAspect, toShares } from "./shapes.js";
-import { capital, momentOf, notA, percent } from "./format.js";
+import { lengthOf, imageUrl, feedbackButton } from "./event_card.js";
+import { autoRefresh } from "./auto_refresh.js";
+import { boxShape, lineShape, place, setAspect, toFractions } from "./shapes.js";
+import { capital, timeOf, notA, percent } from "./format.js";
 
 /* Where the feet went, as zones see it, with a dot at the start. */
 function trail(event) {
     const feet = event.path.map(({ box }) => {
-        const { x, y, w, h } = toShares(box, event);
+        const { x, y, w, h } = toFractions(box, event);
         return [x + w / 2, y + h];
     });
     return feet.length > 0 && [
@@ -23,14 +23,14 @@ function trail(event) {
 
 function snapshot(event) {
     return event.snapshot
-        ? html("img", { src: pictureUrl(event, "snapshot.jpg"), alt: "The event’s snapshot" })
+        ? html("img", { src: imageUrl(event, "snapshot.jpg"), alt: "The event’s snapshot" })
         : html("p.absent", "No picture was kept");
 }
 
 function figures(event) {
     return Object.entries({
         Camera: event.camera,
-        Began: momentOf(event.start),
+        Began: timeOf(event.start),
         Length: capital(lengthOf(event)),
         Confidence: percent(event.confidence),
         Zones: event.zones.join(", ") || "None",
@@ -53,14 +53,14 @@ export async function showEvent(id, signal) {
     const title = html("h2", { id: "event-title" });
     const picture = html("div.picture");
     const list = html("dl.figures.plain");
-    const verdict = verdictButton(() => fresh.now());
+    const feedback = feedbackButton(() => refresher.now());
 
     function show(event) {
         setText(title, event.false_positive ? notA(event.label) : capital(event.label));
         setAspect(dialog, event);
-        fill(picture, snapshot(event), trail(event), boxShape(toShares(event.box, event)));
+        fill(picture, snapshot(event), trail(event), boxShape(toFractions(event.box, event)));
         fill(list, figures(event));
-        verdict.show(event);
+        feedback.show(event);
     }
 
     async function destroy() {
@@ -75,9 +75,9 @@ export async function showEvent(id, signal) {
         html("div.stage", picture),
         list,
         daemon.canChange &&
-            html("div.row.heading", verdict.element, button("Delete", destroy, ".danger"))));
+            html("div.row.heading", feedback.element, button("Delete", destroy, ".danger"))));
     show(first);
-    const fresh = keepFresh(() => get(route), show, lifetime.signal);
+    const refresher = autoRefresh(() => get(route), show, lifetime.signal);
     const ending = await openDialog(dialog, signal);
     lifetime.abort();
     return ending === "deleted";

@@ -6,13 +6,13 @@ import { on } from "./state.js";
 import { html } from "./dom.js";
 import { EventCard } from "./event_card.js";
 import { showEvent } from "./event_detail.js";
-import { keepFresh } from "./auto_refresh.js";
+import { autoRefresh } from "./auto_refresh.js";
 import { toastError } from "./toast.js";
 import { count } from "./format.js";
 
 export class EventList {
     /* `parameters` gives those of the query, `isFiltered` whether they leave any event out, and
-     * `shown` hears of each page. */
+     * `shown` is called with each page. */
     constructor({ parameters, isFiltered = () => false, shown = () => {} }, signal) {
         Object.assign(this, { isFiltered, shown, signal });
         this.cards = new Map();
@@ -25,19 +25,19 @@ export class EventList {
         this.element = html("div.events",
             html("div.arrivals", { role: "status" }, this.arrivals), this.list, this.empty);
         const load = () => get("events", parameters());
-        this.fresh = keepFresh(load, (page) => this.take(page), signal);
-        on("event", this.fresh.soon, signal);
+        this.refresher = autoRefresh(load, (page) => this.take(page), signal);
+        on("event", this.refresher.soon, signal);
     }
 
     /* For after the user's own change. */
     refresh() {
         this.asked = true;
-        return this.fresh.now();
+        return this.refresher.now();
     }
 
     async open(id) {
         const deleted = await showEvent(id, this.signal).catch(toastError);
-        await (deleted ? this.refresh() : this.fresh.now());
+        await (deleted ? this.refresh() : this.refresher.now());
         if (deleted)
             this.focus();
     }
@@ -46,7 +46,7 @@ export class EventList {
         this.list.focus({ preventScroll: true });
     }
 
-    /* Cards must not shift under a pointer or a focus that is about to judge one of them. */
+    /* Cards must not shift under a pointer or a focus that is about to mark one of them. */
     isInUse() {
         return this.list.matches(":hover") || this.list.querySelector(":focus-visible") ||
             document.querySelector("dialog[open]");
@@ -78,7 +78,7 @@ export class EventList {
         return card;
     }
 
-    /* Cards that stay are not moved, so they keep their pictures and the focus. */
+    /* Cards that stay are not moved, so they keep their images and the focus. */
     arrange(page) {
         const cards = new Map(page.events.map((event) => [event.id, this.cardOf(event)]));
         for (const [id, { element }] of this.cards) {

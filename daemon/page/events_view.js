@@ -6,7 +6,7 @@ import { daemon } from "./state.js";
 import { html } from "./dom.js";
 import { EventList } from "./event_list.js";
 import { Filters } from "./filters.js";
-import { hourChart } from "./hours.js";
+import { hourChart } from "./hour_chart.js";
 import { toast } from "./toast.js";
 import { count, dayAndHourOf } from "./format.js";
 
@@ -37,8 +37,8 @@ class Browser {
         this.signal = signal;
         this.cursors = []; /* that led to this page */
         this.next = null;
-        this.exporter = html("a.button", { download: "events.csv" }, "Export CSV");
-        this.clearer = button("Clear filters", () => this.clear(), ".quiet");
+        this.exportLink = html("a.button", { download: "events.csv" }, "Export CSV");
+        this.clearButton = button("Clear filters", () => this.clear(), ".quiet");
         this.newer = button("Newer", () => this.turn(this.cursors.slice(0, -1)));
         this.older = button("Older", () => this.turn([...this.cursors, this.next]));
         this.pager = html("nav.row.centre.pager", { "aria-label": "Pages", hidden: true },
@@ -66,8 +66,8 @@ class Browser {
     }
 
     showFilters() {
-        this.exporter.href = url("events.csv", this.filters.read());
-        this.clearer.hidden = !this.filters.areSet();
+        this.exportLink.href = url("events.csv", this.filters.read());
+        this.clearButton.hidden = !this.filters.areSet();
         this.hours.refresh();
     }
 
@@ -106,7 +106,7 @@ export function eventsView(query, id, signal) {
         browser.list.open(id);
     return html("div.stack",
         html("div.row.heading", html("h1", "Events"),
-            html("div.row", browser.clearer, browser.exporter,
+            html("div.row", browser.clearButton, browser.exportLink,
                 daemon.canChange && button("Delete…", () => browser.deleteAll(), ".danger"))),
         browser.filters.element,
         browser.hours.element,

@@ -31,13 +31,13 @@ function choice(label, any, caption = (value) => value) {
 /* A date and a time, apart, because a datetime-local input that lacks its time has no value at all.
  * They hold local time; the filter is in UTC. Without a time, the bound is the midnight that takes
  * in the whole day: `daysOn` is 0 for a first day and 1 for a last. */
-function moment(label, daysOn) {
+function dateTime(label, daysOn) {
     const date = html("input", { type: "date", max: "9999-12-30" });
     const time = html("input", { type: "time", step: "any", "aria-label": `${label}, time` });
     const typed = () => `${date.value}T${time.value}`;
     let written = {}; /* spares the hour that repeats in autumn a trip through local time */
     return {
-        element: html("div.moment", field(label, date), time),
+        element: html("div.date-time", field(label, date), time),
         problem: () => (date.validity.badInput || time.validity.badInput ||
             time.value && !date.value) && `Finish or clear the date and time in ${label}`,
         read: () => {
@@ -73,13 +73,13 @@ export class Filters {
             camera: choice("Camera", "All cameras"),
             zone: choice("Zone", "Anywhere"),
             label: choice("Label", "Anything"),
-            min_confidence: choice("Confidence", "Any", (share) => `${percent(share)} or more`),
-            since: moment("From", 0),
-            until: moment("Until", 1),
+            min_confidence: choice("Confidence", "Any", (least) => `${percent(least)} or more`),
+            since: dateTime("From", 0),
+            until: dateTime("Until", 1),
         };
         this.fold = button("Filters", () => this.unfold(this.fold.ariaExpanded === "false"));
         this.element = html("div.filters",
-            { role: "search", "aria-label": "Filters", onchange: () => this.announce() },
+            { role: "search", "aria-label": "Filters", onchange: () => this.notify() },
             this.fold,
             Object.values(this.controls).map(({ element }) => element));
         CONFIDENCES.forEach(this.controls.min_confidence.offer);
@@ -133,10 +133,10 @@ export class Filters {
 
     set(values) {
         this.write(values);
-        this.announce();
+        this.notify();
     }
 
-    announce() {
+    notify() {
         history.replaceState(null, "", `#/events${queryString(this.read())}`);
         this.changed();
     }

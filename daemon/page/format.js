@@ -15,7 +15,7 @@ export const secondOf = formatter(SECOND);
 const dayAndSecondOf = formatter({ ...DAY, ...SECOND });
 
 /* With the day, unless that is today. */
-export function momentOf(time) {
+export function timeOf(time) {
     const today = new Date(time).toDateString() === new Date().toDateString();
     return today ? secondOf(time) : dayAndSecondOf(time);
 }
@@ -29,8 +29,8 @@ export function durationOf(start, end) {
 }
 
 /* Rounded down, so that nothing is called certain. */
-export function percent(share) {
-    return `${Math.min(99, Math.floor(share * 100))}%`;
+export function percent(fraction) {
+    return `${Math.min(99, Math.floor(fraction * 100))}%`;
 }
 
 export function count(number, noun) {

@@ -1,4 +1,4 @@
-/* Dragging and the arrow keys, both in shares of a picture. */
+/* Dragging and the arrow keys, both in fractions of an image. */
 
 const STEP = 0.01;
 const ARROWS = {

@@ -5,14 +5,14 @@ import { emptyState } from "./controls.js";
 import { daemon, on } from "./state.js";
 import { fill, html } from "./dom.js";
 import { EventList } from "./event_list.js";
-import { Stage } from "./live_view.js";
+import { LiveView } from "./live_view.js";
 import { factsLine, stateBadge } from "./status.js";
 
 const LATEST_EVENTS = 5;
 
 function tile(name, signal) {
     return html("article.tile",
-        html("div.screen", new Stage(name, signal).withZones().element),
+        html("div.screen", new LiveView(name, signal).withZones().element),
         html("div.caption",
             html("h2", html("a.cover", { href: path`#/cameras/${name}` }, name)),
             factsLine(name, signal),

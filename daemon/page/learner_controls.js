@@ -1,13 +1,13 @@
-/* How a camera's learning stands, and the controls that steer it. */
+/* The state of a camera's learner, and its controls. */
 
 import { path, request, send } from "./api.js";
 import { action, button, confirmed, field } from "./controls.js";
-import { adoptCamera, daemon, findCamera, watchCamera } from "./state.js";
+import { updateCamera, daemon, findCamera, watchCamera } from "./state.js";
 import { html, setText } from "./dom.js";
 import { toast } from "./toast.js";
 import { count } from "./format.js";
 
-function standing(camera) {
+function learningState(camera) {
     if (camera.paused)
         return ["Learning is paused", "The model stays as it is, apart from your corrections."];
     if (camera.update_interval === 0)
@@ -28,8 +28,8 @@ function intervalForm(name, signal) {
         field("Frames between updates", input), html("button", "Set"));
 
     async function submit() {
-        const wish = { update_interval: input.valueAsNumber };
-        adoptCamera(await send("PATCH", path`cameras/${name}`, wish));
+        const patch = { update_interval: input.valueAsNumber };
+        updateCamera(await send("PATCH", path`cameras/${name}`, patch));
         form.reset();
         toast("The interval holds until the configuration is reloaded.");
     }
@@ -37,7 +37,7 @@ function intervalForm(name, signal) {
     return form;
 }
 
-/* Fetched first, so that a refusal is shown and not saved as a file. */
+/* Fetched first, so that an error is shown and not saved as a file. */
 async function exportModel(name) {
     const response = await request("GET", path`cameras/${name}/learner/export`);
     const href = URL.createObjectURL(await response.blob());
@@ -45,10 +45,11 @@ async function exportModel(name) {
     URL.revokeObjectURL(href);
 }
 
-function steeringButtons(name, signal) {
-    const steer = (verb) => send("POST", path`cameras/${name}/learner/${verb}`).then(adoptCamera);
-    const ask = (verb, question) => async () => await confirmed(question, signal) && steer(verb);
-    const pause = button("", () => steer(findCamera(name).paused ? "resume" : "pause"));
+function learnerButtons(name, signal) {
+    const command = (verb) =>
+        send("POST", path`cameras/${name}/learner/${verb}`).then(updateCamera);
+    const ask = (verb, question) => async () => await confirmed(question, signal) && command(verb);
+    const pause = button("", () => command(findCamera(name).paused ? "resume" : "pause"));
     watchCamera(name, (camera) => setText(pause, camera.paused ? "Resume" : "Pause"), signal);
     return [
         pause,
@@ -67,11 +68,11 @@ function steeringButtons(name, signal) {
     ];
 }
 
-export function steeringPanel(name, signal) {
+export function learnerPanel(name, signal) {
     const [title, explanation] = [html("h2", { "aria-live": "polite" }), html("p.hint")];
     const [version, updates] = [html("dd"), html("dd")];
     watchCamera(name, (camera) => {
-        const [state, meaning] = standing(camera);
+        const [state, meaning] = learningState(camera);
         setText(title, state);
         setText(explanation, meaning);
         setText(version, camera.model_version.toLocaleString());
@@ -81,6 +82,6 @@ export function steeringPanel(name, signal) {
         html("dl.figures", figure("Model version", version), figure("Updates", updates)),
         daemon.canChange && intervalForm(name, signal),
         html("div.pair",
-            daemon.canChange && steeringButtons(name, signal),
+            daemon.canChange && learnerButtons(name, signal),
             button("Export model", () => exportModel(name))));
 }

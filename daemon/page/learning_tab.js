@@ -1,12 +1,12 @@
-/* What a camera has learned: its perspective over the picture, and its updates. */
+/* What a camera has learned: its perspective over the image, and its updates. */
 
 import { get, path } from "./api.js";
 import { findCamera, watchCamera } from "./state.js";
 import { fill, html, setText } from "./dom.js";
-import { keepFresh } from "./auto_refresh.js";
+import { autoRefresh } from "./auto_refresh.js";
 import { perspectiveShapes } from "./perspective.js";
-import { Stage } from "./live_view.js";
-import { steeringPanel } from "./learner_controls.js";
+import { LiveView } from "./live_view.js";
+import { learnerPanel } from "./learner_controls.js";
 import { updateChart, updateTable } from "./updates.js";
 
 const KNOWN = "Dots are where it has seen walkers. Poles are how tall it expects one to be " +
@@ -14,30 +14,30 @@ const KNOWN = "Dots are where it has seen walkers. Poles are how tall it expects
 const UNKNOWN = "Not known yet. It needs to see walkers in several parts of the picture.";
 
 export function learningTab(name, signal) {
-    const stage = new Stage(name, signal);
+    const view = new LiveView(name, signal);
     const caption = html("p.hint");
     const chart = html("div.stack.tight");
     const table = html("div.scroller", { tabindex: 0, role: "region", "aria-label": "Updates" });
-    stage.boxes.hidden = true;
+    view.boxes.hidden = true;
 
     async function load() {
         const { height } = findCamera(name);
         return { ...await get(path`cameras/${name}/learner`), height };
     }
 
-    const fresh = keepFresh(load, ({ updates, perspective, height }) => {
-        fill(stage.drawing, perspective && perspectiveShapes(perspective, height));
+    const refresher = autoRefresh(load, ({ updates, perspective, height }) => {
+        fill(view.drawing, perspective && perspectiveShapes(perspective, height));
         setText(caption, perspective ? KNOWN : UNKNOWN);
         fill(chart, updateChart(updates));
         fill(table, updateTable(updates));
     }, signal);
-    watchCamera(name, fresh.soon, signal);
+    watchCamera(name, refresher.soon, signal);
 
     return [
         html("div.split",
-            stage.element,
+            view.element,
             html("div.stack",
-                steeringPanel(name, signal),
+                learnerPanel(name, signal),
                 html("section.panel", html("h2", "Perspective"), caption))),
         html("section.panel", html("h2", "Updates"), chart, table),
     ];

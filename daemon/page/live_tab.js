@@ -1,17 +1,17 @@
-/* A camera's picture at full size, and the corrections made to it. */
+/* A camera's image at full size, and the corrections made to it. */
 
 import { correctionList } from "./corrections.js";
 import { daemon } from "./state.js";
 import { html } from "./dom.js";
-import { missedPanel } from "./missed.js";
-import { Stage } from "./live_view.js";
+import { missedPanel } from "./missed_panel.js";
+import { LiveView } from "./live_view.js";
 
 export function liveTab(name, signal) {
-    const stage = new Stage(name, signal).withZones();
-    const corrections = correctionList(stage);
+    const view = new LiveView(name, signal).withZones();
+    const corrections = correctionList(view);
     return html("div.split",
-        stage.element,
+        view.element,
         html("div.stack",
-            daemon.canChange && missedPanel(stage, corrections),
+            daemon.canChange && missedPanel(view, corrections),
             corrections.element));
 }

@@ -1,11 +1,11 @@
-/* A camera's live picture, with its boxes and what is wrong with it. */
+/* A camera's live image, with its boxes and what is wrong with it. */
 
 import { get, path } from "./api.js";
 import { daemon, findCamera, watchCamera } from "./state.js";
 import { fill, html, setText } from "./dom.js";
-import { keepFresh } from "./auto_refresh.js";
-import { followPictures } from "./pictures.js";
-import { boxShape, setAspect, toShares, zoneShape } from "./shapes.js";
+import { autoRefresh } from "./auto_refresh.js";
+import { pollFrames } from "./live_frames.js";
+import { boxShape, setAspect, toFractions, zoneShape } from "./shapes.js";
 import { percent, sentence } from "./format.js";
 
 const NOTICES = {
@@ -14,11 +14,11 @@ const NOTICES = {
     ended: "This video has ended",
 };
 
-export class Stage {
+export class LiveView {
     constructor(name, signal) {
         this.name = name;
         this.signal = signal;
-        this.frame = null; /* the stamp, size and detections of the picture that is shown */
+        this.frame = null; /* the stamp, size and detections of the image that is shown */
         this.frozen = false;
         this.inView = false;
 
@@ -38,12 +38,12 @@ export class Stage {
         observer.observe(this.element);
         signal.addEventListener("abort", () => observer.disconnect());
         watchCamera(name, (camera) => this.showState(camera), signal);
-        followPictures(name, this, signal);
+        pollFrames(name, this, signal);
     }
 
     /* Draws the camera's stored zones and masks. */
     withZones() {
-        this.zones = keepFresh(
+        this.zones = autoRefresh(
             () => this.inView && get(path`cameras/${this.name}/zones`),
             ({ zones }) => fill(this.drawing, zones.map(zoneShape)),
             this.signal);
@@ -52,18 +52,19 @@ export class Stage {
 
     showState(camera) {
         const [title, cause] = this.notice.children;
-        const notice = daemon.trouble ? "No connection to egret" : NOTICES[camera.state] || "";
+        const notice =
+            daemon.connectionError ? "No connection to egret" : NOTICES[camera.state] || "";
         setText(title, notice);
-        setText(cause, notice && !daemon.trouble ? sentence(camera.error || "") : "");
+        setText(cause, notice && !daemon.connectionError ? sentence(camera.error || "") : "");
         this.element.classList.toggle("stale", notice !== "");
         if (!this.frame)
             setAspect(this.element, camera);
     }
 
-    /* A camera that has stopped is asked only for its last picture. */
+    /* A camera that has stopped is asked only for its last image. */
     wants() {
         const camera = daemon.cameras && findCamera(this.name);
-        if (!camera || daemon.trouble || !this.inView || this.frozen)
+        if (!camera || daemon.connectionError || !this.inView || this.frozen)
             return false;
         return camera.state === "online" || (camera.state === "ended" && !this.frame);
     }
@@ -78,6 +79,6 @@ export class Stage {
         Object.assign(this.canvas, { width: bitmap.width, height: bitmap.height });
         this.canvas.getContext("bitmaprenderer").transferFromImageBitmap(bitmap);
         fill(this.boxes, frame.detections.map(({ box, confidence }) =>
-            boxShape(toShares(box, frame), percent(confidence))));
+            boxShape(toFractions(box, frame), percent(confidence))));
     }
 }

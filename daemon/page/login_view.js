@@ -11,17 +11,17 @@ export async function logIn(token) {
     connect();
 }
 
-export function loginView(complaint) {
+export function loginView(errorMessage) {
     const token = html("input", {
         type: "password", autocomplete: "current-password", required: true, autofocus: true,
     });
-    const problem = html("p.problem", { role: "alert" }, sentence(complaint));
+    const problem = html("p.problem", { role: "alert" }, sentence(errorMessage));
 
     function onsubmit(event) {
         event.preventDefault();
         problem.textContent = "";
-        logIn(token.value.trim()).catch((refusal) => {
-            problem.textContent = sentence(refusal.message);
+        logIn(token.value.trim()).catch((error) => {
+            problem.textContent = sentence(error.message);
             token.select();
         });
     }

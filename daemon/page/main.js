@@ -61,9 +61,9 @@ function showAddressed() {
     events.setAttribute("aria-current", section === "events");
 }
 
-function showLogin(complaint = "") {
+function showLogin(errorMessage = "") {
     shownAccess = null;
-    show(() => loginView(complaint));
+    show(() => loginView(errorMessage));
 }
 
 /* The token leaves the address bar and the tab's history before anything else is done. */
@@ -71,7 +71,7 @@ function followTokenLink() {
     const token = decode(location.hash.slice(TOKEN_LINK.length));
     history.replaceState(null, "", "#/");
     lock();
-    logIn(token).catch((refusal) => showLogin(refusal.message));
+    logIn(token).catch((error) => showLogin(error.message));
 }
 
 function navigate() {
@@ -84,7 +84,8 @@ function navigate() {
 }
 
 on("change", () => {
-    setText(byId("trouble"), daemon.trouble && `${sentence(daemon.trouble)} Trying again…`);
+    setText(byId("trouble"),
+        daemon.connectionError && `${sentence(daemon.connectionError)} Trying again…`);
     if (daemon.cameras && shownAccess !== daemon.canChange)
         showAddressed();
 });

@@ -3,7 +3,7 @@
 import { html } from "./dom.js";
 import { place } from "./shapes.js";
 
-const POLE_GAP = 0.14; /* across the picture; up and down, poles keep their own height apart */
+const POLE_GAP = 0.14; /* across the image; up and down, poles keep their own height apart */
 
 /* As many of the places as have room for a pole, from the nearest to the furthest. */
 function polesOf({ base, across, down, places }) {
@@ -17,10 +17,10 @@ function polesOf({ base, across, down, places }) {
     return poles;
 }
 
-export function perspectiveShapes(perspective, pictureHeight) {
-    const caption = (pole) => html("span", `${Math.round(pole.h * pictureHeight)} px`);
+export function perspectiveShapes(perspective, frameHeight) {
+    const caption = (pole) => html("span", `${Math.round(pole.h * frameHeight)} px`);
     return [
-        perspective.places.map(({ x, y }) => place(html("span.footprint"), { x, y })),
+        perspective.places.map(({ x, y }) => place(html("span.height-sample"), { x, y })),
         polesOf(perspective).map((pole) => place(html("div.pole", caption(pole)), pole)),
     ];
 }

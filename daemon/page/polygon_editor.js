@@ -8,10 +8,10 @@ import { percent } from "./format.js";
 const FEWEST_POINTS = 3;
 const MOST_POINTS = 64;
 
-const tidy = (share) => Math.round(clamp(share) * 10000) / 10000;
+const rounded = (fraction) => Math.round(clamp(fraction) * 10000) / 10000;
 
 /* Fills the layer with handles that change `points` in place, and calls `changed` after. */
-export class Outline {
+export class PolygonEditor {
     constructor(layer, points, changed) {
         Object.assign(this, { layer, points, changed });
         this.current = 0; /* the corner that was touched last */
@@ -86,7 +86,7 @@ export class Outline {
     }
 
     move(index, { x, y }) {
-        this.points[index] = [tidy(x), tidy(y)];
+        this.points[index] = [rounded(x), rounded(y)];
         this.arrange();
         this.changed();
     }
@@ -101,7 +101,7 @@ export class Outline {
 
     addAfter(index) {
         const { x, y } = this.middleAfter(index);
-        this.splice(index + 1, 0, [tidy(x), tidy(y)]);
+        this.splice(index + 1, 0, [rounded(x), rounded(y)]);
     }
 
     canRemove() {

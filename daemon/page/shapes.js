@@ -1,9 +1,9 @@
-/* What is drawn over a picture. Places are shares of its width and height, so they fit any size. */
+/* What is drawn over an image. Positions are fractions of its sides, so they fit any size. */
 
 import { html, svg } from "./dom.js";
 
 /* From source pixels, in a frame or an event that has a width and a height. */
-export function toShares({ x, y, w, h }, { width, height }) {
+export function toFractions({ x, y, w, h }, { width, height }) {
     return { x: x / width, y: y / height, w: w / width, h: h / height };
 }
 
@@ -13,7 +13,7 @@ export function toPixels({ x, y, w, h }, { width, height }) {
 
 /* Puts an element at a point, or over a box. */
 export function place(element, { x, y, w, h }) {
-    const css = (share) => (share === undefined ? "" : `${100 * share}%`);
+    const css = (fraction) => (fraction === undefined ? "" : `${100 * fraction}%`);
     Object.assign(element.style, { left: css(x), top: css(y), width: css(w), height: css(h) });
     return element;
 }
@@ -36,7 +36,7 @@ export function zoneShape({ name, kind, points }) {
     ];
 }
 
-/* For the stage that is this element, or is within it. */
+/* For the live view or snapshot that is this element, or is within it. */
 export function setAspect(element, { width, height }) {
     if (width && height)
         element.style.setProperty("--aspect", width / height);

@@ -1,8 +1,8 @@
 /* What the page knows of the daemon, kept current by one stream of server-sent events.
  *
- * It announces:
- *   "heartbeat"  every camera has been heard of: on connecting, on a reload and every 5 s
- *   "change"     `daemon.cameras` or `daemon.trouble` has changed
+ * It emits:
+ *   "heartbeat"  every camera's status has come: on connecting, on a reload and every 5 s
+ *   "change"     `daemon.cameras` or `daemon.connectionError` has changed
  *   "event"      an event has begun, changed or ended
  *   "locked"     the daemon wants a login */
 
@@ -13,25 +13,25 @@ const RETRY_MS = 2000;
 
 export const daemon = {
     cameras: null, /* until the first heartbeat */
-    trouble: "", /* why the stream is down */
+    connectionError: "", /* why the stream is down */
     canChange: false,
 };
 
-const announcer = new EventTarget();
+const emitter = new EventTarget();
 let attempt = new AbortController();
 
-function announce(type) {
-    announcer.dispatchEvent(new Event(type));
+function emit(type) {
+    emitter.dispatchEvent(new Event(type));
 }
 
-function change(news) {
-    Object.assign(daemon, news);
-    announce("change");
+function change(changes) {
+    Object.assign(daemon, changes);
+    emit("change");
 }
 
 /* Until the signal aborts, or for ever without one. */
 export function on(type, listener, signal) {
-    announcer.addEventListener(type, () => listener(), { signal });
+    emitter.addEventListener(type, () => listener(), { signal });
 }
 
 export function findCamera(name) {
@@ -39,15 +39,15 @@ export function findCamera(name) {
 }
 
 /* Takes a camera's latest status, from the stream or from the answer to a change. */
-export function adoptCamera(status) {
+export function updateCamera(status) {
     change({ cameras: daemon.cameras.map((old) => (old.name === status.name ? status : old)) });
 }
 
 /* Shows the camera's status now, and on each change while there is such a camera. */
 export function watchCamera(name, show, signal) {
-    const look = () => findCamera(name) && show(findCamera(name));
-    on("change", look, signal);
-    look();
+    const update = () => findCamera(name) && show(findCamera(name));
+    on("change", update, signal);
+    update();
 }
 
 /* Settles once the stream is broken or no longer wanted, and fails if it falls silent. */
@@ -61,12 +61,12 @@ function listen(signal) {
         };
         expectHeartbeat();
         signal.onabort = stream.onerror = resolve;
-        stream.addEventListener("event", () => announce("event"));
-        stream.addEventListener("camera", ({ data }) => adoptCamera(JSON.parse(data)));
+        stream.addEventListener("event", () => emit("event"));
+        stream.addEventListener("camera", ({ data }) => updateCamera(JSON.parse(data)));
         stream.addEventListener("cameras", ({ data }) => {
             expectHeartbeat();
-            change({ cameras: JSON.parse(data).cameras, trouble: "" });
-            announce("heartbeat");
+            change({ cameras: JSON.parse(data).cameras, connectionError: "" });
+            emit("heartbeat");
         });
     }).finally(() => {
         clearTimeout(watchdog);
@@ -74,8 +74,8 @@ function listen(signal) {
     });
 }
 
-/* EventSource does not tell why it failed, so ask for the same again and hear the refusal. */
-async function diagnose() {
+/* EventSource does not tell why it failed, so ask for the same again and read the error. */
+async function findStreamError() {
     const response = await request("GET", "stream");
     await response.body.cancel();
 }
@@ -87,14 +87,14 @@ async function stayConnected(signal) {
             if (!signal.aborted)
                 await listen(signal);
             if (!signal.aborted)
-                await diagnose();
-        } catch (refusal) {
+                await findStreamError();
+        } catch (error) {
             if (signal.aborted)
                 return;
-            if (refusal.status === UNAUTHORIZED)
+            if (error.status === UNAUTHORIZED)
                 lock();
             else
-                change({ trouble: refusal.message });
+                change({ connectionError: error.message });
         }
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
@@ -111,6 +111,6 @@ export function connect() {
 /* Forgets all until the next connect(). */
 export function lock() {
     attempt.abort();
-    announce("locked");
-    change({ cameras: null, trouble: "" });
+    emit("locked");
+    change({ cameras: null, connectionError: "" });
 }

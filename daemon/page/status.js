@@ -7,7 +7,7 @@ import { capital, facts } from "./format.js";
 export function stateBadge(name, signal) {
     const badge = html("span.state");
     watchCamera(name, (camera) => {
-        badge.dataset.state = daemon.trouble ? "unknown" : camera.state;
+        badge.dataset.state = daemon.connectionError ? "unknown" : camera.state;
         setText(badge, capital(badge.dataset.state));
     }, signal);
     return badge;
@@ -16,7 +16,7 @@ export function stateBadge(name, signal) {
 export function factsLine(name, signal) {
     const line = html("span.hint");
     watchCamera(name, (camera) => {
-        const running = camera.state === "online" && camera.detect && !daemon.trouble;
+        const running = camera.state === "online" && camera.detect && !daemon.connectionError;
         setText(line, facts(
             !camera.detect && "Detection off",
             running && `${Math.round(camera.fps)} fps`,

@@ -2,9 +2,9 @@
 
 import { barChart } from "./chart.js";
 import { html } from "./dom.js";
-import { count, facts, momentOf, secondOf } from "./format.js";
+import { count, facts, timeOf, secondOf } from "./format.js";
 
-const FEWEST_COLUMNS = 24; /* so that the first updates are not as wide as doors */
+const FEWEST_COLUMNS = 24; /* so that the first updates are not very wide */
 const TICKS = 4;
 
 const TONES = { strong: "Changed the model", faint: "Left it as it was", warm: "Your change" };
@@ -42,7 +42,7 @@ function chart(updates) {
         return {
             tone,
             value: update.samples,
-            title: facts(momentOf(update.time), words, count(update.samples, "example")),
+            title: facts(timeOf(update.time), words, count(update.samples, "example")),
             tick: index % Math.ceil(columns / TICKS) === 0 && secondOf(update.time),
         };
     });
@@ -59,7 +59,7 @@ function legend() {
 function row(update) {
     const { tone, words } = describe(update);
     return html("tr",
-        html("td.hint", momentOf(update.time)),
+        html("td.hint", timeOf(update.time)),
         html("td", html("span.keyed", html(`span.swatch.${tone}`), words)),
         html("td", update.samples.toLocaleString()),
         html("td", update.model_version));

@@ -4,7 +4,7 @@ import { button, field } from "./controls.js";
 import { html } from "./dom.js";
 
 /* Changes the zone in place. Returns the fields, and `update` for after its points change. */
-export function zoneForm(zone, outline, { changed, removed }) {
+export function zoneForm(zone, editor, { changed, removed }) {
     const bound = (key, attributes, parse) => html("input", {
         ...attributes,
         value: zone[key],
@@ -15,7 +15,7 @@ export function zoneForm(zone, outline, { changed, removed }) {
     });
     const name = bound("name", { required: true, autocomplete: "off" }, (text) => text.trim());
     const dwell = bound("dwell", { type: "number", min: 0, step: "any" }, Number);
-    const removePoint = button("Remove point", () => outline.removeCurrent(), ".small");
+    const removePoint = button("Remove point", () => editor.removeCurrent(), ".small");
 
     return {
         element: html("div.stack.tight",
@@ -28,6 +28,6 @@ export function zoneForm(zone, outline, { changed, removed }) {
             name.focus({ preventScroll: true });
             name.select();
         },
-        update: () => (removePoint.disabled = !outline.canRemove()),
+        update: () => (removePoint.disabled = !editor.canRemove()),
     };
 }

@@ -4,10 +4,10 @@ import { get, path } from "./api.js";
 import { action, button } from "./controls.js";
 import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
-import { keepFresh } from "./auto_refresh.js";
-import { Outline } from "./polygon_editor.js";
+import { autoRefresh } from "./auto_refresh.js";
+import { PolygonEditor } from "./polygon_editor.js";
 import { zoneShape } from "./shapes.js";
-import { Stage } from "./live_view.js";
+import { LiveView } from "./live_view.js";
 import { toast } from "./toast.js";
 import { capital, facts } from "./format.js";
 import { draftOf } from "./zone_draft.js";
@@ -29,13 +29,14 @@ function summary(zone) {
 }
 
 class Editor {
-    constructor(stage, draft) {
-        Object.assign(this, { stage, draft, selected: null, form: null });
+    constructor(view, draft) {
+        Object.assign(this, { view, draft, selected: null, form: null });
         this.heading = html("h2", { tabindex: -1 }, "Zones and masks");
         this.list = html("ul.ruled-list.zones");
         this.status = html("span.hint", { role: "status" });
-        this.adders = ["zone", "mask"].map((kind) => button(`Add ${kind}`, () => this.add(kind)));
-        this.finishers = [
+        this.addButtons =
+            ["zone", "mask"].map((kind) => button(`Add ${kind}`, () => this.add(kind)));
+        this.saveButtons = [
             button("Discard", () => this.discard(), ".quiet"),
             html("button.primary", "Save"),
         ];
@@ -44,8 +45,8 @@ class Editor {
             html("p.hint", EXPLANATION),
             this.list,
             daemon.canChange && [
-                html("div.pair", this.adders),
-                html("div.row.heading", this.status, html("div.row", this.finishers)),
+                html("div.pair", this.addButtons),
+                html("div.row.heading", this.status, html("div.row", this.saveButtons)),
             ]);
         this.select(null);
     }
@@ -55,10 +56,10 @@ class Editor {
         const changed = () => this.update();
         this.selected = zone;
         this.form = null;
-        fill(this.stage.tools);
+        fill(this.view.tools);
         if (zone) {
-            const outline = new Outline(this.stage.tools, zone.points, changed);
-            this.form = zoneForm(zone, outline, { changed, removed: () => this.remove(zone) });
+            const polygon = new PolygonEditor(this.view.tools, zone.points, changed);
+            this.form = zoneForm(zone, polygon, { changed, removed: () => this.remove(zone) });
         }
         fill(this.list, this.draft.zones.map((each, index) => this.item(each, index)));
         this.update();
@@ -81,11 +82,11 @@ class Editor {
     update() {
         const { zones, loaded } = this.draft;
         const changed = this.draft.isChanged();
-        fill(this.stage.drawing, zones.map(zoneShape));
+        fill(this.view.drawing, zones.map(zoneShape));
         zones.forEach((zone, index) => fill(this.list.children[index].firstChild, summary(zone)));
         setText(this.status, changed ? "Not saved yet" : "");
-        this.adders.forEach((control) => (control.disabled = !loaded));
-        this.finishers.forEach((control) => (control.disabled = !changed));
+        this.addButtons.forEach((control) => (control.disabled = !loaded));
+        this.saveButtons.forEach((control) => (control.disabled = !changed));
         if (this.form)
             this.form.update();
     }
@@ -119,16 +120,16 @@ class Editor {
 }
 
 export function zonesTab(name, signal) {
-    const stage = new Stage(name, signal);
+    const view = new LiveView(name, signal);
     const draft = draftOf(name);
-    const editor = new Editor(stage, draft);
+    const editor = new Editor(view, draft);
     const load = () => get(path`cameras/${name}/zones`);
-    keepFresh(load, ({ zones }) => draft.offer(zones) && editor.select(null), signal);
+    autoRefresh(load, ({ zones }) => draft.offer(zones) && editor.select(null), signal);
     signal.addEventListener("abort", () => {
         if (draft.isChanged()) {
             toast(`Your changes to the zones of ${name} are not saved yet.`,
                 { label: "Go back", run: () => (location.hash = path`#/cameras/${name}/zones`) });
         }
     });
-    return html("div.split", stage.element, editor.element);
+    return html("div.split", view.element, editor.element);
 }

@@ -1,4 +1,4 @@
-/* A copy of a frame to draw on, in memory that GStreamer can encode. */
+/* Draws boxes on a copy of a frame, in memory that GStreamer can encode. */
 #pragma once
 
 #include <gst/video/video.h>

@@ -1,4 +1,4 @@
-/* The half of picture.h that reads files and bytes. */
+/* The half of image.h that reads files and bytes. */
 #include <errno.h>
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <gio/gio.h>
@@ -13,7 +13,7 @@
 enum {
     HEADER_CHUNK = 1024, /* bytes read at a time in search of the header's end */
     FIRST_SIDEWAYS = 5,  /* EXIF orientations from this one on swap the sides */
-    JPEG_SHRINKAGE = 8,  /* the most that libjpeg offers, which leaves it little to do */
+    JPEG_SCALE_DOWN = 8, /* the most that libjpeg offers, which leaves it little to do */
 };
 
 static bool check_header(const char *path, Error *error)
@@ -35,26 +35,26 @@ static bool check_header(const char *path, Error *error)
 typedef struct {
     int width, height;
     int64_t max_pixels;
-} Claim;
+} ImageHeader;
 
-static bool is_excessive(const Claim *claim)
+static bool is_too_large(const ImageHeader *header)
 {
-    return MAX(claim->width, claim->height) > FRAME_MAX_SIDE ||
-           (int64_t)claim->width * claim->height > claim->max_pixels;
+    return MAX(header->width, header->height) > FRAME_MAX_SIDE ||
+           (int64_t)header->width * header->height > header->max_pixels;
 }
 
-/* A loader that is asked for an empty picture gives up before it allocates one. */
+/* A loader that is asked for an empty image gives up before it allocates one. */
 static void on_size_known(GdkPixbufLoader *loader, int width, int height, void *data)
 {
-    Claim *claim = data;
-    claim->width = width;
-    claim->height = height;
-    if (is_excessive(claim))
+    ImageHeader *header = data;
+    header->width = width;
+    header->height = height;
+    if (is_too_large(header))
         gdk_pixbuf_loader_set_size(loader, 0, 0);
 }
 
-/* The gdk-pixbuf name of a format that is fit for strangers' pictures, or NULL. */
-static const char *plain_format(GBytes *bytes)
+/* The gdk-pixbuf name of a format that is fit for untrusted input, or NULL. */
+static const char *safe_format(GBytes *bytes)
 {
     static const struct {
         const char *name, *magic;
@@ -69,9 +69,9 @@ static const char *plain_format(GBytes *bytes)
     return NULL;
 }
 
-/* Some cameras leave out the end mark of a whole picture, and phones put more after it, so without
- * one libjpeg has to judge. */
-static bool jpeg_is_cut_short(const char *data, size_t size, const Claim *claim)
+/* Some cameras leave out the end mark of a whole image, and phones put more after it, so without
+ * one libjpeg has to decide. */
+static bool jpeg_is_cut_short(const char *data, size_t size, const ImageHeader *header)
 {
     static const char END[2] = "\xFF\xD9";
     if (memcmp(data + size - sizeof END, END, sizeof END) == 0)
@@ -79,8 +79,8 @@ static bool jpeg_is_cut_short(const char *data, size_t size, const Claim *claim)
 
     g_autoptr(GString) ended = g_string_new_len(data, (gssize)size);
     g_string_append_len(ended, END, sizeof END);
-    int width = (claim->width + JPEG_SHRINKAGE - 1) / JPEG_SHRINKAGE;
-    int height = (claim->height + JPEG_SHRINKAGE - 1) / JPEG_SHRINKAGE;
+    int width = (header->width + JPEG_SCALE_DOWN - 1) / JPEG_SCALE_DOWN;
+    int height = (header->height + JPEG_SCALE_DOWN - 1) / JPEG_SCALE_DOWN;
     g_autofree uint8_t *luma = g_malloc_n(width, height);
     tjhandle reader = tjInitDecompress();
     bool cut = tjDecompress2(reader, (uint8_t *)ended->str, ended->len, luma, width, 0, height,
@@ -91,15 +91,15 @@ static bool jpeg_is_cut_short(const char *data, size_t size, const Claim *claim)
 }
 
 /* gdk-pixbuf fills in what these two formats lack, and says nothing. */
-static bool is_cut_short(GBytes *bytes, const Claim *claim)
+static bool is_cut_short(GBytes *bytes, const ImageHeader *header)
 {
     static const char PNG_END[8] = "\0\0\0\0IEND";
-    const char *format = plain_format(bytes);
+    const char *format = safe_format(bytes);
     size_t size;
     const char *data = g_bytes_get_data(bytes, &size);
     if (!g_strcmp0(format, "png"))
         return !memmem(data, size, PNG_END, sizeof PNG_END);
-    return !g_strcmp0(format, "jpeg") && jpeg_is_cut_short(data, size, claim);
+    return !g_strcmp0(format, "jpeg") && jpeg_is_cut_short(data, size, header);
 }
 
 /* NULL when out of memory. */
@@ -115,31 +115,31 @@ static Image *convert_upright(GdkPixbuf *stored)
 
 static Image *decode(GdkPixbufLoader *loader, GBytes *bytes, int64_t max_pixels, Error *error)
 {
-    Claim claim = {.max_pixels = max_pixels};
-    g_signal_connect(loader, "size-prepared", G_CALLBACK(on_size_known), &claim);
+    ImageHeader header = {.max_pixels = max_pixels};
+    g_signal_connect(loader, "size-prepared", G_CALLBACK(on_size_known), &header);
     bool written = gdk_pixbuf_loader_write_bytes(loader, bytes, NULL);
     bool whole = gdk_pixbuf_loader_close(loader, NULL) && written;
     GdkPixbuf *stored = gdk_pixbuf_loader_get_pixbuf(loader);
-    if (is_excessive(&claim)) {
+    if (is_too_large(&header)) {
         error_set(error,
                   "%dx%d is too large; a picture may have at most %" PRId64
                   " pixels, and %d a side",
-                  claim.width, claim.height, max_pixels, FRAME_MAX_SIDE);
+                  header.width, header.height, max_pixels, FRAME_MAX_SIDE);
         return NULL;
     }
-    if (!whole || !stored || is_cut_short(bytes, &claim)) {
+    if (!whole || !stored || is_cut_short(bytes, &header)) {
         error_set(error, "the picture is damaged or cut short");
         return NULL;
     }
-    Image *picture = convert_upright(stored);
-    if (!picture)
+    Image *image = convert_upright(stored);
+    if (!image)
         error_no_memory(error);
-    return picture;
+    return image;
 }
 
 Image *image_decode(GBytes *bytes, int64_t max_pixels, Error *error)
 {
-    const char *format = plain_format(bytes);
+    const char *format = safe_format(bytes);
     g_autoptr(GdkPixbufLoader) loader =
         format ? gdk_pixbuf_loader_new_with_type(format, NULL) : NULL;
     if (!loader) {
@@ -161,13 +161,13 @@ Image *image_load(const char *path, Error *error)
         return NULL;
     }
     g_autoptr(GdkPixbufLoader) loader = gdk_pixbuf_loader_new();
-    Image *picture = decode(loader, bytes, (int64_t)FRAME_MAX_SIDE * FRAME_MAX_SIDE, error);
-    if (!picture)
+    Image *image = decode(loader, bytes, (int64_t)FRAME_MAX_SIDE * FRAME_MAX_SIDE, error);
+    if (!image)
         error_prefix(error, "%s", path);
-    return picture;
+    return image;
 }
 
-/* Feeds the loader until it has made its empty picture, which carries the EXIF tag. */
+/* Feeds the loader until it has made its empty image, which carries the EXIF tag. */
 static GdkPixbuf *read_header(GdkPixbufLoader *loader, const char *path)
 {
     FILE *file = fopen(path, "rbe");

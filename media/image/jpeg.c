@@ -4,10 +4,10 @@
 
 #include "media/image/resize.h"
 
-enum { QUALITY = 75, SMALLEST_CLOSEUP = 160, LARGEST_CLOSEUP = 480 };
+enum { QUALITY = 75, MIN_THUMBNAIL = 160, MAX_THUMBNAIL = 480 };
 
-/* The side of a close-up, in longer sides of its box. */
-static const float CLOSEUP_ROOM = 1.4F;
+/* The side of a thumbnail, in longer sides of its box. */
+static const float THUMBNAIL_MARGIN = 1.4F;
 
 GBytes *frame_to_raw_jpeg(const Frame *frame)
 {
@@ -82,7 +82,7 @@ static int span_start(float centre, int span, int whole)
 
 GBytes *frame_to_thumbnail(const Frame *frame, Box box)
 {
-    int wanted = MAX(SMALLEST_CLOSEUP, (int)(CLOSEUP_ROOM * MAX(box.w, box.h)));
+    int wanted = MAX(MIN_THUMBNAIL, (int)(THUMBNAIL_MARGIN * MAX(box.w, box.h)));
     int side = MIN(wanted, MIN(frame->y.width, frame->y.height)) & ~1;
     int left = span_start(box.x + box.w / 2, side, frame->y.width);
     int top = span_start(box.y + box.h / 2, side, frame->y.height);
@@ -90,7 +90,7 @@ GBytes *frame_to_thumbnail(const Frame *frame, Box box)
                     square_of(&frame->u, left / 2, top / 2, side / 2),
                     square_of(&frame->v, left / 2, top / 2, side / 2), frame->full_range};
     int halvings = 0;
-    while (side >> halvings > LARGEST_CLOSEUP)
+    while (side >> halvings > MAX_THUMBNAIL)
         halvings++;
     return frame_to_jpeg(&square, halvings);
 }

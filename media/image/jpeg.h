@@ -9,7 +9,8 @@
 /* The samples as they are, whatever their range. The sides must be even. */
 GBytes *frame_to_raw_jpeg(const Frame *frame);
 
-/* For people to look at: in JPEG's full range, halved so often, less an odd row or column. */
+/* For people to look at: in JPEG's full range, halved `halvings` times, less an odd row or column.
+ */
 GBytes *frame_to_jpeg(const Frame *frame, int halvings);
 
 /* The same of a square around the box, from 160 to 480 pixels a side if the frame allows. */

@@ -2,13 +2,13 @@
 
 enum { STRIP = 64 }; /* columns turned at a time, so that the rows they come from stay in cache */
 
-/* How the stored picture is read to give the upright one. */
+/* How the stored frame is read to give the upright one. */
 typedef struct {
     bool sideways; /* its columns become rows */
     bool from_right, from_bottom;
-} Reading;
+} Orientation;
 
-static const Reading READINGS[] = {
+static const Orientation ORIENTATIONS[] = {
     [GST_VIDEO_ORIENTATION_90R] = {.sideways = true, .from_bottom = true},
     [GST_VIDEO_ORIENTATION_180] = {.from_right = true, .from_bottom = true},
     [GST_VIDEO_ORIENTATION_90L] = {.sideways = true, .from_right = true},
@@ -32,14 +32,14 @@ static Plane mapped_plane(const GstVideoFrame *mapping, int component)
     };
 }
 
-static void turn_plane(Plane from, Reading reading, Plane to)
+static void rotate_plane(Plane from, Orientation orientation, Plane to)
 {
-    const uint8_t *corner = plane_row(&from, reading.from_bottom ? from.height - 1 : 0) +
-                            (reading.from_right ? from.width - 1 : 0);
-    ptrdiff_t next_column = reading.from_right ? -1 : 1;
-    ptrdiff_t next_row = reading.from_bottom ? -from.stride : from.stride;
-    ptrdiff_t across = reading.sideways ? next_row : next_column;
-    ptrdiff_t down = reading.sideways ? next_column : next_row;
+    const uint8_t *corner = plane_row(&from, orientation.from_bottom ? from.height - 1 : 0) +
+                            (orientation.from_right ? from.width - 1 : 0);
+    ptrdiff_t next_column = orientation.from_right ? -1 : 1;
+    ptrdiff_t next_row = orientation.from_bottom ? -from.stride : from.stride;
+    ptrdiff_t across = orientation.sideways ? next_row : next_column;
+    ptrdiff_t down = orientation.sideways ? next_column : next_row;
     for (int left = 0; left < to.width; left += STRIP) {
         for (int y = 0; y < to.height; y++) {
             uint8_t *row = (uint8_t *)plane_row(&to, y);
@@ -51,23 +51,24 @@ static void turn_plane(Plane from, Reading reading, Plane to)
 
 /* Replaces the mapping by one of an upright copy. GStreamer's videoflip cannot turn 4:2:2, and
  * having it in the pipeline makes the decoder copy every frame, turned or not. */
-static void turn_upright(GstVideoFrame *mapping, Reading reading)
+static void rotate_upright(GstVideoFrame *mapping, Orientation orientation)
 {
     int width = GST_VIDEO_FRAME_WIDTH(mapping), height = GST_VIDEO_FRAME_HEIGHT(mapping);
     GstVideoInfo info;
-    gst_video_info_set_format(&info, GST_VIDEO_FORMAT_I420, reading.sideways ? height : width,
-                              reading.sideways ? width : height);
+    gst_video_info_set_format(&info, GST_VIDEO_FORMAT_I420, orientation.sideways ? height : width,
+                              orientation.sideways ? width : height);
     g_autoptr(GstBuffer) buffer = gst_buffer_new_wrapped(g_malloc(info.size), info.size);
     GstVideoFrame upright;
     gst_video_frame_map(&upright, &info, buffer, GST_MAP_READWRITE); /* plain memory of its size */
     for (int component = GST_VIDEO_COMP_Y; component <= GST_VIDEO_COMP_V; component++)
-        turn_plane(mapped_plane(mapping, component), reading, mapped_plane(&upright, component));
+        rotate_plane(mapped_plane(mapping, component), orientation,
+                     mapped_plane(&upright, component));
     gst_video_frame_unmap(mapping);
     *mapping = upright;
 }
 
-/* Each sample is mapped by its own caps, because a camera may change size without a word. */
-bool planes_map(GstSample *sample, GstVideoOrientationMethod turn, GstVideoFrame *mapping,
+/* Each sample is mapped by its own caps, because a camera may change size without notice. */
+bool planes_map(GstSample *sample, GstVideoOrientationMethod rotation, GstVideoFrame *mapping,
                 Frame *frame, Error *error)
 {
     GstVideoInfo info;
@@ -79,8 +80,8 @@ bool planes_map(GstSample *sample, GstVideoOrientationMethod turn, GstVideoFrame
         !gst_video_frame_map(mapping, &info, gst_sample_get_buffer(sample), GST_MAP_READ))
         return error_set(error, "the decoder's picture cannot be read");
 
-    if (turn != GST_VIDEO_ORIENTATION_IDENTITY && turn < G_N_ELEMENTS(READINGS))
-        turn_upright(mapping, READINGS[turn]);
+    if (rotation != GST_VIDEO_ORIENTATION_IDENTITY && rotation < G_N_ELEMENTS(ORIENTATIONS))
+        rotate_upright(mapping, ORIENTATIONS[rotation]);
     *frame = (Frame){
         .y = mapped_plane(mapping, GST_VIDEO_COMP_Y),
         .u = mapped_plane(mapping, GST_VIDEO_COMP_U),

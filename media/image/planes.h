@@ -11,5 +11,5 @@
 
 /* `frame` is valid until `mapping` is unmapped. It views the sample's own pixels, unless they have
  * to be turned. */
-bool planes_map(GstSample *sample, GstVideoOrientationMethod turn, GstVideoFrame *mapping,
+bool planes_map(GstSample *sample, GstVideoOrientationMethod rotation, GstVideoFrame *mapping,
                 Frame *frame, Error *error);

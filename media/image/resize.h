@@ -1,4 +1,4 @@
-/* Halves frames as the detector's pyramid does, and blows them up again so that the pyramid's own
+/* Halves frames as the detector's pyramid does, and enlarges them again so that the pyramid's own
  * halving gives the small frame back. */
 #pragma once
 

@@ -5,8 +5,8 @@
 enum {
     SECOND = 1000000000,
     ASSUMED_DURATION = SECOND / 25,
-    WIDEST_WOBBLE = SECOND / 2,
-    EARLINESS = SECOND / 1000, /* forgiven, because containers round stamps to milliseconds */
+    MAX_JITTER = SECOND / 2,
+    EARLY_TOLERANCE = SECOND / 1000, /* forgiven, because containers round stamps to milliseconds */
 };
 
 /* Keeps the period within int64_t. */
@@ -14,56 +14,49 @@ static const double SLOWEST_FPS = 1e-6;
 
 StreamClock stream_clock_start(double fps)
 {
-    StreamClock stream_clock = {0};
+    StreamClock clock = {0};
     if (fps > 0)
-        stream_clock.period = (int64_t)(SECOND / (fps > SLOWEST_FPS ? fps : SLOWEST_FPS));
-    return stream_clock;
+        clock.period = (int64_t)(SECOND / (fps > SLOWEST_FPS ? fps : SLOWEST_FPS));
+    return clock;
 }
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Time would run fast if it went twice over the stretch of each wobble, so the steps that follow
+/* Time would run fast if it counted the span of each backward step twice, so the steps that follow
  * are shortened until the lead is gone. */
-static int64_t step_to(StreamClock *stream_clock, int64_t stamp, int64_t duration)
+static int64_t step_to(StreamClock *clock, int64_t stamp, int64_t duration)
 {
-    if (stream_clock->seen == 0)
+    if (clock->seen == 0)
         return 0;
-    int64_t usual = duration > 0 ? duration : ASSUMED_DURATION, step = stamp - stream_clock->stamp;
-    if (stream_clock->stamp == STREAM_CLOCK_UNKNOWN || stamp == STREAM_CLOCK_UNKNOWN ||
-        step < -WIDEST_WOBBLE)
+    int64_t usual = duration > 0 ? duration : ASSUMED_DURATION, step = stamp - clock->stamp;
+    if (clock->stamp == STREAM_CLOCK_UNKNOWN || stamp == STREAM_CLOCK_UNKNOWN || step < -MAX_JITTER)
         return usual;
     if (step <= 0) {
-        if (stream_clock->wobbly)
-            stream_clock->lead = least(stream_clock->lead + usual - step, WIDEST_WOBBLE);
+        if (clock->has_jitter)
+            clock->lead = MIN(clock->lead + usual - step, MAX_JITTER);
         return usual;
     }
-    int64_t repaid = least(stream_clock->lead, step / 2);
-    stream_clock->lead -= repaid;
-    return step - repaid;
+    int64_t correction = MIN(clock->lead, step / 2);
+    clock->lead -= correction;
+    return step - correction;
 }
 
-bool stream_clock_admit(StreamClock *stream_clock, int64_t stamp, int64_t duration)
+bool stream_clock_admit(StreamClock *clock, int64_t stamp, int64_t duration)
 {
-    stream_clock->time += step_to(stream_clock, stamp, duration);
-    stream_clock->stamp = stamp;
-    stream_clock->seen++;
-    if (stream_clock->time + EARLINESS < stream_clock->next_due)
+    clock->time += step_to(clock, stamp, duration);
+    clock->stamp = stamp;
+    clock->seen++;
+    if (clock->time + EARLY_TOLERANCE < clock->next_due)
         return false;
 
     /* A fixed grid gives the exact rate. After a gap it moves up, or a burst would follow. */
-    int64_t on_grid = stream_clock->next_due + stream_clock->period;
-    stream_clock->next_due =
-        on_grid > stream_clock->time ? on_grid : stream_clock->time + stream_clock->period / 2;
+    int64_t on_grid = clock->next_due + clock->period;
+    clock->next_due = on_grid > clock->time ? on_grid : clock->time + clock->period / 2;
     return true;
 }
 
-/* A ticket is its buffer's qdata. Metadata would need a writable buffer, and so a copy. */
-static GQuark ticket_quark(void)
+/* A FrameMeta is its buffer's qdata. A GstMeta would need a writable buffer, and so a copy. */
+static GQuark meta_quark(void)
 {
-    return g_quark_from_static_string("egret-ticket");
+    return g_quark_from_static_string("egret-frame-meta");
 }
 
 static int64_t known_time(GstClockTime time)
@@ -76,12 +69,11 @@ static bool admit(Decimator *decimator, GstBuffer *buffer)
 {
     int64_t stamp = atomic_load(&decimator->by_arrival) ? g_get_monotonic_time() * GST_USECOND
                                                         : known_time(GST_BUFFER_PTS(buffer));
-    return stream_clock_admit(&decimator->stream_clock, stamp,
-                              known_time(GST_BUFFER_DURATION(buffer)));
+    return stream_clock_admit(&decimator->clock, stamp, known_time(GST_BUFFER_DURATION(buffer)));
 }
 
-/* Containers, RTP and devices give a picture a buffer, and a rate. A bare file comes in chunks. */
-static bool gives_whole_pictures(Decimator *decimator, GstPad *pad)
+/* Containers, RTP and devices give a frame a buffer, and a rate. A bare file comes in chunks. */
+static bool gives_whole_frames(Decimator *decimator, GstPad *pad)
 {
     g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
     return atomic_load(&decimator->by_arrival) ||
@@ -89,15 +81,15 @@ static bool gives_whole_pictures(Decimator *decimator, GstPad *pad)
 }
 
 /* No JPEG depends on another, and the decoder gives each out before it takes the next. The one
- * after a damaged picture takes its place. */
+ * after a damaged frame takes its place. */
 static GstPadProbeReturn on_jpeg(GstPad *pad, GstPadProbeInfo *info, void *data)
 {
     Decimator *decimator = data;
-    decimator->thinned_early = gives_whole_pictures(decimator, pad);
+    decimator->thinned_early = gives_whole_frames(decimator, pad);
     if (!decimator->thinned_early)
         return GST_PAD_PROBE_OK;
-    decimator->owed |= admit(decimator, GST_PAD_PROBE_INFO_BUFFER(info));
-    if (decimator->owed)
+    decimator->awaits_decoded |= admit(decimator, GST_PAD_PROBE_INFO_BUFFER(info));
+    if (decimator->awaits_decoded)
         return GST_PAD_PROBE_OK;
     atomic_store(&decimator->last_decoded, g_get_monotonic_time());
     return GST_PAD_PROBE_DROP;
@@ -107,7 +99,7 @@ static GstPadProbeReturn on_decoded(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *
 {
     Decimator *decimator = data;
     atomic_store(&decimator->last_decoded, g_get_monotonic_time());
-    decimator->owed = false;
+    decimator->awaits_decoded = false;
     bool due = decimator->thinned_early || admit(decimator, GST_PAD_PROBE_INFO_BUFFER(info));
     return due ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
 }
@@ -119,7 +111,7 @@ static GstPadProbeReturn on_event(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *in
     if (GST_EVENT_TYPE(event) == GST_EVENT_TAG) {
         GstTagList *tags;
         gst_event_parse_tag(event, &tags);
-        gst_video_orientation_from_tag(tags, &decimator->turn); /* if there is such a tag */
+        gst_video_orientation_from_tag(tags, &decimator->rotation); /* if there is such a tag */
     }
     return GST_PAD_PROBE_OK;
 }
@@ -128,10 +120,10 @@ static GstPadProbeReturn on_event(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *in
 static GstPadProbeReturn on_converted(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data)
 {
     Decimator *decimator = data;
-    FrameMeta ticket = {decimator->stream_clock.seen, decimator->stream_clock.time,
-                        ++decimator->tickets, cpu_meter_read(&decimator->meter), decimator->turn};
-    gst_mini_object_set_qdata(GST_PAD_PROBE_INFO_DATA(info), ticket_quark(),
-                              g_memdup2(&ticket, sizeof ticket), g_free);
+    FrameMeta meta = {decimator->clock.seen, decimator->clock.time, ++decimator->due_count,
+                      cpu_meter_read(&decimator->meter), decimator->rotation};
+    gst_mini_object_set_qdata(GST_PAD_PROBE_INFO_DATA(info), meta_quark(),
+                              g_memdup2(&meta, sizeof meta), g_free);
     return GST_PAD_PROBE_OK;
 }
 
@@ -142,12 +134,12 @@ void decimator_install(Decimator *decimator, GstElement *converter, GstElement *
     probe_add(sink, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_converted, decimator);
 }
 
-void decimator_spare_decoder(Decimator *decimator, GstElement *decoder)
+void decimator_install_before_decoder(Decimator *decimator, GstElement *decoder)
 {
     probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_jpeg, decimator);
 }
 
 const FrameMeta *frame_meta_of(GstBuffer *buffer)
 {
-    return gst_mini_object_get_qdata(GST_MINI_OBJECT(buffer), ticket_quark());
+    return gst_mini_object_get_qdata(GST_MINI_OBJECT(buffer), meta_quark());
 }

@@ -7,11 +7,12 @@ static const char BASE[] = "gstreamer1.0-plugins-base", GOOD[] = "gstreamer1.0-p
                   BAD[] = "gstreamer1.0-plugins-bad", UGLY[] = "gstreamer1.0-plugins-ugly",
                   LIBAV[] = "gstreamer1.0-libav";
 
-/* A request takes the first row that it matches and whose element is absent. */
+/* Debian splits the plug-ins over five packages, and GStreamer's own message names none of them.
+ * A request takes the first row that it matches and whose element is absent. */
 static const struct {
     const char *request; /* how the last field of the installer's detail starts */
     const char *element, *package;
-} SUPPLIERS[] = {
+} PACKAGES[] = {
     {"urisource-rtsp", "rtspsrc", GOOD},
     {"urisource-http", "souphttpsrc", GOOD},
     {"urisource-v4l2", "v4l2src", GOOD},
@@ -35,14 +36,16 @@ static const struct {
     {"decoder-video/mpeg", "mpegvideoparse", BAD},
 };
 
-const char *package_for(GstMessage *missing)
+/* The package that would answer a missing-plugin message. NULL if it is not about video, or if all
+ * that is known to help is installed. */
+static const char *package_for(GstMessage *missing)
 {
     g_autofree char *detail = gst_missing_plugin_message_get_installer_detail(missing);
     const char *bar = detail ? strrchr(detail, '|') : NULL;
-    for (size_t i = 0; bar && i < G_N_ELEMENTS(SUPPLIERS); i++) {
-        if (g_str_has_prefix(bar + 1, SUPPLIERS[i].request) &&
-            !gst_registry_check_feature_version(gst_registry_get(), SUPPLIERS[i].element, 1, 0, 0))
-            return SUPPLIERS[i].package;
+    for (size_t i = 0; bar && i < G_N_ELEMENTS(PACKAGES); i++) {
+        if (g_str_has_prefix(bar + 1, PACKAGES[i].request) &&
+            !gst_registry_check_feature_version(gst_registry_get(), PACKAGES[i].element, 1, 0, 0))
+            return PACKAGES[i].package;
     }
     return NULL;
 }
@@ -50,24 +53,24 @@ const char *package_for(GstMessage *missing)
 enum { UNAUTHORIZED = 401, FORBIDDEN = 403, SERVER_ERRORS = 500 };
 
 /* Never keeps the debug text, which quotes the whole URL. */
-static void note_fault(Diagnosis *diagnosis, GstMessage *message)
+static void note_error(StreamState *state, GstMessage *message)
 {
-    gst_message_parse_error(message, &diagnosis->fault, NULL);
+    gst_message_parse_error(message, &state->first_error, NULL);
     const GstStructure *details = NULL;
     gst_message_parse_error_details(message, &details);
-    if (details && !gst_structure_get_uint(details, "rtsp-status-code", &diagnosis->status))
-        gst_structure_get_uint(details, "http-status-code", &diagnosis->status);
+    if (details && !gst_structure_get_uint(details, "rtsp-status-code", &state->status))
+        gst_structure_get_uint(details, "http-status-code", &state->status);
 }
 
 /* A request that a package would answer displaces one that none would, such as for sound. */
-static void note_missing(Diagnosis *diagnosis, GstMessage *message)
+static void note_missing(StreamState *state, GstMessage *message)
 {
-    g_free(diagnosis->missing);
-    diagnosis->missing = gst_missing_plugin_message_get_description(message);
-    diagnosis->package = package_for(message);
+    g_free(state->missing);
+    state->missing = gst_missing_plugin_message_get_description(message);
+    state->package = package_for(message);
 }
 
-/* The HTTP client tells of its headers even if it never connected. */
+/* The HTTP client posts its headers even if it never connected. */
 static bool has_status(GstMessage *headers)
 {
     unsigned status = 0;
@@ -75,16 +78,16 @@ static bool has_status(GstMessage *headers)
     return status != 0;
 }
 
-void diagnosis_listen(Diagnosis *diagnosis, GstBus *bus)
+void stream_state_read_bus(StreamState *state, GstBus *bus)
 {
     GstMessage *message;
     while ((message = gst_bus_pop(bus))) {
-        if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR && !diagnosis->fault)
-            note_fault(diagnosis, message);
-        else if (gst_is_missing_plugin_message(message) && !diagnosis->package)
-            note_missing(diagnosis, message);
+        if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR && !state->first_error)
+            note_error(state, message);
+        else if (gst_is_missing_plugin_message(message) && !state->package)
+            note_missing(state, message);
         else if (gst_message_has_name(message, "http-headers"))
-            diagnosis->answered |= has_status(message);
+            state->answered |= has_status(message);
         gst_message_unref(message);
     }
 }
@@ -116,58 +119,58 @@ static bool explain_no_connection(const Address *address, Error *error)
                      secure ? " and has a certificate that this machine trusts" : "");
 }
 
-static bool quote_fault(const GError *fault, const Address *address, Error *error)
+static bool quote_error(const GError *cause, const Address *address, Error *error)
 {
-    g_autoptr(GString) text = g_string_new(fault->message);
+    g_autoptr(GString) text = g_string_new(cause->message);
     g_string_replace(text, address->uri, address->name, 0);
     return error_set(error, "%s", g_strdelimit(text->str, "\r\n", ' '));
 }
 
-static bool explain_false_start(const Diagnosis *diagnosis, const Address *address, Error *error)
+static bool explain_failed_start(const StreamState *state, const Address *address, Error *error)
 {
-    const GError *fault = diagnosis->fault;
-    if (diagnosis->package)
-        return error_set(error, "GStreamer lacks its %s; install %s", diagnosis->missing,
-                         diagnosis->package);
-    if (diagnosis->status)
-        return explain_status(diagnosis->status, address, error);
-    if (is_remote(address) && !diagnosis->answered)
+    const GError *cause = state->first_error;
+    if (state->package)
+        return error_set(error, "GStreamer lacks its %s; install %s", state->missing,
+                         state->package);
+    if (state->status)
+        return explain_status(state->status, address, error);
+    if (is_remote(address) && !state->answered)
         return explain_no_connection(address, error);
-    if (diagnosis->lacks_video)
+    if (state->lacks_video)
         return error_set(error, "the stream has no video; check the URL's path");
-    if (fault && (fault->domain == GST_RESOURCE_ERROR ||
-                  g_error_matches(fault, GST_STREAM_ERROR, GST_STREAM_ERROR_NOT_IMPLEMENTED)))
-        return quote_fault(fault, address, error);
-    if (address->kind == ADDRESS_HTTP && fault)
+    if (cause && (cause->domain == GST_RESOURCE_ERROR ||
+                  g_error_matches(cause, GST_STREAM_ERROR, GST_STREAM_ERROR_NOT_IMPLEMENTED)))
+        return quote_error(cause, address, error);
+    if (address->kind == ADDRESS_HTTP && cause)
         return error_set(error, "the answer is not video; check the URL's path");
-    if (diagnosis->missing)
+    if (state->missing)
         return error_set(error, "not a video, or one that needs a %s, which GStreamer lacks",
-                         diagnosis->missing);
+                         state->missing);
     if (address->kind == ADDRESS_FILE)
         return error_set(error, "not a video, or a damaged one");
-    return fault ? quote_fault(fault, address, error)
+    return cause ? quote_error(cause, address, error)
                  : error_set(error, "the stream ended before its first frame");
 }
 
-void diagnosis_explain(const Diagnosis *diagnosis, const Address *address, Error *error)
+void stream_state_explain(const StreamState *state, const Address *address, Error *error)
 {
-    if (diagnosis->playing)
-        quote_fault(diagnosis->fault, address, error);
+    if (state->playing)
+        quote_error(state->first_error, address, error);
     else
-        explain_false_start(diagnosis, address, error);
+        explain_failed_start(state, address, error);
 }
 
-void diagnosis_explain_silence(const Diagnosis *diagnosis, const Address *address, int seconds,
-                               Error *error)
+void stream_state_explain_silence(const StreamState *state, const Address *address, int seconds,
+                                  Error *error)
 {
-    if (is_remote(address) && !diagnosis->answered && !diagnosis->playing)
+    if (is_remote(address) && !state->answered && !state->playing)
         error_set(error, "no answer for %d seconds; check the address and port", seconds);
     else
         error_set(error, "no picture for %d seconds", seconds);
 }
 
-void diagnosis_clear(Diagnosis *diagnosis)
+void stream_state_clear(StreamState *state)
 {
-    g_clear_error(&diagnosis->fault);
-    g_clear_pointer(&diagnosis->missing, g_free);
+    g_clear_error(&state->first_error);
+    g_clear_pointer(&state->missing, g_free);
 }

@@ -6,31 +6,25 @@
 
 #include "base/url.h"
 
-/* Which Debian package has what GStreamer lacks. */
-
-/* The package that would answer a missing-plugin message. NULL if it is not about video, or if all
- * that is known to help is installed. */
-const char *package_for(GstMessage *missing);
-
-/* All zeros has heard nothing. The owner sets the flags that the bus does not tell of. */
+/* It starts zeroed. The owner sets the flags that bus messages do not give. */
 typedef struct {
     bool answered;       /* the camera has accepted the request */
     bool lacks_video;    /* and has offered other tracks only */
     bool playing;        /* a frame has come */
-    GError *fault;       /* the first that the pipeline reported */
+    GError *first_error; /* that the pipeline reported */
     unsigned status;     /* of the HTTP or RTSP answer behind it, or 0 */
     char *missing;       /* the plug-in that it asked for, in words */
     const char *package; /* which has that; may be NULL */
-} Diagnosis;
+} StreamState;
 
 /* Empties the bus, which would otherwise grow for as long as the stream runs. */
-void diagnosis_listen(Diagnosis *diagnosis, GstBus *bus);
+void stream_state_read_bus(StreamState *state, GstBus *bus);
 
-/* For a pipeline that has a fault, or that ended before its first frame. */
-void diagnosis_explain(const Diagnosis *diagnosis, const Address *address, Error *error);
+/* For a pipeline that has an error, or that ended before its first frame. */
+void stream_state_explain(const StreamState *state, const Address *address, Error *error);
 
 /* For one that has given nothing for so long. */
-void diagnosis_explain_silence(const Diagnosis *diagnosis, const Address *address, int seconds,
-                               Error *error);
+void stream_state_explain_silence(const StreamState *state, const Address *address, int seconds,
+                                  Error *error);
 
-void diagnosis_clear(Diagnosis *diagnosis);
+void stream_state_clear(StreamState *state);

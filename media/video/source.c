@@ -23,7 +23,7 @@
 enum {
     POLL_MICROSECONDS = 100000,   /* between looks at the bus and the cancel flag */
     DRAIN_MICROSECONDS = 8000000, /* for a slow decoder to finish an RTSP stream that has ended */
-    LIVE_BACKLOG = 2,             /* frames; a network delivers them in bunches */
+    LIVE_QUEUE = 2,               /* frames; a network delivers them in bunches */
     READ_AHEAD = 4,               /* frames of a file, to even out slow and quick ones */
 };
 
@@ -44,9 +44,9 @@ struct Source {
     RtspProgress rtsp;
 
     /* The reader's. */
-    Diagnosis diagnosis;
+    StreamState state;
     int64_t taken;       /* the count of due frames at the last one read */
-    double cpu_seconds;  /* on that one's ticket */
+    double cpu_seconds;  /* in that one's FrameMeta */
     int64_t first_taken; /* when, in monotonic microseconds */
 };
 
@@ -66,14 +66,14 @@ static void size_queue(Source *source)
 {
     bool live = is_live(source);
     gst_app_sink_set_drop(source->sink, live);
-    gst_app_sink_set_max_buffers(source->sink, live                ? LIVE_BACKLOG
+    gst_app_sink_set_max_buffers(source->sink, live                ? LIVE_QUEUE
                                                : source->real_time ? 1
                                                                    : READ_AHEAD);
 }
 
 /* ---- Called by GStreamer, on its threads ---- */
 
-/* A decoder copies each picture to remove its padding unless the sink says it reads strides. */
+/* A decoder copies each frame to remove its padding unless the sink says it reads strides. */
 static GstPadProbeReturn on_sink_query(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
                                        void *data G_GNUC_UNUSED)
 {
@@ -118,7 +118,7 @@ static void on_element_added(GstBin *pipeline G_GNUC_UNUSED, GstBin *parent G_GN
     } else if (g_str_equal(name, "rtpjitterbuffer")) {
         rtspsrc_prepare_buffer(element, &source->rtsp);
     } else if (g_str_equal(name, "jpegdec")) {
-        decimator_spare_decoder(&source->decimator, element);
+        decimator_install_before_decoder(&source->decimator, element);
         jpegdec_prepare(element);
     } else if (g_str_has_prefix(name, "avdec_") && GST_IS_VIDEO_DECODER(element)) {
         avdec_prepare(element, source->few_threads, is_live(source));
@@ -143,11 +143,11 @@ static bool check_readable(const Address *address, Error *error)
 static bool start_pipeline(Source *source, Error *error)
 {
     redact_log_install();
-    g_autoptr(GError) fault = NULL;
-    if (gst_init_check(NULL, NULL, &fault))
-        source->pipeline = gst_parse_launch(PIPELINE, &fault);
-    if (fault)
-        return error_set(error, "GStreamer: %s; install gstreamer1.0-plugins-base", fault->message);
+    g_autoptr(GError) cause = NULL;
+    if (gst_init_check(NULL, NULL, &cause))
+        source->pipeline = gst_parse_launch(PIPELINE, &cause);
+    if (cause)
+        return error_set(error, "GStreamer: %s; install gstreamer1.0-plugins-base", cause->message);
 
     GstBin *bin = GST_BIN(source->pipeline);
     g_autoptr(GstElement) decoder = gst_bin_get_by_name(bin, "decoder");
@@ -174,11 +174,11 @@ Source *source_open(const SourceSettings *settings, Error *error)
     source->real_time = settings->real_time;
     source->few_threads = settings->few_threads || settings->real_time;
     source->cancel = settings->cancel;
-    source->decimator.stream_clock = stream_clock_start(settings->fps);
+    source->decimator.clock = stream_clock_start(settings->fps);
 
     if (address_parse(settings->location, &source->address, error)) {
-        /* As it is if it has B-frames. */
-        source->decimator.stream_clock.wobbly = source->address.kind == ADDRESS_RTSP;
+        /* RTSP stamps jitter when the stream has B-frames. */
+        source->decimator.clock.has_jitter = source->address.kind == ADDRESS_RTSP;
         address_set_login(&source->address, settings->user, settings->password);
         if (check_readable(&source->address, error) && start_pipeline(source, error))
             return source;
@@ -195,21 +195,21 @@ void source_close(Source *source)
         gst_element_set_state(source->pipeline, GST_STATE_NULL);
         gst_object_unref(source->pipeline);
     }
-    diagnosis_clear(&source->diagnosis);
+    stream_state_clear(&source->state);
     address_clear(&source->address);
     g_free(source);
 }
 
 /* ---- Reading ---- */
 
-static void gather_news(Source *source)
+static void update_state(Source *source)
 {
-    Diagnosis *diagnosis = &source->diagnosis;
-    diagnosis_listen(diagnosis, GST_ELEMENT_BUS(source->pipeline));
-    diagnosis->playing = source->taken > 0;
+    StreamState *state = &source->state;
+    stream_state_read_bus(state, GST_ELEMENT_BUS(source->pipeline));
+    state->playing = source->taken > 0;
     if (atomic_load(&source->rtsp.described)) {
-        diagnosis->answered = true;
-        diagnosis->lacks_video = !atomic_load(&source->rtsp.has_video);
+        state->answered = true;
+        state->lacks_video = !atomic_load(&source->rtsp.has_video);
     }
 }
 
@@ -228,27 +228,27 @@ static bool has_ended(Source *source)
            (hung_up_at && silence_since(source, hung_up_at) > DRAIN_MICROSECONDS);
 }
 
-/* Frames that were decoded before a fault are delivered before it is reported. */
+/* Frames that were decoded before an error are delivered before it is reported. */
 static SourceStatus pull_sample(Source *source, GstSample **sample, Error *error)
 {
-    const Diagnosis *diagnosis = &source->diagnosis;
+    const StreamState *state = &source->state;
     int64_t start = g_get_monotonic_time();
     while (!is_cancelled(source)) {
         *sample = gst_app_sink_try_pull_sample(source->sink, POLL_MICROSECONDS * GST_USECOND);
-        gather_news(source);
+        update_state(source);
         if (*sample)
             return SOURCE_FRAME;
 
         bool ended = has_ended(source);
-        if (diagnosis->fault || (ended && !diagnosis->playing)) {
-            diagnosis_explain(diagnosis, &source->address, error);
+        if (state->first_error || (ended && !state->playing)) {
+            stream_state_explain(state, &source->address, error);
             return SOURCE_FAILED;
         }
         if (ended)
             return SOURCE_ENDED;
         if (source->address.kind != ADDRESS_FILE &&
             silence_since(source, start) > SOURCE_SILENCE_SECONDS * G_TIME_SPAN_SECOND) {
-            diagnosis_explain_silence(diagnosis, &source->address, SOURCE_SILENCE_SECONDS, error);
+            stream_state_explain_silence(state, &source->address, SOURCE_SILENCE_SECONDS, error);
             return SOURCE_FAILED;
         }
     }
@@ -257,15 +257,15 @@ static SourceStatus pull_sample(Source *source, GstSample **sample, Error *error
 
 static bool read_sample(Source *source, GstSample *sample, SourceFrame *frame, Error *error)
 {
-    const FrameMeta *ticket = frame_meta_of(gst_sample_get_buffer(sample));
-    if (!planes_map(sample, ticket->turn, &frame->mapping, &frame->frame, error))
+    const FrameMeta *meta = frame_meta_of(gst_sample_get_buffer(sample));
+    if (!planes_map(sample, meta->rotation, &frame->mapping, &frame->frame, error))
         return false;
-    frame->number = ticket->number;
-    frame->seconds = (double)ticket->time / GST_SECOND;
-    frame->dropped = (int)(ticket->place - source->taken - 1);
-    frame->cpu_seconds = ticket->cpu_seconds - source->cpu_seconds;
-    source->taken = ticket->place;
-    source->cpu_seconds = ticket->cpu_seconds;
+    frame->number = meta->number;
+    frame->seconds = (double)meta->time / GST_SECOND;
+    frame->dropped = (int)(meta->index - source->taken - 1);
+    frame->cpu_seconds = meta->cpu_seconds - source->cpu_seconds;
+    source->taken = meta->index;
+    source->cpu_seconds = meta->cpu_seconds;
     return true;
 }
 

@@ -2,7 +2,7 @@
  *
  * A file yields every frame. A live stream keeps only its newest two for a reader that falls
  * behind, and fails when it has been silent for SOURCE_SILENCE_SECONDS. A source connects once;
- * feed.h reconnects. One thread at a time may use it. No message holds a password. */
+ * daemon/camera/capture.h reconnects. One thread at a time may use it. Errors hold no password. */
 #pragma once
 
 #include <gst/video/video.h>
@@ -18,7 +18,7 @@ typedef struct Source Source;
 
 /* Only `location` is required; zero is the default of the rest. */
 typedef struct {
-    const char *location;        /* a path or a URL, as config/address.h reads them */
+    const char *location;        /* a path or a URL, as base/url.h reads them */
     const char *user, *password; /* take the place of those in the URL */
     double fps;                  /* at most this many frames a second of stream time; 0 for all */
     bool real_time;              /* play a file at its own speed rather than the reader's */
@@ -26,7 +26,7 @@ typedef struct {
     const atomic_bool *cancel;   /* once set, source_next ends within a tenth of a second */
 } SourceSettings;
 
-/* The decoder's own picture, not a copy, unless a rotation tag had it turned upright. It may be
+/* The decoder's own frame, not a copy, unless a rotation tag had it turned upright. It may be
  * moved by assignment, handed to another thread and kept after its source is closed, and must be
  * released once. */
 typedef struct {
@@ -45,7 +45,7 @@ typedef enum {
     SOURCE_FAILED,
 } SourceStatus;
 
-/* Starts GStreamer if need be, and starts connecting. Most faults show only in source_next.
+/* Starts GStreamer if need be, and starts connecting. Most errors show only in source_next.
  * Keeps nothing of the settings but the `cancel` pointer. */
 Source *source_open(const SourceSettings *settings, Error *error);
 
@@ -62,7 +62,6 @@ void source_close(Source *source);
 
 /* A decoder's frame that several may hold, on any threads. It keeps one of the decoder's buffers
  * from being used again, so hold few. */
-
 typedef SourceFrame FrameRef;
 
 /* Takes the frame over. */
@@ -85,7 +84,7 @@ static inline void frame_ref_release(FrameRef *ref)
         g_atomic_rc_box_release_full(ref, (GDestroyNotify)source_frame_release);
 }
 
-static inline const Frame *frame_ref_frame(const FrameRef *still)
+static inline const Frame *frame_ref_frame(const FrameRef *ref)
 {
-    return &still->frame;
+    return &ref->frame;
 }

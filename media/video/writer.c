@@ -14,9 +14,9 @@ static const struct {
     const char *ending, *muxer;
 } FORMATS[] = {{".mp4", "mp4mux"}, {".mov", "qtmux"}, {".mkv", "matroskamux"}};
 
-enum { LEAST_SIDE = 16 }; /* pixels; the encoder's smallest picture */
+enum { MIN_SIDE = 16 }; /* pixels; the encoder's smallest frame */
 
-/* Pictures are at least this far apart, and the first is this long until there is a second. */
+/* Frames are at least this far apart, and the first is this long until there is a second. */
 static const GstClockTime TICK = GST_MSECOND;
 
 struct VideoWriter {
@@ -36,10 +36,10 @@ static const char *muxer_for(const char *path)
     return NULL;
 }
 
-static void set_property(VideoWriter *video_writer, const char *name, const char *property,
+static void set_property(VideoWriter *writer, const char *name, const char *property,
                          const void *value)
 {
-    g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(video_writer->pipeline), name);
+    g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(writer->pipeline), name);
     g_object_set(element, property, value, NULL);
 }
 
@@ -54,79 +54,79 @@ VideoWriter *video_writer_new(const char *path, Error *error)
         g_strdup_printf("appsrc name=source format=time ! videoconvert ! videoscale ! "
                         "capsfilter name=size ! %s ! %s ! filesink name=sink",
                         ENCODER, muxer);
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) cause = NULL;
     GstElement *pipeline =
-        gst_parse_launch_full(description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &fault);
+        gst_parse_launch_full(description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &cause);
     if (!pipeline) {
-        error_set(error, "GStreamer: %s; install gstreamer1.0-plugins-ugly", fault->message);
+        error_set(error, "GStreamer: %s; install gstreamer1.0-plugins-ugly", cause->message);
         return NULL;
     }
     signal(SIGPIPE, SIG_IGN);
-    VideoWriter *video_writer = g_new(VideoWriter, 1);
-    *video_writer =
+    VideoWriter *writer = g_new(VideoWriter, 1);
+    *writer =
         (VideoWriter){path, pipeline, gst_bin_get_by_name(GST_BIN(pipeline), "source"), .last = 0};
-    set_property(video_writer, "sink", "location", path);
-    return video_writer;
+    set_property(writer, "sink", "location", path);
+    return writer;
 }
 
 /* A failure is posted on the bus. */
-static void start(VideoWriter *video_writer, GstSample *first)
+static void start(VideoWriter *writer, GstSample *first)
 {
     GstVideoInfo info;
     gst_video_info_from_caps(&info, gst_sample_get_caps(first));
     g_autoptr(GstCaps) size = gst_caps_new_simple(
-        "video/x-raw", "width", G_TYPE_INT, round_up(max_int(info.width, LEAST_SIDE), 2), "height",
-        G_TYPE_INT, round_up(max_int(info.height, LEAST_SIDE), 2), "pixel-aspect-ratio",
+        "video/x-raw", "width", G_TYPE_INT, round_up(max_int(info.width, MIN_SIDE), 2), "height",
+        G_TYPE_INT, round_up(max_int(info.height, MIN_SIDE), 2), "pixel-aspect-ratio",
         GST_TYPE_FRACTION, 1, 1, "colorimetry", G_TYPE_STRING, GST_VIDEO_COLORIMETRY_BT601, NULL);
-    set_property(video_writer, "size", "caps", size);
-    gst_element_set_state(video_writer->pipeline, GST_STATE_PLAYING);
-    video_writer->started = true;
+    set_property(writer, "size", "caps", size);
+    gst_element_set_state(writer->pipeline, GST_STATE_PLAYING);
+    writer->started = true;
 }
 
 /* Waits this long for the pipeline to end or fail. */
-static bool listen_for(VideoWriter *video_writer, GstClockTime patience, Error *error)
+static bool wait_for_bus(VideoWriter *writer, GstClockTime timeout, Error *error)
 {
-    g_autoptr(GstBus) bus = gst_element_get_bus(video_writer->pipeline);
+    g_autoptr(GstBus) bus = gst_element_get_bus(writer->pipeline);
     g_autoptr(GstMessage) message =
-        gst_bus_timed_pop_filtered(bus, patience, GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
+        gst_bus_timed_pop_filtered(bus, timeout, GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
     if (!message || GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS)
         return true;
-    g_autoptr(GError) fault = NULL;
-    gst_message_parse_error(message, &fault, NULL);
-    video_writer->failed = true;
-    return error_set(error, "cannot write %s: %s", video_writer->path, fault->message);
+    g_autoptr(GError) cause = NULL;
+    gst_message_parse_error(message, &cause, NULL);
+    writer->failed = true;
+    return error_set(error, "cannot write %s: %s", writer->path, cause->message);
 }
 
-bool video_writer_add(VideoWriter *video_writer, GstSample *picture, double seconds, Error *error)
+bool video_writer_add(VideoWriter *writer, GstSample *frame, double seconds, Error *error)
 {
-    GstBuffer *buffer = gst_sample_get_buffer(picture);
+    GstBuffer *buffer = gst_sample_get_buffer(frame);
     GstClockTime time = (GstClockTime)(seconds * GST_SECOND);
-    buffer->pts = video_writer->started ? MAX(time, video_writer->last + TICK) : time;
-    buffer->duration = video_writer->started ? buffer->pts - video_writer->last : TICK;
-    video_writer->last = buffer->pts;
-    if (!video_writer->started)
-        start(video_writer, picture);
+    buffer->pts = writer->started ? MAX(time, writer->last + TICK) : time;
+    buffer->duration = writer->started ? buffer->pts - writer->last : TICK;
+    writer->last = buffer->pts;
+    if (!writer->started)
+        start(writer, frame);
 
     /* A source that is told to block would do so for ever once the encoder has failed. */
-    GstAppSrc *source = GST_APP_SRC(video_writer->source);
+    GstAppSrc *source = GST_APP_SRC(writer->source);
     while (gst_app_src_get_current_level_bytes(source) > gst_app_src_get_max_bytes(source)) {
-        if (!listen_for(video_writer, TICK, error))
+        if (!wait_for_bus(writer, TICK, error))
             return false;
     }
-    gst_app_src_push_sample(source, picture);
-    return listen_for(video_writer, 0, error);
+    gst_app_src_push_sample(source, frame);
+    return wait_for_bus(writer, 0, error);
 }
 
-bool video_writer_finish(VideoWriter *video_writer, Error *error)
+bool video_writer_finish(VideoWriter *writer, Error *error)
 {
     bool complete = true;
-    if (video_writer->started && !video_writer->failed) {
-        gst_app_src_end_of_stream(GST_APP_SRC(video_writer->source));
-        complete = listen_for(video_writer, GST_CLOCK_TIME_NONE, error);
+    if (writer->started && !writer->failed) {
+        gst_app_src_end_of_stream(GST_APP_SRC(writer->source));
+        complete = wait_for_bus(writer, GST_CLOCK_TIME_NONE, error);
     }
-    gst_element_set_state(video_writer->pipeline, GST_STATE_NULL);
-    gst_object_unref(video_writer->source);
-    gst_object_unref(video_writer->pipeline);
-    g_free(video_writer);
+    gst_element_set_state(writer->pipeline, GST_STATE_NULL);
+    gst_object_unref(writer->source);
+    gst_object_unref(writer->pipeline);
+    g_free(writer);
     return complete;
 }

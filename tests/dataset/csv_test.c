@@ -5,7 +5,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 
-TestSuite(table, .init = scratch_enter, .fini = scratch_leave);
+TestSuite(csv, .init = scratch_enter, .fini = scratch_leave);
 
 static Error error;
 
@@ -36,30 +36,30 @@ static bool read_second_cell(const char *text, double *number)
     return csv_read(scratch_text("t.csv", text), read_number, number, &error);
 }
 
-Test(table, takes_any_separator_and_line_ending)
+Test(csv, takes_any_separator_and_line_ending)
 {
     expect_rows("a,b\nc,d\n", "1[a][b]2[c][d]");
     expect_rows("a;b\r\nc;d,e", "1[a][b]2[c][d,e]");
     expect_rows("a\t\tb\rc\td\r", "1[a][][b]2[c][d]");
 }
 
-Test(table, skips_the_byte_order_mark_and_blank_rows_but_counts_their_lines)
+Test(csv, skips_the_byte_order_mark_and_blank_rows_but_counts_their_lines)
 {
     expect_rows("\xEF\xBB\xBF\"a\",b\r\n\r\n,,\r\n  \r\n c , d ,,\r\n", "1[a][b]5[c][d]");
     expect_rows("", "");
 }
 
-Test(table, skips_the_line_that_names_the_separator)
+Test(csv, skips_the_line_that_names_the_separator)
 {
     expect_rows("sep=;\r\na,b;c\r\n", "2[a,b][c]");
 }
 
-Test(table, keeps_what_is_quoted_together)
+Test(csv, keeps_what_is_quoted_together)
 {
     expect_rows("a,\"b,\"\"c\"\"\nd\"\ne,f", "2[a][b,\"c\"\nd]3[e][f]");
 }
 
-Test(table, names_the_line_of_a_stray_quote)
+Test(csv, names_the_line_of_a_stray_quote)
 {
     double number;
     cr_expect_not(read_second_cell("a,1\nb\"c,2\n", &number));
@@ -68,7 +68,7 @@ Test(table, names_the_line_of_a_stray_quote)
     expect_message(error, "never closed");
 }
 
-Test(table, refuses_what_is_not_text)
+Test(csv, refuses_what_is_not_text)
 {
     double number;
     cr_expect_not(read_second_cell("\xFF\xFE", &number));
@@ -77,7 +77,7 @@ Test(table, refuses_what_is_not_text)
     expect_message(error, "missing.csv");
 }
 
-Test(table, reads_a_decimal_comma_only_between_semicolons)
+Test(csv, reads_a_decimal_comma_only_between_semicolons)
 {
     double number;
     cr_assert(read_second_cell("a;1,5", &number));
@@ -85,7 +85,7 @@ Test(table, reads_a_decimal_comma_only_between_semicolons)
     cr_expect_not(read_second_cell("a,\"1,500\"", &number));
 }
 
-Test(table, takes_only_finite_numbers)
+Test(csv, takes_only_finite_numbers)
 {
     const char *const texts[] = {"a,", "a,12px", "a,nan", "a,1e999"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {

@@ -16,7 +16,7 @@ static void clean_up(void)
     score_clear(&result);
 }
 
-TestSuite(score, .fini = clean_up);
+TestSuite(eval_detections, .fini = clean_up);
 
 static MotRow at(int frame, float x, double confidence)
 {
@@ -29,7 +29,7 @@ static void evaluate(MotRows truth, MotRows found)
     cr_assert(eval_detections(truth, found, &settings, &result, &error), "%s", error.message);
 }
 
-Test(score, matches_a_worked_example_given_in_any_order)
+Test(eval_detections, matches_a_worked_example_given_in_any_order)
 {
     /* By confidence: a hit, a false positive, a hit. Two of four are never found. */
     evaluate(SIGHTINGS(at(10, 0, 1), at(1, 0, 1), at(2, 0, 1), at(1, 200, 1)),
@@ -45,25 +45,25 @@ Test(score, matches_a_worked_example_given_in_any_order)
     cr_expect_float_eq(result.f1, 4.0 / 7, TOLERANCE);
 }
 
-Test(score, misses_everything_without_detections)
+Test(eval_detections, misses_everything_without_detections)
 {
     evaluate(SIGHTINGS(at(1, 0, 1)), (MotRows){0});
     cr_expect(result.log_average_miss_rate == 1 && result.precision == 0 && result.f1 == 0);
 }
 
-Test(score, gives_a_true_box_to_the_more_confident_of_two)
+Test(eval_detections, gives_a_true_box_to_the_more_confident_of_two)
 {
     evaluate(SIGHTINGS(at(1, 0, 1)), SIGHTINGS(at(1, 0, 0.6), at(1, 10, 0.9)));
     cr_expect(result.precision == 0.5 && result.average_precision == 1);
 }
 
-Test(score, gives_nothing_for_a_tie)
+Test(eval_detections, gives_nothing_for_a_tie)
 {
     evaluate(SIGHTINGS(at(1, 0, 1)), SIGHTINGS(at(1, 0, 0.5), at(1, 200, 0.5)));
     cr_expect_eq(result.average_precision, 0.5);
 }
 
-Test(score, counts_flagged_hidden_and_small_boxes_neither_way)
+Test(eval_detections, counts_flagged_hidden_and_small_boxes_neither_way)
 {
     MotRow flagged = at(1, 100, 0);
     MotRow hidden = {1, {200, 0, 41, 100}, 1, 0.5, NO_TRACK};
@@ -74,7 +74,7 @@ Test(score, counts_flagged_hidden_and_small_boxes_neither_way)
     cr_expect(result.boxes == 1 && result.precision == 1 && result.recall == 1);
 }
 
-Test(score, forgives_width_unless_the_aspect_is_zero)
+Test(eval_detections, forgives_width_unless_the_aspect_is_zero)
 {
     MotRow wide = {1, {-41, 0, 123, 100}, 1, 1, NO_TRACK};
     evaluate(SIGHTINGS(wide), SIGHTINGS(at(1, 0, 1)));
@@ -84,7 +84,7 @@ Test(score, forgives_width_unless_the_aspect_is_zero)
     cr_expect_eq(result.hits, 0);
 }
 
-Test(score, keeps_to_the_chosen_frames)
+Test(eval_detections, keeps_to_the_chosen_frames)
 {
     settings.first = 2;
     settings.last = 3;
@@ -93,7 +93,7 @@ Test(score, keeps_to_the_chosen_frames)
     cr_expect(result.frames == 2 && result.boxes == 1 && result.precision == 1);
 }
 
-Test(score, fails_when_no_true_box_counts)
+Test(eval_detections, fails_when_no_true_box_counts)
 {
     cr_expect_not(
         eval_detections(SIGHTINGS(at(1, 0, 0)), (MotRows){0}, &settings, &result, &error));

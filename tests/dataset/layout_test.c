@@ -6,7 +6,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 
-TestSuite(stills_set, .init = scratch_enter, .fini = scratch_leave);
+TestSuite(dataset_layout, .init = scratch_enter, .fini = scratch_leave);
 
 #define YOLO_BOX "0.25 0.5 0.2 0.4\n"
 #define VOC_CORNERS "<bndbox><xmin>15</xmin><ymin>15</ymin><xmax>35</xmax><ymax>35</ymax></bndbox>"
@@ -20,31 +20,31 @@ TestSuite(stills_set, .init = scratch_enter, .fini = scratch_leave);
 /* What all of those say. */
 #define CAR "car a.png 15,15,20,20"
 
-static void picture(const char *path)
+static void make_image(const char *path)
 {
     scratch_png(path, 100, 50, 0);
 }
 
-/* Expects the class, then each picture's name and boxes, with a ? after one to ignore. */
+/* Expects the class, then each image's name and boxes, with a ? after one to ignore. */
 static void expect_read(const char *data, const char *label, const char *expected)
 {
     Error error;
-    TrainingSet *stills = training_set_load(
+    TrainingSet *training = training_set_load(
         &(TrainingSetQuery){.data = &data, .data_count = 1, .label = label}, &error);
-    cr_assert(stills, "%s: %s", data, error.message);
-    const Dataset *dataset = training_set_dataset(stills);
-    g_autoptr(GString) spelling = g_string_new(training_set_label(stills));
-    for (const LabelledImage *still = dataset->stills; still < dataset->stills + dataset->count;
-         still++) {
-        g_string_append_printf(spelling, " %s", strrchr(still->path, '/') + 1);
-        for (int i = 0; i < still->label_count; i++) {
-            Box box = still->labels[i].box;
+    cr_assert(training, "%s: %s", data, error.message);
+    const Dataset *dataset = training_set_dataset(training);
+    g_autoptr(GString) spelling = g_string_new(training_set_label(training));
+    for (const LabelledImage *image = dataset->stills; image < dataset->stills + dataset->count;
+         image++) {
+        g_string_append_printf(spelling, " %s", strrchr(image->path, '/') + 1);
+        for (int i = 0; i < image->label_count; i++) {
+            Box box = image->labels[i].box;
             g_string_append_printf(spelling, " %g,%g,%g,%g%s", box.x, box.y, box.w, box.h,
-                                   still->labels[i].ignore ? "?" : "");
+                                   image->labels[i].ignore ? "?" : "");
         }
     }
     cr_expect_str_eq(spelling->str, expected, "%s gave %s", data, spelling->str);
-    training_set_free(stills);
+    training_set_free(training);
 }
 
 static void expect_refused(const char *data, const char *message)
@@ -55,35 +55,35 @@ static void expect_refused(const char *data, const char *message)
 }
 
 /* Each case is the file's text and a part of the message that it should give. */
-static void expect_faults(const char *file, const char *const cases[][2])
+static void expect_errors(const char *file, const char *const cases[][2])
 {
-    picture("set/images/a.png");
+    make_image("set/images/a.png");
     for (; cases[0][0]; cases++) {
         scratch_text(file, cases[0][0]);
         expect_refused("set", cases[0][1]);
     }
 }
 
-Test(stills_set, reads_mot_beside_numbered_frames)
+Test(dataset_layout, reads_mot_beside_numbered_frames)
 {
-    picture("set/img1/1.png");
-    picture("set/img1/2.png");
+    make_image("set/img1/1.png");
+    make_image("set/img1/2.png");
     scratch_text("set/gt/gt.txt", "2,1,5,6,7,8,1,1,0.9\n2,2,1,1,9,9,0,7,1\n2,3,2,2,9,9,1,1,0.2\n");
     expect_read("set", "car", "car 2.png 5,6,7,8 1,1,9,9? 2,2,9,9?");
     expect_read("set/gt/gt.txt", NULL, "object 2.png 5,6,7,8 1,1,9,9? 2,2,9,9?");
 }
 
-Test(stills_set, keeps_the_classes_of_mot_apart)
+Test(dataset_layout, keeps_the_classes_of_mot_apart)
 {
-    picture("set/images/a.png");
+    make_image("set/images/a.png");
     scratch_text("set/gt.txt", "1,1,5,6,7,8,1,1,1\n1,2,1,1,9,9,1,3,1\n");
     expect_refused("set", "--label: 1, 3");
     expect_read("set", "3", "3 a.png 1,1,9,9");
 }
 
-Test(stills_set, names_the_faults_of_mot)
+Test(dataset_layout, names_the_errors_of_mot)
 {
-    expect_faults("set/gt.txt",
+    expect_errors("set/gt.txt",
                   (const char *const[][2]){
                       {"2,1,5,6,7,8,1\n", "gt.txt:1: there is no frame 2"},
                       {"1,1,500,6,7,8,1\n", "gt.txt:1: the box of 7x8 at 500,6 is mostly outside"},
@@ -91,10 +91,10 @@ Test(stills_set, names_the_faults_of_mot)
                       {NULL}});
 }
 
-Test(stills_set, reads_yolo_beside_its_pictures)
+Test(dataset_layout, reads_yolo_beside_its_images)
 {
-    picture("set/a.png");
-    picture("set/b.png");
+    make_image("set/a.png");
+    make_image("set/b.png");
     scratch_text("set/a.txt", "1  " YOLO_BOX);
     scratch_text("set/b.txt", "");
     expect_read("set", "car", CAR);
@@ -102,10 +102,10 @@ Test(stills_set, reads_yolo_beside_its_pictures)
     expect_read("set", NULL, CAR);
 }
 
-Test(stills_set, reads_yolo_that_is_split_with_names_in_yaml)
+Test(dataset_layout, reads_yolo_that_is_split_with_names_in_yaml)
 {
-    picture("set/images/train/a.png");
-    picture("set/negatives/n.png");
+    make_image("set/images/train/a.png");
+    make_image("set/negatives/n.png");
     scratch_text("set/labels/train/a.txt", "0 0.5 0.5 1 1\n1 " YOLO_BOX);
     expect_refused("set", "--label: 0, 1");
     scratch_text("set/data.yaml", "nc: 2\nnames: ['van', car]\n");
@@ -116,10 +116,10 @@ Test(stills_set, reads_yolo_that_is_split_with_names_in_yaml)
     expect_refused("set/images/train", "labels/train looks like labels");
 }
 
-Test(stills_set, names_the_faults_of_yolo)
+Test(dataset_layout, names_the_errors_of_yolo)
 {
     scratch_text("set/classes.txt", "car\n");
-    expect_faults(
+    expect_errors(
         "set/labels/a.txt",
         (const char *const[][2]){
             {"0 25 25 20 20\n", "a.txt:1: YOLO boxes are fractions"},
@@ -128,13 +128,13 @@ Test(stills_set, names_the_faults_of_yolo)
             {"1 " YOLO_BOX, "a.txt:1: class 1 has no name in"},
             {"0 1.2 0.5 0.2 0.4\n", "a.txt:1: the box of 20x20 at 110,15 is mostly outside"},
             {NULL}});
-    picture("set/images/a.jpg");
+    make_image("set/images/a.jpg");
     expect_refused("set", "more than one picture named 'a'");
 }
 
-Test(stills_set, reads_voc_without_parts_or_repeats)
+Test(dataset_layout, reads_voc_without_parts_or_repeats)
 {
-    picture("set/JPEGImages/a.png");
+    make_image("set/JPEGImages/a.png");
     scratch_text("set/Annotations/a.xml",
                  "<annotation><filename>old.jpg</filename>" VOC_CAR VOC_CAR
                  "<object><part><name>wheel</name>" VOC_CORNERS "</part>"
@@ -144,9 +144,9 @@ Test(stills_set, reads_voc_without_parts_or_repeats)
     expect_read("set/Annotations", NULL, CAR " 1.5,2,6.5,7?");
 }
 
-Test(stills_set, names_the_faults_of_voc)
+Test(dataset_layout, names_the_errors_of_voc)
 {
-    expect_faults("set/a.xml",
+    expect_errors("set/a.xml",
                   (const char *const[][2]){
                       {"<annotation>\n<object>", "a.xml:2: not XML"},
                       {"<annotations/>", "a.xml: not Pascal VOC"},
@@ -158,9 +158,9 @@ Test(stills_set, names_the_faults_of_voc)
                       {NULL}});
 }
 
-Test(stills_set, reads_coco_and_ignores_crowds)
+Test(dataset_layout, reads_coco_and_ignores_crowds)
 {
-    picture("set/train2017/a.png");
+    make_image("set/train2017/a.png");
     scratch_text(
         "set/annotations/instances_train2017.json",
         COCO(COCO_CAR
@@ -172,9 +172,9 @@ Test(stills_set, reads_coco_and_ignores_crowds)
     expect_read("set/annotations/instances_train2017.json", "van", "van a.png 0,0,9,9");
 }
 
-Test(stills_set, names_the_faults_of_coco)
+Test(dataset_layout, names_the_errors_of_coco)
 {
-    expect_faults(
+    expect_errors(
         "set/c.json",
         (const char *const[][2]){
             {"{\n,", "c.json:2: not JSON"},
@@ -193,7 +193,7 @@ Test(stills_set, names_the_faults_of_coco)
             {NULL}});
 }
 
-Test(stills_set, reads_labels_as_people_save_them)
+Test(dataset_layout, reads_labels_as_people_save_them)
 {
     const char *const cases[][3] = {
         {"csv/boxes.csv", "sep=;\nFileName;Left;Top;Width;Height;Class\na.png;15,0;15;20;20;Car\na."
@@ -211,27 +211,27 @@ Test(stills_set, reads_labels_as_people_save_them)
         g_autofree char *set = g_path_get_dirname(scratch_text(cases[i][0], cases[i][1]));
         g_autofree char *image = g_build_filename(set, "a.png", NULL);
         g_autofree char *boxes = g_build_filename(set, "a.txt", NULL);
-        picture(image);
+        make_image(image);
         if (cases[i][2])
             scratch_text(boxes, cases[i][2]);
         expect_read(set, "car", CAR);
     }
 }
 
-Test(stills_set, takes_spellings_of_a_class_for_one)
+Test(dataset_layout, takes_spellings_of_a_class_for_one)
 {
-    picture("set/a.png");
+    make_image("set/a.png");
     scratch_text("set/boxes.csv",
                  "image,x,y,w,h,label\na.png,1,1,9,9,v\u00e9lo\na.png,2,2,9,9,VE\u0301LO\n");
     expect_read("set", NULL, "v\u00e9lo a.png 1,1,9,9 2,2,9,9");
-    picture("mot/a.png");
+    make_image("mot/a.png");
     scratch_text("mot/gt.txt", "1,1,1,1,9,9,1,1,1\n1,2,2,2,9,9,1,1.0,1\n");
     expect_read("mot", NULL, "object a.png 1,1,9,9 2,2,9,9");
 }
 
-Test(stills_set, takes_pictures_for_crops_only_if_nothing_looks_like_labels)
+Test(dataset_layout, takes_images_for_crops_only_if_nothing_looks_like_labels)
 {
-    picture("set/images/a.png");
+    make_image("set/images/a.png");
     scratch_text("set/README.txt", "Cars");
     expect_read("set", "car", "car a.png 0,0,100,50");
     scratch_text("set/export/cars.CSV", "");

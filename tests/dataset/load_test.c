@@ -5,17 +5,17 @@
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 
-static TrainingSet *stills;
+static TrainingSet *training;
 static Error error;
 
 static void make_folders(void)
 {
-    const char *const pictures[] = {"set/images/a.png", "set/images/b.png",    "set/images/c.png",
-                                    "set/images/d.png", "set/negatives/n.png", "crops/p.png",
-                                    "crops/q.png"};
+    const char *const images[] = {"set/images/a.png", "set/images/b.png",    "set/images/c.png",
+                                  "set/images/d.png", "set/negatives/n.png", "crops/p.png",
+                                  "crops/q.png"};
     scratch_enter();
-    for (size_t i = 0; i < G_N_ELEMENTS(pictures); i++)
-        scratch_png(pictures[i], 20, 8, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(images); i++)
+        scratch_png(images[i], 20, 8, 0);
     scratch_text("set/boxes.csv", "image,x,y,w,h,label,ignore\n"
                                   "d.png,0,0,4,4,car,0\n"
                                   "a.png,0,0,4,4,car,0\n"
@@ -25,25 +25,25 @@ static void make_folders(void)
 
 static void clean_up(void)
 {
-    training_set_free(stills);
+    training_set_free(training);
     scratch_leave();
 }
 
-TestSuite(stills, .init = make_folders, .fini = clean_up);
+TestSuite(training_set, .init = make_folders, .fini = clean_up);
 
-static bool gather(const char *data, TrainingSetQuery query)
+static bool load(const char *data, TrainingSetQuery query)
 {
     query.data = &data;
     query.data_count = 1;
-    stills = training_set_load(&query, &error);
-    return stills != NULL;
+    training = training_set_load(&query, &error);
+    return training != NULL;
 }
 
-/* Expects each picture's name, followed by its number of labels. */
-static void expect_stills(const char *expected)
+/* Expects each image's name, followed by its number of labels. */
+static void expect_images(const char *expected)
 {
-    cr_assert(stills, "%s", error.message);
-    const Dataset *dataset = training_set_dataset(stills);
+    cr_assert(training, "%s", error.message);
+    const Dataset *dataset = training_set_dataset(training);
     g_autoptr(GString) spelling = g_string_new(NULL);
     for (int i = 0; i < dataset->count; i++)
         g_string_append_printf(spelling, "%c%d", strrchr(dataset->stills[i].path, '/')[1],
@@ -51,36 +51,36 @@ static void expect_stills(const char *expected)
     cr_expect_str_eq(spelling->str, expected);
 }
 
-Test(stills, never_takes_an_unlabelled_picture_for_a_negative)
+Test(training_set, never_takes_an_unlabelled_image_for_a_negative)
 {
-    gather("set", (TrainingSetQuery){.label = "car"});
-    expect_stills("a2d1n0");
-    TrainingSetCount count = training_set_count(stills);
+    load("set", (TrainingSetQuery){.label = "car"});
+    expect_images("a2d1n0");
+    TrainingSetCount count = training_set_count(training);
     cr_expect(count.examples == 2 && count.labelled == 2 && count.negatives == 1);
 }
 
-Test(stills, numbers_all_the_images_and_keeps_all_the_negatives)
+Test(training_set, numbers_all_the_images_and_keeps_all_the_negatives)
 {
     const char *more = "crops";
     TrainingSetQuery query = {
         .label = "car", .first = 4, .last = 9, .negatives = &more, .negative_count = 1};
-    gather("set/", query);
-    expect_stills("d1n0p0q0");
+    load("set/", query);
+    expect_images("d1n0p0q0");
 }
 
-Test(stills, takes_a_table_by_its_path_and_its_only_class)
+Test(training_set, takes_a_table_by_its_path_and_its_only_class)
 {
-    gather(scratch_text("set/other.csv", "image,x,y,w,h,label\nc.png,0,0,4,4,bus\n"),
-           (TrainingSetQuery){0});
-    expect_stills("c1n0");
-    cr_expect_str_eq(training_set_label(stills), "bus");
+    load(scratch_text("set/other.csv", "image,x,y,w,h,label\nc.png,0,0,4,4,bus\n"),
+         (TrainingSetQuery){0});
+    expect_images("c1n0");
+    cr_expect_str_eq(training_set_label(training), "bus");
 }
 
-Test(stills, labels_the_whole_of_a_crop_and_loads_it)
+Test(training_set, labels_the_whole_of_a_crop_and_loads_it)
 {
-    gather("crops", (TrainingSetQuery){.last = 1});
-    expect_stills("p1");
-    const Dataset *dataset = training_set_dataset(stills);
+    load("crops", (TrainingSetQuery){.last = 1});
+    expect_images("p1");
+    const Dataset *dataset = training_set_dataset(training);
     Box box = dataset->stills[0].labels[0].box;
     cr_expect(box.x == 0 && box.y == 0 && box.w == 20 && box.h == 8);
 
@@ -91,28 +91,28 @@ Test(stills, labels_the_whole_of_a_crop_and_loads_it)
     dataset->release(handle);
 }
 
-Test(stills, lists_the_classes_when_the_choice_is_unclear)
+Test(training_set, lists_the_classes_when_the_choice_is_unclear)
 {
-    cr_expect_not(gather("set", (TrainingSetQuery){0}));
+    cr_expect_not(load("set", (TrainingSetQuery){0}));
     expect_message(error, "--label: car, van");
-    cr_expect_not(gather("set", (TrainingSetQuery){.label = "bus"}));
+    cr_expect_not(load("set", (TrainingSetQuery){.label = "bus"}));
     expect_message(error, "no box is labelled 'bus'; the classes are: car, van");
 }
 
-Test(stills, names_the_row_whose_picture_is_missing)
+Test(training_set, names_the_row_whose_image_is_missing)
 {
     scratch_text("set/boxes.csv", "image,x,y,w,h\na.png,0,0,4,4\nz.png,0,0,4,4\n");
-    cr_expect_not(gather("set", (TrainingSetQuery){0}));
+    cr_expect_not(load("set", (TrainingSetQuery){0}));
     expect_message(error, "set/boxes.csv:3: there is no picture named 'z.png'");
 }
 
-Test(stills, fails_without_an_example)
+Test(training_set, fails_without_an_example)
 {
-    cr_expect_not(gather("set", (TrainingSetQuery){.label = "car", .first = 2, .last = 3}));
+    cr_expect_not(load("set", (TrainingSetQuery){.label = "car", .first = 2, .last = 3}));
     expect_message(error, "no example of 'car'");
 }
 
-Test(stills, refuses_a_box_that_does_not_fit_its_picture)
+Test(training_set, refuses_a_box_that_does_not_fit_its_image)
 {
     const char *const cases[][2] = {
         {"5000,5000,8,8", "mostly outside"},
@@ -124,40 +124,40 @@ Test(stills, refuses_a_box_that_does_not_fit_its_picture)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text =
             g_strconcat("image,x,y,w,h\na.png,0,0,4,4\nb.png,", cases[i][0], NULL);
-        cr_expect_not(gather(scratch_text("set/boxes.csv", text), (TrainingSetQuery){0}));
+        cr_expect_not(load(scratch_text("set/boxes.csv", text), (TrainingSetQuery){0}));
         expect_message(error, "set/boxes.csv:3: ");
         expect_message(error, cases[i][1]);
         expect_message(error, "picture of 20x8 (boxes are in pixels");
     }
 }
 
-Test(stills, leaves_out_a_few_unfit_boxes_but_not_many)
+Test(training_set, leaves_out_a_few_unfit_boxes_but_not_many)
 {
     scratch_text("set/boxes.csv", "image,x,y,w,h\na.png,0,0,4,4\na.png,0,0,2,2\nb.png,50,0,4,4\n"
                                   "c.png,0,0,4,4\nd.png,0,0,4,4\nd.png,4,0,4,4\nz.png,0,0,4,4\n");
-    cr_expect_not(gather("set", (TrainingSetQuery){.max_unfit = 42}));
+    cr_expect_not(load("set", (TrainingSetQuery){.max_unfit = 42}));
     expect_message(error, "3 of the set's 7 boxes are unfit");
     expect_message(error, "--max-unfit 43");
 
-    gather("set", (TrainingSetQuery){.max_unfit = 43});
-    expect_stills("a1c1d2n0"); /* and b is not taken for a negative */
-    cr_expect_eq(training_set_unfit(stills)->len, 3);
+    load("set", (TrainingSetQuery){.max_unfit = 43});
+    expect_images("a1c1d2n0"); /* and b is not taken for a negative */
+    cr_expect_eq(training_set_unfit(training)->len, 3);
 }
 
-Test(stills, accepts_an_overhang_and_any_box_to_ignore)
+Test(training_set, accepts_an_overhang_and_any_box_to_ignore)
 {
     scratch_text("set/boxes.csv", "image,x,y,w,h,ignore\n"
                                   "a.png,-2,-1,8,8,0\na.png,19,0,9,2,1\nb.png,0,0,4,5,0\n");
-    gather("set", (TrainingSetQuery){0});
-    expect_stills("a2b1n0");
-    cr_expect(training_set_height(stills, 0) == 5 && training_set_height(stills, 1) == 8);
+    load("set", (TrainingSetQuery){0});
+    expect_images("a2b1n0");
+    cr_expect(training_set_height(training, 0) == 5 && training_set_height(training, 1) == 8);
 }
 
-Test(stills, refuses_frames_whose_numbers_are_not_in_byte_order)
+Test(training_set, refuses_frames_whose_numbers_are_not_in_byte_order)
 {
     scratch_png("frames/img1/2.png", 20, 8, 0);
     scratch_png("frames/img1/10.png", 20, 8, 0);
     scratch_text("frames/gt/gt.txt", "1,1,0,0,8,8,1\n");
-    cr_assert_not(gather("frames", (TrainingSetQuery){.label = "car"}));
+    cr_assert_not(load("frames", (TrainingSetQuery){.label = "car"}));
     cr_expect(strstr(error.message, "10.png would be the frame before 2.png"), "%s", error.message);
 }

@@ -1,46 +1,46 @@
 #include "media/video/quirks/avdec.h"
 
+#include <gst/video/gstvideopool.h>
+#include <gst/video/video.h>
+
 #include "media/video/quirks/colour_range.h"
 #include "media/video/quirks/h265_grey.h"
 #include "media/video/quirks/probe.h"
 
-#include <gst/video/gstvideopool.h>
-#include <gst/video/video.h>
+G_DECLARE_FINAL_TYPE(ZeroCopyPool, zero_copy_pool, EGRET, ZERO_COPY_POOL, GstVideoBufferPool)
 
-G_DECLARE_FINAL_TYPE(LendingPool, lending_pool, EGRET, LENDING_POOL, GstVideoBufferPool)
-
-struct _LendingPool { // NOLINT(bugprone-reserved-identifier,cert-dcl*): GLib's macros name it
+struct _ZeroCopyPool { // NOLINT(bugprone-reserved-identifier,cert-dcl*): GLib's macros name it
     GstVideoBufferPool parent;
 };
 
-G_DEFINE_TYPE(LendingPool, lending_pool, GST_TYPE_VIDEO_BUFFER_POOL)
+G_DEFINE_TYPE(ZeroCopyPool, zero_copy_pool, GST_TYPE_VIDEO_BUFFER_POOL)
 
 typedef struct {
     GstBuffer *buffer;
     GstMapInfo pixels;
-} Loan;
+} MappedBuffer;
 
-static void end_loan(void *data)
+static void release_view(void *data)
 {
-    Loan *loan = data;
-    gst_buffer_unmap(loan->buffer, &loan->pixels);
-    gst_buffer_unref(loan->buffer);
-    g_free(loan);
+    MappedBuffer *mapped = data;
+    gst_buffer_unmap(mapped->buffer, &mapped->pixels);
+    gst_buffer_unref(mapped->buffer);
+    g_free(mapped);
 }
 
 /* Whoever maps the view for writing still gets a true copy. */
-static GstMiniObject *lend(const GstMiniObject *original)
+static GstMiniObject *copy_as_view(const GstMiniObject *original)
 {
-    Loan *loan = g_new(Loan, 1);
-    loan->buffer = gst_buffer_ref(GST_BUFFER_CAST(original));
-    gst_buffer_map(loan->buffer, &loan->pixels, GST_MAP_READ); /* one block of plain memory */
-    gsize size = loan->pixels.size;
-    GstBuffer *view = gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, loan->pixels.data, size,
-                                                  0, size, loan, end_loan);
-    gst_buffer_copy_into(view, loan->buffer, GST_BUFFER_COPY_METADATA, 0, size);
+    MappedBuffer *mapped = g_new(MappedBuffer, 1);
+    mapped->buffer = gst_buffer_ref(GST_BUFFER_CAST(original));
+    gst_buffer_map(mapped->buffer, &mapped->pixels, GST_MAP_READ); /* one block of plain memory */
+    gsize size = mapped->pixels.size;
+    GstBuffer *view = gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, mapped->pixels.data,
+                                                  size, 0, size, mapped, release_view);
+    gst_buffer_copy_into(view, mapped->buffer, GST_BUFFER_COPY_METADATA, 0, size);
 
     /* That leaves out the layout of the planes, which is tied to the memory. */
-    GstVideoMeta *layout = gst_buffer_get_video_meta(loan->buffer);
+    GstVideoMeta *layout = gst_buffer_get_video_meta(mapped->buffer);
     if (layout)
         gst_buffer_add_video_meta_full(view, layout->flags, layout->format, layout->width,
                                        layout->height, layout->n_planes, layout->offset,
@@ -52,18 +52,18 @@ static GstFlowReturn allocate(GstBufferPool *pool, GstBuffer **buffer,
                               GstBufferPoolAcquireParams *parameters)
 {
     GstFlowReturn flow =
-        GST_BUFFER_POOL_CLASS(lending_pool_parent_class)->alloc_buffer(pool, buffer, parameters);
+        GST_BUFFER_POOL_CLASS(zero_copy_pool_parent_class)->alloc_buffer(pool, buffer, parameters);
     if (flow == GST_FLOW_OK)
-        GST_MINI_OBJECT_CAST(*buffer)->copy = lend;
+        GST_MINI_OBJECT_CAST(*buffer)->copy = copy_as_view;
     return flow;
 }
 
-static void lending_pool_class_init(LendingPoolClass *class)
+static void zero_copy_pool_class_init(ZeroCopyPoolClass *class)
 {
     GST_BUFFER_POOL_CLASS(class)->alloc_buffer = allocate;
 }
 
-static void lending_pool_init(LendingPool *pool G_GNUC_UNUSED)
+static void zero_copy_pool_init(ZeroCopyPool *pool G_GNUC_UNUSED)
 {
 }
 
@@ -80,19 +80,14 @@ static GstPadProbeReturn offer_pool(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *
     if (!caps || !gst_video_info_from_caps(&video, caps))
         return GST_PAD_PROBE_OK;
 
-    GstBufferPool *pool = gst_object_ref_sink(g_object_new(lending_pool_get_type(), NULL));
+    GstBufferPool *pool = gst_object_ref_sink(g_object_new(zero_copy_pool_get_type(), NULL));
     gst_query_add_allocation_pool(query, pool, (guint)video.size, 0, 0);
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
     gst_object_unref(pool);
     return GST_PAD_PROBE_HANDLED;
 }
 
-void zero_copy_attach(GstElement *decoder)
-{
-    probe_add(decoder, "src", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, offer_pool, NULL);
-}
-
-/* A thread keeps up with a little over 1080p. Each further one costs wake-ups, tables and pictures,
+/* A thread keeps up with a little over 1080p. Each further one costs wake-ups, tables and frames,
  * and the default is one a core for every camera. */
 enum { PIXELS_PER_THREAD = 2048 * 1536 };
 
@@ -145,10 +140,10 @@ void avdec_prepare(GstElement *decoder, bool few_threads, bool live)
     if (h265 && live)
         h265_grey_attach(decoder);
 
-    /* Some other codecs paint each picture over the last. */
+    /* A view needs its frame left alone, and some other codecs paint each frame over the last. */
     if (h265 || is_named(decoder, "avdec_h264"))
-        zero_copy_attach(decoder);
-    else /* it then copies into a pool, rather than into new memory for each picture */
+        probe_add(decoder, "src", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, offer_pool, NULL);
+    else /* it then copies into a pool, rather than into new memory for each frame */
         g_object_set(decoder, "direct-rendering", FALSE, NULL);
 
     /* Only codecs that can use threads have the property. */

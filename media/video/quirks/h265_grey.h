@@ -1,8 +1,8 @@
-/* Withholds the grey pictures that an H.265 decoder gives after a frame was lost.
+/* Withholds the grey frames that an H.265 decoder gives after a frame was lost.
  *
- * libav puts a flat mid-grey picture in the place of a missing one, paints the changes that follow
+ * libav puts a flat mid-grey frame in the place of a missing one, paints the changes that follow
  * onto that, and marks none of it as damaged. Nor need the network show a loss, since cameras drop
- * frames before they send them. So the pictures themselves are looked at. */
+ * frames before they send them. So the frames themselves are looked at. */
 #pragma once
 
 #include <gst/gst.h>

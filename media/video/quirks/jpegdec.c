@@ -6,25 +6,26 @@
 #include "media/image/image.h"
 #include "media/video/quirks/probe.h"
 
-/* The decoding thread's. The decoder gives each picture out before it takes the next. */
+/* The decoding thread's. The decoder gives each frame out before it takes the next. */
 typedef struct {
     tjhandle reader;
     GstBuffer *jpeg; /* the latest to go in, or NULL */
-} Mender;
+} ChromaFixer;
 
-static bool is_awkward(int sampling, int width)
+static bool has_bad_chroma(int sampling, int width)
 {
     if (sampling == TJSAMP_422)
         return width % tjMCUWidth[TJSAMP_422] != 0;
     return sampling != TJSAMP_420 && sampling != TJSAMP_GRAY;
 }
 
-/* NULL unless it is a whole picture of this size that the decoder gets wrong. */
-static Image *decode_if_awkward(tjhandle reader, const GstMapInfo *jpeg, const GstVideoInfo *video)
+/* NULL unless it is a whole frame of this size that the decoder gets wrong. */
+static Image *decode_if_bad_chroma(tjhandle reader, const GstMapInfo *jpeg,
+                                   const GstVideoInfo *video)
 {
     int width = 0, height = 0, sampling, space;
     if (tjDecompressHeader3(reader, jpeg->data, jpeg->size, &width, &height, &sampling, &space) ||
-        width != video->width || height != video->height || !is_awkward(sampling, width))
+        width != video->width || height != video->height || !has_bad_chroma(sampling, width))
         return NULL;
     int step = tjPixelSize[TJPF_RGB];
     g_autofree uint8_t *rgb = g_try_malloc_n((size_t)width * height, step);
@@ -41,55 +42,55 @@ static void replace_plane(GstVideoFrame *decoded, int component, const Plane *pl
         memcpy(row, plane_row(plane, y), (size_t)plane->width);
 }
 
-static void replace_chroma(GstBuffer *buffer, const GstVideoInfo *video, const Frame *right)
+static void replace_chroma(GstBuffer *buffer, const GstVideoInfo *video, const Frame *correct)
 {
     GstVideoFrame decoded;
     if (!gst_video_frame_map(&decoded, video, buffer, GST_MAP_READWRITE))
         return;
-    replace_plane(&decoded, GST_VIDEO_COMP_U, &right->u);
-    replace_plane(&decoded, GST_VIDEO_COMP_V, &right->v);
+    replace_plane(&decoded, GST_VIDEO_COMP_U, &correct->u);
+    replace_plane(&decoded, GST_VIDEO_COMP_V, &correct->v);
     gst_video_frame_unmap(&decoded);
 }
 
 static GstPadProbeReturn on_coded(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data)
 {
-    gst_buffer_replace(&((Mender *)data)->jpeg, GST_PAD_PROBE_INFO_BUFFER(info));
+    gst_buffer_replace(&((ChromaFixer *)data)->jpeg, GST_PAD_PROBE_INFO_BUFFER(info));
     return GST_PAD_PROBE_OK;
 }
 
 static GstPadProbeReturn on_decoded(GstPad *pad, GstPadProbeInfo *info, void *data)
 {
-    Mender *mender = data;
-    g_autoptr(GstBuffer) coded = g_steal_pointer(&mender->jpeg);
+    ChromaFixer *fixer = data;
+    g_autoptr(GstBuffer) coded = g_steal_pointer(&fixer->jpeg);
     g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
     GstVideoInfo video;
     GstMapInfo jpeg;
     if (!coded || !gst_video_info_from_caps(&video, caps) || !GST_VIDEO_INFO_IS_YUV(&video) ||
         !gst_buffer_map(coded, &jpeg, GST_MAP_READ))
         return GST_PAD_PROBE_OK;
-    Image *right = decode_if_awkward(mender->reader, &jpeg, &video);
+    Image *correct = decode_if_bad_chroma(fixer->reader, &jpeg, &video);
     gst_buffer_unmap(coded, &jpeg);
-    if (right) {
+    if (correct) {
         GST_PAD_PROBE_INFO_DATA(info) = gst_buffer_make_writable(GST_PAD_PROBE_INFO_BUFFER(info));
-        replace_chroma(GST_PAD_PROBE_INFO_BUFFER(info), &video, image_frame(right));
+        replace_chroma(GST_PAD_PROBE_INFO_BUFFER(info), &video, image_frame(correct));
     }
-    image_free(right);
+    image_free(correct);
     return GST_PAD_PROBE_OK;
 }
 
-static void mender_free(void *data)
+static void fixer_free(void *data)
 {
-    Mender *mender = data;
-    tjDestroy(mender->reader);
-    gst_clear_buffer(&mender->jpeg);
-    g_free(mender);
+    ChromaFixer *fixer = data;
+    tjDestroy(fixer->reader);
+    gst_clear_buffer(&fixer->jpeg);
+    g_free(fixer);
 }
 
 void jpegdec_prepare(GstElement *decoder)
 {
-    Mender *mender = g_new0(Mender, 1);
-    mender->reader = tjInitDecompress();
-    probe_own(decoder, mender, mender_free);
-    probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_coded, mender);
-    probe_add(decoder, "src", GST_PAD_PROBE_TYPE_BUFFER, on_decoded, mender);
+    ChromaFixer *fixer = g_new0(ChromaFixer, 1);
+    fixer->reader = tjInitDecompress();
+    probe_own(decoder, fixer, fixer_free);
+    probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_coded, fixer);
+    probe_add(decoder, "src", GST_PAD_PROBE_TYPE_BUFFER, on_decoded, fixer);
 }

@@ -1,4 +1,4 @@
-/* Helps to watch what passes through GStreamer's elements. */
+/* Pad probes, which watch and change what passes through GStreamer's elements. */
 #pragma once
 
 #include <gst/gst.h>

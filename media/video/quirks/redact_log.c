@@ -6,13 +6,13 @@
 #include <string.h>
 
 /* In any letter case. */
-static const char *const TELLTALES[] = {"authorization", "password", "passwd", "pwd", "token"};
+static const char *const SECRET_MARKERS[] = {"authorization", "password", "passwd", "pwd", "token"};
 
 static size_t safe_length(const char *text)
 {
     size_t length = strlen(text);
-    for (size_t i = 0; i < G_N_ELEMENTS(TELLTALES); i++) {
-        const char *found = strcasestr(text, TELLTALES[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(SECRET_MARKERS); i++) {
+        const char *found = strcasestr(text, SECRET_MARKERS[i]);
         if (found)
             length = MIN(length, (size_t)(found - text));
     }

@@ -6,7 +6,7 @@
 
 enum { LATENCY_MS = 200 }; /* the default of 2 s would delay every alert */
 
-static const char DISGUISED_END[] = "egret-end";
+static const char WRAPPED_EOS[] = "egret-end";
 
 static gboolean is_video_track(GstElement *client G_GNUC_UNUSED, guint index G_GNUC_UNUSED,
                                GstCaps *caps, void *data)
@@ -22,7 +22,7 @@ static gboolean is_video_track(GstElement *client G_GNUC_UNUSED, guint index G_G
 
 void rtspsrc_prepare(GstElement *client, RtspProgress *progress)
 {
-    /* Over UDP a busy machine loses packets, and pictures smear until the next key frame. */
+    /* Over UDP a busy machine loses packets, and frames smear until the next key frame. */
     gst_util_set_object_arg(G_OBJECT(client), "protocols", "tcp");
     g_object_set(client, "latency", LATENCY_MS, NULL);
     g_signal_connect(client, "select-stream", G_CALLBACK(is_video_track), progress);
@@ -30,21 +30,21 @@ void rtspsrc_prepare(GstElement *client, RtspProgress *progress)
 
 /* In GStreamer 1.22 a jitter buffer that is stopped while it holds the end of its stream can hang
  * for good, and the camera would never come back. Yet the decoder needs that end to give up its
- * last pictures. So it goes through in disguise. */
-static GstPadProbeReturn disguise_end(GstPad *pad, GstPadProbeInfo *info, void *data)
+ * last frames. So it goes through as a custom event. */
+static GstPadProbeReturn wrap_eos(GstPad *pad, GstPadProbeInfo *info, void *data)
 {
     RtspProgress *progress = data;
     if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) != GST_EVENT_EOS)
         return GST_PAD_PROBE_OK;
     atomic_store(&progress->hung_up_at, g_get_monotonic_time());
     gst_pad_send_event(pad, gst_event_new_custom(GST_EVENT_CUSTOM_DOWNSTREAM,
-                                                 gst_structure_new_empty(DISGUISED_END)));
+                                                 gst_structure_new_empty(WRAPPED_EOS)));
     return GST_PAD_PROBE_DROP;
 }
 
-static GstPadProbeReturn reveal_end(GstPad *pad, GstPadProbeInfo *info, void *data G_GNUC_UNUSED)
+static GstPadProbeReturn unwrap_eos(GstPad *pad, GstPadProbeInfo *info, void *data G_GNUC_UNUSED)
 {
-    if (!gst_event_has_name(GST_PAD_PROBE_INFO_EVENT(info), DISGUISED_END))
+    if (!gst_event_has_name(GST_PAD_PROBE_INFO_EVENT(info), WRAPPED_EOS))
         return GST_PAD_PROBE_OK;
     g_autoptr(GstPad) next = gst_pad_get_peer(pad);
     if (next)
@@ -53,7 +53,7 @@ static GstPadProbeReturn reveal_end(GstPad *pad, GstPadProbeInfo *info, void *da
 }
 
 /* Told how long a recording is, a jitter buffer ends the stream itself, by the clock. That cuts a
- * late stream short, and can hang it as above. It hears of the length in two ways. */
+ * late stream short, and can hang it as above. It learns the length in two ways. */
 static GstCaps *without_length(GstCaps *caps)
 {
     caps = gst_caps_make_writable(caps);
@@ -89,6 +89,6 @@ void rtspsrc_prepare_buffer(GstElement *jitter_buffer, RtspProgress *progress)
                            NULL);
     probe_add(jitter_buffer, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, hide_length_in_event,
               NULL);
-    probe_add(jitter_buffer, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, disguise_end, progress);
-    probe_add(jitter_buffer, "src", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, reveal_end, NULL);
+    probe_add(jitter_buffer, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, wrap_eos, progress);
+    probe_add(jitter_buffer, "src", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, unwrap_eos, NULL);
 }

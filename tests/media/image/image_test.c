@@ -5,7 +5,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 
-TestSuite(picture, .init = scratch_enter, .fini = scratch_leave);
+TestSuite(image, .init = scratch_enter, .fini = scratch_leave);
 
 static Error error;
 
@@ -18,7 +18,7 @@ static void expect_flat(const Plane *plane, int width, int height, int value)
                          value);
 }
 
-Test(picture, converts_odd_sizes_to_full_range_bt601)
+Test(image, converts_odd_sizes_to_full_range_bt601)
 {
     const struct {
         uint32_t rgb;
@@ -28,14 +28,14 @@ Test(picture, converts_odd_sizes_to_full_range_bt601)
         {0x00FF00, 150, 44, 21}, {0x0000FF, 29, 255, 107},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++) {
-        Image *picture = image_load(scratch_png("a.png", 5, 3, colours[i].rgb), &error);
-        cr_assert(picture, "%s", error.message);
-        const Frame *frame = image_frame(picture);
+        Image *image = image_load(scratch_png("a.png", 5, 3, colours[i].rgb), &error);
+        cr_assert(image, "%s", error.message);
+        const Frame *frame = image_frame(image);
         cr_expect(frame->full_range);
         expect_flat(&frame->y, 5, 3, colours[i].y);
         expect_flat(&frame->u, 3, 2, colours[i].u);
         expect_flat(&frame->v, 3, 2, colours[i].v);
-        image_free(picture);
+        image_free(image);
     }
 }
 
@@ -59,7 +59,7 @@ static void write_sideways_jpeg(const char *path)
     cr_assert(g_file_set_contents(path, tagged->str, tagged->len, NULL));
 }
 
-Test(picture, has_its_upright_size_in_its_header)
+Test(image, has_its_upright_size_in_its_header)
 {
     int width, height;
     write_sideways_jpeg("a.jpg");
@@ -69,18 +69,18 @@ Test(picture, has_its_upright_size_in_its_header)
     cr_expect(width == 32 && height == 16);
 }
 
-Test(picture, is_turned_upright)
+Test(image, is_turned_upright)
 {
     write_sideways_jpeg("a.jpg");
-    Image *picture = image_load("a.jpg", &error);
-    cr_assert(picture, "%s", error.message);
-    const Plane *luma = &image_frame(picture)->y;
+    Image *image = image_load("a.jpg", &error);
+    cr_assert(image, "%s", error.message);
+    const Plane *luma = &image_frame(image)->y;
     cr_assert(luma->width == 16 && luma->height == 32);
     cr_expect(plane_row(luma, 4)[8] > 240 && plane_row(luma, 28)[8] < 15);
-    image_free(picture);
+    image_free(image);
 }
 
-Test(picture, says_why_it_cannot_be_loaded)
+Test(image, says_why_it_cannot_be_loaded)
 {
     cr_expect_null(image_load("missing.png", &error));
     expect_message(error, "missing.png: No such file");
@@ -99,20 +99,20 @@ static Image *decode_file(const char *path, int64_t max_pixels)
     return image_decode(bytes, max_pixels, &error);
 }
 
-Test(picture, is_decoded_from_bytes_up_to_a_limit)
+Test(image, is_decoded_from_bytes_up_to_a_limit)
 {
     write_sideways_jpeg("a.jpg");
     const char *const paths[] = {"a.jpg", scratch_png("b.png", 32, 16, 0)};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        Image *picture = decode_file(paths[i], 512);
-        cr_expect(picture, "%s", error.message);
-        image_free(picture);
+        Image *image = decode_file(paths[i], 512);
+        cr_expect(image, "%s", error.message);
+        image_free(image);
         cr_expect_null(decode_file(paths[i], 511));
         expect_message(error, "32x16 is too large");
     }
 }
 
-Test(picture, is_not_decoded_from_bytes_of_other_formats)
+Test(image, is_not_decoded_from_bytes_of_other_formats)
 {
     const char *svg = "<svg xmlns='http://www.w3.org/2000/svg' width='8' height='8'/>";
     cr_expect_null(decode_file(scratch_text("a.svg", svg), 512));
@@ -122,7 +122,7 @@ Test(picture, is_not_decoded_from_bytes_of_other_formats)
     expect_message(error, "damaged");
 }
 
-/* Loads a picture of noise that is cut to a share of its length, less some bytes. */
+/* Loads an image of noise that is cut to a share of its length, less some bytes. */
 static bool loads_when_cut(const char *format, double share, int less)
 {
     g_autoptr(GdkPixbuf) noise = gdk_pixbuf_new(GDK_COLORSPACE_RGB, FALSE, 8, 64, 64);
@@ -132,13 +132,13 @@ static bool loads_when_cut(const char *format, double share, int less)
     gsize size;
     cr_assert(gdk_pixbuf_save_to_buffer(noise, &bytes, &size, format, NULL, NULL));
     cr_assert(g_file_set_contents("cut", bytes, (gssize)(share * size) - less, NULL));
-    Image *picture = image_load("cut", &error);
-    bool loaded = picture != NULL;
-    image_free(picture);
+    Image *image = image_load("cut", &error);
+    bool loaded = image != NULL;
+    image_free(image);
     return loaded;
 }
 
-Test(picture, is_refused_if_cut_short_but_not_for_lack_of_its_end_mark)
+Test(image, is_refused_if_cut_short_but_not_for_lack_of_its_end_mark)
 {
     cr_expect(loads_when_cut("jpeg", 1, 2), "%s", error.message);
     cr_expect_not(loads_when_cut("jpeg", 0.9, 0));
@@ -146,7 +146,7 @@ Test(picture, is_refused_if_cut_short_but_not_for_lack_of_its_end_mark)
     cr_expect_not(loads_when_cut("png", 0.9, 0));
 }
 
-Test(picture, lists_only_pictures_and_in_byte_order)
+Test(image, lists_only_images_and_in_byte_order)
 {
     const char *const files[] = {"f/b2.png",    "f/é.jpeg", "f/b10.png",    "f/Z.JPG",
                                  "f/._b10.png", "f/gt.txt", "f/d.png/a.png"};
@@ -158,7 +158,7 @@ Test(picture, lists_only_pictures_and_in_byte_order)
     cr_expect_str_eq(listed, "f/Z.JPG f/b10.png f/b2.png f/é.jpeg");
 }
 
-Test(picture, does_not_list_a_folder_without_any)
+Test(image, does_not_list_a_folder_without_any)
 {
     cr_expect_null(image_list(".", &error));
     expect_message(error, "no pictures");

@@ -79,7 +79,7 @@ Test(source, keeps_the_numbers_of_thinned_frames)
 }
 
 /* Wipes the tables and the header of a file's sixth JPEG. */
-static void damage_sixth_picture(const char *path)
+static void damage_sixth_frame(const char *path)
 {
     g_autofree char *bytes = NULL;
     gsize size;
@@ -94,12 +94,12 @@ static void damage_sixth_picture(const char *path)
 Test(source, lets_the_next_jpeg_stand_in_for_a_damaged_one_that_was_due)
 {
     const char *clip = make_clip("a.avi", "-c:v mjpeg");
-    damage_sixth_picture(clip);
+    damage_sixth_frame(clip);
     Playback playback = play((SourceSettings){.location = clip, .fps = 5});
     cr_expect(playback.end == SOURCE_ENDED && playback.count == 5 && playback.last_number == 21);
 }
 
-Test(source, lends_pictures_that_stay_intact_while_decoding_goes_on)
+Test(source, gives_frames_that_stay_intact_while_decoding_goes_on)
 {
     enum { COUNT = 25, STEP = 8 };
     const char *clip =

@@ -5,7 +5,7 @@ import { barChart } from "./chart.js";
 import { button } from "./controls.js";
 import { on } from "./state.js";
 import { fill, html, setText } from "./dom.js";
-import { keepFresh } from "./auto_refresh.js";
+import { autoRefresh } from "./auto_refresh.js";
 import { count, dayAndHourOf, facts, hourOf } from "./format.js";
 
 const HOUR_MS = 3600000;
@@ -28,7 +28,7 @@ export function hourChart(filters, signal) {
 
     function showDayEnding(time) {
         end = time < Date.now() ? endOfHour(time) : null;
-        return fresh.now();
+        return refresher.now();
     }
 
     function step(days) {
@@ -70,8 +70,8 @@ export function hourChart(filters, signal) {
             columns()[focused].focus();
     }
 
-    const fresh = keepFresh(load, show, signal);
-    on("event", fresh.soon, signal);
+    const refresher = autoRefresh(load, show, signal);
+    on("event", refresher.soon, signal);
     return {
         element: html("section.panel",
             html("div.row.heading.tight", title, html("div.row.tight", earlier, later)), chart),
@@ -80,7 +80,7 @@ export function hourChart(filters, signal) {
         refresh: () => {
             const until = Date.parse(filters.read().until);
             const behind = (end || endOfHour(Date.now())) - until;
-            return behind < 0 || behind >= HOURS * HOUR_MS ? showDayEnding(until) : fresh.now();
+            return behind < 0 || behind >= HOURS * HOUR_MS ? showDayEnding(until) : refresher.now();
         },
     };
 }

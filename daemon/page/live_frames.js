@@ -1,4 +1,4 @@
-/* Fetches live pictures. A browser allows six connections to a host, so no camera holds a stream:
+/* Fetches live images. A browser allows six connections to a host, so no camera holds a stream:
  * they take turns at three, which leaves room for the event stream and for everything else. */
 
 import { path, request } from "./api.js";
@@ -13,7 +13,7 @@ let fetching = 0;
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /* First come, first served. */
-async function inTurn(task) {
+async function inSlot(task) {
     if (fetching < MOST_AT_ONCE)
         fetching++;
     else
@@ -28,7 +28,7 @@ async function inTurn(task) {
     }
 }
 
-async function fetchPicture(name, parameters) {
+async function fetchFrame(name, parameters) {
     const response = await request("GET", path`cameras/${name}/picture.jpg`, { parameters });
     return {
         frame: JSON.parse(response.headers.get("Egret-Frame")),
@@ -36,16 +36,16 @@ async function fetchPicture(name, parameters) {
     };
 }
 
-/* Calls viewer.show(bitmap, frame) with each picture after viewer.frame, of viewer.width() pixels
+/* Calls viewer.show(bitmap, frame) with each image after viewer.frame, of viewer.width() pixels
  * or more, while viewer.wants() one and the tab is visible. */
-export async function followPictures(name, viewer, signal) {
+export async function pollFrames(name, viewer, signal) {
     const wanted = () => !signal.aborted && !document.hidden && viewer.wants();
 
     async function showNext() {
         if (!wanted())
             return;
         const after = viewer.frame && viewer.frame.frame;
-        const { bitmap, frame } = await fetchPicture(name, { after, width: viewer.width() });
+        const { bitmap, frame } = await fetchFrame(name, { after, width: viewer.width() });
         if (wanted())
             viewer.show(bitmap, frame);
         bitmap.close();
@@ -53,5 +53,5 @@ export async function followPictures(name, viewer, signal) {
 
     /* A failure needs no message here: the camera's state or the banner says what is wrong. */
     while (!signal.aborted)
-        await Promise.all([inTurn(showNext).catch(() => sleep(RETRY_MS)), sleep(SHORTEST_GAP_MS)]);
+        await Promise.all([inSlot(showNext).catch(() => sleep(RETRY_MS)), sleep(SHORTEST_GAP_MS)]);
 }
