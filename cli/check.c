@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "daemon/camera/loaded_config.h"
+#include "daemon/daemon.h"
 
 static const char *config_path;
 
@@ -67,11 +67,11 @@ static void describe(const Config *config)
 static Status check(Words operands, Error *error)
 {
     (void)operands;
-    LoadedConfig *plan = loaded_config_new(config_path, NULL, NULL, error);
-    if (!plan)
+    LoadedConfig *loaded = daemon_load_config(config_path, NULL, NULL, error);
+    if (!loaded)
         return STATUS_FAILED;
-    describe(plan->config);
-    loaded_config_free(plan);
+    describe(loaded->config);
+    loaded_config_free(loaded);
     return STATUS_DONE;
 }
 

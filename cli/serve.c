@@ -31,11 +31,11 @@ typedef struct {
     Daemon *daemon;
     Error *error;
     bool succeeded;
-} Run;
+} DaemonThread;
 
 static void *run_daemon(void *data)
 {
-    Run *run = data;
+    DaemonThread *run = data;
     run->succeeded = daemon_run(run->daemon, run->error);
     kill(getpid(), SIGTERM); /* after a failed start, the main thread is still waiting for one */
     return NULL;
@@ -72,7 +72,7 @@ static bool supervise(Daemon *daemon, Error *error)
     pthread_sigmask(SIG_BLOCK, &signals, NULL); /* every later thread inherits this */
     signal(SIGPIPE, SIG_IGN);
 
-    Run run = {.daemon = daemon, .error = error};
+    DaemonThread run = {.daemon = daemon, .error = error};
     pthread_t thread;
     if (!thread_start(&thread, "egret-loop", run_daemon, &run, error))
         return false;

@@ -4,46 +4,9 @@
 #include <limits.h>
 #include <string.h>
 
-#include "config/reader.h"
 #include "config/section.h"
-#include "config/validate.h"
 
-static const char DEFAULT_LISTEN[] = "127.0.0.1:8470";
-static const char DEFAULT_DISCOVERY_PREFIX[] = "homeassistant";
-
-static const double DEFAULT_CPU_BUDGET = 0.25;
-
-enum { DEFAULT_KEEP_DAYS = 14, DEFAULT_MEGABYTES = 2000 };
-
-static char *default_storage(void)
-{
-    const char *from_systemd = g_getenv("STATE_DIRECTORY"); /* a list, joined by colons */
-    if (from_systemd && *from_systemd)
-        return g_strndup(from_systemd, strcspn(from_systemd, ":"));
-    return g_build_filename(g_get_user_state_dir(), "egret", NULL);
-}
-
-Config *config_read(const char *path, const char *const *sources, const CameraConfig *defaults,
-                    Error *error)
-{
-    Config *config = g_new0(Config, 1);
-    config->path = g_strdup(path);
-    config->listen = g_strdup(DEFAULT_LISTEN);
-    config->storage = default_storage();
-    config->keep_days = DEFAULT_KEEP_DAYS;
-    config->max_megabytes = DEFAULT_MEGABYTES;
-    config->snapshots = true;
-    config->cpu_budget = DEFAULT_CPU_BUDGET;
-    config->update_interval = defaults->update_interval;
-    config->mqtt.discovery = true;
-    config->mqtt.discovery_prefix = g_strdup(DEFAULT_DISCOVERY_PREFIX);
-    config->sections = g_ptr_array_new_with_free_func(g_free);
-
-    if (reader_fill(config, sources, defaults, error) && rules_complete(config, error))
-        return config;
-    config_free(config);
-    return NULL;
-}
+enum { MAX_NAME_CHARACTERS = 64 };
 
 void config_free(Config *config)
 {
@@ -52,10 +15,10 @@ void config_free(Config *config)
     for (int i = 0; i < config->camera_count; i++)
         camera_config_clear(&config->cameras[i]);
     for (int i = 0; i < config->zone_count; i++)
-        settings_free_strings(HELD_BY_ZONE, &config->zones[i]);
+        settings_free_strings(OWNER_ZONE, &config->zones[i]);
     for (int i = 0; i < config->webhook_count; i++)
-        settings_free_strings(HELD_BY_WEBHOOK, &config->webhooks[i]);
-    settings_free_strings(HELD_BY_CONFIG, config);
+        settings_free_strings(OWNER_WEBHOOK, &config->webhooks[i]);
+    settings_free_strings(OWNER_CONFIG, config);
     g_ptr_array_unref(config->sections);
     g_free(config->webhooks);
     g_free(config->zones);
@@ -100,13 +63,13 @@ CameraConfig camera_config_copy(const CameraConfig *camera)
 {
     CameraConfig copy = *camera;
     copy.name = g_strdup(camera->name);
-    settings_copy_strings(HELD_BY_CAMERA, &copy);
+    settings_copy_strings(OWNER_CAMERA, &copy);
     return copy;
 }
 
 void camera_config_clear(CameraConfig *camera)
 {
-    settings_free_strings(HELD_BY_CAMERA, camera);
+    settings_free_strings(OWNER_CAMERA, camera);
     g_free(camera->name);
     *camera = (CameraConfig){0};
 }
@@ -118,33 +81,31 @@ bool mqtt_config_needs_restart(const MqttConfig *old, const MqttConfig *new)
 
 MqttConfig mqtt_config_copy(const MqttConfig *mqtt)
 {
-    Config holder = {.mqtt = *mqtt};
-    settings_copy_strings(HELD_BY_CONFIG, &holder);
-    return holder.mqtt;
+    Config owner = {.mqtt = *mqtt};
+    settings_copy_strings(OWNER_CONFIG, &owner);
+    return owner.mqtt;
 }
 
 void mqtt_config_clear(MqttConfig *mqtt)
 {
-    settings_free_strings(HELD_BY_CONFIG, &(Config){.mqtt = *mqtt});
+    settings_free_strings(OWNER_CONFIG, &(Config){.mqtt = *mqtt});
     *mqtt = (MqttConfig){0};
 }
 
-enum { MAX_CHARACTERS = 64 };
-
-bool name_check(const char *kind, const char *name, Error *error)
+bool config_check_name(const char *kind, const char *name, Error *error)
 {
     if (!*name)
         return error_set(error, "a %s needs a name", kind);
     if (!g_utf8_validate(name, -1, NULL))
         return error_set(error, "the %s's name is not UTF-8; save the file as UTF-8", kind);
-    if (g_utf8_strlen(name, -1) > MAX_CHARACTERS || strlen(name) > NAME_MAX ||
+    if (g_utf8_strlen(name, -1) > MAX_NAME_CHARACTERS || strlen(name) > NAME_MAX ||
         g_regex_match_simple("^\\.|[/[:cntrl:]]", name, 0, 0))
         return error_set(error, "a %s's name has at most %d characters, no / and no leading dot",
-                         kind, MAX_CHARACTERS);
+                         kind, MAX_NAME_CHARACTERS);
     return true;
 }
 
-char **name_list_split(const char *list)
+char **config_list_split(const char *list)
 {
     char **names = g_regex_split_simple("\\s*,[\\s,]*", list, 0, 0);
     guint count = g_strv_length(names);
@@ -153,8 +114,8 @@ char **name_list_split(const char *list)
     return names;
 }
 
-bool name_list_has(const char *list, const char *name)
+bool config_list_has(const char *list, const char *name)
 {
-    g_auto(GStrv) names = name_list_split(list);
+    g_auto(GStrv) names = config_list_split(list);
     return g_str_equal(list, name) || g_strv_contains((const char *const *)names, name);
 }

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <glib.h>
-#include <ini.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -13,10 +12,6 @@ enum {
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 static const char BLANKS[] = " \t";
-
-typedef struct {
-    char *key, *value;
-} Pair;
 
 static bool starts_comment(char c)
 {
@@ -64,7 +59,6 @@ static char *unquote(char *text)
     return NULL;
 }
 
-/* Not left to inih, which cuts long names short and never reports a section without keys. */
 static bool visit_section(char *text, int line, const IniVisitor *visitor, Error *error)
 {
     char *end = strchr(text, ']');
@@ -80,13 +74,6 @@ static bool visit_section(char *text, int line, const IniVisitor *visitor, Error
         return error_set(error, "the name's quote is not closed");
     return check_typography(kind, error) && (name != written || check_typography(name, error)) &&
            visitor->section(visitor->data, kind, name, line, error);
-}
-
-static int keep_pair(void *data, const char *section G_GNUC_UNUSED, const char *key,
-                     const char *value)
-{
-    *(Pair *)data = (Pair){g_ascii_strdown(key, -1), g_strdup(value)};
-    return true;
 }
 
 /* Cuts in place. Between quotes, anything is meant as it stands. */
@@ -106,15 +93,11 @@ static bool read_value(char *written, IniEntry *entry, Error *error)
            error_set(error, "the value is not UTF-8; save the file as UTF-8");
 }
 
-/* inih sees one line at a time, so it never takes an indented key for more of the value above. */
-static bool visit_entry(const char *text, int line, const IniVisitor *visitor, Error *error)
+/* Cuts in place. */
+static bool visit_entry(char *text, int line, const IniVisitor *visitor, Error *error)
 {
-    ini_max_line = MAX_LINE_BYTES + sizeof "\r\n";
-    ini_allow_inline_comments = false; /* it would find them inside quotes */
-    Pair pair = {0};
-    ini_parse_string(text, keep_pair, &pair);
-    g_autofree char *key = pair.key;
-    g_autofree char *written = pair.value;
+    char *separator = strpbrk(text, "=:");
+    g_autofree char *key = separator ? g_strchomp(g_ascii_strdown(text, separator - text)) : NULL;
     if (key && !check_typography(key, error))
         return false;
     /* After a forgotten =, what follows a blank in the key may be part of a password. */
@@ -123,7 +106,7 @@ static bool visit_entry(const char *text, int line, const IniVisitor *visitor, E
                                 "comment");
 
     IniEntry entry = {.key = key, .line = line};
-    if (!read_value(written, &entry, error))
+    if (!read_value(g_strchug(separator + 1), &entry, error))
         return error_prefix(error, "%s", key);
     return visitor->entry(visitor->data, &entry, error);
 }
@@ -149,10 +132,10 @@ static bool read_text(const char *path, char **text, Error *error)
     if (S_ISDIR(status.st_mode) || status.st_size > MAX_FILE_BYTES)
         return error_set(error, "%s: not a configuration file", path);
 
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) cause = NULL;
     gsize length;
-    if (!g_file_get_contents(path, text, &length, &fault))
-        return error_set(error, "%s", fault->message);
+    if (!g_file_get_contents(path, text, &length, &cause))
+        return error_set(error, "%s", cause->message);
     if (strlen(*text) != length)
         return error_set(error, "%s: not UTF-8 text; save it as UTF-8", path);
     return true;

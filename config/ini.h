@@ -1,5 +1,6 @@
 /* The syntax of a configuration file: [sections], key = value, comments and quotes. It knows no
- * setting. One thread at a time may read, because inih's options are global. */
+ * setting. It is parsed here because GKeyFile gives no line numbers, and inih cuts long names
+ * short, finds comments inside quotes and never reports a section without keys. */
 #pragma once
 
 #include "base/error.h"

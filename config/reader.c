@@ -1,45 +1,47 @@
 #include "config/reader.h"
 
-#include "config/config.h"
+#include <string.h>
+
 #include "config/ini.h"
 #include "config/section.h"
+#include "config/validate.h"
 
 typedef struct {
     Config *config;
-    const CameraConfig *defaults;
+
     const char *folder;     /* the file's */
     ConfigSection *section; /* the one being read; NULL before the first */
-} Reader;
+} ConfigReader;
 
 /* A section without a name may be taken up again. Zones of different cameras may share a name. */
-static bool open_section(Reader *reader, const char *kind, const char *name, int line, Error *error)
+static bool open_section(ConfigReader *reader, const char *kind, const char *name, int line,
+                         Error *error)
 {
-    ConfigSection *twin = section_find(reader->config, kind, name);
-    if (twin && name && twin->holder != HELD_BY_ZONE)
-        return error_set(error, "there is already a %s %s, on line %d", kind, name, twin->line);
-    reader->section =
-        twin && !name ? twin : section_add(reader->config, kind, name, line, reader->defaults);
+    ConfigSection *existing = section_find(reader->config, kind, name);
+    if (existing && name && existing->owner != OWNER_ZONE)
+        return error_set(error, "there is already a %s %s, on line %d", kind, name, existing->line);
+    reader->section = existing && !name ? existing : section_add(reader->config, kind, name, line);
     return true;
 }
 
-static bool set(Reader *reader, const Setting *setting, const char *value, Error *error)
+static bool set(ConfigReader *reader, const Setting *setting, const char *value, Error *error)
 {
     return setting_parse(setting, value, reader->folder,
-                         section_holder(reader->config, reader->section), error);
+                         section_owner(reader->config, reader->section), error);
 }
 
-static void append_heading(GString *text, const Setting *setting)
+static void append_section_name(GString *text, const Setting *setting)
 {
     g_string_append_printf(text, "%s[%s%s]", text->len ? ", " : "", setting->section,
-                           setting->holder == HELD_BY_CONFIG ? "" : " NAME");
+                           setting->owner == OWNER_CONFIG ? "" : " NAME");
 }
 
-static bool refuse_section(const char *kind, Error *error)
+static bool unknown_section(const char *kind, Error *error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
     for (int i = 0; i < SETTING_COUNT; i++) {
         if (i == 0 || !g_str_equal(SETTINGS[i].section, SETTINGS[i - 1].section))
-            append_heading(known, &SETTINGS[i]);
+            append_section_name(known, &SETTINGS[i]);
     }
     return error_set(error, "unknown section [%s]; use %s", kind, known->str);
 }
@@ -48,13 +50,13 @@ static bool on_section(void *data, const char *kind, const char *name, int line,
 {
     const Setting *first = setting_find(kind, NULL);
     if (!first)
-        return refuse_section(kind, error);
-    if (first->holder == HELD_BY_CONFIG)
+        return unknown_section(kind, error);
+    if (first->owner == OWNER_CONFIG)
         return *name ? error_set(error, "[%s] takes no name", kind)
                      : open_section(data, kind, NULL, line, error);
     if (!*name)
         return error_set(error, "a %s needs a name, as in [%s porch]", kind, kind);
-    if (!name_check(kind, name, error))
+    if (!config_check_name(kind, name, error))
         return false;
     /* An accent may be typed with its letter or after it, and looks the same. */
     g_autofree char *composed = g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
@@ -62,31 +64,31 @@ static bool on_section(void *data, const char *kind, const char *name, int line,
 }
 
 /* A key of another section mostly means that its heading is still commented out. */
-static bool refuse_key(const char *section, const char *key, Error *error)
+static bool unknown_key(const char *section, const char *key, Error *error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
-    g_autoptr(GString) homes = g_string_new(NULL);
+    g_autoptr(GString) sections_with_key = g_string_new(NULL);
     for (int i = 0; i < SETTING_COUNT; i++) {
         if (g_str_equal(SETTINGS[i].key, key))
-            append_heading(homes, &SETTINGS[i]);
+            append_section_name(sections_with_key, &SETTINGS[i]);
         if (g_str_equal(SETTINGS[i].section, section))
             g_string_append_printf(known, "%s%s", known->len ? ", " : "", SETTINGS[i].key);
     }
-    if (homes->len)
+    if (sections_with_key->len)
         return error_set(error, "%s: it is under [%s], but is a key of %s", key, section,
-                         homes->str);
+                         sections_with_key->str);
     return error_set(error, "%s: unknown key; [%s] takes %s", key, section, known->str);
 }
 
 static bool on_entry(void *data, const IniEntry *entry, Error *error)
 {
-    Reader *reader = data;
+    ConfigReader *reader = data;
     const char *key = entry->key;
     if (!reader->section)
         return error_set(error, "%s: put it under a section, such as [camera porch]", key);
     const Setting *setting = setting_find(reader->section->kind, key);
     if (!setting)
-        return refuse_key(reader->section->kind, key, error);
+        return unknown_key(reader->section->kind, key, error);
 
     int *set_on = &reader->section->lines[setting - SETTINGS];
     if (*set_on)
@@ -100,7 +102,7 @@ static bool on_entry(void *data, const IniEntry *entry, Error *error)
     return set(reader, setting, entry->value, error) || error_prefix(error, "%s", key);
 }
 
-static bool read_file(Reader *reader, const char *path, Error *error)
+static bool read_file(ConfigReader *reader, const char *path, Error *error)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(absolute);
@@ -110,7 +112,7 @@ static bool read_file(Reader *reader, const char *path, Error *error)
     return read;
 }
 
-static bool add_bare_sources(Reader *reader, const char *const *sources, Error *error)
+static bool add_bare_sources(ConfigReader *reader, const char *const *sources, Error *error)
 {
     for (int i = 0; sources && sources[i]; i++) {
         g_autofree char *name = g_strdup_printf("cam%d", i + 1);
@@ -121,10 +123,26 @@ static bool add_bare_sources(Reader *reader, const char *const *sources, Error *
     return true;
 }
 
-bool reader_fill(Config *config, const char *const *sources, const CameraConfig *defaults,
-                 Error *error)
+static char *default_storage(void)
 {
-    Reader reader = {.config = config, .defaults = defaults};
-    return (!config->path || read_file(&reader, config->path, error)) &&
-           add_bare_sources(&reader, sources, error);
+    const char *from_systemd = g_getenv("STATE_DIRECTORY"); /* a list, joined by colons */
+    if (from_systemd && *from_systemd)
+        return g_strndup(from_systemd, strcspn(from_systemd, ":"));
+    return g_build_filename(g_get_user_state_dir(), "egret", NULL);
+}
+
+Config *config_read(const char *path, const char *const *sources, Error *error)
+{
+    Config *config = g_new0(Config, 1);
+    settings_set_defaults(OWNER_CONFIG, config);
+    config->storage = default_storage();
+    config->path = g_strdup(path);
+    config->sections = g_ptr_array_new_with_free_func(g_free);
+
+    ConfigReader reader = {.config = config};
+    if ((!path || read_file(&reader, path, error)) && add_bare_sources(&reader, sources, error) &&
+        validate_config(config, error))
+        return config;
+    config_free(config);
+    return NULL;
 }

@@ -1,9 +1,8 @@
-/* Fills a configuration from the file and the command line, checking each value by itself.
- * For config/ alone. */
+/* Reads a configuration from its file and the command line. It checks each value, but opens nothing
+ * that a value names. */
 #pragma once
 
 #include "config/config.h"
 
-/* Reads the file at `config->path`, if there is one. The rest is as for config_read. */
-bool reader_fill(Config *config, const char *const *sources, const CameraConfig *defaults,
-                 Error *error);
+/* `path` may be NULL. `sources`, ended by NULL, become the cameras cam1, cam2 and so on. */
+Config *config_read(const char *path, const char *const *sources, Error *error);

@@ -1,16 +1,9 @@
 #include "config/section.h"
 
-/* Half a minute of trying, which outlasts a short restart of the receiver. */
-enum { DEFAULT_RETRIES = 5 };
-
-/* Updates come up to once a second, which is more than most receivers want. */
-enum { DEFAULT_CHANGES = 1 << EVENT_NEW | 1 << EVENT_END };
-
-static int add_camera(Config *config, const char *name, const CameraConfig *defaults)
+static int add_camera(Config *config, const char *name)
 {
     config->cameras = g_renew(CameraConfig, config->cameras, config->camera_count + 1);
-    config->cameras[config->camera_count] = *defaults;
-    config->cameras[config->camera_count].name = g_strdup(name);
+    config->cameras[config->camera_count] = (CameraConfig){.name = g_strdup(name)};
     return config->camera_count++;
 }
 
@@ -25,23 +18,23 @@ static int add_zone(Config *config, const char *name, bool mask)
 static int add_webhook(Config *config, const char *name)
 {
     config->webhooks = g_renew(WebhookConfig, config->webhooks, config->webhook_count + 1);
-    config->webhooks[config->webhook_count] =
-        (WebhookConfig){.name = name, .changes = DEFAULT_CHANGES, .retries = DEFAULT_RETRIES};
+    config->webhooks[config->webhook_count] = (WebhookConfig){.name = name};
     return config->webhook_count++;
 }
 
-ConfigSection *section_add(Config *config, const char *kind, const char *name, int line,
-                           const CameraConfig *camera_defaults)
+ConfigSection *section_add(Config *config, const char *kind, const char *name, int line)
 {
     const Setting *first = setting_find(kind, NULL);
     ConfigSection *section = g_new(ConfigSection, 1);
-    *section = (ConfigSection){first->section, g_intern_string(name), first->holder, .line = line};
-    if (section->holder == HELD_BY_CAMERA)
-        section->index = add_camera(config, name, camera_defaults);
-    else if (section->holder == HELD_BY_ZONE)
+    *section = (ConfigSection){first->section, g_intern_string(name), first->owner, .line = line};
+    if (section->owner == OWNER_CAMERA)
+        section->index = add_camera(config, name);
+    else if (section->owner == OWNER_ZONE)
         section->index = add_zone(config, section->name, g_str_equal(kind, "mask"));
-    else if (section->holder == HELD_BY_WEBHOOK)
+    else if (section->owner == OWNER_WEBHOOK)
         section->index = add_webhook(config, section->name);
+    if (name)
+        settings_set_defaults(section->owner, section_owner(config, section));
     g_ptr_array_add(config->sections, section);
     return section;
 }
@@ -56,14 +49,14 @@ ConfigSection *section_find(const Config *config, const char *kind, const char *
     return NULL;
 }
 
-void *section_holder(Config *config, const ConfigSection *section)
+void *section_owner(Config *config, const ConfigSection *section)
 {
-    switch (section->holder) {
-    case HELD_BY_CAMERA:
+    switch (section->owner) {
+    case OWNER_CAMERA:
         return &config->cameras[section->index];
-    case HELD_BY_ZONE:
+    case OWNER_ZONE:
         return &config->zones[section->index];
-    case HELD_BY_WEBHOOK:
+    case OWNER_WEBHOOK:
         return &config->webhooks[section->index];
     default:
         return config;

@@ -2,26 +2,25 @@
  * For config/ alone. */
 #pragma once
 
-#include "config/config.h"
+#include "config/settings.h"
 
 typedef struct {
     const char *kind;
     const char *name; /* interned; NULL if its kind takes none */
-    Owner holder;
-    int index;                /* among the holders of its type */
+    SettingOwner owner;
+    int index;                /* among the owners of its type */
     int line;                 /* 0 if it came from the command line */
     int lines[SETTING_COUNT]; /* where each was set; 0 if it was not */
 } ConfigSection;
 
-/* Adds it, and for a named one a holder that has its defaults. */
-ConfigSection *section_add(Config *config, const char *kind, const char *name, int line,
-                           const CameraConfig *camera_defaults);
+/* Adds it, and for a named one an owner that has its defaults. */
+ConfigSection *section_add(Config *config, const char *kind, const char *name, int line);
 
 /* The first, or NULL. */
 ConfigSection *section_find(const Config *config, const char *kind, const char *name);
 
 /* It moves when a section is added. */
-void *section_holder(Config *config, const ConfigSection *section);
+void *section_owner(Config *config, const ConfigSection *section);
 
 /* 0 if the key was not set, or the section is NULL. */
 int section_line(const ConfigSection *section, const char *key);

@@ -1,10 +1,11 @@
 #include "config/validate.h"
 
+#include <string.h>
+
 #include "base/url.h"
-#include "config/config.h"
 #include "config/section.h"
 
-#include <string.h>
+/* ---- The [mqtt] section, whose host may be written in many ways ---- */
 
 enum { PLAIN_PORT = 1883, TLS_PORT = 8883 };
 
@@ -54,7 +55,7 @@ static bool read_host(MqttConfig *mqtt, HostLine *line, Error *error)
                                     "broker.local:1883");
 }
 
-/* Returns the key that is at fault, or NULL. */
+/* Returns the bad key, or NULL. */
 static const char *reconcile(MqttConfig *mqtt, const HostLine *line, bool tls_is_set, Error *error)
 {
     if (mqtt->port && line->port > 0 && mqtt->port != line->port) {
@@ -91,7 +92,8 @@ static bool check_unused(const Config *config, const ConfigSection *section, Err
     return true;
 }
 
-bool broker_complete(Config *config, const ConfigSection *section, Error *error)
+/* Takes a port, login and TLS out of the host, and checks that they agree with their own keys. */
+static bool complete_mqtt(Config *config, const ConfigSection *section, Error *error)
 {
     MqttConfig *mqtt = &config->mqtt;
     if (!mqtt->host)
@@ -100,10 +102,12 @@ bool broker_complete(Config *config, const ConfigSection *section, Error *error)
     bool read = read_host(mqtt, &line, error);
     g_free(mqtt->host);
     mqtt->host = line.host;
-    const char *culprit =
+    const char *bad_key =
         read ? reconcile(mqtt, &line, section_line(section, "tls"), error) : "host";
-    return !culprit || section_locate_error(config, section, culprit, error);
+    return !bad_key || section_locate_error(config, section, bad_key, error);
 }
+
+/* ---- The other sections ---- */
 
 static bool check_http(const Config *config, Error *error)
 {
@@ -138,7 +142,7 @@ static bool describe_source(CameraConfig *camera, Error *error)
 
 static bool complete_camera(Config *config, const ConfigSection *section, Error *error)
 {
-    CameraConfig *camera = section_holder(config, section);
+    CameraConfig *camera = section_owner(config, section);
     if (!section_line(section, "update_interval"))
         camera->update_interval = config->update_interval;
     return describe_source(camera, error) || section_locate_error(config, section, "source", error);
@@ -149,7 +153,7 @@ static bool check_siblings(const Config *config, const ZoneConfig *entry, Error 
     int siblings = 0;
     for (guint i = 0; i < config->sections->len; i++) {
         const ConfigSection *section = config->sections->pdata[i];
-        if (section->holder != HELD_BY_ZONE)
+        if (section->owner != OWNER_ZONE)
             continue;
         const ZoneConfig *other = &config->zones[section->index];
         if (other >= entry || !g_str_equal(other->camera, entry->camera))
@@ -201,7 +205,7 @@ static bool check_cameras_exist(const Config *config, const char *list, Error *e
 {
     if (!list || config_find_camera(config, list))
         return true;
-    g_auto(GStrv) names = name_list_split(list);
+    g_auto(GStrv) names = config_list_split(list);
     for (char **name = names; *name; name++) {
         if (!check_camera_exists(config, *name, error))
             return false;
@@ -212,7 +216,7 @@ static bool check_cameras_exist(const Config *config, const char *list, Error *e
 /* Its zones go unchecked, since they may yet be drawn. */
 static bool complete_webhook(Config *config, const ConfigSection *section, Error *error)
 {
-    WebhookConfig *webhook = section_holder(config, section);
+    WebhookConfig *webhook = section_owner(config, section);
     if (!describe_url(webhook, error))
         return section_locate_error(config, section, "url", error);
     if (!check_header(webhook->header, error))
@@ -223,23 +227,23 @@ static bool complete_webhook(Config *config, const ConfigSection *section, Error
 
 static bool complete_section(Config *config, const ConfigSection *section, Error *error)
 {
-    switch (section->holder) {
-    case HELD_BY_CAMERA:
+    switch (section->owner) {
+    case OWNER_CAMERA:
         return complete_camera(config, section, error);
-    case HELD_BY_ZONE:
-        return check_zone(config, section_holder(config, section), error) ||
+    case OWNER_ZONE:
+        return check_zone(config, section_owner(config, section), error) ||
                section_locate_error(config, section, NULL, error);
-    case HELD_BY_WEBHOOK:
+    case OWNER_WEBHOOK:
         return complete_webhook(config, section, error);
     default:
-        return !g_str_equal(section->kind, "mqtt") || broker_complete(config, section, error);
+        return !g_str_equal(section->kind, "mqtt") || complete_mqtt(config, section, error);
     }
 }
 
-bool rules_complete(Config *config, Error *error)
+bool validate_config(Config *config, Error *error)
 {
-    bool sound = check_http(config, error);
-    for (guint i = 0; sound && i < config->sections->len; i++)
-        sound = complete_section(config, config->sections->pdata[i], error);
-    return sound;
+    bool valid = check_http(config, error);
+    for (guint i = 0; valid && i < config->sections->len; i++)
+        valid = complete_section(config, config->sections->pdata[i], error);
+    return valid;
 }

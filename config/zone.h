@@ -1,12 +1,12 @@
-/* A named part of a camera's picture. An object is in it when the bottom centre of its box is. */
+/* Zones and masks: named polygons in a camera's frame. An object is in one when the bottom centre
+ * of its box is. */
 #pragma once
 
 #include "base/error.h"
 
-/* A closed outline in a picture, in shares of its width and height from the top left corner. */
-
 enum { POLYGON_MAX_POINTS = 64 };
 
+/* In shares of the frame's width and height, from its top left corner. */
 typedef struct {
     double x, y;
 } Point;
@@ -30,8 +30,8 @@ bool polygon_parse(const char *text, Polygon *polygon, Error *error);
 bool polygon_contains(const Polygon *polygon, Point point);
 
 enum {
-    ZONES_MAX = 32,            /* of one camera in the file, and as many drawn */
-    ZONE_LONGEST_DWELL = 86400 /* seconds */
+    ZONES_MAX = 32,        /* of one camera in the file, and as many drawn */
+    ZONE_MAX_DWELL = 86400 /* seconds */
 };
 
 typedef struct {

@@ -3,18 +3,25 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/log.h"
-#include "daemon/alerts.h"
+#include "config/reader.h"
 #include "daemon/api/api.h"
+#include "daemon/http/token.h"
+#include "daemon/mqtt/connection.h"
+#include "daemon/mqtt/mqtt.h"
 #include "daemon/util/dir_lock.h"
+#include "daemon/webhook/sender.h"
 
 /* Pings in each of systemd's watchdog periods. It advises two; a third forgives a slow reload. */
 enum { PINGS_PER_PERIOD = 3 };
+
+/* For the last event messages: less than half of what the daemon has for stopping. */
+enum { FLUSH_MILLISECONDS = 600 };
 
 struct Daemon {
     const char *config_path;
     const char *const *sources;
     uv_loop_t loop;
-    uv_timer_t watchdog;
+    uv_timer_t watchdog, flush_timer;
     uv_async_t wake; /* every other thread's only way to the loop */
 
     /* Set by any thread before it sends `wake`, which merges sends and carries no reason. */
@@ -23,41 +30,66 @@ struct Daemon {
     EventBus *bus;
     Api *api;
     CameraSet *camera_set;
-    Alerts *alerts;
+    Mqtt *mqtt;
+    WebhookSender *webhooks; /* NULL until there has been a webhook */
     DirLock *dir_lock;
-    LoadedConfig *plan; /* the one in force */
+    LoadedConfig *loaded; /* the one in force */
 };
 
-/* Takes the plan over. On failure nothing has changed. */
-static bool follow_plan(Daemon *daemon, LoadedConfig *plan, ReloadSummary *summary, Error *error)
+LoadedConfig *daemon_load_config(const char *path, const char *const *sources,
+                                 const LoadedConfig *previous, Error *error)
 {
-    DirLock *dir_lock = dir_lock_take(plan->config, daemon->dir_lock, error);
-    if (!dir_lock || !alerts_prepare(daemon->alerts, plan->config, error) ||
-        !api_prepare(daemon->api, plan->config, error) ||
-        !camera_set_apply(daemon->camera_set, plan, summary, error)) {
+    Config *config = config_read(path, sources, error);
+    if (config && tokens_check(config, error) && tls_check(config, error) &&
+        connection_check_ca_file(config, error))
+        return loaded_config_new(config, previous, error);
+    config_free(config);
+    return NULL;
+}
+
+static bool prepare_webhooks(Daemon *daemon, const Config *config, Error *error)
+{
+    if (config->webhook_count > 0 && !daemon->webhooks)
+        daemon->webhooks = webhook_sender_new(daemon->bus, error);
+    return config->webhook_count == 0 || daemon->webhooks;
+}
+
+/* Takes the configuration over. On failure nothing has changed. */
+static bool apply_config(Daemon *daemon, LoadedConfig *loaded, ReloadSummary *summary, Error *error)
+{
+    DirLock *dir_lock = dir_lock_take(loaded->config, daemon->dir_lock, error);
+    if (!dir_lock || !prepare_webhooks(daemon, loaded->config, error) ||
+        !mqtt_prepare(daemon->mqtt, loaded->config, error) ||
+        !api_prepare(daemon->api, loaded->config, error) ||
+        !camera_set_apply(daemon->camera_set, loaded, summary, error)) {
         dir_lock_free(dir_lock);
-        loaded_config_free(plan);
+        loaded_config_free(loaded);
         return false;
     }
-    alerts_apply(daemon->alerts, plan->config);
-    event_bus_apply(daemon->bus, plan->config);
-    summary->needs_restart = !api_commit(daemon->api, plan->config);
+    if (daemon->webhooks)
+        webhook_sender_apply(daemon->webhooks, loaded->config, daemon->camera_set);
+    mqtt_apply(daemon->mqtt, loaded->config);
+    event_bus_apply(daemon->bus, loaded->config);
+    summary->needs_restart = !api_commit(daemon->api, loaded->config);
     dir_lock_free(daemon->dir_lock);
     daemon->dir_lock = dir_lock;
-    loaded_config_free(daemon->plan);
-    daemon->plan = plan;
+    loaded_config_free(daemon->loaded);
+    daemon->loaded = loaded;
     event_bus_publish_change(daemon->bus, NULL);
     return true;
 }
 
-bool daemon_reload(Daemon *daemon, ReloadSummary *summary, Error *error)
+/* Reads the configuration again and logs the result. On failure nothing has changed. */
+static bool reload(void *data, ReloadSummary *summary, Error *error)
 {
-    if (atomic_load(&daemon->stop_requested)) /* the API answers while the last alerts go out */
+    Daemon *daemon = data;
+    if (atomic_load(
+            &daemon->stop_requested)) /* the API answers while the last event messages go out */
         return error_set(error, "egret is stopping");
     sd_notify(false, "RELOADING=1");
-    LoadedConfig *plan =
-        loaded_config_new(daemon->config_path, daemon->sources, daemon->plan, error);
-    bool reloaded = plan && follow_plan(daemon, plan, summary, error);
+    LoadedConfig *loaded =
+        daemon_load_config(daemon->config_path, daemon->sources, daemon->loaded, error);
+    bool reloaded = loaded && apply_config(daemon, loaded, summary, error);
     if (reloaded)
         log_line(LOG_INFO, "reloaded: %d cameras added, %d removed, %d restarted, %d retuned",
                  summary->added, summary->removed, summary->restarted, summary->retuned);
@@ -78,7 +110,7 @@ static void on_wake(uv_async_t *wake)
         return;
     }
     if (atomic_exchange(&daemon->reload_requested, false))
-        daemon_reload(daemon, &(ReloadSummary){0}, &(Error){""});
+        reload(daemon, &(ReloadSummary){0}, &(Error){""});
     camera_set_poll(daemon->camera_set);
     event_bus_poll(daemon->bus);
     api_poll(daemon->api);
@@ -86,14 +118,14 @@ static void on_wake(uv_async_t *wake)
 
 static void on_watchdog(uv_timer_t *timer)
 {
-    if (camera_set_is_healthy(daemon_camera_set(timer->data)))
+    if (camera_set_is_healthy(((Daemon *)timer->data)->camera_set))
         sd_notify(false, "WATCHDOG=1");
 }
 
 static void announce(Daemon *daemon)
 {
-    api_announce(daemon->api, daemon->plan->config);
-    if (daemon->plan->config->camera_count == 0)
+    api_announce(daemon->api, daemon->loaded->config);
+    if (daemon->loaded->config->camera_count == 0)
         log_line(LOG_WARNING, "there are no cameras; add a [camera NAME] section and reload");
     sd_notifyf(false, "READY=1\nSTATUS=Listening on %s", api_address(daemon->api));
 
@@ -104,28 +136,48 @@ static void announce(Daemon *daemon)
     }
 }
 
-/* The port comes first, so that a second daemon stops before it writes or connects to anything. */
+/* Takes the port, so that a second daemon stops before it writes or connects to anything. */
 static bool open_services(Daemon *daemon, const Config *config, Error *error)
 {
-    daemon->api = api_start(daemon, &daemon->wake, config, error);
-    if (daemon->api)
-        daemon->camera_set = camera_set_new(daemon->bus, &daemon->wake, error);
+    daemon->camera_set = camera_set_new(daemon->bus, &daemon->wake, error);
+    ApiContext context = {daemon->camera_set, daemon->bus, reload, .reload_data = daemon};
     if (daemon->camera_set)
-        daemon->alerts = alerts_new(&daemon->loop, daemon->bus, daemon->camera_set);
-    return daemon->camera_set != NULL;
+        daemon->api = api_start(context, &daemon->wake, config, error);
+    if (daemon->api)
+        daemon->mqtt = mqtt_new(&daemon->loop, daemon->bus, daemon->camera_set);
+    return daemon->api != NULL;
 }
 
 static bool start(Daemon *daemon, Error *error)
 {
-    LoadedConfig *plan = loaded_config_new(daemon->config_path, daemon->sources, NULL, error);
-    if (!plan || !open_services(daemon, plan->config, error)) {
-        loaded_config_free(plan);
+    LoadedConfig *loaded = daemon_load_config(daemon->config_path, daemon->sources, NULL, error);
+    if (!loaded || !open_services(daemon, loaded->config, error)) {
+        loaded_config_free(loaded);
         return false;
     }
-    if (!follow_plan(daemon, plan, &(ReloadSummary){0}, error))
+    if (!apply_config(daemon, loaded, &(ReloadSummary){0}, error))
         return false;
     announce(daemon);
     return true;
+}
+
+static void on_flush_timer(uv_timer_t *timer)
+{
+    uv_stop(timer->loop); /* or this turn would go on to wait for something else */
+}
+
+/* Gives the last event messages a moment to get out, and closes MQTT and the webhooks. */
+static void flush_messages(Daemon *daemon)
+{
+    if (daemon->webhooks)
+        webhook_sender_stop(daemon->webhooks,
+                            g_get_monotonic_time() + FLUSH_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    uv_update_time(&daemon->loop);
+    uv_timer_start(&daemon->flush_timer, on_flush_timer, FLUSH_MILLISECONDS, 0);
+    while (uv_is_active((uv_handle_t *)&daemon->flush_timer) && mqtt_is_busy(daemon->mqtt))
+        uv_run(&daemon->loop, UV_RUN_ONCE);
+    g_clear_pointer(&daemon->mqtt, mqtt_free);
+    g_clear_pointer(&daemon->webhooks, webhook_sender_free);
 }
 
 bool daemon_run(Daemon *daemon, Error *error)
@@ -137,18 +189,18 @@ bool daemon_run(Daemon *daemon, Error *error)
         sd_notify(false, "STOPPING=1");
         log_line(LOG_INFO, "stopping");
     }
-    /* Events end and are told of before anything waits on a camera or the disk. */
-    if (daemon->camera_set) {
+    /* Events end and are published before anything waits on a camera or the disk. */
+    if (daemon->api) {
         camera_set_end_events(daemon->camera_set);
         event_bus_finish(daemon->bus);
-        g_clear_pointer(&daemon->alerts, alerts_stop);
+        flush_messages(daemon);
         camera_set_stop(daemon->camera_set);
     }
     g_clear_pointer(&daemon->api, api_stop);
     g_clear_pointer(&daemon->camera_set, camera_set_free);
     g_clear_pointer(&daemon->bus, event_bus_free);
     g_clear_pointer(&daemon->dir_lock, dir_lock_free);
-    g_clear_pointer(&daemon->plan, loaded_config_free);
+    g_clear_pointer(&daemon->loaded, loaded_config_free);
     return started;
 }
 
@@ -157,14 +209,15 @@ Daemon *daemon_new(const char *config_path, const char *const *sources, Error *e
     Daemon *daemon = g_new0(Daemon, 1);
     daemon->config_path = config_path;
     daemon->sources = sources;
-    int fault = uv_loop_init(&daemon->loop);
-    if (fault) {
-        error_set(error, "cannot start the event loop: %s", uv_strerror(fault));
+    int cause = uv_loop_init(&daemon->loop);
+    if (cause) {
+        error_set(error, "cannot start the event loop: %s", uv_strerror(cause));
         g_free(daemon);
         return NULL;
     }
     uv_async_init(&daemon->loop, &daemon->wake, on_wake);
     uv_timer_init(&daemon->loop, &daemon->watchdog);
+    uv_timer_init(&daemon->loop, &daemon->flush_timer);
     daemon->wake.data = daemon->watchdog.data = daemon;
     return daemon;
 }
@@ -172,6 +225,7 @@ Daemon *daemon_new(const char *config_path, const char *const *sources, Error *e
 void daemon_free(Daemon *daemon)
 {
     uv_close((uv_handle_t *)&daemon->watchdog, NULL);
+    uv_close((uv_handle_t *)&daemon->flush_timer, NULL);
     uv_close((uv_handle_t *)&daemon->wake, NULL);
     uv_run(&daemon->loop, UV_RUN_DEFAULT); /* until every handle has closed */
     uv_loop_close(&daemon->loop);
@@ -188,24 +242,4 @@ void daemon_request_reload(Daemon *daemon)
 {
     atomic_store(&daemon->reload_requested, true);
     uv_async_send(&daemon->wake);
-}
-
-CameraSet *daemon_camera_set(Daemon *daemon)
-{
-    return daemon->camera_set;
-}
-
-EventBus *daemon_event_bus(Daemon *daemon)
-{
-    return daemon->bus;
-}
-
-Api *daemon_api(Daemon *daemon)
-{
-    return daemon->api;
-}
-
-const Config *daemon_config(Daemon *daemon)
-{
-    return daemon->plan->config;
 }

@@ -1,11 +1,15 @@
-/* The running program: cameras, the HTTP API, alerts, reloading, and reports to systemd, all on one
- * libuv loop. It handles no signals; its owner turns them into requests. */
+/* The running program: cameras, the HTTP API, MQTT, webhooks, reloading, and reports to systemd,
+ * all on one libuv loop. It handles no signals; its owner turns them into requests. */
 #pragma once
 
-#include "daemon/camera/camera_set.h"
+#include "daemon/camera/loaded_config.h"
 
 typedef struct Daemon Daemon;
-typedef struct Api Api;
+
+/* Reads a configuration as config_read does, and checks every file that it names. `egret check`,
+ * start-up and reload all do this, so they accept the same files. `previous` may be NULL. */
+LoadedConfig *daemon_load_config(const char *path, const char *const *sources,
+                                 const LoadedConfig *previous, Error *error);
 
 /* Touches no file and cannot block. Borrows the arguments, which are those of config_read. */
 Daemon *daemon_new(const char *config_path, const char *const *sources, Error *error);
@@ -20,15 +24,3 @@ void daemon_free(Daemon *daemon);
 /* From any thread, before, during or after daemon_run. */
 void daemon_request_stop(Daemon *daemon);
 void daemon_request_reload(Daemon *daemon);
-
-/* The rest is for the loop's thread. */
-
-/* Reads the configuration again and logs the result. On failure nothing has changed. */
-bool daemon_reload(Daemon *daemon, ReloadSummary *summary, Error *error);
-
-CameraSet *daemon_camera_set(Daemon *daemon);
-EventBus *daemon_event_bus(Daemon *daemon);
-Api *daemon_api(Daemon *daemon);
-
-/* The one in force. Lasts until the next reload. */
-const Config *daemon_config(Daemon *daemon);

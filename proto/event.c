@@ -1,8 +1,5 @@
 #include "proto/event.h"
 
-const char *const EVENT_CHANGE_NAMES[] = {
-    [EVENT_NEW] = "new", [EVENT_UPDATE] = "update", [EVENT_END] = "end", NULL};
-
 Event *event_new(const Event *draft)
 {
     Event *event = g_atomic_rc_box_new(Event);
@@ -57,11 +54,10 @@ json_t *event_to_json(const Event *event, bool has_snapshot)
     // clang-format on
 }
 
-json_t *event_message_to_json(const EventMessage *event_message)
+json_t *event_message_to_json(const EventMessage *message)
 {
-    return json_pack(
-        "{ss so}", "type", EVENT_CHANGE_NAMES[event_message->change], "event",
-        event_to_json(event_message->after, event_message->after->snapshot.picture != NULL));
+    return json_pack("{ss so}", "type", EVENT_CHANGE_NAMES[message->change], "event",
+                     event_to_json(message->after, message->after->snapshot.picture != NULL));
 }
 
 json_t *point_to_json(int64_t time, const Detection *detection)

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "config/settings.h"
 #include "proto/json.h"
 
 /* As 1896112800.250000-k3x9qa: the start, and six random characters against a stepping clock. */
@@ -21,7 +22,7 @@ typedef struct {
     char id[EVENT_ID_SIZE];
     const char *camera, *label; /* interned */
     int track;
-    int64_t start, seen; /* first and latest sighting; never out of order */
+    int64_t start, seen; /* first and latest detection; never out of order */
     bool ended;          /* and then `seen` is its end */
     float confidence;    /* the highest so far */
     float score;         /* the latest */
@@ -33,10 +34,6 @@ typedef struct {
     char **current_zones; /* likewise, those of them that it is in */
     Snapshot snapshot;
 } Event;
-
-typedef enum { EVENT_NEW, EVENT_UPDATE, EVENT_END } EventChange;
-
-extern const char *const EVENT_CHANGE_NAMES[]; /* ended by NULL */
 
 /* What is announced of an event. A better snapshot has another `picture` pointer. */
 typedef struct {
@@ -57,7 +54,7 @@ void event_release(Event *event);
 json_t *event_to_json(const Event *event, bool has_snapshot);
 
 /* {"type", "event"} */
-json_t *event_message_to_json(const EventMessage *event_message);
+json_t *event_message_to_json(const EventMessage *message);
 
 /* One point of a path: {"time", "confidence", "box"} */
 json_t *point_to_json(int64_t time, const Detection *detection);

@@ -15,7 +15,7 @@ static const char *const ENDINGS[] = {
 };
 
 /* No name is escaped to this, since "zo" is not hexadecimal. */
-static const char NAMESAKE_MARK[] = "%zone";
+static const char ZONE_SUFFIX[] = "%zone";
 
 /* Percent-encodes only what MQTT forbids in a level, so that most names stay as they are. */
 static void append_level(GString *topic, const char *name)
@@ -30,15 +30,15 @@ static void append_level(GString *topic, const char *name)
     }
 }
 
-char *frigate_topic(const char *prefix, Topic topic, const Device *subject)
+char *frigate_topic(const char *prefix, Topic topic, const Device *device)
 {
     GString *text = g_string_new(prefix);
-    if (subject)
-        append_level(text, subject->name);
-    if (subject && subject->has_namesake)
-        g_string_append(text, NAMESAKE_MARK);
-    if (subject && (topic == TOPIC_COUNT || topic == TOPIC_SNAPSHOT))
-        append_level(text, subject->label);
+    if (device)
+        append_level(text, device->name);
+    if (device && device->shares_camera_name)
+        g_string_append(text, ZONE_SUFFIX);
+    if (device && (topic == TOPIC_COUNT || topic == TOPIC_SNAPSHOT))
+        append_level(text, device->label);
     return g_string_free(g_string_append(text, ENDINGS[topic]), false);
 }
 
@@ -83,9 +83,8 @@ static json_t *state_to_json(const Event *event)
     // clang-format on
 }
 
-json_t *frigate_event_message_to_json(const EventMessage *event_message)
+json_t *frigate_event_message_to_json(const EventMessage *message)
 {
-    return json_pack("{ss so so}", "type", EVENT_CHANGE_NAMES[event_message->change], "before",
-                     state_to_json(event_message->before), "after",
-                     state_to_json(event_message->after));
+    return json_pack("{ss so so}", "type", EVENT_CHANGE_NAMES[message->change], "before",
+                     state_to_json(message->before), "after", state_to_json(message->after));
 }

@@ -12,25 +12,25 @@
 typedef struct {
     const char *name, *label; /* interned */
     bool is_zone;
-    bool has_namesake; /* it is a zone, and a camera has its name */
+    bool shares_camera_name; /* it is a zone, and a camera has its name */
 } Device;
 
 typedef enum {
     TOPIC_AVAILABLE,
     TOPIC_EVENTS,
-    TOPIC_COUNT, /* this and the rest have a subject */
+    TOPIC_COUNT, /* this and the rest have a device */
     TOPIC_SNAPSHOT,
     TOPIC_DETECT_SET,
     TOPIC_DETECT_STATE,
     TOPIC_STREAM_STATE,
 } Topic;
 
-/* g_free it. Different subjects never share one. A subject's topics lie at least two levels under
- * the prefix, so no name can take the place of `available` or `events`. */
-char *frigate_topic(const char *prefix, Topic topic, const Device *subject);
+/* g_free it. Different devices never share one. A device's topics lie at least two levels under the
+ * prefix, so no name can take the place of `available` or `events`. */
+char *frigate_topic(const char *prefix, Topic topic, const Device *device);
 
 /* Matches every camera's TOPIC_DETECT_SET. g_free it. */
 char *frigate_command_filter(const char *prefix);
 
 /* {"type", "before", "after"} */
-json_t *frigate_event_message_to_json(const EventMessage *event_message);
+json_t *frigate_event_message_to_json(const EventMessage *message);

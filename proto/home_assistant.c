@@ -28,87 +28,86 @@ static const Entity ENTITIES[] = {
 
 /* The name is there for the eye, and the digest keeps apart those that it blurs. A camera keeps its
  * id when its model, and so its label, changes. */
-static char *device_id(const Discovery *discovery, const Device *subject)
+static char *device_id(const Discovery *discovery, const Device *device)
 {
-    g_autofree char *identity = subject->is_zone
-                                    ? g_strconcat(subject->name, "/", subject->label, NULL)
-                                    : g_strdup(subject->name);
+    g_autofree char *identity = device->is_zone
+                                    ? g_strconcat(device->name, "/", device->label, NULL)
+                                    : g_strdup(device->name);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     char *id =
-        g_strdup_printf("egret_%s_%.32s_%.12s", discovery->installation, subject->name, digest);
+        g_strdup_printf("egret_%s_%.32s_%.12s", discovery->installation, device->name, digest);
     return g_strcanon(id, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
 }
 
-char *discovery_status_topic(const Discovery *discovery)
+char *home_assistant_status_topic(const Discovery *discovery)
 {
     return g_strconcat(discovery->root, "/status", NULL);
 }
 
-char *discovery_filter(const Discovery *discovery)
+char *home_assistant_filter(const Discovery *discovery)
 {
     return g_strconcat(discovery->root, "/device/+/config", NULL);
 }
 
-char *discovery_topic(const Discovery *discovery, const Device *subject)
+char *home_assistant_topic(const Discovery *discovery, const Device *device)
 {
-    g_autofree char *id = device_id(discovery, subject);
+    g_autofree char *id = device_id(discovery, device);
     return g_strdup_printf("%s/device/%s/config", discovery->root, id);
 }
 
-bool discovery_owns(const Discovery *discovery, const char *topic)
+bool home_assistant_owns(const Discovery *discovery, const char *topic)
 {
     g_autofree char *prefix =
         g_strdup_printf("%s/device/egret_%s_", discovery->root, discovery->installation);
     return g_str_has_prefix(topic, prefix);
 }
 
-static json_t *topic_to_json(const Discovery *discovery, Topic topic, const Device *subject)
+static json_t *topic_to_json(const Discovery *discovery, Topic topic, const Device *device)
 {
-    g_autofree char *text = frigate_topic(discovery->prefix, topic, subject);
+    g_autofree char *text = frigate_topic(discovery->prefix, topic, device);
     return json_string(text);
 }
 
-static json_t *entity_to_json(const Discovery *discovery, const Device *subject, const char *device,
+static json_t *entity_to_json(const Discovery *discovery, const Device *device, const char *id,
                               const Entity *entity)
 {
     g_autofree char *name =
-        g_strconcat(*entity->name == ' ' ? subject->label : "", entity->name, NULL);
+        g_strconcat(*entity->name == ' ' ? device->label : "", entity->name, NULL);
     *name = g_ascii_toupper(*name);
-    json_t *json =
-        json_pack("{ss so ss++ so}", "platform", entity->platform, "name", text_or_null(name),
-                  "unique_id", device, "_", entity->key, entity->topic_option,
-                  topic_to_json(discovery, entity->topic, subject));
+    json_t *json = json_pack("{ss so ss++ so}", "platform", entity->platform, "name",
+                             text_or_null(name), "unique_id", id, "_", entity->key,
+                             entity->topic_option, topic_to_json(discovery, entity->topic, device));
     if (entity->topic == TOPIC_DETECT_STATE)
         json_object_set_new(json, "command_topic",
-                            topic_to_json(discovery, TOPIC_DETECT_SET, subject));
+                            topic_to_json(discovery, TOPIC_DETECT_SET, device));
     for (size_t i = 0; i < G_N_ELEMENTS(entity->options) && entity->options[i][0]; i++)
         json_object_set_new(json, entity->options[i][0], json_string(entity->options[i][1]));
     return json;
 }
 
-json_t *discovery_to_json(const Discovery *discovery, const Device *subject)
+json_t *home_assistant_to_json(const Discovery *discovery, const Device *device)
 {
-    g_autofree char *id = device_id(discovery, subject);
+    g_autofree char *id = device_id(discovery, device);
     json_t *components = json_object();
     for (const Entity *entity = ENTITIES; entity < ENTITIES + G_N_ELEMENTS(ENTITIES); entity++) {
-        if (entity->for_zones || !subject->is_zone)
+        if (entity->for_zones || !device->is_zone)
             json_object_set_new(components, entity->key,
-                                entity_to_json(discovery, subject, id, entity));
+                                entity_to_json(discovery, device, id, entity));
     }
     // clang-format off
     return json_pack("{s{s[s] ss ss ss} s{ss ss} so so}",
         "device",
             "identifiers", id,
-            "name", subject->name,
+            "name", device->name,
             "manufacturer", "egret",
-            "model", subject->is_zone ? "Zone" : "Camera",
+            "model", device->is_zone ? "Zone" : "Camera",
         "origin", "name", "egret", "sw_version", EGRET_VERSION,
         "availability_topic", topic_to_json(discovery, TOPIC_AVAILABLE, NULL),
         "components", components);
     // clang-format on
 }
 
-char **discovery_state_topics(const Discovery *discovery, const char *payload, size_t length)
+char **home_assistant_state_topics(const Discovery *discovery, const char *payload, size_t length)
 {
     g_autofree char *prefix = g_strconcat(discovery->prefix, "/", NULL);
     g_autoptr(GStrvBuilder) topics = g_strv_builder_new();

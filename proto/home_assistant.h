@@ -1,5 +1,5 @@
-/* Home Assistant's MQTT device discovery. Each subject is a device of its own, so that one empty
- * message removes it. Every string that is returned is for g_free. */
+/* Home Assistant's MQTT device discovery. Each camera and zone is a device of its own, so that one
+ * empty message removes it. Every string that is returned is for g_free. */
 #pragma once
 
 #include "proto/frigate.h"
@@ -11,18 +11,18 @@ typedef struct {
 } Discovery;
 
 /* Where Home Assistant says "online" when it starts. */
-char *discovery_status_topic(const Discovery *discovery);
+char *home_assistant_status_topic(const Discovery *discovery);
 
 /* Matches the topics of all devices, whoever announced them. */
-char *discovery_filter(const Discovery *discovery);
+char *home_assistant_filter(const Discovery *discovery);
 
-char *discovery_topic(const Discovery *discovery, const Device *subject);
+char *home_assistant_topic(const Discovery *discovery, const Device *device);
 
 /* Whether this installation would have announced a device there. */
-bool discovery_owns(const Discovery *discovery, const char *topic);
+bool home_assistant_owns(const Discovery *discovery, const char *topic);
 
 /* {"device", "origin", "availability_topic", "components"} */
-json_t *discovery_to_json(const Discovery *discovery, const Device *subject);
+json_t *home_assistant_to_json(const Discovery *discovery, const Device *device);
 
 /* The topics under the prefix from which an announced device reads its states; g_strfreev it. */
-char **discovery_state_topics(const Discovery *discovery, const char *payload, size_t length);
+char **home_assistant_state_topics(const Discovery *discovery, const char *payload, size_t length);

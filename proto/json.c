@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <math.h>
 
+const char *const CAMERA_STATE_NAMES[] = {"connecting", "online", "offline", "ended"};
+
 json_t *text_or_null(const char *text)
 {
     if (!text)
@@ -49,11 +51,11 @@ json_t *confidence_to_json(float confidence)
 
 json_t *object_parse(const char *text, size_t length, Error *error)
 {
-    json_error_t fault;
-    json_auto_t *body = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
+    json_error_t cause;
+    json_auto_t *body = json_loadb(text, length, JSON_REJECT_DUPLICATES, &cause);
     if (json_is_object(body))
         return json_incref(body);
-    error_set(error, "body: expected a JSON object%s%s", body ? "" : ": ", body ? "" : fault.text);
+    error_set(error, "body: expected a JSON object%s%s", body ? "" : ": ", body ? "" : cause.text);
     return NULL;
 }
 
@@ -95,7 +97,7 @@ static json_t *stamp_to_json(const FrameStamp *stamp)
                      rounded(stamp->seconds, 3), "model_version", stamp->model_version);
 }
 
-static json_t *sighting_to_json(const char *label, const Detection *detection)
+static json_t *labelled_box_to_json(const char *label, const Detection *detection)
 {
     json_t *track = detection->track == NO_TRACK ? json_null() : json_integer(detection->track);
     return json_pack("{so so so so}", "label", text_or_null(label), "confidence",
@@ -107,7 +109,7 @@ json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int 
 {
     json_t *list = json_array();
     for (int i = 0; i < count; i++)
-        json_array_append_new(list, sighting_to_json(stamp->label, &detections[i]));
+        json_array_append_new(list, labelled_box_to_json(stamp->label, &detections[i]));
     json_t *frame = stamp_to_json(stamp);
     json_object_set_new(frame, "detections", list);
     return frame;
@@ -116,7 +118,7 @@ json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int 
 json_t *detection_to_json(const FrameStamp *stamp, const Detection *detection)
 {
     json_t *object = stamp_to_json(stamp);
-    json_object_update_new(object, sighting_to_json(stamp->label, detection));
+    json_object_update_new(object, labelled_box_to_json(stamp->label, detection));
     return object;
 }
 
@@ -174,7 +176,7 @@ json_t *camera_to_json(const CameraStatus *status)
     return json_pack("{so so ss so sI sI so s{so so} s{so so so} si si so so ss so si sI si si sb sb}",
         "name", text_or_null(status->name),
         "source", text_or_null(status->source),
-        "state", status->state,
+        "state", CAMERA_STATE_NAMES[status->state],
         "error", text_or_null(status->error),
         "frames", (json_int_t)status->frames,
         "dropped", (json_int_t)status->dropped,

@@ -44,17 +44,27 @@ typedef struct {
 /* A camera's CPU time in seconds. */
 typedef struct {
     double ingest, analysis, learning;
-} CpuAccount;
+} CpuSeconds;
+
+typedef enum {
+    CAMERA_CONNECTING, /* for the first time */
+    CAMERA_ONLINE,
+    CAMERA_OFFLINE, /* and trying again */
+    CAMERA_ENDED,   /* a file that does not loop */
+} CameraState;
+
+extern const char *const CAMERA_STATE_NAMES[];
 
 typedef struct {
-    const char *name, *source, *state, *label;
+    const char *name, *source, *label;
+    CameraState state;
     const char *error; /* NULL while all is well */
     int64_t frames, dropped, updates;
     int64_t last_frame_time;
     int width, height;
     double fps, threshold;
     Percentiles latency; /* seconds */
-    CpuAccount cpu;
+    CpuSeconds cpu;
     Method method;
     int model_version, update_interval, effective_interval;
     bool paused, detecting;

@@ -3,33 +3,36 @@
 #include <glib.h>
 
 #include "config/config.h"
-#include "proto/json.h"
 
-static bool read_field(const char *key, const json_t *value, CameraPatch *adjustment, Error *error)
+/* ---- A patch of settings ---- */
+
+static bool read_field(const char *key, const json_t *value, CameraPatch *patch, Error *error)
 {
     if (g_str_equal(key, "detect")) {
-        adjustment->detect = json_is_true(value);
+        patch->detect = json_is_true(value);
         return json_is_boolean(value) || error_set(error, "expected true or false");
     }
     if (!g_str_equal(key, "update_interval"))
         return error_set(error, "only update_interval and detect can be changed here");
     json_int_t frames = json_integer_value(value);
-    if (!json_is_integer(value) || frames < 0 || frames > LONGEST_INTERVAL)
-        return error_set(error, "expected a whole number from 0 to %d", LONGEST_INTERVAL);
-    adjustment->update_interval = (int)frames;
+    if (!json_is_integer(value) || frames < 0 || frames > MAX_UPDATE_INTERVAL)
+        return error_set(error, "expected a whole number from 0 to %d", MAX_UPDATE_INTERVAL);
+    patch->update_interval = (int)frames;
     return true;
 }
 
-bool camera_patch_parse(const char *text, size_t length, CameraPatch *adjustment, Error *error)
+bool camera_patch_parse(const char *text, size_t length, CameraPatch *patch, Error *error)
 {
     json_auto_t *body = object_parse(text, length, error);
     for (void *field = json_object_iter(body); field; field = json_object_iter_next(body, field)) {
         const char *key = json_object_iter_key(field);
-        if (!read_field(key, json_object_iter_value(field), adjustment, error))
+        if (!read_field(key, json_object_iter_value(field), patch, error))
             return error_prefix(error, "%s", key);
     }
     return body != NULL;
 }
+
+/* ---- Corrections ---- */
 
 static const char *const KINDS[CLASSES] = {[BACKGROUND] = "false", [OBJECT] = "missed"};
 
@@ -84,6 +87,8 @@ json_t *correction_to_json(const Correction *correction)
                      time_to_json(correction->time), "box", box_to_json(correction->box));
 }
 
+/* ---- Zones ---- */
+
 static bool read_outline(const json_t *points, Polygon *outline, Error *error)
 {
     for (size_t i = 0; i < json_array_size(points); i++) {
@@ -101,20 +106,20 @@ static bool read_zone(json_t *object, Zone *zone, Error *error)
     const char *name, *kind = "zone";
     json_t *points;
     int read_only;
-    json_error_t fault;
-    if (json_unpack_ex(object, &fault, JSON_STRICT, "{ss s?s so s?F s?b}", "name", &name, "kind",
+    json_error_t cause;
+    if (json_unpack_ex(object, &cause, JSON_STRICT, "{ss s?s so s?F s?b}", "name", &name, "kind",
                        &kind, "points", &points, "dwell", &zone->dwell, "read_only",
                        &read_only) != 0)
-        return error_set(error, "%s", fault.text);
+        return error_set(error, "%s", cause.text);
     zone->mask = g_str_equal(kind, "mask");
     if (!zone->mask && !g_str_equal(kind, "zone"))
         return error_set(error, "kind: expected \"zone\" or \"mask\"");
-    if (zone->dwell < 0 || zone->dwell > ZONE_LONGEST_DWELL || (zone->mask && zone->dwell > 0))
+    if (zone->dwell < 0 || zone->dwell > ZONE_MAX_DWELL || (zone->mask && zone->dwell > 0))
         return error_set(error, "dwell: expected from 0 to %d seconds, and 0 for a mask",
-                         ZONE_LONGEST_DWELL);
+                         ZONE_MAX_DWELL);
     if (!read_outline(points, &zone->outline, error))
         return error_prefix(error, "points");
-    if (!name_check(kind, name, error))
+    if (!config_check_name(kind, name, error))
         return false;
     zone->name = g_intern_string(name);
     return true;

@@ -1,4 +1,4 @@
-/* What the API may change of a running camera. */
+/* The JSON bodies that change a camera: a patch of its settings, a correction, and its zones. */
 #pragma once
 
 #include <glib.h>
@@ -15,9 +15,7 @@ typedef struct {
 } CameraPatch;
 
 /* Reads {"update_interval", "detect"}, and leaves alone what is absent. */
-bool camera_patch_parse(const char *text, size_t length, CameraPatch *adjustment, Error *error);
-
-/* A correction as JSON, both ways. */
+bool camera_patch_parse(const char *text, size_t length, CameraPatch *patch, Error *error);
 
 /* Reads {"kind", "time", "box"} into the side, time and box; without a time, that is left alone.
  * Other keys are ignored, so a whole detection may be sent. The message names the field. */
@@ -27,9 +25,8 @@ bool correction_parse(const char *text, size_t length, Correction *correction, E
 json_t *correction_to_json(const Correction *correction);
 
 /* Zones and masks as JSON, the same in the API and on disk:
- * {"zones": [{"name", "kind", "points": [[x, y]], "dwell", "read_only"}]} */
-
-/* An array of Zone, without those marked read_only, so that an answer can be sent back changed. */
+ * {"zones": [{"name", "kind", "points": [[x, y]], "dwell", "read_only"}]}
+ * Gives an array of Zone, without those marked read_only, so that an answer can be sent back. */
 GArray *zones_parse(const char *text, size_t length, Error *error);
 
 json_t *zones_to_json(const GArray *zones);

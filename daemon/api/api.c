@@ -47,21 +47,21 @@ const Route API_ROUTES[] = {
     {"POST", "/api/v1/cameras/{name}/corrections", post_correction, .needs = ACCESS_FULL},
     {"DELETE", "/api/v1/cameras/{name}/corrections/{id}", delete_correction, .needs = ACCESS_FULL},
 
-    {"GET", "/api/v1/stream", get_news, .needs = ACCESS_READ, KEYS("camera", "frames")},
+    {"GET", "/api/v1/stream", get_event_stream, .needs = ACCESS_READ, KEYS("camera", "frames")},
     {"GET", "/api/v1/cameras/{name}/picture.jpg", get_picture, .needs = ACCESS_READ},
     {"GET", "/api/v1/cameras/{name}/stream.mjpeg", get_mjpeg, .needs = ACCESS_READ},
 
     {"GET", "/api/v1/detections", get_detections, .needs = ACCESS_READ, KEYS(FILTERS, PAGING)},
     {"GET", "/api/v1/events", get_events, .needs = ACCESS_READ, KEYS(FILTERS, "zone", PAGING)},
-    {"DELETE", "/api/v1/events", deletion_request, .needs = ACCESS_FULL, KEYS(SCOPE)},
-    {"GET", "/api/v1/events.csv", spreadsheet_get, .needs = ACCESS_READ, KEYS(FILTERS, "zone")},
+    {"DELETE", "/api/v1/events", delete_events, .needs = ACCESS_FULL, KEYS(SCOPE)},
+    {"GET", "/api/v1/events.csv", get_events_csv, .needs = ACCESS_READ, KEYS(FILTERS, "zone")},
     /* Before {id}, which would take it. */
     {"GET", "/api/v1/events/counts", get_counts, .needs = ACCESS_READ, KEYS(FILTERS, "zone")},
     {"GET", "/api/v1/events/{id}", get_event, .needs = ACCESS_READ},
-    {"DELETE", "/api/v1/events/{id}", deletion_request, .needs = ACCESS_FULL, KEYS(NULL)},
+    {"DELETE", "/api/v1/events/{id}", delete_events, .needs = ACCESS_FULL, KEYS(NULL)},
     {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ},
     {"GET", "/api/v1/events/{id}/thumbnail.jpg", get_thumbnail, .needs = ACCESS_READ},
-    {"POST", "/api/v1/events/{id}/feedback", feedback_post, .needs = ACCESS_FULL},
+    {"POST", "/api/v1/events/{id}/feedback", post_feedback, .needs = ACCESS_FULL},
 
     {"POST", "/v1/vision/detection", post_detection, .needs = ACCESS_READ,
      .max_body = DEEPSTACK_MAX_BODY, .token_field = "api_key",
@@ -72,7 +72,8 @@ const Route API_ROUTES[] = {
 struct Api {
     HttpServer *server;
     char *address;
-    Services services;
+    ApiContext context;
+    WorkQueue *preview_queue, *deepstack_queue;
 
     /* As at start-up. */
     char *listen;
@@ -83,12 +84,11 @@ struct Api {
     bool tls_differs;
 };
 
-static bool open_server(Api *api, Daemon *daemon, uv_loop_t *loop, const Config *config,
-                        Error *error)
+static bool open_server(Api *api, uv_loop_t *loop, const Config *config, Error *error)
 {
     Endpoint endpoint;
     if (endpoint_parse(config->listen, &endpoint, error))
-        api->server = http_start(loop, &endpoint, &api->tls, API_ROUTES, daemon, error);
+        api->server = http_start(loop, &endpoint, &api->tls, API_ROUTES, &api->context, error);
     if (!api->server)
         return config_locate_error(config, "http", "listen", error);
     g_autofree char *bound = endpoint_to_text(&endpoint);
@@ -97,17 +97,34 @@ static bool open_server(Api *api, Daemon *daemon, uv_loop_t *loop, const Config 
     return true;
 }
 
-Api *api_start(Daemon *daemon, uv_async_t *wake, const Config *config, Error *error)
+static void destroy(Api *api)
+{
+    work_queue_free(api->preview_queue);
+    work_queue_free(api->deepstack_queue);
+    tokens_clear(&api->tokens);
+    tls_clear(&api->tls);
+    g_free(api->address);
+    g_free(api->listen);
+    g_free(api);
+}
+
+Api *api_start(ApiContext context, uv_async_t *wake, const Config *config, Error *error)
 {
     Api *api = g_new0(Api, 1);
-    if (!tls_load(config, &api->tls, error) ||
-        !open_server(api, daemon, wake->loop, config, error)) {
-        tls_clear(&api->tls);
-        g_free(api);
+    api->preview_queue = work_queue_new("egret-clerk", PRIORITY_LOW, wake, error);
+    if (api->preview_queue)
+        api->deepstack_queue = work_queue_new("egret-clerk", PRIORITY_LOW, wake, error);
+    if (!api->deepstack_queue || !tls_load(config, &api->tls, error) ||
+        !open_server(api, wake->loop, config, error)) {
+        destroy(api);
         return NULL;
     }
-    api->services = (Services){previews_new(daemon, wake), sse_new(daemon, wake->loop),
-                               metrics_new(daemon), image_detector_new(wake)};
+    context.previews =
+        previews_new(context.bus, context.camera_set, api->preview_queue, wake->loop);
+    context.sse = sse_new(context.bus, context.camera_set, wake->loop);
+    context.metrics = metrics_new(context.bus, context.camera_set);
+    context.deepstack = deepstack_new(api->deepstack_queue);
+    api->context = context;
     return api;
 }
 
@@ -124,6 +141,7 @@ bool api_prepare(Api *api, const Config *config, Error *error)
 
 bool api_commit(Api *api, const Config *config)
 {
+    api->context.config = config;
     http_set_tokens(api->server, api->tokens.full, api->tokens.read);
     return g_str_equal(config->listen, api->listen) && !api->tls_differs;
 }
@@ -151,27 +169,18 @@ const char *api_address(const Api *api)
     return api->address;
 }
 
-const Services *api_services(const Api *api)
-{
-    return &api->services;
-}
-
 void api_poll(Api *api)
 {
-    previews_poll(api->services.previews);
-    image_detector_poll(api->services.image_detector);
+    work_queue_poll(api->preview_queue);
+    work_queue_poll(api->deepstack_queue);
 }
 
 void api_stop(Api *api)
 {
     http_stop(api->server);
-    previews_free(api->services.previews);
-    sse_free(api->services.sse);
-    metrics_free(api->services.metrics);
-    image_detector_free(api->services.image_detector);
-    tokens_clear(&api->tokens);
-    tls_clear(&api->tls);
-    g_free(api->address);
-    g_free(api->listen);
-    g_free(api);
+    previews_free(api->context.previews);
+    sse_free(api->context.sse);
+    metrics_free(api->context.metrics);
+    deepstack_free(api->context.deepstack);
+    destroy(api);
 }

@@ -1,15 +1,12 @@
 #include "daemon/api/camera_routes.h"
 
-#include "config/number.h"
-#include "daemon/api/correction_routes.h"
 #include "daemon/api/request_util.h"
-#include "daemon/daemon.h"
 #include "learner/online/checkpoint.h"
 #include "proto/requests.h"
 
 Reply get_cameras(const Request *request)
 {
-    return reply_ok(camera_set_to_json(camera_set_of(request)));
+    return reply_ok(camera_set_to_json(request_context(request)->camera_set));
 }
 
 static Reply show_camera(const Camera *camera, unsigned http_status)
@@ -20,47 +17,28 @@ static Reply show_camera(const Camera *camera, unsigned http_status)
 
 Reply get_camera(const Request *request)
 {
-    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
+    const Camera *camera = request_camera(request);
     return camera ? show_camera(camera, MHD_HTTP_OK) : no_such_camera(request);
 }
 
 Reply patch_camera(const Request *request)
 {
-    Camera *camera = camera_set_find(camera_set_of(request), request->name);
+    Camera *camera = request_camera(request);
     if (!camera)
         return no_such_camera(request);
     CameraStatus status = camera_status(camera);
-    CameraPatch wish = {status.update_interval, status.detecting};
+    CameraPatch patch = {status.update_interval, status.detecting};
     Error error;
-    if (!camera_patch_parse(request->body, request->body_size, &wish, &error))
+    if (!camera_patch_parse(request->body, request->body_size, &patch, &error))
         return bad_request(&error);
-    camera_set_set_interval(camera_set_of(request), camera, wish.update_interval);
-    camera_detect(camera, wish.detect);
+    camera_set_set_interval(request_context(request)->camera_set, camera, patch.update_interval);
+    camera_detect(camera, patch.detect);
     return show_camera(camera, MHD_HTTP_OK);
-}
-
-Reply get_zones(const Request *request)
-{
-    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
-    return camera ? drawing_show(camera) : no_such_camera(request);
-}
-
-Reply put_zones(const Request *request)
-{
-    Camera *camera = camera_set_find(camera_set_of(request), request->name);
-    if (!camera)
-        return no_such_camera(request);
-    Error error;
-    g_autoptr(GArray) drawn = zones_parse(request->body, request->body_size, &error);
-    if (!drawn ||
-        !zone_set_check(camera_zone_set(camera), daemon_config(request->context), drawn, &error))
-        return bad_request(&error);
-    return drawing_replace(request, camera_set_of(request), camera, g_steal_pointer(&drawn));
 }
 
 Reply get_newest_detections(const Request *request)
 {
-    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
+    const Camera *camera = request_camera(request);
     if (!camera)
         return no_such_camera(request);
     const FrameResult *newest = camera_newest(camera);
@@ -69,7 +47,7 @@ Reply get_newest_detections(const Request *request)
 
 Reply get_updates(const Request *request)
 {
-    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
+    const Camera *camera = request_camera(request);
     if (!camera)
         return no_such_camera(request);
     json_t *list = json_array();
@@ -81,13 +59,13 @@ Reply get_updates(const Request *request)
 
 /* Answers with the camera. A command is only queued; the learner's history shows when it is done.
  */
-static Reply steer(const Request *request, LearnerCommand command, bool paused)
+static Reply control_learner(const Request *request, LearnerCommand command, bool paused)
 {
-    CameraSet *camera_set = camera_set_of(request);
-    Camera *camera = camera_set_find(camera_set, request->name);
+    CameraSet *camera_set = request_context(request)->camera_set;
+    Camera *camera = request_camera(request);
     if (!camera)
         return no_such_camera(request);
-    if (command != COMMAND_UPDATE && !camera_set_ask(camera_set, camera, command))
+    if (command != COMMAND_UPDATE && !camera_set_queue_command(camera_set, camera, command))
         return reply_error(MHD_HTTP_CONFLICT, "busy", "a rollback or reset is still waiting");
     if (command != COMMAND_RESET)
         camera_set_pause(camera_set, camera, paused);
@@ -96,68 +74,26 @@ static Reply steer(const Request *request, LearnerCommand command, bool paused)
 
 Reply post_pause(const Request *request)
 {
-    return steer(request, COMMAND_UPDATE, true);
+    return control_learner(request, COMMAND_UPDATE, true);
 }
 
 Reply post_resume(const Request *request)
 {
-    return steer(request, COMMAND_UPDATE, false);
+    return control_learner(request, COMMAND_UPDATE, false);
 }
 
 /* It pauses too, or the next update would undo it. */
 Reply post_rollback(const Request *request)
 {
-    return steer(request, COMMAND_ROLL_BACK, true);
+    return control_learner(request, COMMAND_ROLL_BACK, true);
 }
 
 Reply post_reset(const Request *request)
 {
-    return steer(request, COMMAND_RESET, false);
+    return control_learner(request, COMMAND_RESET, false);
 }
 
-Reply get_export(const Request *request)
-{
-    Camera *camera = camera_set_find(camera_set_of(request), request->name);
-    if (!camera)
-        return no_such_camera(request);
-    return export_camera(request, camera_set_of(request), camera);
-}
-
-Reply get_corrections(const Request *request)
-{
-    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
-    if (!camera)
-        return no_such_camera(request);
-    const Corrections *corrections = camera_corrections(camera);
-    json_t *list = json_array();
-    for (int i = corrections->count; i-- > 0;)
-        json_array_append_new(list, correction_to_json(&corrections->items[i]));
-    return reply_ok(json_pack("{ss so}", "camera", camera_name(camera), "corrections", list));
-}
-
-Reply post_correction(const Request *request)
-{
-    Camera *camera = camera_set_find(camera_set_of(request), request->name);
-    if (!camera)
-        return no_such_camera(request);
-    Correction wish = {.time = g_get_real_time()};
-    Error error;
-    if (!correction_parse(request->body, request->body_size, &wish, &error))
-        return bad_request(&error);
-    return amendment_add(request, camera_set_of(request), camera, wish);
-}
-
-Reply delete_correction(const Request *request)
-{
-    Camera *camera = camera_set_find(camera_set_of(request), request->name);
-    if (!camera)
-        return no_such_camera(request);
-    int64_t id;
-    Error error;
-    if (!number_parse_integer(request->id, 1, INT64_MAX, &id, &error))
-        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "id: %s", error.message);
-    return amendment_remove(request, camera_set_of(request), camera, id);
-}
+/* ---- Zones. The work queue writes the file, so the answer to a change comes later. ---- */
 
 typedef struct {
     Camera *camera; /* the camera set drains the work queue before any camera leaves */
@@ -165,57 +101,71 @@ typedef struct {
     Exchange *exchange;
     bool stored;
     Error error;
-} Drawing;
+} ZonesJob;
 
-Reply drawing_show(const Camera *camera)
+static Reply show_zones(const Camera *camera)
 {
     json_t *body = zones_to_json(camera_zone_set(camera)->all);
     json_object_set_new(body, "camera", json_string(camera_name(camera)));
     return reply_ok(body);
 }
 
-static void store(void *data)
+static void store_zones(void *data)
 {
-    Drawing *drawing = data;
-    drawing->stored =
-        zone_set_store(camera_zone_set(drawing->camera), drawing->drawn, &drawing->error);
+    ZonesJob *job = data;
+    job->stored = zone_set_store(camera_zone_set(job->camera), job->drawn, &job->error);
 }
 
-static void finish(void *data)
+static void finish_zones(void *data)
 {
-    g_autofree Drawing *drawing = data;
-    if (drawing->stored) {
-        camera_draw_zones(drawing->camera, drawing->drawn);
-        exchange_answer(drawing->exchange, drawing_show(drawing->camera));
+    g_autofree ZonesJob *job = data;
+    if (job->stored) {
+        camera_draw_zones(job->camera, job->drawn);
+        exchange_answer(job->exchange, show_zones(job->camera));
     } else {
-        g_array_unref(drawing->drawn);
-        exchange_answer(drawing->exchange, not_stored(&drawing->error));
+        g_array_unref(job->drawn);
+        exchange_answer(job->exchange, not_stored(&job->error));
     }
 }
 
-Reply drawing_replace(const Request *request, CameraSet *camera_set, Camera *camera, GArray *drawn)
+Reply get_zones(const Request *request)
 {
-    Drawing drawing = {camera, drawn, .exchange = request->exchange};
-    Reply later = reply_later(request);
-    work_queue_send(camera_set_work_queue(camera_set),
-                    (Job){store, finish, g_memdup2(&drawing, sizeof drawing)});
-    return later;
+    const Camera *camera = request_camera(request);
+    return camera ? show_zones(camera) : no_such_camera(request);
 }
 
+Reply put_zones(const Request *request)
+{
+    Camera *camera = request_camera(request);
+    if (!camera)
+        return no_such_camera(request);
+    Error error;
+    g_autoptr(GArray) drawn = zones_parse(request->body, request->body_size, &error);
+    if (!drawn ||
+        !zone_set_check(camera_zone_set(camera), request_context(request)->config, drawn, &error))
+        return bad_request(&error);
+    ZonesJob job = {camera, g_steal_pointer(&drawn), .exchange = request->exchange};
+    work_queue_send(camera_set_work_queue(request_context(request)->camera_set),
+                    (Job){store_zones, finish_zones, g_memdup2(&job, sizeof job)});
+    return reply_later(request);
+}
+
+/* ---- Exporting the model with what it has learned. The work queue packs the file. ---- */
+
 typedef struct {
-    CameraRecords records; /* the camera set drains the work queue before any camera leaves */
-    int version;           /* live when it was asked for */
+    CameraResources resources; /* the camera set drains the work queue before any camera leaves */
+    int version;               /* live when it was asked for */
     Exchange *exchange;
     Reply reply;
-} Export;
+} ExportJob;
 
-static void pack(void *data)
+static void pack_export(void *data)
 {
-    Export *export = data;
+    ExportJob *export = data;
     OwnedBytes file;
     Error error;
-    if (checkpoint_dir_export(export->records.folder, export->records.model, export->version, &file,
-                              &error))
+    if (checkpoint_dir_export(export->resources.folder, export->resources.model, export->version,
+                              &file, &error))
         export->reply =
             reply_bytes("application/octet-stream",
                         g_bytes_new_with_free_func(file.bytes, file.size, free, file.bytes));
@@ -223,20 +173,22 @@ static void pack(void *data)
         export->reply = reply_error(MHD_HTTP_CONFLICT, "nothing_to_export", "%s", error.message);
 }
 
-static void answer(void *data)
+static void finish_export(void *data)
 {
-    Export *export = data;
+    ExportJob *export = data;
     exchange_answer(export->exchange, export->reply);
     g_free(export);
 }
 
-Reply export_camera(const Request *request, CameraSet *camera_set, Camera *camera)
+Reply get_export(const Request *request)
 {
-    Export export = {.records = camera_records(camera),
-                     .version = camera_status(camera).model_version,
-                     .exchange = request->exchange};
-    Reply later = reply_later(request);
-    work_queue_send(camera_set_work_queue(camera_set),
-                    (Job){pack, answer, g_memdup2(&export, sizeof export)});
-    return later;
+    Camera *camera = request_camera(request);
+    if (!camera)
+        return no_such_camera(request);
+    ExportJob export = {.resources = camera_resources(camera),
+                        .version = camera_status(camera).model_version,
+                        .exchange = request->exchange};
+    work_queue_send(camera_set_work_queue(request_context(request)->camera_set),
+                    (Job){pack_export, finish_export, g_memdup2(&export, sizeof export)});
+    return reply_later(request);
 }

@@ -2,9 +2,9 @@
 
 #include <turbojpeg.h>
 
+#include "config/number.h"
 #include "daemon/api/request_util.h"
-#include "daemon/api/store_query.h"
-#include "daemon/store/write_batch.h"
+#include "daemon/store/event_file.h"
 #include "pipeline/corrections/crop.h"
 #include "proto/requests.h"
 
@@ -12,48 +12,49 @@
  * walking has left an empty place, which would be taken for them. */
 enum { LONGEST_GAP = 1500000 };
 
-typedef struct Amendment Amendment;
+typedef struct CorrectionJob CorrectionJob;
 
-struct Amendment {
-    Reply (*amend)(Amendment *amendment, const Corrections *old);
+struct CorrectionJob {
+    Reply (*apply)(CorrectionJob *job, const Corrections *old);
     Camera *camera; /* the camera set drains the work queue before any camera leaves */
-    CameraRecords records;
-    Sequel sequel;
+    CameraResources resources;
+    Exchange *exchange;
+    Event *event; /* that feedback was given on; NULL for the other routes */
 
-    Correction wish;
-    JpegFrame shot;
-    UserBox pointer;
+    Correction correction;
+    JpegFrame jpeg_frame;
+    UserBox user_box;
     int64_t id; /* of the one to remove */
 
-    Corrections *amended; /* once they are on the disk */
+    Corrections *changed; /* once they are on the disk */
     Reply reply;
 };
 
 /* Takes the set over, which is NULL if memory ran out. */
-static Reply store(Amendment *amendment, Corrections *amended, unsigned status,
-                   const Correction *subject)
+static Reply store(CorrectionJob *job, Corrections *changed, unsigned status,
+                   const Correction *answer)
 {
     Error error;
-    if (amended ? corrections_file_write(amendment->records.corrections_file, amended, &error)
+    if (changed ? corrections_file_write(job->resources.corrections_file, changed, &error)
                 : error_no_memory(&error)) {
-        amendment->amended = amended;
-        return (Reply){.status = status, .body = correction_to_json(subject)};
+        job->changed = changed;
+        return (Reply){.status = status, .body = correction_to_json(answer)};
     }
-    corrections_release(amended);
+    corrections_release(changed);
     return not_stored(&error);
 }
 
-static bool cut_sample(Amendment *amendment, uint8_t *sample, Error *error)
+static bool crop_from_frame(CorrectionJob *job, uint8_t *sample, Error *error)
 {
     Frame frame;
-    void *pixels = shot_decode(&amendment->shot, &frame, error);
-    bool done = pixels && crop_sample(amendment->records.model->cascade, &frame,
-                                      &amendment->pointer, &amendment->wish.origin, sample, error);
+    void *pixels = recent_frames_decode(&job->jpeg_frame, &frame, error);
+    bool done = pixels && crop_sample(job->resources.model->cascade, &frame, &job->user_box,
+                                      &job->correction.origin, sample, error);
     g_free(pixels);
     return done;
 }
 
-static Reply add(Amendment *amendment, const Corrections *old)
+static Reply add(CorrectionJob *job, const Corrections *old)
 {
     if (old->count == CORRECTIONS_MAX)
         return reply_error(MHD_HTTP_CONFLICT, "too_many",
@@ -61,89 +62,95 @@ static Reply add(Amendment *amendment, const Corrections *old)
                            CORRECTIONS_MAX);
     Error error;
     uint8_t sample[WINDOW_MAX_SIDE * CHANNELS * WINDOW_MAX_SIDE];
-    if (!cut_sample(amendment, sample, &error))
+    if (!crop_from_frame(job, sample, &error))
         return not_stored(&error);
-    Corrections *amended = corrections_with(old, amendment->wish, sample);
-    return store(amendment, amended, MHD_HTTP_CREATED,
-                 amended ? &amended->items[old->count] : NULL);
+    Corrections *changed = corrections_with(old, job->correction, sample);
+    return store(job, changed, MHD_HTTP_CREATED, changed ? &changed->items[old->count] : NULL);
 }
 
-static Reply take_back(Amendment *amendment, const Corrections *old)
+static Reply remove_by_id(CorrectionJob *job, const Corrections *old)
 {
-    int index = corrections_find(old, amendment->id);
+    int index = corrections_find(old, job->id);
     if (index < 0)
         return reply_error(MHD_HTTP_NOT_FOUND, "not_found",
-                           "there is no correction %" G_GINT64_FORMAT, amendment->id);
-    return store(amendment, corrections_without(old, index), MHD_HTTP_OK, &old->items[index]);
+                           "there is no correction %" G_GINT64_FORMAT, job->id);
+    return store(job, corrections_without(old, index), MHD_HTTP_OK, &old->items[index]);
 }
 
-/* The correction that says what the wish says, or NULL. */
-static const Correction *find_twin(const Corrections *corrections, const Correction *wish)
+/* The correction that equals the wanted one, or NULL. */
+static const Correction *find_equal(const Corrections *corrections, const Correction *correction)
 {
     for (int i = 0; i < corrections->count; i++) {
         const Correction *item = &corrections->items[i];
-        if (item->side == wish->side && item->time == wish->time && item->box.x == wish->box.x &&
-            item->box.y == wish->box.y && item->box.h == wish->box.h)
+        if (item->side == correction->side && item->time == correction->time &&
+            item->box.x == correction->box.x && item->box.y == correction->box.y &&
+            item->box.h == correction->box.h)
             return item;
     }
     return NULL;
 }
 
-/* A refusal that is in hand already matters only if the correction is not there. */
-static Reply add_once(Amendment *amendment, const Corrections *old)
+/* An error in finding the frame matters only if the correction is not there. */
+static Reply add_once(CorrectionJob *job, const Corrections *old)
 {
-    const Correction *twin = find_twin(old, &amendment->wish);
-    if (!twin)
-        return amendment->reply.status ? amendment->reply : add(amendment, old);
-    reply_discard(amendment->reply);
-    return reply_ok(correction_to_json(twin));
+    const Correction *existing = find_equal(old, &job->correction);
+    if (!existing)
+        return job->reply.status ? job->reply : add(job, old);
+    reply_discard(job->reply);
+    return reply_ok(correction_to_json(existing));
 }
 
-static Reply take_back_twin(Amendment *amendment, const Corrections *old)
+static Reply remove_equal(CorrectionJob *job, const Corrections *old)
 {
-    const Correction *twin = find_twin(old, &amendment->wish);
-    if (!twin)
+    const Correction *existing = find_equal(old, &job->correction);
+    if (!existing)
         return reply_ok(json_null());
-    amendment->id = twin->id;
-    return take_back(amendment, old);
+    job->id = existing->id;
+    return remove_by_id(job, old);
 }
 
 /* On the work queue's thread. Only `finish` changes a camera's corrections, so they hold still. */
 static void work(void *data)
 {
-    Amendment *amendment = data;
-    amendment->reply = amendment->amend(amendment, camera_corrections(amendment->camera));
+    CorrectionJob *job = data;
+    job->reply = job->apply(job, camera_corrections(job->camera));
+}
+
+/* Uses up the event and the reply to its correction. The mark stands even if that is an error. */
+static Reply feedback_reply(Event *event, Reply correction)
+{
+    json_t *body = event_to_json(event, event->snapshot.picture != NULL);
+    const char *why = correction.message;
+    bool corrected = event->false_positive && !why;
+    json_object_set(body, "correction", corrected ? correction.body : json_null());
+    json_object_set_new(body, "reason",
+                        why ? json_sprintf("no correction was %s: %s",
+                                           event->false_positive ? "made" : "taken back", why)
+                            : json_null());
+    reply_discard(correction);
+    event_release(event);
+    return reply_ok(body);
 }
 
 static void finish(void *data)
 {
-    Amendment *amendment = data;
-    if (amendment->amended)
-        camera_correct(amendment->camera, amendment->amended);
-    amendment->sequel.call(amendment->sequel.data, amendment->reply);
-    g_bytes_unref(amendment->shot.jpeg);
-    g_free(amendment);
+    CorrectionJob *job = data;
+    if (job->changed)
+        camera_correct(job->camera, job->changed);
+    exchange_answer(job->exchange,
+                    job->event ? feedback_reply(job->event, job->reply) : job->reply);
+    g_bytes_unref(job->jpeg_frame.jpeg);
+    g_free(job);
 }
 
-static void submit(CameraSet *camera_set, Amendment amendment)
+static void submit(CameraSet *camera_set, CorrectionJob job)
 {
-    amendment.records = camera_records(amendment.camera);
+    job.resources = camera_resources(job.camera);
     work_queue_send(camera_set_work_queue(camera_set),
-                    (Job){work, finish, g_memdup2(&amendment, sizeof amendment)});
+                    (Job){work, finish, g_memdup2(&job, sizeof job)});
 }
 
-static void answer(void *exchange, Reply reply)
-{
-    exchange_answer(exchange, reply);
-}
-
-static Reply submit_for(const Request *request, CameraSet *camera_set, Amendment amendment)
-{
-    amendment.sequel = (Sequel){answer, request->exchange};
-    Reply later = reply_later(request);
-    submit(camera_set, amendment);
-    return later;
-}
+/* ---- Finding the frame ---- */
 
 static Reply no_picture(int64_t time, int64_t nearest, int64_t oldest)
 {
@@ -159,95 +166,145 @@ static Reply no_picture(int64_t time, int64_t nearest, int64_t oldest)
 }
 
 /* From the recent frames, or else the newest frame. False if the camera has neither. */
-static bool nearest_shot(Camera *camera, int64_t time, JpegFrame *shot, int64_t *oldest)
+static bool nearest_frame(Camera *camera, int64_t time, JpegFrame *jpeg_frame, int64_t *oldest)
 {
-    RecentFrames *recent_frames = camera_records(camera).recent_frames;
+    RecentFrames *recent_frames = camera_resources(camera).recent_frames;
     const FrameResult *newest = camera_newest(camera);
-    *shot = (JpegFrame){0};
+    *jpeg_frame = (JpegFrame){0};
     *oldest = newest->stamp.time;
-    bool kept = recent_frames_nearest(recent_frames, time, shot, oldest);
-    if (newest->still && (!kept || ABS(newest->stamp.time - time) < ABS(shot->time - time))) {
-        g_bytes_unref(shot->jpeg);
-        *shot =
-            recent_frames_encode(recent_frames, frame_ref_frame(newest->still), newest->stamp.time);
+    bool kept = recent_frames_nearest(recent_frames, time, jpeg_frame, oldest);
+    if (newest->frame_ref &&
+        (!kept || ABS(newest->stamp.time - time) < ABS(jpeg_frame->time - time))) {
+        g_bytes_unref(jpeg_frame->jpeg);
+        *jpeg_frame = recent_frames_encode(recent_frames, frame_ref_frame(newest->frame_ref),
+                                           newest->stamp.time);
     }
-    return shot->jpeg != NULL;
+    return jpeg_frame->jpeg != NULL;
 }
 
-/* Points the wish at its shot, which is the camera's nearest unless it has one. Returns a refusal,
- * or a reply with no status. */
-static Reply aim(Amendment *amendment)
+/* Checks the correction's box against the job's frame, or else the camera's nearest in time.
+ * Returns an error, or a reply with no status. */
+static Reply choose_frame(CorrectionJob *job)
 {
-    const Correction *wish = &amendment->wish;
-    JpegFrame *shot = &amendment->shot;
-    int64_t oldest = shot->time;
-    if (!shot->jpeg && !nearest_shot(amendment->camera, wish->time, shot, &oldest))
+    const Correction *correction = &job->correction;
+    JpegFrame *jpeg_frame = &job->jpeg_frame;
+    int64_t oldest = jpeg_frame->time;
+    if (!jpeg_frame->jpeg && !nearest_frame(job->camera, correction->time, jpeg_frame, &oldest))
         return reply_error(MHD_HTTP_CONFLICT, "no_picture", "time: the camera has no pictures yet");
-    int64_t gap = ABS(shot->time - wish->time);
-    CameraRecords records = camera_records(amendment->camera);
-    amendment->pointer = (UserBox){wish->box, (float)gap / G_USEC_PER_SEC, records.min_height};
+    int64_t gap = ABS(jpeg_frame->time - correction->time);
+    CameraResources resources = camera_resources(job->camera);
+    job->user_box = (UserBox){correction->box, (float)gap / G_USEC_PER_SEC, resources.min_height};
     Error error;
-    if (!crop_check(&records.model->cascade->window, &amendment->pointer, shot->width, shot->height,
-                    &error))
+    if (!crop_check(&resources.model->cascade->window, &job->user_box, jpeg_frame->width,
+                    jpeg_frame->height, &error))
         return bad_request(&error);
-    return gap > LONGEST_GAP ? no_picture(wish->time, shot->time, oldest) : (Reply){0};
+    return gap > LONGEST_GAP ? no_picture(correction->time, jpeg_frame->time, oldest) : (Reply){0};
 }
 
-Reply amendment_add(const Request *request, CameraSet *camera_set, Camera *camera, Correction wish)
+/* ---- The routes of corrections ---- */
+
+Reply get_corrections(const Request *request)
 {
-    if (wish.time > g_get_real_time() + LONGEST_GAP)
+    const Camera *camera = request_camera(request);
+    if (!camera)
+        return no_such_camera(request);
+    const Corrections *corrections = camera_corrections(camera);
+    json_t *list = json_array();
+    for (int i = corrections->count; i-- > 0;)
+        json_array_append_new(list, correction_to_json(&corrections->items[i]));
+    return reply_ok(json_pack("{ss so}", "camera", camera_name(camera), "corrections", list));
+}
+
+Reply post_correction(const Request *request)
+{
+    CorrectionJob job = {add, request_camera(request), .exchange = request->exchange,
+                         .correction.time = g_get_real_time()};
+    if (!job.camera)
+        return no_such_camera(request);
+    Error error;
+    if (!correction_parse(request->body, request->body_size, &job.correction, &error))
+        return bad_request(&error);
+    if (job.correction.time > g_get_real_time() + LONGEST_GAP)
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "time: it is in the future");
-    Amendment amendment = {add, camera, .wish = wish};
-    Reply refusal = aim(&amendment);
-    if (!refusal.status)
-        return submit_for(request, camera_set, amendment);
-    g_bytes_unref(amendment.shot.jpeg);
-    return refusal;
+    Reply refusal = choose_frame(&job);
+    if (refusal.status) {
+        g_bytes_unref(job.jpeg_frame.jpeg);
+        return refusal;
+    }
+    submit(request_context(request)->camera_set, job);
+    return reply_later(request);
 }
 
-Reply amendment_remove(const Request *request, CameraSet *camera_set, Camera *camera, int64_t id)
+Reply delete_correction(const Request *request)
 {
-    return submit_for(request, camera_set, (Amendment){take_back, camera, .id = id});
+    CorrectionJob job = {remove_by_id, request_camera(request), .exchange = request->exchange};
+    if (!job.camera)
+        return no_such_camera(request);
+    Error error;
+    if (!number_parse_integer(request->id, 1, INT64_MAX, &job.id, &error))
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "id: %s", error.message);
+    submit(request_context(request)->camera_set, job);
+    return reply_later(request);
 }
 
-/* It has no `jpeg` unless the picture is one that a shot may hold. The size is the picture's own,
- * since the camera's may have changed during the event. */
-static JpegFrame shot_of(const Snapshot *snapshot)
+/* ---- Feedback on an event ---- */
+
+/* It has no `jpeg` unless the picture is one that recent_frames_decode can read. The size is the
+ * picture's own, since the camera's may have changed during the event. */
+static JpegFrame snapshot_frame(const Snapshot *snapshot)
 {
     tjhandle decoder = snapshot->picture ? tjInitDecompress() : NULL;
     if (!decoder)
         return (JpegFrame){0};
-    JpegFrame shot = {.time = snapshot->time, .full_range = true};
+    JpegFrame jpeg_frame = {.time = snapshot->time, .full_range = true};
     int sampling, colours;
     if (tjDecompressHeader3(decoder, g_bytes_get_data(snapshot->picture, NULL),
-                            g_bytes_get_size(snapshot->picture), &shot.width, &shot.height,
-                            &sampling, &colours) == 0 &&
-        sampling == TJSAMP_420 && shot.width % 2 == 0 && shot.height % 2 == 0)
-        shot.jpeg = g_bytes_ref(snapshot->picture);
+                            g_bytes_get_size(snapshot->picture), &jpeg_frame.width,
+                            &jpeg_frame.height, &sampling, &colours) == 0 &&
+        sampling == TJSAMP_420 && jpeg_frame.width % 2 == 0 && jpeg_frame.height % 2 == 0)
+        jpeg_frame.jpeg = g_bytes_ref(snapshot->picture);
     tjDestroy(decoder);
-    return shot;
-}
-
-void amendment_follow_mark(CameraSet *camera_set, Camera *camera, const Event *event, Sequel sequel)
-{
-    const Snapshot *snapshot = &event->snapshot;
-    Amendment amendment = {
-        event->false_positive ? add_once : take_back_twin, camera, .sequel = sequel,
-        .wish = {.time = snapshot->time, .box = snapshot->box, .side = BACKGROUND}};
-    if (event->false_positive) {
-        amendment.shot = shot_of(snapshot);
-        amendment.reply = aim(&amendment);
-    }
-    submit(camera_set, amendment);
+    return jpeg_frame;
 }
 
 typedef struct {
-    Daemon *daemon;
+    const ApiContext *context;
     Exchange *exchange;
     char *id;
     bool false_positive;
     Event *event; /* once it has been marked; NULL if there is none */
 } Feedback;
+
+static bool mark(Database *database, void *data)
+{
+    Feedback *feedback = data;
+    event_file_mark(database, feedback->id, feedback->false_positive);
+    feedback->event = query_whole_event(database, feedback->id);
+    return false;
+}
+
+/* Takes the event over. The camera is looked up only now, since a reload may have come between. */
+static void correct_event(const ApiContext *context, Exchange *exchange, Event *event)
+{
+    event_bus_mark(context->bus, event->id, event->false_positive);
+    Camera *camera = camera_set_find(context->camera_set, event->camera);
+    if (!camera) {
+        Reply gone = reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no camera %s any more",
+                                 event->camera);
+        exchange_answer(exchange, feedback_reply(event, gone));
+        return;
+    }
+    const Snapshot *snapshot = &event->snapshot;
+    CorrectionJob job = {
+        event->false_positive ? add_once : remove_equal, camera, .exchange = exchange,
+        .event = event,
+        .correction = {.time = snapshot->time, .box = snapshot->box, .side = BACKGROUND}};
+    if (event->false_positive) {
+        job.jpeg_frame = snapshot_frame(snapshot);
+        job.reply = choose_frame(&job);
+    }
+    submit(context->camera_set, job);
+}
 
 static void feedback_free(Feedback *feedback)
 {
@@ -256,64 +313,19 @@ static void feedback_free(Feedback *feedback)
     g_free(feedback);
 }
 
-static void finish_feedback(Feedback *feedback, Reply reply)
+static void on_marked(void *data, const Error *error)
 {
-    exchange_answer(feedback->exchange, reply);
+    Feedback *feedback = data;
+    if (error)
+        exchange_answer(feedback->exchange, store_has_failed(error));
+    else if (!feedback->event)
+        exchange_answer(feedback->exchange, no_such_event(feedback->id));
+    else
+        correct_event(feedback->context, feedback->exchange, g_steal_pointer(&feedback->event));
     feedback_free(feedback);
 }
 
-/* The mark stands, whatever became of the correction. */
-static void on_amended(void *data, Reply amendment)
-{
-    Feedback *feedback = data;
-    const Event *event = feedback->event;
-    json_t *body = event_to_json(event, event->snapshot.picture != NULL);
-    const char *why =
-        json_string_value(json_object_get(json_object_get(amendment.body, "error"), "message"));
-    bool corrected = event->false_positive && !why;
-    json_object_set(body, "correction", corrected ? amendment.body : json_null());
-    json_object_set_new(body, "reason",
-                        why ? json_sprintf("no correction was %s: %s",
-                                           event->false_positive ? "made" : "taken back", why)
-                            : json_null());
-    reply_discard(amendment);
-    finish_feedback(feedback, reply_ok(body));
-}
-
-static bool mark(Database *database, void *data)
-{
-    Feedback *feedback = data;
-    record_mark(database, feedback->id, feedback->false_positive);
-    feedback->event = search_whole_event(database, feedback->id);
-    return false;
-}
-
-/* Only now is the camera looked for, since a reload may have come between. */
-static void amend(Feedback *feedback)
-{
-    const Event *event = feedback->event;
-    event_bus_mark(daemon_event_bus(feedback->daemon), event->id, event->false_positive);
-    CameraSet *camera_set = daemon_camera_set(feedback->daemon);
-    Camera *camera = camera_set_find(camera_set, event->camera);
-    if (camera)
-        amendment_follow_mark(camera_set, camera, event, (Sequel){on_amended, feedback});
-    else
-        on_amended(feedback, reply_error(MHD_HTTP_NOT_FOUND, "not_found",
-                                         "there is no camera %s any more", event->camera));
-}
-
-static void on_marked(void *data, const Error *failure)
-{
-    Feedback *feedback = data;
-    if (failure)
-        finish_feedback(feedback, store_has_failed(failure));
-    else if (!feedback->event)
-        finish_feedback(feedback, no_such_event(feedback->id));
-    else
-        amend(feedback);
-}
-
-Reply feedback_post(const Request *request)
+Reply post_feedback(const Request *request)
 {
     Error error;
     json_auto_t *body = object_parse(request->body, request->body_size, &error);
@@ -326,7 +338,8 @@ Reply feedback_post(const Request *request)
     Feedback *feedback = g_new(Feedback, 1);
     *feedback = (Feedback){request->context, request->exchange, g_strdup(request->id),
                            .false_positive = json_is_false(correct)};
-    if (store_submit(store_of(request), (StoreJob){JOB_WRITE, mark, on_marked, .data = feedback}))
+    if (store_submit(request_store(request),
+                     (StoreJob){JOB_WRITE, mark, on_marked, .data = feedback}))
         return reply_later(request);
     feedback_free(feedback);
     return store_is_busy();

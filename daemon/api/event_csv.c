@@ -1,21 +1,20 @@
 #include "daemon/api/event_csv.h"
 
 #include "daemon/api/request_util.h"
-#include "daemon/api/store_query.h"
 
 enum { ROWS_PER_PAGE = 1000 };
 
 /* It lasts while it has a stream or is being read. */
 typedef struct {
     Store *store;
-    Stream *stream; /* NULL once that has closed */
+    HttpStream *stream; /* NULL once that has closed */
     bool reading;
 
     /* The reader's, while it is being read. */
-    Filter filter;
+    QueryFilter filter;
     GString *page;
     bool more;
-} Spreadsheet;
+} CsvDownload;
 
 static void add_row(void *page, const Event *event, bool has_snapshot)
 {
@@ -24,72 +23,74 @@ static void add_row(void *page, const Event *event, bool has_snapshot)
 
 static bool read_page(Database *database, void *data)
 {
-    Spreadsheet *sheet = data;
-    sheet->more = search_events(database, &sheet->filter, ROWS_PER_PAGE, add_row, sheet->page);
+    CsvDownload *download = data;
+    download->more =
+        query_events(database, &download->filter, ROWS_PER_PAGE, add_row, download->page);
     return false;
 }
 
-static void free_if_unused(Spreadsheet *sheet)
+static void free_if_unused(CsvDownload *download)
 {
-    if (sheet->stream || sheet->reading)
+    if (download->stream || download->reading)
         return;
-    filter_clear(&sheet->filter);
-    g_string_free(sheet->page, true);
-    g_free(sheet);
+    query_filter_clear(&download->filter);
+    g_string_free(download->page, true);
+    g_free(download);
 }
 
-static void send_page(void *data, const Error *failure)
+static void send_page(void *data, const Error *error)
 {
-    Spreadsheet *sheet = data;
-    sheet->reading = false;
-    if (sheet->stream && failure) {
-        stream_abort(sheet->stream);
-    } else if (sheet->stream) {
-        stream_send(sheet->stream, g_bytes_new(sheet->page->str, sheet->page->len));
-        g_string_truncate(sheet->page, 0);
-        if (!sheet->more)
-            stream_end(sheet->stream);
+    CsvDownload *download = data;
+    download->reading = false;
+    if (download->stream && error) {
+        stream_abort(download->stream);
+    } else if (download->stream) {
+        stream_send(download->stream, g_bytes_new(download->page->str, download->page->len));
+        g_string_truncate(download->page, 0);
+        if (!download->more)
+            stream_end(download->stream);
     }
-    free_if_unused(sheet);
+    free_if_unused(download);
 }
 
-static void ask_for_page(Spreadsheet *sheet)
+static void ask_for_page(CsvDownload *download)
 {
-    sheet->reading = store_submit(
-        sheet->store, (StoreJob){JOB_READ, read_page, send_page, sheet, .follows = sheet->stream});
+    download->reading =
+        store_submit(download->store, (StoreJob){JOB_READ, read_page, send_page, download,
+                                                 .follows = download->stream});
 }
 
 static void on_drained(void *data)
 {
-    Spreadsheet *sheet = data;
-    if (!sheet->reading)
-        ask_for_page(sheet);
+    CsvDownload *download = data;
+    if (!download->reading)
+        ask_for_page(download);
 }
 
 static void on_closed(void *data)
 {
-    Spreadsheet *sheet = data;
-    sheet->stream = NULL;
-    free_if_unused(sheet);
+    CsvDownload *download = data;
+    download->stream = NULL;
+    free_if_unused(download);
 }
 
-Reply spreadsheet_get(const Request *request)
+Reply get_events_csv(const Request *request)
 {
-    Filter filter;
+    QueryFilter filter;
     Error error;
-    if (!parameter_filter(request, &filter, &error))
+    if (!request_filter(request, &filter, &error))
         return bad_request(&error);
-    Spreadsheet *sheet = g_new(Spreadsheet, 1);
-    *sheet =
-        (Spreadsheet){store_of(request), .filter = filter, .page = g_string_new(EVENT_CSV_HEADER)};
-    ask_for_page(sheet);
-    if (!sheet->reading) {
-        free_if_unused(sheet);
+    CsvDownload *download = g_new(CsvDownload, 1);
+    *download = (CsvDownload){request_store(request), .filter = filter,
+                              .page = g_string_new(EVENT_CSV_HEADER)};
+    ask_for_page(download);
+    if (!download->reading) {
+        free_if_unused(download);
         return store_is_busy();
     }
-    sheet->stream = stream_new(request, (Producer){on_drained, on_closed, sheet});
-    Reply reply = reply_stream(sheet->stream, "text/csv; charset=utf-8");
-    return sheet->stream ? reply_with_header(reply, MHD_HTTP_HEADER_CONTENT_DISPOSITION,
-                                             "attachment; filename=\"events.csv\"")
-                         : reply;
+    download->stream = stream_new(request, (Producer){on_drained, on_closed, download});
+    Reply reply = reply_stream(download->stream, "text/csv; charset=utf-8");
+    return download->stream ? reply_with_header(reply, MHD_HTTP_HEADER_CONTENT_DISPOSITION,
+                                                "attachment; filename=\"events.csv\"")
+                            : reply;
 }

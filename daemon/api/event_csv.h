@@ -3,4 +3,4 @@
 
 #include "daemon/http/server.h"
 
-Reply spreadsheet_get(const Request *request);
+Reply get_events_csv(const Request *request);

@@ -1,14 +1,28 @@
 #include "daemon/api/event_routes.h"
 
 #include "daemon/api/request_util.h"
-#include "daemon/api/store_query.h"
 #include "daemon/store/delete.h"
 
 enum {
     DEFAULT_PAGE = 100,
-    LARGEST_PAGE = 1000,
-    LONGEST_PATH = 1000, /* points, which is about five minutes before it is thinned */
-    MOST_COUNTS = 50000, /* over a year of four busy cameras */
+    MAX_PAGE = 1000,
+    MAX_PATH_POINTS = 1000, /* points, which is about five minutes before it is thinned */
+    MAX_COUNTS = 50000,     /* over a year of four busy cameras */
+};
+
+typedef struct StoreQuery StoreQuery;
+
+/* A request that the store answers, off the loop. */
+struct StoreQuery {
+    Reply (*answer)(Database *database, StoreQuery *query);
+    StoreJobKind kind;
+    QueryFilter filter;
+    int limit;
+
+    /* Set by store_query_send. */
+    char *id; /* the route's {id}, or NULL */
+    Exchange *exchange;
+    Reply reply;
 };
 
 /* ---- On the reader's thread ---- */
@@ -28,34 +42,33 @@ static void add_point(void *path, const FrameStamp *stamp, const Detection *dete
     json_array_append_new(path, point_to_json(stamp->time, detection));
 }
 
-static Reply page_of(const char *key, json_t *list, const StoreQuery *store_query, bool more)
+static Reply page_of(const char *key, json_t *list, const StoreQuery *query, bool more)
 {
-    json_t *next = cursor_to_json(more ? &store_query->filter.before : NULL);
+    json_t *next = cursor_to_json(more ? &query->filter.before : NULL);
     return reply_written(json_pack("{so so}", key, list, "next", next));
 }
 
-static Reply list_events(Database *database, StoreQuery *store_query)
+static Reply list_events(Database *database, StoreQuery *query)
 {
     json_t *list = json_array();
-    bool more = search_events(database, &store_query->filter, store_query->limit, add_event, list);
-    return page_of("events", list, store_query, more);
+    bool more = query_events(database, &query->filter, query->limit, add_event, list);
+    return page_of("events", list, query, more);
 }
 
-static Reply list_detections(Database *database, StoreQuery *store_query)
+static Reply list_detections(Database *database, StoreQuery *query)
 {
     json_t *list = json_array();
-    bool more =
-        search_detections(database, &store_query->filter, store_query->limit, add_detection, list);
-    return page_of("detections", list, store_query, more);
+    bool more = query_detections(database, &query->filter, query->limit, add_detection, list);
+    return page_of("detections", list, query, more);
 }
 
-static Reply count_events(Database *database, StoreQuery *store_query)
+static Reply count_events(Database *database, StoreQuery *query)
 {
-    g_autoptr(GArray) counts = search_counts(database, &store_query->filter, MOST_COUNTS);
+    g_autoptr(GArray) counts = query_counts(database, &query->filter, MAX_COUNTS);
     if (!counts)
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request",
                            "that is over %d counts; narrow it with since, until or camera",
-                           MOST_COUNTS);
+                           MAX_COUNTS);
     json_t *list = json_array();
     for (guint i = 0; i < counts->len; i++) {
         const HourCount *count = &g_array_index(counts, HourCount, i);
@@ -67,62 +80,98 @@ static Reply count_events(Database *database, StoreQuery *store_query)
     return reply_written(json_pack("{so}", "counts", list));
 }
 
-static Reply show_event(Database *database, StoreQuery *store_query)
+static Reply show_event(Database *database, StoreQuery *query)
 {
     json_auto_t *found = json_array();
-    if (!search_event(database, store_query->id, add_event, found))
-        return no_such_event(store_query->id);
+    if (!query_event(database, query->id, add_event, found))
+        return no_such_event(query->id);
     json_t *event = json_incref(json_array_get(found, 0));
     json_t *path = json_array();
-    search_path(database, store_query->id, LONGEST_PATH, add_point, path);
+    query_path(database, query->id, MAX_PATH_POINTS, add_point, path);
     json_object_set_new(event, "path", path);
     return reply_written(event);
 }
 
 static Reply show_picture(Database *database, const char *id, PictureKind kind)
 {
-    GBytes *jpeg = search_picture(database, id, kind);
+    GBytes *jpeg = query_picture(database, id, kind);
     return jpeg ? reply_bytes("image/jpeg", jpeg)
                 : reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no picture of event %s",
                               id);
 }
 
-static Reply show_snapshot(Database *database, StoreQuery *store_query)
+static Reply show_snapshot(Database *database, StoreQuery *query)
 {
-    return show_picture(database, store_query->id, PICTURE_SNAPSHOT);
+    return show_picture(database, query->id, PICTURE_SNAPSHOT);
 }
 
-static Reply show_thumbnail(Database *database, StoreQuery *store_query)
+static Reply show_thumbnail(Database *database, StoreQuery *query)
 {
-    return show_picture(database, store_query->id, PICTURE_THUMBNAIL);
+    return show_picture(database, query->id, PICTURE_THUMBNAIL);
+}
+
+static bool run_query(Database *database, void *data)
+{
+    StoreQuery *query = data;
+    query->reply = query->answer(database, query);
+    return false;
 }
 
 /* ---- On the loop ---- */
 
-static Reply search(const Request *request, StoreQuery store_query)
+static void store_query_free(StoreQuery *query)
+{
+    query_filter_clear(&query->filter);
+    g_free(query->id);
+    g_free(query);
+}
+
+static void finish_query(void *data, const Error *error)
+{
+    StoreQuery *query = data;
+    if (error)
+        reply_discard(query->reply);
+    exchange_answer(query->exchange, error ? store_has_failed(error) : query->reply);
+    store_query_free(query);
+}
+
+/* Takes the filter over. */
+static Reply store_query_send(const Request *request, StoreQuery query)
+{
+    query.id = g_strdup(request->id);
+    query.exchange = request->exchange;
+    StoreQuery *sent = g_memdup2(&query, sizeof query);
+    if (store_submit(request_store(request),
+                     (StoreJob){sent->kind, run_query, finish_query, .data = sent}))
+        return reply_later(request);
+    store_query_free(sent);
+    return store_is_busy();
+}
+
+static Reply send_search(const Request *request, StoreQuery query)
 {
     int64_t limit = DEFAULT_PAGE;
     Error error;
-    if (!parameter_integer(request, "limit", 1, LARGEST_PAGE, &limit, &error) ||
-        !parameter_filter(request, &store_query.filter, &error))
+    if (!request_integer(request, "limit", 1, MAX_PAGE, &limit, &error) ||
+        !request_filter(request, &query.filter, &error))
         return bad_request(&error);
-    store_query.limit = (int)limit;
-    return store_query_send(request, store_query);
+    query.limit = (int)limit;
+    return store_query_send(request, query);
 }
 
 Reply get_events(const Request *request)
 {
-    return search(request, (StoreQuery){list_events, .kind = JOB_READ});
+    return send_search(request, (StoreQuery){list_events, .kind = JOB_READ});
 }
 
 Reply get_detections(const Request *request)
 {
-    return search(request, (StoreQuery){list_detections, .kind = JOB_READ_LATEST});
+    return send_search(request, (StoreQuery){list_detections, .kind = JOB_READ_LATEST});
 }
 
 Reply get_counts(const Request *request)
 {
-    return search(request, (StoreQuery){count_events, .kind = JOB_READ});
+    return send_search(request, (StoreQuery){count_events, .kind = JOB_READ});
 }
 
 Reply get_event(const Request *request)
@@ -140,40 +189,42 @@ Reply get_thumbnail(const Request *request)
     return store_query_send(request, (StoreQuery){show_thumbnail, .kind = JOB_READ});
 }
 
+/* ---- Deleting ---- */
+
 typedef struct {
     Exchange *exchange;
-    DeleteRequest erasure;
-} Deletion;
+    DeleteRequest request;
+} DeleteJob;
 
-static void deletion_free(Deletion *deletion)
+static void deletion_free(DeleteJob *deletion)
 {
-    filter_clear(&deletion->erasure.filter);
-    g_free(deletion->erasure.id);
+    query_filter_clear(&deletion->request.filter);
+    g_free(deletion->request.id);
     g_free(deletion);
 }
 
-static bool work(Database *database, void *data)
+static bool run_deletion(Database *database, void *data)
 {
-    Deletion *deletion = data;
-    return erase_some(database, &deletion->erasure);
+    DeleteJob *deletion = data;
+    return delete_some(database, &deletion->request);
 }
 
-static Reply outcome(const DeleteRequest *erasure, const Error *failure)
+static Reply outcome(const DeleteRequest *request, const Error *error)
 {
-    if (failure) {
-        Error error = *failure;
-        error_prefix(&error, "the deletion may be incomplete, so repeat it");
-        return store_has_failed(&error);
+    if (error) {
+        Error longer = *error;
+        error_prefix(&longer, "the deletion may be incomplete, so repeat it");
+        return store_has_failed(&longer);
     }
-    if (erasure->id && erasure->deleted == 0)
-        return no_such_event(erasure->id);
-    return reply_ok(json_pack("{sI}", "deleted", (json_int_t)erasure->deleted));
+    if (request->id && request->deleted == 0)
+        return no_such_event(request->id);
+    return reply_ok(json_pack("{sI}", "deleted", (json_int_t)request->deleted));
 }
 
-static void finish(void *data, const Error *failure)
+static void finish_deletion(void *data, const Error *error)
 {
-    Deletion *deletion = data;
-    exchange_answer(deletion->exchange, outcome(&deletion->erasure, failure));
+    DeleteJob *deletion = data;
+    exchange_answer(deletion->exchange, outcome(&deletion->request, error));
     deletion_free(deletion);
 }
 
@@ -185,15 +236,16 @@ static bool check_scope(const Request *request, Error *error)
            error_set(error, "say what to delete: give camera, since or until");
 }
 
-Reply deletion_request(const Request *request)
+Reply delete_events(const Request *request)
 {
-    Filter filter;
+    QueryFilter filter;
     Error error;
-    if (!check_scope(request, &error) || !parameter_filter(request, &filter, &error))
+    if (!check_scope(request, &error) || !request_filter(request, &filter, &error))
         return bad_request(&error);
-    Deletion *deletion = g_new(Deletion, 1);
-    *deletion = (Deletion){request->exchange, {.id = g_strdup(request->id), .filter = filter}};
-    if (store_submit(store_of(request), (StoreJob){JOB_ERASE, work, finish, .data = deletion}))
+    DeleteJob *deletion = g_new(DeleteJob, 1);
+    *deletion = (DeleteJob){request->exchange, {.id = g_strdup(request->id), .filter = filter}};
+    if (store_submit(request_store(request),
+                     (StoreJob){JOB_DELETE, run_deletion, finish_deletion, .data = deletion}))
         return reply_later(request);
     deletion_free(deletion);
     return store_is_busy();

@@ -1,8 +1,7 @@
-/* Stored events and detections, which docs/events.md describes. */
+/* Reading and deleting stored events and detections, which docs/events.md describes. */
 #pragma once
 
 #include "daemon/http/request.h"
-#include "daemon/http/server.h"
 
 Reply get_detections(const Request *request);
 Reply get_events(const Request *request);
@@ -11,7 +10,6 @@ Reply get_event(const Request *request);
 Reply get_snapshot(const Request *request);
 Reply get_thumbnail(const Request *request);
 
-/* Deleting events for an operator. The answer comes once they have left the file and its log. */
-
-/* Of the route's {id}, or without one, of a camera and a span of time. */
-Reply deletion_request(const Request *request);
+/* Deletes the route's {id}, or without one, the events of a camera and a span of time. The answer
+ * comes once they have left the file and its log. */
+Reply delete_events(const Request *request);

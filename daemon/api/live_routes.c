@@ -3,28 +3,30 @@
 #include "daemon/api/request_util.h"
 #include "daemon/live/mjpeg.h"
 
-static const int64_t PATIENCE = 2 * G_TIME_SPAN_SECOND;
+static const int64_t TIMEOUT = 2 * G_TIME_SPAN_SECOND;
 static const double SLOWEST_FPS = 0.01, FASTEST_FPS = 1000;
 
 typedef struct {
-    Viewer viewer;
+    PreviewRequest wanted;
     Exchange *exchange;
-} Glance;
+} PictureRequest;
 
-static bool read_view(const Request *request, const Camera *camera, Viewer *viewer, Error *error)
+static bool read_style(const Request *request, const Camera *camera, PreviewRequest *wanted,
+                       Error *error)
 {
     int64_t width = 0, boxes = 0;
-    if (!parameter_integer(request, "width", 0, INT_MAX, &width, error) ||
-        !parameter_integer(request, "boxes", 0, 1, &boxes, error))
+    if (!request_integer(request, "width", 0, INT_MAX, &width, error) ||
+        !request_integer(request, "boxes", 0, 1, &boxes, error))
         return false;
-    *viewer = (Viewer){camera_newest(camera)->stamp.camera, (int)width, boxes, .after = NO_FRAME};
+    *wanted =
+        (PreviewRequest){camera_newest(camera)->stamp.camera, (int)width, boxes, .after = NO_FRAME};
     return true;
 }
 
 /* While the loop catches up, frames of a camera that is online come without their pictures. */
 static bool has_pictures(const Camera *camera)
 {
-    return camera_newest(camera)->still || g_str_equal(camera_status(camera).state, "online");
+    return camera_newest(camera)->frame_ref || camera_status(camera).state == CAMERA_ONLINE;
 }
 
 static Reply no_picture(const char *camera)
@@ -33,62 +35,63 @@ static Reply no_picture(const char *camera)
                        camera);
 }
 
-static void answer_glance(void *data, const Print *print)
+static void answer_picture(void *data, const Preview *preview)
 {
-    Glance *glance = data;
-    exchange_answer(glance->exchange,
-                    print ? reply_with_header(reply_bytes("image/jpeg", g_bytes_ref(print->jpeg)),
-                                              "Egret-Frame", print->caption)
-                          : no_picture(glance->viewer.camera));
-    g_free(glance);
+    PictureRequest *pending = data;
+    exchange_answer(pending->exchange,
+                    preview
+                        ? reply_with_header(reply_bytes("image/jpeg", g_bytes_ref(preview->jpeg)),
+                                            "Egret-Frame", preview->metadata)
+                        : no_picture(pending->wanted.camera));
+    g_free(pending);
 }
 
 Reply get_picture(const Request *request)
 {
-    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
+    const Camera *camera = request_camera(request);
     if (!camera)
         return no_such_camera(request);
-    Viewer viewer;
+    PreviewRequest wanted;
     Error error;
-    if (!read_view(request, camera, &viewer, &error) ||
-        !parameter_integer(request, "after", 0, INT64_MAX, &viewer.after, &error))
+    if (!read_style(request, camera, &wanted, &error) ||
+        !request_integer(request, "after", 0, INT64_MAX, &wanted.after, &error))
         return bad_request(&error);
-    if (viewer.after == NO_FRAME && !has_pictures(camera))
+    if (wanted.after == NO_FRAME && !has_pictures(camera))
         return no_picture(request->name);
 
-    Glance *glance = g_new(Glance, 1);
-    viewer.deadline = g_get_monotonic_time() + PATIENCE;
-    viewer.show = answer_glance;
-    viewer.data = glance;
-    *glance = (Glance){viewer, request->exchange};
-    previews_enter(services_of(request)->previews, &glance->viewer);
+    PictureRequest *pending = g_new(PictureRequest, 1);
+    wanted.deadline = g_get_monotonic_time() + TIMEOUT;
+    wanted.show = answer_picture;
+    wanted.data = pending;
+    *pending = (PictureRequest){wanted, request->exchange};
+    previews_request(request_context(request)->previews, &pending->wanted);
     return reply_later(request);
 }
 
 Reply get_mjpeg(const Request *request)
 {
-    const Camera *camera = camera_set_find(camera_set_of(request), request->name);
+    const Camera *camera = request_camera(request);
     if (!camera)
         return no_such_camera(request);
-    Viewer viewer;
+    PreviewRequest wanted;
     double fps = 0;
     Error error;
-    if (!read_view(request, camera, &viewer, &error) ||
-        !parameter_real(request, "fps", SLOWEST_FPS, FASTEST_FPS, &fps, &error))
+    if (!read_style(request, camera, &wanted, &error) ||
+        !request_real(request, "fps", SLOWEST_FPS, FASTEST_FPS, &fps, &error))
         return bad_request(&error);
     if (!has_pictures(camera))
         return no_picture(request->name);
-    return mjpeg_stream(request, services_of(request)->previews, viewer, fps);
+    return mjpeg_stream(request, request_context(request)->previews, wanted, fps);
 }
 
-Reply get_news(const Request *request)
+Reply get_event_stream(const Request *request)
 {
     const char *camera = request_parameter(request, "camera");
-    if (camera && !camera_set_find(camera_set_of(request), camera))
+    if (camera && !camera_set_find(request_context(request)->camera_set, camera))
         return no_such_camera(&(Request){.name = camera});
     int64_t frames = 0;
     Error error;
-    if (!parameter_integer(request, "frames", 0, 1, &frames, &error))
+    if (!request_integer(request, "frames", 0, 1, &frames, &error))
         return bad_request(&error);
-    return sse_subscribe(services_of(request)->sse, request, camera, frames);
+    return sse_subscribe(request_context(request)->sse, request, camera, frames);
 }

@@ -8,8 +8,9 @@ typedef struct {
 } EventCounts;
 
 struct Metrics {
-    Daemon *daemon;
-    Subscriber listener;
+    EventBus *bus;
+    CameraSet *camera_set;
+    Subscriber subscriber;
     GHashTable *events; /* EventCounts by the camera's name, which is interned */
     GHashTable *open;   /* ids; events that a killed run left open end without having begun */
 };
@@ -17,7 +18,7 @@ struct Metrics {
 typedef struct {
     CameraStatus status;
     EventCounts events;
-} Reading;
+} CameraFigures;
 
 /* One line for each camera. Series of the same family follow each other. */
 typedef struct {
@@ -27,15 +28,15 @@ typedef struct {
     double value;            /* NaN for no line */
 } Series;
 
-static GArray *series_of(const Reading *reading)
+static GArray *series_of(const CameraFigures *figures)
 {
-    const CameraStatus *camera = &reading->status;
+    const CameraStatus *camera = &figures->status;
     const Series series[] = {
         {"egret_camera_state", "gauge", "1 for the state that the camera is in.",
-         "state=\"connecting\"", g_str_equal(camera->state, "connecting")},
-        {"egret_camera_state", .label = "state=\"online\"", g_str_equal(camera->state, "online")},
-        {"egret_camera_state", .label = "state=\"offline\"", g_str_equal(camera->state, "offline")},
-        {"egret_camera_state", .label = "state=\"ended\"", g_str_equal(camera->state, "ended")},
+         "state=\"connecting\"", camera->state == CAMERA_CONNECTING},
+        {"egret_camera_state", .label = "state=\"online\"", camera->state == CAMERA_ONLINE},
+        {"egret_camera_state", .label = "state=\"offline\"", camera->state == CAMERA_OFFLINE},
+        {"egret_camera_state", .label = "state=\"ended\"", camera->state == CAMERA_ENDED},
         {"egret_camera_detecting", "gauge", "0 while detection is switched off.",
          .value = camera->detecting},
         {"egret_frames_total", "counter", "Frames analysed.", .value = (double)camera->frames},
@@ -58,15 +59,15 @@ static GArray *series_of(const Reading *reading)
         {"egret_updates_total", "counter", "Updates finished, kept or not.",
          .value = (double)camera->updates},
         {"egret_learning_paused", "gauge", "1 while learning is paused.", .value = camera->paused},
-        {"egret_events_total", "counter", "Events begun.", .value = (double)reading->events.begun},
+        {"egret_events_total", "counter", "Events begun.", .value = (double)figures->events.begun},
         {"egret_events_open", "gauge", "Events that have not ended.",
-         .value = (double)reading->events.open},
+         .value = (double)figures->events.open},
     };
     return g_array_append_vals(g_array_new(false, false, sizeof *series), series,
                                G_N_ELEMENTS(series));
 }
 
-static void write_heading(GString *text, const Series *series)
+static void write_header(GString *text, const Series *series)
 {
     if (series->type)
         g_string_append_printf(text, "# HELP %s %s\n# TYPE %s %s\n", series->family, series->help,
@@ -96,20 +97,20 @@ static void write_sample(GString *text, const Series *series, const char *camera
                            g_ascii_formatd(number, sizeof number, "%.15g", series->value));
 }
 
-static void write_daemon(GString *text, Daemon *daemon)
+static void write_daemon(GString *text, const Metrics *metrics)
 {
     struct timespec cpu;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
     const Series series[] = {
         {"egret_healthy", "gauge", "0 while detection is stuck.",
-         .value = camera_set_is_healthy(daemon_camera_set(daemon))},
+         .value = camera_set_is_healthy(metrics->camera_set)},
         {"egret_storage_healthy", "gauge", "0 while events cannot be stored.",
-         .value = !event_bus_fault(daemon_event_bus(daemon))},
+         .value = !event_bus_error(metrics->bus)},
         {"process_cpu_seconds_total", "counter", "CPU time of all threads.",
          .value = (double)cpu.tv_sec + (double)cpu.tv_nsec * 1e-9},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(series); i++) {
-        write_heading(text, &series[i]);
+        write_header(text, &series[i]);
         write_sample(text, &series[i], NULL);
     }
 }
@@ -117,21 +118,21 @@ static void write_daemon(GString *text, Daemon *daemon)
 /* The format wants a family's lines together, so the cameras are gone through for each series. */
 static void write_cameras(GString *text, const Metrics *metrics)
 {
-    const CameraSet *camera_set = daemon_camera_set(metrics->daemon);
+    const CameraSet *camera_set = metrics->camera_set;
     g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     const Camera *camera;
-    for (int i = 0; (camera = camera_set_camera(camera_set, i)); i++) {
+    for (int i = 0; (camera = camera_set_at(camera_set, i)); i++) {
         const EventCounts *events = g_hash_table_lookup(metrics->events, camera_name(camera));
-        Reading reading = {camera_status(camera), events ? *events : (EventCounts){0}};
-        g_ptr_array_add(columns, series_of(&reading));
+        CameraFigures figures = {camera_status(camera), events ? *events : (EventCounts){0}};
+        g_ptr_array_add(columns, series_of(&figures));
     }
     guint rows = columns->len ? ((GArray *)columns->pdata[0])->len : 0;
     for (guint row = 0; row < rows; row++) {
         for (guint i = 0; i < columns->len; i++) {
             const Series *series = &g_array_index((GArray *)columns->pdata[i], Series, row);
             if (i == 0)
-                write_heading(text, series);
-            write_sample(text, series, camera_name(camera_set_camera(camera_set, (int)i)));
+                write_header(text, series);
+            write_sample(text, series, camera_name(camera_set_at(camera_set, (int)i)));
         }
     }
 }
@@ -139,41 +140,41 @@ static void write_cameras(GString *text, const Metrics *metrics)
 GBytes *metrics_report(const Metrics *metrics)
 {
     GString *text = g_string_new(NULL);
-    write_daemon(text, metrics->daemon);
+    write_daemon(text, metrics);
     write_cameras(text, metrics);
     return g_string_free_to_bytes(text);
 }
 
-static void on_event_message(void *data, const EventMessage *event_message)
+static void on_event_message(void *data, const EventMessage *message)
 {
     Metrics *metrics = data;
-    const char *camera = event_message->after->camera;
+    const char *camera = message->after->camera;
     EventCounts *counts = g_hash_table_lookup(metrics->events, camera);
     if (!counts) {
         counts = g_new0(EventCounts, 1);
         g_hash_table_insert(metrics->events, (char *)camera, counts);
     }
-    if (event_message->change == EVENT_NEW) {
+    if (message->change == EVENT_NEW) {
         counts->begun++;
-        counts->open += g_hash_table_add(metrics->open, g_strdup(event_message->after->id));
-    } else if (event_message->change == EVENT_END) {
-        counts->open -= g_hash_table_remove(metrics->open, event_message->after->id);
+        counts->open += g_hash_table_add(metrics->open, g_strdup(message->after->id));
+    } else if (message->change == EVENT_END) {
+        counts->open -= g_hash_table_remove(metrics->open, message->after->id);
     }
 }
 
-Metrics *metrics_new(Daemon *daemon)
+Metrics *metrics_new(EventBus *bus, CameraSet *camera_set)
 {
     Metrics *metrics = g_new(Metrics, 1);
-    *metrics = (Metrics){daemon, .listener = {on_event_message, .data = metrics},
+    *metrics = (Metrics){bus, camera_set, .subscriber = {on_event_message, .data = metrics},
                          .events = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                          .open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    event_bus_subscribe(daemon_event_bus(daemon), &metrics->listener);
+    event_bus_subscribe(metrics->bus, &metrics->subscriber);
     return metrics;
 }
 
 void metrics_free(Metrics *metrics)
 {
-    event_bus_unsubscribe(daemon_event_bus(metrics->daemon), &metrics->listener);
+    event_bus_unsubscribe(metrics->bus, &metrics->subscriber);
     g_hash_table_unref(metrics->events);
     g_hash_table_unref(metrics->open);
     g_free(metrics);

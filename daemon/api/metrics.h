@@ -1,14 +1,14 @@
 /* The daemon's figures in Prometheus's text format. For the loop's thread. */
 #pragma once
 
-#include "daemon/daemon.h"
+#include "daemon/camera/camera_set.h"
 
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 
 typedef struct Metrics Metrics;
 
 /* Counts events from now on. */
-Metrics *metrics_new(Daemon *daemon);
+Metrics *metrics_new(EventBus *bus, CameraSet *camera_set);
 void metrics_free(Metrics *metrics);
 
 GBytes *metrics_report(const Metrics *metrics);

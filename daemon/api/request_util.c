@@ -1,26 +1,21 @@
 #include "daemon/api/request_util.h"
+
 #include "config/number.h"
 #include "proto/json.h"
 
-CameraSet *camera_set_of(const Request *request)
+const ApiContext *request_context(const Request *request)
 {
-    return daemon_camera_set(request->context);
+    return request->context;
 }
 
-const Services *services_of(const Request *request)
+Store *request_store(const Request *request)
 {
-    return api_services(daemon_api(request->context));
+    return event_bus_store(request_context(request)->bus);
 }
 
-json_t *camera_set_to_json(const CameraSet *camera_set)
+Camera *request_camera(const Request *request)
 {
-    json_t *list = json_array();
-    const Camera *camera;
-    for (int i = 0; (camera = camera_set_camera(camera_set, i)); i++) {
-        CameraStatus status = camera_status(camera);
-        json_array_append_new(list, camera_to_json(&status));
-    }
-    return json_pack("{so}", "cameras", list);
+    return camera_set_find(request_context(request)->camera_set, request->name);
 }
 
 Reply no_such_camera(const Request *request)
@@ -34,16 +29,34 @@ Reply not_stored(const Error *error)
                        error->message);
 }
 
-bool parameter_integer(const Request *request, const char *key, int64_t min, int64_t max,
-                       int64_t *number, Error *error)
+Reply no_such_event(const char *id)
+{
+    return reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no event %s", id);
+}
+
+Reply store_is_busy(void)
+{
+    Reply reply = reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "busy",
+                              "%d requests are waiting for storage already; try again shortly",
+                              MAX_WAITING_JOBS);
+    return reply_with_header(reply, MHD_HTTP_HEADER_RETRY_AFTER, "1");
+}
+
+Reply store_has_failed(const Error *error)
+{
+    return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "storage_failed", "%s", error->message);
+}
+
+bool request_integer(const Request *request, const char *key, int64_t min, int64_t max,
+                     int64_t *number, Error *error)
 {
     const char *text = request_parameter(request, key);
     return !text || number_parse_integer(text, min, max, number, error) ||
            error_prefix(error, "%s", key);
 }
 
-bool parameter_real(const Request *request, const char *key, double min, double max, double *number,
-                    Error *error)
+bool request_real(const Request *request, const char *key, double min, double max, double *number,
+                  Error *error)
 {
     const char *text = request_parameter(request, key);
     return !text || number_parse_real(text, min, max, number, error) ||
@@ -82,12 +95,12 @@ static bool parameter_cursor(const Request *request, Cursor *before, Error *erro
     return true;
 }
 
-bool parameter_filter(const Request *request, Filter *filter, Error *error)
+bool request_filter(const Request *request, QueryFilter *filter, Error *error)
 {
     *filter = FILTER_EVERYTHING;
     if (!parameter_time(request, "since", &filter->since, error) ||
         !parameter_time(request, "until", &filter->before.time, error) ||
-        !parameter_real(request, "min_confidence", 0, 1, &filter->min_confidence, error) ||
+        !request_real(request, "min_confidence", 0, 1, &filter->min_confidence, error) ||
         !parameter_cursor(request, &filter->before, error))
         return false;
     filter->camera = g_strdup(request_parameter(request, "camera"));

@@ -1,30 +1,49 @@
-/* What the routes' handlers share. A request's context is the Daemon. */
+/* What the routes' handlers share: their context, common errors, and query parameters. */
 #pragma once
 
-#include "daemon/api/api.h"
+#include "daemon/api/metrics.h"
 #include "daemon/http/server.h"
+#include "daemon/live/previews.h"
+#include "daemon/live/sse.h"
 #include "daemon/store/query.h"
 
-CameraSet *camera_set_of(const Request *request);
-const Services *services_of(const Request *request);
+/* The parts of the daemon that handlers use. It is every request's context. */
+typedef struct {
+    CameraSet *camera_set;
+    EventBus *bus;
+    bool (*reload)(void *data, ReloadSummary *summary, Error *error);
+    void *reload_data;
 
-/* {"cameras"} */
-json_t *camera_set_to_json(const CameraSet *camera_set);
+    /* Set by the API. */
+    const Config *config; /* the one in force */
+    Previews *previews;
+    Sse *sse;
+    Metrics *metrics;
+    struct Deepstack *deepstack;
+} ApiContext;
+
+const ApiContext *request_context(const Request *request);
+Store *request_store(const Request *request);
+
+/* The one that the route's {name} names; NULL if there is none. */
+Camera *request_camera(const Request *request);
 
 Reply no_such_camera(const Request *request);
+Reply no_such_event(const char *id);
 Reply not_stored(const Error *error);
+Reply store_is_busy(void);
+Reply store_has_failed(const Error *error);
 
-/* A request's query parameters. Each leaves its target alone when it is absent, and its message
- * begins with the key. */
+/* Each of these two leaves `number` alone if the parameter is absent, and begins its message with
+ * the key. */
+bool request_integer(const Request *request, const char *key, int64_t min, int64_t max,
+                     int64_t *number, Error *error);
+bool request_real(const Request *request, const char *key, double min, double max, double *number,
+                  Error *error);
 
-bool parameter_integer(const Request *request, const char *key, int64_t min, int64_t max,
-                       int64_t *number, Error *error);
-bool parameter_real(const Request *request, const char *key, double min, double max, double *number,
-                    Error *error);
-
-/* A page's `next`: null without a cursor, or else what parameter_filter reads as `cursor`. */
+/* A page's `next`: null without a cursor, or else what request_filter reads as `cursor`. */
 json_t *cursor_to_json(const Cursor *cursor);
 
 /* Reads camera, label, zone, since, until, min_confidence and cursor. Sets all of the filter, which
- * on success is for filter_clear. */
-bool parameter_filter(const Request *request, Filter *filter, Error *error);
+ * on success is for query_filter_clear. */
+bool request_filter(const Request *request, QueryFilter *filter, Error *error);

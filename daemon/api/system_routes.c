@@ -1,13 +1,14 @@
 #include "daemon/api/system_routes.h"
 
-#include "daemon/api/request_util.h"
-
 #include <gio/gio.h>
+
+#include "daemon/api/request_util.h"
 
 /* Written by glib-compile-resources. Calling it is what draws the bundle out of the archive. */
 GResource *bundle_get_resource(void);
 
-GBytes *asset_find(const char *name)
+/* A file that the Makefile bundles into the program, by its base name; NULL if there is none. */
+static GBytes *asset_find(const char *name)
 {
     g_autofree char *path = g_strconcat("/egret/", name, NULL);
     return g_resource_lookup_data(bundle_get_resource(), path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
@@ -15,17 +16,17 @@ GBytes *asset_find(const char *name)
 
 Reply get_health(const Request *request)
 {
-    if (!camera_set_is_healthy(camera_set_of(request)))
+    if (!camera_set_is_healthy(request_context(request)->camera_set))
         return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "stuck",
                            "detection is making no progress");
-    /* The fault's own words may name a path, and this route is open. */
-    bool stores = !event_bus_fault(daemon_event_bus(request->context));
+    /* The error's message may name a path, and this route is open. */
+    bool stores = !event_bus_error(request_context(request)->bus);
     return reply_ok(json_pack("{ss ss}", "status", "ok", "storage", stores ? "ok" : "failing"));
 }
 
 Reply get_metrics(const Request *request)
 {
-    return reply_bytes(METRICS_TYPE, metrics_report(services_of(request)->metrics));
+    return reply_bytes(METRICS_TYPE, metrics_report(request_context(request)->metrics));
 }
 
 Reply get_description(const Request *request G_GNUC_UNUSED)
@@ -37,7 +38,8 @@ Reply post_reload(const Request *request)
 {
     ReloadSummary summary;
     Error error;
-    if (!daemon_reload(request->context, &summary, &error))
+    const ApiContext *context = request_context(request);
+    if (!context->reload(context->reload_data, &summary, &error))
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_configuration", "%s", error.message);
     return reply_ok(reload_to_json(&summary));
 }

@@ -12,10 +12,10 @@ typedef struct {
 struct AnalysisPool {
     atomic_int frames; /* waiting or in analysis; the learner reads it without the lock */
 
-    /* Guards the rest, and the lanes. It is held only to move frames and pointers. */
+    /* Guards the rest, and the queues. It is held only to move frames and pointers. */
     pthread_mutex_t lock;
     pthread_cond_t work_arrived, work_done;
-    GQueue ready; /* the lanes that have a frame and no thread */
+    GQueue ready; /* the queues that have a frame and no thread */
     bool stopping;
     int worker_count;
     Worker workers[];
@@ -40,7 +40,7 @@ static FrameRef *take_oldest(FrameQueue *queue)
 }
 
 /* Called with the lock held, and drops it for the work itself. */
-static void serve_lane(Worker *worker, FrameQueue *queue)
+static void serve_queue(Worker *worker, FrameQueue *queue)
 {
     AnalysisPool *pool = worker->pool;
     FrameRef *frame = take_oldest(queue);
@@ -69,7 +69,7 @@ static void *run_worker(void *data)
     while (!pool->stopping) {
         GList *link = g_queue_pop_head_link(&pool->ready);
         if (link)
-            serve_lane(worker, link->data);
+            serve_queue(worker, link->data);
         else
             pthread_cond_wait(&pool->work_arrived, &pool->lock);
     }

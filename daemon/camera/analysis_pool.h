@@ -1,8 +1,9 @@
 /* The threads that analyse frames, each with a scanner of its own.
  *
- * A camera offers frames to its lane, which holds only the newest few. Lanes are served first come,
- * first served, a frame at a time and by one thread at a time, so a camera's frames stay in order
- * and each call of its work sees what the one before wrote. Nothing is allocated for a frame. */
+ * A camera offers frames to its frame queue, which holds only the newest few. Queues are served
+ * first come, first served, a frame at a time and by one thread at a time, so a camera's frames
+ * stay in order and each call of its work sees what the one before wrote. Nothing is allocated for
+ * a frame. */
 #pragma once
 
 #include "detector/scanner.h"
@@ -15,12 +16,12 @@ enum { FRAME_QUEUE_DEPTH = 3 };
 typedef struct AnalysisPool AnalysisPool;
 typedef struct FrameQueue FrameQueue;
 
-/* Runs on a hot thread, and must not block. It may keep the frame. */
+/* Runs on an analysis thread, and must not block. It may keep the frame. */
 typedef void FrameHandler(void *data, Scanner *scanner, FrameRef *frame);
 
 AnalysisPool *analysis_pool_new(int threads, Error *error);
 
-/* Every lane must be closed. Accepts NULL. */
+/* Every queue must be closed. Accepts NULL. */
 void analysis_pool_free(AnalysisPool *pool);
 
 /* How long the slowest thread has been on its present frame. Any thread. */
@@ -30,7 +31,7 @@ double analysis_pool_busy_seconds(AnalysisPool *pool);
  * without waiting. */
 bool analysis_pool_is_crowded(const AnalysisPool *pool);
 
-/* One thread at a time may use a lane. */
+/* One thread at a time may use a frame queue. */
 FrameQueue *frame_queue_open(AnalysisPool *pool, FrameHandler *work, void *data);
 
 /* Takes the frame over. Returns true if it displaced the oldest, which was never analysed. */

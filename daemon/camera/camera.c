@@ -1,17 +1,16 @@
 #include "daemon/camera/camera.h"
 
-#include "base/log.h"
 #include "daemon/camera/capture.h"
 #include "daemon/camera/flags.h"
 #include "daemon/camera/frame_stats.h"
-#include "daemon/camera/frame_worker.h"
 #include "daemon/events/event_builder.h"
+#include "daemon/util/error_log.h"
 
 struct Camera {
     CameraConfig config;
     SharedModel *model;
     char *folder;
-    FrameWorker frame_worker; /* the only part that the hot threads touch */
+    FrameWorker worker; /* the only part that the analysis threads touch */
     Capture *capture;
     CorrectionsFile *corrections_file;
     EventBus *bus;
@@ -22,13 +21,13 @@ struct Camera {
     EventBuilder *builder;
     bool snapshots;
     Perspective perspective;
-    Error frame_fault, update_fault; /* the latest, if it failed; otherwise empty */
+    Error frame_error, update_error; /* the latest, if it failed; otherwise empty */
     FrameRate rate;
     Latencies latencies;
     double analysis_seconds, learning_seconds; /* CPU time */
     int model_version;
-    Schedule schedule;
-    Switches switches;
+    UpdateSchedule schedule;
+    CameraFlags flags;
     LearnerCommand command;
     Corrections *corrections;
     bool corrected; /* since the last COMMAND_CORRECT began */
@@ -45,13 +44,13 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     camera->config = camera_config_copy(config);
     camera->model = shared_model_keep(model);
     camera->folder = g_strdup(folder);
-    camera->frame_worker.recent_frames =
+    camera->worker.recent_frames =
         recent_frames_new(&model->model->cascade->window, config->min_height);
     camera->bus = bus;
     g_autofree char *home = g_path_get_dirname(folder); /* which outlasts a change of model */
     zone_set_init(&camera->zone_set, home);
-    switches_init(&camera->switches, home, work_queue);
-    camera->frame_worker.detecting = !camera->switches.set[SWITCH_DETECTION_OFF];
+    flags_init(&camera->flags, home, work_queue);
+    camera->worker.detecting = !camera->flags.set[FLAG_DETECTION_OFF];
     camera->builder = event_builder_new(bus);
     camera->corrections_file = corrections_file_new(folder);
     camera->corrections =
@@ -60,32 +59,32 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     settings.scene_learner.folder = camera->folder;
     settings.corrections = camera->corrections;
     if (camera->corrections)
-        camera->frame_worker.pipeline = pipeline_new(model->model, &settings, error);
+        camera->worker.pipeline = pipeline_new(model->model, &settings, error);
     else
         error_no_memory(error);
-    if (!camera->frame_worker.pipeline) {
+    if (!camera->worker.pipeline) {
         camera_free(camera);
         return NULL;
     }
 
-    camera->model_version = pipeline_version(camera->frame_worker.pipeline);
-    camera->perspective = pipeline_scene_model(camera->frame_worker.pipeline)->perspective;
-    camera->frame_worker.blank = (FrameStamp){
+    camera->model_version = pipeline_version(camera->worker.pipeline);
+    camera->perspective = pipeline_scene_model(camera->worker.pipeline)->perspective;
+    camera->worker.blank = (FrameStamp){
         .camera = g_intern_string(config->name),
         .label = g_intern_string(model->model->label),
         .model_version = camera->model_version,
     };
-    camera->newest.stamp = camera->frame_worker.blank;
+    camera->newest.stamp = camera->worker.blank;
     camera_set_interval(camera, config->update_interval);
     return camera;
 }
 
 bool camera_start(Camera *camera, AnalysisPool *pool, int64_t delay, uv_async_t *wake, Error *error)
 {
-    camera->frame_worker.wake = wake;
+    camera->worker.wake = wake;
     camera->capture = capture_start(
-        &camera->config, frame_queue_open(pool, frame_worker_take_frame, &camera->frame_worker),
-        camera->frame_worker.recent_frames, delay, wake, error);
+        &camera->config, frame_queue_open(pool, frame_worker_take_frame, &camera->worker),
+        camera->worker.recent_frames, delay, wake, error);
     return camera->capture != NULL;
 }
 
@@ -104,22 +103,22 @@ bool camera_has_stopped(Camera *camera)
 void camera_free(Camera *camera)
 {
     capture_free(camera->capture);
-    frame_worker_discard_results(&camera->frame_worker);
-    frame_ref_release(camera->newest.still);
+    frame_worker_discard_results(&camera->worker);
+    frame_ref_release(camera->newest.frame_ref);
     event_builder_free(camera->builder);
     zone_set_clear(&camera->zone_set);
-    switches_clear(&camera->switches);
-    pipeline_free(camera->frame_worker.pipeline);
+    flags_clear(&camera->flags);
+    pipeline_free(camera->worker.pipeline);
     corrections_release(camera->corrections);
     corrections_file_free(camera->corrections_file);
-    recent_frames_free(camera->frame_worker.recent_frames);
+    recent_frames_free(camera->worker.recent_frames);
     shared_model_release(camera->model);
     camera_config_clear(&camera->config);
     g_free(camera->folder);
     g_free(camera);
 }
 
-bool camera_can_become(const Camera *camera, const CameraConfig *config, const SharedModel *model,
+bool camera_can_retune(const Camera *camera, const CameraConfig *config, const SharedModel *model,
                        const char *folder)
 {
     return model == camera->model && g_str_equal(folder, camera->folder) &&
@@ -140,22 +139,22 @@ bool camera_retune(Camera *camera, const Config *whole)
 
 void camera_pause(Camera *camera, bool paused)
 {
-    switches_set(&camera->switches, SWITCH_LEARNING_PAUSED, paused);
+    flags_set(&camera->flags, FLAG_LEARNING_PAUSED, paused);
     camera_set_interval(camera, camera->config.update_interval);
 }
 
 void camera_set_interval(Camera *camera, int update_interval)
 {
     camera->config.update_interval = update_interval;
-    bool paused = camera->switches.set[SWITCH_LEARNING_PAUSED];
-    schedule_set_interval(&camera->schedule, paused ? 0 : update_interval);
-    atomic_store(&camera->frame_worker.learning, camera->schedule.interval > 0);
+    bool paused = camera->flags.set[FLAG_LEARNING_PAUSED];
+    update_schedule_set_interval(&camera->schedule, paused ? 0 : update_interval);
+    atomic_store(&camera->worker.learning, camera->schedule.interval > 0);
 }
 
 void camera_detect(Camera *camera, bool detecting)
 {
-    switches_set(&camera->switches, SWITCH_DETECTION_OFF, !detecting);
-    atomic_store(&camera->frame_worker.detecting, detecting);
+    flags_set(&camera->flags, FLAG_DETECTION_OFF, !detecting);
+    atomic_store(&camera->worker.detecting, detecting);
     if (!detecting)
         event_builder_end_all(camera->builder);
     event_bus_publish_change(camera->bus, camera_name(camera));
@@ -172,7 +171,7 @@ void camera_draw_zones(Camera *camera, GArray *drawn)
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
-bool camera_ask(Camera *camera, LearnerCommand command)
+bool camera_queue_command(Camera *camera, LearnerCommand command)
 {
     if (camera->command != COMMAND_UPDATE)
         return false;
@@ -195,10 +194,10 @@ LearnerCommand camera_take_command(Camera *camera)
     return COMMAND_CORRECT;
 }
 
-CameraRecords camera_records(Camera *camera)
+CameraResources camera_resources(Camera *camera)
 {
-    return (CameraRecords){camera->frame_worker.recent_frames, camera->corrections_file,
-                           camera->folder, camera->model->model, camera->config.min_height};
+    return (CameraResources){camera->worker.recent_frames, camera->corrections_file, camera->folder,
+                             camera->model->model, camera->config.min_height};
 }
 
 const Corrections *camera_corrections(const Camera *camera)
@@ -211,51 +210,52 @@ void camera_correct(Camera *camera, Corrections *corrections)
     corrections_release(camera->corrections);
     camera->corrections = corrections;
     camera->corrected = true;
-    pipeline_offer(camera->frame_worker.pipeline, corrections);
+    pipeline_offer(camera->worker.pipeline, corrections);
 }
 
-/* ---- Taking in news ---- */
+/* ---- Taking in results ---- */
 
-/* Logs a fault when it begins, not each time that it repeats. NULL ends it. */
-static void note_fault(const Camera *camera, Error *latest, const Error *fault)
+/* NULL ends the error. */
+static void note_error(const Camera *camera, Error *last, const Error *error)
 {
-    if (fault && !g_str_equal(fault->message, latest->message))
-        log_line(LOG_ERR, "camera %s: %s", camera_name(camera), fault->message);
-    error_set(latest, "%s", fault ? fault->message : "");
+    if (error)
+        error_log_once(last, error, LOG_ERR, "camera %s", camera_name(camera));
+    else
+        error_log_end(last, NULL);
 }
 
-static void note_frame_fault(Camera *camera, const FrameResult *result)
+static void note_frame_error(Camera *camera, const FrameResult *result)
 {
-    Error blind;
-    const Error *fault = result->failed ? &result->error : NULL;
-    if (!fault && !levels_check(&camera->model->model->cascade->window, result->width,
-                                result->height, camera->config.min_height, &blind))
-        fault = &blind;
-    note_fault(camera, &camera->frame_fault, fault);
+    Error too_small;
+    const Error *error = result->failed ? &result->error : NULL;
+    if (!error && !levels_check(&camera->model->model->cascade->window, result->width,
+                                result->height, camera->config.min_height, &too_small))
+        error = &too_small;
+    note_error(camera, &camera->frame_error, error);
 }
 
-/* Takes its still over. */
+/* Takes its frame over. */
 static void take_result(Camera *camera, const FrameResult *result)
 {
-    note_frame_fault(camera, result);
+    note_frame_error(camera, result);
     camera->analysis_seconds += result->cpu_seconds;
     if (result->failed)
         return;
 
     FrameResult *newest = &camera->newest;
-    frame_ref_release(newest->still);
+    frame_ref_release(newest->frame_ref);
     memcpy(newest, result, offsetof(FrameResult, detections));
     newest->count = 0;
-    if (result->analysed && atomic_load(&camera->frame_worker.detecting)) {
+    if (result->analysed && atomic_load(&camera->worker.detecting)) {
         EventBuilderRules rules = {&camera->zone_set, camera->config.threshold, camera->snapshots};
         newest->count = event_builder_step(camera->builder, result, &rules, newest->detections);
         camera->model_version = MAX(camera->model_version, result->stamp.model_version);
-        schedule_count_frame(&camera->schedule);
-        rate_count(&camera->rate, g_get_monotonic_time());
+        update_schedule_count_frame(&camera->schedule);
+        frame_rate_count(&camera->rate, g_get_monotonic_time());
         latencies_add(&camera->latencies, result->latency);
     } else {
         newest->stamp.model_version = camera->model_version;
-        rate_break(&camera->rate);
+        frame_rate_break(&camera->rate);
     }
     event_bus_publish_frame(camera->bus, newest);
 }
@@ -269,46 +269,46 @@ static void take_capture_status(Camera *camera, const CaptureStatus *now)
     if (!changed)
         return;
     log_line(*reason ? LOG_WARNING : LOG_INFO, "camera %s: %s%s%s", camera_name(camera),
-             capture_state_name(now->state), *reason ? ": " : "", reason);
+             CAMERA_STATE_NAMES[now->state], *reason ? ": " : "", reason);
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
 void camera_poll(Camera *camera)
 {
-    CaptureStatus status =
-        capture_status(camera->capture); /* first, so that no result comes after its end */
+    /* The status is read first, so that no result comes after the end of the stream. */
+    CaptureStatus status = capture_status(camera->capture);
     const FrameResult *result;
-    while ((result = result_ring_peek(&camera->frame_worker.result_ring))) {
+    while ((result = result_ring_peek(&camera->worker.results))) {
         take_result(camera, result);
-        result_ring_release(&camera->frame_worker.result_ring);
+        result_ring_release(&camera->worker.results);
     }
-    if (status.state == CAPTURE_OFFLINE || status.state == CAPTURE_ENDED) {
+    if (status.state == CAMERA_OFFLINE || status.state == CAMERA_ENDED) {
         event_builder_end_all(camera->builder);
-        rate_break(&camera->rate);
+        frame_rate_break(&camera->rate);
     }
-    if (status.state == CAPTURE_OFFLINE) /* a device cannot be opened again while a buffer is out */
-        g_clear_pointer(&camera->newest.still, frame_ref_release);
+    if (status.state == CAMERA_OFFLINE) /* a device cannot be opened again while a buffer is out */
+        g_clear_pointer(&camera->newest.frame_ref, frame_ref_release);
     take_capture_status(camera, &status);
 }
 
-void camera_record_lesson(Camera *camera, const UpdateResult *lesson)
+void camera_record_update(Camera *camera, const UpdateResult *update)
 {
-    note_fault(camera, &camera->update_fault, lesson->succeeded ? NULL : &lesson->error);
-    camera->learning_seconds += lesson->cpu_seconds;
-    if (!lesson->succeeded)
+    note_error(camera, &camera->update_error, update->succeeded ? NULL : &update->error);
+    camera->learning_seconds += update->cpu_seconds;
+    if (!update->succeeded)
         return;
-    camera->model_version = MAX(camera->model_version, lesson->report.model_version);
+    camera->model_version = MAX(camera->model_version, update->report.model_version);
     camera->updates[camera->update_count++ % CAMERA_UPDATES_KEPT] = (UpdateRecord){
         .time = g_get_real_time(),
-        .frames = atomic_load(&camera->frame_worker.frames),
-        .cpu_seconds = lesson->cpu_seconds,
-        .report = lesson->report,
+        .frames = atomic_load(&camera->worker.frames),
+        .cpu_seconds = update->cpu_seconds,
+        .report = update->report,
     };
-    camera->perspective = pipeline_scene_model(camera->frame_worker.pipeline)->perspective;
+    camera->perspective = pipeline_scene_model(camera->worker.pipeline)->perspective;
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
-/* ---- Telling ---- */
+/* ---- Status ---- */
 
 const char *camera_name(const Camera *camera)
 {
@@ -317,18 +317,18 @@ const char *camera_name(const Camera *camera)
 
 Pipeline *camera_pipeline(Camera *camera)
 {
-    return camera->frame_worker.pipeline;
+    return camera->worker.pipeline;
 }
 
-Schedule *camera_schedule(Camera *camera)
+UpdateSchedule *camera_schedule(Camera *camera)
 {
     return &camera->schedule;
 }
 
-static const char *worst_fault(const Camera *camera)
+static const char *worst_error(const Camera *camera)
 {
-    const Error *faults[] = {&camera->capture_status.error, &camera->frame_fault,
-                             &camera->update_fault};
+    const Error *faults[] = {&camera->capture_status.error, &camera->frame_error,
+                             &camera->update_error};
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         if (*faults[i]->message)
             return faults[i]->message;
@@ -341,16 +341,16 @@ CameraStatus camera_status(const Camera *camera)
     return (CameraStatus){
         .name = camera->config.name,
         .source = camera->config.source_name,
-        .state = capture_state_name(camera->capture_status.state),
-        .label = camera->frame_worker.blank.label,
-        .error = worst_fault(camera),
-        .frames = atomic_load(&camera->frame_worker.frames),
+        .state = camera->capture_status.state,
+        .label = camera->worker.blank.label,
+        .error = worst_error(camera),
+        .frames = atomic_load(&camera->worker.frames),
         .dropped = camera->capture_status.dropped,
         .updates = camera->update_count,
         .last_frame_time = camera->newest.stamp.time,
         .width = camera->newest.width,
         .height = camera->newest.height,
-        .fps = rate_per_second(&camera->rate, g_get_monotonic_time()),
+        .fps = frame_rate_per_second(&camera->rate, g_get_monotonic_time()),
         .latency = latencies_percentiles(&camera->latencies),
         .cpu = {camera->capture_status.cpu_seconds, camera->analysis_seconds,
                 camera->learning_seconds},
@@ -358,9 +358,9 @@ CameraStatus camera_status(const Camera *camera)
         .method = (Method)camera->config.method,
         .model_version = camera->model_version,
         .update_interval = camera->config.update_interval,
-        .paused = camera->switches.set[SWITCH_LEARNING_PAUSED],
-        .detecting = atomic_load(&camera->frame_worker.detecting),
-        .effective_interval = schedule_effective_interval(&camera->schedule),
+        .paused = camera->flags.set[FLAG_LEARNING_PAUSED],
+        .detecting = atomic_load(&camera->worker.detecting),
+        .effective_interval = update_schedule_effective_interval(&camera->schedule),
     };
 }
 

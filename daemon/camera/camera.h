@@ -1,13 +1,14 @@
-/* One running camera: its feed, its pipeline, and what the API tells of it.
+/* One running camera: its capture, its pipeline, and its status.
  *
- * Frames go from the feed's thread to a hot thread, and results from there through an result ring
- * to the loop. All of these functions are for the loop's thread, and only camera_free waits. */
+ * Frames go from the capture thread to an analysis thread, and results from there through a result
+ * ring to the loop. All of these functions are for the loop's thread, and only camera_free
+ * waits. */
 #pragma once
 
 #include "daemon/camera/analysis_pool.h"
 #include "daemon/camera/corrections_file.h"
 #include "daemon/camera/frame_worker.h"
-#include "daemon/camera/learner_thread.h"
+#include "daemon/camera/learner_job.h"
 #include "daemon/camera/loaded_config.h"
 #include "daemon/camera/recent_frames.h"
 #include "daemon/camera/update_schedule.h"
@@ -38,7 +39,7 @@ bool camera_has_stopped(Camera *camera);
 void camera_free(Camera *camera);
 
 /* Whether camera_retune is enough to bring it to these. */
-bool camera_can_become(const Camera *camera, const CameraConfig *config, const SharedModel *model,
+bool camera_can_retune(const Camera *camera, const CameraConfig *config, const SharedModel *model,
                        const char *folder);
 
 /* Takes the settings that need no restart. Returns whether its own changed. */
@@ -59,7 +60,7 @@ const ZoneSet *camera_zone_set(const Camera *camera);
 void camera_draw_zones(Camera *camera, GArray *drawn);
 
 /* Queues a rollback or reset. False if one is waiting already. */
-bool camera_ask(Camera *camera, LearnerCommand command);
+bool camera_queue_command(Camera *camera, LearnerCommand command);
 
 /* Whether one of those is waiting, or corrections are. */
 bool camera_has_command(const Camera *camera);
@@ -74,9 +75,9 @@ typedef struct {
     const char *folder; /* of what it has learned */
     const Model *model;
     int min_height;
-} CameraRecords;
+} CameraResources;
 
-CameraRecords camera_records(Camera *camera);
+CameraResources camera_resources(Camera *camera);
 
 /* As they are in its corrections file. They last until the next camera_correct. */
 const Corrections *camera_corrections(const Camera *camera);
@@ -84,17 +85,17 @@ const Corrections *camera_corrections(const Camera *camera);
 /* Takes over what was written to its corrections file, and queues the command that puts it live. */
 void camera_correct(Camera *camera, Corrections *corrections);
 
-/* Takes in the results that have arrived, and tells the event bus what they bring. */
+/* Takes in the results that have arrived, and publishes them and their events. */
 void camera_poll(Camera *camera);
 
 const char *camera_name(const Camera *camera);
 Pipeline *camera_pipeline(Camera *camera);
-Schedule *camera_schedule(Camera *camera);
+UpdateSchedule *camera_schedule(Camera *camera);
 
 /* Takes in the end of an update of its pipeline. */
-void camera_record_lesson(Camera *camera, const UpdateResult *lesson);
+void camera_record_update(Camera *camera, const UpdateResult *update);
 
-/* These four last until the next camera_poll or camera_record_lesson. */
+/* These four last until the next camera_poll or camera_record_update. */
 CameraStatus camera_status(const Camera *camera);
 /* With the detections that are reported. Frame 0 until there has been one. */
 const FrameResult *camera_newest(const Camera *camera);

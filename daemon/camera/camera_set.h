@@ -11,39 +11,42 @@ typedef struct CameraSet CameraSet;
 CameraSet *camera_set_new(EventBus *bus, uv_async_t *wake, Error *error);
 
 /* Stops the cameras without waiting, and leaves them listed. Poll it no more. */
-void camera_set_end_events(CameraSet *camera_set);
+void camera_set_end_events(CameraSet *set);
 
 /* Finishes the work queue's jobs, and asks all cameras to leave. */
-void camera_set_stop(CameraSet *camera_set);
+void camera_set_stop(CameraSet *set);
 
 /* Accepts NULL. */
-void camera_set_free(CameraSet *camera_set);
+void camera_set_free(CameraSet *set);
 
-/* Makes the cameras those of the plan, and disturbs no more of them than that takes. On failure
- * all run on as they were. The plan need not outlast the call. */
-bool camera_set_apply(CameraSet *camera_set, const LoadedConfig *plan, ReloadSummary *changes,
+/* Makes the cameras those of the configuration, and disturbs no more of them than that takes. On
+ * failure all run on as they were. The configuration need not outlast the call. */
+bool camera_set_apply(CameraSet *set, const LoadedConfig *loaded, ReloadSummary *changes,
                       Error *error);
 
 /* Takes in results and finished updates, and begins the next update that is due. */
-void camera_set_poll(CameraSet *camera_set);
+void camera_set_poll(CameraSet *set);
 
 /* False while detection is stuck. Offline cameras do not count against it. */
-bool camera_set_is_healthy(CameraSet *camera_set);
+bool camera_set_is_healthy(CameraSet *set);
 
 /* In the order of the configuration; NULL past the last. */
-Camera *camera_set_camera(const CameraSet *camera_set, int index);
+Camera *camera_set_at(const CameraSet *set, int index);
 
 /* NULL if there is none. */
-Camera *camera_set_find(const CameraSet *camera_set, const char *name);
+Camera *camera_set_find(const CameraSet *set, const char *name);
+
+/* {"cameras"} */
+json_t *camera_set_to_json(const CameraSet *set);
 
 /* Its jobs may use a camera: they are all finished before one leaves. */
-WorkQueue *camera_set_work_queue(CameraSet *camera_set);
+WorkQueue *camera_set_work_queue(CameraSet *set);
 
 /* Pausing also cancels the camera's running update. */
-void camera_set_pause(CameraSet *camera_set, Camera *camera, bool paused);
+void camera_set_pause(CameraSet *set, Camera *camera, bool paused);
 
 /* Until the next reload. */
-void camera_set_set_interval(CameraSet *camera_set, Camera *camera, int update_interval);
+void camera_set_set_interval(CameraSet *set, Camera *camera, int update_interval);
 
 /* Has a rollback or reset done before any update. False if the camera has one waiting already. */
-bool camera_set_ask(CameraSet *camera_set, Camera *camera, LearnerCommand command);
+bool camera_set_queue_command(CameraSet *set, Camera *camera, LearnerCommand command);

@@ -11,7 +11,7 @@ enum {
     OVERDUE = (SOURCE_SILENCE_SECONDS + 2) * 1000000, /* so that the source speaks first */
 };
 
-enum { CHECKUP_MILLISECONDS = 1000 };
+enum { STALL_CHECK_MILLISECONDS = 1000 };
 
 struct Capture {
     const CameraConfig *config;
@@ -19,14 +19,14 @@ struct Capture {
     RecentFrames *recent_frames;
     int64_t starts_at; /* monotonic microseconds */
     uv_async_t *wake;
-    uv_timer_t *checkup; /* outlives the feed, until the loop has closed it */
+    uv_timer_t *stall_timer; /* outlives the capture, until the loop has closed it */
     pthread_t thread;
     atomic_bool stopping; /* set by the owner while the source polls it without the lock */
 
-    uv_mutex_t lock; /* guards the status and heard_at, and orders `stopping` with a pause */
+    uv_mutex_t lock; /* guards the status and active_at, and orders `stopping` with a pause */
     uv_cond_t stopped;
     CaptureStatus status;
-    int64_t heard_at; /* of the last change of state or frame; monotonic microseconds */
+    int64_t active_at; /* of the last change of state or frame; monotonic microseconds */
 
     double decoding_seconds; /* CPU time so far, for the thread alone */
 
@@ -36,11 +36,11 @@ struct Capture {
     int64_t offered_at; /* monotonic microseconds */
 };
 
-static void set_state(Capture *capture, CaptureState state, const char *reason)
+static void set_state(Capture *capture, CameraState state, const char *reason)
 {
     uv_mutex_lock(&capture->lock);
     capture->status.state = state;
-    capture->heard_at = g_get_monotonic_time();
+    capture->active_at = g_get_monotonic_time();
     error_set(&capture->status.error, "%s", reason);
     uv_mutex_unlock(&capture->lock);
     uv_async_send(capture->wake);
@@ -57,7 +57,7 @@ static void offer(Capture *capture, SourceFrame *frame)
     double cpu_seconds = capture->decoding_seconds + thread_cpu_seconds();
 
     uv_mutex_lock(&capture->lock);
-    capture->heard_at = capture->offered_at;
+    capture->active_at = capture->offered_at;
     capture->status.dropped += dropped;
     capture->status.cpu_seconds = cpu_seconds;
     uv_mutex_unlock(&capture->lock);
@@ -77,7 +77,7 @@ static SourceStatus relay(Capture *capture, Source *source, Error *error)
     SourceFrame frame;
     SourceStatus status = source_next(source, &frame, error);
     if (status == SOURCE_FRAME)
-        set_state(capture, CAPTURE_ONLINE, "");
+        set_state(capture, CAMERA_ONLINE, "");
 
     int64_t numbers_before = capture->number;
     double seconds_before = resumed_seconds(capture);
@@ -89,8 +89,8 @@ static SourceStatus relay(Capture *capture, Source *source, Error *error)
     return status;
 }
 
-/* One connection, from start to end. Returns the state that it leaves the feed in. */
-static CaptureState play(Capture *capture)
+/* One connection, from start to end. Returns the state that it leaves the camera in. */
+static CameraState play(Capture *capture)
 {
     const CameraConfig *config = capture->config;
     SourceSettings settings = {
@@ -105,14 +105,14 @@ static CaptureState play(Capture *capture)
     Source *source = source_open(&settings, &error);
     bool ended = source && relay(capture, source, &error) == SOURCE_ENDED;
 
-    CaptureState state = CAPTURE_OFFLINE;
+    CameraState state = CAMERA_OFFLINE;
     if (config->source_is_file && !config->loop)
-        state = CAPTURE_ENDED;
+        state = CAMERA_ENDED;
     else if (config->source_is_file && ended)
-        state = CAPTURE_ONLINE;
+        state = CAMERA_ONLINE;
     else if (ended)
         error_set(&error, "the camera closed the stream");
-    if (state == CAPTURE_ENDED)
+    if (state == CAMERA_ENDED)
         frame_queue_drain(capture->queue); /* so that the counts of an ended camera are final */
     set_state(capture, state, error.message);
     source_close(source);
@@ -138,13 +138,13 @@ static void *run_capture(void *data)
     int64_t pause = FIRST_PAUSE;
     while (!atomic_load(&capture->stopping)) {
         int64_t start = g_get_monotonic_time();
-        CaptureState state = play(capture);
+        CameraState state = play(capture);
         int64_t end = g_get_monotonic_time();
-        if (state == CAPTURE_ENDED)
+        if (state == CAMERA_ENDED)
             break;
-        if (state == CAPTURE_ONLINE || capture->offered_at - start >= STEADY)
+        if (state == CAMERA_ONLINE || capture->offered_at - start >= STEADY)
             pause = FIRST_PAUSE;
-        pause_until(capture, state == CAPTURE_ONLINE ? start + SHORTEST_LOOP : end + pause);
+        pause_until(capture, state == CAMERA_ONLINE ? start + SHORTEST_LOOP : end + pause);
         pause = MIN(2 * pause, LONGEST_PAUSE);
     }
     frame_queue_close(capture->queue);
@@ -157,10 +157,10 @@ static void *run_capture(void *data)
 }
 
 /* Nothing else wakes the loop when its only camera is stuck. */
-static void on_checkup(uv_timer_t *checkup)
+static void on_stall_timer(uv_timer_t *stall_timer)
 {
-    Capture *capture = checkup->data;
-    if (capture_status(capture).state != CAPTURE_ONLINE)
+    Capture *capture = stall_timer->data;
+    if (capture_status(capture).state != CAMERA_ONLINE)
         uv_async_send(capture->wake);
 }
 
@@ -171,7 +171,7 @@ static void free_handle(uv_handle_t *handle)
 
 static void destroy(Capture *capture)
 {
-    uv_close((uv_handle_t *)capture->checkup, free_handle);
+    uv_close((uv_handle_t *)capture->stall_timer, free_handle);
     uv_cond_destroy(&capture->stopped);
     uv_mutex_destroy(&capture->lock);
     g_free(capture);
@@ -188,10 +188,11 @@ Capture *capture_start(const CameraConfig *config, FrameQueue *queue, RecentFram
     capture->wake = wake;
     uv_mutex_init(&capture->lock);
     uv_cond_init(&capture->stopped);
-    capture->checkup = g_new(uv_timer_t, 1);
-    uv_timer_init(wake->loop, capture->checkup);
-    capture->checkup->data = capture;
-    uv_timer_start(capture->checkup, on_checkup, CHECKUP_MILLISECONDS, CHECKUP_MILLISECONDS);
+    capture->stall_timer = g_new(uv_timer_t, 1);
+    uv_timer_init(wake->loop, capture->stall_timer);
+    capture->stall_timer->data = capture;
+    uv_timer_start(capture->stall_timer, on_stall_timer, STALL_CHECK_MILLISECONDS,
+                   STALL_CHECK_MILLISECONDS);
     if (thread_start(&capture->thread, "egret-feed", run_capture, capture, error))
         return capture;
     frame_queue_close(queue);
@@ -216,29 +217,18 @@ void capture_free(Capture *capture)
     destroy(capture);
 }
 
-/* The thread cannot report that it is stuck, so that is judged here. */
+/* The thread cannot report that it is stuck, so that is decided here. */
 CaptureStatus capture_status(Capture *capture)
 {
     uv_mutex_lock(&capture->lock);
     CaptureStatus status = capture->status;
-    int64_t silence = g_get_monotonic_time() - capture->heard_at;
+    int64_t quiet_for = g_get_monotonic_time() - capture->active_at;
     uv_mutex_unlock(&capture->lock);
 
     double period = capture->config->fps > 0 ? G_TIME_SPAN_SECOND / capture->config->fps : 0;
-    if (status.state == CAPTURE_ONLINE && (double)silence > OVERDUE + period) {
-        status.state = CAPTURE_OFFLINE;
+    if (status.state == CAMERA_ONLINE && (double)quiet_for > OVERDUE + period) {
+        status.state = CAMERA_OFFLINE;
         error_set(&status.error, "frames have stopped; reading or decoding is stuck");
     }
     return status;
-}
-
-const char *capture_state_name(CaptureState state)
-{
-    static const char *const NAMES[] = {
-        [CAPTURE_CONNECTING] = "connecting",
-        [CAPTURE_ONLINE] = "online",
-        [CAPTURE_OFFLINE] = "offline",
-        [CAPTURE_ENDED] = "ended",
-    };
-    return NAMES[state];
 }

@@ -19,7 +19,7 @@ static const ArchiveKind KIND = {
 typedef struct {
     int32_t window_width, window_height;
     int32_t last_id, count;
-} Heading;
+} CorrectionsHeader;
 
 _Static_assert(sizeof(Correction) == 56, "the layout, which has no padding");
 
@@ -30,17 +30,17 @@ struct CorrectionsFile {
 
 CorrectionsFile *corrections_file_new(const char *learned_folder)
 {
-    CorrectionsFile *corrections_file = g_new0(CorrectionsFile, 1);
-    corrections_file->folder = g_path_get_dirname(learned_folder);
-    corrections_file->path = g_build_filename(corrections_file->folder, "corrections", NULL);
-    return corrections_file;
+    CorrectionsFile *file = g_new0(CorrectionsFile, 1);
+    file->folder = g_path_get_dirname(learned_folder);
+    file->path = g_build_filename(file->folder, "corrections", NULL);
+    return file;
 }
 
-void corrections_file_free(CorrectionsFile *corrections_file)
+void corrections_file_free(CorrectionsFile *file)
 {
-    g_free(corrections_file->path);
-    g_free(corrections_file->folder);
-    g_free(corrections_file);
+    g_free(file->path);
+    g_free(file->folder);
+    g_free(file);
 }
 
 static bool within(int number, int least, int most)
@@ -48,7 +48,7 @@ static bool within(int number, int least, int most)
     return number >= least && number <= most;
 }
 
-static bool is_sound(const Correction *item)
+static bool is_valid(const Correction *item)
 {
     const Origin *origin = &item->origin;
     return item->time >= NO_TIME && item->time <= LATEST_TIME &&
@@ -59,42 +59,43 @@ static bool is_sound(const Correction *item)
            within(origin->place.y, -FRAME_MAX_SIDE, FRAME_MAX_SIDE);
 }
 
-static bool take_heading(Archive *archive, const Window *window, Heading *heading, Error *error)
+static bool take_header(Archive *archive, const Window *window, CorrectionsHeader *header,
+                        Error *error)
 {
-    if (!archive_take(archive, heading, sizeof *heading) ||
-        !within(heading->count, 0, CORRECTIONS_MAX) || !within(heading->last_id, 0, INT32_MAX / 2))
+    if (!archive_take(archive, header, sizeof *header) ||
+        !within(header->count, 0, CORRECTIONS_MAX) || !within(header->last_id, 0, INT32_MAX / 2))
         return archive_damaged(archive, "its heading makes no sense", error);
-    if (heading->window_width != window->width || heading->window_height != window->height)
+    if (header->window_width != window->width || header->window_height != window->height)
         return error_set(error, "it was made with a model whose window is %dx%d cells",
-                         heading->window_width, heading->window_height);
+                         header->window_width, header->window_height);
 
     size_t each = sizeof(Correction) + (size_t)window_size(window);
-    bool sound = archive_left(archive) == (size_t)heading->count * each;
+    bool valid = archive_left(archive) == (size_t)header->count * each;
     const Correction *items = (const Correction *)(archive->body + archive->taken);
-    for (int i = 0; sound && i < heading->count; i++)
-        sound = is_sound(&items[i]);
-    return sound || archive_damaged(archive, "its entries make no sense", error);
+    for (int i = 0; valid && i < header->count; i++)
+        valid = is_valid(&items[i]);
+    return valid || archive_damaged(archive, "its entries make no sense", error);
 }
 
-Corrections *corrections_file_read(CorrectionsFile *corrections_file, const Window *window)
+Corrections *corrections_file_read(CorrectionsFile *file, const Window *window)
 {
-    if (access(corrections_file->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+    if (access(file->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
         return corrections_new(window, 0, NULL, NULL, 0);
 
     Archive archive;
-    Heading heading = {0};
+    CorrectionsHeader header = {0};
     Error error;
     Corrections *corrections;
-    corrections_file->refused = !archive_open(&archive, &KIND, corrections_file->path, &error) ||
-                                !take_heading(&archive, window, &heading, &error);
-    if (corrections_file->refused) {
+    file->refused = !archive_open(&archive, &KIND, file->path, &error) ||
+                    !take_header(&archive, window, &header, &error);
+    if (file->refused) {
         log_line(LOG_WARNING, "%s: %s; going on without it, and a new correction will set it aside",
-                 corrections_file->path, error.message);
+                 file->path, error.message);
         corrections = corrections_new(window, 0, NULL, NULL, 0);
     } else {
         const Correction *items = (const Correction *)(archive.body + archive.taken);
-        corrections = corrections_new(window, heading.last_id, items,
-                                      (const uint8_t *)(items + heading.count), heading.count);
+        corrections = corrections_new(window, header.last_id, items,
+                                      (const uint8_t *)(items + header.count), header.count);
     }
     archive_close(&archive);
     return corrections;
@@ -115,25 +116,23 @@ static bool make_folder(const char *folder)
     return done;
 }
 
-static bool set_aside(CorrectionsFile *corrections_file)
+static bool set_aside(CorrectionsFile *file)
 {
-    corrections_file->refused = !files_set_aside(corrections_file->path) && errno != ENOENT;
-    return !corrections_file->refused;
+    file->refused = !files_set_aside(file->path) && errno != ENOENT;
+    return !file->refused;
 }
 
-bool corrections_file_write(CorrectionsFile *corrections_file, const Corrections *corrections,
-                            Error *error)
+bool corrections_file_write(CorrectionsFile *file, const Corrections *corrections, Error *error)
 {
-    if (!make_folder(corrections_file->folder) ||
-        (corrections_file->refused && !set_aside(corrections_file)))
-        return error_set(error, "%s: %s", corrections_file->path, g_strerror(errno));
+    if (!make_folder(file->folder) || (file->refused && !set_aside(file)))
+        return error_set(error, "%s: %s", file->path, g_strerror(errno));
 
     const Window *window = &corrections->window;
     size_t count = (size_t)corrections->count;
-    Heading heading = {window->width, window->height, corrections->last_id, corrections->count};
-    Bytes sections[] = {{&heading, sizeof heading},
+    CorrectionsHeader header = {window->width, window->height, corrections->last_id,
+                                corrections->count};
+    Bytes sections[] = {{&header, sizeof header},
                         {corrections->items, count * sizeof(Correction)},
                         {corrections->samples, count * (size_t)window_size(window)}};
-    return archive_save(archive_pack(&KIND, sections, COUNT_OF(sections)), corrections_file->path,
-                        error);
+    return archive_save(archive_pack(&KIND, sections, COUNT_OF(sections)), file->path, error);
 }

@@ -9,12 +9,11 @@ typedef struct CorrectionsFile CorrectionsFile;
 
 /* Of the camera that learns in this folder. */
 CorrectionsFile *corrections_file_new(const char *learned_folder);
-void corrections_file_free(CorrectionsFile *corrections_file);
+void corrections_file_free(CorrectionsFile *file);
 
 /* What was written, or NULL when out of memory. A file that cannot be used gives an empty set and a
  * line in the log. It stays in place until there is something to write, and is then renamed. */
-Corrections *corrections_file_read(CorrectionsFile *corrections_file, const Window *window);
+Corrections *corrections_file_read(CorrectionsFile *file, const Window *window);
 
 /* Atomically. They are on the disk once it returns true. */
-bool corrections_file_write(CorrectionsFile *corrections_file, const Corrections *corrections,
-                            Error *error);
+bool corrections_file_write(CorrectionsFile *file, const Corrections *corrections, Error *error);

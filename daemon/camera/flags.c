@@ -9,35 +9,35 @@
 
 static const struct {
     const char *file, *meaning;
-} KINDS[SWITCHES] = {
-    [SWITCH_LEARNING_PAUSED] = {"learning-paused", "learning stays paused until it is resumed"},
-    [SWITCH_DETECTION_OFF] = {"detection-off", "detection stays off until it is switched on"},
+} KINDS[FLAG_COUNT] = {
+    [FLAG_LEARNING_PAUSED] = {"learning-paused", "learning stays paused until it is resumed"},
+    [FLAG_DETECTION_OFF] = {"detection-off", "detection stays off until it is switched on"},
 };
 
 typedef struct {
     char *path;
     bool set;
-} Flip;
+} FlagWrite;
 
-static char *path_of(const Switches *switches, Switch which)
+static char *path_of(const CameraFlags *flags, CameraFlag which)
 {
-    return g_build_filename(switches->folder, KINDS[which].file, NULL);
+    return g_build_filename(flags->folder, KINDS[which].file, NULL);
 }
 
-void switches_init(Switches *switches, const char *folder, WorkQueue *work_queue)
+void flags_init(CameraFlags *flags, const char *folder, WorkQueue *work_queue)
 {
-    *switches = (Switches){.folder = g_strdup(folder), .work_queue = work_queue};
-    for (Switch which = 0; which < SWITCHES; which++) {
-        g_autofree char *path = path_of(switches, which);
-        switches->set[which] = g_file_test(path, G_FILE_TEST_EXISTS);
-        if (switches->set[which])
+    *flags = (CameraFlags){.folder = g_strdup(folder), .work_queue = work_queue};
+    for (CameraFlag which = 0; which < FLAG_COUNT; which++) {
+        g_autofree char *path = path_of(flags, which);
+        flags->set[which] = g_file_test(path, G_FILE_TEST_EXISTS);
+        if (flags->set[which])
             log_line(LOG_WARNING, "%s: %s", path, KINDS[which].meaning);
     }
 }
 
-void switches_clear(Switches *switches)
+void flags_clear(CameraFlags *flags)
 {
-    g_free(switches->folder);
+    g_free(flags->folder);
 }
 
 static bool erase(const char *path, Error *error)
@@ -46,27 +46,27 @@ static bool erase(const char *path, Error *error)
            error_set(error, "%s: %s", path, g_strerror(errno));
 }
 
-static void store_flip(void *data)
+static void store_flag(void *data)
 {
-    const Flip *flip = data;
+    const FlagWrite *change = data;
     Error error;
-    if (!(flip->set ? files_write(flip->path, "", 0, &error) : erase(flip->path, &error)))
+    if (!(change->set ? files_write(change->path, "", 0, &error) : erase(change->path, &error)))
         log_line(LOG_ERR, "a camera was switched, but a restart would undo it: %s", error.message);
 }
 
-static void free_flip(void *data)
+static void free_flag_write(void *data)
 {
-    Flip *flip = data;
-    g_free(flip->path);
-    g_free(flip);
+    FlagWrite *change = data;
+    g_free(change->path);
+    g_free(change);
 }
 
-void switches_set(Switches *switches, Switch which, bool set)
+void flags_set(CameraFlags *flags, CameraFlag which, bool set)
 {
-    if (switches->set[which] == set)
+    if (flags->set[which] == set)
         return;
-    switches->set[which] = set;
-    Flip flip = {path_of(switches, which), set};
-    work_queue_send(switches->work_queue,
-                    (Job){store_flip, free_flip, g_memdup2(&flip, sizeof flip)});
+    flags->set[which] = set;
+    FlagWrite change = {path_of(flags, which), set};
+    work_queue_send(flags->work_queue,
+                    (Job){store_flag, free_flag_write, g_memdup2(&change, sizeof change)});
 }

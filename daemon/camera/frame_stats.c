@@ -1,9 +1,10 @@
 #include "daemon/camera/frame_stats.h"
-#include "base/statistics.h"
 
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
+
+#include "base/statistics.h"
 
 /* The weight of the latest gap. */
 static const double SMOOTHING = 0.1;
@@ -13,7 +14,7 @@ static double seconds_since_last(const FrameRate *rate, int64_t now)
     return (double)(now - rate->last_at) / G_TIME_SPAN_SECOND;
 }
 
-void rate_count(FrameRate *rate, int64_t now)
+void frame_rate_count(FrameRate *rate, int64_t now)
 {
     if (rate->last_at) {
         rate->gaps = (1 - SMOOTHING) * rate->gaps + 1;
@@ -22,12 +23,12 @@ void rate_count(FrameRate *rate, int64_t now)
     rate->last_at = now;
 }
 
-void rate_break(FrameRate *rate)
+void frame_rate_break(FrameRate *rate)
 {
     rate->last_at = 0;
 }
 
-double rate_per_second(const FrameRate *rate, int64_t now)
+double frame_rate_per_second(const FrameRate *rate, int64_t now)
 {
     if (!rate->last_at || rate->gap_seconds <= 0)
         return 0;

@@ -1,4 +1,4 @@
-/* How often frames have come lately. Times are monotonic microseconds. For one thread. */
+/* A camera's recent frame rate and latency. Times are monotonic microseconds. For one thread. */
 #pragma once
 
 #include <stdint.h>
@@ -11,19 +11,18 @@ typedef struct {
     double gaps, gap_seconds; /* between frames, both fading with age */
 } FrameRate;
 
-void rate_count(FrameRate *rate, int64_t now);
+void frame_rate_count(FrameRate *rate, int64_t now);
 
 /* The time until the next frame will not count, and the rate is 0 meanwhile. */
-void rate_break(FrameRate *rate);
+void frame_rate_break(FrameRate *rate);
 
 /* The time since the last frame counts once it is longer than usual, so a frozen stream sinks. */
-double rate_per_second(const FrameRate *rate, int64_t now);
-
-/* How long a camera's recent frames took. All zeros has none. For one thread. */
+double frame_rate_per_second(const FrameRate *rate, int64_t now);
 
 /* Ten of them lie beyond the 99th percentile. */
 enum { LATENCY_FRAMES = 1000 };
 
+/* How long the recent frames took. All zeros has none. */
 typedef struct {
     int64_t count;
     float seconds[LATENCY_FRAMES];

@@ -2,50 +2,51 @@
 
 #include "base/thread.h"
 
+/* Results that may wait with their frames. Later ones go without, or the decoder's pool would grow.
+ */
+enum { MAX_WAITING_FRAMES = 4 };
+
 _Static_assert((RESULT_RING_SLOTS & (RESULT_RING_SLOTS - 1)) == 0,
                "slots must stay put when counts wrap");
 
-unsigned result_ring_backlog(ResultRing *result_ring)
+/* Results sent and not yet released. */
+static unsigned result_ring_backlog(ResultRing *results)
 {
-    return atomic_load(&result_ring->written) - atomic_load(&result_ring->read);
+    return atomic_load(&results->written) - atomic_load(&results->read);
 }
 
-FrameResult *result_ring_reserve(ResultRing *result_ring)
+FrameResult *result_ring_reserve(ResultRing *results)
 {
-    if (result_ring_backlog(result_ring) == RESULT_RING_SLOTS)
+    if (result_ring_backlog(results) == RESULT_RING_SLOTS)
         return NULL;
-    return &result_ring->slots[atomic_load(&result_ring->written) % RESULT_RING_SLOTS];
+    return &results->slots[atomic_load(&results->written) % RESULT_RING_SLOTS];
 }
 
-void result_ring_send(ResultRing *result_ring)
+void result_ring_send(ResultRing *results)
 {
-    atomic_fetch_add(&result_ring->written, 1);
+    atomic_fetch_add(&results->written, 1);
 }
 
-const FrameResult *result_ring_peek(ResultRing *result_ring)
+const FrameResult *result_ring_peek(ResultRing *results)
 {
-    unsigned read = atomic_load(&result_ring->read);
-    if (read == atomic_load(&result_ring->written))
+    unsigned read = atomic_load(&results->read);
+    if (read == atomic_load(&results->written))
         return NULL;
-    return &result_ring->slots[read % RESULT_RING_SLOTS];
+    return &results->slots[read % RESULT_RING_SLOTS];
 }
 
-void result_ring_release(ResultRing *result_ring)
+void result_ring_release(ResultRing *results)
 {
-    atomic_fetch_add(&result_ring->read, 1);
+    atomic_fetch_add(&results->read, 1);
 }
 
-/* Results that may wait with their frames. Later ones go without, or the decoder's pool would grow.
- */
-enum { STILLS_WAITING = 4 };
-
-static void analyse(FrameWorker *frame_worker, Scanner *scanner, const FrameRef *still,
+static void analyse(FrameWorker *worker, Scanner *scanner, const FrameRef *frame_ref,
                     FrameResult *result)
 {
     FrameAnalysis analysis;
     result->analysed =
-        pipeline_process(frame_worker->pipeline, scanner, &still->frame, still->seconds,
-                         atomic_load(&frame_worker->learning), &analysis, &result->error);
+        pipeline_process(worker->pipeline, scanner, &frame_ref->frame, frame_ref->seconds,
+                         atomic_load(&worker->learning), &analysis, &result->error);
     result->failed = !result->analysed;
     if (result->failed)
         return;
@@ -54,42 +55,42 @@ static void analyse(FrameWorker *frame_worker, Scanner *scanner, const FrameRef 
     for (int i = 0; i < analysis.count; i++)
         result->detections[i] = analysis.detections[i];
     if (analysis.eventful)
-        recent_frames_mark(frame_worker->recent_frames);
-    atomic_fetch_add(&frame_worker->frames, 1);
+        recent_frames_mark(worker->recent_frames);
+    atomic_fetch_add(&worker->frames, 1);
 }
 
-void frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *still)
+void frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref)
 {
-    FrameWorker *frame_worker = data;
+    FrameWorker *worker = data;
     double start = thread_cpu_seconds();
     FrameResult unread;
-    FrameResult *slot = result_ring_reserve(&frame_worker->result_ring);
+    FrameResult *slot = result_ring_reserve(&worker->results);
     FrameResult *result = slot ? slot : &unread;
     memset(result, 0, offsetof(FrameResult, detections));
-    result->stamp = frame_worker->blank;
-    result->stamp.frame = still->number;
+    result->stamp = worker->blank;
+    result->stamp.frame = frame_ref->number;
     result->stamp.time = g_get_real_time();
-    result->stamp.seconds = still->seconds;
+    result->stamp.seconds = frame_ref->seconds;
     result->monotonic_time = g_get_monotonic_time();
-    result->width = still->frame.y.width;
-    result->height = still->frame.y.height;
+    result->width = frame_ref->frame.y.width;
+    result->height = frame_ref->frame.y.height;
 
-    if (atomic_load(&frame_worker->detecting))
-        analyse(frame_worker, scanner, still, result);
+    if (atomic_load(&worker->detecting))
+        analyse(worker, scanner, frame_ref, result);
     result->cpu_seconds = thread_cpu_seconds() - start;
-    result->latency = (double)(g_get_monotonic_time() - still->offered_at) / G_TIME_SPAN_SECOND;
+    result->latency = (double)(g_get_monotonic_time() - frame_ref->offered_at) / G_TIME_SPAN_SECOND;
     if (slot) {
-        if (!result->failed && result_ring_backlog(&frame_worker->result_ring) < STILLS_WAITING)
-            result->still = frame_ref_keep(still);
-        result_ring_send(&frame_worker->result_ring);
+        if (!result->failed && result_ring_backlog(&worker->results) < MAX_WAITING_FRAMES)
+            result->frame_ref = frame_ref_keep(frame_ref);
+        result_ring_send(&worker->results);
     }
-    uv_async_send(frame_worker->wake);
+    uv_async_send(worker->wake);
 }
 
-void frame_worker_discard_results(FrameWorker *frame_worker)
+void frame_worker_discard_results(FrameWorker *worker)
 {
-    for (const FrameResult *unread; (unread = result_ring_peek(&frame_worker->result_ring));) {
-        frame_ref_release(unread->still);
-        result_ring_release(&frame_worker->result_ring);
+    for (const FrameResult *unread; (unread = result_ring_peek(&worker->results));) {
+        frame_ref_release(unread->frame_ref);
+        result_ring_release(&worker->results);
     }
 }

@@ -1,5 +1,5 @@
-/* A configuration together with everything that it names, opened and found usable. `egret check`,
- * start-up and reload all make one, so they accept the same files. For one thread. */
+/* A configuration together with the models and video files of its cameras, opened and found usable.
+ * For one thread. */
 #pragma once
 
 #include "config/config.h"
@@ -16,20 +16,20 @@ typedef struct {
     SharedModel **models; /* one for each camera */
 } LoadedConfig;
 
-/* Reads as config_read does. Loads each model and decodes a frame of each video file, unless the
- * `previous` plan, which may be NULL, already has. Contacts no camera and writes nothing. */
-LoadedConfig *loaded_config_new(const char *path, const char *const *sources,
-                                const LoadedConfig *previous, Error *error);
+/* Takes the configuration over, even on failure. Loads each model and decodes a frame of each video
+ * file, unless `previous`, which may be NULL, already has. Contacts no camera and writes nothing.
+ */
+LoadedConfig *loaded_config_new(Config *config, const LoadedConfig *previous, Error *error);
 
 /* Where a camera's learning is kept; g_free it. Another model, method or source gets another
  * folder, so nothing learned is ever applied to the wrong one or overwritten by it. */
-char *loaded_config_learned_folder(const LoadedConfig *plan, int camera);
+char *loaded_config_learned_folder(const LoadedConfig *loaded, int camera);
 
 /* Accepts NULL. */
-void loaded_config_free(LoadedConfig *plan);
+void loaded_config_free(LoadedConfig *loaded);
 
 PipelineSettings camera_pipeline_settings(const CameraConfig *camera);
 
-/* Keeps a model beyond its plan, until it is released. Release accepts NULL. */
+/* Keeps a model beyond its configuration, until it is released. Release accepts NULL. */
 SharedModel *shared_model_keep(SharedModel *shared);
 void shared_model_release(SharedModel *shared);

@@ -16,126 +16,126 @@ enum {
 };
 
 struct RecentFrames {
-    atomic_bool marked; /* set by the hot side while the feed clears it */
+    atomic_bool marked; /* set by an analysis thread while the capture thread clears it */
 
-    int most_halvings;
+    int max_halvings;
 
-    /* The feed's. */
+    /* The capture thread's. */
     Buffer halved;
     double taken_at; /* stream time */
 
     uv_mutex_t lock; /* guards these two */
-    GQueue shots;    /* oldest first */
+    GQueue frames;   /* oldest first */
     size_t bytes;
 };
 
-static void shot_free(void *data)
+static void jpeg_frame_free(void *data)
 {
-    JpegFrame *shot = data;
-    g_bytes_unref(shot->jpeg);
-    g_free(shot);
+    JpegFrame *jpeg_frame = data;
+    g_bytes_unref(jpeg_frame->jpeg);
+    g_free(jpeg_frame);
 }
 
 RecentFrames *recent_frames_new(const Window *window, int min_height)
 {
-    RecentFrames *recent_frames = g_new0(RecentFrames, 1);
+    RecentFrames *recent = g_new0(RecentFrames, 1);
     /* Level 0 is the last to need every pixel. */
-    recent_frames->most_halvings =
-        MAX(0, level_for_height(window, (float)min_height)) / LEVELS_PER_OCTAVE;
-    recent_frames->taken_at = -G_MAXDOUBLE;
-    uv_mutex_init(&recent_frames->lock);
-    return recent_frames;
+    recent->max_halvings = MAX(0, level_for_height(window, (float)min_height)) / LEVELS_PER_OCTAVE;
+    recent->taken_at = -G_MAXDOUBLE;
+    uv_mutex_init(&recent->lock);
+    return recent;
 }
 
-void recent_frames_free(RecentFrames *recent_frames)
+void recent_frames_free(RecentFrames *recent)
 {
-    g_queue_clear_full(&recent_frames->shots, shot_free);
-    buffer_release(&recent_frames->halved);
-    uv_mutex_destroy(&recent_frames->lock);
-    g_free(recent_frames);
+    g_queue_clear_full(&recent->frames, jpeg_frame_free);
+    buffer_release(&recent->halved);
+    uv_mutex_destroy(&recent->lock);
+    g_free(recent);
 }
 
-void recent_frames_mark(RecentFrames *recent_frames)
+void recent_frames_mark(RecentFrames *recent)
 {
-    atomic_store(&recent_frames->marked, true);
+    atomic_store(&recent->marked, true);
 }
 
 /* No JPEG on failure. An odd last row or column is left out, since the encoder would read past it.
  */
-static JpegFrame shoot(const RecentFrames *recent_frames, const Frame *frame, int64_t time,
-                       Buffer *halved)
+static JpegFrame encode(const RecentFrames *recent, const Frame *frame, int64_t time,
+                        Buffer *halved)
 {
-    JpegFrame shot = {.time = time,
-                      .width = resize_side(frame->y.width, 0),
-                      .height = resize_side(frame->y.height, 0),
-                      .full_range = frame->full_range};
-    while (shot.halvings < recent_frames->most_halvings &&
-           resize_side(MIN(shot.width, shot.height), shot.halvings + 1) >= SHORTEST_SIDE)
-        shot.halvings++;
+    JpegFrame jpeg_frame = {.time = time,
+                            .width = resize_side(frame->y.width, 0),
+                            .height = resize_side(frame->y.height, 0),
+                            .full_range = frame->full_range};
+    while (jpeg_frame.halvings < recent->max_halvings &&
+           resize_side(MIN(jpeg_frame.width, jpeg_frame.height), jpeg_frame.halvings + 1) >=
+               SHORTEST_SIDE)
+        jpeg_frame.halvings++;
     Frame reduced;
-    if (resize_down(frame, shot.halvings, halved, &reduced))
-        shot.jpeg = frame_to_raw_jpeg(&reduced);
-    return shot;
+    if (resize_down(frame, jpeg_frame.halvings, halved, &reduced))
+        jpeg_frame.jpeg = frame_to_raw_jpeg(&reduced);
+    return jpeg_frame;
 }
 
-JpegFrame recent_frames_encode(const RecentFrames *recent_frames, const Frame *frame, int64_t time)
+JpegFrame recent_frames_encode(const RecentFrames *recent, const Frame *frame, int64_t time)
 {
     Buffer halved = {0};
-    JpegFrame shot = shoot(recent_frames, frame, time, &halved);
+    JpegFrame jpeg_frame = encode(recent, frame, time, &halved);
     buffer_release(&halved);
-    return shot;
+    return jpeg_frame;
 }
 
-static void discard(RecentFrames *recent_frames, JpegFrame *shot)
+static void discard(RecentFrames *recent, JpegFrame *jpeg_frame)
 {
-    recent_frames->bytes -= g_bytes_get_size(shot->jpeg);
-    shot_free(shot);
+    recent->bytes -= g_bytes_get_size(jpeg_frame->jpeg);
+    jpeg_frame_free(jpeg_frame);
 }
 
-void recent_frames_offer(RecentFrames *recent_frames, const Frame *frame, double seconds,
-                         int64_t time)
+void recent_frames_offer(RecentFrames *recent, const Frame *frame, double seconds, int64_t time)
 {
-    if (seconds - recent_frames->taken_at < GAP || !atomic_exchange(&recent_frames->marked, false))
+    if (seconds - recent->taken_at < GAP || !atomic_exchange(&recent->marked, false))
         return;
-    recent_frames->taken_at = seconds;
-    JpegFrame shot = shoot(recent_frames, frame, time, &recent_frames->halved);
-    if (!shot.jpeg)
+    recent->taken_at = seconds;
+    JpegFrame jpeg_frame = encode(recent, frame, time, &recent->halved);
+    if (!jpeg_frame.jpeg)
         return;
-    size_t budget = (size_t)resize_side(shot.width, shot.halvings) *
-                    (size_t)resize_side(shot.height, shot.halvings) * RECENT_FRAMES_BYTES_PER_PIXEL;
+    size_t budget = (size_t)resize_side(jpeg_frame.width, jpeg_frame.halvings) *
+                    (size_t)resize_side(jpeg_frame.height, jpeg_frame.halvings) *
+                    RECENT_FRAMES_BYTES_PER_PIXEL;
 
-    uv_mutex_lock(&recent_frames->lock);
-    g_queue_push_tail(&recent_frames->shots, g_memdup2(&shot, sizeof shot));
-    recent_frames->bytes += g_bytes_get_size(shot.jpeg);
-    while (recent_frames->bytes > budget && recent_frames->shots.length > 1)
-        discard(recent_frames, g_queue_pop_head(&recent_frames->shots));
-    uv_mutex_unlock(&recent_frames->lock);
+    uv_mutex_lock(&recent->lock);
+    g_queue_push_tail(&recent->frames, g_memdup2(&jpeg_frame, sizeof jpeg_frame));
+    recent->bytes += g_bytes_get_size(jpeg_frame.jpeg);
+    while (recent->bytes > budget && recent->frames.length > 1)
+        discard(recent, g_queue_pop_head(&recent->frames));
+    uv_mutex_unlock(&recent->lock);
 }
 
-bool recent_frames_nearest(RecentFrames *recent_frames, int64_t time, JpegFrame *shot,
+bool recent_frames_nearest(RecentFrames *recent, int64_t time, JpegFrame *jpeg_frame,
                            int64_t *oldest)
 {
-    uv_mutex_lock(&recent_frames->lock);
-    const JpegFrame *first = g_queue_peek_head(&recent_frames->shots);
+    uv_mutex_lock(&recent->lock);
+    const JpegFrame *first = g_queue_peek_head(&recent->frames);
     if (first) {
         *oldest = first->time;
-        *shot = *first;
-        for (const GList *link = recent_frames->shots.head; link; link = link->next) {
+        *jpeg_frame = *first;
+        for (const GList *link = recent->frames.head; link; link = link->next) {
             const JpegFrame *other = link->data;
-            if (ABS(other->time - time) < ABS(shot->time - time))
-                *shot = *other;
+            if (ABS(other->time - time) < ABS(jpeg_frame->time - time))
+                *jpeg_frame = *other;
         }
-        g_bytes_ref(shot->jpeg);
+        g_bytes_ref(jpeg_frame->jpeg);
     }
-    uv_mutex_unlock(&recent_frames->lock);
+    uv_mutex_unlock(&recent->lock);
     return first != NULL;
 }
 
-/* As shot_decode, but at the JPEG's size. */
-static void *decode(const JpegFrame *shot, Frame *frame, Error *error)
+/* As recent_frames_decode, but at the JPEG's size. */
+static void *decode(const JpegFrame *jpeg_frame, Frame *frame, Error *error)
 {
-    int width = resize_side(shot->width, shot->halvings);
-    int height = resize_side(shot->height, shot->halvings);
+    int width = resize_side(jpeg_frame->width, jpeg_frame->halvings);
+    int height = resize_side(jpeg_frame->height, jpeg_frame->halvings);
     size_t luma = (size_t)width * (size_t)height;
     uint8_t *pixels = g_try_malloc(luma + luma / 2);
     tjhandle decoder = pixels ? tjInitDecompress() : NULL;
@@ -148,9 +148,9 @@ static void *decode(const JpegFrame *shot, Frame *frame, Error *error)
     *frame = (Frame){{planes[0], width, width, height},
                      {planes[1], width / 2, width / 2, height / 2},
                      {planes[2], width / 2, width / 2, height / 2},
-                     shot->full_range};
-    bool decoded = tjDecompressToYUVPlanes(decoder, g_bytes_get_data(shot->jpeg, NULL),
-                                           g_bytes_get_size(shot->jpeg), planes, width, NULL,
+                     jpeg_frame->full_range};
+    bool decoded = tjDecompressToYUVPlanes(decoder, g_bytes_get_data(jpeg_frame->jpeg, NULL),
+                                           g_bytes_get_size(jpeg_frame->jpeg), planes, width, NULL,
                                            height, 0) == 0 ||
                    error_set(error, "cannot decode the picture: %s", tjGetErrorStr2(decoder));
     tjDestroy(decoder);
@@ -160,13 +160,14 @@ static void *decode(const JpegFrame *shot, Frame *frame, Error *error)
     return NULL;
 }
 
-void *shot_decode(const JpegFrame *shot, Frame *frame, Error *error)
+void *recent_frames_decode(const JpegFrame *jpeg_frame, Frame *frame, Error *error)
 {
     Frame reduced;
-    g_autofree void *decoded = decode(shot, &reduced, error);
+    g_autofree void *decoded = decode(jpeg_frame, &reduced, error);
     if (!decoded)
         return NULL;
-    void *pixels = resize_up(&reduced, shot->halvings, shot->width, shot->height, frame);
+    void *pixels =
+        resize_up(&reduced, jpeg_frame->halvings, jpeg_frame->width, jpeg_frame->height, frame);
     if (!pixels)
         error_no_memory(error);
     return pixels;

@@ -24,24 +24,23 @@ typedef struct {
 
 /* For a camera that scans with this window, for objects of `min_height` pixels and more. */
 RecentFrames *recent_frames_new(const Window *window, int min_height);
-void recent_frames_free(RecentFrames *recent_frames);
+void recent_frames_free(RecentFrames *recent);
 
 /* Any thread, without waiting. Says that the next picture is worth keeping. */
-void recent_frames_mark(RecentFrames *recent_frames);
+void recent_frames_mark(RecentFrames *recent);
 
 /* One thread at a time. Encodes the frame if one is due at these `seconds` of stream time. */
-void recent_frames_offer(RecentFrames *recent_frames, const Frame *frame, double seconds,
-                         int64_t time);
+void recent_frames_offer(RecentFrames *recent, const Frame *frame, double seconds, int64_t time);
 
-/* Any thread. The shot that the recent frames would take of a frame, for the caller alone. On
- * failure it has no `jpeg`. */
-JpegFrame recent_frames_encode(const RecentFrames *recent_frames, const Frame *frame, int64_t time);
+/* Any thread. Encodes a frame as those that are kept are, for the caller alone. On failure it has
+ * no `jpeg`. */
+JpegFrame recent_frames_encode(const RecentFrames *recent, const Frame *frame, int64_t time);
 
-/* Any thread. Gives the shot nearest to the time, whose `jpeg` the caller must unref, and the time
+/* Any thread. Gives the frame nearest to the time, whose `jpeg` the caller must unref, and the time
  * of the oldest. False if there are none. */
-bool recent_frames_nearest(RecentFrames *recent_frames, int64_t time, JpegFrame *shot,
+bool recent_frames_nearest(RecentFrames *recent, int64_t time, JpegFrame *jpeg_frame,
                            int64_t *oldest);
 
-/* Any thread. Gives a frame of the shot's own size. Returns the memory that it views, to g_free;
- * NULL on failure. */
-void *shot_decode(const JpegFrame *shot, Frame *frame, Error *error);
+/* Any thread. Decodes to the size of the original frame. Returns the memory that it views, to
+ * g_free; NULL on failure. */
+void *recent_frames_decode(const JpegFrame *jpeg_frame, Frame *frame, Error *error);

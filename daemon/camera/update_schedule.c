@@ -5,7 +5,7 @@
 /* Cameras that fall due together wait a little even when the learner has time for all. */
 static const double TOLERATED_STRETCH = 1.5;
 
-void schedule_set_interval(Schedule *schedule, int interval)
+void update_schedule_set_interval(UpdateSchedule *schedule, int interval)
 {
     if (interval == schedule->interval)
         return;
@@ -14,32 +14,32 @@ void schedule_set_interval(Schedule *schedule, int interval)
     schedule->last_gap = 0;
 }
 
-void schedule_count_frame(Schedule *schedule)
+void update_schedule_count_frame(UpdateSchedule *schedule)
 {
     if (schedule->interval > 0)
         schedule->waited++;
 }
 
-bool schedule_goes_before(const Schedule *schedule, const Schedule *rival)
+bool update_schedule_goes_before(const UpdateSchedule *schedule, const UpdateSchedule *other)
 {
     bool due = schedule->interval > 0 && schedule->waited >= schedule->interval;
-    return due && (!rival || schedule->turn < rival->turn);
+    return due && (!other || schedule->turn < other->turn);
 }
 
-void schedule_take_turn(Schedule *schedule, int64_t turn)
+void update_schedule_take_turn(UpdateSchedule *schedule, int64_t turn)
 {
     schedule->last_gap = schedule->waited;
     schedule->waited = 0;
     schedule->turn = turn;
 }
 
-int schedule_effective_interval(const Schedule *schedule)
+int update_schedule_effective_interval(const UpdateSchedule *schedule)
 {
     int64_t gap = MAX(schedule->waited, schedule->last_gap);
     return (int)CLAMP(gap, schedule->interval, G_MAXINT);
 }
 
-bool schedule_is_behind(const Schedule *schedule)
+bool update_schedule_is_behind(const UpdateSchedule *schedule)
 {
-    return schedule_effective_interval(schedule) > TOLERATED_STRETCH * schedule->interval;
+    return update_schedule_effective_interval(schedule) > TOLERATED_STRETCH * schedule->interval;
 }

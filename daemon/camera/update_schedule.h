@@ -9,21 +9,21 @@ typedef struct {
     int64_t waited;   /* frames since the last update began */
     int64_t last_gap; /* frames between the last two */
     int64_t turn;     /* the last update's place among those of all cameras */
-} Schedule;
+} UpdateSchedule;
 
 /* Frames already waited count toward the new interval. */
-void schedule_set_interval(Schedule *schedule, int interval);
+void update_schedule_set_interval(UpdateSchedule *schedule, int interval);
 
-void schedule_count_frame(Schedule *schedule);
+void update_schedule_count_frame(UpdateSchedule *schedule);
 
-/* Whether it is due and has gone longer without a turn than `rival`, which may be NULL. */
-bool schedule_goes_before(const Schedule *schedule, const Schedule *rival);
+/* Whether it is due and has gone longer without a turn than `other`, which may be NULL. */
+bool update_schedule_goes_before(const UpdateSchedule *schedule, const UpdateSchedule *other);
 
 /* Turns are numbered upward from 1. */
-void schedule_take_turn(Schedule *schedule, int64_t turn);
+void update_schedule_take_turn(UpdateSchedule *schedule, int64_t turn);
 
 /* The interval that the camera really gets. */
-int schedule_effective_interval(const Schedule *schedule);
+int update_schedule_effective_interval(const UpdateSchedule *schedule);
 
 /* Whether that is well above the one that it asks for. */
-bool schedule_is_behind(const Schedule *schedule);
+bool update_schedule_is_behind(const UpdateSchedule *schedule);

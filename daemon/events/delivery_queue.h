@@ -13,21 +13,21 @@ enum { DELIVERY_QUEUE_LIMIT = 1000 };
 typedef struct DeliveryQueue DeliveryQueue;
 
 DeliveryQueue *delivery_queue_new(void);
-void delivery_queue_free(DeliveryQueue *delivery_queue);
+void delivery_queue_free(DeliveryQueue *queue);
 
-/* Takes the body over. Tell it of every end, with a NULL body if none is to be sent. */
-void delivery_queue_add(DeliveryQueue *delivery_queue, const char *event_id, EventChange change,
+/* Takes the body over. Call it for every end, with a NULL body if none is to be sent. */
+void delivery_queue_add(DeliveryQueue *queue, const char *event_id, EventChange change,
                         json_t *body);
 
-/* The text of the oldest that is not under way, which it then is; NULL if there is none. The text
- * lasts until it is settled. */
-const char *delivery_queue_take(DeliveryQueue *delivery_queue);
+/* The text of the oldest that is not in flight, which it then is; NULL if there is none. The text
+ * lasts until it is acknowledged. */
+const char *delivery_queue_take(DeliveryQueue *queue);
 
-/* Removes the oldest of those under way. */
-void delivery_queue_settle(DeliveryQueue *delivery_queue);
+/* Removes the oldest of those in flight. */
+void delivery_queue_acknowledge(DeliveryQueue *queue);
 
-/* Those under way may not have arrived, and are to be taken again. */
-void delivery_queue_rewind(DeliveryQueue *delivery_queue);
+/* Those in flight may not have arrived, and are to be taken again. */
+void delivery_queue_rewind(DeliveryQueue *queue);
 
 /* The ends of events whose starts have been sent: their bodies, under the events' ids. */
-json_t *delivery_queue_owed_ends(const DeliveryQueue *delivery_queue);
+json_t *delivery_queue_unsent_ends(const DeliveryQueue *queue);

@@ -17,7 +17,7 @@ static const float RETAKE_GAIN = 1.1F;
 
 struct EventBuilder {
     EventBus *bus;
-    GPtrArray *visits;
+    GPtrArray *events;
     double recorded_at, retaken_at; /* stream time */
 };
 
@@ -27,7 +27,7 @@ typedef struct {
     const EventBuilderRules *rules;
     bool may_retake, on_record;
     GBytes *picture; /* encoded when first wanted, for all of the frame's events */
-} Step;
+} FrameStep;
 
 EventBuilder *event_builder_new(EventBus *bus)
 {
@@ -38,67 +38,70 @@ EventBuilder *event_builder_new(EventBus *bus)
 
 void event_builder_free(EventBuilder *builder)
 {
-    g_ptr_array_unref(builder->visits);
+    g_ptr_array_unref(builder->events);
     g_free(builder);
 }
 
-static void announce(EventBuilder *builder, OpenEvent *visit, EventChange change)
+static void publish(EventBuilder *builder, OpenEvent *open_event, EventChange change)
 {
-    Event *before = visit->told;
-    visit->told = event_new(&visit->draft);
-    visit->told_at = visit->seen_at;
-    event_bus_publish(builder->bus,
-                      &(EventMessage){change, before ? before : visit->told, visit->told});
+    Event *before = open_event->published;
+    open_event->published = event_new(&open_event->draft);
+    open_event->published_at = open_event->seen_at;
+    event_bus_publish(builder->bus, &(EventMessage){change, before ? before : open_event->published,
+                                                    open_event->published});
     event_release(before);
 }
 
-static void portray(OpenEvent *visit, Step *step)
+static void take_snapshot(OpenEvent *open_event, FrameStep *step)
 {
-    const FrameRef *still = step->rules->snapshots ? step->result->still : NULL;
-    if (still && !step->picture)
-        step->picture = frame_to_jpeg(frame_ref_frame(still), 0);
-    GBytes *thumbnail =
-        step->picture ? frame_to_thumbnail(frame_ref_frame(still), visit->draft.box) : NULL;
-    open_event_set_snapshot(visit, thumbnail ? g_bytes_ref(step->picture) : NULL, thumbnail);
+    const FrameRef *frame_ref = step->rules->snapshots ? step->result->frame_ref : NULL;
+    if (frame_ref && !step->picture)
+        step->picture = frame_to_jpeg(frame_ref_frame(frame_ref), 0);
+    GBytes *thumbnail = step->picture
+                            ? frame_to_thumbnail(frame_ref_frame(frame_ref), open_event->draft.box)
+                            : NULL;
+    open_event_set_snapshot(open_event, thumbnail ? g_bytes_ref(step->picture) : NULL, thumbnail);
 }
 
-static bool deserves_retake(const OpenEvent *visit, const Step *step)
+static bool should_retake(const OpenEvent *open_event, const FrameStep *step)
 {
-    if (!step->may_retake || !step->result->still)
+    if (!step->may_retake || !step->result->frame_ref)
         return false;
-    bool lacking = step->rules->snapshots && !visit->draft.snapshot.picture;
-    return lacking || open_event_snapshot_score(visit) > RETAKE_GAIN * visit->merit;
+    bool lacking = step->rules->snapshots && !open_event->draft.snapshot.picture;
+    return lacking ||
+           open_event_snapshot_score(open_event) > RETAKE_GAIN * open_event->snapshot_score;
 }
 
-static void follow(EventBuilder *builder, OpenEvent *visit, const Detection *detection, Step *step)
+static void update_event(EventBuilder *builder, OpenEvent *open_event, const Detection *detection,
+                         FrameStep *step)
 {
-    bool changed = open_event_update(visit, step->result, detection, step->rules->zone_set);
-    if (!visit->told) {
-        portray(visit, step);
-        announce(builder, visit, EVENT_NEW);
+    bool changed = open_event_update(open_event, step->result, detection, step->rules->zone_set);
+    if (!open_event->published) {
+        take_snapshot(open_event, step);
+        publish(builder, open_event, EVENT_NEW);
         return;
     }
-    if (deserves_retake(visit, step)) {
-        portray(visit, step);
-        builder->retaken_at = visit->seen_at;
+    if (should_retake(open_event, step)) {
+        take_snapshot(open_event, step);
+        builder->retaken_at = open_event->seen_at;
         changed = true;
     }
-    if (changed || visit->seen_at - visit->told_at >= REMINDER_GAP)
-        announce(builder, visit, EVENT_UPDATE);
+    if (changed || open_event->seen_at - open_event->published_at >= REMINDER_GAP)
+        publish(builder, open_event, EVENT_UPDATE);
 }
 
-static OpenEvent *find_visit(const EventBuilder *builder, int track)
+static OpenEvent *find_event(const EventBuilder *builder, int track)
 {
-    for (guint i = 0; i < builder->visits->len; i++) {
-        OpenEvent *visit = builder->visits->pdata[i];
-        if (visit->draft.track == track)
-            return visit;
+    for (guint i = 0; i < builder->events->len; i++) {
+        OpenEvent *open_event = builder->events->pdata[i];
+        if (open_event->draft.track == track)
+            return open_event;
     }
     return NULL;
 }
 
 /* Returns whether it is to be reported. */
-static bool take_detection(EventBuilder *builder, const Detection *detection, Step *step)
+static bool take_detection(EventBuilder *builder, const Detection *detection, FrameStep *step)
 {
     const FrameResult *result = step->result;
     if (zone_set_masks(step->rules->zone_set,
@@ -106,30 +109,31 @@ static bool take_detection(EventBuilder *builder, const Detection *detection, St
         return false;
 
     bool reported = detection->confidence >= step->rules->threshold;
-    OpenEvent *visit = find_visit(builder, detection->track);
-    bool begins = !visit && reported && detection->track != NO_TRACK;
+    OpenEvent *open_event = find_event(builder, detection->track);
+    bool begins = !open_event && reported && detection->track != NO_TRACK;
     if (begins) {
-        visit = open_event_new(result, detection->track);
-        g_ptr_array_add(builder->visits, visit);
+        open_event = open_event_new(result, detection->track);
+        g_ptr_array_add(builder->events, open_event);
     }
-    if (visit)
-        follow(builder, visit, detection, step);
+    if (open_event)
+        update_event(builder, open_event, detection, step);
     if (begins || (reported && step->on_record))
-        event_bus_record(builder->bus, &result->stamp, detection, visit ? visit->told : NULL);
+        event_bus_record(builder->bus, &result->stamp, detection,
+                         open_event ? open_event->published : NULL);
     return reported;
 }
 
 static void end_unseen_since(EventBuilder *builder, double seconds)
 {
-    for (guint i = 0; i < builder->visits->len;) {
-        OpenEvent *visit = builder->visits->pdata[i];
-        if (visit->seen_at >= seconds) {
+    for (guint i = 0; i < builder->events->len;) {
+        OpenEvent *open_event = builder->events->pdata[i];
+        if (open_event->seen_at >= seconds) {
             i++;
             continue;
         }
-        open_event_end(visit);
-        announce(builder, visit, EVENT_END);
-        open_event_free(g_ptr_array_remove_index(builder->visits, i));
+        open_event_end(open_event);
+        publish(builder, open_event, EVENT_END);
+        open_event_free(g_ptr_array_remove_index(builder->events, i));
     }
 }
 
@@ -137,8 +141,8 @@ int event_builder_step(EventBuilder *builder, const FrameResult *result,
                        const EventBuilderRules *rules, Detection *reported)
 {
     double now = result->stamp.seconds;
-    Step step = {result, rules, .may_retake = now - builder->retaken_at >= RETAKE_GAP,
-                 .on_record = now - builder->recorded_at >= RECORD_GAP};
+    FrameStep step = {result, rules, .may_retake = now - builder->retaken_at >= RETAKE_GAP,
+                      .on_record = now - builder->recorded_at >= RECORD_GAP};
     double least = MIN(rules->threshold, PERSISTENCE);
     int count = 0;
     for (int i = 0; i < result->count && result->detections[i].confidence >= least; i++) {

@@ -1,19 +1,19 @@
 #include "daemon/events/event_bus.h"
 
 enum {
-    PATIENCE_MICROSECONDS = 250000, /* with the disk; an alert matters more than its record */
+    COMMIT_WAIT_MICROSECONDS = 250000, /* publishing an event matters more than storing it */
     POLL_MILLISECONDS = 1000,
 };
 
-/* A notice that waits for its commit, or behind one that does. */
+/* An event message that waits for its commit, or behind one that does. */
 typedef struct {
-    EventMessage event_message;
-    CommitSeq ticket;
+    EventMessage message;
+    CommitSeq seq;
     int64_t deadline; /* monotonic */
-} Pending;
+} PendingMessage;
 
 struct EventBus {
-    GPtrArray *listeners;
+    GPtrArray *subscribers;
     Store *store;
     GQueue pending;
     GHashTable *marks; /* whether each open event is a false positive, by its id */
@@ -29,28 +29,28 @@ static Event *with_mark(Event *event, bool marked)
     return event_new(&draft);
 }
 
-static void tell(EventBus *bus, const EventMessage *plain)
+static void deliver(EventBus *bus, const EventMessage *plain)
 {
     bool marked = g_hash_table_lookup(bus->marks, plain->after->id) != NULL;
-    EventMessage event_message = {plain->change, with_mark(plain->before, marked),
-                                  with_mark(plain->after, marked)};
-    for (guint i = 0; i < bus->listeners->len; i++) {
-        const Subscriber *listener = bus->listeners->pdata[i];
-        if (listener->event_message)
-            listener->event_message(listener->data, &event_message);
+    EventMessage message = {plain->change, with_mark(plain->before, marked),
+                            with_mark(plain->after, marked)};
+    for (guint i = 0; i < bus->subscribers->len; i++) {
+        const Subscriber *subscriber = bus->subscribers->pdata[i];
+        if (subscriber->message)
+            subscriber->message(subscriber->data, &message);
     }
-    if (event_message.change == EVENT_END)
-        g_hash_table_remove(bus->marks, event_message.after->id);
-    event_release(event_message.before);
-    event_release(event_message.after);
+    if (message.change == EVENT_END)
+        g_hash_table_remove(bus->marks, message.after->id);
+    event_release(message.before);
+    event_release(message.after);
 }
 
-static void tell_next(EventBus *bus)
+static void deliver_next(EventBus *bus)
 {
-    g_autofree Pending *pending = g_queue_pop_head(&bus->pending);
-    tell(bus, &pending->event_message);
-    event_release(pending->event_message.before);
-    event_release(pending->event_message.after);
+    g_autofree PendingMessage *pending = g_queue_pop_head(&bus->pending);
+    deliver(bus, &pending->message);
+    event_release(pending->message.before);
+    event_release(pending->message.after);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -58,11 +58,11 @@ static void on_timer(uv_timer_t *timer)
     event_bus_poll(timer->data);
 }
 
-static void tell_what_is_ready(EventBus *bus)
+static void deliver_ready(EventBus *bus)
 {
-    for (const Pending *next; (next = g_queue_peek_head(&bus->pending)); tell_next(bus)) {
+    for (const PendingMessage *next; (next = g_queue_peek_head(&bus->pending)); deliver_next(bus)) {
         int64_t left = next->deadline - g_get_monotonic_time();
-        if (left > 0 && !store_is_settled(bus->store, next->ticket, 0)) {
+        if (left > 0 && !store_is_settled(bus->store, next->seq, 0)) {
             uv_timer_start(&bus->timer, on_timer, (uint64_t)(left / G_TIME_SPAN_MILLISECOND) + 1,
                            POLL_MILLISECONDS);
             return;
@@ -84,17 +84,17 @@ EventBus *event_bus_new(uv_async_t *wake)
 void event_bus_apply(EventBus *bus, const Config *config)
 {
     store_configure(bus->store, config->storage,
-                    (Limits){config->keep_days, config->max_megabytes});
+                    (StoreLimits){config->keep_days, config->max_megabytes});
 }
 
-/* They are older than any notice that waits. */
-static void tell_of_orphans(EventBus *bus)
+/* They are older than any message that waits. */
+static void deliver_orphans(EventBus *bus)
 {
     for (Event *orphan; (orphan = store_take_orphan(bus->store)); event_release(orphan)) {
         Event draft = *orphan;
         draft.ended = false;
         Event *open = event_new(&draft);
-        tell(bus, &(EventMessage){EVENT_END, open, orphan});
+        deliver(bus, &(EventMessage){EVENT_END, open, orphan});
         event_release(open);
     }
 }
@@ -102,16 +102,16 @@ static void tell_of_orphans(EventBus *bus)
 void event_bus_poll(EventBus *bus)
 {
     store_poll(bus->store);
-    tell_of_orphans(bus);
-    tell_what_is_ready(bus);
+    deliver_orphans(bus);
+    deliver_ready(bus);
 }
 
 void event_bus_finish(EventBus *bus)
 {
     uv_timer_stop(&bus->timer);
-    tell_of_orphans(bus);
-    for (const Pending *next; (next = g_queue_peek_head(&bus->pending)); tell_next(bus))
-        store_is_settled(bus->store, next->ticket, next->deadline);
+    deliver_orphans(bus);
+    for (const PendingMessage *next; (next = g_queue_peek_head(&bus->pending)); deliver_next(bus))
+        store_is_settled(bus->store, next->seq, next->deadline);
 }
 
 static void on_closed(uv_handle_t *timer)
@@ -123,33 +123,32 @@ void event_bus_free(EventBus *bus)
 {
     store_free(bus->store);
     g_hash_table_unref(bus->marks);
-    g_ptr_array_unref(bus->listeners);
+    g_ptr_array_unref(bus->subscribers);
     uv_close((uv_handle_t *)&bus->timer, on_closed);
 }
 
-void event_bus_subscribe(EventBus *bus, const Subscriber *listener)
+void event_bus_subscribe(EventBus *bus, const Subscriber *subscriber)
 {
-    g_ptr_array_add(bus->listeners, (void *)listener);
+    g_ptr_array_add(bus->subscribers, (void *)subscriber);
 }
 
-void event_bus_unsubscribe(EventBus *bus, const Subscriber *listener)
+void event_bus_unsubscribe(EventBus *bus, const Subscriber *subscriber)
 {
-    g_ptr_array_remove(bus->listeners, (void *)listener);
+    g_ptr_array_remove(bus->subscribers, (void *)subscriber);
 }
 
-void event_bus_publish(EventBus *bus, const EventMessage *event_message)
+void event_bus_publish(EventBus *bus, const EventMessage *message)
 {
-    Pending pending = {
-        .event_message = {event_message->change, event_keep(event_message->before),
-                          event_keep(event_message->after)},
-        .ticket = store_put_event(bus->store, event_message),
+    PendingMessage pending = {
+        .message = {message->change, event_keep(message->before), event_keep(message->after)},
+        .seq = store_put_event(bus->store, message),
     };
-    if (event_message->change != EVENT_UPDATE && !store_fault(bus->store))
-        pending.deadline = g_get_monotonic_time() + PATIENCE_MICROSECONDS;
-    if (event_message->change == EVENT_NEW)
-        g_hash_table_insert(bus->marks, g_strdup(event_message->after->id), NULL);
+    if (message->change != EVENT_UPDATE && !store_error(bus->store))
+        pending.deadline = g_get_monotonic_time() + COMMIT_WAIT_MICROSECONDS;
+    if (message->change == EVENT_NEW)
+        g_hash_table_insert(bus->marks, g_strdup(message->after->id), NULL);
     g_queue_push_tail(&bus->pending, g_memdup2(&pending, sizeof pending));
-    tell_what_is_ready(bus);
+    deliver_ready(bus);
 }
 
 void event_bus_record(EventBus *bus, const FrameStamp *stamp, const Detection *detection,
@@ -160,19 +159,19 @@ void event_bus_record(EventBus *bus, const FrameStamp *stamp, const Detection *d
 
 void event_bus_publish_frame(EventBus *bus, const FrameResult *result)
 {
-    for (guint i = 0; i < bus->listeners->len; i++) {
-        const Subscriber *listener = bus->listeners->pdata[i];
-        if (listener->frame)
-            listener->frame(listener->data, result);
+    for (guint i = 0; i < bus->subscribers->len; i++) {
+        const Subscriber *subscriber = bus->subscribers->pdata[i];
+        if (subscriber->frame)
+            subscriber->frame(subscriber->data, result);
     }
 }
 
 void event_bus_publish_change(EventBus *bus, const char *camera)
 {
-    for (guint i = 0; i < bus->listeners->len; i++) {
-        const Subscriber *listener = bus->listeners->pdata[i];
-        if (listener->change)
-            listener->change(listener->data, camera);
+    for (guint i = 0; i < bus->subscribers->len; i++) {
+        const Subscriber *subscriber = bus->subscribers->pdata[i];
+        if (subscriber->change)
+            subscriber->change(subscriber->data, camera);
     }
 }
 
@@ -187,7 +186,7 @@ Store *event_bus_store(EventBus *bus)
     return bus->store;
 }
 
-const char *event_bus_fault(const EventBus *bus)
+const char *event_bus_error(const EventBus *bus)
 {
-    return store_fault(bus->store);
+    return store_error(bus->store);
 }

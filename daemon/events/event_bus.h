@@ -1,18 +1,18 @@
-/* Where the cameras' news goes: into the store, and to whoever listens. For the loop's thread. */
+/* Stores what the cameras publish, and passes it on to subscribers. For the loop's thread. */
 #pragma once
 
 #include <uv.h>
 
 #include "config/config.h"
-#include "daemon/camera/frame_worker.h"
+#include "daemon/events/frame_result.h"
 #include "daemon/store/store.h"
 #include "proto/event.h"
 
 typedef struct EventBus EventBus;
 
-/* Any of the calls may be NULL. None may block, announce, or add or remove a listener. */
+/* Any of the calls may be NULL. None may block, publish, subscribe or unsubscribe. */
 typedef struct {
-    void (*event_message)(void *data, const EventMessage *event_message);
+    void (*message)(void *data, const EventMessage *message);
     void (*frame)(void *data, const FrameResult *result); /* now its camera's newest */
     void (*change)(void *data, const char *camera);       /* see event_bus_publish_change */
     void *data;
@@ -21,25 +21,24 @@ typedef struct {
 /* Touches no file. Sends `wake` when event_bus_poll has something to do. */
 EventBus *event_bus_new(uv_async_t *wake);
 
-/* Takes the storage settings, before the first news and after each reload. */
+/* Takes the storage settings, before anything is published and after each reload. */
 void event_bus_apply(EventBus *bus, const Config *config);
 
 void event_bus_poll(EventBus *bus);
 
-/* Tells all that waits, after a short wait for the disk. Listeners stay, but no more news may come.
- */
+/* Delivers what is pending, after a short wait for the disk. Nothing more may be published. */
 void event_bus_finish(EventBus *bus);
 
 /* After event_bus_finish. Waits for the disk; the loop's next turn frees the rest. */
 void event_bus_free(EventBus *bus);
 
-/* Borrows the listener until it is removed. */
-void event_bus_subscribe(EventBus *bus, const Subscriber *listener);
-void event_bus_unsubscribe(EventBus *bus, const Subscriber *listener);
+/* Borrows the subscriber until it is unsubscribed. */
+void event_bus_subscribe(EventBus *bus, const Subscriber *subscriber);
+void event_bus_unsubscribe(EventBus *bus, const Subscriber *subscriber);
 
-/* Listeners hear of event messages in this order. They hear of a start or an end once it would
- * outlast a kill, or after 250 ms if the disk is slow. */
-void event_bus_publish(EventBus *bus, const EventMessage *event_message);
+/* Subscribers get event messages in this order. They get a start or an end once it would outlast a
+ * kill, or after 250 ms if the disk is slow. */
+void event_bus_publish(EventBus *bus, const EventMessage *message);
 
 /* With an event, which may be NULL, the detection is also a point of its path. */
 void event_bus_record(EventBus *bus, const FrameStamp *stamp, const Detection *detection,
@@ -58,4 +57,4 @@ void event_bus_mark(EventBus *bus, const char *id, bool false_positive);
 Store *event_bus_store(EventBus *bus);
 
 /* Why events are not being stored, or NULL while storage is well. Lasts until the loop goes on. */
-const char *event_bus_fault(const EventBus *bus);
+const char *event_bus_error(const EventBus *bus);

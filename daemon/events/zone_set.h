@@ -14,23 +14,22 @@ typedef struct {
 
 /* Reads the drawn ones from the camera's folder. A file that cannot be used is logged and set
  * aside. */
-void zone_set_init(ZoneSet *zone_set, const char *folder);
-void zone_set_clear(ZoneSet *zone_set);
+void zone_set_init(ZoneSet *set, const char *folder);
+void zone_set_clear(ZoneSet *set);
 
 /* Takes those that the configuration gives this camera. */
-void zone_set_configure(ZoneSet *zone_set, const Config *config, const char *camera);
+void zone_set_configure(ZoneSet *set, const Config *config, const char *camera);
 
 /* Whether drawn ones could take the place of those there are. */
-bool zone_set_check(const ZoneSet *zone_set, const Config *config, const GArray *drawn,
-                    Error *error);
+bool zone_set_check(const ZoneSet *set, const Config *config, const GArray *drawn, Error *error);
 
 /* Any thread. */
-bool zone_set_store(const ZoneSet *zone_set, const GArray *drawn, Error *error);
+bool zone_set_store(const ZoneSet *set, const GArray *drawn, Error *error);
 
 /* Takes them over, once they are stored. */
-void zone_set_draw(ZoneSet *zone_set, GArray *drawn);
+void zone_set_draw(ZoneSet *set, GArray *drawn);
 
 /* The bottom centre of a box in a frame of this size. */
 Point foot_point(Box box, int width, int height);
 
-bool zone_set_masks(const ZoneSet *zone_set, Point foot);
+bool zone_set_masks(const ZoneSet *set, Point foot);

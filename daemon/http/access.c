@@ -23,15 +23,15 @@ static char *derive(const char *token, const char *purpose)
  * browser keeps the cookies of all of a host's ports together. */
 void credentials_set(Credentials *credentials, Access access, const char *token)
 {
-    Key *key = &credentials->keys[access];
+    AccessKey *key = &credentials->keys[access];
     g_clear_pointer(&key->token, g_free);
     g_clear_pointer(&key->cookie_name, g_free);
     g_clear_pointer(&key->cookie_value, g_free);
     if (!token)
         return;
     g_autofree char *name = derive(token, "egret cookie name");
-    *key = (Key){g_strdup(token), g_strdup_printf("egret_%.12s", name),
-                 derive(token, "egret cookie value")};
+    *key = (AccessKey){g_strdup(token), g_strdup_printf("egret_%.12s", name),
+                       derive(token, "egret cookie value")};
 }
 
 void credentials_clear(Credentials *credentials)
@@ -51,7 +51,7 @@ Access access_of_token(const Credentials *credentials, const char *guess)
     return ACCESS_NONE;
 }
 
-static bool has_cookie(struct MHD_Connection *connection, const Key *key)
+static bool has_cookie(struct MHD_Connection *connection, const AccessKey *key)
 {
     const char *value =
         key->token ? MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, key->cookie_name)
@@ -84,7 +84,7 @@ Reply access_set_cookie(const Credentials *credentials, struct MHD_Connection *c
     bool secure =
         credentials->tls || g_strcmp0(header(connection, "X-Forwarded-Proto"), "https") == 0;
     for (Access each = 0; each < ACCESS_NONE; each++) {
-        const Key *key = &credentials->keys[each];
+        const AccessKey *key = &credentials->keys[each];
         bool keep = each == access;
         if (!keep && !has_cookie(connection, key))
             continue;

@@ -11,10 +11,10 @@ typedef enum { ACCESS_FULL, ACCESS_READ, ACCESS_NONE } Access;
 /* A token, and the cookie that is derived from it. All NULL admits nobody. */
 typedef struct {
     char *token, *cookie_name, *cookie_value;
-} Key;
+} AccessKey;
 
 typedef struct {
-    Key keys[ACCESS_NONE]; /* by the access that each gives */
+    AccessKey keys[ACCESS_NONE]; /* by the access that each gives */
     bool tls;
 } Credentials;
 

@@ -11,13 +11,13 @@ enum {
 };
 
 /* Or a trickle could hold its share of those bytes for ever. */
-static const int64_t BODY_PATIENCE = 60 * G_TIME_SPAN_SECOND;
+static const int64_t BODY_TIMEOUT = 60 * G_TIME_SPAN_SECOND;
 
 static const Reply ADMITTED = {0};
 
 static size_t body_limit(const Route *route)
 {
-    return route && route->max_body ? route->max_body : USUAL_MAX_BODY;
+    return route && route->max_body ? route->max_body : DEFAULT_MAX_BODY;
 }
 
 static Reply too_large(const Route *route)
@@ -37,7 +37,7 @@ static Reply check_access(Access held, Access needed)
     return reply_error(MHD_HTTP_FORBIDDEN, "forbidden", "the read-only token can change nothing");
 }
 
-/* Strangers do not learn which routes there are. */
+/* Clients without a token do not learn which routes there are. */
 static Reply no_route(Access held, const GString *allow)
 {
     if (held == ACCESS_NONE)
@@ -50,16 +50,17 @@ static Reply no_route(Access held, const GString *allow)
 }
 
 /* All that can be told from the headers. */
-static Reply screen(Exchange *exchange, const char *method, const char *path, uint64_t declared)
+static Reply check_headers(Exchange *exchange, const char *method, const char *path,
+                           uint64_t declared)
 {
     if (!exchange_read_url(exchange, path))
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request",
                            "the URL has a stray %% or a %%00; write %% as %%25");
     g_autoptr(GString) allow = g_string_new(NULL);
-    const Route *route = exchange->route =
-        route_find(exchange->site->routes, method, exchange->segments, &exchange->request, allow);
-    if (!quota_serves(exchange->connection))
-        return quota_refusal();
+    const Route *route = exchange->route = route_find(
+        exchange->server_state->routes, method, exchange->segments, &exchange->request, allow);
+    if (!limits_admit(exchange->connection))
+        return limits_refusal();
     if (!route)
         return no_route(exchange_access(exchange), allow);
     if (!g_str_equal(route->method, MHD_HTTP_METHOD_GET) &&
@@ -73,23 +74,23 @@ static Reply screen(Exchange *exchange, const char *method, const char *path, ui
     return token_is_to_come ? ADMITTED : check_access(exchange_access(exchange), route->needs);
 }
 
-static enum MHD_Result send_verdict(Exchange *exchange)
+static enum MHD_Result send_reply(Exchange *exchange)
 {
-    Reply reply = exchange->verdict;
-    exchange->verdict = ADMITTED;
+    Reply reply = exchange->reply;
+    exchange->reply = ADMITTED;
     const Route *route = exchange->route;
-    if (route && route->format_error && reply.body && reply.status >= MHD_HTTP_BAD_REQUEST) {
-        json_auto_t *usual = reply.body;
-        reply.body = route->format_error(usual);
+    if (route && route->format_error && reply.message) {
+        reply.body = route->format_error(reply.message);
+        g_clear_pointer(&reply.message, g_free);
     }
-    if (exchange->site->closing || !quota_serves(exchange->connection))
+    if (exchange->server_state->closing || !limits_admit(exchange->connection))
         reply = reply_with_header(reply, MHD_HTTP_HEADER_CONNECTION, "close");
     return reply_send(reply, exchange->connection);
 }
 
-static void settle(Exchange *exchange, Reply verdict)
+static void set_reply(Exchange *exchange, Reply reply)
 {
-    exchange->verdict = verdict;
+    exchange->reply = reply;
     exchange_drop_body(exchange);
 }
 
@@ -99,22 +100,22 @@ enum MHD_Result dispatch_begin(Exchange *exchange, const char *method, const cha
     const char *length = request_header(&exchange->request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     uint64_t declared = length ? g_ascii_strtoull(length, NULL, 10) : 0;
     exchange->is_head = g_str_equal(method, MHD_HTTP_METHOD_HEAD);
-    Reply refusal = screen(exchange, method, path, declared);
+    Reply refusal = check_headers(exchange, method, path, declared);
     if (!refusal.status)
         return MHD_YES;
-    settle(exchange, refusal);
-    if (declared <= USUAL_MAX_BODY &&
+    set_reply(exchange, refusal);
+    if (declared <= DEFAULT_MAX_BODY &&
         !request_header(&exchange->request, MHD_HTTP_HEADER_TRANSFER_ENCODING))
         return MHD_YES;
     exchange->cut_short = true;
-    return send_verdict(exchange);
+    return send_reply(exchange);
 }
 
 /* A body of the usual size always has room. */
 static bool has_room(const Exchange *exchange, size_t size)
 {
-    return exchange->body->len + size <= USUAL_MAX_BODY ||
-           exchange->site->upload_bytes + size <= MAX_UPLOAD_BYTES;
+    return exchange->body->len + size <= DEFAULT_MAX_BODY ||
+           exchange->server_state->upload_bytes + size <= MAX_UPLOAD_BYTES;
 }
 
 enum MHD_Result dispatch_take(Exchange *exchange, const char *piece, size_t size)
@@ -123,13 +124,13 @@ enum MHD_Result dispatch_take(Exchange *exchange, const char *piece, size_t size
     if (!exchange->body)
         exchange->discarded += size;
     else if (exchange->body->len + size > body_limit(route))
-        settle(exchange, too_large(route));
+        set_reply(exchange, too_large(route));
     else if (!has_room(exchange, size))
-        settle(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "overloaded",
-                                     "too many uploads are under way; try again"));
+        set_reply(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "overloaded",
+                                        "too many uploads are under way; try again"));
     else
         exchange_store(exchange, piece, size);
-    bool overdue = g_get_monotonic_time() - exchange->began > BODY_PATIENCE;
+    bool overdue = g_get_monotonic_time() - exchange->began > BODY_TIMEOUT;
     return overdue || exchange->discarded > MAX_DISCARDED_BYTES ? MHD_NO : MHD_YES;
 }
 
@@ -154,7 +155,7 @@ static Reply handle_form(const Route *route, Request request)
     return reply;
 }
 
-/* Access is judged anew, since the tokens may have changed while the body came. */
+/* Access is checked again, since the tokens may have changed while the body came. */
 static Reply handle(const Exchange *exchange)
 {
     const Route *route = exchange->route;
@@ -173,10 +174,10 @@ static Reply handle(const Exchange *exchange)
 
 enum MHD_Result dispatch_finish(Exchange *exchange)
 {
-    if (exchange->site->closing && !exchange->verdict.status)
-        settle(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "stopping",
-                                     "egret is stopping; repeat the request when it is back"));
+    if (exchange->server_state->closing && !exchange->reply.status)
+        set_reply(exchange, reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "stopping",
+                                        "egret is stopping; repeat the request when it is back"));
     else if (exchange->body)
-        settle(exchange, handle(exchange));
-    return exchange->verdict.status ? send_verdict(exchange) : MHD_YES;
+        set_reply(exchange, handle(exchange));
+    return exchange->reply.status ? send_reply(exchange) : MHD_YES;
 }

@@ -9,6 +9,6 @@ enum MHD_Result dispatch_begin(Exchange *exchange, const char *method, const cha
 /* For each piece of the body. */
 enum MHD_Result dispatch_take(Exchange *exchange, const char *piece, size_t size);
 
-/* At the end of the request, and once more for a late answer. While the site is closing, a request
- * that has no answer yet is told so. */
+/* At the end of the request, and once more for a late answer. While the server is closing, a
+ * request that has no answer yet is told so. */
 enum MHD_Result dispatch_finish(Exchange *exchange);

@@ -1,12 +1,12 @@
 #include "daemon/http/exchange.h"
 
-Exchange *exchange_new(ServerState *site, struct MHD_Connection *connection)
+Exchange *exchange_new(ServerState *server_state, struct MHD_Connection *connection)
 {
     Exchange *exchange = g_rc_box_new(Exchange);
     *exchange = (Exchange){
-        site,
+        server_state,
         connection,
-        .request = {site->context, .exchange = exchange},
+        .request = {server_state->context, .exchange = exchange},
         .began = g_get_monotonic_time(),
         .parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .body = g_string_new(NULL),
@@ -31,7 +31,7 @@ static void clear_exchange(void *data)
     Exchange *exchange = data;
     g_strfreev(exchange->segments);
     g_hash_table_unref(exchange->parameters);
-    reply_discard(exchange->verdict);
+    reply_discard(exchange->reply);
 }
 
 void exchange_release(Exchange *exchange)
@@ -43,7 +43,7 @@ void exchange_release(Exchange *exchange)
 
 typedef struct {
     Exchange *exchange;
-    bool sound;
+    bool valid;
 } UrlReader;
 
 static char *decode(UrlReader *reader, const char *encoded)
@@ -51,7 +51,7 @@ static char *decode(UrlReader *reader, const char *encoded)
     char *text = g_uri_unescape_string(encoded, NULL);
     if (text)
         return text;
-    reader->sound = false;
+    reader->valid = false;
     return g_strdup("");
 }
 
@@ -71,14 +71,14 @@ static enum MHD_Result read_parameter(void *data, enum MHD_ValueKind kind G_GNUC
 /* The path is split first, so that a name may hold an encoded slash. */
 bool exchange_read_url(Exchange *exchange, const char *path)
 {
-    UrlReader reader = {exchange, .sound = true};
+    UrlReader reader = {exchange, .valid = true};
     exchange->segments = g_strsplit(path, "/", 0);
     for (char **segment = exchange->segments; *segment; segment++) {
         g_autofree char *encoded = *segment;
         *segment = decode(&reader, encoded);
     }
     MHD_get_connection_values(exchange->connection, MHD_GET_ARGUMENT_KIND, read_parameter, &reader);
-    return reader.sound;
+    return reader.valid;
 }
 
 bool exchange_check_keys(const Exchange *exchange, Error *error)
@@ -109,7 +109,7 @@ void exchange_store(Exchange *exchange, const char *piece, size_t size)
 {
     g_string_append_len(exchange->body, piece, (gssize)size);
     if (is_upload(exchange))
-        exchange->site->upload_bytes += size;
+        exchange->server_state->upload_bytes += size;
 }
 
 void exchange_drop_body(Exchange *exchange)
@@ -117,7 +117,7 @@ void exchange_drop_body(Exchange *exchange)
     if (!exchange->body)
         return;
     if (is_upload(exchange))
-        exchange->site->upload_bytes -= exchange->body->len;
+        exchange->server_state->upload_bytes -= exchange->body->len;
     g_string_free(g_steal_pointer(&exchange->body), true);
 }
 
@@ -128,7 +128,7 @@ void exchange_suspend(Exchange *exchange)
     if (exchange->suspension.data)
         return;
     exchange->suspension.data = exchange;
-    g_queue_push_tail_link(&exchange->site->suspended, &exchange->suspension);
+    g_queue_push_tail_link(&exchange->server_state->suspended, &exchange->suspension);
     MHD_suspend_connection(exchange->connection);
 }
 
@@ -136,15 +136,15 @@ void exchange_resume(Exchange *exchange)
 {
     if (!g_steal_pointer(&exchange->suspension.data))
         return;
-    ServerState *site = exchange->site;
-    g_queue_unlink(&site->suspended, &exchange->suspension);
+    ServerState *server_state = exchange->server_state;
+    g_queue_unlink(&server_state->suspended, &exchange->suspension);
     MHD_resume_connection(exchange->connection);
-    uv_idle_start(site->nudge, site->on_nudge); /* no socket will say so */
+    uv_idle_start(server_state->idle, server_state->on_idle); /* no socket will say so */
 }
 
 Access exchange_access(const Exchange *exchange)
 {
-    return access_of_request(&exchange->site->credentials, exchange->connection);
+    return access_of_request(&exchange->server_state->credentials, exchange->connection);
 }
 
 int exchange_socket(const Exchange *exchange)
@@ -167,13 +167,14 @@ const char *request_header(const Request *request, const char *name)
 
 Access request_try_token(const Request *request, const char *token)
 {
-    return access_of_token(&request->exchange->site->credentials, token);
+    return access_of_token(&request->exchange->server_state->credentials, token);
 }
 
 Reply reply_with_cookie(Reply reply, const Request *request, Access access)
 {
     const Exchange *exchange = request->exchange;
-    return access_set_cookie(&exchange->site->credentials, exchange->connection, access, reply);
+    return access_set_cookie(&exchange->server_state->credentials, exchange->connection, access,
+                             reply);
 }
 
 Reply reply_later(const Request *request)
@@ -185,7 +186,7 @@ Reply reply_later(const Request *request)
 void exchange_answer(Exchange *exchange, Reply reply)
 {
     if (exchange->connection)
-        exchange->verdict = reply;
+        exchange->reply = reply;
     else
         reply_discard(reply);
     exchange_resume(exchange);

@@ -10,8 +10,8 @@ typedef struct {
     const Route *routes;
     void *context;
     Credentials credentials;
-    uv_idle_t *nudge; /* started, it runs libmicrohttpd */
-    uv_idle_cb on_nudge;
+    uv_idle_t *idle; /* started, it runs libmicrohttpd */
+    uv_idle_cb on_idle;
     GQueue suspended, streams;
     bool closing;        /* no handler or producer is asked for more */
     size_t upload_bytes; /* held for routes with a `max_body` */
@@ -19,7 +19,7 @@ typedef struct {
 
 /* Counted, since the connection and a late answer or a stream may end in either order. */
 struct Exchange {
-    ServerState *site;
+    ServerState *server_state;
     struct MHD_Connection *connection; /* NULL once the request is over */
     const Route *route;                /* NULL if there is none */
     Request request;
@@ -31,12 +31,12 @@ struct Exchange {
     GString *body;        /* NULL unless it is being kept */
     size_t discarded;     /* bytes of the body of a refused request */
     bool cut_short;       /* it was answered with its body unread */
-    Reply verdict;        /* has a status while it waits to be sent */
-    GList suspension;     /* has data while it is among the site's suspended */
+    Reply reply;          /* has a status while it waits to be sent */
+    GList suspension;     /* has data while it is among the server's suspended */
 };
 
 /* The connection's next request. The reference is given back by exchange_end. */
-Exchange *exchange_new(ServerState *site, struct MHD_Connection *connection);
+Exchange *exchange_new(ServerState *server_state, struct MHD_Connection *connection);
 void exchange_end(Exchange *exchange);
 
 Exchange *exchange_keep(Exchange *exchange);

@@ -7,6 +7,8 @@
 
 enum { SURPLUS_IDLE_SECONDS = 2 };
 
+enum { MAX_LINGERING = 32, LINGER_MILLISECONDS = 5000, READ_BYTES = 65536 };
+
 static const struct sockaddr *address_of(struct MHD_Connection *connection)
 {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
@@ -31,8 +33,8 @@ static bool has_room(const GQueue *served, const struct sockaddr *address)
 }
 
 /* The socket context of a served connection is its link in the queue. */
-void quota_track(void *served, struct MHD_Connection *connection, void **socket_context,
-                 enum MHD_ConnectionNotificationCode change)
+void limits_track(void *served, struct MHD_Connection *connection, void **socket_context,
+                  enum MHD_ConnectionNotificationCode change)
 {
     if (change == MHD_CONNECTION_NOTIFY_CLOSED) {
         if (*socket_context)
@@ -46,19 +48,17 @@ void quota_track(void *served, struct MHD_Connection *connection, void **socket_
     }
 }
 
-bool quota_serves(struct MHD_Connection *connection)
+bool limits_admit(struct MHD_Connection *connection)
 {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
-Reply quota_refusal(void)
+Reply limits_refusal(void)
 {
     return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "too_many_connections",
                        "egret serves %d connections, and %d from one address; close some",
                        MAX_CONNECTIONS, MAX_CONNECTIONS_PER_HOST);
 }
-
-enum { MAX_LINGERING = 32, LINGER_MILLISECONDS = 5000, GULP_BYTES = 65536 };
 
 typedef struct {
     GQueue *lingering;
@@ -86,7 +86,7 @@ static void stop(Linger *linger)
 static void on_readable(uv_poll_t *poll, int status, int events G_GNUC_UNUSED)
 {
     Linger *linger = poll->data;
-    char unwanted[GULP_BYTES];
+    char unwanted[READ_BYTES];
     ssize_t count = read(linger->socket, unwanted, sizeof unwanted);
     if (status < 0 || count == 0 || (count < 0 && errno != EAGAIN))
         stop(linger);
@@ -97,14 +97,14 @@ static void on_time_up(uv_timer_t *timer)
     stop(timer->data);
 }
 
-void linger_start(GQueue *lingering, uv_loop_t *loop, int socket)
+void limits_linger(GQueue *lingering, uv_loop_t *loop, int socket)
 {
-    int twin = lingering->length < MAX_LINGERING ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1;
-    if (twin < 0)
+    int duplicate = lingering->length < MAX_LINGERING ? fcntl(socket, F_DUPFD_CLOEXEC, 0) : -1;
+    if (duplicate < 0)
         return;
     Linger *linger = g_new(Linger, 1);
-    *linger = (Linger){lingering, twin, .open_handles = 2};
-    uv_poll_init(loop, &linger->poll, twin);
+    *linger = (Linger){lingering, duplicate, .open_handles = 2};
+    uv_poll_init(loop, &linger->poll, duplicate);
     uv_timer_init(loop, &linger->timer);
     linger->poll.data = linger->timer.data = linger;
     uv_poll_start(&linger->poll, UV_READABLE, on_readable);
@@ -112,7 +112,7 @@ void linger_start(GQueue *lingering, uv_loop_t *loop, int socket)
     g_queue_push_tail(lingering, linger);
 }
 
-void linger_stop_all(GQueue *lingering)
+void limits_stop_lingering(GQueue *lingering)
 {
     while (lingering->head)
         stop(lingering->head->data);

@@ -36,9 +36,9 @@ Reply reply_error(unsigned status, const char *code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return (Reply){.status = status, .body = error_to_json(code, message)};
+    return (Reply){.status = status, .message = message, .code = code};
 }
 
 Reply bad_request(const Error *error)
@@ -46,9 +46,12 @@ Reply bad_request(const Error *error)
     return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "%s", error->message);
 }
 
-/* Turns a body into a response of one line. */
+/* Turns a body or an error into a response of one line. */
 static Reply serialise(Reply reply)
 {
+    if (reply.message)
+        reply.body = error_to_json(reply.code, reply.message);
+    g_clear_pointer(&reply.message, g_free);
     if (!reply.body)
         return reply;
     char *text = json_dumps(reply.body, WIRE_FORMAT);
@@ -92,6 +95,7 @@ enum MHD_Result reply_send(Reply reply, struct MHD_Connection *connection)
 void reply_discard(Reply reply)
 {
     json_decref(reply.body);
+    g_free(reply.message);
     if (reply.response)
         MHD_destroy_response(reply.response);
 }

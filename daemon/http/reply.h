@@ -7,11 +7,14 @@
 
 #include "base/error.h"
 
-/* It owns its parts, of which it has one; none if memory ran out, which closes the connection. */
+/* It owns one of `body`, `response` and `message`; none if memory ran out, which closes the
+ * connection. */
 typedef struct {
     unsigned status;
     json_t *body;
     struct MHD_Response *response;
+    char *message;    /* of an error */
+    const char *code; /* likewise; a constant */
 } Reply;
 
 /* Takes the reference. */

@@ -3,7 +3,7 @@
 
 #include "daemon/http/request.h"
 
-enum { USUAL_MAX_BODY = 65536 };
+enum { DEFAULT_MAX_BODY = 65536 };
 
 typedef struct {
     const char *method; /* GET serves HEAD too */
@@ -16,10 +16,9 @@ typedef struct {
     const char *const *keys;
 
     /* For a route that speaks another's protocol; otherwise zero. */
-    size_t max_body;         /* bytes, in place of the usual */
-    const char *token_field; /* the body is a form, which may hold the token */
-    json_t *(*format_error)(
-        const json_t *failure); /* makes the body of an error from the usual one */
+    size_t max_body;                              /* bytes, in place of the usual */
+    const char *token_field;                      /* the body is a form, which may hold the token */
+    json_t *(*format_error)(const char *message); /* makes an error's body */
 } Route;
 
 /* The table ends with a route that has no path. The first path that fits the `segments` decides,

@@ -15,11 +15,11 @@ enum {
 
 struct HttpServer {
     struct MHD_Daemon *mhd;
-    ServerState site;
-    GQueue served, lingering; /* see quota.h and linger.h */
+    ServerState state;
+    GQueue served, lingering; /* see limits.h */
     uv_poll_t poll;           /* on the epoll descriptor that holds all of its sockets */
     uv_timer_t timer;
-    uv_idle_t nudge;
+    uv_idle_t idle;
     int open_handles;
 };
 
@@ -31,7 +31,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *connection,
 {
     HttpServer *server = data;
     if (!*state) {
-        *state = exchange_new(&server->site, connection);
+        *state = exchange_new(&server->state, connection);
         return dispatch_begin(*state, method, path);
     }
     size_t size = *piece_size;
@@ -47,7 +47,7 @@ static void on_request_done(void *data, struct MHD_Connection *connection G_GNUC
     if (!exchange)
         return;
     if (exchange->cut_short)
-        linger_start(&server->lingering, server->timer.loop, exchange_socket(exchange));
+        limits_linger(&server->lingering, server->timer.loop, exchange_socket(exchange));
     exchange_end(exchange);
 }
 
@@ -66,13 +66,13 @@ static void on_timer(uv_timer_t *timer);
 static void run(HttpServer *server)
 {
     uv_timer_stop(&server->timer);
-    uv_idle_stop(&server->nudge);
+    uv_idle_stop(&server->idle);
     MHD_run(server->mhd);
     MHD_UNSIGNED_LONG_LONG milliseconds;
     if (MHD_get_timeout(server->mhd, &milliseconds) == MHD_NO)
         return;
     if (milliseconds == 0)
-        uv_idle_start(&server->nudge, server->site.on_nudge);
+        uv_idle_start(&server->idle, server->state.on_idle);
     else
         uv_timer_start(&server->timer, on_timer, milliseconds, 0);
 }
@@ -82,9 +82,9 @@ static void on_timer(uv_timer_t *timer)
     run(timer->data);
 }
 
-static void on_nudge(uv_idle_t *nudge)
+static void on_idle(uv_idle_t *idle)
 {
-    run(nudge->data);
+    run(idle->data);
 }
 
 static void on_readable(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_GNUC_UNUSED)
@@ -95,10 +95,10 @@ static void on_readable(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_
 static void join_loop(HttpServer *server, uv_loop_t *loop)
 {
     uv_timer_init(loop, &server->timer);
-    uv_idle_init(loop, &server->nudge);
+    uv_idle_init(loop, &server->idle);
     uv_poll_init(loop, &server->poll,
                  MHD_get_daemon_info(server->mhd, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
-    server->timer.data = server->nudge.data = server->poll.data = server;
+    server->timer.data = server->idle.data = server->poll.data = server;
     server->open_handles = 3;
     uv_poll_start(&server->poll, UV_READABLE, on_readable);
 }
@@ -138,10 +138,10 @@ static int listen_on(Endpoint *endpoint, Error *error)
         listen(fd, SOMAXCONN) == 0 && getsockname(fd, &endpoint->any, &size) == 0)
         return fd;
 
-    int fault = errno;
+    int cause = errno;
     g_autofree char *text = endpoint_to_text(endpoint);
     error_set(error, "cannot listen on %s: %s; choose another with listen under [http]", text,
-              g_strerror(fault));
+              g_strerror(cause));
     if (fd >= 0)
         close(fd);
     return -1;
@@ -164,7 +164,7 @@ static struct MHD_Daemon *start_mhd(HttpServer *server, int fd, const Tls *tls)
         MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS + SURPLUS_CONNECTIONS,
         MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_CONNECTIONS_PER_HOST + SURPLUS_CONNECTIONS_PER_HOST,
         MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
-        MHD_OPTION_NOTIFY_CONNECTION, quota_track, &server->served,
+        MHD_OPTION_NOTIFY_CONNECTION, limits_track, &server->served,
         MHD_OPTION_NOTIFY_COMPLETED, on_request_done, server,
         MHD_OPTION_UNESCAPE_CALLBACK, leave_encoded, NULL,
         MHD_OPTION_ARRAY, tls_options,
@@ -179,8 +179,8 @@ HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls, cons
     if (fd < 0)
         return NULL;
     HttpServer *server = g_new0(HttpServer, 1);
-    server->site = (ServerState){routes, context, .credentials.tls = tls->key != NULL,
-                                 .nudge = &server->nudge, .on_nudge = on_nudge};
+    server->state = (ServerState){routes, context, .credentials.tls = tls->key != NULL,
+                                  .idle = &server->idle, .on_idle = on_idle};
     server->mhd = start_mhd(server, fd, tls);
     if (!server->mhd) {
         error_set(error, "cannot start the HTTP server");
@@ -193,25 +193,26 @@ HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls, cons
 
 void http_set_tokens(HttpServer *server, const char *token, const char *read_token)
 {
-    credentials_set(&server->site.credentials, ACCESS_FULL, token);
-    credentials_set(&server->site.credentials, ACCESS_READ, read_token);
-    for (const GList *link = server->site.streams.head; link; link = link->next)
+    credentials_set(&server->state.credentials, ACCESS_FULL, token);
+    credentials_set(&server->state.credentials, ACCESS_READ, read_token);
+    for (const GList *link = server->state.streams.head; link; link = link->next)
         stream_check_access(link->data);
 }
 
-static void resume_all(ServerState *site)
+static void resume_all(ServerState *state)
 {
-    while (site->suspended.head)
-        exchange_resume(site->suspended.head->data);
+    while (state->suspended.head)
+        exchange_resume(state->suspended.head->data);
 }
 
-/* Answers the requests that have come, and lets the streams' last news out. Waits for no client. */
-static void say_last_words(HttpServer *server)
+/* Answers the requests that have come, and lets the streams' last messages out. Waits for no
+ * client. */
+static void flush_replies(HttpServer *server)
 {
-    resume_all(&server->site);
+    resume_all(&server->state);
     for (int round = 0; round < LAST_ROUNDS; round++) {
         run(server);
-        if (!uv_is_active((uv_handle_t *)&server->nudge))
+        if (!uv_is_active((uv_handle_t *)&server->idle))
             return;
     }
 }
@@ -220,13 +221,13 @@ void http_stop(HttpServer *server)
 {
     if (!server)
         return;
-    server->site.closing = true;
-    say_last_words(server);
+    server->state.closing = true;
+    flush_replies(server);
     uv_close((uv_handle_t *)&server->poll, on_handle_closed);
-    resume_all(&server->site); /* or libmicrohttpd would abort */
+    resume_all(&server->state); /* or libmicrohttpd would abort */
     MHD_stop_daemon(server->mhd);
-    linger_stop_all(&server->lingering);
+    limits_stop_lingering(&server->lingering);
     uv_close((uv_handle_t *)&server->timer, on_handle_closed);
-    uv_close((uv_handle_t *)&server->nudge, on_handle_closed);
-    credentials_clear(&server->site.credentials);
+    uv_close((uv_handle_t *)&server->idle, on_handle_closed);
+    credentials_clear(&server->state.credentials);
 }

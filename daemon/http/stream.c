@@ -10,7 +10,7 @@ enum { BLOCK_BYTES = 32768 };
 typedef enum { FLOWING, ENDED, ABORTED } Flow;
 
 /* Its response owns it. */
-struct Stream {
+struct HttpStream {
     Exchange *exchange;
     struct MHD_Response *response;
     Producer producer;
@@ -20,7 +20,7 @@ struct Stream {
     Flow flow;
 };
 
-static size_t take_backlog(Stream *stream, char *buffer, size_t room)
+static size_t take_backlog(HttpStream *stream, char *buffer, size_t room)
 {
     size_t taken = 0;
     while (taken < room && stream->pieces.head) {
@@ -42,8 +42,8 @@ static size_t take_backlog(Stream *stream, char *buffer, size_t room)
 
 static ssize_t on_writable(void *data, uint64_t position G_GNUC_UNUSED, char *buffer, size_t room)
 {
-    Stream *stream = data;
-    bool wants_more = stream->flow == FLOWING && !stream->exchange->site->closing;
+    HttpStream *stream = data;
+    bool wants_more = stream->flow == FLOWING && !stream->exchange->server_state->closing;
     if (wants_more && stream->backlog == 0 && stream->producer.drained)
         stream->producer.drained(stream->producer.data);
     if (stream->flow == ABORTED)
@@ -58,8 +58,8 @@ static ssize_t on_writable(void *data, uint64_t position G_GNUC_UNUSED, char *bu
 
 static void on_closed(void *data)
 {
-    Stream *stream = data;
-    g_queue_remove(&stream->exchange->site->streams, stream);
+    HttpStream *stream = data;
+    g_queue_remove(&stream->exchange->server_state->streams, stream);
     stream->flow = ABORTED;
     stream->producer.closed(stream->producer.data);
     g_queue_clear_full(&stream->pieces, (GDestroyNotify)g_bytes_unref);
@@ -73,12 +73,12 @@ static bool client_has_left(const Exchange *exchange)
            poll(&(struct pollfd){exchange_socket(exchange), .events = POLLRDHUP}, 1, 0) > 0;
 }
 
-/* Nothing else event messages that the client of a quiet stream has gone. */
-static int count_live_streams(const ServerState *site)
+/* Nothing else notices that the client of a quiet stream has gone. */
+static int count_live_streams(const ServerState *server_state)
 {
     int count = 0;
-    for (const GList *link = site->streams.head; link; link = link->next) {
-        Stream *stream = link->data;
+    for (const GList *link = server_state->streams.head; link; link = link->next) {
+        HttpStream *stream = link->data;
         if (client_has_left(stream->exchange))
             stream_abort(stream);
         else
@@ -87,12 +87,12 @@ static int count_live_streams(const ServerState *site)
     return count;
 }
 
-Stream *stream_new(const Request *request, Producer producer)
+HttpStream *stream_new(const Request *request, Producer producer)
 {
-    ServerState *site = request->exchange->site;
-    if (count_live_streams(site) >= MAX_STREAMS)
+    ServerState *server_state = request->exchange->server_state;
+    if (count_live_streams(server_state) >= MAX_STREAMS)
         return NULL;
-    Stream *stream = g_new0(Stream, 1);
+    HttpStream *stream = g_new0(HttpStream, 1);
     stream->response = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, on_writable,
                                                          stream, on_closed);
     if (!stream->response) {
@@ -104,11 +104,11 @@ Stream *stream_new(const Request *request, Producer producer)
         MHD_set_response_options(stream->response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
     stream->exchange = exchange_keep(request->exchange);
     stream->producer = producer;
-    g_queue_push_tail(&site->streams, stream);
+    g_queue_push_tail(&server_state->streams, stream);
     return stream;
 }
 
-Reply reply_stream(Stream *stream, const char *type)
+Reply reply_stream(HttpStream *stream, const char *type)
 {
     if (!stream)
         return reply_error(MHD_HTTP_SERVICE_UNAVAILABLE, "too_many_streams",
@@ -118,7 +118,7 @@ Reply reply_stream(Stream *stream, const char *type)
     return reply_with_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, type);
 }
 
-void stream_send(Stream *stream, GBytes *piece)
+void stream_send(HttpStream *stream, GBytes *piece)
 {
     if (stream->backlog > MAX_STREAM_BACKLOG)
         stream_abort(stream);
@@ -131,20 +131,20 @@ void stream_send(Stream *stream, GBytes *piece)
     exchange_resume(stream->exchange);
 }
 
-void stream_end(Stream *stream)
+void stream_end(HttpStream *stream)
 {
     if (stream->flow == FLOWING)
         stream->flow = ENDED;
     exchange_resume(stream->exchange);
 }
 
-void stream_abort(Stream *stream)
+void stream_abort(HttpStream *stream)
 {
     stream->flow = ABORTED;
     exchange_resume(stream->exchange);
 }
 
-void stream_check_access(Stream *stream)
+void stream_check_access(HttpStream *stream)
 {
     const Exchange *exchange = stream->exchange;
     if (exchange->connection && !access_suffices(exchange_access(exchange), exchange->route->needs))

@@ -8,7 +8,7 @@ enum {
     MAX_STREAM_BACKLOG = 1 << 20, /* bytes */
 };
 
-typedef struct Stream Stream;
+typedef struct HttpStream HttpStream;
 
 /* Neither is called from inside a stream_ function or a handler. */
 typedef struct {
@@ -20,19 +20,19 @@ typedef struct {
 } Producer;
 
 /* NULL if there are too many, and then the producer is never called. */
-Stream *stream_new(const Request *request, Producer producer);
+HttpStream *stream_new(const Request *request, Producer producer);
 
 /* What the handler must return after stream_new: 200 with this Content-Type, or 503 for NULL. */
-Reply reply_stream(Stream *stream, const char *type);
+Reply reply_stream(HttpStream *stream, const char *type);
 
 /* Takes the reference. A client whose backlog is over the limit already is cut off instead, so a
  * producer that sends only when drained may send pieces of any size. */
-void stream_send(Stream *stream, GBytes *piece);
+void stream_send(HttpStream *stream, GBytes *piece);
 
 /* After either, sending does nothing. The first lets the backlog out; the second cuts the
  * connection, so that the client knows that something is missing. */
-void stream_end(Stream *stream);
-void stream_abort(Stream *stream);
+void stream_end(HttpStream *stream);
+void stream_abort(HttpStream *stream);
 
 /* Aborts it if its credentials no longer give what its route needs. */
-void stream_check_access(Stream *stream);
+void stream_check_access(HttpStream *stream);

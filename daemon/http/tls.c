@@ -6,10 +6,10 @@
 
 static char *read_pem(const char *path, const char *kind, Error *error)
 {
-    g_autoptr(GError) fault = NULL;
+    g_autoptr(GError) cause = NULL;
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &fault)) {
-        error_set(error, "%s", fault->message);
+    if (!g_file_get_contents(path, &text, NULL, &cause)) {
+        error_set(error, "%s", cause->message);
         return NULL;
     }
     g_autofree char *label_end = g_strconcat(kind, "-----", NULL);
@@ -28,16 +28,16 @@ never_called(void *data G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_
     return MHD_NO;
 }
 
-/* A server with no socket is the judge, so that what passes here also starts. */
+/* A server with no socket tries them, so that what passes here also starts. */
 static bool can_serve(const Tls *tls)
 {
-    struct MHD_Daemon *holdout =
+    struct MHD_Daemon *probe =
         MHD_start_daemon(MHD_USE_TLS | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, never_called, NULL,
                          MHD_OPTION_HTTPS_MEM_CERT, tls->certificate, MHD_OPTION_HTTPS_MEM_KEY,
                          tls->key, MHD_OPTION_END);
-    if (!holdout)
+    if (!probe)
         return false;
-    MHD_stop_daemon(holdout);
+    MHD_stop_daemon(probe);
     return true;
 }
 

@@ -52,7 +52,7 @@ static bool is_given(TokenSetting setting)
     return setting.text || setting.path;
 }
 
-static bool blame(const Config *config, TokenSetting setting, Error *error)
+static bool locate_error(const Config *config, TokenSetting setting, Error *error)
 {
     g_autofree char *key = g_strconcat(setting.key, setting.text ? "" : "_file", NULL);
     return config_locate_error(config, "http", key, error);
@@ -64,7 +64,7 @@ static bool take_given(const Config *config, TokenSetting setting, char **token,
     if (!is_given(setting))
         return true;
     *token = setting.text ? usable(g_strdup(setting.text), error) : read_token(setting.path, error);
-    return *token || blame(config, setting, error);
+    return *token || locate_error(config, setting, error);
 }
 
 static char *stored_token(const Config *config, Error *error)
@@ -93,7 +93,7 @@ static bool take_tokens(const Config *config, bool stored, Tokens *tokens, Error
     if (!tokens->read || g_strcmp0(tokens->full, tokens->read) != 0)
         return true;
     error_set(error, "it is the same as the full token; choose another");
-    return blame(config, read, error);
+    return locate_error(config, read, error);
 }
 
 bool tokens_obtain(const Config *config, Tokens *tokens, Error *error)
@@ -114,9 +114,9 @@ void tokens_clear(Tokens *tokens)
 bool tokens_check(const Config *config, Error *error)
 {
     Tokens tokens = {0};
-    bool sound = take_tokens(config, false, &tokens, error);
+    bool valid = take_tokens(config, false, &tokens, error);
     tokens_clear(&tokens);
-    return sound;
+    return valid;
 }
 
 char *token_path(const Config *config)

@@ -4,7 +4,6 @@
 #include "daemon/http/stream.h"
 #include "daemon/live/previews.h"
 
-/* Sends what the viewer wishes for again and again, at most `fps` times a second; 0 for every
- * frame. The next picture is asked for only when the last has left, so a slow client skips frames.
- */
-Reply mjpeg_stream(const Request *request, Previews *previews, Viewer viewer, double fps);
+/* Repeats the preview request, at most `fps` times a second; 0 for every frame. The next picture is
+ * asked for only when the last has left, so a slow client skips frames. */
+Reply mjpeg_stream(const Request *request, Previews *previews, PreviewRequest wanted, double fps);

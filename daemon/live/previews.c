@@ -1,4 +1,5 @@
 #include "daemon/live/previews.h"
+
 #include "media/image/draw.h"
 #include "media/image/jpeg.h"
 #include "media/image/resize.h"
@@ -6,36 +7,52 @@
 enum {
     SMALLEST_SIDE = 16, /* one block of a JPEG */
     LINE_PIXELS = 2,
-    CAPTIONED_DETECTIONS = 64, /* keeps a header within the 8 KiB that clients commonly take */
+    DEADLINE_CHECK_MILLISECONDS = 100,
+    METADATA_DETECTIONS = 64, /* keeps a header within the 8 KiB that clients commonly take */
 };
 
-PrintStyle print_style(const FrameResult *result, int width, bool boxes)
+struct Previews {
+    EventBus *bus;
+    CameraSet *camera_set;
+    Subscriber subscriber;
+    uv_timer_t timer;   /* runs while requests wait */
+    GQueue waiting;     /* the longest waiting first */
+    GPtrArray *encoded; /* of frames that are still the newest */
+    WorkQueue *work_queue;
+    Preview *encoding; /* one at a time, since it holds a decoder's buffer */
+};
+
+/* ---- One preview ---- */
+
+/* Halves the frame while it stays `width` wide; not at all for 0. */
+static PreviewStyle preview_style(const FrameResult *result, int width, bool boxes)
 {
     int halvings = 0;
     while (width && resize_side(result->width, halvings + 1) >= MAX(width, SMALLEST_SIDE) &&
            resize_side(result->height, halvings + 1) >= SMALLEST_SIDE)
         halvings++;
-    return (PrintStyle){halvings, boxes};
+    return (PreviewStyle){halvings, boxes};
 }
 
-Print *print_new(const FrameResult *result, PrintStyle style)
+/* Keeps the result's frame, which it must have. */
+static Preview *preview_new(const FrameResult *result, PreviewStyle style)
 {
-    Print *print = g_new(Print, 1);
-    *print = (Print){*result, .style = style};
-    frame_ref_keep(result->still);
-    return print;
+    Preview *preview = g_new(Preview, 1);
+    *preview = (Preview){*result, .style = style};
+    frame_ref_keep(result->frame_ref);
+    return preview;
 }
 
-void print_free(Print *print)
+static void preview_free(Preview *preview)
 {
-    frame_ref_release(print->result.still);
-    g_bytes_unref(print->jpeg);
-    free(print->caption);
-    g_free(print);
+    frame_ref_release(preview->result.frame_ref);
+    g_bytes_unref(preview->jpeg);
+    free(preview->metadata);
+    g_free(preview);
 }
 
 /* Halved first, so that the lines are as thick at any size. */
-static GBytes *photo_with_boxes(const FrameResult *result, int halvings)
+static GBytes *jpeg_with_boxes(const FrameResult *result, int halvings)
 {
     float scale = 1.0F / (float)(1 << halvings);
     Outline outlines[MAX_DETECTIONS];
@@ -47,149 +64,133 @@ static GBytes *photo_with_boxes(const FrameResult *result, int halvings)
     }
     Buffer memory = {0};
     Frame reduced;
-    GBytes *jpeg = resize_down(frame_ref_frame(result->still), halvings, &memory, &reduced)
+    GBytes *jpeg = resize_down(frame_ref_frame(result->frame_ref), halvings, &memory, &reduced)
                        ? draw_to_jpeg(&reduced, outlines, result->count)
                        : NULL;
     buffer_release(&memory);
     return jpeg;
 }
 
-static char *caption_of(const FrameResult *result)
+static char *metadata_of(const FrameResult *result)
 {
-    json_auto_t *caption =
-        frame_to_json(&result->stamp, result->detections, MIN(result->count, CAPTIONED_DETECTIONS));
-    json_object_set_new(caption, "width", json_integer(result->width));
-    json_object_set_new(caption, "height", json_integer(result->height));
-    return json_dumps(caption, WIRE_FORMAT | JSON_ENSURE_ASCII);
+    json_auto_t *metadata =
+        frame_to_json(&result->stamp, result->detections, MIN(result->count, METADATA_DETECTIONS));
+    json_object_set_new(metadata, "width", json_integer(result->width));
+    json_object_set_new(metadata, "height", json_integer(result->height));
+    return json_dumps(metadata, WIRE_FORMAT | JSON_ENSURE_ASCII);
 }
 
-void print_develop(Print *print)
+/* On the work queue's thread. */
+static void encode(void *data)
 {
-    FrameResult *result = &print->result;
-    int halvings = print->style.halvings;
-    print->caption = caption_of(result);
-    if (print->caption)
-        print->jpeg = print->style.boxes ? photo_with_boxes(result, halvings)
-                                         : frame_to_jpeg(frame_ref_frame(result->still), halvings);
-    g_clear_pointer(&result->still, frame_ref_release);
+    Preview *preview = ((Previews *)data)->encoding;
+
+    FrameResult *result = &preview->result;
+    int halvings = preview->style.halvings;
+    preview->metadata = metadata_of(result);
+    if (preview->metadata)
+        preview->jpeg = preview->style.boxes
+                            ? jpeg_with_boxes(result, halvings)
+                            : frame_to_jpeg(frame_ref_frame(result->frame_ref), halvings);
+    g_clear_pointer(&result->frame_ref, frame_ref_release);
 }
 
-bool print_is_of(const Print *print, const FrameResult *result)
+static bool preview_is_of(const Preview *preview, const FrameResult *result)
 {
-    return print->result.stamp.camera == result->stamp.camera && /* interned */
-           print->result.monotonic_time == result->monotonic_time;
+    return preview->result.stamp.camera == result->stamp.camera && /* interned */
+           preview->result.monotonic_time == result->monotonic_time;
 }
 
-enum { DEADLINE_CHECK_MILLISECONDS = 100 };
-
-struct Previews {
-    Daemon *daemon;
-    Subscriber listener;
-    uv_timer_t timer;  /* runs while there are viewers */
-    GQueue viewers;    /* the longest waiting first */
-    GPtrArray *prints; /* developed, of frames that are still the newest */
-    WorkQueue *work_queue;
-    Print *developing; /* one at a time, since it holds a decoder's buffer */
-};
-
-static bool suits(const Print *print, const FrameResult *result, PrintStyle style)
+static bool matches(const Preview *preview, const FrameResult *result, PreviewStyle style)
 {
-    return print && print_is_of(print, result) && print->style.halvings == style.halvings &&
-           print->style.boxes == style.boxes;
+    return preview && preview_is_of(preview, result) && preview->style.halvings == style.halvings &&
+           preview->style.boxes == style.boxes;
 }
 
-static const Print *find_print(const Previews *previews, const FrameResult *result,
-                               PrintStyle style)
+/* ---- Serving requests ---- */
+
+static const Preview *find_preview(const Previews *previews, const FrameResult *result,
+                                   PreviewStyle style)
 {
-    for (guint i = 0; i < previews->prints->len; i++) {
-        if (suits(previews->prints->pdata[i], result, style))
-            return previews->prints->pdata[i];
+    for (guint i = 0; i < previews->encoded->len; i++) {
+        if (matches(previews->encoded->pdata[i], result, style))
+            return previews->encoded->pdata[i];
     }
     return NULL;
 }
 
-static Camera *find_camera(const Previews *previews, const char *name)
+static void discard_old_previews(Previews *previews)
 {
-    return camera_set_find(daemon_camera_set(previews->daemon), name);
-}
-
-static void discard_old_prints(Previews *previews)
-{
-    for (guint i = previews->prints->len; i-- > 0;) {
-        const Print *print = previews->prints->pdata[i];
-        const Camera *camera = find_camera(previews, print->result.stamp.camera);
-        if (!camera || !print_is_of(print, camera_newest(camera)))
-            g_ptr_array_remove_index_fast(previews->prints, i);
+    for (guint i = previews->encoded->len; i-- > 0;) {
+        const Preview *preview = previews->encoded->pdata[i];
+        const Camera *camera = camera_set_find(previews->camera_set, preview->result.stamp.camera);
+        if (!camera || !preview_is_of(preview, camera_newest(camera)))
+            g_ptr_array_remove_index_fast(previews->encoded, i);
     }
 }
 
-static void show(Previews *previews, Viewer *viewer, const Print *print)
+static void show(Previews *previews, PreviewRequest *wanted, const Preview *preview)
 {
-    previews_leave(previews, viewer);
-    Camera *camera = print ? find_camera(previews, viewer->camera) : NULL;
-    if (camera) /* the viewer may want to correct what it sees */
-        recent_frames_mark(camera_records(camera).recent_frames);
-    viewer->show(viewer->data, print && print->jpeg ? print : NULL);
-}
-
-static void develop(void *data)
-{
-    print_develop(((Previews *)data)->developing);
+    previews_cancel(previews, wanted);
+    Camera *camera = preview ? camera_set_find(previews->camera_set, wanted->camera) : NULL;
+    if (camera) /* the client may want to correct what it sees */
+        recent_frames_mark(camera_resources(camera).recent_frames);
+    wanted->show(wanted->data, preview && preview->jpeg ? preview : NULL);
 }
 
 static void serve_all(Previews *previews);
 
-static void on_developed(void *data)
+static void on_encoded(void *data)
 {
     Previews *previews = data;
-    Print *print = g_steal_pointer(&previews->developing);
-    for (GList *link = previews->viewers.head, *next; link; link = next) {
+    Preview *preview = g_steal_pointer(&previews->encoding);
+    for (GList *link = previews->waiting.head, *next; link; link = next) {
         next = link->next;
-        if (((Viewer *)link->data)->awaited == print)
-            show(previews, link->data, print);
+        if (((PreviewRequest *)link->data)->awaited == preview)
+            show(previews, link->data, preview);
     }
-    g_ptr_array_add(previews->prints, print);
+    g_ptr_array_add(previews->encoded, preview);
     serve_all(previews);
 }
 
-static void serve_frame(Previews *previews, Viewer *viewer, const FrameResult *newest)
+static void serve_frame(Previews *previews, PreviewRequest *wanted, const FrameResult *newest)
 {
-    PrintStyle style = print_style(newest, viewer->width, viewer->boxes);
-    const Print *ready = find_print(previews, newest, style);
+    PreviewStyle style = preview_style(newest, wanted->width, wanted->boxes);
+    const Preview *ready = find_preview(previews, newest, style);
     if (ready) {
-        show(previews, viewer, ready);
+        show(previews, wanted, ready);
         return;
     }
-    if (!previews->developing) {
-        previews->developing = print_new(newest, style);
-        work_queue_send(previews->work_queue, (Job){develop, on_developed, previews});
+    if (!previews->encoding) {
+        previews->encoding = preview_new(newest, style);
+        work_queue_send(previews->work_queue, (Job){encode, on_encoded, previews});
     }
-    if (suits(previews->developing, newest, style))
-        viewer->awaited = previews->developing;
+    if (matches(previews->encoding, newest, style))
+        wanted->awaited = previews->encoding;
 }
 
-static void serve(Previews *previews, Viewer *viewer, int64_t now)
+static void serve(Previews *previews, PreviewRequest *wanted, int64_t now)
 {
-    if (viewer->awaited || now < viewer->not_before)
+    if (wanted->awaited || now < wanted->not_before)
         return;
-    const Camera *camera = find_camera(previews, viewer->camera);
+    const Camera *camera = camera_set_find(previews->camera_set, wanted->camera);
     const FrameResult *newest = camera ? camera_newest(camera) : NULL;
-    bool overdue = now >= viewer->deadline;
-    if (!newest || (!newest->still && overdue))
-        show(previews, viewer, NULL);
-    else if (newest->still && (overdue || newest->stamp.frame != viewer->after))
-        serve_frame(previews, viewer, newest);
+    bool overdue = now >= wanted->deadline;
+    if (!newest || (!newest->frame_ref && overdue))
+        show(previews, wanted, NULL);
+    else if (newest->frame_ref && (overdue || newest->stamp.frame != wanted->after))
+        serve_frame(previews, wanted, newest);
 }
 
 static void serve_all(Previews *previews)
 {
-    discard_old_prints(previews);
+    discard_old_previews(previews);
     int64_t now = g_get_monotonic_time();
-    for (GList *link = previews->viewers.head, *next; link; link = next) {
+    for (GList *link = previews->waiting.head, *next; link; link = next) {
         next = link->next;
         serve(previews, link->data, now);
     }
-    if (!previews->viewers.head)
+    if (!previews->waiting.head)
         uv_timer_stop(&previews->timer);
 }
 
@@ -203,37 +204,33 @@ static void on_frame(void *data, const FrameResult *result G_GNUC_UNUSED)
     serve_all(data);
 }
 
-void previews_enter(Previews *previews, Viewer *viewer)
+void previews_request(Previews *previews, PreviewRequest *wanted)
 {
-    if (g_queue_find(&previews->viewers, viewer))
+    if (g_queue_find(&previews->waiting, wanted))
         return;
-    viewer->awaited = NULL;
-    g_queue_push_tail(&previews->viewers, viewer);
+    wanted->awaited = NULL;
+    g_queue_push_tail(&previews->waiting, wanted);
     uv_timer_start(&previews->timer, on_timer, 0, DEADLINE_CHECK_MILLISECONDS);
 }
 
-void previews_leave(Previews *previews, Viewer *viewer)
+void previews_cancel(Previews *previews, PreviewRequest *wanted)
 {
-    g_queue_remove(&previews->viewers, viewer);
+    g_queue_remove(&previews->waiting, wanted);
 }
 
-void previews_poll(Previews *previews)
-{
-    work_queue_poll(previews->work_queue);
-}
-
-Previews *previews_new(Daemon *daemon, uv_async_t *wake)
+Previews *previews_new(EventBus *bus, CameraSet *camera_set, WorkQueue *work_queue, uv_loop_t *loop)
 {
     Previews *previews = g_new(Previews, 1);
     *previews = (Previews){
-        daemon,
-        .listener = {.frame = on_frame, .data = previews},
-        .prints = g_ptr_array_new_with_free_func((GDestroyNotify)print_free),
-        .work_queue = work_queue_new_low_priority(wake),
+        bus,
+        camera_set,
+        .subscriber = {.frame = on_frame, .data = previews},
+        .encoded = g_ptr_array_new_with_free_func((GDestroyNotify)preview_free),
+        .work_queue = work_queue,
     };
-    uv_timer_init(wake->loop, &previews->timer);
+    uv_timer_init(loop, &previews->timer);
     previews->timer.data = previews;
-    event_bus_subscribe(daemon_event_bus(daemon), &previews->listener);
+    event_bus_subscribe(bus, &previews->subscriber);
     return previews;
 }
 
@@ -244,10 +241,10 @@ static void on_timer_closed(uv_handle_t *timer)
 
 void previews_free(Previews *previews)
 {
-    event_bus_unsubscribe(daemon_event_bus(previews->daemon), &previews->listener);
-    while (previews->viewers.head)
-        show(previews, previews->viewers.head->data, NULL);
-    work_queue_free(previews->work_queue);
-    g_ptr_array_unref(previews->prints);
+    event_bus_unsubscribe(previews->bus, &previews->subscriber);
+    while (previews->waiting.head)
+        show(previews, previews->waiting.head->data, NULL);
+    work_queue_drain(previews->work_queue);
+    g_ptr_array_unref(previews->encoded);
     uv_close((uv_handle_t *)&previews->timer, on_timer_closed);
 }

@@ -6,49 +6,61 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/thread.h"
+#include "daemon/util/error_log.h"
 #include "proto/frigate.h"
 
 /* The broker publishes the will after one and a half times this much silence. */
 enum { KEEPALIVE_SECONDS = 30 };
 
-struct Dial {
+typedef struct {
+    MqttConfig broker;
+    char *client_id;
+    char *will_topic; /* which is to say "offline" */
+} ConnectSettings;
+
+/* ---- One attempt to connect ---- */
+
+/* libmosquitto looks names up and connects by blocking, and neither can be interrupted. So an
+ * attempt has a detached thread instead of a work queue, which would have to wait for it. */
+typedef struct {
     /* The thread's until it has ended, and then the loop's. */
     struct mosquitto *client;
     char *host;
     int port;
     bool tls;
     bool connected, bad_certificate;
-    Error fault;
+    Error error;
 
     pthread_mutex_t lock;
     bool ended;
     uv_async_t *done; /* NULL once abandoned */
-};
+} ConnectAttempt;
 
-static void free_dial(Dial *dial)
+static void free_attempt(ConnectAttempt *attempt)
 {
-    mosquitto_destroy(dial->client);
-    pthread_mutex_destroy(&dial->lock);
-    g_free(dial->host);
-    g_free(dial);
+    mosquitto_destroy(attempt->client);
+    pthread_mutex_destroy(&attempt->lock);
+    g_free(attempt->host);
+    g_free(attempt);
 }
 
-/* Only the library's log tells a refused certificate from other failures of TLS. */
+/* The library returns one code for all errors of TLS, so only its log tells a refused certificate
+ * from the others. */
 static void on_log(struct mosquitto *client G_GNUC_UNUSED, void *data, int level, const char *text)
 {
-    Dial *dial = data;
+    ConnectAttempt *attempt = data;
     if (level == MOSQ_LOG_ERR && strstr(text, "verif"))
-        dial->bad_certificate = true;
+        attempt->bad_certificate = true;
 }
 
-bool dial_explain(const Dial *dial, int result, Error *error)
+/* Puts a result of libmosquitto's into words, before errno changes. Returns false. */
+static bool attempt_explain(const ConnectAttempt *attempt, int result, Error *error)
 {
-    if (dial->bad_certificate)
+    if (attempt->bad_certificate)
         return error_set(error, "its certificate is not trusted, has expired or is for another "
                                 "name; check host, and give its authority as ca_file");
-    if (result == MOSQ_ERR_EAI && g_str_has_suffix(dial->host, ".local"))
+    if (result == MOSQ_ERR_EAI && g_str_has_suffix(attempt->host, ".local"))
         return error_set(
             error, "its name was not found; give its IP address as host, or install libnss-mdns");
     if (result == MOSQ_ERR_EAI)
@@ -58,28 +70,30 @@ bool dial_explain(const Dial *dial, int result, Error *error)
     if (result == MOSQ_ERR_ERRNO && errno != ECONNRESET && errno != EPIPE && errno != EPROTO)
         return error_set(error, "%s; check host and port", g_strerror(errno));
     return error_set(error, "it hung up; check that the port is for MQTT %s TLS",
-                     dial->tls ? "with" : "without");
+                     attempt->tls ? "with" : "without");
 }
 
 /* Returns whether it had been abandoned. */
-static bool end(Dial *dial)
+static bool end(ConnectAttempt *attempt)
 {
-    pthread_mutex_lock(&dial->lock);
-    dial->ended = true;
-    bool abandoned = !dial->done;
+    pthread_mutex_lock(&attempt->lock);
+    attempt->ended = true;
+    bool abandoned = !attempt->done;
     if (!abandoned)
-        uv_async_send(dial->done);
-    pthread_mutex_unlock(&dial->lock);
+        uv_async_send(attempt->done);
+    pthread_mutex_unlock(&attempt->lock);
     return abandoned;
 }
 
 static void *run(void *data)
 {
-    Dial *dial = data;
-    int result = mosquitto_connect(dial->client, dial->host, dial->port, KEEPALIVE_SECONDS);
-    dial->connected = result == MOSQ_ERR_SUCCESS || dial_explain(dial, result, &dial->fault);
-    if (end(dial))
-        free_dial(dial);
+    ConnectAttempt *attempt = data;
+    int result =
+        mosquitto_connect(attempt->client, attempt->host, attempt->port, KEEPALIVE_SECONDS);
+    attempt->connected =
+        result == MOSQ_ERR_SUCCESS || attempt_explain(attempt, result, &attempt->error);
+    if (end(attempt))
+        free_attempt(attempt);
     return NULL;
 }
 
@@ -89,10 +103,10 @@ static int trust(struct mosquitto *client, const char *ca_file)
                    : mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, true);
 }
 
-static bool make_client(Dial *dial, const Destination *destination, Error *error)
+static bool make_client(ConnectAttempt *attempt, const ConnectSettings *settings, Error *error)
 {
-    const MqttConfig *broker = &destination->broker;
-    struct mosquitto *client = dial->client = mosquitto_new(destination->client_id, true, dial);
+    const MqttConfig *broker = &settings->broker;
+    struct mosquitto *client = attempt->client = mosquitto_new(settings->client_id, true, attempt);
     if (!client)
         return error_set(error, "%s", g_strerror(errno));
     /* So that publishing only queues, and calls nothing back. */
@@ -103,101 +117,79 @@ static bool make_client(Dial *dial, const Destination *destination, Error *error
         return error_set(error, "ca_file cannot be read");
     int result = mosquitto_username_pw_set(client, broker->user, broker->password);
     if (result == MOSQ_ERR_SUCCESS)
-        result = mosquitto_will_set(client, destination->will_topic, strlen(PAYLOAD_OFFLINE),
+        result = mosquitto_will_set(client, settings->will_topic, strlen(PAYLOAD_OFFLINE),
                                     PAYLOAD_OFFLINE, 1, true);
     return result == MOSQ_ERR_SUCCESS || error_set(error, "%s", mosquitto_strerror(result));
 }
 
-bool dial_check(const Config *config, Error *error)
+/* Copies what it needs. Sends `done` once it has ended. */
+static ConnectAttempt *attempt_start(const ConnectSettings *settings, uv_async_t *done)
 {
-    const char *path = config->mqtt.ca_file;
-    g_autofree char *text = NULL;
-    g_autoptr(GError) fault = NULL;
-    if (!path ||
-        (g_file_get_contents(path, &text, NULL, &fault) && strstr(text, "CERTIFICATE-----")))
-        return true;
-    if (fault)
-        error_set(error, "%s", fault->message);
-    else
-        error_set(error, "%s holds no certificate in PEM form", path);
-    return config_locate_error(config, "mqtt", "ca_file", error);
-}
-
-Dial *dial_start(const Destination *destination, uv_async_t *done)
-{
-    const MqttConfig *broker = &destination->broker;
-    Dial *dial = g_new(Dial, 1);
-    *dial = (Dial){
+    const MqttConfig *broker = &settings->broker;
+    ConnectAttempt *attempt = g_new(ConnectAttempt, 1);
+    *attempt = (ConnectAttempt){
         .host = g_strdup(broker->host), .port = broker->port, .tls = broker->tls, .done = done};
-    pthread_mutex_init(&dial->lock, NULL);
+    pthread_mutex_init(&attempt->lock, NULL);
     pthread_t thread;
-    if (make_client(dial, destination, &dial->fault) &&
-        thread_start(&thread, "egret-dial", run, dial, &dial->fault))
+    if (make_client(attempt, settings, &attempt->error) &&
+        thread_start(&thread, "egret-dial", run, attempt, &attempt->error))
         pthread_detach(thread);
     else
-        end(dial);
-    return dial;
+        end(attempt);
+    return attempt;
 }
 
-bool dial_has_ended(Dial *dial)
+static bool attempt_has_ended(ConnectAttempt *attempt)
 {
-    pthread_mutex_lock(&dial->lock);
-    bool ended = dial->ended;
-    pthread_mutex_unlock(&dial->lock);
+    pthread_mutex_lock(&attempt->lock);
+    bool ended = attempt->ended;
+    pthread_mutex_unlock(&attempt->lock);
     return ended;
 }
 
-struct mosquitto *dial_client(Dial *dial, Error *error)
+/* At any time, and without waiting. */
+static void attempt_abandon(ConnectAttempt *attempt)
 {
-    *error = dial->fault;
-    return dial->connected ? dial->client : NULL;
-}
-
-void *dial_owner(const Dial *dial)
-{
-    return dial->done->data;
-}
-
-void dial_abandon(Dial *dial)
-{
-    pthread_mutex_lock(&dial->lock);
-    dial->done = NULL;
-    bool ended = dial->ended;
-    pthread_mutex_unlock(&dial->lock);
+    pthread_mutex_lock(&attempt->lock);
+    attempt->done = NULL;
+    bool ended = attempt->ended;
+    pthread_mutex_unlock(&attempt->lock);
     if (ended)
-        free_dial(dial);
+        free_attempt(attempt);
 }
+
+/* ---- The connection ---- */
 
 enum {
-    WINDOW = 16, /* messages under way; below the 20 past which the library holds them back */
+    WINDOW = 16, /* messages in flight; below the 20 past which the library holds them back */
 
     /* Milliseconds. */
     TICK = 1000,
-    PATIENCE = 20000, /* with one attempt; a resolver takes 5 s to pass over each dead server */
-    FIRST_REST = 250,
-    LONGEST_REST = 10000,
-    STEADY = 5000, /* a connection that ends sooner does not shorten the rests again */
+    TIMEOUT = 20000, /* with one attempt; a resolver takes 5 s to pass over each dead server */
+    FIRST_BACKOFF = 250,
+    LONGEST_BACKOFF = 10000,
+    STEADY = 5000, /* a connection that ends sooner does not reset the back-off */
 };
 
-typedef enum { RESTING, DIALLING, GREETING, UP } State;
+typedef enum { BACKING_OFF, CONNECTING, HANDSHAKING, UP } ConnectionState;
 
-struct Link {
-    Destination destination;
-    LinkHandlers handlers;
+struct MqttConnection {
+    ConnectSettings settings;
+    ConnectionHandlers handlers;
     uv_timer_t timer;
-    uv_async_t dialled;
-    State state;
-    uint64_t since, rest; /* the loop's milliseconds */
-    Error complaint;      /* the last one logged */
+    uv_async_t attempt_ended;
+    ConnectionState state;
+    uint64_t since, backoff; /* the loop's milliseconds */
+    Error last_error;        /* the last one logged */
 
     /* Of one attempt. */
-    Dial *dial;
+    ConnectAttempt *attempt;
     struct mosquitto *client;
     uv_poll_t *poll;
     int socket;  /* a duplicate, since the library closes its own while libuv still watches */
     int refusal; /* the broker's answer to the login */
-    int under_way;
-    GQueue assured; /* message ids */
+    int in_flight;
+    GQueue unacknowledged; /* message ids */
 };
 
 static void on_timer(uv_timer_t *timer);
@@ -208,235 +200,253 @@ static void free_handle(uv_handle_t *handle)
     g_free(handle);
 }
 
-static void hang_up(Link *link)
+static void disconnect(MqttConnection *connection)
 {
-    if (link->poll) {
-        uv_close((uv_handle_t *)g_steal_pointer(&link->poll), free_handle);
-        close(link->socket);
+    if (connection->poll) {
+        uv_close((uv_handle_t *)g_steal_pointer(&connection->poll), free_handle);
+        close(connection->socket);
     }
-    g_clear_pointer(&link->dial, dial_abandon);
-    g_queue_clear(&link->assured);
-    link->client = NULL;
-    link->refusal = link->under_way = 0;
-    link->state = RESTING;
+    g_clear_pointer(&connection->attempt, attempt_abandon);
+    g_queue_clear(&connection->unacknowledged);
+    connection->client = NULL;
+    connection->refusal = connection->in_flight = 0;
+    connection->state = BACKING_OFF;
 }
 
-static void fail(Link *link, const Error *why)
+static void fail(MqttConnection *connection, const Error *error)
 {
-    const MqttConfig *broker = &link->destination.broker;
-    bool steady = link->state == UP && uv_now(link->timer.loop) - link->since >= STEADY;
+    const MqttConfig *broker = &connection->settings.broker;
+    bool steady =
+        connection->state == UP && uv_now(connection->timer.loop) - connection->since >= STEADY;
     /* A broker drops a client, without a word, when another comes with the same id. */
-    if (link->state == UP)
+    if (connection->state == UP)
         log_line(LOG_WARNING, "mqtt: lost %s port %d%s", broker->host, broker->port,
                  steady ? ""
                         : "; if this repeats, see whether another machine has a copy of mqtt-id");
-    else if (!g_str_equal(why->message, link->complaint.message))
-        log_line(LOG_WARNING, "mqtt: cannot connect to %s port %d: %s", broker->host, broker->port,
-                 why->message);
-    link->complaint = link->state == UP ? (Error){""} : *why;
-
-    link->rest = steady ? FIRST_REST : CLAMP(2 * link->rest, FIRST_REST, LONGEST_REST);
-    hang_up(link);
-    uv_timer_start(&link->timer, on_timer, link->rest, TICK);
-}
-
-static void fail_with(Link *link, int result)
-{
-    Error why;
-    if (link->refusal == CONNACK_REFUSED_BAD_USERNAME_PASSWORD ||
-        link->refusal == CONNACK_REFUSED_NOT_AUTHORIZED)
-        error_set(&why, "it refused the login; check user and password");
-    else if (link->refusal)
-        error_set(&why, "%s", mosquitto_connack_string(link->refusal));
     else
-        dial_explain(link->dial, result, &why);
-    fail(link, &why);
+        error_log_once(&connection->last_error, error, LOG_WARNING,
+                       "mqtt: cannot connect to %s port %d", broker->host, broker->port);
+
+    connection->backoff =
+        steady ? FIRST_BACKOFF : CLAMP(2 * connection->backoff, FIRST_BACKOFF, LONGEST_BACKOFF);
+    disconnect(connection);
+    uv_timer_start(&connection->timer, on_timer, connection->backoff, TICK);
 }
 
-static void watch(Link *link)
+static void fail_with(MqttConnection *connection, int result)
 {
-    int writable = mosquitto_want_write(link->client) ? UV_WRITABLE : 0;
-    uv_poll_start(link->poll, UV_READABLE | UV_DISCONNECT | writable, on_poll);
+    Error error;
+    if (connection->refusal == CONNACK_REFUSED_BAD_USERNAME_PASSWORD ||
+        connection->refusal == CONNACK_REFUSED_NOT_AUTHORIZED)
+        error_set(&error, "it refused the login; check user and password");
+    else if (connection->refusal)
+        error_set(&error, "%s", mosquitto_connack_string(connection->refusal));
+    else
+        attempt_explain(connection->attempt, result, &error);
+    fail(connection, &error);
+}
+
+static void watch(MqttConnection *connection)
+{
+    int writable = mosquitto_want_write(connection->client) ? UV_WRITABLE : 0;
+    uv_poll_start(connection->poll, UV_READABLE | UV_DISCONNECT | writable, on_poll);
 }
 
 /* ---- The library's calls ---- */
 
-static void on_connect(struct mosquitto *client G_GNUC_UNUSED, void *dial, int refusal)
+static void on_connect(struct mosquitto *client G_GNUC_UNUSED, void *attempt, int refusal)
 {
-    Link *link = dial_owner(dial);
-    link->refusal = refusal;
+    MqttConnection *connection = ((ConnectAttempt *)attempt)->done->data;
+    connection->refusal = refusal;
     if (refusal)
         return;
-    link->state = UP;
-    link->since = uv_now(link->timer.loop);
-    link->handlers.connected(link->handlers.data);
+    error_log_end(&connection->last_error, NULL);
+    connection->state = UP;
+    connection->since = uv_now(connection->timer.loop);
+    connection->handlers.connected(connection->handlers.data);
 }
 
-static void on_message(struct mosquitto *client G_GNUC_UNUSED, void *dial,
+static void on_message(struct mosquitto *client G_GNUC_UNUSED, void *attempt,
                        const struct mosquitto_message *message)
 {
-    Link *link = dial_owner(dial);
-    link->handlers.received(link->handlers.data, message);
+    MqttConnection *connection = ((ConnectAttempt *)attempt)->done->data;
+    connection->handlers.received(connection->handlers.data, message);
 }
 
 /* MQTT has a broker acknowledge messages in the order that it got them. */
-static void on_publish(struct mosquitto *client G_GNUC_UNUSED, void *dial, int id)
+static void on_publish(struct mosquitto *client G_GNUC_UNUSED, void *attempt, int id)
 {
-    Link *link = dial_owner(dial);
-    link->under_way--;
-    if (g_queue_remove(&link->assured, GINT_TO_POINTER(id)))
-        link->handlers.acknowledged(link->handlers.data);
+    MqttConnection *connection = ((ConnectAttempt *)attempt)->done->data;
+    connection->in_flight--;
+    if (g_queue_remove(&connection->unacknowledged, GINT_TO_POINTER(id)))
+        connection->handlers.acknowledged(connection->handlers.data);
 }
 
 /* ---- The loop's calls ---- */
 
 static void on_poll(uv_poll_t *poll, int status, int events)
 {
-    Link *link = poll->data;
-    int result = mosquitto_loop_read(link->client, 1);
+    MqttConnection *connection = poll->data;
+    int result = mosquitto_loop_read(connection->client, 1);
     if (result == MOSQ_ERR_SUCCESS)
-        result = mosquitto_loop_write(link->client, 1);
+        result = mosquitto_loop_write(connection->client, 1);
     /* In the handshake of TLS, the library takes a closed socket for one that is not ready. */
-    bool closed = status < 0 || (events & UV_DISCONNECT && link->state != UP);
+    bool closed = status < 0 || (events & UV_DISCONNECT && connection->state != UP);
     if (result == MOSQ_ERR_SUCCESS && closed)
         result = MOSQ_ERR_CONN_LOST;
     if (result != MOSQ_ERR_SUCCESS) {
-        fail_with(link, result);
+        fail_with(connection, result);
         return;
     }
-    watch(link);
-    link->handlers.progressed(link->handlers.data);
+    watch(connection);
+    connection->handlers.progressed(connection->handlers.data);
 }
 
-static bool adopt_socket(Link *link, Error *error)
+static bool adopt_socket(MqttConnection *connection, Error *error)
 {
-    link->socket = fcntl(mosquitto_socket(link->client), F_DUPFD_CLOEXEC, 0);
-    if (link->socket < 0)
+    connection->socket = fcntl(mosquitto_socket(connection->client), F_DUPFD_CLOEXEC, 0);
+    if (connection->socket < 0)
         return error_set(error, "%s", g_strerror(errno));
-    link->poll = g_new(uv_poll_t, 1);
-    int fault = uv_poll_init_socket(link->timer.loop, link->poll, link->socket);
-    link->poll->data = link;
-    if (!fault)
+    connection->poll = g_new(uv_poll_t, 1);
+    int result = uv_poll_init_socket(connection->timer.loop, connection->poll, connection->socket);
+    connection->poll->data = connection;
+    if (!result)
         return true;
-    g_clear_pointer(&link->poll, g_free);
-    close(link->socket);
-    return error_set(error, "%s", uv_strerror(fault));
+    g_clear_pointer(&connection->poll, g_free);
+    close(connection->socket);
+    return error_set(error, "%s", uv_strerror(result));
 }
 
-static void on_dialled(uv_async_t *dialled)
+static void on_attempt_ended(uv_async_t *attempt_ended)
 {
-    Link *link = dialled->data;
-    if (link->state != DIALLING || !dial_has_ended(link->dial))
+    MqttConnection *connection = attempt_ended->data;
+    if (connection->state != CONNECTING || !attempt_has_ended(connection->attempt))
         return; /* it was an attempt since abandoned */
-    Error why;
-    link->client = dial_client(link->dial, &why);
-    if (!link->client || !adopt_socket(link, &why)) {
-        fail(link, &why);
+    Error error = connection->attempt->error;
+    connection->client = connection->attempt->connected ? connection->attempt->client : NULL;
+    if (!connection->client || !adopt_socket(connection, &error)) {
+        fail(connection, &error);
         return;
     }
-    mosquitto_connect_callback_set(link->client, on_connect);
-    mosquitto_message_callback_set(link->client, on_message);
-    mosquitto_publish_callback_set(link->client, on_publish);
-    link->state = GREETING;
-    watch(link);
+    mosquitto_connect_callback_set(connection->client, on_connect);
+    mosquitto_message_callback_set(connection->client, on_message);
+    mosquitto_publish_callback_set(connection->client, on_publish);
+    connection->state = HANDSHAKING;
+    watch(connection);
 }
 
-static bool keep_alive(Link *link)
+static bool keep_alive(MqttConnection *connection)
 {
-    if (mosquitto_loop_misc(link->client) != MOSQ_ERR_SUCCESS || mosquitto_socket(link->client) < 0)
+    if (mosquitto_loop_misc(connection->client) != MOSQ_ERR_SUCCESS ||
+        mosquitto_socket(connection->client) < 0)
         return false;
-    watch(link);
+    watch(connection);
     return true;
 }
 
 static void on_timer(uv_timer_t *timer)
 {
-    Link *link = timer->data;
-    if (link->state == RESTING) {
-        link->state = DIALLING;
-        link->since = uv_now(timer->loop);
-        link->dial = dial_start(&link->destination, &link->dialled);
-    } else if (link->state == UP ? !keep_alive(link)
-                                 : uv_now(timer->loop) - link->since >= PATIENCE) {
-        fail(link, &(Error){"it does not answer; check host and port"});
+    MqttConnection *connection = timer->data;
+    if (connection->state == BACKING_OFF) {
+        connection->state = CONNECTING;
+        connection->since = uv_now(timer->loop);
+        connection->attempt = attempt_start(&connection->settings, &connection->attempt_ended);
+    } else if (connection->state == UP ? !keep_alive(connection)
+                                       : uv_now(timer->loop) - connection->since >= TIMEOUT) {
+        fail(connection, &(Error){"it does not answer; check host and port"});
     }
 }
 
 /* ---- The owner's calls ---- */
 
-Link *link_open(uv_loop_t *loop, const MqttConfig *broker, const char *client_id,
-                const char *will_topic, const LinkHandlers *handlers)
+bool connection_check_ca_file(const Config *config, Error *error)
 {
-    Link *link = g_new0(Link, 1);
-    link->destination =
-        (Destination){mqtt_config_copy(broker), g_strdup(client_id), g_strdup(will_topic)};
-    link->handlers = *handlers;
-    uv_timer_init(loop, &link->timer);
-    uv_async_init(loop, &link->dialled, on_dialled);
-    link->timer.data = link->dialled.data = link;
-    uv_timer_start(&link->timer, on_timer, 0, TICK);
-    return link;
+    const char *path = config->mqtt.ca_file;
+    g_autofree char *text = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (!path ||
+        (g_file_get_contents(path, &text, NULL, &cause) && strstr(text, "CERTIFICATE-----")))
+        return true;
+    if (cause)
+        error_set(error, "%s", cause->message);
+    else
+        error_set(error, "%s holds no certificate in PEM form", path);
+    return config_locate_error(config, "mqtt", "ca_file", error);
 }
 
-static void free_link(uv_handle_t *timer)
+MqttConnection *connection_open(uv_loop_t *loop, const MqttConfig *broker, const char *client_id,
+                                const char *will_topic, const ConnectionHandlers *handlers)
 {
-    Link *link = timer->data;
-    mqtt_config_clear(&link->destination.broker);
-    g_free(link->destination.client_id);
-    g_free(link->destination.will_topic);
-    g_free(link);
+    MqttConnection *connection = g_new0(MqttConnection, 1);
+    connection->settings =
+        (ConnectSettings){mqtt_config_copy(broker), g_strdup(client_id), g_strdup(will_topic)};
+    connection->handlers = *handlers;
+    uv_timer_init(loop, &connection->timer);
+    uv_async_init(loop, &connection->attempt_ended, on_attempt_ended);
+    connection->timer.data = connection->attempt_ended.data = connection;
+    uv_timer_start(&connection->timer, on_timer, 0, TICK);
+    return connection;
 }
 
-static void close_timer(uv_handle_t *dialled)
+static void free_connection(uv_handle_t *timer)
 {
-    Link *link = dialled->data;
-    uv_close((uv_handle_t *)&link->timer, free_link);
+    MqttConnection *connection = timer->data;
+    mqtt_config_clear(&connection->settings.broker);
+    g_free(connection->settings.client_id);
+    g_free(connection->settings.will_topic);
+    g_free(connection);
 }
 
-/* If the farewell does not get out, neither does the disconnection, and the will says the same. */
-void link_close(Link *link)
+static void close_timer(uv_handle_t *attempt_ended)
 {
-    if (link->state == UP) {
-        mosquitto_publish(link->client, NULL, link->destination.will_topic, strlen(PAYLOAD_OFFLINE),
-                          PAYLOAD_OFFLINE, 0, true);
-        mosquitto_disconnect(link->client);
-        mosquitto_loop_write(link->client, 1);
+    MqttConnection *connection = attempt_ended->data;
+    uv_close((uv_handle_t *)&connection->timer, free_connection);
+}
+
+/* If "offline" does not get out, neither does the disconnection, and the will says the same. */
+void connection_close(MqttConnection *connection)
+{
+    if (connection->state == UP) {
+        mosquitto_publish(connection->client, NULL, connection->settings.will_topic,
+                          strlen(PAYLOAD_OFFLINE), PAYLOAD_OFFLINE, 0, true);
+        mosquitto_disconnect(connection->client);
+        mosquitto_loop_write(connection->client, 1);
     }
-    hang_up(link);
-    uv_timer_stop(&link->timer);
-    uv_close((uv_handle_t *)&link->dialled, close_timer);
+    disconnect(connection);
+    uv_timer_stop(&connection->timer);
+    uv_close((uv_handle_t *)&connection->attempt_ended, close_timer);
 }
 
-bool link_is_up(const Link *link)
+bool connection_is_up(const MqttConnection *connection)
 {
-    return link->state == UP;
+    return connection->state == UP;
 }
 
-bool link_is_busy(const Link *link)
+bool connection_is_busy(const MqttConnection *connection)
 {
-    return link->state == UP ? link->under_way > 0 : link->state != RESTING;
+    return connection->state == UP ? connection->in_flight > 0 : connection->state != BACKING_OFF;
 }
 
-bool link_has_room(const Link *link)
+bool connection_has_room(const MqttConnection *connection)
 {
-    return link->state == UP && link->under_way < WINDOW;
+    return connection->state == UP && connection->in_flight < WINDOW;
 }
 
-void link_publish(Link *link, const char *topic, const void *payload, size_t size,
-                  Delivery delivery)
+void connection_publish(MqttConnection *connection, const char *topic, const void *payload,
+                        size_t size, Delivery delivery)
 {
-    int id, quality = delivery == DELIVERY_FLEETING ? 0 : 1;
-    if (mosquitto_publish(link->client, &id, topic, (int)size, payload, quality,
+    int id, quality = delivery == DELIVERY_AT_MOST_ONCE ? 0 : 1;
+    if (mosquitto_publish(connection->client, &id, topic, (int)size, payload, quality,
                           delivery == DELIVERY_RETAINED) != MOSQ_ERR_SUCCESS)
         return;
-    link->under_way++;
-    if (delivery == DELIVERY_ASSURED)
-        g_queue_push_tail(&link->assured, GINT_TO_POINTER(id));
-    watch(link);
+    connection->in_flight++;
+    if (delivery == DELIVERY_ACKNOWLEDGED)
+        g_queue_push_tail(&connection->unacknowledged, GINT_TO_POINTER(id));
+    watch(connection);
 }
 
-void link_subscribe(Link *link, const char *filter)
+void connection_subscribe(MqttConnection *connection, const char *filter)
 {
-    mosquitto_subscribe(link->client, NULL, filter, 0);
-    watch(link);
+    mosquitto_subscribe(connection->client, NULL, filter, 0);
+    watch(connection);
 }

@@ -11,16 +11,18 @@
 struct Mqtt {
     uv_loop_t *loop;
     CameraSet *camera_set;
+    EventBus *bus;
+    Subscriber subscriber;
     Occupancy occupancy;
     char *storage, *identity; /* those of the first configuration that had a broker */
 
     MqttConfig config;
-    char *prefix; /* the configuration's, or else the default */
-    Link *link;   /* NULL without a broker */
+    char *prefix;               /* the configuration's, or else the default */
+    MqttConnection *connection; /* NULL without a broker */
 
-    /* What waits for the link, in the order that it goes. */
-    GHashTable *pictures; /* the newest GBytes for each topic; only while the link is up */
-    Board board;
+    /* What waits for the connection, in the order that it goes. */
+    GHashTable *pictures; /* the newest GBytes for each topic; only while the connection is up */
+    RetainedTopics retained;
     DeliveryQueue *delivery_queue;
 };
 
@@ -31,12 +33,12 @@ static Discovery discovery_of(const Mqtt *mqtt)
 
 /* ---- Publishing ---- */
 
-static gboolean publish_picture(void *topic, void *picture, void *link)
+static gboolean publish_picture(void *topic, void *picture, void *connection)
 {
-    if (!link_has_room(link))
+    if (!connection_has_room(connection))
         return false;
-    link_publish(link, topic, g_bytes_get_data(picture, NULL), g_bytes_get_size(picture),
-                 DELIVERY_FLEETING);
+    connection_publish(connection, topic, g_bytes_get_data(picture, NULL),
+                       g_bytes_get_size(picture), DELIVERY_AT_MOST_ONCE);
     return true;
 }
 
@@ -44,97 +46,100 @@ static gboolean publish_picture(void *topic, void *picture, void *link)
 static void publish(void *data)
 {
     Mqtt *mqtt = data;
-    g_hash_table_foreach_remove(mqtt->pictures, publish_picture, mqtt->link);
-    board_publish(&mqtt->board, mqtt->link);
+    g_hash_table_foreach_remove(mqtt->pictures, publish_picture, mqtt->connection);
+    retained_publish(&mqtt->retained, mqtt->connection);
     g_autofree char *topic = frigate_topic(mqtt->prefix, TOPIC_EVENTS, NULL);
-    for (const char *text;
-         link_has_room(mqtt->link) && (text = delivery_queue_take(mqtt->delivery_queue));)
-        link_publish(mqtt->link, topic, text, strlen(text), DELIVERY_ASSURED);
+    for (const char *text; connection_has_room(mqtt->connection) &&
+                           (text = delivery_queue_take(mqtt->delivery_queue));)
+        connection_publish(mqtt->connection, topic, text, strlen(text), DELIVERY_ACKNOWLEDGED);
 }
 
-static void post(const Mqtt *mqtt, Board *board, Topic kind, const Device *subject,
-                 const char *payload)
+static void set_topic(const Mqtt *mqtt, RetainedTopics *retained, Topic kind, const Device *device,
+                      const char *payload)
 {
-    g_autofree char *topic = frigate_topic(mqtt->prefix, kind, subject);
-    board_set(board, topic, payload);
+    g_autofree char *topic = frigate_topic(mqtt->prefix, kind, device);
+    retained_set(retained, topic, payload);
 }
 
-static void post_count(const Mqtt *mqtt, Board *board, const Device *subject)
+static void set_count(const Mqtt *mqtt, RetainedTopics *retained, const Device *device)
 {
-    g_autofree char *count = g_strdup_printf("%d", occupancy_count(&mqtt->occupancy, subject));
-    post(mqtt, board, TOPIC_COUNT, subject, count);
+    g_autofree char *count = g_strdup_printf("%d", occupancy_count(&mqtt->occupancy, device));
+    set_topic(mqtt, retained, TOPIC_COUNT, device, count);
 }
 
-static void post_camera(const Mqtt *mqtt, Board *board, const Device *subject)
+static void set_camera_state(const Mqtt *mqtt, RetainedTopics *retained, const Device *device)
 {
-    CameraStatus status = camera_status(camera_set_find(mqtt->camera_set, subject->name));
-    bool online = g_str_equal(status.state, "online");
-    post(mqtt, board, TOPIC_DETECT_STATE, subject, status.detecting ? PAYLOAD_ON : PAYLOAD_OFF);
-    post(mqtt, board, TOPIC_STREAM_STATE, subject, online ? PAYLOAD_ON : PAYLOAD_OFF);
+    CameraStatus status = camera_status(camera_set_find(mqtt->camera_set, device->name));
+    bool online = status.state == CAMERA_ONLINE;
+    set_topic(mqtt, retained, TOPIC_DETECT_STATE, device,
+              status.detecting ? PAYLOAD_ON : PAYLOAD_OFF);
+    set_topic(mqtt, retained, TOPIC_STREAM_STATE, device, online ? PAYLOAD_ON : PAYLOAD_OFF);
 }
 
-static void post_device(const Mqtt *mqtt, Board *board, const Device *subject)
+static void set_discovery(const Mqtt *mqtt, RetainedTopics *retained, const Device *device)
 {
     Discovery discovery = discovery_of(mqtt);
-    g_autofree char *topic = discovery_topic(&discovery, subject);
-    json_auto_t *device = discovery_to_json(&discovery, subject);
-    char *text = json_dumps(device, WIRE_FORMAT);
-    board_set(board, topic, text);
+    g_autofree char *topic = home_assistant_topic(&discovery, device);
+    json_auto_t *announcement = home_assistant_to_json(&discovery, device);
+    char *text = json_dumps(announcement, WIRE_FORMAT);
+    retained_set(retained, topic, text);
     free(text);
 }
 
-/* "online" comes last, or what a killed run left on the broker would count for a moment. */
-void mqtt_survey(Mqtt *mqtt)
+/* Brings the broker up to date with the cameras and their zones. "online" comes last, or what a
+ * killed run left on the broker would count for a moment. */
+static void on_change(void *data, const char *camera G_GNUC_UNUSED)
 {
-    if (!mqtt->link)
+    Mqtt *mqtt = data;
+    if (!mqtt->connection)
         return;
-    occupancy_survey(&mqtt->occupancy, mqtt->camera_set);
-    Board fresh;
-    board_init(&fresh);
-    const Device *subject;
-    for (int i = 0; (subject = occupancy_subject(&mqtt->occupancy, i)); i++) {
+    occupancy_list_devices(&mqtt->occupancy, mqtt->camera_set);
+    RetainedTopics fresh;
+    retained_init(&fresh);
+    const Device *device;
+    for (int i = 0; (device = occupancy_device(&mqtt->occupancy, i)); i++) {
         if (mqtt->config.discovery)
-            post_device(mqtt, &fresh, subject);
-        post_count(mqtt, &fresh, subject);
-        if (!subject->is_zone)
-            post_camera(mqtt, &fresh, subject);
+            set_discovery(mqtt, &fresh, device);
+        set_count(mqtt, &fresh, device);
+        if (!device->is_zone)
+            set_camera_state(mqtt, &fresh, device);
     }
-    post(mqtt, &fresh, TOPIC_AVAILABLE, NULL, PAYLOAD_ONLINE);
-    board_replace(&mqtt->board, &fresh);
+    set_topic(mqtt, &fresh, TOPIC_AVAILABLE, NULL, PAYLOAD_ONLINE);
+    retained_replace(&mqtt->retained, &fresh);
     publish(mqtt);
 }
 
-static void offer_picture(Mqtt *mqtt, const EventMessage *event_message)
+static void offer_picture(Mqtt *mqtt, const EventMessage *message)
 {
-    const Event *event = event_message->after;
+    const Event *event = message->after;
     GBytes *picture = event->snapshot.picture;
-    bool fresh =
-        event_message->change == EVENT_NEW || picture != event_message->before->snapshot.picture;
-    if (!picture || !fresh || !link_is_up(mqtt->link))
+    bool fresh = message->change == EVENT_NEW || picture != message->before->snapshot.picture;
+    if (!picture || !fresh || !connection_is_up(mqtt->connection))
         return;
     Device camera = {.name = event->camera, .label = event->label};
     g_hash_table_insert(mqtt->pictures, frigate_topic(mqtt->prefix, TOPIC_SNAPSHOT, &camera),
                         g_bytes_ref(picture));
 }
 
-void mqtt_tell(Mqtt *mqtt, const EventMessage *event_message)
+static void on_event_message(void *data, const EventMessage *message)
 {
-    occupancy_note(&mqtt->occupancy, event_message->after);
-    if (!mqtt->link)
+    Mqtt *mqtt = data;
+    occupancy_update(&mqtt->occupancy, message->after);
+    if (!mqtt->connection)
         return;
-    offer_picture(mqtt, event_message);
-    const Device *subject;
-    for (int i = 0; (subject = occupancy_subject(&mqtt->occupancy, i)); i++) {
-        if (occupancy_includes(subject, event_message->before) ||
-            occupancy_includes(subject, event_message->after))
-            post_count(mqtt, &mqtt->board, subject);
+    offer_picture(mqtt, message);
+    const Device *device;
+    for (int i = 0; (device = occupancy_device(&mqtt->occupancy, i)); i++) {
+        if (occupancy_includes(device, message->before) ||
+            occupancy_includes(device, message->after))
+            set_count(mqtt, &mqtt->retained, device);
     }
-    delivery_queue_add(mqtt->delivery_queue, event_message->after->id, event_message->change,
-                       frigate_event_message_to_json(event_message));
+    delivery_queue_add(mqtt->delivery_queue, message->after->id, message->change,
+                       frigate_event_message_to_json(message));
     publish(mqtt);
 }
 
-/* ---- Listening ---- */
+/* ---- Receiving ---- */
 
 static bool says(const struct mosquitto_message *message, const char *word)
 {
@@ -143,7 +148,7 @@ static bool says(const struct mosquitto_message *message, const char *word)
 }
 
 /* A retained command is an old one. Obeyed, it would undo later ones at every reconnection. */
-static void obey(Camera *camera, const struct mosquitto_message *command)
+static void run_command(Camera *camera, const struct mosquitto_message *command)
 {
     bool on = says(command, PAYLOAD_ON);
     if (command->retain || (!on && !says(command, PAYLOAD_OFF))) {
@@ -155,10 +160,10 @@ static void obey(Camera *camera, const struct mosquitto_message *command)
     camera_detect(camera, on);
 }
 
-static Camera *addressee(const Mqtt *mqtt, const char *topic)
+static Camera *camera_of_topic(const Mqtt *mqtt, const char *topic)
 {
     Camera *camera;
-    for (int i = 0; (camera = camera_set_camera(mqtt->camera_set, i)); i++) {
+    for (int i = 0; (camera = camera_set_at(mqtt->camera_set, i)); i++) {
         g_autofree char *own =
             frigate_topic(mqtt->prefix, TOPIC_DETECT_SET, &(Device){.name = camera_name(camera)});
         if (g_str_equal(own, topic))
@@ -168,14 +173,14 @@ static Camera *addressee(const Mqtt *mqtt, const char *topic)
 }
 
 /* The broker's own memory tells which devices went while egret was not there to remove them. */
-static void sweep_device(Mqtt *mqtt, const Discovery *discovery,
-                         const struct mosquitto_message *device)
+static void clear_stale_device(Mqtt *mqtt, const Discovery *discovery,
+                               const struct mosquitto_message *announcement)
 {
-    board_sweep(&mqtt->board, device->topic);
-    g_auto(GStrv) states =
-        discovery_state_topics(discovery, device->payload, (size_t)device->payloadlen);
+    retained_clear_stale(&mqtt->retained, announcement->topic);
+    g_auto(GStrv) states = home_assistant_state_topics(discovery, announcement->payload,
+                                                       (size_t)announcement->payloadlen);
     for (char **topic = states; *topic; topic++)
-        board_sweep(&mqtt->board, *topic);
+        retained_clear_stale(&mqtt->retained, *topic);
 }
 
 static void on_received(void *data, const struct mosquitto_message *message)
@@ -184,24 +189,24 @@ static void on_received(void *data, const struct mosquitto_message *message)
     if (message->payloadlen == 0)
         return; /* a topic was cleared */
     Discovery discovery = discovery_of(mqtt);
-    g_autofree char *status = discovery_status_topic(&discovery);
-    Camera *camera = addressee(mqtt, message->topic);
+    g_autofree char *status = home_assistant_status_topic(&discovery);
+    Camera *camera = camera_of_topic(mqtt, message->topic);
     if (camera)
-        obey(camera, message);
-    else if (message->retain && discovery_owns(&discovery, message->topic))
-        sweep_device(mqtt, &discovery, message);
+        run_command(camera, message);
+    else if (message->retain && home_assistant_owns(&discovery, message->topic))
+        clear_stale_device(mqtt, &discovery, message);
     else if (!message->retain && g_str_equal(message->topic, status) &&
              says(message, PAYLOAD_ONLINE))
-        board_repeat(&mqtt->board);
+        retained_repeat(&mqtt->retained);
 }
 
 static void subscribe_to_discovery(Mqtt *mqtt)
 {
     Discovery discovery = discovery_of(mqtt);
-    g_autofree char *status = discovery_status_topic(&discovery);
-    g_autofree char *devices = discovery_filter(&discovery);
-    link_subscribe(mqtt->link, status);
-    link_subscribe(mqtt->link, devices);
+    g_autofree char *status = home_assistant_status_topic(&discovery);
+    g_autofree char *devices = home_assistant_filter(&discovery);
+    connection_subscribe(mqtt->connection, status);
+    connection_subscribe(mqtt->connection, devices);
 }
 
 static void on_connected(void *data)
@@ -210,38 +215,42 @@ static void on_connected(void *data)
     log_line(LOG_INFO, "mqtt: connected to %s port %d, with topics under %s", mqtt->config.host,
              mqtt->config.port, mqtt->prefix);
     g_autofree char *commands = frigate_command_filter(mqtt->prefix);
-    link_subscribe(mqtt->link, commands);
+    connection_subscribe(mqtt->connection, commands);
     subscribe_to_discovery(mqtt);
     g_hash_table_remove_all(mqtt->pictures);
-    board_repeat(&mqtt->board);
+    retained_repeat(&mqtt->retained);
     delivery_queue_rewind(mqtt->delivery_queue);
 }
 
 static void on_acknowledged(void *data)
 {
-    delivery_queue_settle(((Mqtt *)data)->delivery_queue);
+    delivery_queue_acknowledge(((Mqtt *)data)->delivery_queue);
 }
 
 /* ---- Following the configuration ---- */
 
-Mqtt *mqtt_new(uv_loop_t *loop, CameraSet *camera_set)
+Mqtt *mqtt_new(uv_loop_t *loop, EventBus *bus, CameraSet *camera_set)
 {
     Mqtt *mqtt = g_new(Mqtt, 1);
-    *mqtt = (Mqtt){loop, camera_set, .delivery_queue = delivery_queue_new()};
+    *mqtt = (Mqtt){loop, camera_set, bus,
+                   .subscriber = {on_event_message, .change = on_change, .data = mqtt},
+                   .delivery_queue = delivery_queue_new()};
     mqtt->pictures =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     occupancy_init(&mqtt->occupancy);
-    board_init(&mqtt->board);
+    retained_init(&mqtt->retained);
+    event_bus_subscribe(bus, &mqtt->subscriber);
     return mqtt;
 }
 
 void mqtt_free(Mqtt *mqtt)
 {
-    g_clear_pointer(&mqtt->link, link_close);
+    event_bus_unsubscribe(mqtt->bus, &mqtt->subscriber);
+    g_clear_pointer(&mqtt->connection, connection_close);
     if (mqtt->storage)
         state_files_store_ends(mqtt->storage, mqtt->delivery_queue);
     delivery_queue_free(mqtt->delivery_queue);
-    board_clear(&mqtt->board);
+    retained_clear(&mqtt->retained);
     g_hash_table_unref(mqtt->pictures);
     occupancy_clear(&mqtt->occupancy);
     mqtt_config_clear(&mqtt->config);
@@ -259,36 +268,36 @@ bool mqtt_prepare(Mqtt *mqtt, const Config *config, Error *error)
     if (!mqtt->identity)
         return config_locate_error(config, "storage", "dir", error);
     mqtt->storage = g_strdup(config->storage);
-    state_files_recall_ends(mqtt->storage, mqtt->delivery_queue);
+    state_files_load_ends(mqtt->storage, mqtt->delivery_queue);
     return true;
 }
 
-static void open_link(Mqtt *mqtt)
+static void open_connection(Mqtt *mqtt)
 {
     g_free(mqtt->prefix);
     mqtt->prefix = mqtt->config.prefix ? g_strdup(mqtt->config.prefix)
                                        : g_strconcat("egret/", mqtt->identity, NULL);
     g_autofree char *client_id = g_strconcat("egret-", mqtt->identity, NULL);
     g_autofree char *will_topic = frigate_topic(mqtt->prefix, TOPIC_AVAILABLE, NULL);
-    mqtt->link =
-        link_open(mqtt->loop, &mqtt->config, client_id, will_topic,
-                  &(LinkHandlers){on_connected, on_received, on_acknowledged, publish, mqtt});
+    mqtt->connection = connection_open(
+        mqtt->loop, &mqtt->config, client_id, will_topic,
+        &(ConnectionHandlers){on_connected, on_received, on_acknowledged, publish, mqtt});
 }
 
 void mqtt_apply(Mqtt *mqtt, const Config *config)
 {
     if (mqtt_config_needs_restart(&mqtt->config, &config->mqtt))
-        g_clear_pointer(&mqtt->link, link_close);
+        g_clear_pointer(&mqtt->connection, connection_close);
     bool moved = g_strcmp0(mqtt->config.discovery_prefix, config->mqtt.discovery_prefix) != 0;
     mqtt_config_clear(&mqtt->config);
     mqtt->config = mqtt_config_copy(&config->mqtt);
-    if (!mqtt->link && mqtt->config.host)
-        open_link(mqtt);
-    else if (mqtt->link && moved && link_is_up(mqtt->link))
+    if (!mqtt->connection && mqtt->config.host)
+        open_connection(mqtt);
+    else if (mqtt->connection && moved && connection_is_up(mqtt->connection))
         subscribe_to_discovery(mqtt);
 }
 
 bool mqtt_is_busy(const Mqtt *mqtt)
 {
-    return mqtt->link && link_is_busy(mqtt->link);
+    return mqtt->connection && connection_is_busy(mqtt->connection);
 }

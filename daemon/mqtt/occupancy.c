@@ -13,26 +13,26 @@ void occupancy_init(Occupancy *occupancy)
 
 void occupancy_clear(Occupancy *occupancy)
 {
-    g_array_unref(occupancy->subjects);
+    g_array_unref(occupancy->devices);
     g_hash_table_unref(occupancy->open);
 }
 
-const Device *occupancy_subject(const Occupancy *occupancy, int index)
+const Device *occupancy_device(const Occupancy *occupancy, int index)
 {
-    return (guint)index < occupancy->subjects->len
-               ? &g_array_index(occupancy->subjects, Device, index)
+    return (guint)index < occupancy->devices->len
+               ? &g_array_index(occupancy->devices, Device, index)
                : NULL;
 }
 
-static void add_once(Occupancy *occupancy, Device subject)
+static void add_once(Occupancy *occupancy, Device device)
 {
     const Device *known;
-    for (int i = 0; (known = occupancy_subject(occupancy, i)); i++) {
-        if (known->name == subject.name && known->label == subject.label &&
-            known->is_zone == subject.is_zone)
+    for (int i = 0; (known = occupancy_device(occupancy, i)); i++) {
+        if (known->name == device.name && known->label == device.label &&
+            known->is_zone == device.is_zone)
             return;
     }
-    g_array_append_val(occupancy->subjects, subject);
+    g_array_append_val(occupancy->devices, device);
 }
 
 static void add_zones(Occupancy *occupancy, const CameraSet *camera_set, const Camera *camera)
@@ -41,25 +41,25 @@ static void add_zones(Occupancy *occupancy, const CameraSet *camera_set, const C
     for (guint i = 0; i < zones->len; i++) {
         const Zone *zone = &g_array_index(zones, Zone, i);
         if (!zone->mask)
-            add_once(occupancy,
-                     (Device){zone->name, camera_newest(camera)->stamp.label, true,
-                              .has_namesake = camera_set_find(camera_set, zone->name) != NULL});
+            add_once(occupancy, (Device){zone->name, camera_newest(camera)->stamp.label, true,
+                                         .shares_camera_name =
+                                             camera_set_find(camera_set, zone->name) != NULL});
     }
 }
 
-void occupancy_survey(Occupancy *occupancy, const CameraSet *camera_set)
+void occupancy_list_devices(Occupancy *occupancy, const CameraSet *camera_set)
 {
-    g_array_set_size(occupancy->subjects, 0);
+    g_array_set_size(occupancy->devices, 0);
     const Camera *camera;
-    for (int i = 0; (camera = camera_set_camera(camera_set, i)); i++) {
+    for (int i = 0; (camera = camera_set_at(camera_set, i)); i++) {
         const FrameStamp *stamp = &camera_newest(camera)->stamp;
         add_once(occupancy, (Device){.name = stamp->camera, .label = stamp->label});
     }
-    for (int i = 0; (camera = camera_set_camera(camera_set, i)); i++)
+    for (int i = 0; (camera = camera_set_at(camera_set, i)); i++)
         add_zones(occupancy, camera_set, camera);
 }
 
-void occupancy_note(Occupancy *occupancy, Event *event)
+void occupancy_update(Occupancy *occupancy, Event *event)
 {
     if (event->ended)
         g_hash_table_remove(occupancy->open, event->id);
@@ -67,22 +67,22 @@ void occupancy_note(Occupancy *occupancy, Event *event)
         g_hash_table_replace(occupancy->open, event->id, event_keep(event));
 }
 
-bool occupancy_includes(const Device *subject, const Event *event)
+bool occupancy_includes(const Device *device, const Event *event)
 {
-    if (event->label != subject->label)
+    if (event->label != device->label)
         return false;
-    if (!subject->is_zone)
-        return event->camera == subject->name;
+    if (!device->is_zone)
+        return event->camera == device->name;
     return event->current_zones &&
-           g_strv_contains((const char *const *)event->current_zones, subject->name);
+           g_strv_contains((const char *const *)event->current_zones, device->name);
 }
 
-int occupancy_count(const Occupancy *occupancy, const Device *subject)
+int occupancy_count(const Occupancy *occupancy, const Device *device)
 {
     int count = 0;
     GHashTableIter events;
     g_hash_table_iter_init(&events, occupancy->open);
     for (void *event; g_hash_table_iter_next(&events, NULL, &event);)
-        count += occupancy_includes(subject, event) && !((Event *)event)->false_positive;
+        count += occupancy_includes(device, event) && !((Event *)event)->false_positive;
     return count;
 }

@@ -1,67 +1,67 @@
 #include "daemon/mqtt/retained.h"
 
-void board_init(Board *board)
+void retained_init(RetainedTopics *retained)
 {
-    *board = (Board){json_object(), json_object()};
+    *retained = (RetainedTopics){json_object(), json_object()};
 }
 
-void board_clear(Board *board)
+void retained_clear(RetainedTopics *retained)
 {
-    json_decref(board->wanted);
-    json_decref(board->due);
+    json_decref(retained->wanted);
+    json_decref(retained->due);
 }
 
-void board_set(Board *board, const char *topic, const char *payload)
+void retained_set(RetainedTopics *retained, const char *topic, const char *payload)
 {
-    if (g_strcmp0(payload, json_string_value(json_object_get(board->wanted, topic))) == 0)
+    if (g_strcmp0(payload, json_string_value(json_object_get(retained->wanted, topic))) == 0)
         return;
     json_auto_t *value = json_string(payload);
-    json_object_set(board->wanted, topic, value);
-    json_object_set(board->due, topic, value);
+    json_object_set(retained->wanted, topic, value);
+    json_object_set(retained->due, topic, value);
 }
 
-static bool board_has(const Board *board, const char *topic)
+static bool retained_has(const RetainedTopics *retained, const char *topic)
 {
-    return json_object_get(board->wanted, topic) != NULL;
+    return json_object_get(retained->wanted, topic) != NULL;
 }
 
-void board_replace(Board *board, Board *fresh)
+void retained_replace(RetainedTopics *retained, RetainedTopics *fresh)
 {
     const char *topic;
     json_t *payload;
-    json_object_foreach(board->wanted, topic, payload)
+    json_object_foreach(retained->wanted, topic, payload)
     {
-        if (!board_has(fresh, topic))
-            json_object_set_new(board->due, topic, json_string(""));
+        if (!retained_has(fresh, topic))
+            json_object_set_new(retained->due, topic, json_string(""));
     }
     json_object_foreach(fresh->wanted, topic, payload)
     {
-        if (!json_equal(payload, json_object_get(board->wanted, topic)))
-            json_object_set(board->due, topic, payload);
+        if (!json_equal(payload, json_object_get(retained->wanted, topic)))
+            json_object_set(retained->due, topic, payload);
     }
-    json_decref(board->wanted);
+    json_decref(retained->wanted);
     json_decref(fresh->due);
-    board->wanted = fresh->wanted;
+    retained->wanted = fresh->wanted;
 }
 
-void board_sweep(Board *board, const char *topic)
+void retained_clear_stale(RetainedTopics *retained, const char *topic)
 {
-    if (!board_has(board, topic))
-        json_object_set_new(board->due, topic, json_string(""));
+    if (!retained_has(retained, topic))
+        json_object_set_new(retained->due, topic, json_string(""));
 }
 
-void board_repeat(Board *board)
+void retained_repeat(RetainedTopics *retained)
 {
-    json_object_update(board->due, board->wanted);
+    json_object_update(retained->due, retained->wanted);
 }
 
-void board_publish(Board *board, Link *link)
+void retained_publish(RetainedTopics *retained, MqttConnection *connection)
 {
-    for (void *next; link_has_room(link) && (next = json_object_iter(board->due));) {
+    for (void *next; connection_has_room(connection) && (next = json_object_iter(retained->due));) {
         const char *topic = json_object_iter_key(next);
         const json_t *payload = json_object_iter_value(next);
-        link_publish(link, topic, json_string_value(payload), json_string_length(payload),
-                     DELIVERY_RETAINED);
-        json_object_del(board->due, topic);
+        connection_publish(connection, topic, json_string_value(payload),
+                           json_string_length(payload), DELIVERY_RETAINED);
+        json_object_del(retained->due, topic);
     }
 }

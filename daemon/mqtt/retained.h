@@ -2,27 +2,29 @@
  * while it waits is published once, so this grows with the topics and not with an outage. */
 #pragma once
 
+#include <jansson.h>
+
 #include "daemon/mqtt/connection.h"
 
 /* Both are objects of payloads by topic, for jansson keeps their order. */
 typedef struct {
     json_t *wanted;
     json_t *due; /* an empty payload clears a topic */
-} Board;
+} RetainedTopics;
 
-void board_init(Board *board);
-void board_clear(Board *board);
+void retained_init(RetainedTopics *retained);
+void retained_clear(RetainedTopics *retained);
 
-void board_set(Board *board, const char *topic, const char *payload);
+void retained_set(RetainedTopics *retained, const char *topic, const char *payload);
 
 /* Takes over all that is wanted now, and clears the topics that it lacks. */
-void board_replace(Board *board, Board *fresh);
+void retained_replace(RetainedTopics *retained, RetainedTopics *fresh);
 
 /* Clears a topic that the broker has from an earlier time, unless it is wanted. */
-void board_sweep(Board *board, const char *topic);
+void retained_clear_stale(RetainedTopics *retained, const char *topic);
 
 /* Makes everything due again. */
-void board_repeat(Board *board);
+void retained_repeat(RetainedTopics *retained);
 
-/* Publishes as much as the link has room for. */
-void board_publish(Board *board, Link *link);
+/* Publishes as much as the connection has room for. */
+void retained_publish(RetainedTopics *retained, MqttConnection *connection);

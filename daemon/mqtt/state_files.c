@@ -14,9 +14,9 @@ char *state_files_identity(const char *storage, Error *error)
 {
     g_autofree char *path = g_build_filename(storage, IDENTITY_FILE, NULL);
     g_autofree char *text = NULL;
-    g_autoptr(GError) fault = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &fault) && fault->code != G_FILE_ERROR_NOENT) {
-        error_set(error, "%s", fault->message);
+    g_autoptr(GError) cause = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &cause) && cause->code != G_FILE_ERROR_NOENT) {
+        error_set(error, "%s", cause->message);
         return NULL;
     }
     if (text && g_regex_match_simple("^[0-9a-f]{8}$", g_strstrip(text), G_REGEX_RAW, 0))
@@ -31,7 +31,7 @@ char *state_files_identity(const char *storage, Error *error)
 
 void state_files_store_ends(const char *storage, const DeliveryQueue *delivery_queue)
 {
-    json_auto_t *ends = delivery_queue_owed_ends(delivery_queue);
+    json_auto_t *ends = delivery_queue_unsent_ends(delivery_queue);
     char *text = json_object_size(ends) ? json_dumps(ends, WIRE_FORMAT) : NULL;
     g_autofree char *path = g_build_filename(storage, ENDS_FILE, NULL);
     Error error;
@@ -40,7 +40,7 @@ void state_files_store_ends(const char *storage, const DeliveryQueue *delivery_q
     free(text);
 }
 
-void state_files_recall_ends(const char *storage, DeliveryQueue *delivery_queue)
+void state_files_load_ends(const char *storage, DeliveryQueue *delivery_queue)
 {
     g_autofree char *path = g_build_filename(storage, ENDS_FILE, NULL);
     json_auto_t *ends = json_load_file(path, 0, NULL);

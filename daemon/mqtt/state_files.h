@@ -11,4 +11,4 @@ char *state_files_identity(const char *storage, Error *error);
 void state_files_store_ends(const char *storage, const DeliveryQueue *delivery_queue);
 
 /* Moves them back into a delivery queue. */
-void state_files_recall_ends(const char *storage, DeliveryQueue *delivery_queue);
+void state_files_load_ends(const char *storage, DeliveryQueue *delivery_queue);

@@ -4,8 +4,8 @@
 
 enum {
     PAGE_BYTES = 4096,
-    LOCK_WAIT_MILLISECONDS = 1000, /* for another program that has the file open */
-    INSTRUCTIONS_PER_LOOK = 50000, /* at the clock, which makes a look about every millisecond */
+    LOCK_WAIT_MILLISECONDS = 1000,        /* for another program that has the file open */
+    INSTRUCTIONS_PER_CLOCK_CHECK = 50000, /* about a millisecond's worth */
 };
 
 struct Database {
@@ -15,7 +15,7 @@ struct Database {
     int64_t deadline;       /* of a read; monotonic */
     int log_pages;
     bool failed, damaged;
-    Error failure;
+    Error error;
 };
 
 /* Returns whether the result is a success. Call it before anything else can change errno. */
@@ -29,11 +29,11 @@ static bool note(Database *database, int result)
         return false;
     database->failed = true;
     if (result == SQLITE_INTERRUPT)
-        return error_set(&database->failure, "the search took over %d s; narrow its time span",
+        return error_set(&database->error, "the search took over %d s; narrow its time span",
                          LONGEST_READ_SECONDS);
     if (cause && (result == SQLITE_IOERR || result == SQLITE_CANTOPEN))
-        return error_set(&database->failure, "%s (%s)", sqlite3_errstr(result), g_strerror(cause));
-    return error_set(&database->failure, "%s", sqlite3_errmsg(database->handle));
+        return error_set(&database->error, "%s (%s)", sqlite3_errstr(result), g_strerror(cause));
+    return error_set(&database->error, "%s", sqlite3_errmsg(database->handle));
 }
 
 static int is_overdue(void *data)
@@ -66,7 +66,7 @@ Database *database_open(const char *path, DatabaseUse use)
     if (!note(database, sqlite3_open_v2(path, &database->handle, mode | SQLITE_OPEN_NOMUTEX, NULL)))
         return database;
     sqlite3_busy_timeout(database->handle, LOCK_WAIT_MILLISECONDS);
-    sqlite3_progress_handler(database->handle, INSTRUCTIONS_PER_LOOK, is_overdue, database);
+    sqlite3_progress_handler(database->handle, INSTRUCTIONS_PER_CLOCK_CHECK, is_overdue, database);
     sqlite3_wal_hook(database->handle, on_commit, database);
     /* No copy of a picture may stray into a temporary folder. */
     database_script(database, "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;"
@@ -110,7 +110,7 @@ bool database_check(Database *database, Error *error)
     if (!database->failed)
         return true;
     database->failed = false;
-    *error = database->failure;
+    *error = database->error;
     return false;
 }
 

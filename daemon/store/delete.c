@@ -8,13 +8,12 @@ TimeSlice time_slice_begin(Database *database)
                        database_used(database) - TIME_SLICE_BYTES};
 }
 
-bool time_slice_is_over(const TimeSlice *time_slice, Database *database)
+bool time_slice_is_over(const TimeSlice *slice, Database *database)
 {
-    return g_get_monotonic_time() > time_slice->deadline ||
-           database_used(database) < time_slice->least_used;
+    return g_get_monotonic_time() > slice->deadline || database_used(database) < slice->least_used;
 }
 
-bool erase_event(Database *database, int64_t event)
+bool delete_event(Database *database, int64_t event)
 {
     int points = database_run(database,
                               "DELETE FROM detections WHERE detection IN"
@@ -25,17 +24,17 @@ bool erase_event(Database *database, int64_t event)
 }
 
 /* Returns false if the time slice ended first. */
-static bool erase_by_id(Database *database, const char *id, const TimeSlice *time_slice,
-                        DeleteRequest *erasure)
+static bool delete_by_id(Database *database, const char *id, const TimeSlice *slice,
+                         DeleteRequest *request)
 {
     int64_t event = database_integer(database, "SELECT event FROM events WHERE id = ?", "s", id);
     if (!event)
         return true;
-    while (!erase_event(database, event)) {
-        if (time_slice_is_over(time_slice, database))
+    while (!delete_event(database, event)) {
+        if (time_slice_is_over(slice, database))
             return false;
     }
-    erasure->deleted++;
+    request->deleted++;
     return true;
 }
 
@@ -46,23 +45,23 @@ static void collect_id(void *ids, const Event *event, bool has_snapshot G_GNUC_U
 
 /* These two return whether more remains. */
 
-static bool erase_events(Database *database, DeleteRequest *erasure)
+static bool delete_events(Database *database, DeleteRequest *request)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    Filter filter = erasure->filter;
-    search_events(database, &filter, EVENTS_AT_ONCE, collect_id, ids);
-    TimeSlice time_slice = time_slice_begin(database);
+    QueryFilter filter = request->filter;
+    query_events(database, &filter, EVENTS_AT_ONCE, collect_id, ids);
+    TimeSlice slice = time_slice_begin(database);
     for (guint i = 0; i < ids->len; i++) {
-        if (!erase_by_id(database, ids->pdata[i], &time_slice, erasure) ||
-            time_slice_is_over(&time_slice, database))
+        if (!delete_by_id(database, ids->pdata[i], &slice, request) ||
+            time_slice_is_over(&slice, database))
             return true;
     }
     return ids->len == EVENTS_AT_ONCE;
 }
 
-static bool erase_detections(Database *database, const Filter *filter)
+static bool delete_detections(Database *database, const QueryFilter *filter)
 {
-    TimeSlice time_slice = time_slice_begin(database);
+    TimeSlice slice = time_slice_begin(database);
     while (
         database_run(database,
                      "DELETE FROM detections WHERE detection IN"
@@ -71,16 +70,16 @@ static bool erase_detections(Database *database, const Filter *filter)
                      "  LIMIT ?4)",
                      "sIIi", filter->camera, filter->since, filter->before.time,
                      DETECTIONS_AT_ONCE) == DETECTIONS_AT_ONCE) {
-        if (time_slice_is_over(&time_slice, database))
+        if (time_slice_is_over(&slice, database))
             return true;
     }
     return false;
 }
 
-bool erase_some(Database *database, DeleteRequest *erasure)
+bool delete_some(Database *database, DeleteRequest *request)
 {
-    if (!erasure->id)
-        return erase_events(database, erasure) || erase_detections(database, &erasure->filter);
-    TimeSlice time_slice = time_slice_begin(database);
-    return !erase_by_id(database, erasure->id, &time_slice, erasure);
+    if (!request->id)
+        return delete_events(database, request) || delete_detections(database, &request->filter);
+    TimeSlice slice = time_slice_begin(database);
+    return !delete_by_id(database, request->id, &slice, request);
 }

@@ -11,20 +11,20 @@ typedef struct {
 } TimeSlice;
 
 TimeSlice time_slice_begin(Database *database);
-bool time_slice_is_over(const TimeSlice *time_slice, Database *database);
+bool time_slice_is_over(const TimeSlice *slice, Database *database);
 
 /* Detections in one statement: about a millisecond's worth. */
 enum { DETECTIONS_AT_ONCE = 256 };
 
 /* Deletes the event of this number and returns true, or else a part of its long path. */
-bool erase_event(Database *database, int64_t event);
+bool delete_event(Database *database, int64_t event);
 
-/* An operator's order: one event, or all events and detections of a camera and a span of time. */
+/* An operator's request: one event, or all events and detections of a camera and a span of time. */
 typedef struct {
     char *id; /* NULL to go by the filter */
-    Filter filter;
+    QueryFilter filter;
     int64_t deleted; /* events, so far */
 } DeleteRequest;
 
-/* Does a time slice. Returns whether more remains. */
-bool erase_some(Database *database, DeleteRequest *erasure);
+/* Deletes for one time slice. Returns whether more remains. */
+bool delete_some(Database *database, DeleteRequest *request);

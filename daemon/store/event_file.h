@@ -8,25 +8,29 @@
 typedef struct {
     Database *database;
     Database *view; /* another connection, for the reader */
-    Tenure tenure;
-    bool claimed; /* whatever is open in it is from this run */
-    Sweep sweep;
-    int64_t sweep_at; /* monotonic */
-    bool tainted;     /* the log holds something that has been deleted */
+    RetentionClock clock;
+    bool recovered; /* whatever is open in it is from this run */
+    RetentionPass pass;
+    int64_t retention_at; /* monotonic */
+    bool wal_has_deleted; /* the log holds something that has been deleted */
 } EventFile;
 
 EventFile *event_file_open(const char *folder, Error *error);
 
 /* Ends what is open in it, unless it is `damaged`, and then nothing more is written. */
-void event_file_close(EventFile *event_file, bool damaged);
+void event_file_close(EventFile *file, bool damaged);
 
 /* Must succeed before anything is added. Adds the events that were left open to `orphans`. */
-bool event_file_claim(EventFile *event_file, GQueue *orphans, Error *error);
+bool event_file_recover(EventFile *file, GQueue *orphans, Error *error);
 
-bool event_file_add(EventFile *event_file, const WriteBatch *backlog, Limits limits, Error *error);
+bool event_file_add(EventFile *file, const WriteBatch *batch, StoreLimits limits, Error *error);
 
 /* Does a time slice of retention, and sets the time of the next. */
-bool event_file_sweep(EventFile *event_file, Limits limits, Error *error);
+bool event_file_run_retention(EventFile *file, StoreLimits limits, Error *error);
 
 /* Whether the write-ahead log is due to be emptied. */
-bool event_file_log_is_due(const EventFile *event_file, Limits limits);
+bool event_file_log_is_due(const EventFile *file, StoreLimits limits);
+
+/* For a job, inside its transaction. While an event is marked its snapshot is not replaced, since
+ * the mark is about that picture. */
+void event_file_mark(Database *database, const char *id, bool false_positive);

@@ -27,9 +27,9 @@ enum { ID = SHARED_COLUMNS, SEEN, ENDED, ZONES, WIDTH, HEIGHT, TAKEN, FALSE_POSI
     " frame, stream_time, model_version FROM detections JOIN sources USING (source)"
 enum { FRAME = SHARED_COLUMNS, STREAM_TIME, MODEL_VERSION };
 
-const Filter FILTER_EVERYTHING = {.since = INT64_MIN, .before = {INT64_MAX, 0}};
+const QueryFilter FILTER_EVERYTHING = {.since = INT64_MIN, .before = {INT64_MAX, 0}};
 
-void filter_clear(Filter *filter)
+void query_filter_clear(QueryFilter *filter)
 {
     g_free(filter->camera);
     g_free(filter->label);
@@ -81,7 +81,7 @@ static void visit_event(Rows *rows, EventVisitor *visit, void *data)
     visit(data, &event, sqlite3_column_int(rows, PICTURED));
 }
 
-static void visit_sighting(Rows *rows, DetectionVisitor *visit, void *data)
+static void visit_detection(Rows *rows, DetectionVisitor *visit, void *data)
 {
     FrameStamp stamp = {
         .camera = text_at(rows, CAMERA),
@@ -106,7 +106,8 @@ static Cursor cursor_of(Rows *rows)
 
 /* With IN, ORDER BY and LIMIT, SQLite leaves each shelf at its first row that is too old for the
  * page. Its plans for the equivalent joins read them all. */
-bool search_events(Database *database, Filter *filter, int limit, EventVisitor *visit, void *data)
+bool query_events(Database *database, QueryFilter *filter, int limit, EventVisitor *visit,
+                  void *data)
 {
     Rows *rows = database_query(
         database,
@@ -124,8 +125,8 @@ bool search_events(Database *database, Filter *filter, int limit, EventVisitor *
     return false;
 }
 
-bool search_detections(Database *database, Filter *filter, int limit, DetectionVisitor *visit,
-                       void *data)
+bool query_detections(Database *database, QueryFilter *filter, int limit, DetectionVisitor *visit,
+                      void *data)
 {
     Rows *rows = database_query(
         database,
@@ -138,13 +139,13 @@ bool search_detections(Database *database, Filter *filter, int limit, DetectionV
     for (int count = 0; database_next(database, rows); count++) {
         if (count == limit)
             return true;
-        visit_sighting(rows, visit, data);
+        visit_detection(rows, visit, data);
         filter->before = cursor_of(rows);
     }
     return false;
 }
 
-bool search_event(Database *database, const char *id, EventVisitor *visit, void *data)
+bool query_event(Database *database, const char *id, EventVisitor *visit, void *data)
 {
     Rows *rows = database_query(database, SELECT_EVENTS " WHERE id = ?", "s", id);
     bool found = database_next(database, rows);
@@ -158,14 +159,14 @@ static void copy_event(void *data, const Event *event, bool has_snapshot G_GNUC_
     *(Event **)data = event_new(event);
 }
 
-Event *search_whole_event(Database *database, const char *id)
+Event *query_whole_event(Database *database, const char *id)
 {
     Event *event = NULL;
-    if (!search_event(database, id, copy_event, &event))
+    if (!query_event(database, id, copy_event, &event))
         return NULL;
     Snapshot *snapshot = &event->snapshot;
-    snapshot->thumbnail = search_picture(database, id, PICTURE_THUMBNAIL);
-    snapshot->picture = snapshot->thumbnail ? search_picture(database, id, PICTURE_SNAPSHOT) : NULL;
+    snapshot->thumbnail = query_picture(database, id, PICTURE_THUMBNAIL);
+    snapshot->picture = snapshot->thumbnail ? query_picture(database, id, PICTURE_SNAPSHOT) : NULL;
     if (!snapshot->picture)
         g_clear_pointer(&snapshot->thumbnail, g_bytes_unref);
     return event;
@@ -173,7 +174,7 @@ Event *search_whole_event(Database *database, const char *id)
 
 #define OF_EVENT " WHERE event = (SELECT event FROM events WHERE id = ?)"
 
-void search_path(Database *database, const char *id, int limit, DetectionVisitor *visit, void *data)
+void query_path(Database *database, const char *id, int limit, DetectionVisitor *visit, void *data)
 {
     int64_t count = database_integer(database, "SELECT count(*) FROM detections" OF_EVENT, "s", id);
     int64_t stride = MAX(1, (count + limit - 1) / limit);
@@ -181,11 +182,11 @@ void search_path(Database *database, const char *id, int limit, DetectionVisitor
         database_query(database, SELECT_DETECTIONS OF_EVENT " ORDER BY detection", "s", id);
     for (int64_t i = 0; database_next(database, rows); i++) {
         if (i % stride == 0)
-            visit_sighting(rows, visit, data);
+            visit_detection(rows, visit, data);
     }
 }
 
-GBytes *search_picture(Database *database, const char *id, PictureKind kind)
+GBytes *query_picture(Database *database, const char *id, PictureKind kind)
 {
     const char *sql = kind == PICTURE_SNAPSHOT ? "SELECT snapshot FROM pictures" OF_EVENT
                                                : "SELECT thumbnail FROM pictures" OF_EVENT;
@@ -212,7 +213,7 @@ static HourCount *find_hour(GTree *hours, HourCount key)
     return found;
 }
 
-static void count_shelf(Database *database, const Filter *filter, Rows *shelf, GTree *hours)
+static void count_shelf(Database *database, const QueryFilter *filter, Rows *shelf, GTree *hours)
 {
     const char *camera = g_intern_string(text_at(shelf, 1));
     Rows *rows = database_query(
@@ -233,7 +234,7 @@ static gboolean move_hour(void *key, void *value G_GNUC_UNUSED, void *counts)
 }
 
 /* GROUP BY would sort every event, in memory. */
-GArray *search_counts(Database *database, const Filter *filter, guint limit)
+GArray *query_counts(Database *database, const QueryFilter *filter, guint limit)
 {
     g_autoptr(GTree) hours = g_tree_new(compare_hours);
     Rows *shelves = database_query(database, "SELECT shelf, camera FROM " MATCHING_SHELVES,

@@ -11,7 +11,7 @@ enum {
     LOGS_PER_LIMIT = 8,
 
     /* Things outstay their time by at most this share of it, or these seconds. */
-    LOOKS_PER_LIFE = 100,
+    PASSES_PER_LIFETIME = 100,
     LONGEST_INTERVAL_SECONDS = 600,
 };
 
@@ -21,47 +21,48 @@ static int64_t seconds_since_boot(void)
     return g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
-Tenure tenure_resume(Database *database)
+RetentionClock retention_clock_resume(Database *database)
 {
     int64_t saved = database_integer(database, "SELECT seconds FROM tenure", "");
-    return (Tenure){saved - seconds_since_boot()};
+    return (RetentionClock){saved - seconds_since_boot()};
 }
 
-int64_t tenure_now(Tenure tenure)
+int64_t retention_clock_now(RetentionClock clock)
 {
-    return tenure.at_boot + seconds_since_boot();
+    return clock.at_boot + seconds_since_boot();
 }
 
 /* `time` is part of the format, and only version 0.1.0 reads it. */
-void tenure_save(Tenure tenure, Database *database)
+void retention_clock_save(RetentionClock clock, Database *database)
 {
-    database_run(database, "UPDATE tenure SET (seconds, time) = (?, ?)", "II", tenure_now(tenure),
-                 (int64_t)g_get_real_time());
+    database_run(database, "UPDATE tenure SET (seconds, time) = (?, ?)", "II",
+                 retention_clock_now(clock), (int64_t)g_get_real_time());
 }
 
-int64_t retention_log_size(Limits limits)
+int64_t retention_log_size(StoreLimits limits)
 {
     return MIN(LONGEST_LOG, (int64_t)limits.max_megabytes * MEGABYTE / LOGS_PER_LIMIT);
 }
 
 /* Leaves room for the log, and for the commit that takes it past its size. */
-static int64_t largest_file(Limits limits)
+static int64_t largest_file(StoreLimits limits)
 {
     return (int64_t)limits.max_megabytes * MEGABYTE - 2 * retention_log_size(limits);
 }
 
-int64_t retention_interval(Limits limits)
+int64_t retention_interval(StoreLimits limits)
 {
-    double seconds = limits.keep_days * SECONDS_PER_DAY / LOOKS_PER_LIFE;
+    double seconds = limits.keep_days * SECONDS_PER_DAY / PASSES_PER_LIFETIME;
     return (int64_t)(MIN(seconds, LONGEST_INTERVAL_SECONDS) * G_USEC_PER_SEC);
 }
 
-bool retention_is_cramped(Database *database, Limits limits)
+bool retention_is_over_size(Database *database, StoreLimits limits)
 {
     return database_size(database) > largest_file(limits);
 }
 
-/* Deletes a little of the oldest, if that was kept before the given tenure. Open events stay. */
+/* Deletes a little of the oldest, if that was kept before this time of the retention clock. Open
+ * events stay. */
 static bool delete_oldest(Database *database, int64_t before)
 {
     Rows *oldest = database_query(
@@ -75,7 +76,7 @@ static bool delete_oldest(Database *database, int64_t before)
                      "Ii", MIN(kept, before), DETECTIONS_AT_ONCE))
         return true;
     if (kept < before)
-        erase_event(database, event);
+        delete_event(database, event);
     return kept < before;
 }
 
@@ -87,14 +88,14 @@ static bool delete_a_picture(Database *database)
 }
 
 /* Goes a log's worth further than it must, so that the next commits need not come back. */
-static bool make_room(Database *database, Limits limits)
+static bool make_room(Database *database, StoreLimits limits)
 {
     return database_used(database) > largest_file(limits) - retention_log_size(limits) &&
            (delete_oldest(database, INT64_MAX) || delete_a_picture(database));
 }
 
 /* Free pages are left to be used again, unless they make the file too large. */
-static bool shrink(Database *database, Limits limits)
+static bool shrink(Database *database, StoreLimits limits)
 {
     int64_t size = database_size(database);
     if (size > largest_file(limits))
@@ -103,26 +104,27 @@ static bool shrink(Database *database, Limits limits)
 }
 
 /* A run that adds nothing and ends in a power cut must still count. An empty file is left alone. */
-static void save_age(Database *database, Tenure tenure)
+static void save_age(Database *database, RetentionClock clock)
 {
     if (database_integer(database,
                          "SELECT seconds < ? AND (EXISTS (SELECT * FROM events)"
                          " OR EXISTS (SELECT * FROM detections)) FROM tenure",
-                         "I", tenure_now(tenure)))
-        tenure_save(tenure, database);
+                         "I", retention_clock_now(clock)))
+        retention_clock_save(clock, database);
 }
 
-bool retention_sweep(Database *database, Limits limits, Tenure tenure, Sweep *sweep)
+bool retention_run(Database *database, StoreLimits limits, RetentionClock clock,
+                   RetentionPass *pass)
 {
-    int64_t expiry = tenure_now(tenure) - (int64_t)(limits.keep_days * SECONDS_PER_DAY);
-    sweep->cramped |= database_used(database) > largest_file(limits);
-    TimeSlice time_slice = time_slice_begin(database);
-    while ((sweep->cramped && make_room(database, limits)) || delete_oldest(database, expiry) ||
+    int64_t expiry = retention_clock_now(clock) - (int64_t)(limits.keep_days * SECONDS_PER_DAY);
+    pass->over_size |= database_used(database) > largest_file(limits);
+    TimeSlice slice = time_slice_begin(database);
+    while ((pass->over_size && make_room(database, limits)) || delete_oldest(database, expiry) ||
            shrink(database, limits)) {
-        sweep->deleted = true;
-        if (time_slice_is_over(&time_slice, database))
+        pass->deleted = true;
+        if (time_slice_is_over(&slice, database))
             return true;
     }
-    save_age(database, tenure);
+    save_age(database, clock);
     return false;
 }

@@ -18,8 +18,9 @@ enum { PRIVATE_FILE = 0600 };
 /* The log comes first: SQLite would delete one that it found without its file. */
 static const char *const FILE_NAMES[] = {FILE_NAME "-wal", FILE_NAME "-shm", FILE_NAME};
 
-/* Times are microseconds since 1970. Rows are numbered as they come, and `kept` is the tenure at
- * that moment (see retention.h), so the oldest is the first whatever the clock has done. */
+/* Times are microseconds since 1970. Rows are numbered as they come, and `kept` is the retention
+ * clock at that moment (see retention.h, and the table tenure), so the oldest is the first whatever
+ * the clock has done. */
 static const char TABLES[] =
     "CREATE TABLE tenure (seconds INT, time INT);"
     "INSERT INTO tenure VALUES (0, 0);"
@@ -46,7 +47,9 @@ static const char TABLES[] =
 
 /* The index of events. A shelf lists, in order of time, the events of one source, one zone and one
  * grade of confidence; those of the zone '' list them all. Any filter is then a choice of shelves,
- * and a page is a merge of their ends, however rare its events are. Triggers keep it up. */
+ * and a page is a merge of their ends, however rare its events are. Triggers maintain it. It is
+ * part of format 1. It pays without snapshots or with a larger max_megabytes, when the file holds
+ * too many events to scan for each page. */
 #define SHELVES_OF_NEW "(SELECT '' AS zone UNION SELECT value FROM json_each(new.zones))"
 #define LIST_NEW                                                                                   \
     "INSERT INTO shelves (zone, source, grade, best)"                                              \

@@ -6,36 +6,34 @@
 
 #include <uv.h>
 
+#include "daemon/store/job.h"
 #include "daemon/store/retention.h"
 #include "proto/event.h"
 
 typedef struct Store Store;
 
-/* Rises with each thing that is put. */
-typedef int64_t CommitSeq;
-
 /* Touches no file before store_configure. Sends `wake` when a commit ends or store_poll has
  * something to do. */
 Store *store_new(uv_async_t *wake);
 
-/* Begins, takes new limits, or goes on in another folder. Failures show in store_fault. */
-void store_configure(Store *store, const char *folder, Limits limits);
+/* Begins, takes new limits, or goes on in another folder. Failures show in store_error. */
+void store_configure(Store *store, const char *folder, StoreLimits limits);
 
 /* Waits until what is queued has been committed. Jobs that are left finish with a failure. */
 void store_free(Store *store);
 
-/* Finishes jobs, and logs a change of store_fault. Call it each second too, to notice a hang. */
+/* Finishes jobs, and logs a change of store_error. Call it each second too, to notice a hang. */
 void store_poll(Store *store);
 
 /* Why nothing is being written, or NULL while all is well. Lasts until the next store_poll. */
-const char *store_fault(const Store *store);
+const char *store_error(const Store *store);
 
 /* A start or an end is committed at once, and other changes within a second. */
-CommitSeq store_put_event(Store *store, const EventMessage *event_message);
+CommitSeq store_put_event(Store *store, const EventMessage *message);
 
 /* Whether it would outlast a kill, or its commit has failed. Waits for that until the monotonic
  * `deadline`, which on the running loop must be 0. */
-bool store_is_settled(Store *store, CommitSeq ticket, int64_t deadline);
+bool store_is_settled(Store *store, CommitSeq seq, int64_t deadline);
 
 /* Committed within five seconds. The stamp's strings are interned. With an `event` that has been
  * put, which may be NULL, the detection is also a point of its path. */
@@ -43,32 +41,11 @@ void store_put_detection(Store *store, const FrameStamp *stamp, const Detection 
                          const Event *event);
 
 /* The next of the events that an earlier run left open, or NULL; the caller releases it. The store
- * has ended it at its last sighting. */
+ * has ended it at its last detection. */
 Event *store_take_orphan(Store *store);
 
-typedef enum {
-    JOB_READ,        /* sees the events that were put before it, unless the disk is slow */
-    JOB_READ_LATEST, /* and the detections, at the price of an early commit */
-    JOB_WRITE,       /* sees all that was put before it */
-    JOB_ERASE,       /* likewise, and finishes only when what it deleted has left the log too */
-} StoreJobKind;
-
-typedef struct {
-    StoreJobKind kind;
-
-    /* Off the loop, inside a transaction. Returns whether to be called again, in another. */
-    bool (*work)(Database *database, void *data);
-
-    /* Then on the loop, once. With a failure the last transaction was undone, or never began, or
-     * the daemon is stopping; the call may then use no other part of the daemon. */
-    void (*finish)(void *data, const Error *failure);
-
-    void *data;
-    bool follows; /* another job of the same request, and so is never refused */
-} StoreJob;
-
 /* For each of the two threads. */
-enum { MOST_WAITING_JOBS = 64 };
+enum { MAX_WAITING_JOBS = 64 };
 
 /* False, and nothing will be called, if too many wait. Never finishes the job before it returns. */
 bool store_submit(Store *store, StoreJob job);

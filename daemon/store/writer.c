@@ -1,70 +1,87 @@
-/* The thread that writes. It works in short turns, each of which commits the backlog before it does
- * a time slice of anything else, and it sleeps while nothing is due. */
+#include "daemon/store/writer.h"
+
 #include <signal.h>
 
 #include "daemon/store/event_file.h"
 #include "daemon/store/schema.h"
-#include "daemon/store/store_internal.h"
 
-enum { RETRY_MICROSECONDS = 2 * G_USEC_PER_SEC };
+enum { RETRY_MICROSECONDS = 2 * G_USEC_PER_SEC, NANOSECONDS_PER_MICROSECOND = 1000 };
 
 /* Times are monotonic. */
 typedef struct {
-    StoreState *store_state;
+    StoreState *state;
     char *folder;
-    Limits limits;
-    EventFile *event_file; /* NULL while it cannot be opened */
-    WriteBatch *batch;     /* taken from the store state, and held until it has been committed */
-    GQueue erased;         /* tasks that wait for the log to be emptied */
-    bool hushing;          /* it waits for the reader, to empty the log */
-    int64_t empty_log_at;  /* no sooner, after another program's reading was in the way */
-    int64_t retry_at;      /* 0 unless the last turn failed */
+    StoreLimits limits;
+    EventFile *file;      /* NULL while it cannot be opened */
+    WriteBatch *batch;    /* taken from the shared state, and held until it has been committed */
+    GQueue deleted;       /* jobs that wait for the log to be emptied */
+    bool awaiting_reader; /* it waits for the reader, to empty the log */
+    int64_t empty_log_at; /* no sooner, after another program's reading was in the way */
+    int64_t retry_at;     /* 0 unless the last turn failed */
 } Writer;
+
+void store_state_wait(StoreState *state, int64_t deadline)
+{
+    int64_t left = deadline - g_get_monotonic_time();
+    if (deadline == NEVER)
+        uv_cond_wait(&state->changed, &state->lock);
+    else if (left > 0)
+        uv_cond_timedwait(&state->changed, &state->lock,
+                          (uint64_t)left * NANOSECONDS_PER_MICROSECOND);
+}
+
+void store_state_finish(StoreState *state, QueuedJob *queued, const Error *error)
+{
+    queued->failed = error != NULL;
+    if (error)
+        queued->error = *error;
+    g_queue_push_tail(&state->finished, queued);
+    uv_async_send(state->wake);
+}
 
 static void lock(Writer *writer)
 {
-    uv_mutex_lock(&writer->store_state->lock);
+    uv_mutex_lock(&writer->state->lock);
 }
 
-/* And tells the others to look. */
+/* And wakes the others. */
 static void unlock(Writer *writer)
 {
-    uv_cond_broadcast(&writer->store_state->changed);
-    uv_mutex_unlock(&writer->store_state->lock);
-    uv_async_send(writer->store_state->wake);
+    uv_cond_broadcast(&writer->state->changed);
+    uv_mutex_unlock(&writer->state->lock);
+    uv_async_send(writer->state->wake);
 }
 
-static void finish_erased(Writer *writer, const Error *failure)
+static void finish_deletions(Writer *writer, const Error *error)
 {
     lock(writer);
-    for (Task *task; (task = g_queue_pop_head(&writer->erased));)
-        store_state_finish(writer->store_state, task, failure);
+    for (QueuedJob *queued; (queued = g_queue_pop_head(&writer->deleted));)
+        store_state_finish(writer->state, queued, error);
     unlock(writer);
 }
 
-/* Leaves the reader hushed. */
+/* Leaves the reader paused. */
 static void close_event_file(Writer *writer, bool damaged)
 {
-    StoreState *store_state = writer->store_state;
+    StoreState *state = writer->state;
     lock(writer);
-    store_state->hushed = true;
-    while (store_state->reading)
-        store_state_wait(store_state, NEVER);
-    store_state->view = NULL;
-    store_state->damaged = writer->hushing = false;
+    state->reader_paused = true;
+    while (state->reading)
+        store_state_wait(state, NEVER);
+    state->view = NULL;
+    state->damaged = writer->awaiting_reader = false;
     unlock(writer);
-    if (writer->event_file)
-        event_file_close(g_steal_pointer(&writer->event_file), damaged);
-    finish_erased(writer, NULL);
+    if (writer->file)
+        event_file_close(g_steal_pointer(&writer->file), damaged);
+    finish_deletions(writer, NULL);
 }
 
 static bool is_damaged(Writer *writer)
 {
     lock(writer);
-    bool seen_by_reader = writer->store_state->damaged;
+    bool seen_by_reader = writer->state->damaged;
     unlock(writer);
-    return writer->event_file &&
-           (seen_by_reader || database_is_damaged(writer->event_file->database));
+    return writer->file && (seen_by_reader || database_is_damaged(writer->file->database));
 }
 
 static bool open_event_file(Writer *writer, Error *error)
@@ -74,43 +91,42 @@ static bool open_event_file(Writer *writer, Error *error)
         if (!schema_set_aside(writer->folder, error))
             return false;
     }
-    if (!writer->event_file)
-        writer->event_file = event_file_open(writer->folder, error);
-    if (!writer->event_file || writer->event_file->claimed)
-        return writer->event_file != NULL;
+    if (!writer->file)
+        writer->file = event_file_open(writer->folder, error);
+    if (!writer->file || writer->file->recovered)
+        return writer->file != NULL;
 
     GQueue orphans = G_QUEUE_INIT;
-    bool claimed = event_file_claim(writer->event_file, &orphans, error);
+    bool recovered = event_file_recover(writer->file, &orphans, error);
     lock(writer);
     for (Event *orphan; (orphan = g_queue_pop_head(&orphans));)
-        g_queue_push_tail(&writer->store_state->orphans, orphan);
+        g_queue_push_tail(&writer->state->orphans, orphan);
     unlock(writer);
-    return claimed;
+    return recovered;
 }
 
 static bool commit_batch(Writer *writer, Error *error)
 {
     if (!writer->batch)
         return true;
-    if (!event_file_add(writer->event_file, writer->batch, writer->limits, error))
+    if (!event_file_add(writer->file, writer->batch, writer->limits, error))
         return false;
     g_clear_pointer(&writer->batch, write_batch_free);
     lock(writer);
-    writer->store_state->settled = MAX(writer->store_state->settled, writer->store_state->taken);
+    writer->state->settled = MAX(writer->state->settled, writer->state->taken);
     unlock(writer);
     return true;
 }
 
 static void take_batch(Writer *writer, bool early)
 {
-    StoreState *store_state = writer->store_state;
+    StoreState *state = writer->state;
     lock(writer);
-    if (store_state->commit_at != NEVER &&
-        (early || store_state->commit_at <= g_get_monotonic_time())) {
-        writer->batch = store_state->backlog;
-        store_state->taken = store_state->issued;
-        store_state->backlog = write_batch_new();
-        store_state->commit_at = NEVER;
+    if (state->commit_at != NEVER && (early || state->commit_at <= g_get_monotonic_time())) {
+        writer->batch = state->pending;
+        state->taken = state->issued;
+        state->pending = write_batch_new();
+        state->commit_at = NEVER;
     }
     unlock(writer);
 }
@@ -126,156 +142,157 @@ static bool commit(Writer *writer, bool early, Error *error)
 
 static void take_settings(Writer *writer)
 {
-    StoreState *store_state = writer->store_state;
+    StoreState *state = writer->state;
     lock(writer);
-    bool configured = store_state->configured;
-    bool moved = configured && g_strcmp0(store_state->folder, writer->folder) != 0;
+    bool configured = state->configured;
+    bool moved = configured && g_strcmp0(state->folder, writer->folder) != 0;
     if (moved) {
         g_free(writer->folder);
-        writer->folder = g_strdup(store_state->folder);
-        store_state->hushed = true;
+        writer->folder = g_strdup(state->folder);
+        state->reader_paused = true;
     }
-    writer->limits = store_state->limits;
-    store_state->configured = false;
+    writer->limits = state->limits;
+    state->configured = false;
     unlock(writer);
     /* The ends of the old folder's events go there, unless it fails. */
-    if (moved && writer->event_file && writer->event_file->claimed)
+    if (moved && writer->file && writer->file->recovered)
         commit(writer, true, &(Error){""});
     if (moved)
         close_event_file(writer, false);
-    if (configured && writer->event_file)
-        writer->event_file->sweep_at = 0;
+    if (configured && writer->file)
+        writer->file->retention_at = 0;
 }
 
-/* A long task goes to the back of the queue after each transaction. A deletion has not reached a
- * batch that is `uncommitted`, so it ends with that failure, which may be NULL. */
-static void work_on(Writer *writer, Task *task, const Error *uncommitted)
+/* A long job goes to the back of the queue after each transaction. A deletion has not reached a
+ * batch that is `uncommitted`, so it ends with that error, which may be NULL. */
+static void work_on(Writer *writer, QueuedJob *queued, const Error *uncommitted)
 {
-    Database *database = writer->event_file->database;
+    Database *database = writer->file->database;
     Error error;
     database_begin(database);
-    bool more = task->job.work(database, task->job.data);
+    bool more = queued->job.work(database, queued->job.data);
     bool succeeded = database_end(database, &error);
-    bool erased = task->job.kind == JOB_ERASE && !(succeeded && more);
-    writer->event_file->tainted |= erased;
+    bool deleted = queued->job.kind == JOB_DELETE && !(succeeded && more);
+    writer->file->wal_has_deleted |= deleted;
     lock(writer);
-    task->queued_at = g_get_monotonic_time();
+    queued->queued_at = g_get_monotonic_time();
     if (succeeded && more)
-        g_queue_push_tail(&writer->store_state->writes, task);
-    else if (succeeded && erased && uncommitted)
-        store_state_finish(writer->store_state, task, uncommitted);
-    else if (succeeded && erased)
-        g_queue_push_tail(&writer->erased, task);
+        g_queue_push_tail(&writer->state->writes, queued);
+    else if (succeeded && deleted && uncommitted)
+        store_state_finish(writer->state, queued, uncommitted);
+    else if (succeeded && deleted)
+        g_queue_push_tail(&writer->deleted, queued);
     else
-        store_state_finish(writer->store_state, task, succeeded ? NULL : &error);
+        store_state_finish(writer->state, queued, succeeded ? NULL : &error);
     unlock(writer);
 }
 
-static bool sweep(Writer *writer, Error *error)
+static bool run_retention(Writer *writer, Error *error)
 {
-    return writer->hushing || writer->event_file->sweep_at > g_get_monotonic_time() ||
-           event_file_sweep(writer->event_file, writer->limits, error);
+    return writer->awaiting_reader || writer->file->retention_at > g_get_monotonic_time() ||
+           event_file_run_retention(writer->file, writer->limits, error);
 }
 
 static int64_t log_due_at(const Writer *writer)
 {
-    if (writer->erased.length > 0)
+    if (writer->deleted.length > 0)
         return 0;
-    return event_file_log_is_due(writer->event_file, writer->limits) ? writer->empty_log_at : NEVER;
+    return event_file_log_is_due(writer->file, writer->limits) ? writer->empty_log_at : NEVER;
 }
 
-/* Never waits for the reader: if that is busy, it is hushed and a later turn goes on. The slow part
- * comes before the hush, so that the reader is hardly held up either. */
+/* Never waits for the reader: if that is busy, it is paused and a later turn goes on. The slow part
+ * comes before the pause, so that the reader is hardly held up either. */
 static bool empty_log(Writer *writer, Error *error)
 {
-    EventFile *event_file = writer->event_file;
-    if (!writer->hushing && log_due_at(writer) > g_get_monotonic_time())
+    EventFile *file = writer->file;
+    if (!writer->awaiting_reader && log_due_at(writer) > g_get_monotonic_time())
         return true;
-    if (!writer->hushing)
-        database_copy_log(event_file->database);
+    if (!writer->awaiting_reader)
+        database_copy_log(file->database);
     lock(writer);
-    writer->store_state->hushed = true;
-    writer->hushing = writer->store_state->reading;
+    writer->state->reader_paused = true;
+    writer->awaiting_reader = writer->state->reading;
     unlock(writer);
-    if (writer->hushing)
-        return database_check(event_file->database, error);
+    if (writer->awaiting_reader)
+        return database_check(file->database, error);
 
-    if (database_empty_log(event_file->database))
-        event_file->tainted = false;
+    if (database_empty_log(file->database))
+        file->wal_has_deleted = false;
     else
         writer->empty_log_at = g_get_monotonic_time() + RETRY_MICROSECONDS;
-    bool succeeded = database_check(event_file->database, error);
-    finish_erased(writer, succeeded ? NULL : error);
+    bool succeeded = database_check(file->database, error);
+    finish_deletions(writer, succeeded ? NULL : error);
     return succeeded;
 }
 
-/* Takes the task over, which may be NULL. Deleting goes on when adding fails, to make room. */
-static bool do_what_is_due(Writer *writer, Task *task, bool stopping, Error *error)
+/* Takes the job over, which may be NULL. Deleting goes on when adding fails, to make room. */
+static bool do_what_is_due(Writer *writer, QueuedJob *queued, bool stopping, Error *error)
 {
     bool opened = open_event_file(writer, error);
-    bool committed = opened && commit(writer, task || stopping, error);
-    if (task && opened) {
-        work_on(writer, task, committed ? NULL : error);
-    } else if (task) {
+    bool committed = opened && commit(writer, queued || stopping, error);
+    if (queued && opened) {
+        work_on(writer, queued, committed ? NULL : error);
+    } else if (queued) {
         lock(writer);
-        store_state_finish(writer->store_state, task, error);
+        store_state_finish(writer->state, queued, error);
         unlock(writer);
     }
-    bool swept = opened && (stopping || sweep(writer, error));
-    return opened && empty_log(writer, error) && committed && swept;
+    bool retained = opened && (stopping || run_retention(writer, error));
+    return opened && empty_log(writer, error) && committed && retained;
 }
 
-static void end_turn(Writer *writer, const Error *failure)
+static void end_turn(Writer *writer, const Error *error)
 {
-    StoreState *store_state = writer->store_state;
-    /* Damage is dealt with at once, and is trouble only if that fails. */
-    if (writer->event_file && database_is_damaged(writer->event_file->database))
-        failure = NULL;
-    writer->retry_at = failure ? g_get_monotonic_time() + RETRY_MICROSECONDS : 0;
+    StoreState *state = writer->state;
+    /* Damage is dealt with at once, and is an error only if that fails. */
+    if (writer->file && database_is_damaged(writer->file->database))
+        error = NULL;
+    writer->retry_at = error ? g_get_monotonic_time() + RETRY_MICROSECONDS : 0;
     g_autofree char *path = schema_path(writer->folder);
     lock(writer);
-    store_state->trouble.message[0] = '\0';
-    if (failure) {
-        error_set(&store_state->trouble, "cannot write %s: %s", path, failure->message);
-        store_state->settled = store_state->issued;
+    state->error.message[0] = '\0';
+    if (error) {
+        error_set(&state->error, "cannot write %s: %s", path, error->message);
+        state->settled = state->issued;
     }
-    store_state->view = writer->event_file ? writer->event_file->view : NULL;
-    store_state->hushed = writer->hushing;
-    store_state->writing_since = NEVER;
+    state->view = writer->file ? writer->file->view : NULL;
+    state->reader_paused = writer->awaiting_reader;
+    state->writing_since = NEVER;
     unlock(writer);
 }
 
 /* For the holder of the lock. */
 static int64_t next_turn_at(const Writer *writer)
 {
-    const StoreState *store_state = writer->store_state;
-    if (store_state->configured || store_state->damaged || store_state->stopping ||
-        (writer->event_file && database_is_damaged(writer->event_file->database)))
+    const StoreState *state = writer->state;
+    if (state->configured || state->damaged || state->stopping ||
+        (writer->file && database_is_damaged(writer->file->database)))
         return 0;
-    if (writer->hushing ? !store_state->reading : store_state->writes.length > 0)
+    if (writer->awaiting_reader ? !state->reading : state->writes.length > 0)
         return 0;
     if (writer->retry_at)
         return writer->retry_at;
-    if (writer->hushing || !writer->event_file)
-        return store_state->commit_at;
-    return MIN(store_state->commit_at, MIN(writer->event_file->sweep_at, log_due_at(writer)));
+    if (writer->awaiting_reader || !writer->file)
+        return state->commit_at;
+    return MIN(state->commit_at, MIN(writer->file->retention_at, log_due_at(writer)));
 }
 
 /* Returns false after the last. */
 static bool take_turn(Writer *writer)
 {
-    StoreState *store_state = writer->store_state;
-    uv_mutex_lock(&store_state->lock);
+    StoreState *state = writer->state;
+    uv_mutex_lock(&state->lock);
     for (int64_t due; (due = next_turn_at(writer)) > g_get_monotonic_time();)
-        store_state_wait(store_state, due);
-    store_state->writing_since = g_get_monotonic_time();
-    bool stopping = store_state->stopping;
-    Task *task = writer->hushing || stopping ? NULL : g_queue_pop_head(&store_state->writes);
-    uv_mutex_unlock(&store_state->lock);
+        store_state_wait(state, due);
+    state->writing_since = g_get_monotonic_time();
+    bool stopping = state->stopping;
+    QueuedJob *queued =
+        writer->awaiting_reader || stopping ? NULL : g_queue_pop_head(&state->writes);
+    uv_mutex_unlock(&state->lock);
 
     take_settings(writer);
     Error error;
-    end_turn(writer, do_what_is_due(writer, task, stopping, &error) ? NULL : &error);
+    end_turn(writer, do_what_is_due(writer, queued, stopping, &error) ? NULL : &error);
     return !stopping;
 }
 
@@ -291,7 +308,7 @@ static void block_size_signal(void)
 void *writer_run(void *data)
 {
     block_size_signal();
-    Writer writer = {.store_state = data};
+    Writer writer = {.state = data};
     while (take_turn(&writer))
         continue;
     close_event_file(&writer, is_damaged(&writer));

@@ -23,25 +23,25 @@ static bool is_same_file(int first, int second)
 DirLock *dir_lock_take(const Config *config, const DirLock *held, Error *error)
 {
     files_make_folder(config->storage);
-    DirLock *dir_lock = g_new(DirLock, 1);
-    dir_lock->folder = open(config->storage, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (dir_lock->folder < 0)
-        return dir_lock;
+    DirLock *lock = g_new(DirLock, 1);
+    lock->folder = open(config->storage, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock->folder < 0)
+        return lock;
     /* A lock bars even its own process, but for duplicates of the descriptor that took it. */
-    if (held && is_same_file(held->folder, dir_lock->folder))
-        dup3(held->folder, dir_lock->folder, O_CLOEXEC);
-    if (flock(dir_lock->folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-        return dir_lock;
-    dir_lock_free(dir_lock);
+    if (held && is_same_file(held->folder, lock->folder))
+        dup3(held->folder, lock->folder, O_CLOEXEC);
+    if (flock(lock->folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return lock;
+    dir_lock_free(lock);
     error_set(error, "another egret is using %s; stop it, or choose another dir under [storage]",
               config->storage);
     config_locate_error(config, "storage", "dir", error);
     return NULL;
 }
 
-void dir_lock_free(DirLock *dir_lock)
+void dir_lock_free(DirLock *lock)
 {
-    if (dir_lock && dir_lock->folder >= 0)
-        close(dir_lock->folder);
-    g_free(dir_lock);
+    if (lock && lock->folder >= 0)
+        close(lock->folder);
+    g_free(lock);
 }

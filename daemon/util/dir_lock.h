@@ -11,4 +11,4 @@ typedef struct DirLock DirLock;
 DirLock *dir_lock_take(const Config *config, const DirLock *held, Error *error);
 
 /* Accepts NULL. */
-void dir_lock_free(DirLock *dir_lock);
+void dir_lock_free(DirLock *lock);

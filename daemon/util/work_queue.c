@@ -1,93 +1,92 @@
 #include "daemon/util/work_queue.h"
 
 #include <glib.h>
-#include <stdatomic.h>
 
 #include "base/thread.h"
 #include "daemon/util/priority.h"
 
 struct WorkQueue {
     uv_async_t *wake;
+    Priority priority;
+    pthread_t thread;
     GQueue waiting;
     Job *running;
-    pthread_t thread;
-    bool threaded, low_priority;
-    atomic_bool worked; /* set by the thread while the loop polls it */
+    uv_sem_t begun, worked; /* pass `running` to the thread and back; NULL ends the thread */
 };
 
-WorkQueue *work_queue_new(uv_async_t *wake)
+static void *run_jobs(void *data)
 {
-    WorkQueue *work_queue = g_new0(WorkQueue, 1);
-    work_queue->wake = wake;
-    return work_queue;
-}
-
-WorkQueue *work_queue_new_low_priority(uv_async_t *wake)
-{
-    WorkQueue *work_queue = work_queue_new(wake);
-    work_queue->low_priority = true;
-    return work_queue;
-}
-
-void work_queue_free(WorkQueue *work_queue)
-{
-    work_queue_drain(work_queue);
-    g_free(work_queue);
-}
-
-static void run_job(WorkQueue *work_queue)
-{
-    work_queue->running->work(work_queue->running->data);
-    atomic_store(&work_queue->worked, true);
-    uv_async_send(work_queue->wake);
-}
-
-static void *run_thread(void *data)
-{
-    WorkQueue *work_queue = data;
-    if (work_queue->low_priority)
+    WorkQueue *queue = data;
+    if (queue->priority == PRIORITY_LOW)
         priority_lower();
-    run_job(work_queue);
+    for (uv_sem_wait(&queue->begun); queue->running; uv_sem_wait(&queue->begun)) {
+        queue->running->work(queue->running->data);
+        uv_sem_post(&queue->worked);
+        uv_async_send(queue->wake);
+    }
     return NULL;
 }
 
-/* With no thread to be had, the loop does the work itself. */
-static void begin_next(WorkQueue *work_queue)
+static void destroy(WorkQueue *queue)
 {
-    work_queue->running = g_queue_pop_head(&work_queue->waiting);
-    if (!work_queue->running)
+    uv_sem_destroy(&queue->worked);
+    uv_sem_destroy(&queue->begun);
+    g_free(queue);
+}
+
+WorkQueue *work_queue_new(const char *name, Priority priority, uv_async_t *wake, Error *error)
+{
+    WorkQueue *queue = g_new(WorkQueue, 1);
+    *queue = (WorkQueue){.wake = wake, .priority = priority};
+    uv_sem_init(&queue->begun, 0);
+    uv_sem_init(&queue->worked, 0);
+    if (thread_start(&queue->thread, name, run_jobs, queue, error))
+        return queue;
+    destroy(queue);
+    return NULL;
+}
+
+void work_queue_free(WorkQueue *queue)
+{
+    if (!queue)
         return;
-    work_queue->threaded =
-        thread_start(&work_queue->thread, "egret-clerk", run_thread, work_queue, &(Error){""});
-    if (!work_queue->threaded)
-        run_job(work_queue);
+    work_queue_drain(queue);
+    uv_sem_post(&queue->begun);
+    pthread_join(queue->thread, NULL);
+    destroy(queue);
 }
 
-static void finish_running(WorkQueue *work_queue)
+static void begin_next(WorkQueue *queue)
 {
-    if (work_queue->threaded)
-        pthread_join(work_queue->thread, NULL);
-    atomic_store(&work_queue->worked, false);
-    work_queue->running->finish(work_queue->running->data);
-    g_free(work_queue->running);
-    begin_next(work_queue);
+    queue->running = g_queue_pop_head(&queue->waiting);
+    if (queue->running)
+        uv_sem_post(&queue->begun);
 }
 
-void work_queue_send(WorkQueue *work_queue, Job job)
+static void finish_running(WorkQueue *queue)
 {
-    g_queue_push_tail(&work_queue->waiting, g_memdup2(&job, sizeof job));
-    if (!work_queue->running)
-        begin_next(work_queue);
+    queue->running->finish(queue->running->data);
+    g_free(queue->running);
+    begin_next(queue);
 }
 
-void work_queue_poll(WorkQueue *work_queue)
+void work_queue_send(WorkQueue *queue, Job job)
 {
-    if (atomic_load(&work_queue->worked))
-        finish_running(work_queue);
+    g_queue_push_tail(&queue->waiting, g_memdup2(&job, sizeof job));
+    if (!queue->running)
+        begin_next(queue);
 }
 
-void work_queue_drain(WorkQueue *work_queue)
+void work_queue_poll(WorkQueue *queue)
 {
-    while (work_queue->running)
-        finish_running(work_queue);
+    if (uv_sem_trywait(&queue->worked) == 0)
+        finish_running(queue);
+}
+
+void work_queue_drain(WorkQueue *queue)
+{
+    while (queue->running) {
+        uv_sem_wait(&queue->worked);
+        finish_running(queue);
+    }
 }

@@ -1,31 +1,32 @@
-/* Runs jobs that are too slow for the loop, such as a durable write, one at a time and in order.
- * It has a thread only while it has an job. All of these are for the loop's thread. */
+/* A thread for jobs that are too slow for the loop, such as a durable write or a model's update. It
+ * runs them one at a time and in order. All of these are for the loop's thread. */
 #pragma once
 
 #include <uv.h>
 
+#include "base/error.h"
+
 typedef struct WorkQueue WorkQueue;
 
-/* An job begins only after the one before has been finished. */
+/* A job begins only after the one before has been finished. */
 typedef struct {
     void (*work)(void *data);   /* off the loop */
     void (*finish)(void *data); /* then on it */
     void *data;
 } Job;
 
-/* Sends `wake` when work_queue_poll has something to do. */
-WorkQueue *work_queue_new(uv_async_t *wake);
+typedef enum { PRIORITY_NORMAL, PRIORITY_LOW } Priority;
 
-/* The same, but its thread gives way to the others. */
-WorkQueue *work_queue_new_low_priority(uv_async_t *wake);
+/* The name is the thread's. Sends `wake` when work_queue_poll has something to do. */
+WorkQueue *work_queue_new(const char *name, Priority priority, uv_async_t *wake, Error *error);
 
-/* Drains it first. */
-void work_queue_free(WorkQueue *work_queue);
+/* Drains it first. Accepts NULL. */
+void work_queue_free(WorkQueue *queue);
 
 /* Never finishes the job before it returns. */
-void work_queue_send(WorkQueue *work_queue, Job job);
+void work_queue_send(WorkQueue *queue, Job job);
 
-void work_queue_poll(WorkQueue *work_queue);
+void work_queue_poll(WorkQueue *queue);
 
 /* Waits until every job has been finished. */
-void work_queue_drain(WorkQueue *work_queue);
+void work_queue_drain(WorkQueue *queue);

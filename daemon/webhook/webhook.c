@@ -1,14 +1,13 @@
 #include "daemon/webhook/webhook.h"
 
-#include "base/log.h"
 #include "base/url.h"
-#include "config/config.h"
 #include "daemon/events/delivery_queue.h"
+#include "daemon/util/error_log.h"
 #include "proto/version.h"
 
 enum {
     TIMEOUT_SECONDS = 10,
-    FIRST_REST = G_USEC_PER_SEC, /* each later one is twice as long */
+    FIRST_BACKOFF = G_USEC_PER_SEC, /* each later one is twice as long */
     HTTP_REQUEST_TIMEOUT = 408,
     HTTP_TOO_MANY_REQUESTS = 429,
 };
@@ -21,10 +20,10 @@ struct Webhook {
     CURL *request;        /* NULL between them */
     struct curl_slist *headers;
     int failures; /* of the oldest */
-    int64_t resting_until;
+    int64_t retry_at;
 
     /* Since the last delivery. */
-    Error complaint; /* the last one logged */
+    Error last_error; /* the last one logged */
     int lost;
 };
 
@@ -45,7 +44,7 @@ static struct curl_slist *make_headers(const char *own)
     return own ? curl_slist_append(headers, own) : headers;
 }
 
-static void aim(CURL *request, const char *url)
+static void set_url(CURL *request, const char *url)
 {
     Address address;
     if (!address_parse(url, &address, &(Error){""}))
@@ -63,7 +62,7 @@ static bool start_request(Webhook *webhook, const char *body)
     if (!request)
         return false;
     webhook->headers = make_headers(webhook->config.header);
-    aim(request, webhook->config.url);
+    set_url(request, webhook->config.url);
     curl_easy_setopt(request, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(request, CURLOPT_HTTPHEADER, webhook->headers);
     curl_easy_setopt(request, CURLOPT_USERAGENT, "egret/" EGRET_VERSION);
@@ -87,12 +86,12 @@ static void end_request(Webhook *webhook)
 
 int64_t webhook_advance(Webhook *webhook, int64_t now)
 {
-    const char *body = webhook->request || now < webhook->resting_until
+    const char *body = webhook->request || now < webhook->retry_at
                            ? NULL
                            : delivery_queue_take(webhook->delivery_queue);
     if (body && !start_request(webhook, body))
-        webhook_conclude(webhook, CURLE_FAILED_INIT, now);
-    return now < webhook->resting_until ? webhook->resting_until : INT64_MAX;
+        webhook_finish_request(webhook, CURLE_FAILED_INIT, now);
+    return now < webhook->retry_at ? webhook->retry_at : INT64_MAX;
 }
 
 /* ---- Outcomes ---- */
@@ -101,7 +100,7 @@ typedef enum { DELIVERED, WORTH_RETRYING, REFUSED } Outcome;
 
 /* The status decides, whatever became of the body after it. libcurl's detailed messages may quote
  * the URL, so only its fixed ones are used. */
-static Outcome judge(CURL *request, CURLcode result, Error *why)
+static Outcome classify_response(CURL *request, CURLcode result, Error *error)
 {
     long status = 0;
     curl_easy_getinfo(request, CURLINFO_RESPONSE_CODE, &status);
@@ -109,10 +108,10 @@ static Outcome judge(CURL *request, CURLcode result, Error *why)
     if (class == 2)
         return DELIVERED;
     if (class < 2) {
-        error_set(why, "%s", curl_easy_strerror(result));
+        error_set(error, "%s", curl_easy_strerror(result));
         return WORTH_RETRYING;
     }
-    error_set(why, "it answered %ld%s", status,
+    error_set(error, "it answered %ld%s", status,
               class == 3 ? ", and redirects are not followed; give the final URL" : "");
     bool passing = class == 5 || status == HTTP_REQUEST_TIMEOUT || status == HTTP_TOO_MANY_REQUESTS;
     return passing ? WORTH_RETRYING : REFUSED;
@@ -120,40 +119,37 @@ static Outcome judge(CURL *request, CURLcode result, Error *why)
 
 static void note_delivery(Webhook *webhook)
 {
-    if (*webhook->complaint.message)
-        log_line(LOG_INFO, "webhook %s: delivering again, after giving up on %d",
-                 webhook->config.name, webhook->lost);
-    webhook->complaint = (Error){""};
+    g_autofree char *line = g_strdup_printf("webhook %s: delivering again, after giving up on %d",
+                                            webhook->config.name, webhook->lost);
+    error_log_end(&webhook->last_error, line);
     webhook->lost = 0;
 }
 
-static void note_failure(Webhook *webhook, const Error *why, bool final)
+static void note_error(Webhook *webhook, const Error *error, bool final)
 {
     const WebhookConfig *config = &webhook->config;
-    if (!g_str_equal(why->message, webhook->complaint.message))
-        log_line(LOG_WARNING, "webhook %s: cannot deliver to %s: %s", config->name,
-                 config->url_name, why->message);
-    webhook->complaint = *why;
+    error_log_once(&webhook->last_error, error, LOG_WARNING, "webhook %s: cannot deliver to %s",
+                   config->name, config->url_name);
     if (final && webhook->lost++ == 0)
         log_line(LOG_WARNING, "webhook %s: gave up on a notice", config->name);
 }
 
-void webhook_conclude(Webhook *webhook, CURLcode result, int64_t now)
+void webhook_finish_request(Webhook *webhook, CURLcode result, int64_t now)
 {
-    Error why;
-    Outcome outcome = judge(webhook->request, result, &why);
+    Error error;
+    Outcome outcome = classify_response(webhook->request, result, &error);
     end_request(webhook);
     bool again = outcome == WORTH_RETRYING && webhook->failures < webhook->config.retries;
     if (outcome == DELIVERED)
         note_delivery(webhook);
     else
-        note_failure(webhook, &why, !again);
+        note_error(webhook, &error, !again);
     if (again) {
-        webhook->resting_until = now + ((int64_t)FIRST_REST << webhook->failures++);
+        webhook->retry_at = now + ((int64_t)FIRST_BACKOFF << webhook->failures++);
         delivery_queue_rewind(webhook->delivery_queue);
     } else {
         webhook->failures = 0;
-        delivery_queue_settle(webhook->delivery_queue);
+        delivery_queue_acknowledge(webhook->delivery_queue);
     }
 }
 
@@ -161,35 +157,34 @@ void webhook_conclude(Webhook *webhook, CURLcode result, int64_t now)
 
 static bool concerns(const WebhookConfig *config, const Event *event)
 {
-    if (config->cameras && !name_list_has(config->cameras, event->camera))
+    if (config->cameras && !config_list_has(config->cameras, event->camera))
         return false;
     for (char **zone = event->zones; config->zones && zone && *zone; zone++) {
-        if (name_list_has(config->zones, *zone))
+        if (config_list_has(config->zones, *zone))
             return true;
     }
     return !config->zones;
 }
 
-static json_t *make_body(const EventMessage *event_message)
+static json_t *make_body(const EventMessage *message)
 {
-    json_t *body = event_message_to_json(event_message);
-    json_object_set_new(
-        body, "snapshot_path",
-        event_message->after->snapshot.picture
-            ? json_sprintf("/api/v1/events/%s/snapshot.jpg", event_message->after->id)
-            : json_null());
+    json_t *body = event_message_to_json(message);
+    json_object_set_new(body, "snapshot_path",
+                        message->after->snapshot.picture
+                            ? json_sprintf("/api/v1/events/%s/snapshot.jpg", message->after->id)
+                            : json_null());
     return body;
 }
 
 /* An event is new to a webhook when it first concerns it, as by entering one of its zones. It is
  * then followed to its end, even if a reload changes the cameras or zones. */
-void webhook_offer(Webhook *webhook, const EventMessage *event_message)
+void webhook_offer(Webhook *webhook, const EventMessage *message)
 {
-    const char *id = event_message->after->id;
+    const char *id = message->after->id;
     bool followed = g_hash_table_contains(webhook->followed, id);
-    if (!followed && !concerns(&webhook->config, event_message->after))
+    if (!followed && !concerns(&webhook->config, message->after))
         return;
-    EventMessage seen = *event_message;
+    EventMessage seen = *message;
     if (seen.change == EVENT_END) {
         g_hash_table_remove(webhook->followed, id);
     } else if (!followed) {
@@ -200,14 +195,14 @@ void webhook_offer(Webhook *webhook, const EventMessage *event_message)
     delivery_queue_add(webhook->delivery_queue, id, seen.change, wanted ? make_body(&seen) : NULL);
 }
 
-/* ---- The whole ---- */
+/* ---- Starting and stopping ---- */
 
 Webhook *webhook_new(const WebhookConfig *config, CURLM *multi)
 {
     Webhook *webhook = g_new(Webhook, 1);
     *webhook = (Webhook){*config, multi, .delivery_queue = delivery_queue_new()};
     webhook->followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    settings_copy_strings(HELD_BY_WEBHOOK, &webhook->config);
+    settings_copy_strings(OWNER_WEBHOOK, &webhook->config);
     return webhook;
 }
 
@@ -216,7 +211,7 @@ void webhook_free(Webhook *webhook)
     end_request(webhook);
     delivery_queue_free(webhook->delivery_queue);
     g_hash_table_unref(webhook->followed);
-    settings_free_strings(HELD_BY_WEBHOOK, &webhook->config);
+    settings_free_strings(OWNER_WEBHOOK, &webhook->config);
     g_free(webhook);
 }
 
@@ -232,15 +227,15 @@ void webhook_retune(Webhook *webhook, const WebhookConfig *config)
     end_request(webhook);
     delivery_queue_rewind(webhook->delivery_queue);
     webhook->failures = 0;
-    webhook_hurry(webhook);
-    settings_free_strings(HELD_BY_WEBHOOK, &webhook->config);
+    webhook_retry_now(webhook);
+    settings_free_strings(OWNER_WEBHOOK, &webhook->config);
     webhook->config = *config;
-    settings_copy_strings(HELD_BY_WEBHOOK, &webhook->config);
+    settings_copy_strings(OWNER_WEBHOOK, &webhook->config);
 }
 
-void webhook_hurry(Webhook *webhook)
+void webhook_retry_now(Webhook *webhook)
 {
-    webhook->resting_until = 0;
+    webhook->retry_at = 0;
 }
 
 bool webhook_is_requesting(const Webhook *webhook)

@@ -6,6 +6,7 @@
 #include <curl/curl.h>
 
 #include "config/config.h"
+#include "proto/event.h"
 
 typedef struct Webhook Webhook;
 
@@ -20,16 +21,16 @@ const char *webhook_name(const Webhook *webhook);
 /* What waits stays. If anything has changed, the oldest starts afresh. */
 void webhook_retune(Webhook *webhook, const WebhookConfig *config);
 
-void webhook_offer(Webhook *webhook, const EventMessage *event_message);
+void webhook_offer(Webhook *webhook, const EventMessage *message);
 
 /* Starts a request if one is due. Returns when to call again, or INT64_MAX if time alone will
  * change nothing. */
 int64_t webhook_advance(Webhook *webhook, int64_t now);
 
 /* Takes in the end of its request. */
-void webhook_conclude(Webhook *webhook, CURLcode result, int64_t now);
+void webhook_finish_request(Webhook *webhook, CURLcode result, int64_t now);
 
 /* Cuts short the wait for a retry. */
-void webhook_hurry(Webhook *webhook);
+void webhook_retry_now(Webhook *webhook);
 
 bool webhook_is_requesting(const Webhook *webhook);

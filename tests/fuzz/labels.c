@@ -26,7 +26,7 @@ static void read_with(LabelReader *read, const char *name, const GString *input)
 {
     Error error = {0};
     g_autoptr(GArray) rows = labels_new();
-    if (fuzz_verdict(read(fuzz_file(name, input->str, input->len), rows, &error), &error))
+    if (fuzz_check_outcome(read(fuzz_file(name, input->str, input->len), rows, &error), &error))
         check_rows(rows);
 }
 
@@ -64,15 +64,15 @@ static void yolo_names(const GString *input)
 }
 
 /* As `egret eval` would score the file against itself. */
-static void score(MotRows sightings)
+static void score(MotRows detections)
 {
     const ScoreSettings settings = {.first = 1, .min_height = 20, .aspect = 0.41F};
     Error error = {0};
     Score boxes = {0};
     TrackScore tracks;
-    if (fuzz_verdict(eval_detections(sightings, sightings, &settings, &boxes, &error) &&
-                         eval_tracks(sightings, sightings, &settings, &tracks, &error),
-                     &error))
+    if (fuzz_check_outcome(eval_detections(detections, detections, &settings, &boxes, &error) &&
+                               eval_tracks(detections, detections, &settings, &tracks, &error),
+                           &error))
         g_assert_true(isfinite(boxes.log_average_miss_rate + boxes.average_precision + boxes.f1));
     score_clear(&boxes);
 }
@@ -81,10 +81,10 @@ static void mot(const GString *input)
 {
     read_with(mot_read_labels, "gt.txt", input);
     Error error = {0};
-    MotRows sightings = {0};
-    if (fuzz_verdict(mot_read("gt.txt", &sightings, &error), &error))
-        score(sightings);
-    g_free(sightings.items);
+    MotRows detections = {0};
+    if (fuzz_check_outcome(mot_read("gt.txt", &detections, &error), &error))
+        score(detections);
+    g_free(detections.items);
 }
 
 const Target LABEL_TARGETS[] = {

@@ -23,7 +23,7 @@ static void correction(const GString *input)
 {
     Error error = {0};
     Correction wish = {0};
-    if (!fuzz_verdict(correction_parse(input->str, input->len, &wish, &error), &error))
+    if (!fuzz_check_outcome(correction_parse(input->str, input->len, &wish, &error), &error))
         return;
     g_autofree char *echo = to_wire(correction_to_json(&wish));
     Correction again = {0};
@@ -36,19 +36,19 @@ static void zones(const GString *input)
 {
     Error error = {0};
     g_autoptr(GArray) drawn = zones_parse(input->str, input->len, &error);
-    if (!fuzz_verdict(drawn != NULL, &error))
+    if (!fuzz_check_outcome(drawn != NULL, &error))
         return;
     g_autofree char *echo = to_wire(zones_to_json(drawn));
     g_autoptr(GArray) again = zones_parse(echo, strlen(echo), &error);
     g_assert_true(again && again->len == drawn->len && drawn->len <= ZONES_MAX);
 }
 
-static void adjustment(const GString *input)
+static void camera_patch(const GString *input)
 {
     Error error = {0};
     CameraPatch wish = {0};
-    if (fuzz_verdict(camera_patch_parse(input->str, input->len, &wish, &error), &error))
-        g_assert_true(wish.update_interval >= 0 && wish.update_interval <= LONGEST_INTERVAL);
+    if (fuzz_check_outcome(camera_patch_parse(input->str, input->len, &wish, &error), &error))
+        g_assert_true(wish.update_interval >= 0 && wish.update_interval <= MAX_UPDATE_INTERVAL);
 }
 
 static void moment(const GString *input)
@@ -74,16 +74,16 @@ static void find_route(const char *path)
 }
 
 /* The database is empty, so only the arithmetic and the statements are tried. */
-static void search(Filter *filter)
+static void search(QueryFilter *filter)
 {
     Error error;
     Database *database = schema_open("store", &error);
     g_assert_nonnull(database);
     database_begin(database);
-    g_autoptr(GArray) counts = search_counts(database, filter, 1);
+    g_autoptr(GArray) counts = query_counts(database, filter, 1);
     g_assert_true(counts && counts->len == 0);
-    g_assert_false(search_events(database, filter, 1, NULL, NULL));
-    g_assert_false(search_detections(database, filter, 1, NULL, NULL));
+    g_assert_false(query_events(database, filter, 1, NULL, NULL));
+    g_assert_false(query_detections(database, filter, 1, NULL, NULL));
     g_assert_true(database_end(database, &error));
     database_close(database, false);
 }
@@ -96,12 +96,12 @@ static void read_query(const char *query)
         return;
     const Request request = {.exchange = &(Exchange){.parameters = parameters}};
     Error error = {0};
-    Filter filter;
-    bool read = parameter_integer(&request, "limit", 1, INT32_MAX, &(int64_t){0}, &error) &&
-                parameter_filter(&request, &filter, &error);
-    if (fuzz_verdict(read, &error)) {
+    QueryFilter filter;
+    bool read = request_integer(&request, "limit", 1, INT32_MAX, &(int64_t){0}, &error) &&
+                request_filter(&request, &filter, &error);
+    if (fuzz_check_outcome(read, &error)) {
         search(&filter);
-        filter_clear(&filter);
+        query_filter_clear(&filter);
     }
 }
 
@@ -115,6 +115,6 @@ static void url(const GString *input)
 }
 
 const Target REQUEST_TARGETS[] = {
-    {"correction", correction, 500}, {"zones", zones, 500}, {"adjustment", adjustment, 500},
+    {"correction", correction, 500}, {"zones", zones, 500}, {"adjustment", camera_patch, 500},
     {"time", moment, 500},           {"url", url, 200},     {0},
 };

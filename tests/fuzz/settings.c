@@ -3,14 +3,15 @@
 
 #include "base/url.h"
 #include "config/config.h"
+#include "config/reader.h"
 #include "tests/fuzz/target.h"
 
 static void config(const GString *input)
 {
     Error error = {0};
     const char *path = fuzz_file("egret.conf", input->str, input->len);
-    Config *config = config_read(path, NULL, &(CameraConfig){0}, &error);
-    if (!fuzz_verdict(config != NULL, &error))
+    Config *config = config_read(path, NULL, &error);
+    if (!fuzz_check_outcome(config != NULL, &error))
         return;
     for (int i = 0; i < config->camera_count; i++) {
         const CameraConfig *camera = &config->cameras[i];
@@ -32,7 +33,7 @@ static void address(const GString *input)
     static const char SECRET[] = "Zq8xWv";
     Error error = {0};
     Address address;
-    if (fuzz_verdict(address_parse(input->str, &address, &error), &error)) {
+    if (fuzz_check_outcome(address_parse(input->str, &address, &error), &error)) {
         g_assert_true(address.uri && address.name);
         address_set_login(&address, "user", NULL);
         address_clear(&address);
@@ -51,7 +52,7 @@ static void endpoint(const GString *input)
 {
     Error error = {0};
     Endpoint first, second;
-    if (!fuzz_verdict(endpoint_parse(input->str, &first, &error), &error))
+    if (!fuzz_check_outcome(endpoint_parse(input->str, &first, &error), &error))
         return;
     g_autofree char *text = endpoint_to_text(&first);
     g_assert_true(endpoint_parse(text, &second, &error));
@@ -63,7 +64,7 @@ static void polygon(const GString *input)
 {
     Error error = {0};
     Polygon polygon;
-    if (!fuzz_verdict(polygon_parse(input->str, &polygon, &error), &error))
+    if (!fuzz_check_outcome(polygon_parse(input->str, &polygon, &error), &error))
         return;
     g_assert_true(polygon.count >= 3 && polygon.count <= POLYGON_MAX_POINTS);
     for (const Point *point = polygon.points; point < polygon.points + polygon.count; point++) {

@@ -48,7 +48,7 @@ static void put_to_work(const Model *model, PipelineSettings settings, const GSt
     settings.min_height = MAX(MIN_HEIGHT, scanner_height_limit(&model->cascade->window));
     Error error = {0};
     Pipeline *pipeline = pipeline_new(model, &settings, &error);
-    if (!fuzz_verdict(pipeline != NULL, &error))
+    if (!fuzz_check_outcome(pipeline != NULL, &error))
         return;
 
     Scanner *scanner = scanner_new();
@@ -66,7 +66,7 @@ static void use_model(const char *name, const GString *input, bool keep_learned)
     tamper(name, input);
     Error error = {0};
     Model *model = model_load(name, &error);
-    if (!fuzz_verdict(model != NULL, &error))
+    if (!fuzz_check_outcome(model != NULL, &error))
         return;
     if (!keep_learned) /* the bytes that a smaller window or count leaves over would be refused */
         model->learned.size = 0;
@@ -98,7 +98,8 @@ static void scene_model(const GString *input)
     Model *model = prepare_state("knowledge", input);
     Error error = {0};
     SceneModel loaded;
-    if (fuzz_verdict(checkpoint_load("knowledge", model, &loaded, &(int){0}, &error), &error)) {
+    if (fuzz_check_outcome(checkpoint_load("knowledge", model, &loaded, &(int){0}, &error),
+                           &error)) {
         scene_model_release(&loaded);
         put_to_work(model, (PipelineSettings){.scene_learner.folder = "."}, input);
     }
@@ -111,7 +112,8 @@ static void committee(const GString *input)
     Error error = {0};
     g_autofree Committee *loaded = g_new0(Committee, 1);
     loaded->window = &model->cascade->window;
-    if (fuzz_verdict(checkpoint_load_committee("committee-day", model, loaded, &error), &error))
+    if (fuzz_check_outcome(checkpoint_load_committee("committee-day", model, loaded, &error),
+                           &error))
         put_to_work(model, (PipelineSettings){.scene_learner.folder = "."}, input);
     model_free(model);
 }
@@ -140,7 +142,7 @@ static void container(const GString *input)
     Archive archive;
     Error error = {0};
     const char *path = fuzz_file("archive", input->str, input->len);
-    if (fuzz_verdict(archive_open(&archive, &KIND, path, &error), &error)) {
+    if (fuzz_check_outcome(archive_open(&archive, &KIND, path, &error), &error)) {
         g_autofree void *body = g_malloc(archive.size + 1);
         g_assert_true(archive_take(&archive, body, archive.size) && archive_left(&archive) == 0);
     }

@@ -14,7 +14,7 @@ void fuzz_enter(void)
 {
     checkout = g_get_current_dir();
     scratch_enter();
-    /* A library's complaint of a bad argument is a fault of ours. */
+    /* A library's warning about a bad argument means a bug in egret. */
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
 }
 
@@ -37,7 +37,7 @@ const char *fuzz_file(const char *name, const void *bytes, size_t size)
     return name;
 }
 
-bool fuzz_verdict(bool accepted, const Error *error)
+bool fuzz_check_outcome(bool accepted, const Error *error)
 {
     if (accepted)
         return true;

@@ -32,4 +32,4 @@ const char *fuzz_file(const char *name, const void *bytes, size_t size);
 
 /* Returns `accepted`. If that is false, the error, which started zeroed, must say why in a way that
  * can be sent as JSON. */
-bool fuzz_verdict(bool accepted, const Error *error);
+bool fuzz_check_outcome(bool accepted, const Error *error);

@@ -5,17 +5,17 @@
 Test(frigate, escapes_only_what_a_topic_cannot_hold)
 {
     const struct {
-        Device subject;
+        Device device;
         const char *topic;
     } cases[] = {
         {{.name = "front_door", .label = "person"}, "p/front_door/person"},
         {{.name = "Café 1", .label = "a/b"}, "p/Café 1/a%2Fb"},
         {{.name = "+#%2B", .label = "\xFF"}, "p/%2B%23%252B/%FF"},
         {{.name = "\uFFFE", .label = "\xC3"}, "p/%EF%BF%BE/%C3"},
-        {{.name = "porch", .label = "person", .has_namesake = true}, "p/porch%zone/person"},
+        {{.name = "porch", .label = "person", .shares_camera_name = true}, "p/porch%zone/person"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *topic = frigate_topic("p", TOPIC_COUNT, &cases[i].subject);
+        g_autofree char *topic = frigate_topic("p", TOPIC_COUNT, &cases[i].device);
         cr_expect_str_eq(topic, cases[i].topic);
     }
 }
@@ -34,9 +34,9 @@ Test(frigate, gives_corners_within_the_frame_and_epoch_seconds)
                    .width = 640,
                    .height = 480,
                    .zones = (char *[]){"steps", NULL}};
-    json_auto_t *event_message =
+    json_auto_t *message =
         frigate_event_message_to_json(&(EventMessage){EVENT_END, &event, &event});
-    char *text = json_dumps(json_object_get(event_message, "after"), WIRE_FORMAT);
+    char *text = json_dumps(json_object_get(message, "after"), WIRE_FORMAT);
     cr_expect_str_eq(
         text,
         "{\"id\":\"1\",\"camera\":\"porch\",\"label\":\"person\",\"score\":0.5,\"top_score\":0.75,"

@@ -28,7 +28,7 @@ Test(zones, come_back_from_their_own_json)
     cr_expect(zones_find(again, g_intern_string("road"))->mask);
 }
 
-Test(zones, a_fault_is_named)
+Test(zones, a_error_is_named)
 {
     static const char *const CASES[][2] = {
         {"{" TRIANGLE "}", "name"},

@@ -1,6 +1,6 @@
-/* daemon/ingest/source.h again, over frames that ffmpeg decodes once. The linker takes this in
- * place of source.c. GStreamer locks in ways that ThreadSanitizer cannot see, and suppressing its
- * false reports would hide true ones about the frames too. */
+/* media/video/source.h again, over frames that ffmpeg decodes once. The linker takes this in place
+ * of source.c. GStreamer locks in ways that ThreadSanitizer cannot see, and suppressing its false
+ * reports would hide true ones about the frames too. */
 #include "media/video/source.h"
 
 #include <gst/gst.h>
@@ -10,7 +10,7 @@
 enum { WIDTH = 384, HEIGHT = 288, LUMA = WIDTH * HEIGHT, FRAME_BYTES = LUMA * 3 / 2 };
 enum { FRAMES = 30, FPS = 10 };
 
-/* Bursts overrun the hot threads, and rests let them catch up. */
+/* Bursts overrun the analysis threads, and rests let them catch up. */
 enum { BURST = 3, GAP_MICROSECONDS = 10000, REST_MICROSECONDS = 900000 };
 
 struct Source {
@@ -18,7 +18,7 @@ struct Source {
     int played;
 };
 
-/* Written by the first source_open, which is the plan's, before there are threads. */
+/* Written by the first source_open, which is the configuration's, before there are threads. */
 static uint8_t clip[FRAMES][FRAME_BYTES];
 static bool decoded;
 

@@ -1,5 +1,5 @@
-/* A learner that gives way to nobody, so that it overlaps the hot threads, and gets on however busy
- * the machine is. The linker's --wrap puts these in place. */
+/* A learner that gives way to nobody, so that it overlaps the analysis threads, and gets on however
+ * busy the machine is. The linker's --wrap puts these in place. */
 #include "daemon/camera/analysis_pool.h"
 
 void keep_priority(void) __asm__("__wrap_priority_lower");

@@ -1,12 +1,13 @@
 /* Swaps models under load, for ThreadSanitizer, under which Criterion's runner does not survive.
  *
- * Several cameras play real video through the daemon's own feeds, hot pool and learner
- * thread, and want an update after every few frames. Meanwhile one of them is restarted and retuned
- * again and again, as reloads would.
+ * Several cameras play real video through the daemon's own capture threads, analysis pool and
+ * learner thread, and want an update after every few frames. Meanwhile one of them is restarted and
+ * retuned again and again, as reloads would.
  *
  * Usage, from the checkout: race-test [VIDEO] */
 #include <stdio.h>
 
+#include "config/reader.h"
 #include "daemon/camera/camera_set.h"
 #include "tests/support/scratch.h"
 
@@ -21,7 +22,7 @@ enum {
 };
 
 typedef struct {
-    LoadedConfig *plan;
+    LoadedConfig *loaded;
     EventBus *bus;
     CameraSet *camera_set;
     uv_async_t wake;
@@ -32,18 +33,18 @@ typedef struct {
     int versions_reset[STEADY_CAMERAS];
 } Race;
 
-static void require(bool condition, const char *complaint)
+static void require(bool condition, const char *message)
 {
     if (condition)
         return;
-    fprintf(stderr, "race-test: %s\n", complaint);
+    fprintf(stderr, "race-test: %s\n", message);
     exit(EXIT_FAILURE);
 }
 
-static void apply_plan(Race *race)
+static void apply_config(Race *race)
 {
     Error error;
-    require(camera_set_apply(race->camera_set, race->plan, &(ReloadSummary){0}, &error),
+    require(camera_set_apply(race->camera_set, race->loaded, &(ReloadSummary){0}, &error),
             error.message);
 }
 
@@ -51,21 +52,21 @@ static void apply_plan(Race *race)
 static void churn(Race *race)
 {
     race->churns++;
-    CameraConfig *camera = &race->plan->config->cameras[STEADY_CAMERAS];
+    CameraConfig *camera = &race->loaded->config->cameras[STEADY_CAMERAS];
     camera->update_interval = race->churns % 3 == 1 ? 0 : 1;
     camera->min_height = MIN_HEIGHT + race->churns / 3 % 2;
-    apply_plan(race);
+    apply_config(race);
 }
 
 /* Left to learn from two anchors, a cascade soon finds nothing and stops changing. Starting afresh
  * after each swap keeps them coming, whichever frames were dropped. */
 static void reset_after_swap(Race *race, int index)
 {
-    Camera *camera = camera_set_camera(race->camera_set, index);
+    Camera *camera = camera_set_at(race->camera_set, index);
     const UpdateRecord *latest = camera_update(camera, 0);
     if (latest && latest->report.outcome == UPDATE_KEPT &&
         latest->report.model_version > race->versions_reset[index] &&
-        camera_set_ask(race->camera_set, camera, COMMAND_RESET))
+        camera_set_queue_command(race->camera_set, camera, COMMAND_RESET))
         race->versions_reset[index] = latest->report.model_version;
 }
 
@@ -77,10 +78,10 @@ static void on_wake(uv_async_t *wake)
 
     int swaps = 0;
     for (int i = 0; i < STEADY_CAMERAS; i++) {
-        const Camera *camera = camera_set_camera(race->camera_set, i);
+        const Camera *camera = camera_set_at(race->camera_set, i);
         const FrameStamp *stamp = &camera_newest(camera)->stamp;
-        const char *fault = camera_status(camera).error;
-        require(!fault, fault);
+        const char *error = camera_status(camera).error;
+        require(!error, error);
         require(stamp->frame >= race->frames_seen[i], "frames came out of order");
         require(stamp->model_version >= race->versions_seen[i], "a model version fell");
         race->frames_seen[i] = stamp->frame;
@@ -88,7 +89,7 @@ static void on_wake(uv_async_t *wake)
         swaps += MAX(0, stamp->model_version - 1);
         reset_after_swap(race, i);
     }
-    if (camera_status(camera_set_camera(race->camera_set, 0)).frames >
+    if (camera_status(camera_set_at(race->camera_set, 0)).frames >
         FRAMES_PER_CHURN * (race->churns + 1L))
         churn(race);
     if (swaps >= WANTED_SWAPS && race->churns >= LEAST_CHURNS)
@@ -116,24 +117,26 @@ static void keep_clearest_anchor(Model *model, Class side)
     anchors->count = 1;
 }
 
-static LoadedConfig *make_plan(const char *video)
+static LoadedConfig *load_config(const char *video)
 {
     const char *sources[STEADY_CAMERAS + 2] = {0};
     for (int i = 0; i <= STEADY_CAMERAS; i++)
         sources[i] = video;
     Error error;
-    LoadedConfig *plan = loaded_config_new(NULL, sources, NULL, &error);
-    require(plan, error.message);
+    Config *config = config_read(NULL, sources, &error);
+    require(config, error.message);
+    LoadedConfig *loaded = loaded_config_new(config, NULL, &error);
+    require(loaded, error.message);
     for (int i = 0; i <= STEADY_CAMERAS; i++) {
-        CameraConfig *camera = &plan->config->cameras[i];
+        CameraConfig *camera = &loaded->config->cameras[i];
         camera->loop = true;
         camera->min_height = MIN_HEIGHT;
         camera->update_interval = UPDATE_INTERVAL;
         camera->method = i < STEADY_CAMERAS ? METHOD_PAPER : METHOD_SCENE;
     }
-    keep_clearest_anchor(plan->models[0]->model, BACKGROUND);
-    keep_clearest_anchor(plan->models[0]->model, OBJECT);
-    return plan;
+    keep_clearest_anchor(loaded->models[0]->model, BACKGROUND);
+    keep_clearest_anchor(loaded->models[0]->model, OBJECT);
+    return loaded;
 }
 
 static char *default_footage(void)
@@ -149,33 +152,33 @@ int main(int argc, char **argv)
 {
     g_autofree char *video = argc > 1 ? g_strdup(argv[1]) : default_footage();
     static Race race = {.wake.data = &race};
-    race.plan = make_plan(video);
+    race.loaded = load_config(video);
     scratch_enter();
-    g_free(race.plan->config->storage);
-    race.plan->config->storage = g_get_current_dir();
-    race.plan->config->cpu_budget = 1;
+    g_free(race.loaded->config->storage);
+    race.loaded->config->storage = g_get_current_dir();
+    race.loaded->config->cpu_budget = 1;
 
     uv_loop_t *loop = uv_default_loop();
     uv_async_init(loop, &race.wake, on_wake);
     uv_timer_init(loop, &race.deadline);
     Error error;
     race.bus = event_bus_new(&race.wake);
-    event_bus_apply(race.bus, race.plan->config);
+    event_bus_apply(race.bus, race.loaded->config);
     race.camera_set = camera_set_new(race.bus, &race.wake, &error);
     require(race.camera_set, error.message);
-    apply_plan(&race);
+    apply_config(&race);
     uv_timer_start(&race.deadline, on_deadline, PATIENCE_SECONDS * 1000L, 0);
     uv_run(loop, UV_RUN_DEFAULT);
 
     for (int i = 0; i < STEADY_CAMERAS; i++) {
-        CameraStatus status = camera_status(camera_set_camera(race.camera_set, i));
+        CameraStatus status = camera_status(camera_set_at(race.camera_set, i));
         printf("%s: version %d after %" G_GINT64_FORMAT " frames\n", status.name,
                status.model_version, status.frames);
     }
     camera_set_free(race.camera_set);
     event_bus_finish(race.bus);
     event_bus_free(race.bus);
-    loaded_config_free(race.plan);
+    loaded_config_free(race.loaded);
     scratch_leave();
     return EXIT_SUCCESS;
 }

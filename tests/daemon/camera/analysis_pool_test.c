@@ -47,7 +47,7 @@ static bool offer(FrameQueue *queue, int number)
     return frame_queue_offer(queue, frame_ref_new(&frame));
 }
 
-Test(analysis_pool, gives_a_busy_lane_only_its_newest_frames_next)
+Test(analysis_pool, gives_a_busy_queue_only_its_newest_frames_next)
 {
     FrameQueue *queue = frame_queue_open(pool, pass_gate, &gates[0]);
     cr_expect_not(offer(queue, 1));
@@ -63,7 +63,7 @@ Test(analysis_pool, gives_a_busy_lane_only_its_newest_frames_next)
     cr_expect_eq(gates[0].digits, 1456);
 }
 
-Test(analysis_pool, serves_another_lane_while_one_is_stuck_and_tells_of_it)
+Test(analysis_pool, serves_another_queue_while_one_is_stuck_and_reports_of_it)
 {
     FrameQueue *stuck = frame_queue_open(pool, pass_gate, &gates[0]);
     FrameQueue *other = frame_queue_open(pool, pass_gate, &gates[1]);

@@ -38,12 +38,12 @@ static void play(int seconds, bool eventful)
 
 static int64_t nearest(int64_t time)
 {
-    JpegFrame shot;
+    JpegFrame jpeg_frame;
     int64_t oldest;
-    cr_assert(recent_frames_nearest(recent_frames, time, &shot, &oldest));
-    cr_expect_leq(oldest, shot.time);
-    g_bytes_unref(shot.jpeg);
-    return shot.time;
+    cr_assert(recent_frames_nearest(recent_frames, time, &jpeg_frame, &oldest));
+    cr_expect_leq(oldest, jpeg_frame.time);
+    g_bytes_unref(jpeg_frame.jpeg);
+    return jpeg_frame.time;
 }
 
 /* The mean difference of the top left quarters. */
@@ -61,18 +61,18 @@ static int difference(const Plane *one, const Plane *other)
 static void expect_picture(int min_height, int halvings, int tolerance)
 {
     RecentFrames *own = recent_frames_new(&WINDOW, min_height);
-    JpegFrame shot;
+    JpegFrame jpeg_frame;
     int64_t oldest;
-    cr_expect(!recent_frames_nearest(own, 0, &shot, &oldest));
+    cr_expect(!recent_frames_nearest(own, 0, &jpeg_frame, &oldest));
     recent_frames_mark(own);
     recent_frames_offer(own, &frame, 0, 0);
-    cr_assert(recent_frames_nearest(own, 0, &shot, &oldest));
+    cr_assert(recent_frames_nearest(own, 0, &jpeg_frame, &oldest));
     recent_frames_free(own);
-    cr_expect_eq(shot.halvings, halvings);
+    cr_expect_eq(jpeg_frame.halvings, halvings);
 
     Frame copy, small[2];
-    g_autofree void *pixels = shot_decode(&shot, &copy, &(Error){""});
-    g_bytes_unref(shot.jpeg);
+    g_autofree void *pixels = recent_frames_decode(&jpeg_frame, &copy, &(Error){""});
+    g_bytes_unref(jpeg_frame.jpeg);
     cr_assert(pixels && copy.full_range && copy.y.width == 160 && copy.y.height == 120);
     Buffer memory[2] = {0};
     cr_assert(resize_down(&frame, halvings, &memory[0], &small[0]));
@@ -108,10 +108,11 @@ Test(recent_frames, a_quiet_time_takes_no_pictures)
 Test(recent_frames, the_oldest_give_way_to_the_budget)
 {
     play(300, true);
-    JpegFrame shot;
+    JpegFrame jpeg_frame;
     int64_t oldest;
-    cr_assert(recent_frames_nearest(recent_frames, 0, &shot, &oldest));
-    int64_t fit = 160 * 120 * RECENT_FRAMES_BYTES_PER_PIXEL / (int64_t)g_bytes_get_size(shot.jpeg);
-    g_bytes_unref(shot.jpeg);
+    cr_assert(recent_frames_nearest(recent_frames, 0, &jpeg_frame, &oldest));
+    int64_t fit =
+        160 * 120 * RECENT_FRAMES_BYTES_PER_PIXEL / (int64_t)g_bytes_get_size(jpeg_frame.jpeg);
+    g_bytes_unref(jpeg_frame.jpeg);
     cr_expect_eq(oldest, tenths - 5 * fit);
 }

@@ -27,14 +27,14 @@ static void deliver(const char *expected)
 {
     const char *text = delivery_queue_take(delivery_queue);
     cr_assert_str_eq(text, expected);
-    delivery_queue_settle(delivery_queue);
+    delivery_queue_acknowledge(delivery_queue);
 }
 
 static int deliver_the_rest(void)
 {
     int count = 0;
     for (; delivery_queue_take(delivery_queue); count++)
-        delivery_queue_settle(delivery_queue);
+        delivery_queue_acknowledge(delivery_queue);
     return count;
 }
 
@@ -44,7 +44,7 @@ Test(delivery_queue, gives_again_what_was_not_settled)
     add(1, EVENT_END);
     cr_assert(delivery_queue_take(delivery_queue) && delivery_queue_take(delivery_queue) &&
               !delivery_queue_take(delivery_queue));
-    delivery_queue_settle(delivery_queue);
+    delivery_queue_acknowledge(delivery_queue);
     delivery_queue_rewind(delivery_queue);
     deliver("[1,\"end\"]");
     cr_expect_null(delivery_queue_take(delivery_queue));
@@ -75,7 +75,7 @@ Test(delivery_queue, keeps_the_end_of_every_start_that_was_sent_and_of_no_other)
     }
     add(3, EVENT_END);
 
-    json_auto_t *owed = delivery_queue_owed_ends(delivery_queue);
+    json_auto_t *owed = delivery_queue_unsent_ends(delivery_queue);
     cr_expect(json_object_size(owed) == 2 && json_object_get(owed, "1") &&
               json_object_get(owed, "2"));
     deliver("[2,\"new\"]");

@@ -2,6 +2,7 @@
 
 #include <criterion/criterion.h>
 
+#include "config/reader.h"
 #include "tests/support/scratch.h"
 #include "tests/support/synthetic.h"
 
@@ -14,24 +15,24 @@ static EventBus *bus;
 static EventBuilder *builder;
 static ZoneSet zone_set;
 static EventBuilderRules rules = {&zone_set, .threshold = 0.7, .snapshots = true};
-static FrameRef still;
+static FrameRef frame_ref;
 static FrameResult result;
-static GString *changes;  /* a letter for each notice */
+static GString *changes;  /* a letter for each event message */
 static GPtrArray *events; /* the state after each */
 
-static void on_event_message(void *data G_GNUC_UNUSED, const EventMessage *event_message)
+static void on_event_message(void *data G_GNUC_UNUSED, const EventMessage *message)
 {
-    g_string_append_c(changes, EVENT_CHANGE_NAMES[event_message->change][0]);
-    g_ptr_array_add(events, event_keep(event_message->after));
+    g_string_append_c(changes, EVENT_CHANGE_NAMES[message->change][0]);
+    g_ptr_array_add(events, event_keep(message->after));
 }
 
 static void set_up(void)
 {
-    static const Subscriber LISTENER = {.event_message = on_event_message};
+    static const Subscriber LISTENER = {.message = on_event_message};
     scratch_enter();
     uv_async_init(uv_default_loop(), &wake, NULL);
     bus = event_bus_new(&wake);
-    Config *config = config_read(NULL, NULL, &(CameraConfig){0}, &(Error){""});
+    Config *config = config_read(NULL, NULL, &(Error){""});
     g_free(config->storage);
     config->storage = g_get_current_dir();
     event_bus_apply(bus, config);
@@ -41,16 +42,16 @@ static void set_up(void)
     zone_set_init(&zone_set, ".");
     changes = g_string_new(NULL);
     events = g_ptr_array_new_with_free_func((GDestroyNotify)event_release);
-    still.frame = frame_new(SIDE, SIDE);
+    frame_ref.frame = frame_new(SIDE, SIDE);
     result = (FrameResult){.stamp = {"porch", "person", .time = g_get_real_time()},
-                           .still = &still,
+                           .frame_ref = &frame_ref,
                            .width = SIDE,
                            .height = SIDE};
 }
 
 static void tear_down(void)
 {
-    frame_clear(&still.frame);
+    frame_clear(&frame_ref.frame);
     g_ptr_array_unref(events);
     g_string_free(changes, true);
     zone_set_clear(&zone_set);
@@ -59,7 +60,7 @@ static void tear_down(void)
     scratch_leave();
 }
 
-TestSuite(builder, .init = set_up, .fini = tear_down, .timeout = 60);
+TestSuite(event_builder, .init = set_up, .fini = tear_down, .timeout = 60);
 
 /* Returns how many times it was reported. */
 static int play(double seconds, Detection detection)
@@ -81,12 +82,12 @@ static void wait_unseen(double seconds)
     play(seconds, (Detection){0});
 }
 
-/* Returns the last state that was told. */
-static const Event *expect_changes(const char *letters)
+/* Returns the last state that was published. */
+static const Event *expect_changes(const char *messages)
 {
     event_builder_end_all(builder);
     event_bus_finish(bus);
-    cr_assert_str_eq(changes->str, letters);
+    cr_assert_str_eq(changes->str, messages);
     return events->len ? events->pdata[events->len - 1] : NULL;
 }
 
@@ -97,14 +98,14 @@ static void draw_on_the_right(Zone zone)
     zone_set_draw(&zone_set, g_array_append_val(g_array_new(false, false, sizeof zone), zone));
 }
 
-Test(builder, only_a_confirmed_track_over_the_threshold_is_an_event)
+Test(event_builder, only_a_confirmed_track_over_the_threshold_is_an_event)
 {
     cr_expect_eq(play(1, (Detection){LEFT, 0.9F, NO_TRACK}), FPS);
     cr_expect_eq(play(1, (Detection){LEFT, 0.6F, 1}), 0);
     expect_changes("");
 }
 
-Test(builder, a_track_is_one_event_through_doubt_and_occlusion)
+Test(event_builder, a_track_is_one_event_through_doubt_and_occlusion)
 {
     play(1, (Detection){LEFT, 0.9F, 1});
     play(7, (Detection){RIGHT, 0.55F, 1});
@@ -118,7 +119,7 @@ Test(builder, a_track_is_one_event_through_doubt_and_occlusion)
     cr_expect_eq(first->seen - first->start, 13900000);
 }
 
-Test(builder, a_clock_step_does_not_change_its_length)
+Test(event_builder, a_clock_step_does_not_change_its_length)
 {
     play(1, (Detection){LEFT, 0.9F, 1});
     result.stamp.time -= G_TIME_SPAN_DAY;
@@ -127,7 +128,7 @@ Test(builder, a_clock_step_does_not_change_its_length)
     cr_expect_eq(event->seen - event->start, 1900000);
 }
 
-Test(builder, a_zone_is_entered_only_after_its_dwell)
+Test(event_builder, a_zone_is_entered_only_after_its_dwell)
 {
     draw_on_the_right((Zone){.dwell = 1.95});
     play(1.5, (Detection){RIGHT, 0.9F, 1});
@@ -144,7 +145,7 @@ Test(builder, a_zone_is_entered_only_after_its_dwell)
     cr_expect(g_strv_length(last->zones) == 1 && g_str_equal(last->zones[0], "right"));
 }
 
-Test(builder, a_mask_hides_someone_until_they_leave_it)
+Test(event_builder, a_mask_hides_someone_until_they_leave_it)
 {
     draw_on_the_right((Zone){.mask = true});
     cr_expect_eq(play(2, (Detection){RIGHT, 0.9F, 1}), 0);
@@ -154,7 +155,7 @@ Test(builder, a_mask_hides_someone_until_they_leave_it)
     cr_expect_null(event->zones);
 }
 
-Test(builder, the_snapshot_is_of_the_best_sighting)
+Test(event_builder, the_snapshot_is_of_the_best_detection)
 {
     Box near = {80, 40, 40, 120}, cut_off = {170, 10, 60, 180};
     play(2, (Detection){LEFT, 0.9F, 1});
@@ -166,16 +167,16 @@ Test(builder, the_snapshot_is_of_the_best_sighting)
     cr_expect_eq(event->snapshot.time - event->start, 2000000);
 }
 
-Test(builder, a_first_frame_without_its_picture_is_made_up_for)
+Test(event_builder, a_first_frame_without_its_picture_is_made_up_for)
 {
-    result.still = NULL;
+    result.frame_ref = NULL;
     play(0.1, (Detection){LEFT, 0.9F, 1});
-    result.still = &still;
+    result.frame_ref = &frame_ref;
     play(0.1, (Detection){LEFT, 0.9F, 1});
     cr_expect_not_null(expect_changes("nue")->snapshot.thumbnail);
 }
 
-Test(builder, takes_no_pictures_when_snapshots_are_off)
+Test(event_builder, takes_no_pictures_when_snapshots_are_off)
 {
     rules.snapshots = false;
     play(11, (Detection){LEFT, 0.9F, 1});

@@ -4,20 +4,20 @@
 
 #include "tests/daemon/store/stock.h"
 
-TestSuite(erase, .init = stock_set_up, .fini = stock_tear_down);
+TestSuite(delete, .init = stock_set_up, .fini = stock_tear_down);
 
-static int64_t erase(DeleteRequest erasure)
+static int64_t erase(DeleteRequest request)
 {
     for (bool more = true; more;) {
         Error error;
         database_begin(event_file->database);
-        more = erase_some(event_file->database, &erasure);
+        more = delete_some(event_file->database, &request);
         cr_assert(database_end(event_file->database, &error), "%s", error.message);
     }
-    return erasure.deleted;
+    return request.deleted;
 }
 
-Test(erase, takes_only_that_camera_and_time)
+Test(delete, takes_only_that_camera_and_time)
 {
     for (int number = 0; number < 8; number++) {
         Event event = stock_event(number);
@@ -27,14 +27,15 @@ Test(erase, takes_only_that_camera_and_time)
         stock_put_point(event.camera, number, 1, NULL);
     }
     stock_commit();
-    Filter filter = {"porch", .since = stock_event(3).start, .before.time = stock_event(7).start};
+    QueryFilter filter = {"porch", .since = stock_event(3).start,
+                          .before.time = stock_event(7).start};
     cr_expect_eq(erase((DeleteRequest){.filter = filter}), 2);
     cr_expect_str_eq(stock_ids(event_file->view), "7 6 4 2 1 0 ");
     cr_expect(stock_rows("pictures") == 6 && stock_rows("listings") == 6);
     cr_expect_eq(stock_rows("detections"), 12);
 }
 
-Test(erase, goes_on_until_many_events_and_a_long_path_are_gone)
+Test(delete, goes_on_until_many_events_and_a_long_path_are_gone)
 {
     enum { MANY = 2 * DETECTIONS_AT_ONCE + 1 };
     Event first = stock_event(0);
@@ -49,7 +50,7 @@ Test(erase, goes_on_until_many_events_and_a_long_path_are_gone)
     cr_expect(stock_rows("listings") == 0 && stock_rows("detections") == 0);
 }
 
-Test(erase, an_open_event_does_not_come_back)
+Test(delete, an_open_event_does_not_come_back)
 {
     Event event = stock_event(1);
     for (int state = 0; state < 3; state++) {

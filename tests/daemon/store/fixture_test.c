@@ -32,7 +32,7 @@ static void set_up(void)
     cr_assert(g_file_get_contents("tests/fixtures/format-1/events.db", &bytes, &size, NULL));
     scratch_enter();
     cr_assert(g_file_set_contents(scratch_text(DATABASE_FILE, ""), bytes, (gssize)size, NULL));
-    backlog = write_batch_new();
+    batch = write_batch_new();
     cr_assert_eq(stock_open(), 1);
 }
 
@@ -47,7 +47,7 @@ static void expect_same(json_t *found, json_t *expected)
 
 Test(database_fixture, has_every_field_and_picture_of_its_event)
 {
-    Event *event = search_whole_event(event_file->view, ENDED.id);
+    Event *event = query_whole_event(event_file->view, ENDED.id);
     Event *expected = stock_pictured(ENDED, "picture", 20);
     cr_assert(event && event->snapshot.picture);
     expect_same(event_to_json(event, true), event_to_json(expected, true));
@@ -65,7 +65,7 @@ static void add_point(void *path, const FrameStamp *stamp, const Detection *dete
 Test(database_fixture, has_every_field_of_its_path)
 {
     json_t *path = json_array();
-    search_path(event_file->view, ENDED.id, 10, add_point, path);
+    query_path(event_file->view, ENDED.id, 10, add_point, path);
     expect_same(path, json_pack("[o]", detection_to_json(&STAMP, &POINT)));
 }
 
@@ -74,7 +74,7 @@ Test(database_fixture, is_searched_and_added_to)
     stock_put(stock_pictured(stock_event(30), "new", 1));
     stock_commit();
     cr_expect_str_eq(stock_ids(event_file->view), "60 30 1900000800.250000-k3x9qa ");
-    Filter filter = {"porch", "person", "Tür", DAWN, FILTER_EVERYTHING.before, 0.9375};
+    QueryFilter filter = {"porch", "person", "Tür", DAWN, FILTER_EVERYTHING.before, 0.9375};
     cr_expect_str_eq(stock_page(event_file->view, &filter, 10), "1900000800.250000-k3x9qa ");
 }
 

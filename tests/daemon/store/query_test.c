@@ -4,7 +4,7 @@
 
 #include "tests/daemon/store/stock.h"
 
-TestSuite(search, .init = stock_set_up, .fini = stock_tear_down);
+TestSuite(query, .init = stock_set_up, .fini = stock_tear_down);
 
 #define PICK(random, list) (list)[g_rand_int_range(random, 0, G_N_ELEMENTS(list))]
 
@@ -22,10 +22,10 @@ static Event random_event(GRand *random, int number)
     return event;
 }
 
-static Filter random_filter(GRand *random)
+static QueryFilter random_filter(GRand *random)
 {
     static char *const NAMES[] = {"a", "a\"b", "%"};
-    Filter filter = FILTER_EVERYTHING;
+    QueryFilter filter = FILTER_EVERYTHING;
     if (g_rand_boolean(random))
         filter.camera = PICK(random, CAMERAS);
     if (g_rand_boolean(random))
@@ -41,7 +41,7 @@ static Filter random_filter(GRand *random)
     return filter;
 }
 
-static bool matches(const Filter *filter, const Event *event)
+static bool matches(const QueryFilter *filter, const Event *event)
 {
     return (!filter->camera || filter->camera == event->camera) &&
            (!filter->label || filter->label == event->label) &&
@@ -50,9 +50,9 @@ static bool matches(const Filter *filter, const Event *event)
            event->start >= filter->since && event->start < filter->before.time;
 }
 
-static int64_t sum_of_counts(const Filter *filter)
+static int64_t sum_of_counts(const QueryFilter *filter)
 {
-    g_autoptr(GArray) counts = search_counts(event_file->view, filter, G_MAXUINT);
+    g_autoptr(GArray) counts = query_counts(event_file->view, filter, G_MAXUINT);
     int64_t sum = 0;
     for (guint i = 0; i < counts->len; i++)
         sum += g_array_index(counts, HourCount, i).count;
@@ -60,7 +60,7 @@ static int64_t sum_of_counts(const Filter *filter)
 }
 
 /* Each event is stored twice, so that most have moved in the index. */
-Test(search, any_filter_pages_through_just_what_a_plain_scan_finds)
+Test(query, any_filter_pages_through_just_what_a_plain_scan_finds)
 {
     enum { EVENTS = 150, FILTERS = 300, PAGE = 7 };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -74,7 +74,7 @@ Test(search, any_filter_pages_through_just_what_a_plain_scan_finds)
         stock_commit();
     }
     for (int holdout = 0; holdout < FILTERS; holdout++) {
-        Filter filter = random_filter(random);
+        QueryFilter filter = random_filter(random);
         g_autoptr(GString) expected = g_string_new(NULL);
         g_autoptr(GString) found = g_string_new(NULL);
         int count = 0;
@@ -99,30 +99,30 @@ static void put_events(int first, int last, const char *camera)
     stock_commit();
 }
 
-Test(search, a_cursor_holds_while_events_come_and_its_own_goes)
+Test(query, a_cursor_holds_while_events_come_and_its_own_goes)
 {
     put_events(1, 5, "porch");
-    Filter filter = FILTER_EVERYTHING;
+    QueryFilter filter = FILTER_EVERYTHING;
     cr_expect_str_eq(stock_page(event_file->view, &filter, 2), "5 4 ");
     put_events(6, 9, "porch");
     cr_assert(database_run(event_file->database, "DELETE FROM events WHERE id = '4'", ""));
     cr_expect_str_eq(stock_page(event_file->view, &filter, 2), "3 2 ");
 }
 
-Test(search, counts_go_by_hour_and_then_camera_up_to_a_limit)
+Test(query, counts_go_by_hour_and_then_camera_up_to_a_limit)
 {
     put_events(3597, 3601, "yard");
     put_events(0, 0, "porch");
     const HourCount expected[] = {
         {DAWN, "porch", 1}, {DAWN, "yard", 3}, {DAWN + G_TIME_SPAN_HOUR, "yard", 2}};
-    g_autoptr(GArray) counts = search_counts(event_file->view, &FILTER_EVERYTHING, 3);
+    g_autoptr(GArray) counts = query_counts(event_file->view, &FILTER_EVERYTHING, 3);
     cr_assert_eq(counts->len, 3);
     for (guint i = 0; i < counts->len; i++) {
         HourCount count = g_array_index(counts, HourCount, i);
         cr_expect(count.hour == expected[i].hour && count.count == expected[i].count);
         cr_expect_str_eq(count.camera, expected[i].camera);
     }
-    cr_expect_null(search_counts(event_file->view, &FILTER_EVERYTHING, 2));
+    cr_expect_null(query_counts(event_file->view, &FILTER_EVERYTHING, 2));
 }
 
 static void add_frame(void *frames, const FrameStamp *stamp,
@@ -131,20 +131,20 @@ static void add_frame(void *frames, const FrameStamp *stamp,
     g_string_append_printf(frames, "%d ", (int)stamp->frame);
 }
 
-Test(search, detections_are_filtered_and_paged)
+Test(query, detections_are_filtered_and_paged)
 {
     for (int second = 0; second < 12; second++)
         stock_put_point(second % 2 ? "porch" : "yard", second, second == 7 ? 0.6F : 0.7F, NULL);
     stock_commit();
-    Filter filter = {"porch", .since = DAWN + 3 * G_TIME_SPAN_SECOND,
-                     .before.time = DAWN + 11 * G_TIME_SPAN_SECOND, .min_confidence = 0.7};
+    QueryFilter filter = {"porch", .since = DAWN + 3 * G_TIME_SPAN_SECOND,
+                          .before.time = DAWN + 11 * G_TIME_SPAN_SECOND, .min_confidence = 0.7};
     g_autoptr(GString) frames = g_string_new(NULL);
-    cr_expect(search_detections(event_file->view, &filter, 2, add_frame, frames));
-    cr_expect_not(search_detections(event_file->view, &filter, 1, add_frame, frames));
+    cr_expect(query_detections(event_file->view, &filter, 2, add_frame, frames));
+    cr_expect_not(query_detections(event_file->view, &filter, 1, add_frame, frames));
     cr_expect_str_eq(frames->str, "9 5 3 ");
 }
 
-Test(search, a_long_path_is_thinned_evenly)
+Test(query, a_long_path_is_thinned_evenly)
 {
     Event event = stock_event(0);
     stock_put(event_new(&event));
@@ -152,12 +152,12 @@ Test(search, a_long_path_is_thinned_evenly)
         stock_put_point("porch", second, 1, &event);
     stock_commit();
     g_autoptr(GString) frames = g_string_new(NULL);
-    search_path(event_file->view, event.id, 4, add_frame, frames);
+    query_path(event_file->view, event.id, 4, add_frame, frames);
     cr_expect_str_eq(frames->str, "0 3 6 9 ");
 }
 
 /* Counted in SQLite's own instructions, so that a worse query plan shows on any machine. */
-static int instructions_for(Filter filter)
+static int instructions_for(QueryFilter filter)
 {
     stock_page(event_file->view, &filter, 10);
     sqlite3 *handle = sqlite3_db_handle(database_query(event_file->view, "SELECT 1", ""));
@@ -167,14 +167,14 @@ static int instructions_for(Filter filter)
     return count;
 }
 
-Test(search, a_page_costs_no_more_among_many_events)
+Test(query, a_page_costs_no_more_among_many_events)
 {
     enum { MANY = 2000 };
     put_events(0, 0, "rare");
     put_events(1, MANY / 2, "porch");
     put_events(MANY / 2 + 1, MANY, "yard");
     const Cursor latest = FILTER_EVERYTHING.before;
-    const Filter filters[] = {
+    const QueryFilter filters[] = {
         {.before = latest},
         {.before = latest, .camera = "porch", .label = "person"},
         {.before = latest, .camera = "rare"},

@@ -6,15 +6,15 @@
 
 enum { DAY = 86400, MEGABYTE = 1000000, PICTURE_BYTES = 100000 };
 
-static const Limits TIGHT = {.keep_days = 14, .max_megabytes = 1};
+static const StoreLimits TIGHT = {.keep_days = 14, .max_megabytes = 1};
 
 TestSuite(retention, .init = stock_set_up, .fini = stock_tear_down);
 
-static void sweep(Limits limits)
+static void run_retention(StoreLimits limits)
 {
     Error error;
-    for (event_file->sweep_at = 0; event_file->sweep_at == 0;)
-        cr_assert(event_file_sweep(event_file, limits, &error), "%s", error.message);
+    for (event_file->retention_at = 0; event_file->retention_at == 0;)
+        cr_assert(event_file_run_retention(event_file, limits, &error), "%s", error.message);
 }
 
 /* With a point of its path, and a detection that is part of no event. */
@@ -30,7 +30,7 @@ static void add(int number, bool ended)
 
 static void run_for(int days)
 {
-    event_file->tenure.at_boot += (int64_t)days * DAY;
+    event_file->clock.at_boot += (int64_t)days * DAY;
 }
 
 /* Without a last write, and with a wall clock that has moved by that many days. */
@@ -40,7 +40,7 @@ static void kill_and_restart(int days)
                  days * G_TIME_SPAN_DAY);
     event_file_close(event_file, true);
     stock_open();
-    sweep(ROOMY);
+    run_retention(ROOMY);
 }
 
 /* The clock has stepped back between the two, so the older has the later start. */
@@ -50,10 +50,10 @@ Test(retention, age_counts_from_when_an_event_was_stored)
     run_for(10);
     add(1, true);
     run_for(3);
-    sweep(ROOMY);
+    run_retention(ROOMY);
     cr_expect_str_eq(stock_ids(event_file->view), "9 1 ");
     run_for(2);
-    sweep(ROOMY);
+    run_retention(ROOMY);
     cr_expect_str_eq(stock_ids(event_file->view), "1 ");
     cr_expect(stock_rows("pictures") == 1 && stock_rows("detections") == 2);
     cr_expect(event_file_log_is_due(event_file, ROOMY));
@@ -64,7 +64,7 @@ Test(retention, an_open_event_outstays_its_time)
     add(1, false);
     add(2, true);
     run_for(15);
-    sweep(ROOMY);
+    run_retention(ROOMY);
     cr_expect_str_eq(stock_ids(event_file->view), "1 ");
 }
 
@@ -97,7 +97,7 @@ Test(retention, events_expire_though_an_idle_daemon_is_killed_daily)
         if (day <= 14)
             cr_assert_str_eq(stock_ids(event_file->view), "1 ", "day %d", day);
         run_for(1);
-        sweep(ROOMY);
+        run_retention(ROOMY);
         kill_and_restart(0);
     }
     cr_expect_str_empty(stock_ids(event_file->view));
@@ -111,7 +111,7 @@ Test(retention, events_expire_though_the_daemon_is_stopped_daily)
         event_file_close(event_file, false);
         stock_open();
     }
-    sweep(ROOMY);
+    run_retention(ROOMY);
     cr_expect_str_empty(stock_ids(event_file->view));
 }
 
@@ -119,7 +119,7 @@ Test(retention, an_empty_file_is_not_written_to)
 {
     int64_t size = database_log_size(event_file->database);
     run_for(1);
-    sweep(ROOMY);
+    run_retention(ROOMY);
     cr_expect_eq(database_log_size(event_file->database), size);
 }
 
@@ -127,8 +127,8 @@ Test(retention, a_lowered_size_takes_the_oldest_and_shrinks_the_file)
 {
     for (int number = 1; number <= 20; number++)
         add(number, true);
-    cr_assert(retention_is_cramped(event_file->database, TIGHT));
-    sweep(TIGHT);
+    cr_assert(retention_is_over_size(event_file->database, TIGHT));
+    run_retention(TIGHT);
     cr_expect_str_eq(stock_ids(event_file->view), "20 19 18 17 16 ");
     cr_expect_lt(database_size(event_file->database) + retention_log_size(TIGHT), MEGABYTE);
 }
@@ -137,7 +137,7 @@ Test(retention, open_events_that_fill_the_file_lose_only_pictures)
 {
     for (int number = 1; number <= 10; number++)
         add(number, false);
-    sweep(TIGHT);
+    run_retention(TIGHT);
     cr_expect(stock_rows("events") == 10 && stock_rows("pictures") == 5);
-    cr_expect_not(retention_is_cramped(event_file->database, TIGHT));
+    cr_expect_not(retention_is_over_size(event_file->database, TIGHT));
 }

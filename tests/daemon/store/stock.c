@@ -5,7 +5,7 @@
 #include "tests/support/scratch.h"
 
 EventFile *event_file;
-WriteBatch *backlog;
+WriteBatch *batch;
 
 Event stock_event(int number)
 {
@@ -49,7 +49,7 @@ bool stock_files_hold(const char *word)
 void stock_set_up(void)
 {
     scratch_enter();
-    backlog = write_batch_new();
+    batch = write_batch_new();
     stock_open();
 }
 
@@ -57,7 +57,7 @@ void stock_tear_down(void)
 {
     if (event_file)
         event_file_close(event_file, false);
-    write_batch_free(backlog);
+    write_batch_free(batch);
     scratch_leave();
 }
 
@@ -66,7 +66,7 @@ guint stock_open(void)
     Error error;
     GQueue orphans = G_QUEUE_INIT;
     event_file = event_file_open(FOLDER, &error);
-    cr_assert(event_file && event_file_claim(event_file, &orphans, &error), "%s", error.message);
+    cr_assert(event_file && event_file_recover(event_file, &orphans, &error), "%s", error.message);
     guint count = orphans.length;
     g_queue_clear_full(&orphans, (GDestroyNotify)event_release);
     return count;
@@ -74,7 +74,7 @@ guint stock_open(void)
 
 void stock_put(Event *event)
 {
-    write_batch_add_event(backlog, &(EventMessage){EVENT_UPDATE, event, event});
+    write_batch_add_event(batch, &(EventMessage){EVENT_UPDATE, event, event});
     event_release(event);
 }
 
@@ -82,15 +82,15 @@ void stock_put_point(const char *camera, int second, float confidence, const Eve
 {
     FrameStamp stamp = {camera, "person", .frame = second,
                         .time = DAWN + second * G_TIME_SPAN_SECOND, .seconds = second};
-    write_batch_add_detection(backlog, &stamp, &(Detection){.confidence = confidence}, event);
+    write_batch_add_detection(batch, &stamp, &(Detection){.confidence = confidence}, event);
 }
 
 void stock_commit(void)
 {
     Error error;
-    cr_assert(event_file_add(event_file, backlog, ROOMY, &error), "%s", error.message);
-    write_batch_free(backlog);
-    backlog = write_batch_new();
+    cr_assert(event_file_add(event_file, batch, ROOMY, &error), "%s", error.message);
+    write_batch_free(batch);
+    batch = write_batch_new();
 }
 
 static void add_id(void *ids, const Event *event, bool has_snapshot G_GNUC_UNUSED)
@@ -98,17 +98,17 @@ static void add_id(void *ids, const Event *event, bool has_snapshot G_GNUC_UNUSE
     g_string_append_printf(ids, "%s ", event->id);
 }
 
-const char *stock_page(Database *database, Filter *filter, int limit)
+const char *stock_page(Database *database, QueryFilter *filter, int limit)
 {
     static GString *ids;
     ids = ids ? g_string_truncate(ids, 0) : g_string_new(NULL);
-    search_events(database, filter, limit, add_id, ids);
+    query_events(database, filter, limit, add_id, ids);
     return ids->str;
 }
 
 const char *stock_ids(Database *database)
 {
-    Filter filter = FILTER_EVERYTHING;
+    QueryFilter filter = FILTER_EVERYTHING;
     return stock_page(database, &filter, G_MAXINT16);
 }
 

@@ -8,7 +8,7 @@
 #define DATABASE_FILE FOLDER "/events.db"
 #define DAWN INT64_C(1900000800000000) /* on the hour */
 
-static const Limits ROOMY = {.keep_days = 14, .max_megabytes = 2000};
+static const StoreLimits ROOMY = {.keep_days = 14, .max_megabytes = 2000};
 
 /* An ended event of the camera "porch", that many seconds after DAWN. Its id is the number. */
 Event stock_event(int number);
@@ -22,12 +22,12 @@ bool stock_files_hold(const char *word);
 /* ---- For tests without the store's threads ---- */
 
 extern EventFile *event_file;
-extern WriteBatch *backlog; /* what stock_commit will write */
+extern WriteBatch *batch; /* what stock_commit will write */
 
 void stock_set_up(void);
 void stock_tear_down(void);
 
-/* Opens and claims the folder's database. Returns how many events had been left open. */
+/* Opens and recovers the folder's database. Returns how many events had been left open. */
 guint stock_open(void);
 
 /* Takes the event over. */
@@ -36,7 +36,7 @@ void stock_put_point(const char *camera, int second, float confidence, const Eve
 void stock_commit(void);
 
 /* The ids of a page, with a space after each. It lasts until the next call. */
-const char *stock_page(Database *database, Filter *filter, int limit);
+const char *stock_page(Database *database, QueryFilter *filter, int limit);
 const char *stock_ids(Database *database);
 
 int64_t stock_rows(const char *table);

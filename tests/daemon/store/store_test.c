@@ -19,7 +19,7 @@ static Store *store;
 static int unfinished; /* jobs */
 static Error failure;  /* of the last to finish */
 
-static void start(Limits limits)
+static void start(StoreLimits limits)
 {
     store = store_new(&wake);
     store_configure(store, FOLDER, limits);
@@ -82,23 +82,23 @@ static const char *ids_by(StoreJobKind kind)
     return ids;
 }
 
-static bool erase(Database *database, void *erasure)
+static bool erase(Database *database, void *request)
 {
-    return erase_some(database, erasure);
+    return delete_some(database, request);
 }
 
 static CommitSeq put(Event draft, const char *word)
 {
     Event *event = stock_pictured(draft, word, PICTURE_BYTES);
-    CommitSeq ticket = store_put_event(store, &(EventMessage){EVENT_END, event, event});
+    CommitSeq seq = store_put_event(store, &(EventMessage){EVENT_END, event, event});
     event_release(event);
-    return ticket;
+    return seq;
 }
 
 static void commit(Event draft, const char *word)
 {
-    CommitSeq ticket = put(draft, word);
-    POLL_UNTIL(store_is_settled(store, ticket, 0));
+    CommitSeq seq = put(draft, word);
+    POLL_UNTIL(store_is_settled(store, seq, 0));
 }
 
 Test(store, commits_what_waits_when_it_stops)
@@ -118,7 +118,7 @@ Test(store, a_deletion_finishes_when_no_picture_of_the_event_is_left_on_the_disk
     event.snapshot.time++;
     commit(event, "later face");
     cr_assert(stock_files_hold("later face"));
-    cr_assert(succeeds(JOB_ERASE, erase, &(DeleteRequest){.id = event.id}));
+    cr_assert(succeeds(JOB_DELETE, erase, &(DeleteRequest){.id = event.id}));
     cr_expect_not(stock_files_hold("early face") || stock_files_hold("later face"));
     cr_expect(stock_files_hold("other face"));
 }
@@ -131,7 +131,7 @@ static off_t size_of(const char *path)
 
 Test(store, keeps_within_its_size_unasked)
 {
-    store_configure(store, FOLDER, (Limits){.keep_days = 14, .max_megabytes = 1});
+    store_configure(store, FOLDER, (StoreLimits){.keep_days = 14, .max_megabytes = 1});
     for (int number = 1; number <= 30; number++)
         commit(stock_event(number), number == 1 ? "first face" : "other face");
     POLL_UNTIL(size_of(DATABASE_FILE) + size_of(DATABASE_FILE "-wal") < 1000000);
@@ -155,17 +155,17 @@ Test(store, a_hung_writer_holds_up_neither_the_loop_nor_the_reader)
     submit(JOB_WRITE, hang, &gate);
     uv_barrier_wait(&gate);
 
-    CommitSeq ticket = put(stock_event(2), "face");
+    CommitSeq seq = put(stock_event(2), "face");
     const char *ids = NULL;
     submit(JOB_READ, list, &ids);
     POLL_UNTIL(unfinished == 1);
     cr_expect_str_eq(ids, "1 ");
-    cr_expect_not(store_is_settled(store, ticket, 0));
-    for (int i = 0; i <= MOST_WAITING_JOBS; i++)
-        cr_expect_eq(submit(JOB_WRITE, list, &ids), i < MOST_WAITING_JOBS);
+    cr_expect_not(store_is_settled(store, seq, 0));
+    for (int i = 0; i <= MAX_WAITING_JOBS; i++)
+        cr_expect_eq(submit(JOB_WRITE, list, &ids), i < MAX_WAITING_JOBS);
 
     uv_barrier_wait(&gate);
-    cr_expect(store_is_settled(store, ticket, g_get_monotonic_time() + G_TIME_SPAN_MINUTE));
+    cr_expect(store_is_settled(store, seq, g_get_monotonic_time() + G_TIME_SPAN_MINUTE));
     POLL_UNTIL(!unfinished);
     cr_expect_str_eq(ids_by(JOB_READ), "2 1 ");
     uv_barrier_destroy(&gate);
@@ -187,11 +187,11 @@ Test(store, a_deletion_that_may_have_missed_what_waits_says_so)
     limit_files(500000);
     store_put_event(store, &(EventMessage){EVENT_END, large, large});
     event_release(large);
-    bool succeeded = succeeds(JOB_ERASE, erase, &(DeleteRequest){.filter = FILTER_EVERYTHING});
+    bool succeeded = succeeds(JOB_DELETE, erase, &(DeleteRequest){.filter = FILTER_EVERYTHING});
     limit_files(RLIM_INFINITY);
     cr_expect_not(succeeded);
     cr_expect_str_eq(ids_by(JOB_WRITE), "1 ");
-    POLL_UNTIL(!store_fault(store));
+    POLL_UNTIL(!store_error(store));
 }
 
 /* Of the index, which neither opening nor an idle writer reads. */

@@ -1,4 +1,4 @@
-#include "config/setting.h"
+#include "config/settings.h"
 
 #include <glib.h>
 #include <mosquitto.h>
@@ -6,24 +6,27 @@
 
 #include "base/frame.h"
 #include "base/url.h"
-#include "config/config.h"
 #include "config/number.h"
 #include "learner/online/report.h"
+#include "pipeline/pipeline.h"
 
 enum {
     SMALLEST_HEIGHT = 8,
-    HIGHEST_FPS = 1000,
-    MOST_MEGABYTES = 10000000,
-    MOST_RETRIES = 10, /* which take 17 minutes */
+    MAX_FPS = 1000,
+    MAX_MEGABYTES = 10000000,
+    MAX_RETRIES = 10, /* which take 17 minutes */
 };
 
-#define DAEMON(section, key, field) section, #key, offsetof(Config, field), HELD_BY_CONFIG
-#define CAMERA(key) CAMERA_SECTION, #key, offsetof(CameraConfig, key), HELD_BY_CAMERA
-#define ZONE(section, key, field) section, #key, offsetof(ZoneConfig, field), HELD_BY_ZONE
-#define WEBHOOK(key, field) "webhook", #key, offsetof(WebhookConfig, field), HELD_BY_WEBHOOK
+const char *const EVENT_CHANGE_NAMES[] = {
+    [EVENT_NEW] = "new", [EVENT_UPDATE] = "update", [EVENT_END] = "end", NULL};
+
+#define DAEMON(section, key, field) section, #key, offsetof(Config, field), OWNER_CONFIG
+#define CAMERA(key) CAMERA_SECTION, #key, offsetof(CameraConfig, key), OWNER_CAMERA
+#define ZONE(section, key, field) section, #key, offsetof(ZoneConfig, field), OWNER_ZONE
+#define WEBHOOK(key, field) "webhook", #key, offsetof(WebhookConfig, field), OWNER_WEBHOOK
 
 const Setting SETTINGS[] = {
-    {DAEMON("http", listen, listen), .type = SETTING_ENDPOINT},
+    {DAEMON("http", listen, listen), .type = SETTING_ENDPOINT, .default_text = "127.0.0.1:8470"},
     {DAEMON("http", token, token), .type = SETTING_SECRET},
     {DAEMON("http", token_file, token_file), .type = SETTING_PATH},
     {DAEMON("http", read_token, read_token), .type = SETTING_SECRET},
@@ -31,45 +34,57 @@ const Setting SETTINGS[] = {
     {DAEMON("http", tls_certificate, tls_certificate), .type = SETTING_PATH},
     {DAEMON("http", tls_key, tls_key), .type = SETTING_PATH},
     {DAEMON("storage", dir, storage), .type = SETTING_PATH},
-    {DAEMON("storage", keep_days, keep_days), .type = SETTING_REAL, .min = 0.001, .max = 36500},
+    {DAEMON("storage", keep_days, keep_days), .type = SETTING_REAL, .min = 0.001, .max = 36500,
+     .default_number = 14},
     {DAEMON("storage", max_megabytes, max_megabytes), .type = SETTING_INTEGER, .min = 1,
-     .max = MOST_MEGABYTES},
-    {DAEMON("storage", snapshots, snapshots), .type = SETTING_SWITCH},
+     .max = MAX_MEGABYTES, .default_number = 2000},
+    {DAEMON("storage", snapshots, snapshots), .type = SETTING_FLAG, .default_number = true},
     {DAEMON("learner", update_interval, update_interval), .type = SETTING_INTEGER,
-     .max = LONGEST_INTERVAL},
-    {DAEMON("learner", cpu_budget, cpu_budget), .type = SETTING_REAL, .min = 0.01, .max = 1},
+     .max = MAX_UPDATE_INTERVAL, .default_number = DEFAULT_UPDATE_INTERVAL},
+    {DAEMON("learner", cpu_budget, cpu_budget), .type = SETTING_REAL, .min = 0.01, .max = 1,
+     .default_number = 0.25},
     {DAEMON("mqtt", host, mqtt.host), .type = SETTING_TEXT},
     {DAEMON("mqtt", port, mqtt.port), .type = SETTING_INTEGER, .min = 1, .max = UINT16_MAX},
     {DAEMON("mqtt", user, mqtt.user), .type = SETTING_TEXT},
     {DAEMON("mqtt", password, mqtt.password), .type = SETTING_SECRET},
-    {DAEMON("mqtt", tls, mqtt.tls), .type = SETTING_SWITCH},
+    {DAEMON("mqtt", tls, mqtt.tls), .type = SETTING_FLAG},
     {DAEMON("mqtt", ca_file, mqtt.ca_file), .type = SETTING_PATH},
     {DAEMON("mqtt", prefix, mqtt.prefix), .type = SETTING_TOPIC},
-    {DAEMON("mqtt", discovery, mqtt.discovery), .type = SETTING_SWITCH, .live = true},
-    {DAEMON("mqtt", discovery_prefix, mqtt.discovery_prefix), .type = SETTING_TOPIC, .live = true},
+    {DAEMON("mqtt", discovery, mqtt.discovery), .type = SETTING_FLAG, .live = true,
+     .default_number = true},
+    {DAEMON("mqtt", discovery_prefix, mqtt.discovery_prefix), .type = SETTING_TOPIC, .live = true,
+     .default_text = "homeassistant"},
     {CAMERA(source), .type = SETTING_SOURCE},
     {CAMERA(user), .type = SETTING_TEXT},
     {CAMERA(password), .type = SETTING_SECRET},
     {CAMERA(model), .type = SETTING_PATH},
-    {CAMERA(method), .type = SETTING_CHOICE, .choices = METHOD_NAMES},
-    {CAMERA(committee), .type = SETTING_CHOICE, .choices = COMMITTEE_NAMES},
-    {CAMERA(verify), .type = SETTING_SWITCH},
-    {CAMERA(fps), .type = SETTING_REAL, .max = HIGHEST_FPS},
-    {CAMERA(min_height), .type = SETTING_INTEGER, .min = SMALLEST_HEIGHT, .max = FRAME_MAX_SIDE},
-    {CAMERA(loop), .type = SETTING_SWITCH},
-    {CAMERA(threshold), .type = SETTING_REAL, .max = 1, .live = true},
-    {CAMERA(update_interval), .type = SETTING_INTEGER, .max = LONGEST_INTERVAL, .live = true},
+    {CAMERA(method), .type = SETTING_CHOICE, .choices = METHOD_NAMES,
+     .default_number = METHOD_SCENE},
+    {CAMERA(committee), .type = SETTING_CHOICE, .choices = COMMITTEE_NAMES,
+     .default_number = DEFAULT_COMMITTEE},
+    {CAMERA(verify), .type = SETTING_FLAG, .default_number = DEFAULT_VERIFY},
+    /* At 10, a walker moves less than half their width between frames. */
+    {CAMERA(fps), .type = SETTING_REAL, .max = MAX_FPS, .default_number = 10},
+    {CAMERA(min_height), .type = SETTING_INTEGER, .min = SMALLEST_HEIGHT, .max = FRAME_MAX_SIDE,
+     .default_number = DEFAULT_MIN_HEIGHT},
+    {CAMERA(loop), .type = SETTING_FLAG},
+    {CAMERA(threshold), .type = SETTING_REAL, .max = 1, .live = true,
+     .default_number = DEFAULT_THRESHOLD},
+    {CAMERA(update_interval), .type = SETTING_INTEGER, .max = MAX_UPDATE_INTERVAL, .live = true},
     {ZONE("zone", camera, camera), .type = SETTING_NAMES},
     {ZONE("zone", points, zone.outline), .type = SETTING_POLYGON},
-    {ZONE("zone", dwell, zone.dwell), .type = SETTING_REAL, .max = ZONE_LONGEST_DWELL},
+    {ZONE("zone", dwell, zone.dwell), .type = SETTING_REAL, .max = ZONE_MAX_DWELL},
     {ZONE("mask", camera, camera), .type = SETTING_NAMES},
     {ZONE("mask", points, zone.outline), .type = SETTING_POLYGON},
     {WEBHOOK(url, url), .type = SETTING_TEXT},
     {WEBHOOK(header, header), .type = SETTING_SECRET},
     {WEBHOOK(camera, cameras), .type = SETTING_NAMES},
     {WEBHOOK(zone, zones), .type = SETTING_NAMES},
-    {WEBHOOK(send, changes), .type = SETTING_CHOICES, .choices = EVENT_CHANGE_NAMES},
-    {WEBHOOK(retries, retries), .type = SETTING_INTEGER, .max = MOST_RETRIES},
+    /* Updates come up to once a second, which is more than most receivers want. */
+    {WEBHOOK(send, changes), .type = SETTING_CHOICES, .choices = EVENT_CHANGE_NAMES,
+     .default_number = 1 << EVENT_NEW | 1 << EVENT_END},
+    /* Five take half a minute, which outlasts a short restart of the receiver. */
+    {WEBHOOK(retries, retries), .type = SETTING_INTEGER, .max = MAX_RETRIES, .default_number = 5},
 };
 
 const Setting *setting_find(const char *section, const char *key)
@@ -79,6 +94,23 @@ const Setting *setting_find(const char *section, const char *key)
             return setting;
     }
     return NULL;
+}
+
+void settings_set_defaults(SettingOwner kind, void *owner)
+{
+    for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
+        if (setting->owner != kind)
+            continue;
+        void *field = (char *)owner + setting->offset;
+        if (setting->type <= SETTING_ENDPOINT)
+            *(char **)field = g_strdup(setting->default_text);
+        else if (setting->type == SETTING_REAL)
+            *(double *)field = setting->default_number;
+        else if (setting->type == SETTING_FLAG)
+            *(bool *)field = setting->default_number != 0;
+        else if (setting->type != SETTING_POLYGON)
+            *(int *)field = (int)setting->default_number;
+    }
 }
 
 static bool replace_string(char **field, char *value)
@@ -130,7 +162,7 @@ static int index_of(const char *word, const char *const *words)
     return -1;
 }
 
-static bool parse_switch(const char *value, bool *field, Error *error)
+static bool parse_flag(const char *value, bool *field, Error *error)
 {
     static const char *const NO_THEN_YES[] = {"false", "true", "no", "yes", "off",
                                               "on",    "0",    "1",  NULL};
@@ -167,14 +199,14 @@ static bool parse_choices(const Setting *setting, const char *value, int *field,
     return true;
 }
 
-bool setting_parse(const Setting *setting, const char *value, const char *folder, void *holder,
+bool setting_parse(const Setting *setting, const char *value, const char *folder, void *owner,
                    Error *error)
 {
     if (!*value)
         return error_set(error, "no value; remove the line for the default, or quote a value that "
                                 "starts with ; or #");
 
-    void *field = (char *)holder + setting->offset;
+    void *field = (char *)owner + setting->offset;
     switch (setting->type) {
     case SETTING_TEXT:
     case SETTING_SECRET:
@@ -194,8 +226,8 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
         return parse_integer(setting, value, field, error);
     case SETTING_REAL:
         return number_parse_real(value, setting->min, setting->max, field, error);
-    case SETTING_SWITCH:
-        return parse_switch(value, field, error);
+    case SETTING_FLAG:
+        return parse_flag(value, field, error);
     case SETTING_CHOICE:
         return parse_choice(setting, value, field, error);
     case SETTING_CHOICES:
@@ -206,9 +238,9 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
     g_assert_not_reached();
 }
 
-static bool is_equal(const Setting *setting, const void *holder, const void *other)
+static bool is_equal(const Setting *setting, const void *owner, const void *other)
 {
-    const void *a = (const char *)holder + setting->offset;
+    const void *a = (const char *)owner + setting->offset;
     const void *b = (const char *)other + setting->offset;
     switch (setting->type) {
     case SETTING_INTEGER:
@@ -217,7 +249,7 @@ static bool is_equal(const Setting *setting, const void *holder, const void *oth
         return *(const int *)a == *(const int *)b;
     case SETTING_REAL:
         return *(const double *)a == *(const double *)b;
-    case SETTING_SWITCH:
+    case SETTING_FLAG:
         return *(const bool *)a == *(const bool *)b;
     default:
         return g_strcmp0(*(char *const *)a, *(char *const *)b) == 0;
@@ -234,26 +266,26 @@ bool settings_need_restart(const char *section, const void *old, const void *new
     return false;
 }
 
-/* The field, if it is a string that such a holder owns; otherwise NULL. */
-static char **string_in(const Setting *setting, Owner kind, void *holder)
+/* The field, if it is a string that such an owner owns; otherwise NULL. */
+static char **string_in(const Setting *setting, SettingOwner kind, void *owner)
 {
-    bool owned = setting->holder == kind && setting->type <= SETTING_ENDPOINT;
-    return owned ? (char **)((char *)holder + setting->offset) : NULL;
+    bool owned = setting->owner == kind && setting->type <= SETTING_ENDPOINT;
+    return owned ? (char **)((char *)owner + setting->offset) : NULL;
 }
 
-void settings_copy_strings(Owner kind, void *holder)
+void settings_copy_strings(SettingOwner kind, void *owner)
 {
     for (int i = 0; i < SETTING_COUNT; i++) {
-        char **text = string_in(&SETTINGS[i], kind, holder);
+        char **text = string_in(&SETTINGS[i], kind, owner);
         if (text)
             *text = g_strdup(*text);
     }
 }
 
-void settings_free_strings(Owner kind, void *holder)
+void settings_free_strings(SettingOwner kind, void *owner)
 {
     for (int i = 0; i < SETTING_COUNT; i++) {
-        char **text = string_in(&SETTINGS[i], kind, holder);
+        char **text = string_in(&SETTINGS[i], kind, owner);
         if (text)
             g_clear_pointer(text, g_free);
     }

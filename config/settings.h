@@ -1,0 +1,138 @@
+/* Every setting: the structs that hold the values, and the table that gives each one's type, range
+ * and default. Reading, comparing, copying and freeing all follow the table. docs/configuration.md
+ * describes the settings. */
+#pragma once
+
+#include <glib.h>
+#include <stddef.h>
+
+#include "base/error.h"
+#include "config/zone.h"
+
+typedef enum { EVENT_NEW, EVENT_UPDATE, EVENT_END } EventChange;
+
+extern const char *const EVENT_CHANGE_NAMES[]; /* ended by NULL */
+
+#define CAMERA_SECTION "camera"
+
+enum { MAX_UPDATE_INTERVAL = 1000000000 }; /* frames between updates */
+
+typedef struct {
+    char *name;
+    char *source, *user, *password;
+    char *model;   /* NULL for the shipped one */
+    int method;    /* a Method */
+    int committee; /* a CommitteeKind */
+    bool verify;
+    double fps; /* 0 for every frame */
+    int min_height;
+    bool loop;
+    double threshold;
+    int update_interval; /* its own, or else the learner section's; 0 for no learning */
+
+    const char *source_name; /* for showing, with no secret; interned */
+    bool source_is_file;
+} CameraConfig;
+
+typedef struct {
+    Zone zone;
+    char *camera; /* one that exists */
+} ZoneConfig;
+
+typedef struct {
+    char *host; /* a bare name or address; NULL for no MQTT */
+    int port;
+    char *user, *password;
+    bool tls;
+    char *ca_file; /* NULL for the system's authorities */
+    char *prefix;  /* NULL for one that is this installation's alone */
+    bool discovery;
+    char *discovery_prefix;
+} MqttConfig;
+
+typedef struct {
+    const char *name; /* interned */
+    char *url, *header;
+    char *cameras, *zones; /* for config_list_has; NULL for any */
+    int changes;           /* bit N is set to send EventChange N */
+    int retries;
+
+    const char *url_name; /* for showing, with no secret; interned */
+} WebhookConfig;
+
+typedef struct {
+    char *path; /* NULL without a file */
+    char *listen;
+    char *token, *token_file;           /* at most one */
+    char *read_token, *read_token_file; /* likewise */
+    char *tls_certificate, *tls_key;    /* both or neither */
+    char *storage;
+    double keep_days;
+    int max_megabytes;
+    bool snapshots;
+    int update_interval;
+    double cpu_budget;
+    CameraConfig *cameras;
+    int camera_count;
+    ZoneConfig *zones; /* and masks */
+    int zone_count;
+    MqttConfig mqtt;
+    WebhookConfig *webhooks;
+    int webhook_count;
+
+    GPtrArray *sections; /* of ConfigSection, in the order of the file; NULL if it was not read */
+} Config;
+
+typedef enum {
+    SETTING_TEXT,     /* char *, as are all up to SETTING_ENDPOINT */
+    SETTING_SECRET,   /* char *, in which a slip would never be seen */
+    SETTING_NAMES,    /* char *, composed as the names of sections are */
+    SETTING_PATH,     /* char *, made absolute */
+    SETTING_SOURCE,   /* char *: a URL, or a path made absolute */
+    SETTING_TOPIC,    /* char *: the first levels of MQTT topics, with no / at the end */
+    SETTING_ENDPOINT, /* char *, as endpoint_to_text writes it */
+    SETTING_INTEGER,  /* int */
+    SETTING_REAL,     /* double */
+    SETTING_FLAG,     /* bool */
+    SETTING_CHOICE,   /* int: an index into the choices */
+    SETTING_CHOICES,  /* int: a bit for each of the choices */
+    SETTING_POLYGON,  /* Polygon */
+} SettingType;
+
+/* The struct that a setting lies in. Every section but those of the Config has a name. */
+typedef enum { OWNER_CONFIG, OWNER_CAMERA, OWNER_ZONE, OWNER_WEBHOOK } SettingOwner;
+
+typedef struct {
+    const char *section, *key;
+    size_t offset; /* in its owner */
+    SettingOwner owner;
+    SettingType type;
+    double min, max;
+    const char *const *choices; /* ended by NULL */
+    double default_number;      /* also of a flag or a choice */
+    const char *default_text;
+    bool live; /* a change restarts no camera or connection */
+} Setting;
+
+enum { SETTING_COUNT = 45 };
+
+/* Those of a section stand together. */
+extern const Setting SETTINGS[SETTING_COUNT];
+
+/* NULL if there is none. Without a key, the first of the section. */
+const Setting *setting_find(const char *section, const char *key);
+
+/* Gives each setting of the owner its default. */
+void settings_set_defaults(SettingOwner kind, void *owner);
+
+/* Reads a value into the struct that holds the setting. Relative paths start at `folder`. */
+bool setting_parse(const Setting *setting, const char *value, const char *folder, void *owner,
+                   Error *error);
+
+/* Whether two owners differ in a setting of the section that is not live. Not for zones. */
+bool settings_need_restart(const char *section, const void *old, const void *new);
+
+/* Gives a shallow copy of an owner strings of its own. */
+void settings_copy_strings(SettingOwner kind, void *owner);
+
+void settings_free_strings(SettingOwner kind, void *owner);
