@@ -22,7 +22,7 @@ static int *dealing_order(const Dataset *dataset, Random *random)
 {
     int *order = g_new(int, dataset->count), labelled = 0, others = dataset->count;
     for (int i = 0; i < dataset->count; i++)
-        order[image_has_labels(&dataset->stills[i]) ? labelled++ : --others] = i;
+        order[image_has_labels(&dataset->images[i]) ? labelled++ : --others] = i;
     random_shuffle(random, order, labelled);
     random_shuffle(random, order + labelled, dataset->count - labelled);
     return order;
@@ -33,7 +33,7 @@ static Dataset deal(const Dataset *dataset, const int *order, int fifteenth)
 {
     Dataset dealt = {g_new(LabelledImage, dataset->count), 0, dataset->load, dataset->release};
     for (int i = fifteenth; i < dataset->count; i += FIFTEENTHS)
-        dealt.stills[dealt.count++] = dataset->stills[order[i]];
+        dealt.images[dealt.count++] = dataset->images[order[i]];
     return dealt;
 }
 
@@ -94,7 +94,7 @@ bool crops_cut(Crops *crops, const Dataset *dataset, const Window *window, Rando
             done = cut_images(&(Miner){&dealt, window, random, &(Progress){0}}, &samples,
                               hog_samples, error);
         crops->starts[SET_OF[i] + 1] = samples.count;
-        g_free(dealt.stills);
+        g_free(dealt.images);
     }
     g_free(order);
     crops->hog_samples = g_array_steal(hog_samples, NULL);

@@ -212,7 +212,7 @@ static void print_report(const Bench *bench)
     timings_print(&bench->timings, load, cores);
 }
 
-static Status run(Words operands, Error *error)
+static Status run(StringList operands, Error *error)
 {
     Bench bench = {.progress_bar = progress_bar_start(), .timings = timings_start()};
     bool done = bench_start(&bench, operands.count ? operands.items[0] : NULL, error) &&

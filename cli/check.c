@@ -64,7 +64,7 @@ static void describe(const Config *config)
         describe_webhook(&config->webhooks[i]);
 }
 
-static Status check(Words operands, Error *error)
+static Status check(StringList operands, Error *error)
 {
     (void)operands;
     LoadedConfig *loaded = daemon_load_config(config_path, NULL, NULL, error);

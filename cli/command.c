@@ -6,10 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/help.h"
 #include "config/number.h"
 
-static void words_add(Words *words, const char *word)
+static void string_list_add(StringList *words, const char *word)
 {
     words->items = g_renew(const char *, words->items, words->count + 1);
     words->items[words->count++] = word;
@@ -57,7 +56,7 @@ bool option_set(const Option *option, const char *value, Error *error)
     if (option->choice)
         return set_choice(option, value, error);
     if (option->list)
-        words_add(option->list, value);
+        string_list_add(option->list, value);
     else
         *option->text = value;
     return true;
@@ -77,7 +76,7 @@ typedef struct {
     int option_count;
     GString *letters;
     struct option *names;
-    Words operands;
+    StringList operands;
     bool wants_help;
 } Parser;
 
@@ -135,19 +134,19 @@ static bool refuse_option(const Parser *parser, int code, const char *word, Erro
 }
 
 /* Adds it to the list that it follows, if any. */
-static bool add_word(Parser *parser, Words *list, const char *word, Error *error)
+static bool add_word(Parser *parser, StringList *list, const char *word, Error *error)
 {
     if (!*word)
         return error_set(error, "an argument is empty");
     if (!list && parser->operands.count == parser->command->max_operands)
         return error_set(error, "unexpected argument '%s'", word);
-    words_add(list ? list : &parser->operands, word);
+    string_list_add(list ? list : &parser->operands, word);
     return true;
 }
 
 static bool read_arguments(Parser *parser, int argc, char **argv, Error *error)
 {
-    Words *list = NULL;
+    StringList *list = NULL;
     while (!parser->wants_help) {
         const char *word = argv[optind];
         int code = getopt_long(argc, argv, parser->letters->str, parser->names, NULL);
@@ -189,10 +188,9 @@ static bool check_complete(const Parser *parser, Error *error)
     return true;
 }
 
-Status command_run(const Command *command, int argc, char **argv, Error *error)
+Status command_run(const Command *command, const char *help, int argc, char **argv, Error *error)
 {
     Parser parser = parser_start(command);
-    g_autofree char *help = help_for_command(command); /* while the targets hold the defaults */
 
     Status status = STATUS_USAGE;
     bool understood = read_arguments(&parser, argc, argv, error);

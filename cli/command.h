@@ -13,7 +13,7 @@
 typedef struct {
     const char **items;
     int count;
-} Words;
+} StringList;
 
 /* An option. Exactly one of the targets is set, and gives the option its type. What the target
  * holds before parsing is the default; --help shows it if it is a value that the option would
@@ -27,10 +27,10 @@ typedef struct {
 
     bool *flag;
     const char **text;
-    Words *list;  /* may be repeated, and takes every word up to the next option */
-    int *integer; /* from min to max */
-    double *real; /* from min to max */
-    int *choice;  /* an index into choices */
+    StringList *list; /* may be repeated, and takes every word up to the next option */
+    int *integer;     /* from min to max */
+    double *real;     /* from min to max */
+    int *choice;      /* an index into choices */
 
     double min, max;
     const char *const *choices; /* ended by NULL */
@@ -59,7 +59,7 @@ typedef struct {
     const Option *options; /* ended by an option with no name; NULL if it has none */
     /* Called once the options are in their targets. Unless it returns STATUS_DONE it fills the
      * error, which main prints. Main also checks that standard output was written. */
-    Status (*run)(Words operands, Error *error);
+    Status (*run)(StringList operands, Error *error);
 } Command;
 
 extern const Command SERVE_COMMAND, CHECK_COMMAND, DETECT_COMMAND, TRAIN_COMMAND, EVAL_COMMAND,
@@ -67,7 +67,7 @@ extern const Command SERVE_COMMAND, CHECK_COMMAND, DETECT_COMMAND, TRAIN_COMMAND
 
 /* Parses the arguments, of which the first is the command's name, and runs the command or prints
  * its help. */
-Status command_run(const Command *command, int argc, char **argv, Error *error);
+Status command_run(const Command *command, const char *help, int argc, char **argv, Error *error);
 
 /* For the commands that take --first and --last. A `last` of 0 was not given. */
 bool command_check_span(int first, int last, Error *error);

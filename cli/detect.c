@@ -173,7 +173,7 @@ static bool export(const DetectRun *detect, const char *path, Error *error)
                                  path, error);
 }
 
-static Status run(Words operands, Error *error)
+static Status run(StringList operands, Error *error)
 {
     LearnerSettings scene_learner = {.method = options.method, .committee_kind = options.committee};
     if (!read_parts(options.without, scene_learner.without, error))

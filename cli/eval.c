@@ -34,7 +34,7 @@ static double percent(double rate)
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.2f", 100 * rate), NULL);
 }
 
-static bool print_score(const Score *score, const TrackScore *tracks, Error *error)
+static bool print_score(const DetectionScore *score, const TrackScore *tracks, Error *error)
 {
     json_t *json = json_pack(
         "{sf sf sf sf sf sf si si}", "lamr", percent(score->log_average_miss_rate), "miss_at_1",
@@ -48,7 +48,7 @@ static bool print_score(const Score *score, const TrackScore *tracks, Error *err
     return output_json(&(Output){.file = stdout}, json, error);
 }
 
-static bool write_plot(const Score *score, Error *error)
+static bool write_plot(const DetectionScore *score, Error *error)
 {
     Output output;
     if (!output_open(&output, options.plot, error))
@@ -59,7 +59,7 @@ static bool write_plot(const Score *score, Error *error)
 
 static bool evaluate(const char *truth_path, const char *found_path, Error *error)
 {
-    ScoreSettings settings = {
+    EvalSettings settings = {
         .first = options.first,
         .last = options.last,
         .min_height = (float)options.min_height,
@@ -67,7 +67,7 @@ static bool evaluate(const char *truth_path, const char *found_path, Error *erro
     };
     MotRows truth = {0};
     MotRows found = {0};
-    Score score = {0};
+    DetectionScore score = {0};
     TrackScore tracks;
     bool done = output_check_distinct(options.plot, truth_path, error) &&
                 output_check_distinct(options.plot, found_path, error) &&
@@ -75,13 +75,13 @@ static bool evaluate(const char *truth_path, const char *found_path, Error *erro
                 eval_detections(truth, found, &settings, &score, error) &&
                 eval_tracks(truth, found, &settings, &tracks, error) &&
                 (!options.plot || write_plot(&score, error)) && print_score(&score, &tracks, error);
-    score_clear(&score);
+    detection_score_clear(&score);
     g_free(found.items);
     g_free(truth.items);
     return done;
 }
 
-static Status run(Words operands, Error *error)
+static Status run(StringList operands, Error *error)
 {
     if (!command_check_span(options.first, options.last, error))
         return STATUS_USAGE;

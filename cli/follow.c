@@ -103,7 +103,7 @@ static bool follow_all(FollowRun *state, Error *error)
     return false;
 }
 
-static Status run(Words operands, Error *error)
+static Status run(StringList operands, Error *error)
 {
     FollowRun state = {0};
     if (!parse_box(options.box, &state.first, error))

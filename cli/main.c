@@ -33,8 +33,10 @@ static bool print_information(const char *word)
 static Status run_command(int argc, char **argv, Error *error)
 {
     for (const Command *const *command = COMMANDS; *command; command++)
-        if (strcmp((*command)->name, argv[0]) == 0)
-            return command_run(*command, argc, argv, error);
+        if (strcmp((*command)->name, argv[0]) == 0) {
+            g_autofree char *help = help_for_command(*command);
+            return command_run(*command, help, argc, argv, error);
+        }
     error_set(error, "unknown command '%s'; see 'egret --help'", argv[0]);
     return STATUS_USAGE;
 }

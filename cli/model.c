@@ -27,7 +27,7 @@ static void describe(const Model *model)
     printf("learned     %s\n", model->learned.size > 0 ? "one camera's scene" : "nothing");
 }
 
-static Status run(Words operands, Error *error)
+static Status run(StringList operands, Error *error)
 {
     Model *model = model_load(operands.items[0], error);
     if (!model)

@@ -82,7 +82,7 @@ static bool supervise(Daemon *daemon, Error *error)
     return run.succeeded;
 }
 
-static Status serve(Words operands, Error *error)
+static Status serve(StringList operands, Error *error)
 {
     if (!config_path && operands.count == 0) {
         error_set(error, "give --config FILE, or a video file or camera URL");

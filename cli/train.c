@@ -14,7 +14,7 @@
 enum { UNFIT_SHOWN = 10 };
 
 static struct {
-    Words data, negatives;
+    StringList data, negatives;
     const char *label, *guide, *output;
     int first, last, max_unfit, seed;
 } options = {.first = 1, .max_unfit = 10, .seed = 1};
@@ -116,7 +116,7 @@ static bool train_and_save(const TrainingSet *training, const Model *guide, Erro
     return saved;
 }
 
-static Status run(Words operands G_GNUC_UNUSED, Error *error)
+static Status run(StringList operands G_GNUC_UNUSED, Error *error)
 {
     if (!command_check_span(options.first, options.last, error))
         return STATUS_USAGE;

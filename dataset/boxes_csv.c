@@ -90,7 +90,7 @@ static bool read_row(const CsvRow *row, void *context, Error *error)
     return reader->width ? read_box(reader, row, error) : read_header(reader, row, error);
 }
 
-bool boxes_read(const char *path, GArray *rows, Error *error)
+bool boxes_csv_read(const char *path, GArray *rows, Error *error)
 {
     return csv_read(path, read_row, &(BoxesReader){.path = path, .rows = rows}, error);
 }

@@ -6,4 +6,4 @@
 #include "dataset/labels.h"
 
 /* A LabelReader. */
-bool boxes_read(const char *path, GArray *rows, Error *error);
+bool boxes_csv_read(const char *path, GArray *rows, Error *error);

@@ -50,19 +50,19 @@ static int compare_by_confidence(const void *left, const void *right)
     return order ? order : compare(a->result, b->result);
 }
 
-static bool ignores_truth(const MotRow *truth, const ScoreSettings *settings)
+static bool ignores_truth(const MotRow *truth, const EvalSettings *settings)
 {
     return !mot_row_is_plain(truth) || truth->box.h < settings->min_height;
 }
 
-static bool ignores_detection(const MotRow *found, const ScoreSettings *settings)
+static bool ignores_detection(const MotRow *found, const EvalSettings *settings)
 {
     return found->box.h < settings->min_height / HEIGHT_SLACK;
 }
 
 /* Those in the chosen frames, by frame. The items are NULL when out of memory. */
-static ScoredBoxes list_entries(MotRows rows, const ScoreSettings *settings,
-                                bool (*ignores)(const MotRow *, const ScoreSettings *))
+static ScoredBoxes list_entries(MotRows rows, const EvalSettings *settings,
+                                bool (*ignores)(const MotRow *, const EvalSettings *))
 {
     ScoredBoxes entries = {calloc((size_t)rows.count + 1, sizeof(ScoredBox)), 0};
     if (!entries.items)
@@ -121,7 +121,7 @@ static void match(ScoredBoxes truth, ScoredBoxes found, float aspect)
 }
 
 /* Lowers the threshold past one detection at a time. */
-static void trace_curve(ScoredBoxes found, Score *score)
+static void trace_curve(ScoredBoxes found, DetectionScore *score)
 {
     qsort(found.items, found.count, sizeof(ScoredBox), compare_by_confidence);
     int counted = 0;
@@ -139,7 +139,7 @@ static void trace_curve(ScoredBoxes found, Score *score)
     score->f1 = 2.0 * score->hits / (score->boxes + counted);
 }
 
-static double miss_rate_at(const Score *score, double false_per_frame)
+static double miss_rate_at(const DetectionScore *score, double false_per_frame)
 {
     double miss_rate = 1;
     for (int i = 0; i < score->hits && score->curve[i].false_per_frame <= false_per_frame; i++)
@@ -147,7 +147,7 @@ static double miss_rate_at(const Score *score, double false_per_frame)
     return miss_rate;
 }
 
-static double log_average_miss_rate(const Score *score)
+static double log_average_miss_rate(const DetectionScore *score)
 {
     double sum = 0;
     for (int i = 0; i < POINT_COUNT; i++) {
@@ -157,8 +157,8 @@ static double log_average_miss_rate(const Score *score)
     return exp(sum / POINT_COUNT);
 }
 
-static bool score_entries(ScoredBoxes truth, ScoredBoxes found, const ScoreSettings *settings,
-                          Score *score, Error *error)
+static bool score_entries(ScoredBoxes truth, ScoredBoxes found, const EvalSettings *settings,
+                          DetectionScore *score, Error *error)
 {
     for (int i = 0; i < truth.count; i++)
         score->boxes += truth.items[i].result != IGNORED;
@@ -186,11 +186,11 @@ static int last_frame(MotRows rows)
     return last;
 }
 
-bool eval_detections(MotRows truth, MotRows found, const ScoreSettings *settings, Score *score,
-                     Error *error)
+bool eval_detections(MotRows truth, MotRows found, const EvalSettings *settings,
+                     DetectionScore *score, Error *error)
 {
-    *score = (Score){0};
-    ScoreSettings bounded = *settings;
+    *score = (DetectionScore){0};
+    EvalSettings bounded = *settings;
     if (!bounded.last)
         bounded.last = last_frame(truth);
 
@@ -204,10 +204,10 @@ bool eval_detections(MotRows truth, MotRows found, const ScoreSettings *settings
     return scored;
 }
 
-void score_clear(Score *score)
+void detection_score_clear(DetectionScore *score)
 {
     free(score->curve);
-    *score = (Score){0};
+    *score = (DetectionScore){0};
 }
 
 /* ---- The DET curve as SVG ---- */
@@ -250,7 +250,7 @@ static void write_grid(FILE *file)
     }
 }
 
-static void write_titles(FILE *file, const Score *score)
+static void write_titles(FILE *file, const DetectionScore *score)
 {
     int middle = (LEFT + RIGHT) / 2;
     fprintf(file, "<text x='%d' y='%d' dy='-1.2em' font-weight='bold'>", middle, TOP);
@@ -262,7 +262,7 @@ static void write_titles(FILE *file, const Score *score)
 }
 
 /* A staircase: false positives lead to the right, and each hit down. */
-static void write_curve(FILE *file, const Score *score)
+static void write_curve(FILE *file, const DetectionScore *score)
 {
     fprintf(file, "<path fill='none' stroke='#1565c0' stroke-width='2' d='M%d %d", LEFT, TOP);
     for (int i = 0; i < score->hits; i++) {
@@ -275,7 +275,7 @@ static void write_curve(FILE *file, const Score *score)
     fprintf(file, "H%d'/>\n", RIGHT);
 }
 
-void det_curve_write(FILE *file, const Score *score)
+void det_curve_write(FILE *file, const DetectionScore *score)
 {
     fprintf(file,
             "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "

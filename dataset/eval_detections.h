@@ -15,7 +15,7 @@ typedef struct {
     int first, last;  /* frames; a last of 0 means the last that has a true box */
     float min_height; /* pixels */
     float aspect;     /* width over height; 0 keeps the widths */
-} ScoreSettings;
+} EvalSettings;
 
 /* Two boxes match from this intersection over union. */
 #define MIN_IOU 0.5f
@@ -39,15 +39,15 @@ typedef struct {
     int boxes;             /* true ones that count */
     OperatingPoint *curve; /* one for each hit, as the threshold falls */
     int hits;
-} Score;
+} DetectionScore;
 
 /* The rows may be in any order. Fails if no true box counts. */
-bool eval_detections(MotRows truth, MotRows found, const ScoreSettings *settings, Score *score,
-                     Error *error);
+bool eval_detections(MotRows truth, MotRows found, const EvalSettings *settings,
+                     DetectionScore *score, Error *error);
 
 /* Frees the curve. */
-void score_clear(Score *score);
+void detection_score_clear(DetectionScore *score);
 
 /* Writes SVG: miss rate against false positives per image, both on logarithmic axes. The caller
  * checks the file for errors. */
-void det_curve_write(FILE *file, const Score *score);
+void det_curve_write(FILE *file, const DetectionScore *score);

@@ -85,7 +85,7 @@ static int number_tracks(TrackBoxes *boxes)
 }
 
 /* The items are NULL when out of memory. */
-static TrackBoxes list_boxes(MotRows rows, bool are_true, const ScoreSettings *settings)
+static TrackBoxes list_boxes(MotRows rows, bool are_true, const EvalSettings *settings)
 {
     TrackBoxes boxes = {calloc((size_t)rows.count + 1, sizeof(TrackBox)), 0};
     for (int i = 0; boxes.items && i < rows.count; i++) {
@@ -204,7 +204,7 @@ static bool count_frame(TrackCounts *counts, TrackBoxes people, TrackBoxes track
 }
 
 static bool count_frames(TrackCounts *counts, TrackBoxes truth, TrackBoxes found,
-                         const ScoreSettings *settings)
+                         const EvalSettings *settings)
 {
     while (truth.count > 0) {
         int frame = truth.items->mot_row->frame;
@@ -234,7 +234,7 @@ static bool compute_score(TrackCounts *counts, TrackScore *score)
     return true;
 }
 
-static bool score_boxes(TrackBoxes truth, TrackBoxes found, const ScoreSettings *settings,
+static bool score_boxes(TrackBoxes truth, TrackBoxes found, const EvalSettings *settings,
                         TrackScore *score)
 {
     *score = (TrackScore){.people = number_tracks(&truth), .tracks = number_tracks(&found)};
@@ -254,7 +254,7 @@ static bool score_boxes(TrackBoxes truth, TrackBoxes found, const ScoreSettings 
     return done;
 }
 
-bool eval_tracks(MotRows truth, MotRows found, const ScoreSettings *settings, TrackScore *score,
+bool eval_tracks(MotRows truth, MotRows found, const EvalSettings *settings, TrackScore *score,
                  Error *error)
 {
     TrackBoxes true_boxes = list_boxes(truth, true, settings);

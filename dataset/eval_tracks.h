@@ -20,5 +20,5 @@ typedef struct {
 /* The rows may be in any order. With a `last` of 0, tracks after the truth ends count in
  * `tracks` alone. Fails only when out of memory, which grows with the rows and the pairs of
  * them that overlap. */
-bool eval_tracks(MotRows truth, MotRows found, const ScoreSettings *settings, TrackScore *score,
+bool eval_tracks(MotRows truth, MotRows found, const EvalSettings *settings, TrackScore *score,
                  Error *error);

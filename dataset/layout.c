@@ -30,7 +30,7 @@ typedef struct {
 
 /* The first that a folder has is read. */
 static const LabelFormat FORMATS[] = {
-    {"boxes.csv", LIST(""), boxes_read, false},
+    {"boxes.csv", LIST(""), boxes_csv_read, false},
     {"gt.txt", LIST("", "gt"), mot_read_labels, false},
     {"*.xml", LIST("", "Annotations", "annotations", "voc", "labels", "images"), voc_read, true},
     {"*.txt", LIST("labels", "labels/train", "train/labels", "obj_train_data", "images", ""),
@@ -97,7 +97,7 @@ static LabelReader *reader_of_file(const char *path)
         return coco_read;
     if (matches("*.xml", path))
         return voc_read;
-    return matches("*.txt", path) ? mot_read_labels : boxes_read;
+    return matches("*.txt", path) ? mot_read_labels : boxes_csv_read;
 }
 
 static bool name_yolo_classes(GArray *rows, const char *home, Error *error)

@@ -109,8 +109,8 @@ static bool gather(TrainingSet *training, const TrainingSetQuery *query, Error *
 
 static void *load_image(const LabelledImage *image, Frame *frame, Error *error)
 {
-    Image *decoded =
-        image->held ? image_copy(image_frame(image->held), error) : image_load(image->path, error);
+    Image *decoded = image->decoded ? image_copy(image_frame(image->decoded), error)
+                                    : image_load(image->path, error);
     if (decoded)
         *frame = *image_frame(decoded);
     return decoded;
@@ -124,7 +124,7 @@ static void release_image(void *decoded)
 static bool make_dataset(TrainingSet *training, Error *error)
 {
     training->dataset = (Dataset){
-        .stills = (LabelledImage *)training->all->data,
+        .images = (LabelledImage *)training->all->data,
         .count = (int)training->all->len,
         .load = load_image,
         .release = release_image,
@@ -172,7 +172,7 @@ float training_set_height(const TrainingSet *training, float share)
 {
     g_autoptr(GArray) heights = g_array_new(FALSE, FALSE, sizeof(float));
     for (int i = 0; i < training->dataset.count; i++) {
-        const LabelledImage *image = &training->dataset.stills[i];
+        const LabelledImage *image = &training->dataset.images[i];
         for (int k = 0; k < image->label_count; k++)
             if (!image->labels[k].ignore)
                 g_array_append_val(heights, image->labels[k].box.h);
@@ -184,7 +184,7 @@ TrainingSetCount training_set_count(const TrainingSet *training)
 {
     TrainingSetCount count = {0};
     for (int i = 0; i < training->dataset.count; i++) {
-        const LabelledImage *image = &training->dataset.stills[i];
+        const LabelledImage *image = &training->dataset.images[i];
         count.labelled += image->label_count > 0;
         count.negatives += image->label_count == 0;
         for (int k = 0; k < image->label_count; k++)

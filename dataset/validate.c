@@ -17,7 +17,7 @@ static void clear_image(void *element)
     LabelledImage *image = element;
     g_free(image->path);
     g_free(image->labels);
-    image_free(image->held);
+    image_free(image->decoded);
 }
 
 GArray *labelled_images_new(void)
@@ -287,9 +287,9 @@ static bool offer_frame(VideoSampler *sampler, const Frame *frame, GPtrArray *ro
         return true;
     sampler->credit -= bytes;
     LabelledImage image = make_image(sampler->path, rows, bounds);
-    image.held = image_copy(frame, error);
+    image.decoded = image_copy(frame, error);
     g_array_append_val(sampler->validation->images, image);
-    return image.held != NULL;
+    return image.decoded != NULL;
 }
 
 static bool read_video(VideoSampler *sampler, Source *source, Error *error)

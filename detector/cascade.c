@@ -74,7 +74,7 @@ static bool make_strict(Cascade *cascade)
     Layer *layers = duplicate(dense->layers, dense->layer_count, sizeof *layers);
     for (int l = 0; layers && l < dense->layer_count; l++) {
         int rise = STRICT_START + STRICT_EACH * min_int(layers[l].end, STRICT_TREES);
-        layers[l].floor = min_int(layers[l].floor + rise, INT16_MAX);
+        layers[l].reject_below = min_int(layers[l].reject_below + rise, INT16_MAX);
     }
     cascade->strict = (CompiledCascade){dense->trees, layers, dense->layer_count};
     return layers != NULL;
@@ -145,7 +145,7 @@ int cascade_score(const Cascade *cascade, const uint8_t *sample, bool *passed)
     for (int l = 0, t = 0; l < cascade->layer_count; l++) {
         for (; t < cascade->layers[l].end; t++)
             score = clamp_int(score + tree_vote(&cascade->trees[t], sample), INT16_MIN, INT16_MAX);
-        alive = alive && score >= cascade->layers[l].floor;
+        alive = alive && score >= cascade->layers[l].reject_below;
     }
     if (passed)
         *passed = alive;

@@ -7,7 +7,7 @@
 typedef struct {
     Box box;
     float score;
-    WindowPos place;
+    WindowPos position;
     int extra_votes; /* windows beside it that were not looked at, and for which it votes too */
 } Hit;
 

@@ -108,7 +108,7 @@ static bool finish_batch(Scanner *scanner)
     Hit *hits = scanner->hits.data;
     for (int i = 0; i < count; i++) {
         Hit hit = scanner->queued[survivors[i].lane];
-        hit.box = window_box(window, hit.place);
+        hit.box = window_box(window, hit.position);
         hit.score = survivors[i].score;
         hits[scanner->hit_count++] = hit;
     }
@@ -144,7 +144,7 @@ static bool scan_tile(Scanner *scanner, Area area, ScanMode mode, int phase)
         int count = scanner->kernels->classify(survivors, compiled, row, area.columns);
         for (int i = 0; i < count; i++) {
             int x = survivors[i].lane;
-            Hit hit = {.place = {corner.level, corner.x + x, corner.y + y},
+            Hit hit = {.position = {corner.level, corner.x + x, corner.y + y},
                        .extra_votes = step - 1};
             if (!enqueue(scanner, &tile, row + x, hit))
                 return false;

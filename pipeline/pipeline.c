@@ -40,7 +40,7 @@ bool pipeline_check(const Model *model, const PipelineSettings *settings, Error 
 
 static bool publish(Pipeline *pipeline)
 {
-    return model_swap_publish(&pipeline->swap, scene_learner_scene_model(pipeline->scene_learner),
+    return model_swap_publish(&pipeline->swap, scene_learner_model(pipeline->scene_learner),
                               pipeline->corrections,
                               scene_learner_version(pipeline->scene_learner));
 }
@@ -93,7 +93,7 @@ int pipeline_version(const Pipeline *pipeline)
 
 const SceneModel *pipeline_scene_model(const Pipeline *pipeline)
 {
-    return scene_learner_scene_model(pipeline->scene_learner);
+    return scene_learner_model(pipeline->scene_learner);
 }
 
 void pipeline_free(Pipeline *pipeline)

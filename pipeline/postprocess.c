@@ -67,7 +67,7 @@ int postprocessor_run(Postprocessor *postprocessor, Scanner *scanner, const Casc
 
     for (int i = 0; i < count; i++) {
         const Hit *hit = &postprocessor->kept[i];
-        scanner_cut(scanner, &cascade->window, hit->place, postprocessor->sample);
+        scanner_cut(scanner, &cascade->window, hit->position, postprocessor->sample);
         float score = cascade_log_odds(cascade, hit->score);
         if (settings->verify)
             score = verifier_revise(postprocessor->verifier, postprocessor->sample, score);
@@ -77,7 +77,7 @@ int postprocessor_run(Postprocessor *postprocessor, Scanner *scanner, const Casc
                           .score = score - penalty,
                           .prior = penalty,
                           .appearance = appearance_of(&cascade->window, postprocessor->sample),
-                          .position = hit->place};
+                          .position = hit->position};
     }
     return corrector_raise(postprocessor->corrector, observations, count);
 }

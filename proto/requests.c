@@ -76,15 +76,15 @@ static bool read_box(const json_t *object, Box *box, Error *error)
 bool correction_parse(const char *text, size_t length, Correction *correction, Error *error)
 {
     json_auto_t *body = object_parse(text, length, error);
-    return body && read_kind(json_object_get(body, "kind"), &correction->side, error) &&
+    return body && read_kind(json_object_get(body, "kind"), &correction->label, error) &&
            read_moment(json_object_get(body, "time"), &correction->time, error) &&
            read_box(json_object_get(body, "box"), &correction->box, error);
 }
 
 json_t *correction_to_json(const Correction *correction)
 {
-    return json_pack("{si ss so so}", "id", correction->id, "kind", KINDS[correction->side], "time",
-                     time_to_json(correction->time), "box", box_to_json(correction->box));
+    return json_pack("{si ss so so}", "id", correction->id, "kind", KINDS[correction->label],
+                     "time", time_to_json(correction->time), "box", box_to_json(correction->box));
 }
 
 /* ---- Zones ---- */

@@ -82,7 +82,7 @@ static const Correction *find_equal(const Corrections *corrections, const Correc
 {
     for (int i = 0; i < corrections->count; i++) {
         const Correction *item = &corrections->items[i];
-        if (item->side == correction->side && item->time == correction->time &&
+        if (item->label == correction->label && item->time == correction->time &&
             item->box.x == correction->box.x && item->box.y == correction->box.y &&
             item->box.h == correction->box.h)
             return item;
@@ -298,7 +298,7 @@ static void correct_event(const ApiContext *context, Exchange *exchange, Event *
     CorrectionJob job = {
         event->false_positive ? add_once : remove_equal, camera, .exchange = exchange,
         .event = event,
-        .correction = {.time = snapshot->time, .box = snapshot->box, .side = BACKGROUND}};
+        .correction = {.time = snapshot->time, .box = snapshot->box, .label = BACKGROUND}};
     if (event->false_positive) {
         job.jpeg_frame = snapshot_frame(snapshot);
         job.reply = choose_frame(&job);

@@ -52,11 +52,11 @@ static bool is_valid(const Correction *item)
 {
     const Origin *origin = &item->origin;
     return item->time >= NO_TIME && item->time <= LATEST_TIME &&
-           within(item->side, BACKGROUND, OBJECT) && within(origin->width, 1, FRAME_MAX_SIDE) &&
+           within(item->label, BACKGROUND, OBJECT) && within(origin->width, 1, FRAME_MAX_SIDE) &&
            within(origin->height, 1, FRAME_MAX_SIDE) &&
-           within(origin->place.level, FINEST_LEVEL, COARSEST_LEVEL) &&
-           within(origin->place.x, -FRAME_MAX_SIDE, FRAME_MAX_SIDE) &&
-           within(origin->place.y, -FRAME_MAX_SIDE, FRAME_MAX_SIDE);
+           within(origin->position.level, FINEST_LEVEL, COARSEST_LEVEL) &&
+           within(origin->position.x, -FRAME_MAX_SIDE, FRAME_MAX_SIDE) &&
+           within(origin->position.y, -FRAME_MAX_SIDE, FRAME_MAX_SIDE);
 }
 
 static bool take_header(Archive *archive, const Window *window, CorrectionsHeader *header,

@@ -53,7 +53,7 @@ typedef struct {
 /* A run of trees, after which windows that score below the threshold are rejected. */
 typedef struct {
     int32_t end; /* one past its last tree */
-    int32_t floor;
+    int32_t reject_below;
 } Layer;
 
 typedef struct {

@@ -142,7 +142,7 @@ static bool passes(const CompiledCascade *compiled, const uint8_t *window, int *
     for (int l = 0, t = 0; l < compiled->layer_count; l++) {
         for (; t < compiled->layers[l].end; t++)
             *score = clamp_int(*score + vote(&compiled->trees[t], window), INT16_MIN, INT16_MAX);
-        if (*score < compiled->layers[l].floor)
+        if (*score < compiled->layers[l].reject_below)
             return false;
     }
     return true;

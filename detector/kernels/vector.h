@@ -288,7 +288,7 @@ static inline bool run(const CompiledCascade *compiled, const uint8_t *windows, 
             even->score = saturating_add_s16(even->score, widen_s8(votes, EVEN_BYTE));
             odd->score = saturating_add_s16(odd->score, widen_s8(votes, ODD_BYTE));
         }
-        Vector reject_below = splat_16(compiled->layers[l].floor);
+        Vector reject_below = splat_16(compiled->layers[l].reject_below);
         even->margin = min_s16(even->margin, saturating_subtract_s16(even->score, reject_below));
         odd->margin = min_s16(odd->margin, saturating_subtract_s16(odd->score, reject_below));
         if (all_negative_s16(max_s16(even->margin, odd->margin)))

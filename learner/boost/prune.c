@@ -61,7 +61,7 @@ static void prune(Remaining *remaining, Layer *layers, int first, int count, con
             continue;
         int reject_below = score_at(remaining, pruning.per_layer);
         drop_below(remaining, reject_below);
-        layers[l].floor = clamp_int(reject_below - pruning.slack, INT16_MIN, INT16_MAX);
+        layers[l].reject_below = clamp_int(reject_below - pruning.slack, INT16_MIN, INT16_MAX);
     }
 }
 

@@ -60,17 +60,17 @@ static bool copy_dataset(const Dataset *dataset, Dataset *copy)
 {
     *copy = *dataset;
     copy->count = 0;
-    copy->stills = calloc((size_t)dataset->count, sizeof *copy->stills);
-    for (int s = 0; copy->stills && s < dataset->count; s++) {
-        LabelledImage image = dataset->stills[s];
+    copy->images = calloc((size_t)dataset->count, sizeof *copy->images);
+    for (int s = 0; copy->images && s < dataset->count; s++) {
+        LabelledImage image = dataset->images[s];
         image.labels = calloc((size_t)image.label_count + 1, sizeof *image.labels);
         if (!image.labels)
             return false;
         for (int i = 0; i < image.label_count; i++)
-            image.labels[i] = dataset->stills[s].labels[i];
-        copy->stills[copy->count++] = image;
+            image.labels[i] = dataset->images[s].labels[i];
+        copy->images[copy->count++] = image;
     }
-    return copy->stills != NULL;
+    return copy->images != NULL;
 }
 
 bool align_labels(const Dataset *dataset, const Cascade *cascade, const Progress *progress,
@@ -88,6 +88,6 @@ bool align_labels(const Dataset *dataset, const Cascade *cascade, const Progress
 void aligned_release(Dataset *aligned)
 {
     for (int s = 0; s < aligned->count; s++)
-        free(aligned->stills[s].labels);
-    free(aligned->stills);
+        free(aligned->images[s].labels);
+    free(aligned->images);
 }

@@ -40,7 +40,7 @@ static void process_chunk(LoopState *state, int start, int count)
             .pixels = &pixels, .pyramid = pyramid_new(kernels_select()), .scanner = scanner_new()};
 #pragma omp for schedule(dynamic)
         for (int i = 0; i < count; i++) {
-            job.image = &state->dataset->stills[state->order[(start + i) % state->count]];
+            job.image = &state->dataset->images[state->order[(start + i) % state->count]];
             job.random = random_branch(state->seed, start + i);
             job.found = state->found[i];
             Error error;
@@ -95,7 +95,7 @@ bool for_each_image(const ImageLoop *loop, const Dataset *dataset, Samples *samp
     if (!state.order)
         return error_no_memory(error);
     for (int i = 0; i < dataset->count; i++) {
-        if (!loop->wants || loop->wants(&dataset->stills[i]))
+        if (!loop->wants || loop->wants(&dataset->images[i]))
             state.order[state.count++] = i;
     }
     random_shuffle(random, state.order, state.count);

@@ -20,11 +20,11 @@ typedef struct {
     char *path;
     Label *labels;
     int label_count;
-    void *held; /* for `load`, if the pixels are in memory rather than at the path */
+    void *decoded; /* for `load`, if the pixels are in memory rather than at the path */
 } LabelledImage;
 
 typedef struct {
-    LabelledImage *stills;
+    LabelledImage *images;
     int count;
     /* Called from many threads at once. Returns a handle that keeps `frame` valid until it is
      * released, or NULL. */

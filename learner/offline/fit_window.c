@@ -60,13 +60,13 @@ bool fit_window_shape(const Dataset *dataset, Window *window, Error *error)
 {
     size_t labels = 1;
     for (int s = 0; s < dataset->count; s++)
-        labels += (size_t)dataset->stills[s].label_count;
+        labels += (size_t)dataset->images[s].label_count;
     float *aspects = calloc(labels, sizeof *aspects);
     if (!aspects)
         return error_no_memory(error);
 
     int count = 0, crops = 0;
-    for (const LabelledImage *image = dataset->stills; image < dataset->stills + dataset->count;
+    for (const LabelledImage *image = dataset->images; image < dataset->images + dataset->count;
          image++) {
         for (const Label *label = image->labels; label < image->labels + image->label_count;
              label++) {

@@ -37,7 +37,7 @@ static bool cut_positives(ImageJob *job, const void *context)
 {
     const PositiveSearch *search = context;
     const LabelledImage *image = job->image;
-    int object = search->objects_before[image - search->miner->dataset->stills];
+    int object = search->objects_before[image - search->miner->dataset->images];
     for (int i = 0; i < image->label_count; i++) {
         if (image->labels[i].ignore || part_of(object++) != search->part)
             continue;
@@ -64,8 +64,8 @@ bool mine_positives(const Miner *miner, DatasetPart part, int count, Samples *sa
     int wanted = 0;
     for (int s = 0, object = 0; s < dataset->count; s++) {
         objects.objects_before[s] = object;
-        for (int i = 0; i < dataset->stills[s].label_count; i++)
-            wanted += !dataset->stills[s].labels[i].ignore && part_of(object++) == part;
+        for (int i = 0; i < dataset->images[s].label_count; i++)
+            wanted += !dataset->images[s].labels[i].ignore && part_of(object++) == part;
     }
     objects.copies = clamp_int(count / max_int(wanted, 1), 1, MAX_COPIES);
 
@@ -167,7 +167,7 @@ static bool cut_hard_negatives(ImageJob *job, const void *context)
     if (!samples_extend(&job->found, found))
         return false;
     for (int i = 0; i < found; i++)
-        scanner_cut(job->scanner, window, worst[i].place, samples_at(&job->found, i));
+        scanner_cut(job->scanner, window, worst[i].position, samples_at(&job->found, i));
     return true;
 }
 

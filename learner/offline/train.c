@@ -130,7 +130,7 @@ static bool set_thresholds(Layer *layers, int count, const Tree *trees, const Sa
     if (!prune_set_thresholds(layers, 0, count, trees, objects, PRUNING))
         return false;
     for (int l = 0; final && l < count; l++)
-        layers[l].floor = min_int(layers[l].floor, HIGHEST_THRESHOLD);
+        layers[l].reject_below = min_int(layers[l].reject_below, HIGHEST_THRESHOLD);
     return true;
 }
 

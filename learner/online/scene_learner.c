@@ -132,7 +132,7 @@ void scene_learner_free(SceneLearner *scene)
     free(scene);
 }
 
-const SceneModel *scene_learner_scene_model(const SceneLearner *scene)
+const SceneModel *scene_learner_model(const SceneLearner *scene)
 {
     return &scene->live;
 }

@@ -19,7 +19,7 @@ SceneLearner *scene_learner_new(const Model *model, const LearnerSettings *setti
 void scene_learner_free(SceneLearner *scene);
 
 /* Valid until the next call of another of these. */
-const SceneModel *scene_learner_scene_model(const SceneLearner *scene);
+const SceneModel *scene_learner_model(const SceneLearner *scene);
 int scene_learner_version(const SceneLearner *scene);
 
 /* Numbers the scene model as a new version, and writes its checkpoint. */

@@ -74,14 +74,15 @@ void corrector_begin(Corrector *corrector, const Corrections *corrections, Pyram
 static bool locate(const Corrector *corrector, int index, Class label, CellGrid *grid)
 {
     const Correction *item = &corrector->corrections->items[index];
-    if (item->side != (int32_t)label)
+    if (item->label != (int32_t)label)
         return false;
     const Origin *origin = &item->origin;
-    float cell = level_cell_size(origin->place.level), half = (float)corrector->window->width / 2;
+    float cell = level_cell_size(origin->position.level),
+          half = (float)corrector->window->width / 2;
     float across = cell * (float)corrector->width / (float)origin->width;
     float down = cell * (float)corrector->height / (float)origin->height;
-    *grid = (CellGrid){((float)origin->place.x + half) * across - half * down,
-                       (float)origin->place.y * down, down};
+    *grid = (CellGrid){((float)origin->position.x + half) * across - half * down,
+                       (float)origin->position.y * down, down};
     float nearest = level_cell_size(level_nearest(down));
     return nearest >= corrector->view.finest && nearest <= corrector->view.coarsest;
 }
@@ -218,8 +219,8 @@ static bool find_missed(Corrector *corrector, int index, CellGrid grid, Hit *hit
 
     int level = level_nearest(grid.cell);
     float cell = level_cell_size(level);
-    hit->place = (WindowPos){level, (int)lroundf(grid.x / cell), (int)lroundf(grid.y / cell)};
-    hit->box = window_box(corrector->window, hit->place);
+    hit->position = (WindowPos){level, (int)lroundf(grid.x / cell), (int)lroundf(grid.y / cell)};
+    hit->box = window_box(corrector->window, hit->position);
     return !is_overruled(corrector, index, *hit);
 }
 
@@ -233,13 +234,13 @@ static int force_observation(Corrector *corrector, const Hit *hit, Observation *
             return count;
         }
     }
-    pyramid_cut(corrector->view.pyramid, corrector->window, hit->place, corrector->sample);
+    pyramid_cut(corrector->view.pyramid, corrector->window, hit->position, corrector->sample);
     count = min_int(count, MAX_DETECTIONS - 1); /* replaces the weakest */
     observations[count] =
         (Observation){.box = hit->box,
                       .score = MISSED_SCORE,
                       .appearance = appearance_of(corrector->window, corrector->sample),
-                      .position = hit->place,
+                      .position = hit->position,
                       .forced = true};
     return count + 1;
 }

@@ -87,7 +87,7 @@ int corrections_find(const Corrections *corrections, int64_t id)
 bool corrections_samples(const Corrections *corrections, Class label, Samples *samples)
 {
     for (int i = 0; corrections && i < corrections->count; i++) {
-        if (corrections->items[i].side == (int32_t)label &&
+        if (corrections->items[i].label == (int32_t)label &&
             !samples_append(samples, sample_at(corrections, i)))
             return false;
     }

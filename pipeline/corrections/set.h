@@ -12,7 +12,7 @@ enum { CORRECTIONS_MAX = 1000 };
 
 /* Where a sample was cut: a window of a frame of this size. */
 typedef struct {
-    WindowPos place;
+    WindowPos position;
     int32_t width, height;
 } Origin;
 
@@ -22,7 +22,7 @@ typedef struct {
     Box box;      /* as given */
     Origin origin;
     int32_t id;    /* from 1, and never used again */
-    int32_t side;  /* BACKGROUND for a false detection, OBJECT for a missed one */
+    int32_t label; /* BACKGROUND for a false detection, OBJECT for a missed one */
     int32_t spare; /* zero */
 } Correction;
 

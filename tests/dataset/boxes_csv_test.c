@@ -12,8 +12,8 @@ static Error error;
 static GArray *read_text(const char *text)
 {
     g_autoptr(GArray) rows = labels_new();
-    return boxes_read(scratch_text("boxes.csv", text), rows, &error) ? g_steal_pointer(&rows)
-                                                                     : NULL;
+    return boxes_csv_read(scratch_text("boxes.csv", text), rows, &error) ? g_steal_pointer(&rows)
+                                                                         : NULL;
 }
 
 Test(boxes, finds_columns_by_name_in_any_order_and_case)

@@ -34,7 +34,7 @@ static void expect_read(const char *data, const char *label, const char *expecte
     cr_assert(training, "%s: %s", data, error.message);
     const Dataset *dataset = training_set_dataset(training);
     g_autoptr(GString) spelling = g_string_new(training_set_label(training));
-    for (const LabelledImage *image = dataset->stills; image < dataset->stills + dataset->count;
+    for (const LabelledImage *image = dataset->images; image < dataset->images + dataset->count;
          image++) {
         g_string_append_printf(spelling, " %s", strrchr(image->path, '/') + 1);
         for (int i = 0; i < image->label_count; i++) {

@@ -46,8 +46,8 @@ static void expect_images(const char *expected)
     const Dataset *dataset = training_set_dataset(training);
     g_autoptr(GString) spelling = g_string_new(NULL);
     for (int i = 0; i < dataset->count; i++)
-        g_string_append_printf(spelling, "%c%d", strrchr(dataset->stills[i].path, '/')[1],
-                               dataset->stills[i].label_count);
+        g_string_append_printf(spelling, "%c%d", strrchr(dataset->images[i].path, '/')[1],
+                               dataset->images[i].label_count);
     cr_expect_str_eq(spelling->str, expected);
 }
 
@@ -81,11 +81,11 @@ Test(training_set, labels_the_whole_of_a_crop_and_loads_it)
     load("crops", (TrainingSetQuery){.last = 1});
     expect_images("p1");
     const Dataset *dataset = training_set_dataset(training);
-    Box box = dataset->stills[0].labels[0].box;
+    Box box = dataset->images[0].labels[0].box;
     cr_expect(box.x == 0 && box.y == 0 && box.w == 20 && box.h == 8);
 
     Frame frame;
-    void *handle = dataset->load(&dataset->stills[0], &frame, &error);
+    void *handle = dataset->load(&dataset->images[0], &frame, &error);
     cr_assert(handle);
     cr_expect_eq(frame.y.width, 20);
     dataset->release(handle);

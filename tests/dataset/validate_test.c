@@ -50,7 +50,7 @@ static void expect_frames(const char *letters)
     cr_assert_eq(images->len, strlen(letters));
     for (guint i = 0; i < images->len; i++) {
         const LabelledImage *image = &g_array_index(images, LabelledImage, i);
-        const Frame *frame = image_frame(image->held);
+        const Frame *frame = image_frame(image->decoded);
         cr_expect_eq(plane_row(&frame->y, SIDE - 1)[SIDE - 1], letters[i]);
         cr_expect_eq(plane_row(&frame->v, SIDE / 2 - 1)[SIDE / 2 - 1], letters[i]);
         cr_expect_eq(image->labels[0].box.x, letters[i] - 'a' + 1 - 4);

@@ -143,7 +143,7 @@ static Hits any_hits(void)
 {
     Hits hits = {.count = 1 + random_below(&rng, MAX_HITS)};
     for (int i = 0; i < hits.count; i++) {
-        hits.items[i] = (Hit){.box = any_box(), .place.x = i};
+        hits.items[i] = (Hit){.box = any_box(), .position.x = i};
         hits.items[i].score = (float)(MAX_HITS * random_below(&rng, 20) + i);
         hits.items[i].extra_votes = random_below(&rng, 2);
     }
@@ -165,12 +165,12 @@ Test(geometry, detections_are_ordered_and_each_stands_for_a_hit_of_its_own)
         Hits detections = detections_of(hits, capacity);
         cr_assert(detections.count >= 1 && detections.count <= min_int(capacity, hits.count));
         for (int i = 0; i < detections.count; i++) {
-            const Hit *detection = &detections.items[i], *own = &hits.items[detection->place.x];
+            const Hit *detection = &detections.items[i], *own = &hits.items[detection->position.x];
             cr_assert(detection->score >= own->score && box_iou(detection->box, own->box) > 0.49);
             for (int k = 0; k < i; k++) {
                 const Hit *other = &detections.items[k];
                 cr_assert(other->score >= detection->score);
-                cr_assert_lt(box_iou(own->box, hits.items[other->place.x].box), 0.5);
+                cr_assert_lt(box_iou(own->box, hits.items[other->position.x].box), 0.5);
             }
         }
     }

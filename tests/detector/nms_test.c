@@ -6,7 +6,7 @@ static Hit detections[4];
 
 static Hit hit(float x, float score)
 {
-    return (Hit){.box = {x, 0, 40, 100}, .score = score, .place.x = (int)x};
+    return (Hit){.box = {x, 0, 40, 100}, .score = score, .position.x = (int)x};
 }
 
 Test(nms, neighbours_become_one_box_nearer_the_better)
@@ -14,7 +14,7 @@ Test(nms, neighbours_become_one_box_nearer_the_better)
     Hit hits[] = {hit(0, 100), hit(8, 200)};
     cr_assert_eq(nms(hits, 2, 100, detections, 4), 1);
     cr_expect(detections[0].box.x > 4 && detections[0].box.x < 8);
-    cr_expect_eq(detections[0].place.x, 8);
+    cr_expect_eq(detections[0].position.x, 8);
 }
 
 Test(nms, people_side_by_side_stay_apart)
@@ -43,5 +43,5 @@ Test(nms, the_weakest_give_way_at_capacity)
 {
     Hit hits[] = {hit(0, 1), hit(100, 3), hit(200, 2)};
     cr_assert_eq(nms(hits, 3, 100, detections, 2), 2);
-    cr_expect(detections[0].place.x == 100 && detections[1].place.x == 200);
+    cr_expect(detections[0].position.x == 100 && detections[1].position.x == 200);
 }

@@ -47,7 +47,7 @@ static void expect_hits_match_their_samples(const Window *window, int width, int
     cr_assert_geq(count, 2 * KERNEL_LANES);
     for (int i = 0; i < count; i++) {
         bool passed;
-        scanner_cut(scanner, window, hits[i].place, sample);
+        scanner_cut(scanner, window, hits[i].position, sample);
         cr_assert_eq(cascade_score(cascade, sample, &passed), (int)hits[i].score);
         cr_assert(passed);
     }
@@ -74,7 +74,7 @@ Test(scanner, every_position_is_scanned_once)
     float tallest = 0;
     for (const Hit *hit = hits; hit < hits + count; hit++) {
         tallest = MAX(tallest, hit->box.h);
-        WindowPos at = hit->place;
+        WindowPos at = hit->position;
         if (at.level != 0)
             continue;
         cr_assert(g_hash_table_add(seen, GINT_TO_POINTER((at.y + 100) * 1000 + at.x)));

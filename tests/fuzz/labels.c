@@ -32,7 +32,7 @@ static void read_with(LabelReader *read, const char *name, const GString *input)
 
 static void boxes(const GString *input)
 {
-    read_with(boxes_read, "boxes.csv", input);
+    read_with(boxes_csv_read, "boxes.csv", input);
 }
 
 static void voc(const GString *input)
@@ -66,15 +66,15 @@ static void yolo_names(const GString *input)
 /* As `egret eval` would score the file against itself. */
 static void score(MotRows detections)
 {
-    const ScoreSettings settings = {.first = 1, .min_height = 20, .aspect = 0.41F};
+    const EvalSettings settings = {.first = 1, .min_height = 20, .aspect = 0.41F};
     Error error = {0};
-    Score boxes = {0};
+    DetectionScore boxes = {0};
     TrackScore tracks;
     if (fuzz_check_outcome(eval_detections(detections, detections, &settings, &boxes, &error) &&
                                eval_tracks(detections, detections, &settings, &tracks, &error),
                            &error))
         g_assert_true(isfinite(boxes.log_average_miss_rate + boxes.average_precision + boxes.f1));
-    score_clear(&boxes);
+    detection_score_clear(&boxes);
 }
 
 static void mot(const GString *input)

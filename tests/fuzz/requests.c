@@ -28,7 +28,7 @@ static void correction(const GString *input)
     g_autofree char *echo = to_wire(correction_to_json(&wish));
     Correction again = {0};
     g_assert_true(correction_parse(echo, strlen(echo), &again, &error));
-    g_assert_cmpint(again.side, ==, wish.side);
+    g_assert_cmpint(again.label, ==, wish.label);
 }
 
 /* The echo is what zones.json holds, so one that is refused would lose the zones at a restart. */

@@ -29,19 +29,19 @@ static const Tree TREES[] = {
      .leaves = {-128, -127, -126, 127}},
     {.nodes = {{.feature = {.plus = 244, .minus = 4}, .threshold = 9}}, .leaves = {-4, -3, 2, 1}},
 };
-static const Layer LAYERS[] = {{.end = 1, .floor = 0}, {.end = 2, .floor = -5}};
+static const Layer LAYERS[] = {{.end = 1, .reject_below = 0}, {.end = 2, .reject_below = -5}};
 
 static const Correction CORRECTIONS[] = {
     {.time = 1900000000123456,
      .box = {.x = 10, .y = 20.5F, .w = 16, .h = 32},
-     .origin = {.place = {.level = 0, .x = 1, .y = 3}, .width = 64, .height = 96},
+     .origin = {.position = {.level = 0, .x = 1, .y = 3}, .width = 64, .height = 96},
      .id = 3,
-     .side = BACKGROUND},
+     .label = BACKGROUND},
     {.time = 1900000060000000,
      .box = {.x = -2, .y = 8, .w = 32, .h = 64},
-     .origin = {.place = {.level = 8, .x = -2, .y = -1}, .width = 64, .height = 96},
+     .origin = {.position = {.level = 8, .x = -2, .y = -1}, .width = 64, .height = 96},
      .id = 7,
-     .side = OBJECT},
+     .label = OBJECT},
 };
 
 static Model *model;

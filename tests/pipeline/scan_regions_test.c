@@ -72,11 +72,11 @@ Test(scan_regions, comes_within_a_row_of_every_window_in_any_second)
             int count = scan(1 / rates[r], (ScanHints){0});
             cr_expect_lt(count, windows / floor(rates[r]) / 2 + windows / 8.0, "a spike");
             for (int i = 0; i < 3 * count; i++)
-                g_hash_table_add(near, key_of(hits[i / 3].place, i % 3 - 1));
+                g_hash_table_add(near, key_of(hits[i / 3].position, i % 3 - 1));
         }
         scanner_scan(scanner, cascade, &frame, MIN_HEIGHT, &hits);
         for (int i = 0; i < windows; i++)
-            cr_assert(g_hash_table_contains(near, key_of(hits[i].place, 0)));
+            cr_assert(g_hash_table_contains(near, key_of(hits[i].position, 0)));
     }
 }
 

@@ -3,5 +3,5 @@
 
 #include "dataset/mot.h"
 
-#define SIGHTINGS(...)                                                                             \
+#define MOT_ROWS(...)                                                                              \
     ((MotRows){(MotRow[]){__VA_ARGS__}, sizeof((MotRow[]){__VA_ARGS__}) / sizeof(MotRow)})

@@ -50,7 +50,8 @@ Test(corrections_file, serves_every_model_with_the_same_window)
     cr_expect_eq(count_for(&(Window){.width = 32, .height = 16}), 0);
     Corrections *read = read_for(&UPRIGHT_WINDOW);
     cr_assert(read->count == 1 && read->last_id == 11);
-    cr_expect(read->items->id == 9 && read->items->time == 7 && read->items->origin.place.y == 6);
+    cr_expect(read->items->id == 9 && read->items->time == 7 &&
+              read->items->origin.position.y == 6);
     cr_expect_arr_eq(read->samples, sample, sizeof sample);
     corrections_release(read);
 }
@@ -58,7 +59,7 @@ Test(corrections_file, serves_every_model_with_the_same_window)
 Test(corrections_file, sets_aside_a_file_that_makes_no_sense_rather_than_overwrite_it)
 {
     Correction wild = ITEM;
-    wild.origin.place.level = 1000;
+    wild.origin.position.level = 1000;
     write_one("learned/porch/model", wild);
     cr_expect_eq(count_for(&UPRIGHT_WINDOW), 0);
 

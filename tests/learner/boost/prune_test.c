@@ -18,19 +18,19 @@ Test(prune, by_default_every_object_passes)
 {
     Layer layers[] = {{1, 0}, {2, 0}};
     calibrate(layers, 0, (Pruning){.slack = 1});
-    cr_expect(layers[0].floor == -11 && layers[1].floor == -21);
+    cr_expect(layers[0].reject_below == -11 && layers[1].reject_below == -21);
 }
 
 Test(prune, giving_up_the_worst_raises_earlier_thresholds_too)
 {
     Layer layers[] = {{1, 0}, {2, 0}};
     calibrate(layers, 0, (Pruning){.discarded = 0.15F});
-    cr_expect(layers[0].floor == 10 && layers[1].floor == 0);
+    cr_expect(layers[0].reject_below == 10 && layers[1].reject_below == 0);
 }
 
 Test(prune, earlier_layers_stand)
 {
     Layer layers[] = {{1, -77}, {2, 0}};
     calibrate(layers, 1, (Pruning){0});
-    cr_expect(layers[0].floor == -77 && layers[1].floor == -20);
+    cr_expect(layers[0].reject_below == -77 && layers[1].reject_below == -20);
 }

@@ -58,7 +58,7 @@ static void train(Light light, int walkers)
 
 static const Cascade *cascade_in(Light light)
 {
-    return scene_learner_scene_model(scene_learner)->in[light].cascade;
+    return scene_learner_model(scene_learner)->in[light].cascade;
 }
 
 Test(scene_learner, day_does_not_unlearn_night_and_both_survive_a_restart)
@@ -69,9 +69,9 @@ Test(scene_learner, day_does_not_unlearn_night_and_both_survive_a_restart)
     train(LIGHT_DAY, 100);
     cr_assert(cascade_in(LIGHT_NIGHT) == night && cascade_in(LIGHT_DAY) != model->cascade);
 
-    earlier = scene_model_keep(scene_learner_scene_model(scene_learner));
+    earlier = scene_model_keep(scene_learner_model(scene_learner));
     restart((LearnerSettings){.folder = "learned"});
-    cr_expect(scene_model_equal(scene_learner_scene_model(scene_learner), &earlier));
+    cr_expect(scene_model_equal(scene_learner_model(scene_learner), &earlier));
     cr_expect_eq(scene_learner_version(scene_learner), 3);
 }
 
@@ -85,10 +85,10 @@ Test(scene_learner, an_empty_scene_is_not_trained_on)
 
 Test(scene_learner, rolls_back_to_the_start_and_no_further)
 {
-    earlier = scene_model_keep(scene_learner_scene_model(scene_learner));
+    earlier = scene_model_keep(scene_learner_model(scene_learner));
     train(LIGHT_DAY, 60);
     cr_assert(scene_learner_roll_back(scene_learner));
-    cr_expect(scene_model_equal(scene_learner_scene_model(scene_learner), &earlier));
+    cr_expect(scene_model_equal(scene_learner_model(scene_learner), &earlier));
     cr_expect_not(scene_learner_roll_back(scene_learner));
 }
 
@@ -114,6 +114,6 @@ Test(scene_learner, a_part_can_be_kept_from_going_live)
     restart((LearnerSettings){.without[PART_CASCADE] = true});
     train(LIGHT_DAY, 60);
     cr_expect(report.outcome == UPDATE_KEPT && cascade_in(LIGHT_DAY) == model->cascade);
-    cr_expect_gt(
-        scene_learner_scene_model(scene_learner)->in[LIGHT_DAY].foreground_prior.masses[OBJECT], 0);
+    cr_expect_gt(scene_learner_model(scene_learner)->in[LIGHT_DAY].foreground_prior.masses[OBJECT],
+                 0);
 }

@@ -60,7 +60,7 @@ static void replace(Corrections *next)
 static void mark(Class label, Box box)
 {
     uint8_t sample[16 * 32 * CHANNELS];
-    Correction item = {.side = label};
+    Correction item = {.label = label};
     cr_assert(crop_sample(cascade, &frame, &(UserBox){box, 0, MIN_HEIGHT}, &item.origin, sample,
                           &(Error){""}));
     replace(corrections_with(corrections, item, sample));
@@ -159,7 +159,7 @@ Test(corrector, knows_a_sample_up_to_its_edges)
 {
     mark(OBJECT, SPOT);
     scan(&frame, MIN_HEIGHT);
-    WindowPos place = corrections->items->origin.place;
+    WindowPos place = corrections->items->origin.position;
     float cell = level_cell_size(place.level);
     TemplateMatch *template_match = template_match_new(&UPRIGHT_WINDOW);
     template_match_align(template_match, scanner_view(scanner).pyramid,
@@ -180,7 +180,7 @@ Test(corrector, reaches_the_coarsest_level_that_is_scanned)
 {
     enum { TALLEST = 260 };
     uint8_t sample[16 * 32 * CHANNELS];
-    Correction item = {.side = OBJECT};
+    Correction item = {.label = OBJECT};
     UserBox user_box = {{67, -30, 106, TALLEST}, 0, TALLEST};
     cr_assert(crop_sample(cascade, &frame, &user_box, &item.origin, sample, &(Error){""}));
     replace(corrections_with(corrections, item, sample));
