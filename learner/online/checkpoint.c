@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/files.h"
 #include "base/log.h"
@@ -17,6 +18,7 @@ static const ArchiveKind COMMITTEE = {
 enum { COMMITTEE_MINUTES = 10 };
 
 static const char SCENE_MODEL_FILE[] = "knowledge";
+static const char EARLIER_PREFIX[] = "earlier-"; /* and a version; laid out as the scene model */
 static const char *const COMMITTEE_FILES[LIGHTS] = {"committee-day", "committee-night"};
 
 /* Every file begins with the checksum of its model. */
@@ -248,6 +250,68 @@ void checkpoint_dir_write(CheckpointDir *dir, const SceneModel *scene_model, int
     bool written = make_folder(dir, &error) &&
                    checkpoint_save(dir->scene_model_path, dir->model, scene_model, version, &error);
     note_result(dir, written, &error);
+}
+
+static char *earlier_path(const CheckpointDir *dir, int version)
+{
+    return g_strdup_printf("%s/%s%d", dir->folder, EARLIER_PREFIX, version);
+}
+
+static int compare_versions(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+/* Those that have a file, as ints, oldest first. */
+static GArray *earlier_versions(const CheckpointDir *dir)
+{
+    GArray *versions = g_array_new(false, false, sizeof(int));
+    g_autoptr(GDir) folder = g_dir_open(dir->folder, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        gint64 version;
+        if (g_str_has_prefix(name, EARLIER_PREFIX) &&
+            g_ascii_string_to_signed(name + strlen(EARLIER_PREFIX), 10, 1, INT32_MAX / 2, &version,
+                                     NULL))
+            g_array_append_vals(versions, &(int){(int)version}, 1);
+    }
+    g_array_sort(versions, compare_versions);
+    return versions;
+}
+
+void checkpoint_dir_read_history(CheckpointDir *dir, int newest, History *history)
+{
+    g_autoptr(GArray) versions = earlier_versions(dir);
+    for (guint i = 0; i < versions->len && g_array_index(versions, int, i) <= newest; i++) {
+        int version = g_array_index(versions, int, i);
+        g_autofree char *path = earlier_path(dir, version);
+        SceneModel scene_model;
+        Error error;
+        if (checkpoint_load(path, dir->model, &scene_model, &(int){0}, &error)) {
+            history_add(history, &scene_model, version);
+            scene_model_release(&scene_model);
+        } else {
+            set_aside(path, &error);
+        }
+    }
+}
+
+void checkpoint_dir_write_history(CheckpointDir *dir, const History *history)
+{
+    g_autoptr(GArray) stored = earlier_versions(dir);
+    for (guint i = 0; i < stored->len; i++) {
+        int version = g_array_index(stored, int, i);
+        g_autofree char *path = earlier_path(dir, version);
+        if (!history_has(history, version))
+            remove(path);
+    }
+    for (int i = 0; i < history->count && !dir->failing; i++) {
+        int version = history->entries[i].version;
+        g_autofree char *path = earlier_path(dir, version);
+        Error error;
+        if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
+            !checkpoint_save(path, dir->model, &history->entries[i].scene, version, &error))
+            note_result(dir, false, &error);
+    }
 }
 
 void checkpoint_dir_write_committee(CheckpointDir *dir, Light light, const Committee *committee)

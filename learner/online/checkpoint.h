@@ -44,6 +44,12 @@ void checkpoint_dir_read_committee(CheckpointDir *dir, Light light, Committee *c
  */
 void checkpoint_dir_write(CheckpointDir *dir, const SceneModel *scene_model, int version);
 
+/* Fills an empty history with the earlier versions that were written, up to `newest`. */
+void checkpoint_dir_read_history(CheckpointDir *dir, int newest, History *history);
+
+/* Writes the versions that have no file yet, and erases the files of those that have gone. */
+void checkpoint_dir_write_history(CheckpointDir *dir, const History *history);
+
 /* Does so ever more rarely, down to every few minutes, to spare flash storage. */
 void checkpoint_dir_write_committee(CheckpointDir *dir, Light light, const Committee *committee);
 

@@ -88,6 +88,18 @@ static bool start_from_model(SceneLearner *scene, Error *error)
     return cascade || error_no_memory(error);
 }
 
+/* False if the folder has no scene model. The first version is always there to roll back to, even
+ * if its file is not. */
+static bool resume(SceneLearner *scene)
+{
+    if (!checkpoint_dir_read(scene->checkpoints, &scene->live, &scene->version))
+        return false;
+    checkpoint_dir_read_history(scene->checkpoints, scene->version - 1, &scene->history);
+    if (scene->history.count == 0 && !scene_model_equal(&scene->live, &scene->first))
+        history_add(&scene->history, &scene->first, 1);
+    return true;
+}
+
 SceneLearner *scene_learner_new(const Model *model, const LearnerSettings *settings, Error *error)
 {
     SceneLearner *scene = calloc(1, sizeof *scene);
@@ -103,8 +115,7 @@ SceneLearner *scene_learner_new(const Model *model, const LearnerSettings *setti
     }
 
     scene->checkpoints = settings->folder ? checkpoint_dir_new(settings->folder, model) : NULL;
-    if (!scene->checkpoints ||
-        !checkpoint_dir_read(scene->checkpoints, &scene->live, &scene->version)) {
+    if (!scene->checkpoints || !resume(scene)) {
         scene->live = scene_model_keep(&scene->first);
         scene->version = 1;
     }
@@ -145,8 +156,10 @@ int scene_learner_version(const SceneLearner *scene)
 void scene_learner_commit(SceneLearner *scene)
 {
     scene->version++;
-    if (scene->checkpoints)
-        checkpoint_dir_write(scene->checkpoints, &scene->live, scene->version);
+    if (!scene->checkpoints)
+        return;
+    checkpoint_dir_write(scene->checkpoints, &scene->live, scene->version);
+    checkpoint_dir_write_history(scene->checkpoints, &scene->history);
 }
 
 /* Takes ownership of the scene model. */
@@ -249,6 +262,8 @@ bool scene_learner_reset(SceneLearner *scene)
 {
     bool changed = return_to(scene, scene_model_keep(&scene->first));
     history_clear(&scene->history);
+    if (scene->checkpoints)
+        checkpoint_dir_write_history(scene->checkpoints, &scene->history);
     if (scene->checkpoints && (changed || scene->version > 1))
         checkpoint_dir_overwrite(scene->checkpoints, &scene->live, scene->version + changed);
     return changed;

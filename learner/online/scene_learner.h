@@ -22,15 +22,14 @@ void scene_learner_free(SceneLearner *scene);
 const SceneModel *scene_learner_model(const SceneLearner *scene);
 int scene_learner_version(const SceneLearner *scene);
 
-/* Numbers the scene model as a new version, and writes its checkpoint. */
+/* Numbers the scene model as a new version, and writes it and the versions before it. */
 void scene_learner_commit(SceneLearner *scene);
 
 /* Fills all of the report but the version. `cancel` may be NULL. False when out of memory. */
 bool scene_learner_update(SceneLearner *scene, Light light, const TrainingBatch *batch,
                           const Samples *heights, const atomic_bool *cancel, UpdateReport *report);
 
-/* These two say whether they changed the scene model. No version from before a restart is left to
- * roll back to. */
+/* These two say whether they changed the scene model. */
 bool scene_learner_roll_back(SceneLearner *scene);
 bool scene_learner_reset(SceneLearner *scene);
 

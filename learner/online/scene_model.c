@@ -85,6 +85,15 @@ void history_add(History *history, const SceneModel *scene, int version)
     history->entries[history->count++].version = version;
 }
 
+bool history_has(const History *history, int version)
+{
+    for (int i = 0; i < history->count; i++) {
+        if (history->entries[i].version == version)
+            return true;
+    }
+    return false;
+}
+
 bool history_take(History *history, SceneModel *scene)
 {
     if (history->count == 0)

@@ -47,5 +47,7 @@ void history_clear(History *history);
 /* Keeps it as the newest. Versions only rise. */
 void history_add(History *history, const SceneModel *scene, int version);
 
+bool history_has(const History *history, int version);
+
 /* Hands the newest over to the caller. False if there is none. */
 bool history_take(History *history, SceneModel *scene);

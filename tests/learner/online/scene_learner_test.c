@@ -2,6 +2,7 @@
 #include "learner/online/scene_learner.h"
 
 #include <glib.h>
+#include <stdio.h>
 
 #include "base/files.h"
 #include "tests/support/labelled_windows.h"
@@ -101,12 +102,41 @@ Test(scene_learner, the_next_update_does_not_undo_a_rollback)
     cr_expect_eq(report.outcome, UPDATE_UNPROVEN);
 }
 
-Test(scene_learner, a_rollback_after_a_restart_loses_nothing)
+static void roll_back_after_a_restart(void)
 {
-    train(LIGHT_DAY, 60);
+    restart((LearnerSettings){.folder = "learned"});
+    cr_assert(scene_learner_roll_back(scene_learner));
+    scene_learner_commit(scene_learner);
+}
+
+Test(scene_learner, earlier_versions_survive_a_restart)
+{
+    train(LIGHT_NIGHT, 60);
+    earlier = scene_model_keep(scene_learner_model(scene_learner));
+    train(LIGHT_DAY, 100);
+    roll_back_after_a_restart();
+    cr_expect(scene_model_equal(scene_learner_model(scene_learner), &earlier));
+    roll_back_after_a_restart();
+    cr_expect(cascade_equal(cascade_in(LIGHT_NIGHT), model->cascade));
     restart((LearnerSettings){.folder = "learned"});
     cr_expect_not(scene_learner_roll_back(scene_learner));
-    cr_expect_neq(cascade_in(LIGHT_DAY), model->cascade);
+}
+
+Test(scene_learner, the_first_version_needs_no_file)
+{
+    train(LIGHT_DAY, 60);
+    cr_assert_eq(remove("learned/earlier-1"), 0);
+    roll_back_after_a_restart();
+    cr_expect(cascade_equal(cascade_in(LIGHT_DAY), model->cascade));
+}
+
+Test(scene_learner, a_reset_erases_the_earlier_versions)
+{
+    train(LIGHT_NIGHT, 60);
+    train(LIGHT_DAY, 100);
+    cr_assert(scene_learner_reset(scene_learner));
+    restart((LearnerSettings){.folder = "learned"});
+    cr_expect_not(scene_learner_roll_back(scene_learner));
 }
 
 Test(scene_learner, a_part_can_be_kept_from_going_live)
