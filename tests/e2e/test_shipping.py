@@ -57,7 +57,7 @@ def test_an_installed_copy_finds_its_model_and_can_be_removed(egret, footage, tm
 def test_the_changelogs_begin_with_this_version(cli):
     version = cli.output("--version").split()[1]
     assert (ROOT / "debian/changelog").read_text().startswith(f"egret ({version}) ")
-    assert re.search("^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.M)[1] == version
+    assert re.search(r"^## (\d.*)", (ROOT / "CHANGELOG.md").read_text(), re.M)[1] == version
 
 
 def test_the_unit_is_exposed_at_most_2_5_of_10():
