@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from learning.bench import Bench
-from learning.clips import NIGHT, , relit
+from learning.clips import NIGHT, ClipFrame, relit
 from learning.scenes import FFMPEG, probe, read_labels, write_labels
 from learning.stream import play
 
@@ -39,7 +39,7 @@ def shots_of(video):
     with subprocess.Popen([*FFMPEG, "-i", video, *raw], stdout=subprocess.PIPE) as decoder:
         while frame := decoder.stdout.read(3 * width * height):
             picture = np.frombuffer(frame, np.uint8).reshape(3, height, width)
-            yield (picture, (), float(1 / rate))
+            yield ClipFrame(picture, (), float(1 / rate))
 
 
 def test_by_day_the_default_settings_find_everyone_and_little_else(cli, footage, tmp_path):
