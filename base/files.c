@@ -75,3 +75,15 @@ char *default_model_path(void)
     }
     return g_canonicalize_filename(PLACES[0], folder);
 }
+
+char *choose_model_path(const char *given, Error *error)
+{
+    g_autofree char *path = given ? g_strdup(given) : default_model_path();
+    if (given || g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&path);
+    error_set(error,
+              "the shipped model is not at %s; put it there, or name one with --model, or with "
+              "model = FILE for a camera",
+              path);
+    return NULL;
+}

@@ -68,8 +68,8 @@ static bool reads_images(const Bench *bench)
 /* `location` is NULL for the synthetic scene. */
 static bool bench_start(Bench *bench, const char *location, Error *error)
 {
-    g_autofree char *path = options.model ? g_strdup(options.model) : default_model_path();
-    bench->model = model_load(path, error);
+    g_autofree char *path = choose_model_path(options.model, error);
+    bench->model = path ? model_load(path, error) : NULL;
     if (!bench->model)
         return false;
     if (location)

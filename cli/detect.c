@@ -84,8 +84,8 @@ static bool read_parts(const char *list, bool named[PARTS], Error *error)
 static bool detect_start(DetectRun *detect, const char *location,
                          const LearnerSettings *scene_learner, Error *error)
 {
-    g_autofree char *model_path = options.model ? g_strdup(options.model) : default_model_path();
-    detect->model = model_load(model_path, error);
+    g_autofree char *model_path = choose_model_path(options.model, error);
+    detect->model = model_path ? model_load(model_path, error) : NULL;
     if (!detect->model)
         return false;
     detect->input = input_open((InputSettings){.location = location, .fps = options.fps}, error);

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "base/log.h"
 #include "base/url.h"
 #include "media/image/image.h"
 #include "media/video/source.h"
@@ -9,7 +10,7 @@
 struct Input {
     char **paths;
 
-    int image_count, images_read;
+    int image_count, images_read, images_unreadable;
     Image *image;
 
     Source *source; /* NULL for images */
@@ -97,15 +98,24 @@ static void release_frame(Input *input)
     input->holds_video_frame = false;
 }
 
+/* One that cannot be read is reported and passed over, and the input then fails at its end. */
 static bool next_image(Input *input, InputFrame *next, Error *error)
 {
-    const char *path = input->paths[input->images_read];
-    if (!path)
-        return true;
-    input->image = image_load(path, error);
+    while (input->images_read < input->image_count) {
+        input->image = image_load(input->paths[input->images_read++], error);
+        if (input->image)
+            break;
+        if (input->image_count == 1)
+            return false;
+        input->images_unreadable++;
+        log_line(LOG_WARNING, "%s", error->message);
+    }
     if (!input->image)
-        return false;
-    int index = input->images_read++;
+        return !input->images_unreadable ||
+               error_set(error, "%d of the %d pictures could not be read", input->images_unreadable,
+                         input->image_count);
+    int index = input->images_read - 1;
+    const char *path = input->paths[index];
     double share = (double)input->images_read / input->image_count;
     *next = (InputFrame){image_frame(input->image), path, index + 1, index, share};
     return true;

@@ -18,24 +18,27 @@
 /* Patterns are those of the shell with extglob, in any case. */
 #define ANY_LABELS "*.@(csv|tsv|txt|xml|json|jsonl|yaml|yml|xlsx)"
 #define NEVER_LABELS "@(.*|readme*|licen[cs]e*|classes.txt)"
-#define CLASS_NAMES "@(classes.txt|*.names|data.y?(a)ml|dataset.y?(a)ml)"
+#define CLASS_NAMES "@(classes.txt|*.names|_darknet.labels|data.y?(a)ml|dataset.y?(a)ml)"
+#define TRAINING_PART "train?(ing)*([0-9])"
 #define IMAGE_FOLDER "@(images|img1|JPEGImages)"
 
 typedef struct {
     const char *files;          /* a pattern for their names */
-    const char *const *folders; /* where they may be, from the data folder */
+    const char *const *folders; /* patterns for where they may be, from the data folder */
     LabelReader *read;
     bool file_per_image; /* rather than one for the whole set */
 } LabelFormat;
 
 /* The first that a folder has is read. */
 static const LabelFormat FORMATS[] = {
-    {"boxes.csv", LIST(""), boxes_csv_read, false},
+    {"@(boxes|_annotations).csv", LIST("", TRAINING_PART), boxes_csv_read, false},
     {"gt.txt", LIST("", "gt"), mot_read_labels, false},
-    {"*.xml", LIST("", "Annotations", "annotations", "voc", "labels", "images"), voc_read, true},
-    {"*.txt", LIST("labels", "labels/train", "train/labels", "obj_train_data", "images", ""),
+    {"*.xml", LIST("", "annotations", "voc", "labels", "images", TRAINING_PART), voc_read, true},
+    {"*.txt",
+     LIST("labels", "labels/" TRAINING_PART, TRAINING_PART "/labels", "obj_train_data", "images",
+          "", TRAINING_PART),
      yolo_read, true},
-    {"*.json", LIST("", "annotations"), coco_read, false},
+    {"*.json", LIST("", "annotations", TRAINING_PART), coco_read, false},
 };
 
 static bool matches(const char *pattern, const char *name)
@@ -76,12 +79,28 @@ static char *own_name(const char *folder)
 
 /* ---- Labels ---- */
 
+/* The files that match, in all the folders that `place` matches. */
+static GPtrArray *list_place(const char *folder, const char *place, const char *pattern)
+{
+    g_auto(GStrv) levels = g_strsplit(place, "/", 0);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(paths, g_strdup(folder));
+    for (guint depth = 0; depth <= g_strv_length(levels); depth++) {
+        g_autoptr(GPtrArray) parents = paths;
+        paths = g_ptr_array_new_with_free_func(g_free);
+        for (guint i = 0; i < parents->len; i++)
+            g_ptr_array_extend_and_steal(paths, list_folder(parents->pdata[i],
+                                                            levels[depth] ? levels[depth] : pattern,
+                                                            NEVER_LABELS));
+    }
+    return paths;
+}
+
 static const LabelFormat *find_labels(DatasetLayout *set, const char *folder)
 {
     for (const LabelFormat *format = FORMATS; format < FORMATS + G_N_ELEMENTS(FORMATS); format++) {
         for (const char *const *place = format->folders; *place; place++) {
-            g_autofree char *path = g_build_filename(folder, *place, NULL);
-            g_autoptr(GPtrArray) files = list_folder(path, format->files, NEVER_LABELS);
+            g_autoptr(GPtrArray) files = list_place(folder, *place, format->files);
             if (files->len > 0) {
                 set->files = g_steal_pointer(&files);
                 return format;
@@ -203,15 +222,17 @@ static bool open_labelled(DatasetLayout *set, LabelReader *read, const char *pat
            error_set(error, "%s: its pictures were not found; put them in images/ beside it", file);
 }
 
-/* Anything in the folder or its subfolders that looks like labels, or NULL. */
+/* Anything in the folder, or up to two below, that looks like labels; or NULL. The deepest comes
+ * first, since what lies at the root of a set tends only to describe it. */
 static char *find_labels_within(const char *folder)
 {
-    g_autoptr(GPtrArray) folders = list_folder(folder, "*", ".*");
-    g_ptr_array_insert(folders, 0, g_strdup(folder));
-    for (guint i = 0; i < folders->len; i++) {
-        g_autoptr(GPtrArray) files = list_folder(folders->pdata[i], ANY_LABELS, NEVER_LABELS);
-        if (files->len > 0)
-            return g_strdup(files->pdata[0]);
+    for (const char *const *place = LIST("labels/*", "*/labels", "*", ""); *place; place++) {
+        g_autoptr(GPtrArray) files = list_place(folder, *place, ANY_LABELS);
+        if (files->len == 0)
+            continue;
+        bool one_of_many = files->len > 1 && matches("*.@(txt|xml)", files->pdata[0]);
+        return one_of_many || strchr(*place, '/') ? g_path_get_dirname(files->pdata[0])
+                                                  : g_strdup(files->pdata[0]);
     }
     return find_in(folder, "@(labels|annotations)");
 }
@@ -252,6 +273,10 @@ static bool open_folder(DatasetLayout *set, const char *folder, Error *error)
     if (!format->file_per_image && set->files->len > 1)
         return error_set(error, "%s or %s: give --data the label file to use",
                          (char *)set->files->pdata[0], (char *)set->files->pdata[1]);
+    g_autofree char *first = g_path_get_dirname(set->files->pdata[0]);
+    g_autofree char *last = g_path_get_dirname(set->files->pdata[set->files->len - 1]);
+    if (!g_str_equal(first, last))
+        return error_set(error, "%s or %s: give --data each label folder to use", first, last);
     return open_labelled(set, format->read, folder, error);
 }
 

@@ -82,8 +82,8 @@ static bool prepare_camera(LoadedConfig *loaded, int index, const LoadedConfig *
         !check_video(camera->source, error))
         return config_locate_camera_error(config, camera, "source", error);
 
-    g_autofree char *path = camera->model ? g_strdup(camera->model) : default_model_path();
-    loaded->models[index] = obtain_model(path, loaded, previous, error);
+    g_autofree char *path = choose_model_path(camera->model, error);
+    loaded->models[index] = path ? obtain_model(path, loaded, previous, error) : NULL;
     if (!loaded->models[index])
         return config_locate_camera_error(config, camera, "model", error);
 

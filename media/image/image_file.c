@@ -3,11 +3,11 @@
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <gio/gio.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <turbojpeg.h>
 #include <unistd.h>
 
+#include "media/image/exif.h"
 #include "media/image/image.h"
 
 enum {
@@ -90,7 +90,20 @@ static bool jpeg_is_cut_short(const char *data, size_t size, const ImageHeader *
     return cut;
 }
 
-/* gdk-pixbuf fills in what these two formats lack, and says nothing. */
+/* Its header has the length of the rest. */
+static bool webp_is_cut_short(const char *data, size_t size)
+{
+    struct {
+        char magic[4];
+        uint32_t length;
+        char format[4];
+    } header = {0};
+    memcpy(&header, data, MIN(size, sizeof header));
+    return memcmp(header.format, "WEBP", sizeof header.format) == 0 &&
+           GUINT32_FROM_LE(header.length) > size - sizeof header.magic - sizeof header.length;
+}
+
+/* gdk-pixbuf fills in what these three formats lack, and says nothing. */
 static bool is_cut_short(GBytes *bytes, const ImageHeader *header)
 {
     static const char PNG_END[8] = "\0\0\0\0IEND";
@@ -99,7 +112,16 @@ static bool is_cut_short(GBytes *bytes, const ImageHeader *header)
     const char *data = g_bytes_get_data(bytes, &size);
     if (!g_strcmp0(format, "png"))
         return !memmem(data, size, PNG_END, sizeof PNG_END);
-    return !g_strcmp0(format, "jpeg") && jpeg_is_cut_short(data, size, header);
+    return !g_strcmp0(format, "jpeg") ? jpeg_is_cut_short(data, size, header)
+                                      : webp_is_cut_short(data, size);
+}
+
+/* Sets the option as gdk-pixbuf itself does for JPEG and TIFF. */
+static void tag_orientation(GdkPixbuf *stored, GBytes *file)
+{
+    int orientation = exif_orientation(file);
+    if (orientation)
+        gdk_pixbuf_set_option(stored, "orientation", (char[]){(char)('0' + orientation), '\0'});
 }
 
 /* NULL when out of memory. */
@@ -131,6 +153,7 @@ static Image *decode(GdkPixbufLoader *loader, GBytes *bytes, int64_t max_pixels,
         error_set(error, "the picture is damaged or cut short");
         return NULL;
     }
+    tag_orientation(stored, bytes);
     Image *image = convert_upright(stored);
     if (!image)
         error_no_memory(error);
@@ -149,17 +172,23 @@ Image *image_decode(GBytes *bytes, int64_t max_pixels, Error *error)
     return decode(loader, bytes, max_pixels, error);
 }
 
-Image *image_load(const char *path, Error *error)
+/* Mapped, so that only what is looked at is read. */
+static GBytes *open_file(const char *path, Error *error)
 {
     if (!check_header(path, error))
         return NULL;
-    g_autoptr(GFile) file = g_file_new_for_path(path);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(GBytes) bytes = g_file_load_bytes(file, NULL, NULL, &cause);
-    if (!bytes) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, &cause);
+    if (!file)
         error_set(error, "%s", cause->message);
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+Image *image_load(const char *path, Error *error)
+{
+    g_autoptr(GBytes) bytes = open_file(path, error);
+    if (!bytes)
         return NULL;
-    }
     g_autoptr(GdkPixbufLoader) loader = gdk_pixbuf_loader_new();
     Image *image = decode(loader, bytes, (int64_t)FRAME_MAX_SIDE * FRAME_MAX_SIDE, error);
     if (!image)
@@ -168,28 +197,28 @@ Image *image_load(const char *path, Error *error)
 }
 
 /* Feeds the loader until it has made its empty image, which carries the EXIF tag. */
-static GdkPixbuf *read_header(GdkPixbufLoader *loader, const char *path)
+static GdkPixbuf *read_header(GdkPixbufLoader *loader, GBytes *file)
 {
-    FILE *file = fopen(path, "rbe");
-    uint8_t chunk[HEADER_CHUNK];
-    for (bool more = file != NULL; more && !gdk_pixbuf_loader_get_pixbuf(loader);) {
-        size_t size = fread(chunk, 1, sizeof chunk, file);
-        more = gdk_pixbuf_loader_write(loader, chunk, size, NULL) && size == sizeof chunk;
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(file, &size);
+    for (size_t at = 0; at < size && !gdk_pixbuf_loader_get_pixbuf(loader); at += HEADER_CHUNK) {
+        if (!gdk_pixbuf_loader_write(loader, data + at, MIN(size - at, HEADER_CHUNK), NULL))
+            break;
     }
-    if (file)
-        fclose(file);
     gdk_pixbuf_loader_close(loader, NULL); /* objects to the missing rest */
     return gdk_pixbuf_loader_get_pixbuf(loader);
 }
 
 bool image_size(const char *path, int *width, int *height, Error *error)
 {
-    if (!check_header(path, error))
+    g_autoptr(GBytes) file = open_file(path, error);
+    if (!file)
         return false;
     g_autoptr(GdkPixbufLoader) loader = gdk_pixbuf_loader_new();
-    GdkPixbuf *stored = read_header(loader, path);
+    GdkPixbuf *stored = read_header(loader, file);
     if (!stored)
         return error_set(error, "%s: the picture is damaged", path);
+    tag_orientation(stored, file);
     const char *orientation = gdk_pixbuf_get_option(stored, "orientation");
     bool sideways = orientation && g_ascii_strtoll(orientation, NULL, 10) >= FIRST_SIDEWAYS;
     *(sideways ? height : width) = gdk_pixbuf_get_width(stored);

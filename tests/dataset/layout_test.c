@@ -239,3 +239,48 @@ Test(dataset_layout, takes_images_for_crops_only_if_nothing_looks_like_labels)
     scratch_text("set/boxes.csv", "");
     expect_refused("set/images", "boxes.csv looks like labels");
 }
+
+Test(dataset_layout, reads_the_training_part_from_the_root_of_an_export)
+{
+    const char *const exports[][4] = {
+        {"coco", "train/a.png", "train/_annotations.coco.json", COCO(COCO_CAR)},
+        {"voc", "train/a.png", "train/a.xml", "<annotation>" VOC_CAR "</annotation>"},
+        {"darknet", "train/a.png", "train/a.txt", "0 " YOLO_BOX},
+        {"yolo", "images/train2017/a.png", "labels/train2017/a.txt", "0 " YOLO_BOX},
+        {"csv", "train/a.png", "train/_annotations.csv",
+         "filename,width,height,class,xmin,ymin,xmax,ymax\na.png,100,50,car,15,15,35,35\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(exports); i++) {
+        const char *root = exports[i][0];
+        g_autofree char *image = g_build_filename(root, exports[i][1], NULL);
+        g_autofree char *labels = g_build_filename(root, exports[i][2], NULL);
+        g_autofree char *readme = g_build_filename(root, "README.roboflow.txt", NULL);
+        g_autofree char *other = g_build_filename(root, "valid/_annotations.coco.json", NULL);
+        make_image(image);
+        scratch_text(labels, exports[i][3]);
+        scratch_text(readme, "An export\n");
+        scratch_text(other, COCO(""));
+        expect_read(root, "car", CAR);
+    }
+    expect_read("yolo/labels", "car", CAR);
+    scratch_text("yolo/labels/train2014/a.txt", "0 " YOLO_BOX);
+    expect_refused("yolo", "yolo/labels/train2014 or yolo/labels/train2017: give --data each");
+}
+
+Test(dataset_layout, hints_at_a_path_that_can_be_read)
+{
+    make_image("set/images/val/a.png");
+    scratch_text("set/data.yaml", "names: [car]\n");
+    scratch_text("set/labels/val/a.txt", "0 " YOLO_BOX);
+    expect_refused("set", "set/labels/val looks like labels");
+    expect_read("set/labels/val", NULL, CAR);
+}
+
+Test(dataset_layout, tells_the_size_of_the_image_from_that_of_a_box_with_corners)
+{
+    make_image("set/a.png");
+    scratch_text("set/boxes.csv", "file,x1,y1,x2,y2,width,height\na.png,15,15,35,35,20,20\n");
+    expect_read("set", "car", CAR);
+    scratch_text("set/boxes.csv", "file,x1,y1,x2,y2,width,height\na.png,15,15,35,35,200,100\n");
+    expect_refused("set", "drawn on a picture of 200x100");
+}
