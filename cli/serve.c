@@ -43,9 +43,9 @@ static void *run_daemon(void *data)
 
 static void join_or_exit(pthread_t thread)
 {
-    int64_t end = g_get_real_time() + GRACE_MICROSECONDS;
+    int64_t end = g_get_monotonic_time() + GRACE_MICROSECONDS;
     struct timespec deadline = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
-    if (pthread_timedjoin_np(thread, NULL, &deadline) != 0)
+    if (pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &deadline) != 0)
         _exit(STATUS_DONE);
 }
 

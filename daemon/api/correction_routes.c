@@ -5,6 +5,7 @@
 #include "config/number.h"
 #include "daemon/api/request_util.h"
 #include "daemon/store/event_file.h"
+#include "media/image/resize.h"
 #include "pipeline/corrections/crop.h"
 #include "proto/requests.h"
 
@@ -23,6 +24,7 @@ struct CorrectionJob {
 
     Correction correction;
     JpegFrame jpeg_frame;
+    FrameRef *unencoded; /* if the frame has no `jpeg` yet */
     UserBox user_box;
     int64_t id; /* of the one to remove */
 
@@ -46,6 +48,11 @@ static Reply store(CorrectionJob *job, Corrections *changed, unsigned status,
 
 static bool crop_from_frame(CorrectionJob *job, uint8_t *sample, Error *error)
 {
+    if (job->unencoded)
+        job->jpeg_frame = recent_frames_encode(
+            job->resources.recent_frames, frame_ref_frame(job->unencoded), job->jpeg_frame.time);
+    if (!job->jpeg_frame.jpeg)
+        return error_no_memory(error);
     Frame frame;
     void *pixels = recent_frames_decode(&job->jpeg_frame, &frame, error);
     bool done = pixels && crop_sample(job->resources.model->cascade, &frame, &job->user_box,
@@ -132,6 +139,12 @@ static Reply feedback_reply(Event *event, Reply correction)
     return reply_ok(body);
 }
 
+static void release_frame(CorrectionJob *job)
+{
+    g_bytes_unref(job->jpeg_frame.jpeg);
+    frame_ref_release(job->unencoded);
+}
+
 static void finish(void *data)
 {
     CorrectionJob *job = data;
@@ -139,7 +152,7 @@ static void finish(void *data)
         camera_correct(job->camera, job->changed);
     exchange_answer(job->exchange,
                     job->event ? feedback_reply(job->event, job->reply) : job->reply);
-    g_bytes_unref(job->jpeg_frame.jpeg);
+    release_frame(job);
     g_free(job);
 }
 
@@ -166,8 +179,11 @@ static Reply no_picture(int64_t time, int64_t nearest, int64_t oldest)
 }
 
 /* From the recent frames, or else the newest frame. False if the camera has neither. */
-static bool nearest_frame(Camera *camera, int64_t time, JpegFrame *jpeg_frame, int64_t *oldest)
+static bool nearest_frame(CorrectionJob *job, int64_t *oldest)
 {
+    Camera *camera = job->camera;
+    JpegFrame *jpeg_frame = &job->jpeg_frame;
+    int64_t time = job->correction.time;
     RecentFrames *recent_frames = camera_resources(camera).recent_frames;
     const FrameResult *newest = camera_newest(camera);
     *jpeg_frame = (JpegFrame){0};
@@ -176,10 +192,12 @@ static bool nearest_frame(Camera *camera, int64_t time, JpegFrame *jpeg_frame, i
     if (newest->frame_ref &&
         (!kept || ABS(newest->stamp.time - time) < ABS(jpeg_frame->time - time))) {
         g_bytes_unref(jpeg_frame->jpeg);
-        *jpeg_frame = recent_frames_encode(recent_frames, frame_ref_frame(newest->frame_ref),
-                                           newest->stamp.time);
+        *jpeg_frame = (JpegFrame){.time = newest->stamp.time,
+                                  .width = resize_side(newest->width, 0),
+                                  .height = resize_side(newest->height, 0)};
+        job->unencoded = frame_ref_keep(newest->frame_ref);
     }
-    return jpeg_frame->jpeg != NULL;
+    return jpeg_frame->jpeg || job->unencoded;
 }
 
 /* Checks the correction's box against the job's frame, or else the camera's nearest in time.
@@ -189,7 +207,7 @@ static Reply choose_frame(CorrectionJob *job)
     const Correction *correction = &job->correction;
     JpegFrame *jpeg_frame = &job->jpeg_frame;
     int64_t oldest = jpeg_frame->time;
-    if (!jpeg_frame->jpeg && !nearest_frame(job->camera, correction->time, jpeg_frame, &oldest))
+    if (!jpeg_frame->jpeg && !nearest_frame(job, &oldest))
         return reply_error(MHD_HTTP_CONFLICT, "no_picture", "time: the camera has no pictures yet");
     int64_t gap = ABS(jpeg_frame->time - correction->time);
     CameraResources resources = camera_resources(job->camera);
@@ -228,7 +246,7 @@ Reply post_correction(const Request *request)
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "time: it is in the future");
     Reply refusal = choose_frame(&job);
     if (refusal.status) {
-        g_bytes_unref(job.jpeg_frame.jpeg);
+        release_frame(&job);
         return refusal;
     }
     submit(request_context(request)->camera_set, job);

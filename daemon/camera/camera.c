@@ -19,7 +19,9 @@ struct Camera {
     FrameResult newest;
     ZoneSet zone_set;
     EventBuilder *builder;
-    bool snapshots;
+    bool takes_snapshots;
+    Snapshots snapshots; /* of the oldest result in the ring */
+    enum { SNAPSHOTS_UNCHOSEN, SNAPSHOTS_ENCODING, SNAPSHOTS_READY } snapshots_state;
     Perspective perspective;
     Error frame_error, update_error; /* the latest, if it failed; otherwise empty */
     FrameRate rate;
@@ -97,7 +99,8 @@ void camera_stop(Camera *camera)
 
 bool camera_has_stopped(Camera *camera)
 {
-    return !camera->capture || capture_status(camera->capture).finished;
+    return camera->snapshots_state != SNAPSHOTS_ENCODING &&
+           (!camera->capture || capture_status(camera->capture).finished);
 }
 
 void camera_free(Camera *camera)
@@ -105,6 +108,7 @@ void camera_free(Camera *camera)
     capture_free(camera->capture);
     frame_worker_discard_results(&camera->worker);
     frame_ref_release(camera->newest.frame_ref);
+    snapshots_clear(&camera->snapshots);
     event_builder_free(camera->builder);
     zone_set_clear(&camera->zone_set);
     flags_clear(&camera->flags);
@@ -129,7 +133,7 @@ bool camera_retune(Camera *camera, const Config *whole)
 {
     const CameraConfig *config = config_find_camera(whole, camera_name(camera));
     zone_set_configure(&camera->zone_set, whole, config->name);
-    camera->snapshots = whole->snapshots;
+    camera->takes_snapshots = whole->snapshots;
     bool changed = camera->config.threshold != config->threshold ||
                    camera->config.update_interval != config->update_interval;
     camera->config.threshold = config->threshold;
@@ -234,6 +238,35 @@ static void note_frame_error(Camera *camera, const FrameResult *result)
     note_error(camera, &camera->frame_error, error);
 }
 
+static EventBuilderRules rules_of(const Camera *camera)
+{
+    return (EventBuilderRules){&camera->zone_set, camera->config.threshold,
+                               camera->takes_snapshots};
+}
+
+static void encode_snapshots(void *data)
+{
+    Camera *camera = data;
+    snapshots_encode(&camera->snapshots, result_ring_peek(&camera->worker.results));
+}
+
+static void finish_snapshots(void *data)
+{
+    ((Camera *)data)->snapshots_state = SNAPSHOTS_READY;
+}
+
+/* False while the encoder has them. */
+static bool prepare_snapshots(Camera *camera, const FrameResult *result, WorkQueue *encoder)
+{
+    EventBuilderRules rules = rules_of(camera);
+    if (camera->snapshots_state == SNAPSHOTS_UNCHOSEN &&
+        event_builder_choose_snapshots(camera->builder, result, &rules, &camera->snapshots)) {
+        camera->snapshots_state = SNAPSHOTS_ENCODING;
+        work_queue_send(encoder, (Job){encode_snapshots, finish_snapshots, camera});
+    }
+    return camera->snapshots_state != SNAPSHOTS_ENCODING;
+}
+
 /* Takes its frame over. */
 static void take_result(Camera *camera, const FrameResult *result)
 {
@@ -247,8 +280,9 @@ static void take_result(Camera *camera, const FrameResult *result)
     memcpy(newest, result, offsetof(FrameResult, detections));
     newest->count = 0;
     if (result->analysed && atomic_load(&camera->worker.detecting)) {
-        EventBuilderRules rules = {&camera->zone_set, camera->config.threshold, camera->snapshots};
-        newest->count = event_builder_step(camera->builder, result, &rules, newest->detections);
+        EventBuilderRules rules = rules_of(camera);
+        newest->count = event_builder_step(camera->builder, result, &rules, &camera->snapshots,
+                                           newest->detections);
         camera->model_version = MAX(camera->model_version, result->stamp.model_version);
         update_schedule_count_frame(&camera->schedule);
         frame_rate_count(&camera->rate, g_get_monotonic_time());
@@ -273,13 +307,17 @@ static void take_capture_status(Camera *camera, const CaptureStatus *now)
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
-void camera_poll(Camera *camera)
+void camera_poll(Camera *camera, WorkQueue *encoder)
 {
     /* The status is read first, so that no result comes after the end of the stream. */
     CaptureStatus status = capture_status(camera->capture);
     const FrameResult *result;
     while ((result = result_ring_peek(&camera->worker.results))) {
+        if (!prepare_snapshots(camera, result, encoder))
+            return;
         take_result(camera, result);
+        snapshots_clear(&camera->snapshots);
+        camera->snapshots_state = SNAPSHOTS_UNCHOSEN;
         result_ring_release(&camera->worker.results);
     }
     if (status.state == CAMERA_OFFLINE || status.state == CAMERA_ENDED) {
@@ -345,7 +383,7 @@ CameraStatus camera_status(const Camera *camera)
         .label = camera->worker.blank.label,
         .error = worst_error(camera),
         .frames = atomic_load(&camera->worker.frames),
-        .dropped = camera->capture_status.dropped,
+        .dropped = camera->capture_status.dropped + atomic_load(&camera->worker.results.refused),
         .updates = camera->update_count,
         .last_frame_time = camera->newest.stamp.time,
         .width = camera->newest.width,

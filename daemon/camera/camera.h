@@ -85,8 +85,9 @@ const Corrections *camera_corrections(const Camera *camera);
 /* Takes over what was written to its corrections file, and queues the command that puts it live. */
 void camera_correct(Camera *camera, Corrections *corrections);
 
-/* Takes in the results that have arrived, and publishes them and their events. */
-void camera_poll(Camera *camera);
+/* Takes in the results that have arrived, and publishes them and their events. One that needs
+ * snapshots waits for the `encoder`, and so do those behind it. */
+void camera_poll(Camera *camera, WorkQueue *encoder);
 
 const char *camera_name(const Camera *camera);
 Pipeline *camera_pipeline(Camera *camera);

@@ -13,7 +13,7 @@ enum {
 struct CameraSet {
     uv_async_t *wake;
     AnalysisPool *pool;
-    WorkQueue *work_queue, *learner;
+    WorkQueue *work_queue, *encoder, *learner;
     EventBus *bus;
     GPtrArray *cameras;
     GPtrArray *stopping; /* stopped, but a thread may still be inside */
@@ -36,6 +36,8 @@ CameraSet *camera_set_new(EventBus *bus, uv_async_t *wake, Error *error)
     if (set->pool)
         set->work_queue = work_queue_new("egret-clerk", PRIORITY_NORMAL, wake, error);
     if (set->work_queue)
+        set->encoder = work_queue_new("egret-snapshots", PRIORITY_NORMAL, wake, error);
+    if (set->encoder)
         set->learner = work_queue_new("egret-learner", PRIORITY_LOW, wake, error);
     if (set->learner)
         return set;
@@ -84,6 +86,7 @@ void camera_set_free(CameraSet *set)
     if (set->work_queue)
         camera_set_stop(set); /* so that they all stop side by side */
     work_queue_free(set->work_queue);
+    work_queue_free(set->encoder);
     work_queue_free(set->learner);
     for (guint i = 0; i < set->stopping->len; i++)
         camera_free(set->stopping->pdata[i]);
@@ -269,8 +272,9 @@ static void free_stopped(CameraSet *set)
 
 void camera_set_poll(CameraSet *set)
 {
+    work_queue_poll(set->encoder);
     for (guint i = 0; i < set->cameras->len; i++)
-        camera_poll(set->cameras->pdata[i]);
+        camera_poll(set->cameras->pdata[i], set->encoder);
 
     work_queue_poll(set->work_queue);
 

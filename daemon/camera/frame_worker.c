@@ -17,8 +17,10 @@ static unsigned result_ring_backlog(ResultRing *results)
 
 FrameResult *result_ring_reserve(ResultRing *results)
 {
-    if (result_ring_backlog(results) == RESULT_RING_SLOTS)
+    if (result_ring_backlog(results) == RESULT_RING_SLOTS) {
+        atomic_fetch_add(&results->refused, 1);
         return NULL;
+    }
     return &results->slots[atomic_load(&results->written) % RESULT_RING_SLOTS];
 }
 

@@ -19,10 +19,11 @@ typedef struct {
     /* The reader enters a slot only once `written` has passed it, and the writer only once `read`
      * has, so the two are never in the same one. */
     atomic_uint written, read;
+    _Atomic int64_t refused; /* results that found it full */
     FrameResult slots[RESULT_RING_SLOTS];
 } ResultRing;
 
-/* The slot to fill and then send; NULL if all are unread. */
+/* The slot to fill and then send; NULL, and counted as refused, if all are unread. */
 FrameResult *result_ring_reserve(ResultRing *results);
 void result_ring_send(ResultRing *results);
 
@@ -43,7 +44,7 @@ typedef struct {
 } FrameWorker;
 
 /* A FrameHandler, whose data is the FrameWorker. If the loop is so far behind that the result ring
- * is full, the frame is still analysed and learned from, and only its report is lost. */
+ * is full, the frame is still analysed and learned from, and its report is dropped. */
 void frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref);
 
 /* Once its frame queue has closed. */

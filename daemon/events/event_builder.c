@@ -1,7 +1,6 @@
 #include "daemon/events/event_builder.h"
 
 #include "daemon/events/open_event.h"
-#include "media/image/jpeg.h"
 #include "tracker/tuning.h"
 
 /* The confidence that keeps an event going, where the threshold is higher. */
@@ -25,8 +24,8 @@ struct EventBuilder {
 typedef struct {
     const FrameResult *result;
     const EventBuilderRules *rules;
-    bool may_retake, on_record;
-    GBytes *picture; /* encoded when first wanted, for all of the frame's events */
+    const Snapshots *snapshots;
+    bool on_record;
 } FrameStep;
 
 EventBuilder *event_builder_new(EventBus *bus)
@@ -52,37 +51,25 @@ static void publish(EventBuilder *builder, OpenEvent *open_event, EventChange ch
     event_release(before);
 }
 
-static void take_snapshot(OpenEvent *open_event, FrameStep *step)
+static void take_snapshot(OpenEvent *open_event, const Snapshots *snapshots, int index)
 {
-    const FrameRef *frame_ref = step->rules->snapshots ? step->result->frame_ref : NULL;
-    if (frame_ref && !step->picture)
-        step->picture = frame_to_jpeg(frame_ref_frame(frame_ref), 0);
-    GBytes *thumbnail = step->picture
-                            ? frame_to_thumbnail(frame_ref_frame(frame_ref), open_event->draft.box)
-                            : NULL;
-    open_event_set_snapshot(open_event, thumbnail ? g_bytes_ref(step->picture) : NULL, thumbnail);
+    GBytes *thumbnail = snapshots->thumbnails[index];
+    open_event_set_snapshot(open_event, thumbnail ? g_bytes_ref(snapshots->picture) : NULL,
+                            thumbnail ? g_bytes_ref(thumbnail) : NULL);
 }
 
-static bool should_retake(const OpenEvent *open_event, const FrameStep *step)
+static void update_event(EventBuilder *builder, OpenEvent *open_event, int index,
+                         const FrameStep *step)
 {
-    if (!step->may_retake || !step->result->frame_ref)
-        return false;
-    bool lacking = step->rules->snapshots && !open_event->draft.snapshot.picture;
-    return lacking ||
-           open_event_snapshot_score(open_event) > RETAKE_GAIN * open_event->snapshot_score;
-}
-
-static void update_event(EventBuilder *builder, OpenEvent *open_event, const Detection *detection,
-                         FrameStep *step)
-{
-    bool changed = open_event_update(open_event, step->result, detection, step->rules->zone_set);
+    bool changed = open_event_update(open_event, step->result, &step->result->detections[index],
+                                     step->rules->zone_set);
     if (!open_event->published) {
-        take_snapshot(open_event, step);
+        take_snapshot(open_event, step->snapshots, index);
         publish(builder, open_event, EVENT_NEW);
         return;
     }
-    if (should_retake(open_event, step)) {
-        take_snapshot(open_event, step);
+    if (step->snapshots->wanted[index]) {
+        take_snapshot(open_event, step->snapshots, index);
         builder->retaken_at = open_event->seen_at;
         changed = true;
     }
@@ -100,23 +87,63 @@ static OpenEvent *find_event(const EventBuilder *builder, int track)
     return NULL;
 }
 
+/* Whether it can be part of an event. */
+static bool counts(const Detection *detection, const FrameResult *result,
+                   const EventBuilderRules *rules)
+{
+    return detection->confidence >= MIN(rules->threshold, PERSISTENCE) &&
+           !zone_set_masks(rules->zone_set,
+                           foot_point(detection->box, result->width, result->height));
+}
+
+static bool can_begin_event(const Detection *detection, const EventBuilderRules *rules)
+{
+    return detection->confidence >= rules->threshold && detection->track != NO_TRACK;
+}
+
+static bool should_retake(const OpenEvent *open_event, const Detection *detection,
+                          const FrameResult *result, const EventBuilderRules *rules)
+{
+    bool lacking = rules->snapshots && !open_event->draft.snapshot.picture;
+    float score =
+        snapshot_score(detection->box, detection->confidence, result->width, result->height);
+    return lacking || score > RETAKE_GAIN * open_event->snapshot_score;
+}
+
+bool event_builder_choose_snapshots(const EventBuilder *builder, const FrameResult *result,
+                                    const EventBuilderRules *rules, Snapshots *snapshots)
+{
+    bool may_retake = result->stamp.seconds - builder->retaken_at >= RETAKE_GAP, any = false;
+    for (int i = 0; result->frame_ref && i < result->count; i++) {
+        const Detection *detection = &result->detections[i];
+        if (!counts(detection, result, rules))
+            continue;
+        const OpenEvent *open_event = find_event(builder, detection->track);
+        snapshots->wanted[i] =
+            open_event ? may_retake && should_retake(open_event, detection, result, rules)
+                       : can_begin_event(detection, rules);
+        any |= snapshots->wanted[i];
+    }
+    return any && rules->snapshots;
+}
+
 /* Returns whether it is to be reported. */
-static bool take_detection(EventBuilder *builder, const Detection *detection, FrameStep *step)
+static bool take_detection(EventBuilder *builder, int index, const FrameStep *step)
 {
     const FrameResult *result = step->result;
-    if (zone_set_masks(step->rules->zone_set,
-                       foot_point(detection->box, result->width, result->height)))
+    const Detection *detection = &result->detections[index];
+    if (!counts(detection, result, step->rules))
         return false;
 
     bool reported = detection->confidence >= step->rules->threshold;
     OpenEvent *open_event = find_event(builder, detection->track);
-    bool begins = !open_event && reported && detection->track != NO_TRACK;
+    bool begins = !open_event && can_begin_event(detection, step->rules);
     if (begins) {
         open_event = open_event_new(result, detection->track);
         g_ptr_array_add(builder->events, open_event);
     }
     if (open_event)
-        update_event(builder, open_event, detection, step);
+        update_event(builder, open_event, index, step);
     if (begins || (reported && step->on_record))
         event_bus_record(builder->bus, &result->stamp, detection,
                          open_event ? open_event->published : NULL);
@@ -138,20 +165,19 @@ static void end_unseen_since(EventBuilder *builder, double seconds)
 }
 
 int event_builder_step(EventBuilder *builder, const FrameResult *result,
-                       const EventBuilderRules *rules, Detection *reported)
+                       const EventBuilderRules *rules, const Snapshots *snapshots,
+                       Detection *reported)
 {
     double now = result->stamp.seconds;
-    FrameStep step = {result, rules, .may_retake = now - builder->retaken_at >= RETAKE_GAP,
+    FrameStep step = {result, rules, snapshots,
                       .on_record = now - builder->recorded_at >= RECORD_GAP};
-    double least = MIN(rules->threshold, PERSISTENCE);
     int count = 0;
-    for (int i = 0; i < result->count && result->detections[i].confidence >= least; i++) {
-        if (take_detection(builder, &result->detections[i], &step))
+    for (int i = 0; i < result->count; i++) {
+        if (take_detection(builder, i, &step))
             reported[count++] = result->detections[i];
     }
     if (count > 0 && step.on_record)
         builder->recorded_at = now;
-    g_bytes_unref(step.picture);
     end_unseen_since(builder, now - MEMORY_SECONDS);
     return count;
 }

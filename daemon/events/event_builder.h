@@ -6,6 +6,7 @@
 #pragma once
 
 #include "daemon/events/event_bus.h"
+#include "daemon/events/snapshots.h"
 #include "daemon/events/zone_set.h"
 
 typedef struct EventBuilder EventBuilder;
@@ -21,10 +22,16 @@ EventBuilder *event_builder_new(EventBus *bus);
 /* Every event must have ended. */
 void event_builder_free(EventBuilder *builder);
 
+/* Marks the detections that are to be their events' snapshots, in `snapshots` that are clear.
+ * Returns whether those need snapshots_encode before the step. */
+bool event_builder_choose_snapshots(const EventBuilder *builder, const FrameResult *result,
+                                    const EventBuilderRules *rules, Snapshots *snapshots);
+
 /* Fills `reported` with the detections at or above the threshold and outside every mask, and
- * returns their number. Snapshots come from the result's picture, when it has one. */
+ * returns their number. */
 int event_builder_step(EventBuilder *builder, const FrameResult *result,
-                       const EventBuilderRules *rules, Detection *reported);
+                       const EventBuilderRules *rules, const Snapshots *snapshots,
+                       Detection *reported);
 
 /* For when no more frames are coming. */
 void event_builder_end_all(EventBuilder *builder);

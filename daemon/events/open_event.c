@@ -136,13 +136,12 @@ bool open_event_update(OpenEvent *open_event, const FrameResult *result, const D
 }
 
 /* Sure, large, and in the picture with room on both sides: a box lags behind one who walks out. */
-float open_event_snapshot_score(const OpenEvent *open_event)
+float snapshot_score(Box box, float confidence, int width, int height)
 {
-    const Event *event = &open_event->draft;
-    Box frame = {0, 0, (float)event->width, (float)event->height};
-    Box roomy = {event->box.x - event->box.w, event->box.y, 3 * event->box.w, event->box.h};
+    Box frame = {0, 0, (float)width, (float)height};
+    Box roomy = {box.x - box.w, box.y, 3 * box.w, box.h};
     float shown = box_overlap(roomy, frame) / box_area(roomy);
-    return event->score * event->score * shown * shown * sqrtf(event->box.h / frame.h);
+    return confidence * confidence * shown * shown * sqrtf(box.h / frame.h);
 }
 
 void open_event_set_snapshot(OpenEvent *open_event, GBytes *picture, GBytes *thumbnail)
@@ -151,7 +150,8 @@ void open_event_set_snapshot(OpenEvent *open_event, GBytes *picture, GBytes *thu
     g_bytes_unref(event->snapshot.picture);
     g_bytes_unref(event->snapshot.thumbnail);
     event->snapshot = (Snapshot){picture, thumbnail, event->seen, event->box};
-    open_event->snapshot_score = open_event_snapshot_score(open_event);
+    open_event->snapshot_score =
+        snapshot_score(event->box, event->score, event->width, event->height);
 }
 
 void open_event_end(OpenEvent *open_event)

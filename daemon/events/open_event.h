@@ -26,8 +26,8 @@ void open_event_free(OpenEvent *open_event);
 bool open_event_update(OpenEvent *open_event, const FrameResult *result, const Detection *detection,
                        const ZoneSet *zone_set);
 
-/* How good a snapshot the latest detection would make. */
-float open_event_snapshot_score(const OpenEvent *open_event);
+/* How good a snapshot a detection would make, in a frame of this size. */
+float snapshot_score(Box box, float confidence, int width, int height);
 
 /* Makes the latest detection the snapshot. Takes the pictures over, which are both NULL or
  * neither. */

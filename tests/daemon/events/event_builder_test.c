@@ -72,7 +72,11 @@ static int play(double seconds, Detection detection)
         result.monotonic_time += G_USEC_PER_SEC / FPS;
         result.count = detection.confidence > 0;
         result.detections[0] = detection;
-        reports += event_builder_step(builder, &result, &rules, &(Detection){0});
+        Snapshots snapshots = {0};
+        if (event_builder_choose_snapshots(builder, &result, &rules, &snapshots))
+            snapshots_encode(&snapshots, &result);
+        reports += event_builder_step(builder, &result, &rules, &snapshots, &(Detection){0});
+        snapshots_clear(&snapshots);
     }
     return reports;
 }
