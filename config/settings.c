@@ -31,6 +31,7 @@ const Setting SETTINGS[] = {
     {DAEMON("http", token_file, token_file), .type = SETTING_PATH},
     {DAEMON("http", read_token, read_token), .type = SETTING_SECRET},
     {DAEMON("http", read_token_file, read_token_file), .type = SETTING_PATH},
+    {DAEMON("http", deepstack_clients, deepstack_clients), .type = SETTING_TEXT},
     {DAEMON("http", tls_certificate, tls_certificate), .type = SETTING_PATH},
     {DAEMON("http", tls_key, tls_key), .type = SETTING_PATH},
     {DAEMON("storage", dir, storage), .type = SETTING_PATH},

@@ -65,6 +65,7 @@ typedef struct {
     char *listen;
     char *token, *token_file;           /* at most one */
     char *read_token, *read_token_file; /* likewise */
+    char *deepstack_clients;            /* as config/networks.h reads them */
     char *tls_certificate, *tls_key;    /* both or neither */
     char *storage;
     double keep_days;
@@ -114,7 +115,7 @@ typedef struct {
     bool live; /* a change restarts no camera or connection */
 } Setting;
 
-enum { SETTING_COUNT = 45 };
+enum { SETTING_COUNT = 46 };
 
 /* Those of a section stand together. */
 extern const Setting SETTINGS[SETTING_COUNT];

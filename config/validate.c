@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/url.h"
+#include "config/networks.h"
 #include "config/section.h"
 
 /* ---- The [mqtt] section, whose host may be written in many ways ---- */
@@ -124,7 +125,8 @@ static bool check_http(const Config *config, Error *error)
         return config_locate_error(config, "http", config->tls_key ? "tls_key" : "tls_certificate",
                                    error);
     }
-    return true;
+    return networks_check(config->deepstack_clients, error) ||
+           config_locate_error(config, "http", "deepstack_clients", error);
 }
 
 static bool describe_source(CameraConfig *camera, Error *error)

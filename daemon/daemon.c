@@ -34,6 +34,7 @@ struct Daemon {
     WebhookSender *webhooks; /* NULL until there has been a webhook */
     DirLock *dir_lock;
     LoadedConfig *loaded; /* the one in force */
+    Error reload_error;   /* of the last reload; empty unless it failed */
 };
 
 LoadedConfig *daemon_load_config(const char *path, const char *const *sources,
@@ -90,6 +91,7 @@ static bool reload(void *data, ReloadSummary *summary, Error *error)
     LoadedConfig *loaded =
         daemon_load_config(daemon->config_path, daemon->sources, daemon->loaded, error);
     bool reloaded = loaded && apply_config(daemon, loaded, summary, error);
+    daemon->reload_error = reloaded ? (Error){""} : *error;
     if (reloaded)
         log_line(LOG_INFO, "reloaded: %d cameras added, %d removed, %d restarted, %d retuned",
                  summary->added, summary->removed, summary->restarted, summary->retuned);
@@ -140,7 +142,8 @@ static void announce(Daemon *daemon)
 static bool open_services(Daemon *daemon, const Config *config, Error *error)
 {
     daemon->camera_set = camera_set_new(daemon->bus, &daemon->wake, error);
-    ApiContext context = {daemon->camera_set, daemon->bus, reload, .reload_data = daemon};
+    ApiContext context = {daemon->camera_set, daemon->bus, reload, .reload_data = daemon,
+                          .reload_error = &daemon->reload_error};
     if (daemon->camera_set)
         daemon->api = api_start(context, &daemon->wake, config, error);
     if (daemon->api)

@@ -5,13 +5,10 @@
 #include <string.h>
 
 static const char *const ENDINGS[] = {
-    [TOPIC_AVAILABLE] = "/available",
-    [TOPIC_EVENTS] = "/events",
-    [TOPIC_COUNT] = "",
-    [TOPIC_SNAPSHOT] = "/snapshot",
-    [TOPIC_DETECT_SET] = "/detect/set",
-    [TOPIC_DETECT_STATE] = "/detect/state",
-    [TOPIC_STREAM_STATE] = "/stream/state",
+    [TOPIC_AVAILABLE] = "/available",       [TOPIC_EVENTS] = "/events",
+    [TOPIC_REVIEWS] = "/reviews",           [TOPIC_COUNT] = "",
+    [TOPIC_SNAPSHOT] = "/snapshot",         [TOPIC_DETECT_SET] = "/detect/set",
+    [TOPIC_DETECT_STATE] = "/detect/state", [TOPIC_STREAM_STATE] = "/stream/state",
 };
 
 /* No name is escaped to this, since "zo" is not hexadecimal. */
@@ -63,10 +60,11 @@ static json_t *state_to_json(const Event *event)
     int left = pixel(box.x, event->width), right = pixel(box.x + box.w, event->width);
     int top = pixel(box.y, event->height), bottom = pixel(box.y + box.h, event->height);
     // clang-format off
-    return json_pack("{ss so so so so so so so s[iiii] si so so sb sb sb sb}",
+    return json_pack("{ss so so sn so so so so so s[iiii] si so so sb sb sb sb sb}",
         "id", event->id,
         "camera", text_or_null(event->camera),
         "label", text_or_null(event->label),
+        "sub_label",
         "score", confidence_to_json(event->score),
         "top_score", confidence_to_json(event->confidence),
         "frame_time", epoch_seconds(event->seen),
@@ -76,6 +74,7 @@ static json_t *state_to_json(const Event *event)
         "area", (right - left) * (bottom - top),
         "current_zones", names_to_json(event->current_zones),
         "entered_zones", names_to_json(event->zones),
+        "active", !event->stationary,
         "stationary", event->stationary,
         "false_positive", event->false_positive,
         "has_snapshot", event->snapshot.picture != NULL,
@@ -83,8 +82,54 @@ static json_t *state_to_json(const Event *event)
     // clang-format on
 }
 
+/* Frigate knows an object before it believes in it, and automations rely on what then changes. */
+static Event before_its_start(const Event *event)
+{
+    Event earlier = *event;
+    earlier.false_positive = true;
+    earlier.zones = earlier.current_zones = NULL;
+    earlier.snapshot.picture = NULL;
+    return earlier;
+}
+
 json_t *frigate_event_message_to_json(const EventMessage *message)
 {
+    Event before =
+        message->change == EVENT_NEW ? before_its_start(message->after) : *message->before;
     return json_pack("{ss so so}", "type", EVENT_CHANGE_NAMES[message->change], "before",
-                     state_to_json(message->before), "after", state_to_json(message->after));
+                     state_to_json(&before), "after", state_to_json(message->after));
+}
+
+static json_t *review_of_state(const json_t *state)
+{
+    json_t *id = json_object_get(state, "id");
+    // clang-format off
+    return json_pack("{sO sO sO sO ss sn s{s[O] s[O] s[] s[] sO s[]}}",
+        "id", id,
+        "camera", json_object_get(state, "camera"),
+        "start_time", json_object_get(state, "start_time"),
+        "end_time", json_object_get(state, "end_time"),
+        "severity", "alert",
+        "thumb_path",
+        "data",
+            "detections", id,
+            "objects", json_object_get(state, "label"),
+            "verified_objects",
+            "sub_labels",
+            "zones", json_object_get(state, "entered_zones"),
+            "audio");
+    // clang-format on
+}
+
+char *frigate_review_text(const char *event_text)
+{
+    json_auto_t *message = json_loads(event_text, 0, NULL);
+    const char *type = json_string_value(json_object_get(message, "type"));
+    bool is_new = g_strcmp0(type, EVENT_CHANGE_NAMES[EVENT_NEW]) == 0;
+    json_auto_t *after = review_of_state(json_object_get(message, "after"));
+    json_auto_t *before = review_of_state(json_object_get(message, is_new ? "after" : "before"));
+    if (!is_new && json_equal(before, after))
+        return NULL;
+    json_auto_t *review = json_pack("{ss sO sO}", "type", type, "before", before, "after", after);
+    return json_dumps(review, WIRE_FORMAT);
 }

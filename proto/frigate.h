@@ -18,6 +18,7 @@ typedef struct {
 typedef enum {
     TOPIC_AVAILABLE,
     TOPIC_EVENTS,
+    TOPIC_REVIEWS,
     TOPIC_COUNT, /* this and the rest have a device */
     TOPIC_SNAPSHOT,
     TOPIC_DETECT_SET,
@@ -26,7 +27,7 @@ typedef enum {
 } Topic;
 
 /* g_free it. Different devices never share one. A device's topics lie at least two levels under the
- * prefix, so no name can take the place of `available` or `events`. */
+ * prefix, so no name can take the place of `available`, `events` or `reviews`. */
 char *frigate_topic(const char *prefix, Topic topic, const Device *device);
 
 /* Matches every camera's TOPIC_DETECT_SET. g_free it. */
@@ -34,3 +35,7 @@ char *frigate_command_filter(const char *prefix);
 
 /* {"type", "before", "after"} */
 json_t *frigate_event_message_to_json(const EventMessage *message);
+
+/* From the text of that, the same message as a review item of one object; free it. NULL if it
+ * changes nothing that a review item has. */
+char *frigate_review_text(const char *event_text);

@@ -158,6 +158,23 @@ GArray *zones_parse(const char *text, size_t length, Error *error)
     return g_steal_pointer(&zones);
 }
 
+json_t *zones_parse_renamed(const char *text, size_t length, const GArray *zones, Error *error)
+{
+    json_auto_t *body = object_parse(text, length, error);
+    json_t *renamed = json_object_get(body, "renamed");
+    if (!renamed)
+        return json_object();
+    bool valid = json_is_object(renamed);
+    for (void *pair = json_object_iter(renamed); pair; pair = json_object_iter_next(renamed, pair))
+        valid &=
+            zones_find(zones, g_intern_string(json_string_value(json_object_iter_value(pair)))) !=
+            NULL;
+    if (!valid)
+        error_set(error,
+                  "renamed: expected {\"old name\": \"new name\"}, with new names from zones");
+    return valid ? json_incref(renamed) : NULL;
+}
+
 static json_t *zone_to_json(const Zone *zone)
 {
     json_t *points = json_array();

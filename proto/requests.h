@@ -29,6 +29,9 @@ json_t *correction_to_json(const Correction *correction);
  * Gives an array of Zone, without those marked read_only, so that an answer can be sent back. */
 GArray *zones_parse(const char *text, size_t length, Error *error);
 
+/* The same body's "renamed", an object from old names to names among `zones`; empty without one. */
+json_t *zones_parse_renamed(const char *text, size_t length, const GArray *zones, Error *error);
+
 json_t *zones_to_json(const GArray *zones);
 
 /* NULL if none has this interned name. */

@@ -14,9 +14,11 @@
 #include "daemon/http/token.h"
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define SCOPE "camera", "since", "until"
-#define FILTERS SCOPE, "label", "min_confidence"
+#define FILTERS "camera", "since", "until", "label", "min_confidence"
+#define EVENT_FILTERS FILTERS, "zone", "false_positive", "under_way"
 #define PAGING "limit", "cursor"
+#define DEEPSTACK                                                                                  \
+    .max_body = DEEPSTACK_MAX_BODY, .token_field = "api_key", .format_error = deepstack_format_error
 
 const Route API_ROUTES[] = {
     {"GET", "/", get_page, .needs = ACCESS_NONE},
@@ -25,6 +27,7 @@ const Route API_ROUTES[] = {
     {"GET", "/healthz", get_health, .needs = ACCESS_NONE},
     {"GET", "/metrics", get_metrics, .needs = ACCESS_READ},
     {"GET", "/api/v1/openapi.json", get_description, .needs = ACCESS_READ},
+    {"GET", "/api/v1/reload", get_reload, .needs = ACCESS_READ},
     {"POST", "/api/v1/reload", post_reload, .needs = ACCESS_FULL},
 
     {"POST", "/api/v1/login", post_login, .needs = ACCESS_NONE},
@@ -49,23 +52,25 @@ const Route API_ROUTES[] = {
 
     {"GET", "/api/v1/stream", get_event_stream, .needs = ACCESS_READ, KEYS("camera", "frames")},
     {"GET", "/api/v1/cameras/{name}/picture.jpg", get_picture, .needs = ACCESS_READ},
-    {"GET", "/api/v1/cameras/{name}/stream.mjpeg", get_mjpeg, .needs = ACCESS_READ},
+    {"GET", "/api/v1/cameras/{name}/stream.mjpeg", get_mjpeg, .needs = ACCESS_READ,
+     .asks_for_basic = true},
+    {"GET", "/api/v1/cameras/{name}/last.jpg", get_last_picture, .needs = ACCESS_READ},
 
     {"GET", "/api/v1/detections", get_detections, .needs = ACCESS_READ, KEYS(FILTERS, PAGING)},
-    {"GET", "/api/v1/events", get_events, .needs = ACCESS_READ, KEYS(FILTERS, "zone", PAGING)},
-    {"DELETE", "/api/v1/events", delete_events, .needs = ACCESS_FULL, KEYS(SCOPE)},
-    {"GET", "/api/v1/events.csv", get_events_csv, .needs = ACCESS_READ, KEYS(FILTERS, "zone")},
+    {"GET", "/api/v1/events", get_events, .needs = ACCESS_READ, KEYS(EVENT_FILTERS, PAGING)},
+    {"DELETE", "/api/v1/events", delete_events, .needs = ACCESS_FULL, KEYS(EVENT_FILTERS)},
+    {"GET", "/api/v1/events.csv", get_events_csv, .needs = ACCESS_READ, KEYS(EVENT_FILTERS)},
     /* Before {id}, which would take it. */
-    {"GET", "/api/v1/events/counts", get_counts, .needs = ACCESS_READ, KEYS(FILTERS, "zone")},
+    {"GET", "/api/v1/events/counts", get_counts, .needs = ACCESS_READ, KEYS(EVENT_FILTERS)},
     {"GET", "/api/v1/events/{id}", get_event, .needs = ACCESS_READ},
     {"DELETE", "/api/v1/events/{id}", delete_events, .needs = ACCESS_FULL, KEYS(NULL)},
     {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ},
     {"GET", "/api/v1/events/{id}/thumbnail.jpg", get_thumbnail, .needs = ACCESS_READ},
     {"POST", "/api/v1/events/{id}/feedback", post_feedback, .needs = ACCESS_FULL},
 
-    {"POST", "/v1/vision/detection", post_detection, .needs = ACCESS_READ,
-     .max_body = DEEPSTACK_MAX_BODY, .token_field = "api_key",
-     .format_error = deepstack_format_error},
+    {"POST", "/v1/vision/detection", post_detection, .needs = ACCESS_READ, DEEPSTACK},
+    {"POST", "/v1/vision/{name}", post_other_model, .needs = ACCESS_READ, DEEPSTACK},
+    {"POST", "/v1/vision/{name}/{id}", post_other_model, .needs = ACCESS_READ, DEEPSTACK},
     {0},
 };
 
@@ -119,6 +124,7 @@ Api *api_start(ApiContext context, uv_async_t *wake, const Config *config, Error
         destroy(api);
         return NULL;
     }
+    context.picture_queue = api->preview_queue;
     context.previews =
         previews_new(context.bus, context.camera_set, api->preview_queue, wake->loop);
     context.sse = sse_new(context.bus, context.camera_set, wake->loop);
@@ -143,6 +149,7 @@ bool api_commit(Api *api, const Config *config)
 {
     api->context.config = config;
     http_set_tokens(api->server, api->tokens.full, api->tokens.read);
+    http_set_keyless_clients(api->server, config->deepstack_clients);
     return g_str_equal(config->listen, api->listen) && !api->tls_differs;
 }
 

@@ -1,6 +1,7 @@
 #include "daemon/api/camera_routes.h"
 
 #include "daemon/api/request_util.h"
+#include "daemon/store/rename_zones.h"
 #include "learner/online/checkpoint.h"
 #include "proto/requests.h"
 
@@ -98,16 +99,36 @@ Reply post_reset(const Request *request)
 typedef struct {
     Camera *camera; /* the camera set drains the work queue before any camera leaves */
     GArray *drawn;
+    json_t *renamed;
+    Store *store;
     Exchange *exchange;
     bool stored;
     Error error;
 } ZonesJob;
 
+static char *zones_tag(const Camera *camera)
+{
+    json_auto_t *zones = zones_to_json(camera_zone_set(camera)->all);
+    g_autofree char *text = json_dumps(zones, WIRE_FORMAT);
+    g_autofree char *digest =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, text ? text : "", -1);
+    return g_strdup_printf("\"%.16s\"", digest);
+}
+
+/* A proxy that compresses marks the tag as weak, which here changes nothing. */
+static bool has_seen_zones(const Request *request, const Camera *camera)
+{
+    const char *seen = request_header(request, MHD_HTTP_HEADER_IF_MATCH);
+    g_autofree char *tag = zones_tag(camera);
+    return !seen || g_str_equal(seen, "*") || strstr(seen, tag);
+}
+
 static Reply show_zones(const Camera *camera)
 {
     json_t *body = zones_to_json(camera_zone_set(camera)->all);
     json_object_set_new(body, "camera", json_string(camera_name(camera)));
-    return reply_ok(body);
+    g_autofree char *tag = zones_tag(camera);
+    return reply_with_header(reply_ok(body), MHD_HTTP_HEADER_ETAG, tag);
 }
 
 static void store_zones(void *data)
@@ -119,7 +140,10 @@ static void store_zones(void *data)
 static void finish_zones(void *data)
 {
     g_autofree ZonesJob *job = data;
+    json_auto_t *renamed = job->renamed;
     if (job->stored) {
+        if (json_object_size(renamed) > 0)
+            store_rename_zones(job->store, camera_name(job->camera), renamed);
         camera_draw_zones(job->camera, job->drawn);
         exchange_answer(job->exchange, show_zones(job->camera));
     } else {
@@ -144,7 +168,14 @@ Reply put_zones(const Request *request)
     if (!drawn ||
         !zone_set_check(camera_zone_set(camera), request_context(request)->config, drawn, &error))
         return bad_request(&error);
-    ZonesJob job = {camera, g_steal_pointer(&drawn), .exchange = request->exchange};
+    if (!has_seen_zones(request, camera))
+        return reply_error(MHD_HTTP_PRECONDITION_FAILED, "changed",
+                           "the zones have been changed since they were read");
+    json_t *renamed = zones_parse_renamed(request->body, request->body_size, drawn, &error);
+    if (!renamed)
+        return bad_request(&error);
+    ZonesJob job = {camera, g_steal_pointer(&drawn), renamed, request_store(request),
+                    .exchange = request->exchange};
     work_queue_send(camera_set_work_queue(request_context(request)->camera_set),
                     (Job){store_zones, finish_zones, g_memdup2(&job, sizeof job)});
     return reply_later(request);

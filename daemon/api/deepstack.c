@@ -47,8 +47,8 @@ static bool load_detector(Deepstack *deepstack, Error *error)
         .verify = DEFAULT_VERIFY,
     };
     if (!deepstack->model) {
-        g_autofree char *path = default_model_path();
-        deepstack->model = model_load(path, error);
+        g_autofree char *path = choose_model_path(NULL, error);
+        deepstack->model = path ? model_load(path, error) : NULL;
     }
     if (deepstack->model && !deepstack->pipeline)
         deepstack->pipeline = pipeline_new(deepstack->model, &IMAGE_SETTINGS, error);
@@ -148,6 +148,12 @@ Reply post_detection(const Request *request)
                         .min_confidence = min_confidence};
     work_queue_send(deepstack->work_queue, (Job){work, finish, g_memdup2(&job, sizeof job)});
     return reply_later(request);
+}
+
+Reply post_other_model(const Request *request G_GNUC_UNUSED)
+{
+    return reply_error(MHD_HTTP_NOT_FOUND, "not_found",
+                       "egret has no custom, face or scene models; use /v1/vision/detection");
 }
 
 json_t *deepstack_format_error(const char *message)

@@ -17,6 +17,7 @@ Deepstack *deepstack_new(WorkQueue *work_queue);
 void deepstack_free(Deepstack *deepstack);
 
 Reply post_detection(const Request *request);
+Reply post_other_model(const Request *request);
 
 /* The body of an error, as DeepStack writes it. */
 json_t *deepstack_format_error(const char *message);

@@ -2,12 +2,15 @@
 
 #include "daemon/api/request_util.h"
 #include "daemon/store/delete.h"
+#include "media/image/draw.h"
+#include "media/image/image.h"
 
 enum {
     DEFAULT_PAGE = 100,
     MAX_PAGE = 1000,
     MAX_PATH_POINTS = 1000, /* points, which is about five minutes before it is thinned */
-    MAX_COUNTS = 50000,     /* over a year of four busy cameras */
+    LINE_PIXELS = 2,
+    MAX_COUNTS = 50000, /* over a year of four busy cameras */
 };
 
 typedef struct StoreQuery StoreQuery;
@@ -92,17 +95,40 @@ static Reply show_event(Database *database, StoreQuery *query)
     return reply_written(event);
 }
 
+static Reply no_picture_of(const char *id)
+{
+    return reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no picture of event %s", id);
+}
+
 static Reply show_picture(Database *database, const char *id, PictureKind kind)
 {
     GBytes *jpeg = query_picture(database, id, kind);
-    return jpeg ? reply_bytes("image/jpeg", jpeg)
-                : reply_error(MHD_HTTP_NOT_FOUND, "not_found", "there is no picture of event %s",
-                              id);
+    return jpeg ? reply_bytes("image/jpeg", jpeg) : no_picture_of(id);
 }
 
 static Reply show_snapshot(Database *database, StoreQuery *query)
 {
     return show_picture(database, query->id, PICTURE_SNAPSHOT);
+}
+
+/* NULL if the picture cannot be decoded, or memory runs out. */
+static GBytes *draw_box(const Event *event)
+{
+    Image *image = image_decode(event->snapshot.picture, INT64_MAX, &(Error){""});
+    Outline outline = {event->snapshot.box, event->track, LINE_PIXELS};
+    GBytes *jpeg = image && gst_init_check(NULL, NULL, NULL)
+                       ? draw_to_jpeg(image_frame(image), &outline, 1)
+                       : NULL;
+    image_free(image);
+    return jpeg;
+}
+
+static Reply show_snapshot_with_box(Database *database, StoreQuery *query)
+{
+    Event *event = query_whole_event(database, query->id);
+    GBytes *jpeg = event && event->snapshot.picture ? draw_box(event) : NULL;
+    event_release(event);
+    return jpeg ? reply_bytes("image/jpeg", jpeg) : no_picture_of(query->id);
 }
 
 static Reply show_thumbnail(Database *database, StoreQuery *query)
@@ -181,7 +207,12 @@ Reply get_event(const Request *request)
 
 Reply get_snapshot(const Request *request)
 {
-    return store_query_send(request, (StoreQuery){show_snapshot, .kind = JOB_READ});
+    int64_t boxes = 0;
+    Error error;
+    if (!request_integer(request, "boxes", 0, 1, &boxes, &error))
+        return bad_request(&error);
+    return store_query_send(
+        request, (StoreQuery){boxes ? show_snapshot_with_box : show_snapshot, .kind = JOB_READ});
 }
 
 Reply get_thumbnail(const Request *request)
@@ -228,20 +259,22 @@ static void finish_deletion(void *data, const Error *error)
     deletion_free(deletion);
 }
 
-/* A forgotten filter must not delete everything. */
-static bool check_scope(const Request *request, Error *error)
+static bool is_narrowed(const QueryFilter *filter)
 {
-    return request->id || request_parameter(request, "camera") ||
-           request_parameter(request, "since") || request_parameter(request, "until") ||
-           error_set(error, "say what to delete: give camera, since or until");
+    return filter->camera || filter->label || filter->zone || filter->mark != MARK_ANY ||
+           filter->min_confidence > 0 || filter->since != FILTER_EVERYTHING.since ||
+           filter->before.time != FILTER_EVERYTHING.before.time;
 }
 
 Reply delete_events(const Request *request)
 {
     QueryFilter filter;
     Error error;
-    if (!check_scope(request, &error) || !request_filter(request, &filter, &error))
+    if (!request_filter(request, &filter, &error))
         return bad_request(&error);
+    if (!request->id && !is_narrowed(&filter)) /* a forgotten filter must not delete everything */
+        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request",
+                           "say what to delete: give camera, since, until or another filter");
     DeleteJob *deletion = g_new(DeleteJob, 1);
     *deletion = (DeleteJob){request->exchange, {.id = g_strdup(request->id), .filter = filter}};
     if (store_submit(request_store(request),

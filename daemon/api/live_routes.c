@@ -2,6 +2,8 @@
 
 #include "daemon/api/request_util.h"
 #include "daemon/live/mjpeg.h"
+#include "media/image/image.h"
+#include "media/image/jpeg.h"
 
 static const int64_t TIMEOUT = 2 * G_TIME_SPAN_SECOND;
 static const double SLOWEST_FPS = 0.01, FASTEST_FPS = 1000;
@@ -65,6 +67,43 @@ Reply get_picture(const Request *request)
     wanted.data = pending;
     *pending = (PictureRequest){wanted, request->exchange};
     previews_request(request_context(request)->previews, &pending->wanted);
+    return reply_later(request);
+}
+
+typedef struct {
+    const char *camera; /* interned */
+    Image *image;
+    Exchange *exchange;
+    GBytes *jpeg;
+} LastPictureJob;
+
+static void encode_last_picture(void *data)
+{
+    LastPictureJob *job = data;
+    job->jpeg = frame_to_jpeg(image_frame(job->image), 0);
+    image_free(job->image);
+}
+
+static void answer_last_picture(void *data)
+{
+    g_autofree LastPictureJob *job = data;
+    exchange_answer(job->exchange,
+                    job->jpeg ? reply_bytes("image/jpeg", job->jpeg) : no_picture(job->camera));
+}
+
+Reply get_last_picture(const Request *request)
+{
+    const Camera *camera = request_camera(request);
+    if (!camera)
+        return no_such_camera(request);
+    const Frame *frame = camera_last_frame(camera);
+    LastPictureJob job = {camera_newest(camera)->stamp.camera,
+                          frame ? image_copy(frame, &(Error){""}) : NULL,
+                          .exchange = request->exchange};
+    if (!job.image)
+        return no_picture(request->name);
+    work_queue_send(request_context(request)->picture_queue,
+                    (Job){encode_last_picture, answer_last_picture, g_memdup2(&job, sizeof job)});
     return reply_later(request);
 }
 

@@ -5,4 +5,5 @@
 
 Reply get_event_stream(const Request *request);
 Reply get_picture(const Request *request);
+Reply get_last_picture(const Request *request);
 Reply get_mjpeg(const Request *request);

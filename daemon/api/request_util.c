@@ -98,12 +98,20 @@ static bool parameter_cursor(const Request *request, Cursor *before, Error *erro
 bool request_filter(const Request *request, QueryFilter *filter, Error *error)
 {
     *filter = FILTER_EVERYTHING;
-    if (!parameter_time(request, "since", &filter->since, error) ||
+    int64_t marked = -1, under_way = 0;
+    if (!request_integer(request, "false_positive", 0, 1, &marked, error) ||
+        !request_integer(request, "under_way", 0, 1, &under_way, error) ||
+        !parameter_time(request, "since", &filter->since, error) ||
         !parameter_time(request, "until", &filter->before.time, error) ||
         !request_real(request, "min_confidence", 0, 1, &filter->min_confidence, error) ||
         !parameter_cursor(request, &filter->before, error))
         return false;
     filter->camera = g_strdup(request_parameter(request, "camera"));
+    filter->one_camera =
+        filter->camera && camera_set_find(request_context(request)->camera_set, filter->camera);
+    if (marked >= 0)
+        filter->mark = marked ? MARK_FALSE_POSITIVE : MARK_UNMARKED;
+    filter->under_way = under_way;
     filter->label = g_strdup(request_parameter(request, "label"));
     filter->zone = g_strdup(request_parameter(request, "zone"));
     return true;

@@ -13,9 +13,11 @@ typedef struct {
     EventBus *bus;
     bool (*reload)(void *data, ReloadSummary *summary, Error *error);
     void *reload_data;
+    const Error *reload_error; /* of the last reload; empty unless it failed */
 
     /* Set by the API. */
     const Config *config; /* the one in force */
+    WorkQueue *picture_queue;
     Previews *previews;
     Sse *sse;
     Metrics *metrics;
@@ -44,6 +46,6 @@ bool request_real(const Request *request, const char *key, double min, double ma
 /* A page's `next`: null without a cursor, or else what request_filter reads as `cursor`. */
 json_t *cursor_to_json(const Cursor *cursor);
 
-/* Reads camera, label, zone, since, until, min_confidence and cursor. Sets all of the filter, which
+/* Reads the filters of a search, and its cursor. Sets all of the filter, which
  * on success is for query_filter_clear. */
 bool request_filter(const Request *request, QueryFilter *filter, Error *error);

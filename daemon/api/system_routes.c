@@ -34,6 +34,12 @@ Reply get_description(const Request *request G_GNUC_UNUSED)
     return reply_bytes("application/json", asset_find("openapi.json"));
 }
 
+Reply get_reload(const Request *request)
+{
+    const char *message = request_context(request)->reload_error->message;
+    return reply_ok(json_pack("{so}", "error", text_or_null(*message ? message : NULL)));
+}
+
 Reply post_reload(const Request *request)
 {
     ReloadSummary summary;

@@ -5,6 +5,7 @@
 #include "daemon/camera/frame_stats.h"
 #include "daemon/events/event_builder.h"
 #include "daemon/util/error_log.h"
+#include "media/image/image.h"
 
 struct Camera {
     CameraConfig config;
@@ -17,6 +18,7 @@ struct Camera {
 
     CaptureStatus capture_status;
     FrameResult newest;
+    Image *last_image; /* a copy of the newest frame when it last went offline, or NULL */
     ZoneSet zone_set;
     EventBuilder *builder;
     bool takes_snapshots;
@@ -109,6 +111,7 @@ void camera_free(Camera *camera)
     frame_worker_discard_results(&camera->worker);
     frame_ref_release(camera->newest.frame_ref);
     snapshots_clear(&camera->snapshots);
+    image_free(camera->last_image);
     event_builder_free(camera->builder);
     zone_set_clear(&camera->zone_set);
     flags_clear(&camera->flags);
@@ -307,6 +310,14 @@ static void take_capture_status(Camera *camera, const CaptureStatus *now)
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
+/* A device cannot be opened again while one of its buffers is out. */
+static void give_back_frame(Camera *camera)
+{
+    image_free(camera->last_image);
+    camera->last_image = image_copy(frame_ref_frame(camera->newest.frame_ref), &(Error){""});
+    g_clear_pointer(&camera->newest.frame_ref, frame_ref_release);
+}
+
 void camera_poll(Camera *camera, WorkQueue *encoder)
 {
     /* The status is read first, so that no result comes after the end of the stream. */
@@ -324,8 +335,8 @@ void camera_poll(Camera *camera, WorkQueue *encoder)
         event_builder_end_all(camera->builder);
         frame_rate_break(&camera->rate);
     }
-    if (status.state == CAMERA_OFFLINE) /* a device cannot be opened again while a buffer is out */
-        g_clear_pointer(&camera->newest.frame_ref, frame_ref_release);
+    if (status.state == CAMERA_OFFLINE && camera->newest.frame_ref)
+        give_back_frame(camera);
     take_capture_status(camera, &status);
 }
 
@@ -405,6 +416,13 @@ CameraStatus camera_status(const Camera *camera)
 const FrameResult *camera_newest(const Camera *camera)
 {
     return &camera->newest;
+}
+
+const Frame *camera_last_frame(const Camera *camera)
+{
+    if (camera->newest.frame_ref)
+        return frame_ref_frame(camera->newest.frame_ref);
+    return camera->last_image ? image_frame(camera->last_image) : NULL;
 }
 
 const UpdateRecord *camera_update(const Camera *camera, int age)

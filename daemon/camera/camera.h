@@ -96,10 +96,12 @@ UpdateSchedule *camera_schedule(Camera *camera);
 /* Takes in the end of an update of its pipeline. */
 void camera_record_update(Camera *camera, const UpdateResult *update);
 
-/* These four last until the next camera_poll or camera_record_update. */
+/* These last until the next camera_poll or camera_record_update. */
 CameraStatus camera_status(const Camera *camera);
 /* With the detections that are reported. Frame 0 until there has been one. */
 const FrameResult *camera_newest(const Camera *camera);
+/* The newest picture, even if the camera is offline. NULL until there has been one. */
+const Frame *camera_last_frame(const Camera *camera);
 /* Age 0 is the latest update. NULL beyond those kept. */
 const UpdateRecord *camera_update(const Camera *camera, int age);
 const Perspective *camera_perspective(const Camera *camera);

@@ -101,13 +101,20 @@ static bool can_begin_event(const Detection *detection, const EventBuilderRules 
     return detection->confidence >= rules->threshold && detection->track != NO_TRACK;
 }
 
+/* Whoever is told of an entry into a zone is to see the object in that zone. */
 static bool should_retake(const OpenEvent *open_event, const Detection *detection,
-                          const FrameResult *result, const EventBuilderRules *rules)
+                          const FrameResult *result, const EventBuilderRules *rules,
+                          bool may_retake)
 {
+    Point foot = foot_point(detection->box, result->width, result->height);
+    if (open_event_would_enter(open_event, rules->zone_set, foot, result->stamp.seconds))
+        return true;
     bool lacking = rules->snapshots && !open_event->draft.snapshot.picture;
     float score =
         snapshot_score(detection->box, detection->confidence, result->width, result->height);
-    return lacking || score > RETAKE_GAIN * open_event->snapshot_score;
+    bool better = score > RETAKE_GAIN * open_event->snapshot_score &&
+                  !open_event_would_be_outside(open_event, rules->zone_set, foot);
+    return may_retake && (lacking || better);
 }
 
 bool event_builder_choose_snapshots(const EventBuilder *builder, const FrameResult *result,
@@ -119,9 +126,9 @@ bool event_builder_choose_snapshots(const EventBuilder *builder, const FrameResu
         if (!counts(detection, result, rules))
             continue;
         const OpenEvent *open_event = find_event(builder, detection->track);
-        snapshots->wanted[i] =
-            open_event ? may_retake && should_retake(open_event, detection, result, rules)
-                       : can_begin_event(detection, rules);
+        snapshots->wanted[i] = open_event
+                                   ? should_retake(open_event, detection, result, rules, may_retake)
+                                   : can_begin_event(detection, rules);
         any |= snapshots->wanted[i];
     }
     return any && rules->snapshots;

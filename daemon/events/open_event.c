@@ -135,6 +135,37 @@ bool open_event_update(OpenEvent *open_event, const FrameResult *result, const D
     return changed;
 }
 
+static double seconds_in(const OpenEvent *open_event, const char *zone, double now)
+{
+    for (guint i = 0; i < open_event->stays->len; i++) {
+        const ZoneStay *stay = &g_array_index(open_event->stays, ZoneStay, i);
+        if (stay->zone == zone)
+            return now - stay->from;
+    }
+    return 0;
+}
+
+bool open_event_would_enter(const OpenEvent *open_event, const ZoneSet *zone_set, Point foot,
+                            double seconds)
+{
+    for (guint i = 0; i < zone_set->all->len; i++) {
+        const Zone *zone = &g_array_index(zone_set->all, Zone, i);
+        if (!zone->mask && !g_ptr_array_find(open_event->entered, zone->name, NULL) &&
+            polygon_contains(&zone->outline, foot) &&
+            seconds_in(open_event, zone->name, seconds) >= zone->dwell)
+            return true;
+    }
+    return false;
+}
+
+bool open_event_would_be_outside(const OpenEvent *open_event, const ZoneSet *zone_set, Point foot)
+{
+    const GPtrArray *entered = open_event->entered;
+    const Zone *last =
+        entered->len ? zones_find(zone_set->all, entered->pdata[entered->len - 1]) : NULL;
+    return last && !polygon_contains(&last->outline, foot);
+}
+
 /* Sure, large, and in the picture with room on both sides: a box lags behind one who walks out. */
 float snapshot_score(Box box, float confidence, int width, int height)
 {

@@ -26,6 +26,13 @@ void open_event_free(OpenEvent *open_event);
 bool open_event_update(OpenEvent *open_event, const FrameResult *result, const Detection *detection,
                        const ZoneSet *zone_set);
 
+/* Whether being at this place at this stream time would take it into a zone for the first time. */
+bool open_event_would_enter(const OpenEvent *open_event, const ZoneSet *zone_set, Point foot,
+                            double seconds);
+
+/* Whether the place is outside the last zone that it entered. False if there is none. */
+bool open_event_would_be_outside(const OpenEvent *open_event, const ZoneSet *zone_set, Point foot);
+
 /* How good a snapshot a detection would make, in a frame of this size. */
 float snapshot_score(Box box, float confidence, int width, int height);
 

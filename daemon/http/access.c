@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/networks.h"
 #include "daemon/http/token.h"
 
 enum { COOKIE_SECONDS = 365 * 24 * 60 * 60 };
@@ -38,6 +39,7 @@ void credentials_clear(Credentials *credentials)
 {
     for (Access access = 0; access < ACCESS_NONE; access++)
         credentials_set(credentials, access, NULL);
+    g_clear_pointer(&credentials->keyless_clients, g_free);
 }
 
 Access access_of_token(const Credentials *credentials, const char *guess)
@@ -66,6 +68,15 @@ const char *access_bearer(struct MHD_Connection *connection)
     return is_bearer ? value + strlen(BEARER) : NULL;
 }
 
+static bool has_basic_login(const Credentials *credentials, struct MHD_Connection *connection)
+{
+    char *password = NULL;
+    MHD_free(MHD_basic_auth_get_username_password(connection, &password));
+    bool known = password && access_of_token(credentials, password) != ACCESS_NONE;
+    MHD_free(password);
+    return known;
+}
+
 Access access_of_request(const Credentials *credentials, struct MHD_Connection *connection)
 {
     const char *bearer = access_bearer(connection);
@@ -75,7 +86,23 @@ Access access_of_request(const Credentials *credentials, struct MHD_Connection *
         if (has_cookie(connection, &credentials->keys[access]))
             return access;
     }
-    return ACCESS_NONE;
+    return has_basic_login(credentials, connection) ? ACCESS_READ : ACCESS_NONE;
+}
+
+const struct sockaddr *access_client_address(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+}
+
+bool access_is_keyless(const Credentials *credentials, struct MHD_Connection *connection)
+{
+    static const char *const PROXY_HEADERS[] = {"Forwarded", "X-Forwarded-For", "X-Forwarded-Host",
+                                                "X-Forwarded-Proto", "X-Real-IP"};
+    for (size_t i = 0; i < G_N_ELEMENTS(PROXY_HEADERS); i++) {
+        if (header(connection, PROXY_HEADERS[i]))
+            return false;
+    }
+    return networks_contain(credentials->keyless_clients, access_client_address(connection));
 }
 
 Reply access_set_cookie(const Credentials *credentials, struct MHD_Connection *connection,

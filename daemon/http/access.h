@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     AccessKey keys[ACCESS_NONE]; /* by the access that each gives */
+    char *keyless_clients;       /* the networks whose forms need no token, or NULL */
     bool tls;
 } Credentials;
 
@@ -33,8 +34,14 @@ Access access_of_token(const Credentials *credentials, const char *guess);
 /* NULL if the request has none. A proxy's own Basic login is not one. */
 const char *access_bearer(struct MHD_Connection *connection);
 
-/* By the request's bearer token or, if it has none, its cookie. */
+/* By the request's bearer token or, if it has none, its cookie. Failing both, a token as a Basic
+ * password gives read access and no more, since a browser goes on sending one after a logout. */
 Access access_of_request(const Credentials *credentials, struct MHD_Connection *connection);
+
+const struct sockaddr *access_client_address(struct MHD_Connection *connection);
+
+/* Whether it comes from one of the keyless clients itself, and not through one that is a proxy. */
+bool access_is_keyless(const Credentials *credentials, struct MHD_Connection *connection);
 
 /* Has the browser keep the cookie for this access, and drop any other of ours that it sent. */
 Reply access_set_cookie(const Credentials *credentials, struct MHD_Connection *connection,

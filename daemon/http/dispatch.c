@@ -1,5 +1,7 @@
 #include "daemon/http/dispatch.h"
 
+#include "base/log.h"
+#include "config/networks.h"
 #include "daemon/http/limits.h"
 
 enum {
@@ -12,6 +14,8 @@ enum {
 
 /* Or a trickle could hold its share of those bytes for ever. */
 static const int64_t BODY_TIMEOUT = 60 * G_TIME_SPAN_SECOND;
+
+static const int64_t REFUSAL_LOG_GAP = G_TIME_SPAN_MINUTE;
 
 static const Reply ADMITTED = {0};
 
@@ -34,7 +38,8 @@ static Reply check_access(Access held, Access needed)
         return reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
                            "the token is missing or wrong; send Authorization: Bearer TOKEN, with "
                            "the one from the file that the log names");
-    return reply_error(MHD_HTTP_FORBIDDEN, "forbidden", "the read-only token can change nothing");
+    return reply_error(MHD_HTTP_FORBIDDEN, "forbidden",
+                       "the read-only token, or a Basic login, can change nothing");
 }
 
 /* Clients without a token do not learn which routes there are. */
@@ -74,15 +79,31 @@ static Reply check_headers(Exchange *exchange, const char *method, const char *p
     return token_is_to_come ? ADMITTED : check_access(exchange_access(exchange), route->needs);
 }
 
+/* A recorder takes a refusal for a picture with nobody in it, so the log has to say. */
+static void log_refusal(Exchange *exchange, const char *message)
+{
+    int64_t now = g_get_monotonic_time();
+    if (now < exchange->server_state->quiet_until)
+        return;
+    exchange->server_state->quiet_until = now + REFUSAL_LOG_GAP;
+    g_autofree char *client = networks_host_to_text(access_client_address(exchange->connection));
+    log_line(LOG_WARNING, "%s: refused %s: %s", exchange->route->path, client, message);
+}
+
 static enum MHD_Result send_reply(Exchange *exchange)
 {
     Reply reply = exchange->reply;
     exchange->reply = ADMITTED;
     const Route *route = exchange->route;
     if (route && route->format_error && reply.message) {
+        log_refusal(exchange, reply.message);
         reply.body = route->format_error(reply.message);
         g_clear_pointer(&reply.message, g_free);
     }
+    if (reply.status == MHD_HTTP_UNAUTHORIZED)
+        reply =
+            reply_with_header(reply, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
+                              route && route->asks_for_basic ? "Basic realm=\"egret\"" : "Bearer");
     if (exchange->server_state->closing || !limits_admit(exchange->connection))
         reply = reply_with_header(reply, MHD_HTTP_HEADER_CONNECTION, "close");
     return reply_send(reply, exchange->connection);
@@ -137,20 +158,23 @@ enum MHD_Result dispatch_take(Exchange *exchange, const char *piece, size_t size
 static Reply handle_form(const Route *route, Request request)
 {
     Error error;
-    Form *form = form_parse(request.exchange->connection, request.body, request.body_size, &error);
-    const GString *token = form ? form_field(form, route->token_field) : NULL;
+    Form *form = form_parse(request_header(&request, MHD_HTTP_HEADER_CONTENT_TYPE), request.body,
+                            request.body_size, &error);
+    if (!form)
+        return bad_request(&error);
+    const Exchange *exchange = request.exchange;
+    const GString *token = form_field(form, route->token_field);
     if (token && request.access == ACCESS_NONE)
         request.access = request_try_token(&request, token->str);
     request.form = form;
 
-    Reply reply;
-    if (!access_suffices(request.access, route->needs))
-        reply = reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
-                            "send the token in the form's field %s", route->token_field);
-    else if (!form)
-        reply = bad_request(&error);
-    else
-        reply = route->handle(&request);
+    bool admitted = access_suffices(request.access, route->needs) ||
+                    access_is_keyless(&exchange->server_state->credentials, exchange->connection);
+    Reply reply = admitted ? route->handle(&request)
+                           : reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
+                                         "the form's field %s is %s; send a token in it, or list "
+                                         "the client in deepstack_clients",
+                                         route->token_field, token ? "wrong" : "missing");
     form_free(form);
     return reply;
 }

@@ -14,6 +14,7 @@ typedef struct {
     uv_idle_cb on_idle;
     GQueue suspended, streams;
     bool closing;        /* no handler or producer is asked for more */
+    int64_t quiet_until; /* monotonic; no refused form is logged before */
     size_t upload_bytes; /* held for routes with a `max_body` */
 } ServerState;
 

@@ -5,14 +5,11 @@
 #include <netinet/in.h>
 #include <unistd.h>
 
+#include "daemon/http/access.h"
+
 enum { SURPLUS_IDLE_SECONDS = 2 };
 
 enum { MAX_LINGERING = 32, LINGER_MILLISECONDS = 5000, READ_BYTES = 65536 };
-
-static const struct sockaddr *address_of(struct MHD_Connection *connection)
-{
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-}
 
 /* Both came through one socket, so they are of one family. */
 static bool same_host(const struct sockaddr *a, const struct sockaddr *b)
@@ -28,7 +25,7 @@ static bool has_room(const GQueue *served, const struct sockaddr *address)
 {
     int from_host = 0;
     for (const GList *link = served->head; link; link = link->next)
-        from_host += same_host(address, address_of(link->data));
+        from_host += same_host(address, access_client_address(link->data));
     return served->length < MAX_CONNECTIONS && from_host < MAX_CONNECTIONS_PER_HOST;
 }
 
@@ -39,7 +36,7 @@ void limits_track(void *served, struct MHD_Connection *connection, void **socket
     if (change == MHD_CONNECTION_NOTIFY_CLOSED) {
         if (*socket_context)
             g_queue_delete_link(served, *socket_context);
-    } else if (has_room(served, address_of(connection))) {
+    } else if (has_room(served, access_client_address(connection))) {
         g_queue_push_tail(served, connection);
         *socket_context = g_queue_peek_tail_link(served);
     } else {

@@ -85,8 +85,6 @@ enum MHD_Result reply_send(Reply reply, struct MHD_Connection *connection)
         return MHD_NO;
     if (!MHD_get_response_header(reply.response, MHD_HTTP_HEADER_CACHE_CONTROL))
         MHD_add_response_header(reply.response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
-    if (reply.status == MHD_HTTP_UNAUTHORIZED)
-        MHD_add_response_header(reply.response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     enum MHD_Result queued = MHD_queue_response(connection, reply.status, reply.response);
     reply_discard(reply);
     return queued;

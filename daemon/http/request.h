@@ -4,9 +4,8 @@
 
 #include "base/error.h"
 #include "daemon/http/access.h"
+#include "daemon/http/form.h"
 #include "daemon/http/reply.h"
-
-typedef struct Form Form;
 
 /* A request from its first byte to its answer. */
 typedef struct Exchange Exchange;
@@ -38,12 +37,3 @@ Reply reply_with_cookie(Reply reply, const Request *request, Access access);
  */
 Reply reply_later(const Request *request);
 void exchange_answer(Exchange *exchange, Reply reply);
-
-/* Reads a whole body, as the request's Content-Type says. NULL unless it is a form. */
-Form *form_parse(struct MHD_Connection *connection, const char *body, size_t size, Error *error);
-
-/* Accepts NULL. */
-void form_free(Form *form);
-
-/* The first field of this name, with a terminator after it; NULL if there is none. */
-const GString *form_field(const Form *form, const char *name);

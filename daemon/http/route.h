@@ -15,6 +15,9 @@ typedef struct {
      * NULL. Otherwise NULL, and clients may add their own to defeat a cache. */
     const char *const *keys;
 
+    /* For players that send a Basic login only when asked. A browser would ask its user. */
+    bool asks_for_basic;
+
     /* For a route that speaks another's protocol; otherwise zero. */
     size_t max_body;                              /* bytes, in place of the usual */
     const char *token_field;                      /* the body is a form, which may hold the token */

@@ -199,6 +199,12 @@ void http_set_tokens(HttpServer *server, const char *token, const char *read_tok
         stream_check_access(link->data);
 }
 
+void http_set_keyless_clients(HttpServer *server, const char *networks)
+{
+    g_free(server->state.credentials.keyless_clients);
+    server->state.credentials.keyless_clients = g_strdup(networks);
+}
+
 static void resume_all(ServerState *state)
 {
     while (state->suspended.head)

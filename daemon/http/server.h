@@ -20,6 +20,9 @@ HttpServer *http_start(uv_loop_t *loop, Endpoint *endpoint, const Tls *tls, cons
  * called from a handler. */
 void http_set_tokens(HttpServer *server, const char *token, const char *read_token);
 
+/* Copies the list of networks, or NULL, from which a route with a `token_field` needs no token. */
+void http_set_keyless_clients(HttpServer *server, const char *networks);
+
 /* Sends the answers that are ready, and 503 for those that are not. Not from a handler. The loop's
  * next turn frees the rest. Accepts NULL. */
 void http_stop(HttpServer *server);

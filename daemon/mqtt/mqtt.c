@@ -42,6 +42,16 @@ static gboolean publish_picture(void *topic, void *picture, void *connection)
     return true;
 }
 
+/* It goes just before its event's message, whose acknowledgement then stands for both. */
+static void publish_review(const Mqtt *mqtt, const char *event_text)
+{
+    g_autofree char *topic = frigate_topic(mqtt->prefix, TOPIC_REVIEWS, NULL);
+    char *text = frigate_review_text(event_text);
+    if (text)
+        connection_publish(mqtt->connection, topic, text, strlen(text), DELIVERY_AT_MOST_ONCE);
+    free(text);
+}
+
 /* Pictures go first, so that an automation which a count or an event sets off finds the new one. */
 static void publish(void *data)
 {
@@ -50,8 +60,10 @@ static void publish(void *data)
     retained_publish(&mqtt->retained, mqtt->connection);
     g_autofree char *topic = frigate_topic(mqtt->prefix, TOPIC_EVENTS, NULL);
     for (const char *text; connection_has_room(mqtt->connection) &&
-                           (text = delivery_queue_take(mqtt->delivery_queue));)
+                           (text = delivery_queue_take(mqtt->delivery_queue));) {
+        publish_review(mqtt, text);
         connection_publish(mqtt->connection, topic, text, strlen(text), DELIVERY_ACKNOWLEDGED);
+    }
 }
 
 static void set_topic(const Mqtt *mqtt, RetainedTopics *retained, Topic kind, const Device *device,

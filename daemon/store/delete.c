@@ -59,17 +59,17 @@ static bool delete_events(Database *database, DeleteRequest *request)
     return ids->len == EVENTS_AT_ONCE;
 }
 
+/* Those of no event. They have neither zones nor marks, so such a filter leaves them all. */
 static bool delete_detections(Database *database, const QueryFilter *filter)
 {
+    if (filter->zone || filter->mark == MARK_FALSE_POSITIVE)
+        return false;
     TimeSlice slice = time_slice_begin(database);
-    while (
-        database_run(database,
-                     "DELETE FROM detections WHERE detection IN"
-                     " (SELECT detection FROM detections WHERE time >= ?2 AND time < ?3"
-                     "  AND source IN (SELECT source FROM sources WHERE ?1 ISNULL OR camera = ?1)"
-                     "  LIMIT ?4)",
-                     "sIIi", filter->camera, filter->since, filter->before.time,
-                     DETECTIONS_AT_ONCE) == DETECTIONS_AT_ONCE) {
+    while (database_run(
+               database,
+               "DELETE FROM detections WHERE detection IN"
+               " (SELECT detection FROM " MATCHING_DETECTIONS " AND event ISNULL LIMIT ?11)",
+               FILTER_TYPES "i", FILTER_VALUES(filter), DETECTIONS_AT_ONCE) == DETECTIONS_AT_ONCE) {
         if (time_slice_is_over(&slice, database))
             return true;
     }

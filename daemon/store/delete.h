@@ -19,7 +19,8 @@ enum { DETECTIONS_AT_ONCE = 256 };
 /* Deletes the event of this number and returns true, or else a part of its long path. */
 bool delete_event(Database *database, int64_t event);
 
-/* An operator's request: one event, or all events and detections of a camera and a span of time. */
+/* An operator's request: one event, or the events that a filter lists, and the detections that it
+ * lists which are in no event's path. */
 typedef struct {
     char *id; /* NULL to go by the filter */
     QueryFilter filter;

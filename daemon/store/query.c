@@ -2,16 +2,15 @@
 
 #include "daemon/store/schema.h"
 
-/* Every statement that takes a filter numbers its parameters alike. */
-#define FILTER_TYPES "sssIIIf"
-#define FILTER_VALUES(filter)                                                                      \
-    (filter)->camera, (filter)->label, (filter)->zone, (filter)->since, (filter)->before.time,     \
-        (filter)->before.number, (filter)->min_confidence
-#define SOURCE_MATCHES "(?1 ISNULL OR camera = ?1) AND (?2 ISNULL OR label = ?2)"
 #define MATCHING_SHELVES                                                                           \
     "shelves JOIN sources USING (source)"                                                          \
     " WHERE zone = ifnull(?3, '') AND best >= ?7 AND " SOURCE_MATCHES
-#define LISTING_MATCHES "start >= ?4 AND (start, event) < (?5, ?6) AND confidence >= ?7"
+#define LISTED_EVENT(columns) "(SELECT " columns " FROM events WHERE event = listings.event)"
+#define LISTING_MATCHES                                                                            \
+    "start >= ?9 AND (start, event) < (?5, ?6) AND confidence >= ?7"                               \
+    " AND (start >= ?4 OR " LISTED_EVENT(                                                          \
+        "seen >= ?4 OR NOT ended") ")"                                                             \
+                                   " AND (NOT ?8 OR ?8 = " LISTED_EVENT("1 + false_positive") ")"
 
 /* Events and detections begin with the same columns. */
 enum { TIME, NUMBER, CAMERA, LABEL, TRACK, CONFIDENCE, BOX, SHARED_COLUMNS = BOX + 4 };
@@ -28,6 +27,12 @@ enum { ID = SHARED_COLUMNS, SEEN, ENDED, ZONES, WIDTH, HEIGHT, TAKEN, FALSE_POSI
 enum { FRAME = SHARED_COLUMNS, STREAM_TIME, MODEL_VERSION };
 
 const QueryFilter FILTER_EVERYTHING = {.since = INT64_MIN, .before = {INT64_MAX, 0}};
+
+/* The index is by start, so the search for events that were under way needs a bound. */
+int64_t query_earliest_start(const QueryFilter *filter)
+{
+    return filter->under_way && filter->since > 0 ? filter->since - G_TIME_SPAN_DAY : filter->since;
+}
 
 void query_filter_clear(QueryFilter *filter)
 {
@@ -113,7 +118,7 @@ bool query_events(Database *database, QueryFilter *filter, int limit, EventVisit
         database,
         SELECT_EVENTS " WHERE event IN (SELECT event FROM listings"
                       "  WHERE shelf IN (SELECT shelf FROM " MATCHING_SHELVES ")"
-                      "  AND " LISTING_MATCHES " ORDER BY start DESC, event DESC LIMIT ?8)"
+                      "  AND " LISTING_MATCHES " ORDER BY start DESC, event DESC LIMIT ?11)"
                       " ORDER BY start DESC, event DESC",
         FILTER_TYPES "i", FILTER_VALUES(filter), limit + 1);
     for (int count = 0; database_next(database, rows); count++) {
@@ -128,14 +133,12 @@ bool query_events(Database *database, QueryFilter *filter, int limit, EventVisit
 bool query_detections(Database *database, QueryFilter *filter, int limit, DetectionVisitor *visit,
                       void *data)
 {
-    Rows *rows = database_query(
-        database,
-        SELECT_DETECTIONS " WHERE detection IN (SELECT detection FROM detections"
-                          "  WHERE source IN (SELECT source FROM sources WHERE " SOURCE_MATCHES ")"
-                          "  AND time >= ?4 AND (time, detection) < (?5, ?6) AND confidence >= ?7"
-                          "  ORDER BY time DESC, detection DESC LIMIT ?8)"
-                          " ORDER BY time DESC, detection DESC",
-        FILTER_TYPES "i", FILTER_VALUES(filter), limit + 1);
+    Rows *rows = database_query(database,
+                                SELECT_DETECTIONS
+                                " WHERE detection IN (SELECT detection FROM " MATCHING_DETECTIONS
+                                "  ORDER BY time DESC, detection DESC LIMIT ?11)"
+                                " ORDER BY time DESC, detection DESC",
+                                FILTER_TYPES "i", FILTER_VALUES(filter), limit + 1);
     for (int count = 0; database_next(database, rows); count++) {
         if (count == limit)
             return true;
@@ -217,7 +220,7 @@ static void count_shelf(Database *database, const QueryFilter *filter, Rows *she
 {
     const char *camera = g_intern_string(text_at(shelf, 1));
     Rows *rows = database_query(
-        database, "SELECT start FROM listings WHERE " LISTING_MATCHES " AND shelf = ?8",
+        database, "SELECT start FROM listings WHERE " LISTING_MATCHES " AND shelf = ?11",
         FILTER_TYPES "I", FILTER_VALUES(filter), (int64_t)sqlite3_column_int64(shelf, 0));
     for (HourCount *current = NULL; database_next(database, rows); current->count++) {
         int64_t hour = sqlite3_column_int64(rows, 0) / G_TIME_SPAN_HOUR * G_TIME_SPAN_HOUR;

@@ -10,15 +10,40 @@ typedef struct {
     int64_t time, number;
 } Cursor;
 
+typedef enum { MARK_ANY, MARK_UNMARKED, MARK_FALSE_POSITIVE } MarkFilter;
+
+/* The camera and the label may each be a list that commas part, unless a stored name is just that.
+ */
 typedef struct {
     char *camera, *label, *zone; /* NULL for any */
     int64_t since;               /* the earliest time, which for an event is its start */
     Cursor before;               /* with a number of 0, the first time that is too late */
     double min_confidence;
+    MarkFilter mark;
+    bool under_way;  /* also events that began up to a day before `since`, and lasted until it */
+    bool one_camera; /* the camera is no list, whatever it holds */
 } QueryFilter;
 
 /* The one to narrow down from. */
 extern const QueryFilter FILTER_EVERYTHING;
+
+/* Every statement that takes a filter has these as its first parameters, and its own from ?11. */
+#define FILTER_TYPES "sssIIIfiIi"
+#define FILTER_VALUES(filter)                                                                      \
+    (filter)->camera, (filter)->label, (filter)->zone, (filter)->since, (filter)->before.time,     \
+        (filter)->before.number, (filter)->min_confidence, (int)(filter)->mark,                    \
+        query_earliest_start(filter), (int)(filter)->one_camera
+#define LISTS(list, column)                                                                        \
+    "instr(',' || " list " || ',', ',' || " column " || ',') AND " list " NOT IN (SELECT " column  \
+    " FROM sources)"
+#define SOURCE_MATCHES                                                                             \
+    "(?1 ISNULL OR camera = ?1 OR NOT ?10 AND " LISTS(                                             \
+        "?1", "camera") ") AND (?2 ISNULL OR label = ?2 OR " LISTS("?2", "label") ")"
+#define MATCHING_DETECTIONS                                                                        \
+    "detections WHERE source IN (SELECT source FROM sources WHERE " SOURCE_MATCHES                 \
+    ") AND time >= ?4 AND (time, detection) < (?5, ?6) AND confidence >= ?7"
+
+int64_t query_earliest_start(const QueryFilter *filter);
 
 /* Frees its names. */
 void query_filter_clear(QueryFilter *filter);

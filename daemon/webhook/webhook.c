@@ -8,6 +8,8 @@
 enum {
     TIMEOUT_SECONDS = 10,
     FIRST_BACKOFF = G_USEC_PER_SEC, /* each later one is twice as long */
+    ANSWER_BYTES = 1024,            /* read of a body, so that a secret in it is whole */
+    REASON_BYTES = 160,             /* logged of those */
     HTTP_REQUEST_TIMEOUT = 408,
     HTTP_TOO_MANY_REQUESTS = 429,
 };
@@ -19,7 +21,8 @@ struct Webhook {
     GHashTable *followed; /* the ids of the open events that have concerned it */
     CURL *request;        /* NULL between them */
     struct curl_slist *headers;
-    int failures; /* of the oldest */
+    char answer[ANSWER_BYTES]; /* the start of the response's body */
+    int failures;              /* of the oldest */
     int64_t retry_at;
 
     /* Since the last delivery. */
@@ -29,9 +32,9 @@ struct Webhook {
 
 /* ---- Requests ---- */
 
-static size_t discard(char *bytes G_GNUC_UNUSED, size_t size, size_t count,
-                      void *data G_GNUC_UNUSED)
+static size_t keep_start(char *bytes, size_t size, size_t count, void *answer)
 {
+    strncat(answer, bytes, MIN(size * count, ANSWER_BYTES - 1 - strlen(answer)));
     return size * count;
 }
 
@@ -61,13 +64,15 @@ static bool start_request(Webhook *webhook, const char *body)
     CURL *request = webhook->request = curl_easy_init();
     if (!request)
         return false;
+    webhook->answer[0] = '\0';
     webhook->headers = make_headers(webhook->config.header);
     set_url(request, webhook->config.url);
     curl_easy_setopt(request, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(request, CURLOPT_HTTPHEADER, webhook->headers);
     curl_easy_setopt(request, CURLOPT_USERAGENT, "egret/" EGRET_VERSION);
     curl_easy_setopt(request, CURLOPT_POSTFIELDS, body);
-    curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, discard);
+    curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, keep_start);
+    curl_easy_setopt(request, CURLOPT_WRITEDATA, (void *)webhook->answer);
     curl_easy_setopt(request, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS);
     curl_easy_setopt(request, CURLOPT_NOSIGNAL, 1L);
     /* A stuck look-up is left to end by itself, or it would hold up every webhook. */
@@ -98,12 +103,29 @@ int64_t webhook_advance(Webhook *webhook, int64_t now)
 
 typedef enum { DELIVERED, WORTH_RETRYING, REFUSED } Outcome;
 
+/* The start of the answer as one line of ASCII. Receivers quote the path that they were asked for,
+ * so each long word of the URL and the header is hidden. */
+static char *reason_of(const Webhook *webhook)
+{
+    enum { SHORTEST_SECRET = 6 };
+    g_autoptr(GString) text = g_string_new(webhook->answer);
+    g_autofree char *sent = g_strjoin(" ", webhook->config.url, webhook->config.header, NULL);
+    g_auto(GStrv) words = g_strsplit_set(sent, " /?&=:@%", 0);
+    for (char **word = words; *word; word++) {
+        if (strlen(*word) >= SHORTEST_SECRET)
+            g_string_replace(text, *word, "...", 0);
+    }
+    for (char *c = g_string_truncate(text, REASON_BYTES)->str; *c; c++)
+        *c = g_ascii_isprint(*c) ? *c : ' ';
+    return g_strdup(g_strstrip(text->str));
+}
+
 /* The status decides, whatever became of the body after it. libcurl's detailed messages may quote
  * the URL, so only its fixed ones are used. */
-static Outcome classify_response(CURL *request, CURLcode result, Error *error)
+static Outcome classify_response(const Webhook *webhook, CURLcode result, Error *error)
 {
     long status = 0;
-    curl_easy_getinfo(request, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(webhook->request, CURLINFO_RESPONSE_CODE, &status);
     long class = status / 100;
     if (class == 2)
         return DELIVERED;
@@ -111,8 +133,12 @@ static Outcome classify_response(CURL *request, CURLcode result, Error *error)
         error_set(error, "%s", curl_easy_strerror(result));
         return WORTH_RETRYING;
     }
-    error_set(error, "it answered %ld%s", status,
-              class == 3 ? ", and redirects are not followed; give the final URL" : "");
+    g_autofree char *reason = reason_of(webhook);
+    if (class == 3)
+        error_set(error, "it answered %ld, and redirects are not followed; give the final URL",
+                  status);
+    else
+        error_set(error, "it answered %ld%s%s", status, *reason ? ": " : "", reason);
     bool passing = class == 5 || status == HTTP_REQUEST_TIMEOUT || status == HTTP_TOO_MANY_REQUESTS;
     return passing ? WORTH_RETRYING : REFUSED;
 }
@@ -137,7 +163,7 @@ static void note_error(Webhook *webhook, const Error *error, bool final)
 void webhook_finish_request(Webhook *webhook, CURLcode result, int64_t now)
 {
     Error error;
-    Outcome outcome = classify_response(webhook->request, result, &error);
+    Outcome outcome = classify_response(webhook, result, &error);
     end_request(webhook);
     bool again = outcome == WORTH_RETRYING && webhook->failures < webhook->config.retries;
     if (outcome == DELIVERED)

@@ -157,7 +157,7 @@ class ReceiverHandler(BaseHTTPRequestHandler):
             self.send_response(status)
             self.send_header("Location", "/moved")
             self.end_headers()
-            self.wfile.write(b"an answer that nobody wants\n")
+            self.wfile.write(f"no topic\nat {self.path}\n".encode())
 
     def log_message(self, *arguments):
         pass

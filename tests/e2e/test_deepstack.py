@@ -66,7 +66,7 @@ def test_stalled_uploads_are_bounded_and_leave_room_for_a_crop(serve, street, tm
         for upload in reversed(uploads):
             upload.send(b"\0")
             statuses.append(upload.getresponse().status)
-    assert set(statuses) == {401, 503}
+    assert set(statuses) == {400, 503}
     assert detect(daemon, api_key=daemon.token, image=bytes(size // 2))[0] == 400
 
 
@@ -88,7 +88,36 @@ def test_refuses_in_the_shape_that_recorders_read(serve, street):
         (detect(daemon, api_key=key, image=bytes(9 << 20)), 413, "at most"),
         (daemon.request("POST", ROUTE, body=image), 400, "multipart"),
         (daemon.request("POST", ROUTE, headers | bearer(key), whole[:-99]), 400, "multipart"),
-        (daemon.request("POST", ROUTE, headers, whole[:-99]), 401, "api_key"),
+        (daemon.request("POST", ROUTE, headers, whole[:-99]), 400, "multipart"),
     ]:
         assert (status, answer["success"], answer["predictions"]) == (expected, False, [])
         assert words in answer["error"]
+
+
+def test_takes_a_form_as_dotnet_writes_it(serve, street):
+    daemon = serve()
+    headers, body = form(api_key=daemon.token, image=street.read_bytes())
+    headers["Content-Type"] += "; charset=UTF-8"
+    bare = body.replace(b'"api_key"', b"api_key").replace(b'"image"', b"image")
+    status, answer = daemon.request("POST", ROUTE, headers, bare)
+    assert status == 200 and answer["predictions"]
+
+
+def test_needs_no_key_only_from_listed_addresses_and_logs_a_refusal(serve, street):
+    daemon = serve("deepstack_clients = 127.0.0.2, 127.0.1.0/24, ::1\n")
+    image = street.read_bytes()
+    assert [detect(daemon, image=image, api_key="gu3ss")[0] for _ in range(3)] == [401] * 3
+    assert daemon.log.count("refused 127.0.0.1: the form's field api_key is wrong") == 1
+    assert "gu3ss" not in daemon.log
+
+    daemon.reload("deepstack_clients = 127.0.0.2, 127.0.0.0/31\n")
+    assert detect(daemon, image=image)[1]["predictions"]
+    assert detect(daemon, {"X-Forwarded-For": "127.0.0.9"}, image=image)[0] == 401
+    assert daemon.request("GET", "/api/v1/cameras", {})[0] == 401
+    status, answer = daemon.request("POST", "/v1/vision/custom/ipcam", *form(image=image))
+    assert (status, answer["success"]) == (404, False)
+
+    refusal = daemon.reload("deepstack_clients = nas.local\n", 400)["error"]["message"]
+    assert "deepstack_clients" in refusal and daemon.api("reload") == {"error": refusal}
+    daemon.reload("")
+    assert detect(daemon, image=image)[0] == 401

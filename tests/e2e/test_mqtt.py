@@ -13,7 +13,7 @@ BLIND = "source = rtsp://127.0.0.1:1/\n"
 EVERYWHERE = "points = 0,0 1,0 1,1 0,1\n"
 FIELDS = set(
     "id camera label score top_score frame_time start_time end_time box area current_zones "
-    "entered_zones stationary false_positive has_snapshot has_clip".split()
+    "entered_zones stationary false_positive has_snapshot has_clip sub_label active".split()
 )
 
 
@@ -58,6 +58,8 @@ def test_tells_of_people_obeys_the_switch_and_says_goodbye(serve, broker, visito
     assert first["type"] == "new" and set(first["before"]) == set(after) == FIELDS
     assert (after["camera"], after["label"], after["end_time"]) == ("porch", "person", None)
     assert after["current_zones"] == after["entered_zones"] == ["yard"]
+    assert first["before"]["current_zones"] == first["before"]["entered_zones"] == []
+    assert first["before"]["false_positive"] and not after["false_positive"]
 
     heard.publish("e/porch/detect/set", "OFF")
     wait_until(daemon, heard, "e/porch/detect/state", b"OFF")
@@ -73,6 +75,13 @@ def test_tells_of_people_obeys_the_switch_and_says_goodbye(serve, broker, visito
     daemon.stop()
     wait_until(daemon, heard, "e/available", b"offline")
     assert ids(heard.events("e"), "new") == ids(heard.events("e"), "end")
+    reviews = [json.loads(payload) for payload in heard.payloads("e/reviews")]
+    assert ids(reviews, "new") == ids(reviews, "end") == ids(heard.events("e"), "new")
+    assert not ids(reviews, "update") and reviews[-1]["after"]["end_time"]
+    review = reviews[0]["after"]
+    assert (review["camera"], review["severity"], review["end_time"]) == ("porch", "alert", None)
+    data = [review["data"][key] for key in ("detections", "objects", "zones", "sub_labels")]
+    assert data == [[after["id"]], ["person"], ["yard"], []]
     assert heard.state()["e/porch/person"] == b"0" and len(devices(broker.retained())) == 2
 
 

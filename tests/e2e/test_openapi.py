@@ -19,6 +19,7 @@ OPERATIONS = {
 CAMERA = "/api/v1/cameras/{name}"
 EVENT = "/api/v1/events/{id}"
 DEEPSTACK = "/v1/vision/detection"
+OTHER_MODELS = {("POST", "/v1/vision/{name}"), ("POST", "/v1/vision/{name}/{id}")}
 NOT_YET = (409, 503)  # as when a stalled machine has no picture of this moment
 
 
@@ -125,15 +126,20 @@ def test_every_route_refuses_as_described(serve):
     ask = Inspector(daemon).ask
     for (method, route), needs in routes_in_c().items():
         responses = OPERATIONS[method, route]["responses"]
-        if needs != "NONE":
+        takes_form = route.startswith("/v1/vision/")
+        if takes_form:
+            ask(method, route, 401, *form(api_key="wrong"))
+        elif needs != "NONE":
             ask(method, route, 401, headers={})
-        if needs != "NONE" and method != "GET" and route != DEEPSTACK:
+        if needs == "FULL":
             ask(method, route, 403, bearer("looker"))
         if method != "GET":
             ask(method, route, 403, {"Origin": "http://elsewhere.example"})
         if "413" in responses:
             ask(method, route, 413, {"Content-Length": "99999999"})
-        if "{" in route:
+        if (method, route) in OTHER_MODELS:
+            ask(method, route, 404, *form(api_key="looker"))
+        elif "{" in route:
             ask(method, route, 404, body='{"correct": false}' if method == "POST" else None)
     ask("POST", "/api/v1/login", 400, body="{")
     ask("POST", "/api/v1/login", 401, body={"token": "wrong"})
@@ -176,6 +182,7 @@ def visit_the_service(ask, daemon, picture):
     ask("POST", "/api/v1/login", body={"token": daemon.token})
     ask("POST", "/api/v1/logout")
     ask("POST", "/api/v1/reload")
+    assert ask("GET", "/api/v1/reload") == {"error": None}
     headers, body = form(api_key=daemon.token, image=picture)
     assert ask("POST", DEEPSTACK, 200, headers, body)["predictions"]
 
@@ -206,7 +213,9 @@ def visit_the_camera(ask, daemon):
     zone = {"name": "lawn", "points": [[0, 0], [1, 0], [1, 1]]}
     ask("PUT", f"{CAMERA}/zones", 400, body={"zones": [zone, zone]})
     ask("PUT", f"{CAMERA}/zones", body={"zones": [zone]})
+    ask("PUT", f"{CAMERA}/zones", 412, bearer(daemon.token) | {"If-Match": '"0"'}, {"zones": []})
     ask("GET", f"{CAMERA}/zones")
+    ask("GET", f"{CAMERA}/last.jpg")
 
     mark = {"kind": "false", "box": {"x": 250, "y": 200, "w": 36, "h": 90}}
     ask("POST", f"{CAMERA}/corrections", 400, body={})
@@ -243,4 +252,4 @@ def test_every_route_answers_as_described(serve, footage):
     visit_the_learner(inspector.ask, daemon)
     visit_the_camera(inspector.ask, daemon)
     visit_the_events(inspector.ask, daemon)
-    assert inspector.succeeded == OPERATIONS.keys()
+    assert inspector.succeeded == OPERATIONS.keys() - OTHER_MODELS

@@ -110,3 +110,10 @@ def test_refuses_a_certificate_that_it_cannot_verify(serve, visitors, tmp_path):
         daemon = serve(f"[camera porch]\n{visitors}" + hook(receiver, "unknown"))
         daemon.wait_for(lambda: "cannot deliver" in daemon.log)
         assert "certificate" in daemon.log and not receiver.deliveries
+
+
+def test_a_refusal_is_logged_with_its_reason_and_without_the_secret(serve, receiver, visitors):
+    receiver.answers = {"/hook/s3cret": repeat(400)}
+    daemon = serve(f"[camera porch]\n{visitors}[webhook a]\nurl = {receiver.url}/hook/s3cret\n")
+    daemon.wait_for(lambda: "it answered 400: no topic at /hook/...\n" in daemon.log)
+    assert "s3cret" not in daemon.log

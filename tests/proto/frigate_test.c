@@ -39,9 +39,11 @@ Test(frigate, gives_corners_within_the_frame_and_epoch_seconds)
     char *text = json_dumps(json_object_get(message, "after"), WIRE_FORMAT);
     cr_expect_str_eq(
         text,
-        "{\"id\":\"1\",\"camera\":\"porch\",\"label\":\"person\",\"score\":0.5,\"top_score\":0.75,"
+        "{\"id\":\"1\",\"camera\":\"porch\",\"label\":\"person\",\"sub_label\":null,"
+        "\"score\":0.5,\"top_score\":0.75,"
         "\"frame_time\":1896112801.5,\"start_time\":1896112800.25,\"end_time\":1896112801.5,"
         "\"box\":[0,20,30,480],\"area\":13800,\"current_zones\":[],\"entered_zones\":[\"steps\"],"
+        "\"active\":true,"
         "\"stationary\":false,\"false_positive\":false,\"has_snapshot\":false,\"has_clip\":false}");
     free(text);
 }

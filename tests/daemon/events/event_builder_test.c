@@ -187,3 +187,16 @@ Test(event_builder, takes_no_pictures_when_snapshots_are_off)
     const Event *event = expect_changes("nue");
     cr_expect(!event->snapshot.picture && event->snapshot.box.x == LEFT.x && event->stationary);
 }
+
+Test(event_builder, the_snapshot_shows_the_entry_into_a_zone_and_no_better_view_outside_it)
+{
+    Box near = {40, 40, 40, 120};
+    draw_on_the_right((Zone){.dwell = 0.25});
+    play(0.2, (Detection){near, 0.9F, 1});
+    play(1, (Detection){RIGHT, 0.9F, 1});
+    play(2, (Detection){near, 0.9F, 1});
+    const Event *last = expect_changes("nuue"), *entered = events->pdata[1];
+    cr_expect(entered->zones[0] && entered->snapshot.time == entered->seen);
+    cr_expect(last->snapshot.box.x == RIGHT.x &&
+              last->snapshot.picture == entered->snapshot.picture);
+}

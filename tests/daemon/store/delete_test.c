@@ -63,3 +63,16 @@ Test(delete, an_open_event_does_not_come_back)
     cr_expect(stock_rows("pictures") == 0 && stock_rows("detections") == 0);
     cr_expect_eq(stock_rows("erased"), 0);
 }
+
+Test(delete, leaves_whole_the_path_of_an_event_that_began_earlier)
+{
+    Event earlier = stock_event(0);
+    stock_put(stock_pictured(earlier, "face", 1));
+    for (int second = 0; second < 8; second++)
+        stock_put_point("porch", second, 1, &earlier);
+    stock_put_point("porch", 4, 1, NULL);
+    stock_commit();
+    QueryFilter filter = {.since = stock_event(3).start, .before.time = stock_event(7).start};
+    cr_expect_eq(erase((DeleteRequest){.filter = filter}), 0);
+    cr_expect_eq(stock_rows("detections"), 8);
+}

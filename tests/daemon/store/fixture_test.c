@@ -74,7 +74,8 @@ Test(database_fixture, is_searched_and_added_to)
     stock_put(stock_pictured(stock_event(30), "new", 1));
     stock_commit();
     cr_expect_str_eq(stock_ids(event_file->view), "60 30 1900000800.250000-k3x9qa ");
-    QueryFilter filter = {"porch", "person", "Tür", DAWN, FILTER_EVERYTHING.before, 0.9375};
+    QueryFilter filter = {
+        "porch", "person", "Tür", DAWN, FILTER_EVERYTHING.before, .min_confidence = 0.9375};
     cr_expect_str_eq(stock_page(event_file->view, &filter, 10), "1900000800.250000-k3x9qa ");
 }
 
