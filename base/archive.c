@@ -98,7 +98,7 @@ static bool read_header(const Archive *archive, FILE *file, ArchiveHeader *heade
         return error_set(error, "not an egret %s", kind->name);
     if (size < sizeof *header)
         return archive_damaged(archive, "it is cut short", error);
-    if (header->format != kind->format)
+    if (header->format < 1 || header->format > kind->format)
         return error_set(error, "the %s has format %u, and this egret reads format %u", kind->name,
                          header->format, kind->format);
     if (header->size > MAX_BODY || header->packed_size > MAX_BODY)
@@ -118,6 +118,7 @@ static bool unpack(Archive *archive, FILE *file, const ArchiveHeader *header, ui
     if (uncompress(archive->body, &size, packed, header->packed_size) != Z_OK ||
         size != header->size)
         return archive_damaged(archive, "it does not unpack", error);
+    archive->format = header->format;
     archive->checksum = header->checksum;
     archive->size = size;
     return true;

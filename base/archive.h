@@ -10,7 +10,7 @@
 typedef struct {
     const char *name; /* for messages, such as "model" */
     char magic[8];
-    uint32_t format;
+    uint32_t format; /* what is written; it and every earlier one are read */
 } ArchiveKind;
 
 typedef struct {
@@ -32,12 +32,12 @@ bool archive_save(OwnedBytes packed, const char *path, Error *error);
 /* An archive's contents, read from the front. */
 typedef struct {
     const ArchiveKind *kind;
-    uint32_t checksum;
+    uint32_t format, checksum;
     uint8_t *body;
     size_t size, taken;
 } Archive;
 
-/* Refuses a file that is foreign, damaged or of another format. Messages do not name the path. Must
+/* Refuses a file that is foreign, damaged or of a later format. Messages do not name the path. Must
  * be closed whatever it returns. */
 bool archive_open(Archive *archive, const ArchiveKind *kind, const char *path, Error *error);
 void archive_close(Archive *archive);

@@ -9,7 +9,7 @@ static void describe(const Model *model)
 {
     const Cascade *cascade = model->cascade;
     const Window *window = &cascade->window;
-    printf("format      %d\n", MODEL_FORMAT);
+    printf("format      %u\n", model->format);
     printf("label       %s\n", model->label);
     printf("window      %dx%d cells of %d channels, around an object of %.1fx%.1f\n", window->width,
            window->height, CHANNELS, window->object_width, window->object_height);

@@ -201,14 +201,22 @@ Cascade *cascade_take(Archive *archive, const CascadeHeader *header, const Casca
     return cascade;
 }
 
+bool blocks_take(Archive *archive, const Window *window, HogBlock blocks[VERIFIER_BLOCKS],
+                 Error *error)
+{
+    return (archive_take(archive, blocks, VERIFIER_BLOCKS * sizeof *blocks) &&
+            verifier_is_valid(blocks, window)) ||
+           archive_damaged(archive, "its classifiers make no sense", error);
+}
+
 bool classifiers_take(Archive *archive, const Window *window,
                       OnlineClassifier committee[COMMITTEE_SIZE],
                       HogBlock verifier[VERIFIER_BLOCKS], Error *error)
 {
-    return (archive_take(archive, committee, COMMITTEE_SIZE * sizeof *committee) &&
-            archive_take(archive, verifier, VERIFIER_BLOCKS * sizeof *verifier) &&
-            committee_is_valid(committee, window) && verifier_is_valid(verifier, window)) ||
-           archive_damaged(archive, "its classifiers make no sense", error);
+    if (!archive_take(archive, committee, COMMITTEE_SIZE * sizeof *committee) ||
+        !committee_is_valid(committee, window))
+        return archive_damaged(archive, "its classifiers make no sense", error);
+    return blocks_take(archive, window, verifier, error);
 }
 
 static Bytes anchor_section(const Samples *anchors)
@@ -233,7 +241,9 @@ OwnedBytes model_pack(const Model *model, Bytes learned)
         anchor_section(&anchors[OBJECT]),
         learned,
     };
-    return archive_pack(&MODEL, sections, COUNT_OF(sections));
+    ArchiveKind kind = MODEL;
+    kind.format = learned.size > 0 ? MODEL_FORMAT : 1;
+    return archive_pack(&kind, sections, COUNT_OF(sections));
 }
 
 bool model_save(const Model *model, const char *path, Error *error)
@@ -276,6 +286,7 @@ static bool take_model(Archive *archive, Model *model, Error *error)
         !g_utf8_validate(file_header.label, -1, NULL))
         return archive_damaged(archive, "its summary makes no sense", error);
     memcpy(model->label, file_header.label, sizeof model->label);
+    model->format = archive->format;
     model->checksum = archive->checksum;
 
     model->cascade = cascade_take(archive, &file_header.header, NULL, error);

@@ -9,8 +9,8 @@
 #include "detector/window.h"
 
 enum {
-    MODEL_FORMAT = 1,
-    LABEL_MAX = 63, /* bytes */
+    MODEL_FORMAT = 2, /* of an export; a model that has learned nothing is still of format 1 */
+    LABEL_MAX = 63,   /* bytes */
 };
 
 enum { COMMITTEE_SIZE = 3, SELECTORS = 320, SELECTOR_STUMPS = 32, VERIFIER_BLOCKS = 100 };
@@ -41,7 +41,7 @@ typedef struct {
     HogBlock verifier[VERIFIER_BLOCKS];
     OwnedBytes learned; /* in an export, what a camera had learned (learner/online/checkpoint.h);
                            else empty */
-    uint32_t checksum;  /* of the file that it was loaded from */
+    uint32_t format, checksum; /* of the file that it was loaded from */
 } Model;
 
 /* Refuses a file that is foreign, damaged or of a later format. */
@@ -73,6 +73,10 @@ Cascade *cascade_take(Archive *archive, const CascadeHeader *header, const Casca
 /* Those after the trees of `front`, which may be NULL. */
 Bytes cascade_trees(const Cascade *cascade, const Cascade *front);
 Bytes cascade_layers(const Cascade *cascade);
+
+/* Takes a verifier's blocks from an archive, and refuses them unless they are valid. */
+bool blocks_take(Archive *archive, const Window *window, HogBlock blocks[VERIFIER_BLOCKS],
+                 Error *error);
 
 /* Takes a committee and then a verifier from an archive, and refuses them unless they are valid. */
 bool classifiers_take(Archive *archive, const Window *window,

@@ -32,7 +32,10 @@ float verifier_score(Verifier *verifier, const uint8_t *sample)
     return blocks_score(verifier->blocks, VERIFIER_BLOCKS, patch);
 }
 
-float verifier_revise(Verifier *verifier, const uint8_t *sample, float log_odds)
+Revision verifier_revise(Verifier *verifier, const HogBlock *adapted, const uint8_t *sample)
 {
-    return log_odds + VERIFIER_WEIGHT * verifier_score(verifier, sample);
+    Patch patch = integrate_sample(verifier->integral, verifier->window, sample);
+    float own = VERIFIER_WEIGHT * blocks_score(verifier->blocks, VERIFIER_BLOCKS, patch);
+    float total = adapted ? VERIFIER_WEIGHT * blocks_score(adapted, VERIFIER_BLOCKS, patch) : own;
+    return (Revision){total, total - own};
 }

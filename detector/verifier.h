@@ -15,5 +15,11 @@ void verifier_free(Verifier *verifier);
 /* Above zero for an object. */
 float verifier_score(Verifier *verifier, const uint8_t *sample);
 
-/* The log odds of a detection, with the verifier's weighted score added. */
-float verifier_revise(Verifier *verifier, const uint8_t *sample, float log_odds);
+/* What the verifier adds to a detection's log odds. */
+typedef struct {
+    float total;
+    float learned; /* of that, the difference that adapting the blocks has made */
+} Revision;
+
+/* By the blocks that GOB has adapted from the verifier's own, or by those if `adapted` is NULL. */
+Revision verifier_revise(Verifier *verifier, const HogBlock *adapted, const uint8_t *sample);

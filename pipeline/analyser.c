@@ -131,7 +131,9 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
         return false;
 
     PostprocessorSettings settings = {analyser->settings.verify, autolabel ? offline : NULL,
-                                      version->corrections};
+                                      version->corrections, NULL};
+    if (autolabel && analyser->scene_state.steady)
+        settings.blocks = scene_model->in[analyser->light].blocks;
     input.count = postprocessor_run(analyser->postprocessor, scanner, cascade, frame, &settings,
                                     analyser->observations);
     if (input.count < 0)

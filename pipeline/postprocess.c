@@ -68,10 +68,13 @@ int postprocessor_run(Postprocessor *postprocessor, Scanner *scanner, const Casc
     for (int i = 0; i < count; i++) {
         const Hit *hit = &postprocessor->kept[i];
         scanner_cut(scanner, &cascade->window, hit->position, postprocessor->sample);
-        float score = cascade_log_odds(cascade, hit->score);
+        Revision revision = {0};
         if (settings->verify)
-            score = verifier_revise(postprocessor->verifier, postprocessor->sample, score);
-        float penalty = stumps_penalty(cascade, settings->offline, hit, postprocessor->sample);
+            revision =
+                verifier_revise(postprocessor->verifier, settings->blocks, postprocessor->sample);
+        float score = cascade_log_odds(cascade, hit->score) + revision.total;
+        float penalty = stumps_penalty(cascade, settings->offline, hit, postprocessor->sample) +
+                        fminf(revision.learned, 0);
         observations[i] =
             (Observation){.box = hit->box,
                           .score = score - penalty,

@@ -16,6 +16,7 @@ typedef struct {
      * prior, so that they cannot stop an object being tracked. */
     const Cascade *offline;
     const Corrections *corrections; /* may be NULL */
+    const HogBlock *blocks; /* adapted ones, or NULL; what they subtract goes into the prior too */
 } PostprocessorSettings;
 
 /* Borrows the model. NULL when out of memory. */

@@ -24,6 +24,7 @@ const OUTCOMES = {
 
 const PARTS = {
     cascade: "how things look here",
+    blocks: "their outlines",
     motion: "how they move",
     perspective: "how tall they are",
 };

@@ -10,10 +10,11 @@
 #include "base/log.h"
 #include "base/numbers.h"
 
+/* An export holds a scene model, so their formats rise together. */
 static const ArchiveKind SCENE_MODEL = {
-    "learned knowledge", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, CHECKPOINT_FORMAT};
+    "learned knowledge", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, MODEL_FORMAT};
 static const ArchiveKind COMMITTEE = {
-    "learned committee", {'\x89', 'E', 'G', 'C', 'O', 'M', '\r', '\n'}, CHECKPOINT_FORMAT};
+    "learned committee", {'\x89', 'E', 'G', 'C', 'O', 'M', '\r', '\n'}, 1};
 
 enum { COMMITTEE_MINUTES = 10 };
 
@@ -37,19 +38,43 @@ static bool open_for(Archive *archive, const ArchiveKind *kind, const char *path
 }
 
 /* After the checksum come the version, the perspective, and for each light a LightHeader, trees and
- * layers. An export has all of it from the perspective on. */
+ * layers. Format 1 ends there, and format 2 goes on with any number of optional parts. An export
+ * has all of it from the perspective on. */
 typedef struct {
     ForegroundPrior foreground_prior;
     CascadeHeader header;
     int32_t extends; /* 1 if the model's trees come first, and are left out; otherwise 0 */
 } LightHeader;
 
-_Static_assert(sizeof(Perspective) == 6160 && sizeof(LightHeader) == 112,
+/* A new kind of optional part takes the next tag, and a case in append_parts and take_part. */
+typedef enum { TAG_BLOCKS = 1 } PartTag;
+
+/* Comes before each optional part. */
+typedef struct {
+    uint32_t tag, light;
+    uint32_t size; /* of what follows, in bytes */
+} PartHeader;
+
+_Static_assert(sizeof(Perspective) == 6160 && sizeof(LightHeader) == 112 &&
+                   sizeof(PartHeader) == 12,
                "a new layout needs new formats");
 
 static void append(GByteArray *bytes, Bytes section)
 {
     g_byte_array_append(bytes, section.data, (guint)section.size);
+}
+
+static void append_part(GByteArray *bytes, PartTag tag, Light light, Bytes part)
+{
+    append(bytes, (Bytes){&(PartHeader){tag, light, (uint32_t)part.size}, sizeof(PartHeader)});
+    append(bytes, part);
+}
+
+static void append_parts(GByteArray *bytes, Light light, const LightModel *light_model)
+{
+    if (light_model->blocks)
+        append_part(bytes, TAG_BLOCKS, light,
+                    (Bytes){light_model->blocks, VERIFIER_BLOCKS * sizeof(HogBlock)});
 }
 
 static GByteArray *bytes_of(const Model *model, const SceneModel *scene_model)
@@ -66,6 +91,8 @@ static GByteArray *bytes_of(const Model *model, const SceneModel *scene_model)
                cascade_trees(light_model->cascade, light_header.extends ? model->cascade : NULL));
         append(bytes, cascade_layers(light_model->cascade));
     }
+    for (Light light = 0; light < LIGHTS; light++)
+        append_parts(bytes, light, &scene_model->in[light]);
     return bytes;
 }
 
@@ -98,10 +125,46 @@ static bool take_light_model(Archive *archive, const Cascade *offline, LightMode
         !foreground_prior_is_valid(&light_header.foreground_prior) ||
         !same_window(&light_header.header.window, &offline->window))
         return archive_damaged(archive, "a heading makes no sense", error);
-    *light_model = (LightModel){
-        cascade_take(archive, &light_header.header, light_header.extends ? offline : NULL, error),
-        light_header.foreground_prior};
+    *light_model =
+        (LightModel){.cascade = cascade_take(archive, &light_header.header,
+                                             light_header.extends ? offline : NULL, error),
+                     .foreground_prior = light_header.foreground_prior};
     return light_model->cascade != NULL;
+}
+
+static bool take_blocks(Archive *archive, LightModel *light_model, Error *error)
+{
+    HogBlock blocks[VERIFIER_BLOCKS];
+    if (!blocks_take(archive, &light_model->cascade->window, blocks, error))
+        return false;
+    light_model_set_blocks(light_model, blocks);
+    return true;
+}
+
+/* A part that is not known refuses the whole file, which would otherwise be rewritten without it.
+ */
+static bool take_part(Archive *archive, PartTag tag, LightModel *light_model, Error *error)
+{
+    switch (tag) {
+    case TAG_BLOCKS:
+        return take_blocks(archive, light_model, error);
+    }
+    return error_set(error, "it has a part of kind %u, which needs a later egret", tag);
+}
+
+static bool take_parts(Archive *archive, SceneModel *scene_model, Error *error)
+{
+    while (archive_left(archive) > 0) {
+        PartHeader header;
+        if (!archive_take(archive, &header, sizeof header) || header.light >= LIGHTS)
+            return archive_damaged(archive, "a heading makes no sense", error);
+        size_t end = archive->taken + header.size;
+        if (!take_part(archive, header.tag, &scene_model->in[header.light], error))
+            return false;
+        if (archive->taken != end)
+            return archive_damaged(archive, "a part has the wrong length", error);
+    }
+    return true;
 }
 
 static bool take_scene_model(Archive *archive, const Model *model, SceneModel *scene_model,
@@ -113,6 +176,7 @@ static bool take_scene_model(Archive *archive, const Model *model, SceneModel *s
                 archive_damaged(archive, "its perspective makes no sense", error);
     for (Light light = 0; done && light < LIGHTS; light++)
         done = take_light_model(archive, model->cascade, &scene_model->in[light], error);
+    done = done && take_parts(archive, scene_model, error);
     if (!done)
         scene_model_release(scene_model);
     return done;

@@ -6,8 +6,6 @@
 #include "learner/online/committee.h"
 #include "learner/online/scene_model.h"
 
-enum { CHECKPOINT_FORMAT = 1 };
-
 bool checkpoint_save(const char *path, const Model *model, const SceneModel *scene_model,
                      int version, Error *error);
 bool checkpoint_load(const char *path, const Model *model, SceneModel *scene_model, int *version,

@@ -107,15 +107,24 @@ bool committee_predict(const Committee *committee, int member, ScoredSamples sco
     return true;
 }
 
+/* The classes weigh alike. Otherwise GOB mostly shifts every vote towards the commoner one, and one
+ * class alone teaches it nothing else. */
 static bool train_blocks(Committee *committee, const Samples *samples, const SampleLabel *labels,
                          int count)
 {
+    int counts[CLASSES] = {0};
+    for (int n = 0; n < count; n++)
+        counts[labels[n].label]++;
+    if (counts[BACKGROUND] == 0 || counts[OBJECT] == 0)
+        return true;
+
     HogSamples hog_samples;
     bool ready = hog_samples_init(&hog_samples, committee->window, count);
     if (ready) {
         for (int n = 0; n < count; n++) {
             yield_point();
             hog_samples_add(&hog_samples, samples_at(samples, labels[n].index), labels[n].label);
+            hog_samples.items[n].weight = 1 / (float)counts[labels[n].label];
         }
         float step = (float)count / ((float)count + HALF_STEP_BATCH);
         GobSettings settings = {.width = committee->window->width,

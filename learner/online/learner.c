@@ -1,6 +1,7 @@
 #include "learner/online/learner.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "base/yield.h"
@@ -34,9 +35,11 @@ static const float RECALL_NOISE = 0.01F;
 
 struct Learner {
     const Model *model;
-    Cascade *front;        /* the trees that the stumps stand behind, if any */
-    AnchorScores offline;  /* defines what a confidence means */
-    float required_recall; /* from the first cascade, so that losses cannot add up */
+    Cascade *front;                 /* the trees that the stumps stand behind, if any */
+    AnchorScores offline;           /* defines what a confidence means */
+    float required_recall;          /* from the first cascade, so that losses cannot add up */
+    float required_verified_recall; /* likewise, with the model's own blocks */
+    Verifier *verifier;
 
     Committee committee;
     Cascade *first;
@@ -69,7 +72,12 @@ static bool prepare(Learner *learner)
     learner->first = learner->front ? cascade_keep(learner->front)
                                     : build_candidate(learner, learner->committee.members, &recall);
     learner->required_recall = recall - RECALL_NOISE;
-    return learner->first != NULL;
+    learner->verifier = verifier_new(model->verifier, &model->cascade->window);
+    if (!learner->first || !learner->verifier ||
+        !anchors_verified_recall(model, learner->first, learner->verifier, NULL, &recall))
+        return false;
+    learner->required_verified_recall = recall - RECALL_NOISE;
+    return true;
 }
 
 Learner *learner_new(const Model *model, Method method, CommitteeKind committee_kind)
@@ -98,6 +106,7 @@ void learner_free(Learner *learner)
     if (!learner)
         return;
     holdout_clear(&learner->holdout);
+    verifier_free(learner->verifier);
     cascade_release(learner->first);
     free(learner);
 }
@@ -253,13 +262,15 @@ static bool tritrain_ambiguous(Learner *learner, Committee *trained, const Sampl
 
 static bool does_better(const Learner *learner, const LightModel *one, const LightModel *other)
 {
-    return holdout_loss(&learner->holdout, one) < holdout_loss(&learner->holdout, other);
+    return holdout_loss(&learner->holdout, one, NULL) <
+           holdout_loss(&learner->holdout, other, NULL);
 }
 
 /* The prior starts out right about the background, so objects are enough to validate it. */
 static UpdateOutcome update_foreground_prior(const Learner *learner, LightModel *light_model)
 {
-    LightModel candidate = {light_model->cascade, learner->committee.foreground_prior};
+    LightModel candidate = *light_model;
+    candidate.foreground_prior = learner->committee.foreground_prior;
     if (!holdout_has_enough(&learner->holdout, OBJECT))
         return UPDATE_UNPROVEN;
     if (!does_better(learner, &candidate, light_model))
@@ -274,7 +285,8 @@ static UpdateOutcome validate_cascade(const Learner *learner, Cascade *candidate
 {
     if (report->recall < learner->required_recall)
         return UPDATE_LOST_RECALL;
-    if (autolabel && does_better(learner, live, &(LightModel){candidate, live->foreground_prior}))
+    if (autolabel &&
+        does_better(learner, live, &(LightModel){candidate, live->foreground_prior, live->blocks}))
         return UPDATE_NO_BETTER;
     return cascade_equal(candidate, live->cascade) ? UPDATE_UNCHANGED : UPDATE_KEPT;
 }
@@ -301,6 +313,32 @@ static bool update_cascade(const Learner *learner, const Committee *trained,
     return true;
 }
 
+/* Blocks that lose recall go back to those that are live, or GOB would go on from them. */
+static bool update_blocks(Learner *learner, LightModel *light_model, UpdateOutcome *outcome)
+{
+    const Model *model = learner->model;
+    HogBlock *blocks = learner->committee.blocks;
+    LightModel candidate = {light_model->cascade, light_model->foreground_prior, blocks};
+    float recall;
+    if (!enough_held_out(learner)) {
+        *outcome = UPDATE_UNPROVEN;
+    } else if (!anchors_verified_recall(model, learner->first, learner->verifier, blocks,
+                                        &recall)) {
+        return false;
+    } else if (recall < learner->required_verified_recall) {
+        *outcome = UPDATE_LOST_RECALL;
+        memcpy(blocks, light_model->blocks ? light_model->blocks : model->verifier,
+               sizeof model->verifier);
+    } else if (holdout_loss(&learner->holdout, &candidate, learner->verifier) >=
+               holdout_loss(&learner->holdout, light_model, learner->verifier)) {
+        *outcome = UPDATE_NO_BETTER;
+    } else {
+        *outcome = UPDATE_KEPT;
+        light_model_set_blocks(light_model, blocks);
+    }
+    return true;
+}
+
 static bool accept_training(Learner *learner, const Committee *trained, LightModel *light_model,
                             bool autolabel, UpdateReport *report)
 {
@@ -311,7 +349,8 @@ static bool accept_training(Learner *learner, const Committee *trained, LightMod
     learner->committee.foreground_prior = trained->foreground_prior;
     if (autolabel)
         report->parts[PART_MOTION] = update_foreground_prior(learner, light_model);
-    return true;
+    return trained->committee_kind != COMMITTEE_MIXED ||
+           update_blocks(learner, light_model, &report->parts[PART_BLOCKS]);
 }
 
 /* An empty scene whose false alarms are already scored as background has nothing to train on,

@@ -7,8 +7,11 @@ const char *const METHOD_NAMES[] = {[METHOD_SCENE] = "scene", [METHOD_PAPER] = "
 const char *const COMMITTEE_NAMES[] = {
     [COMMITTEE_MIXED] = "mixed", [COMMITTEE_STUMPS] = "stumps", NULL};
 
-const char *const PART_NAMES[] = {
-    [PART_CASCADE] = "cascade", [PART_MOTION] = "motion", [PART_PERSPECTIVE] = "perspective", NULL};
+const char *const PART_NAMES[] = {[PART_CASCADE] = "cascade",
+                                  [PART_MOTION] = "motion",
+                                  [PART_PERSPECTIVE] = "perspective",
+                                  [PART_BLOCKS] = "blocks",
+                                  NULL};
 
 UpdateReport update_report(UpdateOutcome outcome)
 {

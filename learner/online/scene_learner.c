@@ -197,6 +197,8 @@ static bool revert_disabled_parts(const SceneLearner *scene, Light light, SceneM
     }
     if (without[PART_MOTION])
         light_model->foreground_prior = live->foreground_prior;
+    if (without[PART_BLOCKS])
+        light_model_set_blocks(light_model, live->blocks);
     if (without[PART_PERSPECTIVE])
         candidate->perspective = scene->live.perspective;
 

@@ -1,7 +1,18 @@
 #include "learner/online/scene_model.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
+
+enum { BLOCKS_SIZE = VERIFIER_BLOCKS * sizeof(HogBlock) };
+
+void light_model_set_blocks(LightModel *light_model, const HogBlock *blocks)
+{
+    const HogBlock *old = light_model->blocks;
+    light_model->blocks = blocks ? g_atomic_rc_box_dup(BLOCKS_SIZE, blocks) : NULL;
+    if (old)
+        g_atomic_rc_box_release((void *)old);
+}
 
 SceneModel scene_model_of(Cascade *cascade)
 {
@@ -13,15 +24,20 @@ SceneModel scene_model_of(Cascade *cascade)
 
 SceneModel scene_model_keep(const SceneModel *scene)
 {
-    for (Light light = 0; light < LIGHTS; light++)
+    for (Light light = 0; light < LIGHTS; light++) {
         cascade_keep(scene->in[light].cascade);
+        if (scene->in[light].blocks)
+            g_atomic_rc_box_acquire((void *)scene->in[light].blocks);
+    }
     return *scene;
 }
 
 void scene_model_release(SceneModel *scene)
 {
-    for (Light light = 0; light < LIGHTS; light++)
+    for (Light light = 0; light < LIGHTS; light++) {
         cascade_release(scene->in[light].cascade);
+        light_model_set_blocks(&scene->in[light], NULL);
+    }
     *scene = (SceneModel){0};
 }
 
@@ -29,14 +45,15 @@ bool scene_model_is_blank(const SceneModel *scene, const Cascade *cascade)
 {
     bool blank = !perspective_is_known(&scene->perspective);
     for (const LightModel *light_model = scene->in; light_model < scene->in + LIGHTS; light_model++)
-        blank = blank && light_model->cascade == cascade &&
+        blank = blank && light_model->cascade == cascade && !light_model->blocks &&
                 light_model->foreground_prior.masses[OBJECT] == 0;
     return blank;
 }
 
+/* Either may be NULL. */
 static bool same_bytes(const void *a, const void *b, size_t size)
 {
-    return memcmp(a, b, size) == 0;
+    return a && b ? memcmp(a, b, size) == 0 : a == b;
 }
 
 bool scene_model_equal(const SceneModel *a, const SceneModel *b)
@@ -45,6 +62,7 @@ bool scene_model_equal(const SceneModel *a, const SceneModel *b)
     for (Light light = 0; light < LIGHTS; light++) {
         const LightModel *ours = &a->in[light], *theirs = &b->in[light];
         equal = equal && cascade_equal(ours->cascade, theirs->cascade) &&
+                same_bytes(ours->blocks, theirs->blocks, BLOCKS_SIZE) &&
                 same_bytes(&ours->foreground_prior, &theirs->foreground_prior,
                            sizeof ours->foreground_prior);
     }

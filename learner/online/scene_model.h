@@ -2,6 +2,7 @@
  * and night, so that neither unlearns the other; the perspective serves both. */
 #pragma once
 
+#include "detector/model.h"
 #include "learner/scene/foreground_prior.h"
 #include "learner/scene/perspective.h"
 
@@ -11,9 +12,13 @@ typedef enum { LIGHT_DAY, LIGHT_NIGHT, LIGHTS } Light;
 typedef struct {
     Cascade *cascade;
     ForegroundPrior foreground_prior;
+    const HogBlock *blocks; /* the verifier's, as GOB has adapted them; NULL for the model's own */
 } LightModel;
 
-/* A value that keeps its cascades. All zeros may be released. */
+/* Gives it its own immutable copy of the blocks, which may be NULL. */
+void light_model_set_blocks(LightModel *light_model, const HogBlock *blocks);
+
+/* A value that keeps its cascades and blocks. All zeros may be released. */
 typedef struct {
     LightModel in[LIGHTS];
     Perspective perspective;

@@ -11,9 +11,26 @@
 enum { THRESHOLDS = 20 };
 static const float FALSE_POSITIVE_STEP = 0.01F;
 
+typedef struct {
+    const Cascade *cascade;
+    Verifier *verifier; /* NULL for the cascade alone */
+    const HogBlock *blocks;
+} Scorer;
+
+/* In the cascade's units. */
+static float score_of(const Scorer *scorer, const uint8_t *sample, bool *passed)
+{
+    yield_point();
+    float score = (float)cascade_score(scorer->cascade, sample, passed);
+    if (scorer->verifier)
+        score += scorer->cascade->calibration.scale *
+                 verifier_revise(scorer->verifier, scorer->blocks, sample).total;
+    return score;
+}
+
 /* The thresholds are scores that 1%, 2% and so on of the background pass. False when out of
  * memory. */
-static bool score_background(const Samples *background, const Cascade *cascade,
+static bool score_background(const Samples *background, const Scorer *scorer,
                              float thresholds[THRESHOLDS], AnchorScores *result)
 {
     float *scores = calloc((size_t)background->count, sizeof *scores);
@@ -22,8 +39,7 @@ static bool score_background(const Samples *background, const Cascade *cascade,
 
     double sum = 0;
     for (int i = 0; i < background->count; i++) {
-        yield_point();
-        scores[i] = (float)cascade_score(cascade, samples_at(background, i), NULL);
+        scores[i] = score_of(scorer, samples_at(background, i), NULL);
         sum += scores[i];
     }
     result->means[BACKGROUND] = (float)(sum / background->count);
@@ -34,30 +50,43 @@ static bool score_background(const Samples *background, const Cascade *cascade,
     return true;
 }
 
-static void score_objects(const Samples *objects, const Cascade *cascade,
+static void score_objects(const Samples *objects, const Scorer *scorer,
                           const float thresholds[THRESHOLDS], AnchorScores *result)
 {
     int found = 0;
     double sum = 0;
     for (int i = 0; i < objects->count; i++) {
-        yield_point();
         bool passed;
-        int score = cascade_score(cascade, samples_at(objects, i), &passed);
+        float score = score_of(scorer, samples_at(objects, i), &passed);
         for (int b = 0; b < THRESHOLDS; b++)
-            found += passed && (float)score > thresholds[b];
+            found += passed && score > thresholds[b];
         sum += score;
     }
     result->means[OBJECT] = (float)(sum / objects->count);
     result->recall = (float)found / (float)(THRESHOLDS * objects->count);
 }
 
-bool anchors_evaluate(const Model *model, const Cascade *cascade, AnchorScores *result)
+static bool evaluate(const Model *model, const Scorer *scorer, AnchorScores *result)
 {
     float thresholds[THRESHOLDS];
-    if (!score_background(&model->anchors[BACKGROUND], cascade, thresholds, result))
+    if (!score_background(&model->anchors[BACKGROUND], scorer, thresholds, result))
         return false;
-    score_objects(&model->anchors[OBJECT], cascade, thresholds, result);
+    score_objects(&model->anchors[OBJECT], scorer, thresholds, result);
     return true;
+}
+
+bool anchors_evaluate(const Model *model, const Cascade *cascade, AnchorScores *result)
+{
+    return evaluate(model, &(Scorer){.cascade = cascade}, result);
+}
+
+bool anchors_verified_recall(const Model *model, const Cascade *cascade, Verifier *verifier,
+                             const HogBlock *blocks, float *recall)
+{
+    AnchorScores result = {0};
+    bool done = evaluate(model, &(Scorer){cascade, verifier, blocks}, &result);
+    *recall = result.recall;
+    return done;
 }
 
 static float gap(const AnchorScores *result)
@@ -105,15 +134,15 @@ bool holdout_has_enough(const Holdout *holdout, Class label)
     return holdout->held[label].count >= HOLDOUT_MINIMUM;
 }
 
-float holdout_loss(const Holdout *holdout, const LightModel *light_model)
+float holdout_loss(const Holdout *holdout, const LightModel *light_model, Verifier *verifier)
 {
+    Scorer scorer = {light_model->cascade, verifier, light_model->blocks};
     float loss = 0;
     for (Class label = BACKGROUND; label < CLASSES; label++) {
         const Samples *samples = &holdout->held[label];
         for (int i = 0; i < samples->count; i++) {
-            yield_point();
             uint8_t *sample = samples_at(samples, i);
-            float odds = cascade_sample_log_odds(light_model->cascade, sample) +
+            float odds = cascade_log_odds(scorer.cascade, score_of(&scorer, sample, NULL)) +
                          foreground_prior_log_odds(&light_model->foreground_prior,
                                                    batch_foreground(holdout->window, sample));
             loss +=

@@ -2,7 +2,7 @@
  * by its loss on the holdout, where it must do no worse than what it would replace. */
 #pragma once
 
-#include "detector/model.h"
+#include "detector/verifier.h"
 #include "learner/online/committee.h"
 #include "learner/online/scene_model.h"
 
@@ -15,6 +15,11 @@ typedef struct {
 
 /* False when out of memory. */
 bool anchors_evaluate(const Model *model, const Cascade *cascade, AnchorScores *result);
+
+/* The recall of the cascade when the verifier revises its scores by these blocks, which may be
+ * NULL. False when out of memory. */
+bool anchors_verified_recall(const Model *model, const Cascade *cascade, Verifier *verifier,
+                             const HogBlock *blocks, float *recall);
 
 /* The calibration under which `candidate`'s average object and average background get the same
  * confidence as `reference`'s do under `known`. */
@@ -42,5 +47,6 @@ bool holdout_offer(Holdout *holdout, const uint8_t *sample, Class label, bool *h
 
 bool holdout_has_enough(const Holdout *holdout, Class label);
 
-/* The logistic loss of the confidence by appearance and motion, with the classes weighed alike. */
-float holdout_loss(const Holdout *holdout, const LightModel *light_model);
+/* The logistic loss of the confidence by appearance and motion, with the classes weighed alike. The
+ * blocks count only if there is a verifier. */
+float holdout_loss(const Holdout *holdout, const LightModel *light_model, Verifier *verifier);

@@ -10,6 +10,7 @@
 #include "tests/support/expect.h"
 
 #define FIXTURES "tests/fixtures/format-1/"
+#define FIXTURES_2 "tests/fixtures/format-2/"
 
 enum { ANCHORS = 8, SCENE_MODEL_VERSION = 42, LAST_CORRECTION = 9 };
 
@@ -165,6 +166,32 @@ Test(fixtures, an_exported_model_opens_with_its_scene_model)
     cr_assert(exported && checkpoint_unpack_model(exported, &scene_model, &error), "%s",
               error.message);
     expect_scene_model(&scene_model);
+    model_free(exported);
+}
+
+/* The night has adapted blocks, and the rest is as in format 1. */
+static void expect_scene_model_2(SceneModel *scene_model)
+{
+    g_autofree Committee *expected = committee_of(2);
+    LightModel *night = &scene_model->in[LIGHT_NIGHT];
+    cr_assert(night->blocks);
+    cr_expect_arr_eq(night->blocks, expected->blocks, sizeof expected->blocks);
+    light_model_set_blocks(night, NULL);
+    expect_scene_model(scene_model);
+}
+
+Test(fixtures, a_scene_model_and_an_export_open_with_their_optional_parts)
+{
+    SceneModel scene_model;
+    cr_assert(checkpoint_load(FIXTURES_2 "knowledge", model, &scene_model, &(int){0}, &error), "%s",
+              error.message);
+    expect_scene_model_2(&scene_model);
+
+    Model *exported = model_load(FIXTURES_2 "exported-model", &error);
+    cr_assert(exported && checkpoint_unpack_model(exported, &scene_model, &error), "%s",
+              error.message);
+    cr_expect_eq(exported->format, 2);
+    expect_scene_model_2(&scene_model);
     model_free(exported);
 }
 

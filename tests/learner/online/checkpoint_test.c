@@ -81,3 +81,25 @@ Test(checkpoint, an_invalid_perspective_is_refused)
     cr_expect_not(checkpoint_load("knowledge", &model, &read_back, &(int){0}, &error));
     expect_message(error, "perspective");
 }
+
+Test(checkpoint, invalid_blocks_are_refused)
+{
+    saved.blocks[99].corners[Y1] = 1000;
+    light_model_set_blocks(&scene_model.in[LIGHT_DAY], saved.blocks);
+    cr_assert(checkpoint_save("knowledge", &model, &scene_model, 1, &error));
+    cr_expect_not(checkpoint_load("knowledge", &model, &read_back, &(int){0}, &error));
+    expect_message(error, "classifiers");
+}
+
+Test(checkpoint, a_part_of_a_later_egret_is_refused)
+{
+    ArchiveKind kind = {"", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, MODEL_FORMAT};
+    Archive archive;
+    cr_assert(archive_open(&archive, &kind, "knowledge", &error));
+    const uint32_t part[] = {999, LIGHT_DAY, 0};
+    Bytes sections[] = {{archive.body, archive.size}, {part, sizeof part}};
+    cr_assert(archive_save(archive_pack(&kind, sections, 2), "knowledge", &error));
+    archive_close(&archive);
+    cr_expect_not(checkpoint_load("knowledge", &model, &read_back, &(int){0}, &error));
+    expect_message(error, "later egret");
+}

@@ -44,6 +44,7 @@ static void run_update(Method method, CommitteeKind committee_kind, TrainingBatc
     cr_assert(learner_update(learner, &batch, &light_model, cancel, &report));
     report.outcome = report.parts[PART_CASCADE];
     after = light_model.cascade;
+    light_model_set_blocks(&light_model, NULL);
 }
 
 static void update(Method method, const Samples *detections, const atomic_bool *cancel)
@@ -181,6 +182,8 @@ Test(learner, a_scene_with_one_false_alarm_learns_to_penalise_it)
 Test(learner, labels_the_wrong_way_round_never_go_live)
 {
     update_autolabelled(OBJECT, 300, NULL);
+    cr_expect_neq(report.parts[PART_BLOCKS], UPDATE_KEPT);
+    cr_expect_arr_eq(learner_committee(learner)->blocks, model->verifier, sizeof model->verifier);
     cr_expect_eq(report.outcome, UPDATE_LOST_RECALL);
     cr_expect(cascade_equal(before, after));
 }

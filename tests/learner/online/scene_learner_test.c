@@ -147,3 +147,29 @@ Test(scene_learner, a_part_can_be_kept_from_going_live)
     cr_expect_gt(scene_learner_model(scene_learner)->in[LIGHT_DAY].foreground_prior.masses[OBJECT],
                  0);
 }
+
+static const HogBlock *blocks_in(Light light)
+{
+    return scene_learner_model(scene_learner)->in[light].blocks;
+}
+
+Test(scene_learner, adapted_blocks_go_live_survive_a_restart_and_are_rolled_back)
+{
+    train(LIGHT_NIGHT, 60);
+    cr_assert_eq(report.parts[PART_BLOCKS], UPDATE_KEPT);
+    cr_assert(blocks_in(LIGHT_NIGHT) && !blocks_in(LIGHT_DAY));
+    cr_expect_arr_neq(blocks_in(LIGHT_NIGHT), model->verifier, sizeof model->verifier);
+
+    earlier = scene_model_keep(scene_learner_model(scene_learner));
+    restart((LearnerSettings){.folder = "learned"});
+    cr_expect(scene_model_equal(scene_learner_model(scene_learner), &earlier));
+    cr_assert(scene_learner_roll_back(scene_learner));
+    cr_expect_null(blocks_in(LIGHT_NIGHT));
+}
+
+Test(scene_learner, adapted_blocks_can_be_kept_from_going_live)
+{
+    restart((LearnerSettings){.without[PART_BLOCKS] = true});
+    train(LIGHT_DAY, 60);
+    cr_expect(report.parts[PART_BLOCKS] == UPDATE_KEPT && !blocks_in(LIGHT_DAY));
+}
