@@ -13,6 +13,13 @@ Event *event_new(const Event *draft)
     return event;
 }
 
+Event *event_as_open(const Event *event)
+{
+    Event draft = *event;
+    draft.ended = false;
+    return event_new(&draft);
+}
+
 Event *event_keep(Event *event)
 {
     return event ? g_atomic_rc_box_acquire(event) : NULL;
@@ -54,10 +61,19 @@ json_t *event_to_json(const Event *event, bool has_snapshot)
     // clang-format on
 }
 
+json_t *event_mark_unstored(json_t *message, const Event *event)
+{
+    if (event->unstored)
+        json_object_set_new(message, "stored", json_false());
+    return message;
+}
+
 json_t *event_message_to_json(const EventMessage *message)
 {
-    return json_pack("{ss so}", "type", EVENT_CHANGE_NAMES[message->change], "event",
-                     event_to_json(message->after, message->after->snapshot.picture != NULL));
+    const Event *event = message->after;
+    json_t *json = json_pack("{ss so}", "type", EVENT_CHANGE_NAMES[message->change], "event",
+                             event_to_json(event, event->snapshot.picture != NULL));
+    return event_mark_unstored(json, event);
 }
 
 json_t *point_to_json(int64_t time, const Detection *detection)

@@ -30,6 +30,7 @@ typedef struct {
     int width, height;   /* of the camera's frame */
     bool stationary;
     bool false_positive;  /* the operator said so */
+    bool unstored;        /* announced before it was committed, so a kill could lose it */
     char **zones;         /* those it has entered, in that order; ended by NULL, or NULL for none */
     char **current_zones; /* likewise, those of them that it is in */
     Snapshot snapshot;
@@ -44,6 +45,9 @@ typedef struct {
 /* Copies the draft's zones and keeps its pictures. */
 Event *event_new(const Event *draft);
 
+/* A copy that has not ended. */
+Event *event_as_open(const Event *event);
+
 /* Both accept NULL. */
 Event *event_keep(Event *event);
 void event_release(Event *event);
@@ -53,8 +57,11 @@ void event_release(Event *event);
  * caller says whether there is one, since a list of events is read without its pictures. */
 json_t *event_to_json(const Event *event, bool has_snapshot);
 
-/* {"type", "event"} */
+/* {"type", "event"}, and "stored": false if the event is unstored. */
 json_t *event_message_to_json(const EventMessage *message);
+
+/* Adds that to a message in any format, which it returns. */
+json_t *event_mark_unstored(json_t *message, const Event *event);
 
 /* One point of a path: {"time", "confidence", "box"} */
 json_t *point_to_json(int64_t time, const Detection *detection);

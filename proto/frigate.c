@@ -96,8 +96,9 @@ json_t *frigate_event_message_to_json(const EventMessage *message)
 {
     Event before =
         message->change == EVENT_NEW ? before_its_start(message->after) : *message->before;
-    return json_pack("{ss so so}", "type", EVENT_CHANGE_NAMES[message->change], "before",
-                     state_to_json(&before), "after", state_to_json(message->after));
+    json_t *json = json_pack("{ss so so}", "type", EVENT_CHANGE_NAMES[message->change], "before",
+                             state_to_json(&before), "after", state_to_json(message->after));
+    return event_mark_unstored(json, message->after);
 }
 
 static json_t *review_of_state(const json_t *state)

@@ -6,9 +6,13 @@ typedef struct {
     char *text;
     bool sent; /* at some time, so it may have arrived */
     bool last; /* a start whose event has ended without a message */
+    bool postponed;
+    int64_t expires; /* monotonic; 0 until it has been postponed */
 } QueuedMessage;
 
 struct DeliveryQueue {
+    Store *store;
+    const char *receiver;
     GPtrArray *messages;
     guint in_flight;     /* the first so many */
     GHashTable *dropped; /* the ids of open events whose starts were dropped */
@@ -21,9 +25,21 @@ static void free_message(void *data)
     g_free(message);
 }
 
-DeliveryQueue *delivery_queue_new(void)
+const char *receiver_of_mqtt(void)
 {
-    DeliveryQueue *queue = g_new0(DeliveryQueue, 1);
+    return g_intern_static_string("mqtt");
+}
+
+const char *receiver_of_webhook(const WebhookConfig *config)
+{
+    g_autofree char *name = g_strconcat("webhook ", config->name, NULL);
+    return g_intern_string(name);
+}
+
+DeliveryQueue *delivery_queue_new(Store *store, const char *receiver)
+{
+    DeliveryQueue *queue = g_new(DeliveryQueue, 1);
+    *queue = (DeliveryQueue){.store = store, .receiver = receiver};
     queue->messages = g_ptr_array_new_with_free_func(free_message);
     queue->dropped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return queue;
@@ -48,6 +64,22 @@ static int find_unsent(const DeliveryQueue *queue, EventChange change, const cha
     return -1;
 }
 
+/* NULL unless it still waits, or is in flight. */
+static QueuedMessage *find_start(const DeliveryQueue *queue, const char *event_id)
+{
+    for (guint i = 0; i < queue->messages->len; i++) {
+        QueuedMessage *message = queue->messages->pdata[i];
+        if (message->change == EVENT_NEW && g_str_equal(message->event_id, event_id))
+            return message;
+    }
+    return NULL;
+}
+
+static void note_progress(const DeliveryQueue *queue, const char *event_id, Delivered delivered)
+{
+    store_put_progress(queue->store, queue->receiver, event_id, delivered);
+}
+
 /* No update of it may be waiting. */
 static void drop_event(DeliveryQueue *queue, int start)
 {
@@ -55,7 +87,9 @@ static void drop_event(DeliveryQueue *queue, int start)
     int end = find_unsent(queue, EVENT_END, message->event_id);
     if (end > start)
         g_ptr_array_remove_index(queue->messages, (guint)end);
-    else if (!message->last)
+    if (end > start || message->last)
+        note_progress(queue, message->event_id, DELIVERED_ALL);
+    else
         g_hash_table_add(queue->dropped, g_strdup(message->event_id));
     g_ptr_array_remove_index(queue->messages, (guint)start);
 }
@@ -70,24 +104,33 @@ static void make_room(DeliveryQueue *queue)
         drop_event(queue, start);
 }
 
+/* Of an event whose end is not to be sent. */
+static void skip_end(DeliveryQueue *queue, const char *event_id)
+{
+    QueuedMessage *start = find_start(queue, event_id);
+    if (start)
+        start->last = true;
+    else
+        note_progress(queue, event_id, DELIVERED_ALL);
+    g_hash_table_remove(queue->dropped, event_id);
+}
+
 void delivery_queue_add(DeliveryQueue *queue, const char *event_id, EventChange change,
                         json_t *body)
 {
     json_auto_t *json = body;
-    if (g_hash_table_contains(queue->dropped, event_id)) {
-        if (change == EVENT_END)
-            g_hash_table_remove(queue->dropped, event_id);
-        return;
-    }
-    char *text = json ? json_dumps(json, WIRE_FORMAT) : NULL;
+    const QueuedMessage *start = find_start(queue, event_id);
+    bool postponed = start && start->postponed;
+    bool wanted = json && !g_hash_table_contains(queue->dropped, event_id) &&
+                  !(postponed && change == EVENT_UPDATE);
+    char *text = wanted ? json_dumps(json, WIRE_FORMAT) : NULL;
     if (!text) {
-        int start = change == EVENT_END ? find_unsent(queue, EVENT_NEW, event_id) : -1;
-        if (start >= 0)
-            ((QueuedMessage *)queue->messages->pdata[start])->last = true;
+        if (change == EVENT_END)
+            skip_end(queue, event_id);
         return;
     }
     QueuedMessage *message = g_new(QueuedMessage, 1);
-    *message = (QueuedMessage){.change = change, .text = text};
+    *message = (QueuedMessage){.change = change, .text = text, .postponed = postponed};
     g_strlcpy(message->event_id, event_id, sizeof message->event_id);
     g_ptr_array_add(queue->messages, message);
     if (queue->messages->len > DELIVERY_QUEUE_LIMIT)
@@ -96,16 +139,31 @@ void delivery_queue_add(DeliveryQueue *queue, const char *event_id, EventChange 
 
 const char *delivery_queue_take(DeliveryQueue *queue)
 {
-    if (queue->in_flight == queue->messages->len)
-        return NULL;
-    QueuedMessage *message = queue->messages->pdata[queue->in_flight++];
-    message->sent = true;
-    return message->text;
+    for (guint i = queue->in_flight; i < queue->messages->len; i++) {
+        QueuedMessage *message = queue->messages->pdata[i];
+        if (message->postponed)
+            continue;
+        g_ptr_array_steal_index(queue->messages, i);
+        g_ptr_array_insert(queue->messages, (int)queue->in_flight++, message);
+        message->sent = true;
+        return message->text;
+    }
+    return NULL;
 }
 
 void delivery_queue_acknowledge(DeliveryQueue *queue)
 {
+    const QueuedMessage *message = queue->messages->pdata[0];
+    if (message->change == EVENT_END || message->last)
+        note_progress(queue, message->event_id, DELIVERED_ALL);
+    else if (message->change == EVENT_NEW)
+        note_progress(queue, message->event_id, DELIVERED_START);
     g_ptr_array_remove_index(queue->messages, 0);
+    queue->in_flight--;
+}
+
+void delivery_queue_put_back(DeliveryQueue *queue)
+{
     queue->in_flight--;
 }
 
@@ -114,13 +172,35 @@ void delivery_queue_rewind(DeliveryQueue *queue)
     queue->in_flight = 0;
 }
 
-json_t *delivery_queue_unsent_ends(const DeliveryQueue *queue)
+void delivery_queue_postpone(DeliveryQueue *queue)
 {
-    json_t *ends = json_object();
-    for (guint i = 0; i < queue->messages->len; i++) {
-        const QueuedMessage *message = queue->messages->pdata[i];
-        if (message->change == EVENT_END && find_unsent(queue, EVENT_NEW, message->event_id) < 0)
-            json_object_set_new(ends, message->event_id, json_loads(message->text, 0, NULL));
+    QueuedMessage *failed = queue->messages->pdata[0];
+    int64_t now = g_get_monotonic_time();
+    if (!failed->expires)
+        failed->expires = now + G_TIME_SPAN_DAY;
+    if (failed->change == EVENT_UPDATE || now > failed->expires) {
+        delivery_queue_acknowledge(queue);
+        return;
     }
-    return ends;
+    failed->sent = false; /* or a receiver that stays away would make the queue grow */
+    queue->in_flight = 0;
+    for (guint i = queue->messages->len; i-- > 0;) {
+        QueuedMessage *message = queue->messages->pdata[i];
+        if (!g_str_equal(message->event_id, failed->event_id))
+            continue;
+        message->postponed = true;
+        if (message->change == EVENT_UPDATE)
+            g_ptr_array_remove_index(queue->messages, i);
+    }
+}
+
+void delivery_queue_resume(DeliveryQueue *queue)
+{
+    for (guint i = 0; i < queue->messages->len; i++)
+        ((QueuedMessage *)queue->messages->pdata[i])->postponed = false;
+}
+
+bool delivery_queue_is_repeating(const DeliveryQueue *queue)
+{
+    return ((const QueuedMessage *)queue->messages->pdata[0])->expires != 0;
 }

@@ -1,5 +1,7 @@
 #include "daemon/events/event_bus.h"
 
+#include "daemon/events/delivery_queue.h"
+
 enum {
     COMMIT_WAIT_MICROSECONDS = 250000, /* publishing an event matters more than storing it */
     POLL_MILLISECONDS = 1000,
@@ -15,25 +17,27 @@ typedef struct {
 struct EventBus {
     GPtrArray *subscribers;
     Store *store;
+    GPtrArray *receivers; /* the interned names of those that are configured */
     GQueue pending;
     GHashTable *marks; /* whether each open event is a false positive, by its id */
     uv_timer_t timer;
 };
 
-static Event *with_mark(Event *event, bool marked)
+static Event *with_marks(Event *event, bool false_positive, bool unstored)
 {
-    if (!marked)
+    if (!false_positive && !unstored)
         return event_keep(event);
     Event draft = *event;
-    draft.false_positive = true;
+    draft.false_positive |= false_positive;
+    draft.unstored = unstored;
     return event_new(&draft);
 }
 
-static void deliver(EventBus *bus, const EventMessage *plain)
+static void deliver(EventBus *bus, const EventMessage *plain, bool unstored)
 {
     bool marked = g_hash_table_lookup(bus->marks, plain->after->id) != NULL;
-    EventMessage message = {plain->change, with_mark(plain->before, marked),
-                            with_mark(plain->after, marked)};
+    EventMessage message = {plain->change, with_marks(plain->before, marked, unstored),
+                            with_marks(plain->after, marked, unstored)};
     for (guint i = 0; i < bus->subscribers->len; i++) {
         const Subscriber *subscriber = bus->subscribers->pdata[i];
         if (subscriber->message)
@@ -48,7 +52,9 @@ static void deliver(EventBus *bus, const EventMessage *plain)
 static void deliver_next(EventBus *bus)
 {
     g_autofree PendingMessage *pending = g_queue_pop_head(&bus->pending);
-    deliver(bus, &pending->message);
+    bool unstored =
+        pending->message.change != EVENT_UPDATE && !store_has_committed(bus->store, pending->seq);
+    deliver(bus, &pending->message, unstored);
     event_release(pending->message.before);
     event_release(pending->message.after);
 }
@@ -73,7 +79,7 @@ static void deliver_ready(EventBus *bus)
 EventBus *event_bus_new(uv_async_t *wake)
 {
     EventBus *bus = g_new(EventBus, 1);
-    *bus = (EventBus){g_ptr_array_new(), store_new(wake),
+    *bus = (EventBus){g_ptr_array_new(), store_new(wake), g_ptr_array_new(),
                       .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     uv_timer_init(wake->loop, &bus->timer);
     bus->timer.data = bus;
@@ -85,31 +91,49 @@ void event_bus_apply(EventBus *bus, const Config *config)
 {
     store_configure(bus->store, config->storage,
                     (StoreLimits){config->keep_days, config->max_megabytes});
+    g_ptr_array_set_size(bus->receivers, 0);
+    if (config->mqtt.host)
+        g_ptr_array_add(bus->receivers, (void *)receiver_of_mqtt());
+    for (int i = 0; i < config->webhook_count; i++)
+        g_ptr_array_add(bus->receivers, (void *)receiver_of_webhook(&config->webhooks[i]));
+}
+
+static void redeliver(EventBus *bus, const Undelivered *undelivered)
+{
+    if (!undelivered->receiver) {
+        Event *open = event_as_open(undelivered->event);
+        deliver(bus, &(EventMessage){EVENT_END, open, undelivered->event}, false);
+        event_release(open);
+    } else if (g_ptr_array_find(bus->receivers, undelivered->receiver, NULL)) {
+        for (guint i = 0; i < bus->subscribers->len; i++) {
+            const Subscriber *subscriber = bus->subscribers->pdata[i];
+            if (subscriber->undelivered)
+                subscriber->undelivered(subscriber->data, undelivered);
+        }
+    } else {
+        store_put_progress(bus->store, undelivered->receiver, undelivered->event->id,
+                           DELIVERED_ALL);
+    }
 }
 
 /* They are older than any message that waits. */
-static void deliver_orphans(EventBus *bus)
+static void redeliver_all(EventBus *bus)
 {
-    for (Event *orphan; (orphan = store_take_orphan(bus->store)); event_release(orphan)) {
-        Event draft = *orphan;
-        draft.ended = false;
-        Event *open = event_new(&draft);
-        deliver(bus, &(EventMessage){EVENT_END, open, orphan});
-        event_release(open);
-    }
+    for (Undelivered *next; (next = store_take_undelivered(bus->store)); undelivered_free(next))
+        redeliver(bus, next);
 }
 
 void event_bus_poll(EventBus *bus)
 {
     store_poll(bus->store);
-    deliver_orphans(bus);
+    redeliver_all(bus);
     deliver_ready(bus);
 }
 
 void event_bus_finish(EventBus *bus)
 {
     uv_timer_stop(&bus->timer);
-    deliver_orphans(bus);
+    redeliver_all(bus);
     for (const PendingMessage *next; (next = g_queue_peek_head(&bus->pending)); deliver_next(bus))
         store_is_settled(bus->store, next->seq, next->deadline);
 }
@@ -123,6 +147,7 @@ void event_bus_free(EventBus *bus)
 {
     store_free(bus->store);
     g_hash_table_unref(bus->marks);
+    g_ptr_array_unref(bus->receivers);
     g_ptr_array_unref(bus->subscribers);
     uv_close((uv_handle_t *)&bus->timer, on_closed);
 }
@@ -139,6 +164,9 @@ void event_bus_unsubscribe(EventBus *bus, const Subscriber *subscriber)
 
 void event_bus_publish(EventBus *bus, const EventMessage *message)
 {
+    for (guint i = 0; message->change == EVENT_NEW && i < bus->receivers->len; i++)
+        store_put_progress(bus->store, bus->receivers->pdata[i], message->after->id,
+                           DELIVERED_NOTHING);
     PendingMessage pending = {
         .message = {message->change, event_keep(message->before), event_keep(message->after)},
         .seq = store_put_event(bus->store, message),

@@ -15,13 +15,15 @@ typedef struct {
     void (*message)(void *data, const EventMessage *message);
     void (*frame)(void *data, const FrameResult *result); /* now its camera's newest */
     void (*change)(void *data, const char *camera);       /* see event_bus_publish_change */
+    void (*undelivered)(void *data, const Undelivered *undelivered); /* of any one receiver */
     void *data;
 } Subscriber;
 
 /* Touches no file. Sends `wake` when event_bus_poll has something to do. */
 EventBus *event_bus_new(uv_async_t *wake);
 
-/* Takes the storage settings, before anything is published and after each reload. */
+/* Takes the storage settings and the receivers, before anything is published and after each reload.
+ */
 void event_bus_apply(EventBus *bus, const Config *config);
 
 void event_bus_poll(EventBus *bus);
@@ -37,7 +39,7 @@ void event_bus_subscribe(EventBus *bus, const Subscriber *subscriber);
 void event_bus_unsubscribe(EventBus *bus, const Subscriber *subscriber);
 
 /* Subscribers get event messages in this order. They get a start or an end once it would outlast a
- * kill, or after 250 ms if the disk is slow. */
+ * kill, or marked as unstored after 250 ms if the disk is slow. */
 void event_bus_publish(EventBus *bus, const EventMessage *message);
 
 /* With an event, which may be NULL, the detection is also a point of its path. */

@@ -109,7 +109,8 @@ Reply sse_subscribe(Sse *sse, const Request *request, const char *camera, bool f
 Sse *sse_new(EventBus *bus, const CameraSet *camera_set, uv_loop_t *loop)
 {
     Sse *sse = g_new(Sse, 1);
-    *sse = (Sse){bus, camera_set, .subscriber = {on_event_message, on_frame, on_change, sse}};
+    *sse =
+        (Sse){bus, camera_set, .subscriber = {on_event_message, on_frame, on_change, .data = sse}};
     uv_timer_init(loop, &sse->heartbeat);
     sse->heartbeat.data = sse;
     event_bus_subscribe(bus, &sse->subscriber);

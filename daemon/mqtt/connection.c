@@ -19,16 +19,28 @@ typedef struct {
     char *will_topic; /* which is to say "offline" */
 } ConnectSettings;
 
+static ConnectSettings settings_new(const MqttConfig *broker, const char *client_id,
+                                    const char *will_topic)
+{
+    return (ConnectSettings){mqtt_config_copy(broker), g_strdup(client_id), g_strdup(will_topic)};
+}
+
+static void settings_clear(ConnectSettings *settings)
+{
+    mqtt_config_clear(&settings->broker);
+    g_free(settings->client_id);
+    g_free(settings->will_topic);
+}
+
 /* ---- One attempt to connect ---- */
 
-/* libmosquitto looks names up and connects by blocking, and neither can be interrupted. So an
- * attempt has a detached thread instead of a work queue, which would have to wait for it. */
+/* libmosquitto opens the ca_file, looks names up and connects by blocking, and none of that can be
+ * interrupted. So an attempt has a detached thread instead of a work queue, which would have to
+ * wait for it. */
 typedef struct {
     /* The thread's until it has ended, and then the loop's. */
     struct mosquitto *client;
-    char *host;
-    int port;
-    bool tls;
+    ConnectSettings settings;
     bool connected, bad_certificate;
     Error error;
 
@@ -41,7 +53,7 @@ static void free_attempt(ConnectAttempt *attempt)
 {
     mosquitto_destroy(attempt->client);
     pthread_mutex_destroy(&attempt->lock);
-    g_free(attempt->host);
+    settings_clear(&attempt->settings);
     g_free(attempt);
 }
 
@@ -60,7 +72,7 @@ static bool attempt_explain(const ConnectAttempt *attempt, int result, Error *er
     if (attempt->bad_certificate)
         return error_set(error, "its certificate is not trusted, has expired or is for another "
                                 "name; check host, and give its authority as ca_file");
-    if (result == MOSQ_ERR_EAI && g_str_has_suffix(attempt->host, ".local"))
+    if (result == MOSQ_ERR_EAI && g_str_has_suffix(attempt->settings.broker.host, ".local"))
         return error_set(
             error, "its name was not found; give its IP address as host, or install libnss-mdns");
     if (result == MOSQ_ERR_EAI)
@@ -70,7 +82,7 @@ static bool attempt_explain(const ConnectAttempt *attempt, int result, Error *er
     if (result == MOSQ_ERR_ERRNO && errno != ECONNRESET && errno != EPIPE && errno != EPROTO)
         return error_set(error, "%s; check host and port", g_strerror(errno));
     return error_set(error, "it hung up; check that the port is for MQTT %s TLS",
-                     attempt->tls ? "with" : "without");
+                     attempt->settings.broker.tls ? "with" : "without");
 }
 
 /* Returns whether it had been abandoned. */
@@ -85,26 +97,15 @@ static bool end(ConnectAttempt *attempt)
     return abandoned;
 }
 
-static void *run(void *data)
-{
-    ConnectAttempt *attempt = data;
-    int result =
-        mosquitto_connect(attempt->client, attempt->host, attempt->port, KEEPALIVE_SECONDS);
-    attempt->connected =
-        result == MOSQ_ERR_SUCCESS || attempt_explain(attempt, result, &attempt->error);
-    if (end(attempt))
-        free_attempt(attempt);
-    return NULL;
-}
-
 static int trust(struct mosquitto *client, const char *ca_file)
 {
     return ca_file ? mosquitto_tls_set(client, ca_file, NULL, NULL, NULL, NULL)
                    : mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, true);
 }
 
-static bool make_client(ConnectAttempt *attempt, const ConnectSettings *settings, Error *error)
+static bool make_client(ConnectAttempt *attempt, Error *error)
 {
+    const ConnectSettings *settings = &attempt->settings;
     const MqttConfig *broker = &settings->broker;
     struct mosquitto *client = attempt->client = mosquitto_new(settings->client_id, true, attempt);
     if (!client)
@@ -122,17 +123,31 @@ static bool make_client(ConnectAttempt *attempt, const ConnectSettings *settings
     return result == MOSQ_ERR_SUCCESS || error_set(error, "%s", mosquitto_strerror(result));
 }
 
+static void *run(void *data)
+{
+    ConnectAttempt *attempt = data;
+    const MqttConfig *broker = &attempt->settings.broker;
+    if (make_client(attempt, &attempt->error)) {
+        int result =
+            mosquitto_connect(attempt->client, broker->host, broker->port, KEEPALIVE_SECONDS);
+        attempt->connected =
+            result == MOSQ_ERR_SUCCESS || attempt_explain(attempt, result, &attempt->error);
+    }
+    if (end(attempt))
+        free_attempt(attempt);
+    return NULL;
+}
+
 /* Copies what it needs. Sends `done` once it has ended. */
 static ConnectAttempt *attempt_start(const ConnectSettings *settings, uv_async_t *done)
 {
-    const MqttConfig *broker = &settings->broker;
     ConnectAttempt *attempt = g_new(ConnectAttempt, 1);
     *attempt = (ConnectAttempt){
-        .host = g_strdup(broker->host), .port = broker->port, .tls = broker->tls, .done = done};
+        .settings = settings_new(&settings->broker, settings->client_id, settings->will_topic),
+        .done = done};
     pthread_mutex_init(&attempt->lock, NULL);
     pthread_t thread;
-    if (make_client(attempt, settings, &attempt->error) &&
-        thread_start(&thread, "egret-dial", run, attempt, &attempt->error))
+    if (thread_start(&thread, "egret-dial", run, attempt, &attempt->error))
         pthread_detach(thread);
     else
         end(attempt);
@@ -378,8 +393,7 @@ MqttConnection *connection_open(uv_loop_t *loop, const MqttConfig *broker, const
                                 const char *will_topic, const ConnectionHandlers *handlers)
 {
     MqttConnection *connection = g_new0(MqttConnection, 1);
-    connection->settings =
-        (ConnectSettings){mqtt_config_copy(broker), g_strdup(client_id), g_strdup(will_topic)};
+    connection->settings = settings_new(broker, client_id, will_topic);
     connection->handlers = *handlers;
     uv_timer_init(loop, &connection->timer);
     uv_async_init(loop, &connection->attempt_ended, on_attempt_ended);
@@ -391,9 +405,7 @@ MqttConnection *connection_open(uv_loop_t *loop, const MqttConfig *broker, const
 static void free_connection(uv_handle_t *timer)
 {
     MqttConnection *connection = timer->data;
-    mqtt_config_clear(&connection->settings.broker);
-    g_free(connection->settings.client_id);
-    g_free(connection->settings.will_topic);
+    settings_clear(&connection->settings);
     g_free(connection);
 }
 
@@ -432,17 +444,18 @@ bool connection_has_room(const MqttConnection *connection)
     return connection->state == UP && connection->in_flight < WINDOW;
 }
 
-void connection_publish(MqttConnection *connection, const char *topic, const void *payload,
+bool connection_publish(MqttConnection *connection, const char *topic, const void *payload,
                         size_t size, Delivery delivery)
 {
     int id, quality = delivery == DELIVERY_AT_MOST_ONCE ? 0 : 1;
     if (mosquitto_publish(connection->client, &id, topic, (int)size, payload, quality,
                           delivery == DELIVERY_RETAINED) != MOSQ_ERR_SUCCESS)
-        return;
+        return false;
     connection->in_flight++;
     if (delivery == DELIVERY_ACKNOWLEDGED)
         g_queue_push_tail(&connection->unacknowledged, GINT_TO_POINTER(id));
     watch(connection);
+    return true;
 }
 
 void connection_subscribe(MqttConnection *connection, const char *filter)

@@ -45,7 +45,8 @@ bool connection_is_busy(const MqttConnection *connection);
 /* Whether it is up, and the broker keeps pace. Publishing only then bounds the library's queue. */
 bool connection_has_room(const MqttConnection *connection);
 
-/* These two are for a connection that is up. */
-void connection_publish(MqttConnection *connection, const char *topic, const void *payload,
+/* These two are for a connection that is up. Publishing is false if the library did not take the
+ * message, and then no acknowledgement will come. */
+bool connection_publish(MqttConnection *connection, const char *topic, const void *payload,
                         size_t size, Delivery delivery);
 void connection_subscribe(MqttConnection *connection, const char *filter);

@@ -62,7 +62,11 @@ static void publish(void *data)
     for (const char *text; connection_has_room(mqtt->connection) &&
                            (text = delivery_queue_take(mqtt->delivery_queue));) {
         publish_review(mqtt, text);
-        connection_publish(mqtt->connection, topic, text, strlen(text), DELIVERY_ACKNOWLEDGED);
+        if (!connection_publish(mqtt->connection, topic, text, strlen(text),
+                                DELIVERY_ACKNOWLEDGED)) {
+            delivery_queue_put_back(mqtt->delivery_queue);
+            return;
+        }
     }
 }
 
@@ -133,6 +137,24 @@ static void offer_picture(Mqtt *mqtt, const EventMessage *message)
                         g_bytes_ref(picture));
 }
 
+static void queue_message(Mqtt *mqtt, const EventMessage *message)
+{
+    delivery_queue_add(mqtt->delivery_queue, message->after->id, message->change,
+                       frigate_event_message_to_json(message));
+    publish(mqtt);
+}
+
+static void on_undelivered(void *data, const Undelivered *undelivered)
+{
+    if (undelivered->receiver != receiver_of_mqtt())
+        return;
+    Event *open = event_as_open(undelivered->event);
+    if (!undelivered->start_delivered)
+        queue_message(data, &(EventMessage){EVENT_NEW, open, open});
+    queue_message(data, &(EventMessage){EVENT_END, open, undelivered->event});
+    event_release(open);
+}
+
 static void on_event_message(void *data, const EventMessage *message)
 {
     Mqtt *mqtt = data;
@@ -146,9 +168,7 @@ static void on_event_message(void *data, const EventMessage *message)
             occupancy_includes(device, message->after))
             set_count(mqtt, &mqtt->retained, device);
     }
-    delivery_queue_add(mqtt->delivery_queue, message->after->id, message->change,
-                       frigate_event_message_to_json(message));
-    publish(mqtt);
+    queue_message(mqtt, message);
 }
 
 /* ---- Receiving ---- */
@@ -245,8 +265,9 @@ Mqtt *mqtt_new(uv_loop_t *loop, EventBus *bus, CameraSet *camera_set)
 {
     Mqtt *mqtt = g_new(Mqtt, 1);
     *mqtt = (Mqtt){loop, camera_set, bus,
-                   .subscriber = {on_event_message, .change = on_change, .data = mqtt},
-                   .delivery_queue = delivery_queue_new()};
+                   .subscriber = {on_event_message, .change = on_change,
+                                  .undelivered = on_undelivered, .data = mqtt},
+                   .delivery_queue = delivery_queue_new(event_bus_store(bus), receiver_of_mqtt())};
     mqtt->pictures =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     occupancy_init(&mqtt->occupancy);
@@ -259,8 +280,6 @@ void mqtt_free(Mqtt *mqtt)
 {
     event_bus_unsubscribe(mqtt->bus, &mqtt->subscriber);
     g_clear_pointer(&mqtt->connection, connection_close);
-    if (mqtt->storage)
-        state_files_store_ends(mqtt->storage, mqtt->delivery_queue);
     delivery_queue_free(mqtt->delivery_queue);
     retained_clear(&mqtt->retained);
     g_hash_table_unref(mqtt->pictures);

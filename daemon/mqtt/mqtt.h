@@ -9,7 +9,7 @@ typedef struct Mqtt Mqtt;
 /* Subscribes to the bus. Until it has a broker, it only counts. */
 Mqtt *mqtt_new(uv_loop_t *loop, EventBus *bus, CameraSet *camera_set);
 
-/* Stores the ends that did not get out, for the next run. The loop's next turn frees the rest. */
+/* The loop's next turn frees the rest. */
 void mqtt_free(Mqtt *mqtt);
 
 /* The part of mqtt_apply that can fail. It changes nothing that shows. */

@@ -29,17 +29,6 @@ char *state_files_identity(const char *storage, Error *error)
     return files_write(path, line, strlen(line), error) ? g_strdup(g_strchomp(line)) : NULL;
 }
 
-void state_files_store_ends(const char *storage, const DeliveryQueue *delivery_queue)
-{
-    json_auto_t *ends = delivery_queue_unsent_ends(delivery_queue);
-    char *text = json_object_size(ends) ? json_dumps(ends, WIRE_FORMAT) : NULL;
-    g_autofree char *path = g_build_filename(storage, ENDS_FILE, NULL);
-    Error error;
-    if (text && !files_write(path, text, strlen(text), &error))
-        log_line(LOG_WARNING, "mqtt: the ends of some events are lost: %s", error.message);
-    free(text);
-}
-
 void state_files_load_ends(const char *storage, DeliveryQueue *delivery_queue)
 {
     g_autofree char *path = g_build_filename(storage, ENDS_FILE, NULL);

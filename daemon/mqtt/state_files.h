@@ -7,8 +7,5 @@
  * call. g_free it. */
 char *state_files_identity(const char *storage, Error *error);
 
-/* Writes down the ends that the delivery queue still owes, if any. A failure is logged. */
-void state_files_store_ends(const char *storage, const DeliveryQueue *delivery_queue);
-
-/* Moves them back into a delivery queue. */
+/* Moves the ends that version 0.1.0 left unsent into a delivery queue. */
 void state_files_load_ends(const char *storage, DeliveryQueue *delivery_queue);

@@ -102,6 +102,8 @@ static void insert_batch(Database *database, const WriteBatch *batch, int64_t ke
         insert_event(database, g_array_index(batch->entries, WaitingEvent, i).event, kept);
     for (guint i = 0; i < batch->detections->len; i++)
         insert_detection(database, &g_array_index(batch->detections, WaitingDetection, i), kept);
+    for (guint i = 0; i < batch->deliveries->len; i++)
+        deliveries_record(database, &g_array_index(batch->deliveries, DeliveryProgress, i));
 }
 
 void event_file_mark(Database *database, const char *id, bool false_positive)
@@ -160,14 +162,15 @@ void event_file_close(EventFile *file, bool damaged)
     g_free(file);
 }
 
-bool event_file_recover(EventFile *file, GQueue *orphans, Error *error)
+bool event_file_recover(EventFile *file, GQueue *undelivered, Error *error)
 {
     database_begin(file->database);
     file->clock = retention_clock_resume(file->database);
     g_autoptr(GPtrArray) ended = end_open_events(file->database);
+    deliveries_recover(file->database, ended, undelivered);
     file->recovered = database_end(file->database, error);
-    for (guint i = 0; file->recovered && i < ended->len; i++)
-        g_queue_push_tail(orphans, event_keep(ended->pdata[i]));
+    if (!file->recovered)
+        g_queue_clear_full(undelivered, (GDestroyNotify)undelivered_free);
     return file->recovered;
 }
 

@@ -20,8 +20,9 @@ EventFile *event_file_open(const char *folder, Error *error);
 /* Ends what is open in it, unless it is `damaged`, and then nothing more is written. */
 void event_file_close(EventFile *file, bool damaged);
 
-/* Must succeed before anything is added. Adds the events that were left open to `orphans`. */
-bool event_file_recover(EventFile *file, GQueue *orphans, Error *error);
+/* Must succeed before anything is added. Ends the events that were left open, and fills an
+ * empty queue with what is Undelivered. */
+bool event_file_recover(EventFile *file, GQueue *undelivered, Error *error);
 
 bool event_file_add(EventFile *file, const WriteBatch *batch, StoreLimits limits, Error *error);
 

@@ -79,6 +79,10 @@ static const char INDEX[] =
     "  INSERT INTO erased SELECT old.id WHERE NOT old.ended;"
     "END;";
 
+/* See deliveries.h. Version 0.1.0 neither makes nor minds this table, so it needs no new format. */
+static const char DELIVERIES[] = "CREATE TABLE IF NOT EXISTS deliveries (id TEXT, receiver TEXT,"
+                                 "  start_delivered INT, PRIMARY KEY (id, receiver)) WITHOUT ROWID";
+
 char *schema_path(const char *folder)
 {
     return g_build_filename(folder, FILE_NAME, NULL);
@@ -143,13 +147,20 @@ static bool use_log(Database *database, Error *error)
     return database_check(database, error);
 }
 
+static bool add_deliveries(Database *database, Error *error)
+{
+    database_script(database, DELIVERIES);
+    return database_check(database, error);
+}
+
 static Database *try_open(const char *folder, bool *damaged, Error *error)
 {
     g_autofree char *path = schema_path(folder);
     if (!make_file(folder, path, error))
         return NULL;
     Database *database = database_open(path, DATABASE_WRITE);
-    if (check_format(database, error) && use_log(database, error)) {
+    if (check_format(database, error) && use_log(database, error) &&
+        add_deliveries(database, error)) {
         make_private(folder);
         return database;
     }

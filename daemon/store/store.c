@@ -140,7 +140,7 @@ void store_free(Store *store)
     finish_jobs(&state->finished, &STOPPING);
     finish_jobs(&state->reads, &STOPPING);
     finish_jobs(&state->writes, &STOPPING);
-    g_queue_clear_full(&state->orphans, (GDestroyNotify)event_release);
+    g_queue_clear_full(&state->undelivered, (GDestroyNotify)undelivered_free);
     write_batch_free(state->pending);
     g_free(state->folder);
     uv_cond_destroy(&state->changed);
@@ -227,6 +227,14 @@ bool store_is_settled(Store *store, CommitSeq seq, int64_t deadline)
     return settled;
 }
 
+bool store_has_committed(Store *store, CommitSeq seq)
+{
+    uv_mutex_lock(&store->state.lock);
+    bool committed = store->state.committed >= seq;
+    uv_mutex_unlock(&store->state.lock);
+    return committed;
+}
+
 void store_put_detection(Store *store, const FrameStamp *stamp, const Detection *detection,
                          const Event *event)
 {
@@ -238,12 +246,24 @@ void store_put_detection(Store *store, const FrameStamp *stamp, const Detection 
     uv_mutex_unlock(&state->lock);
 }
 
-Event *store_take_orphan(Store *store)
+void store_put_progress(Store *store, const char *receiver, const char *event_id,
+                        Delivered delivered)
+{
+    DeliveryProgress progress = {receiver, .delivered = delivered};
+    g_strlcpy(progress.event, event_id, sizeof progress.event);
+    StoreState *state = &store->state;
+    uv_mutex_lock(&state->lock);
+    write_batch_add_progress(state->pending, &progress);
+    commit_within(state, START_OR_END_DELAY);
+    uv_mutex_unlock(&state->lock);
+}
+
+Undelivered *store_take_undelivered(Store *store)
 {
     uv_mutex_lock(&store->state.lock);
-    Event *orphan = g_queue_pop_head(&store->state.orphans);
+    Undelivered *undelivered = g_queue_pop_head(&store->state.undelivered);
     uv_mutex_unlock(&store->state.lock);
-    return orphan;
+    return undelivered;
 }
 
 bool store_submit(Store *store, StoreJob job)

@@ -6,6 +6,7 @@
 
 #include <uv.h>
 
+#include "daemon/store/deliveries.h"
 #include "daemon/store/job.h"
 #include "daemon/store/retention.h"
 #include "proto/event.h"
@@ -35,14 +36,20 @@ CommitSeq store_put_event(Store *store, const EventMessage *message);
  * `deadline`, which on the running loop must be 0. */
 bool store_is_settled(Store *store, CommitSeq seq, int64_t deadline);
 
+bool store_has_committed(Store *store, CommitSeq seq);
+
 /* Committed within five seconds. The stamp's strings are interned. With an `event` that has been
  * put, which may be NULL, the detection is also a point of its path. */
 void store_put_detection(Store *store, const FrameStamp *stamp, const Detection *detection,
                          const Event *event);
 
-/* The next of the events that an earlier run left open, or NULL; the caller releases it. The store
- * has ended it at its last detection. */
-Event *store_take_orphan(Store *store);
+/* Any thread may call this one. It is committed at once. The receiver's name is interned. */
+void store_put_progress(Store *store, const char *receiver, const char *event_id,
+                        Delivered delivered);
+
+/* The next of what earlier runs left undelivered, or NULL; the caller frees it. An event that was
+ * left open has been ended at its last detection. */
+Undelivered *store_take_undelivered(Store *store);
 
 /* For each of the two threads. */
 enum { MAX_WAITING_JOBS = 64 };

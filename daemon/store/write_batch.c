@@ -11,6 +11,7 @@ WriteBatch *write_batch_new(void)
     WriteBatch *batch = g_new0(WriteBatch, 1);
     batch->entries = g_array_new(false, false, sizeof(WaitingEvent));
     batch->detections = g_array_new(false, false, sizeof(WaitingDetection));
+    batch->deliveries = g_array_new(false, false, sizeof(DeliveryProgress));
     g_array_set_clear_func(batch->entries, clear_entry);
     return batch;
 }
@@ -21,6 +22,7 @@ void write_batch_free(WriteBatch *batch)
         return;
     g_array_unref(batch->entries);
     g_array_unref(batch->detections);
+    g_array_unref(batch->deliveries);
     g_free(batch);
 }
 
@@ -68,6 +70,12 @@ void write_batch_add_event(WriteBatch *batch, const EventMessage *message)
     }
     event_release(entry->event);
     entry->event = admit(batch, message->after);
+}
+
+void write_batch_add_progress(WriteBatch *batch, const DeliveryProgress *progress)
+{
+    if (batch->deliveries->len < BATCH_MAX_DELIVERIES)
+        g_array_append_vals(batch->deliveries, progress, 1);
 }
 
 void write_batch_add_detection(WriteBatch *batch, const FrameStamp *stamp,

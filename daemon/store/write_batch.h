@@ -1,12 +1,16 @@
-/* What waits to be written: the latest state of each event, and detections. Its size is bounded.
- * For one thread at a time. */
+/* What waits to be written: the latest state of each event, detections, and the progress of
+ * deliveries. Its size is bounded. For one thread at a time. */
 #pragma once
 
+#include "daemon/store/deliveries.h"
 #include "proto/event.h"
 
 /* Past these it gives up pictures, events and detections, each on their own. Events that are open
  * or were begun in an earlier batch still get in, so that each stored start has its end. */
 enum { BATCH_MAX_PICTURE_BYTES = 16 << 20, BATCH_MAX_EVENTS = 4096, BATCH_MAX_DETECTIONS = 16384 };
+
+/* Past this, the next start may repeat or lack some event messages. */
+enum { BATCH_MAX_DELIVERIES = 65536 };
 
 typedef struct {
     FrameStamp stamp;
@@ -20,7 +24,7 @@ typedef struct {
 } WaitingEvent;
 
 typedef struct {
-    GArray *entries, *detections; /* in the order that they came */
+    GArray *entries, *detections, *deliveries; /* in the order that they came */
     size_t picture_bytes;
     struct {
         int64_t pictures, events, detections;
@@ -33,6 +37,8 @@ WriteBatch *write_batch_new(void);
 void write_batch_free(WriteBatch *batch);
 
 void write_batch_add_event(WriteBatch *batch, const EventMessage *message);
+
+void write_batch_add_progress(WriteBatch *batch, const DeliveryProgress *progress);
 
 /* The stamp's strings are interned. The event may be NULL. */
 void write_batch_add_detection(WriteBatch *batch, const FrameStamp *stamp,

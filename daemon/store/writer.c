@@ -96,11 +96,11 @@ static bool open_event_file(Writer *writer, Error *error)
     if (!writer->file || writer->file->recovered)
         return writer->file != NULL;
 
-    GQueue orphans = G_QUEUE_INIT;
-    bool recovered = event_file_recover(writer->file, &orphans, error);
+    GQueue undelivered = G_QUEUE_INIT;
+    bool recovered = event_file_recover(writer->file, &undelivered, error);
     lock(writer);
-    for (Event *orphan; (orphan = g_queue_pop_head(&orphans));)
-        g_queue_push_tail(&writer->state->orphans, orphan);
+    while (undelivered.length > 0)
+        g_queue_push_tail(&writer->state->undelivered, g_queue_pop_head(&undelivered));
     unlock(writer);
     return recovered;
 }
@@ -113,6 +113,7 @@ static bool commit_batch(Writer *writer, Error *error)
         return false;
     g_clear_pointer(&writer->batch, write_batch_free);
     lock(writer);
+    writer->state->committed = writer->state->taken;
     writer->state->settled = MAX(writer->state->settled, writer->state->taken);
     unlock(writer);
     return true;

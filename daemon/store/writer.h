@@ -37,11 +37,12 @@ typedef struct {
     GQueue reads, writes; /* of QueuedJob */
 
     /* To the loop. */
-    CommitSeq taken;          /* the last that the writer has taken */
-    CommitSeq settled;        /* the last that it has committed, or failed with */
-    GQueue finished, orphans; /* of QueuedJob and Event */
-    Error error;              /* the writer's; empty while all is well */
-    int64_t writing_since;    /* NEVER while the writer sleeps */
+    CommitSeq taken;              /* the last that the writer has taken */
+    CommitSeq settled;            /* the last that it has committed, or failed with */
+    CommitSeq committed;          /* the last that it has committed */
+    GQueue finished, undelivered; /* of QueuedJob and Undelivered */
+    Error error;                  /* the writer's; empty while all is well */
+    int64_t writing_since;        /* NEVER while the writer sleeps */
 
     /* Between the threads. The reader begins nothing while it is paused. Once it has also stopped
      * reading, the writer may empty the log or replace the view. */

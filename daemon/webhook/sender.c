@@ -4,11 +4,12 @@
 #include "base/thread.h"
 #include "daemon/webhook/webhook.h"
 
-/* One of three commands from the loop. */
+/* One of four commands from the loop. */
 typedef struct {
-    GArray *configs;      /* of WebhookConfig: have these */
-    EventMessage message; /* send this, if it has events */
-    int64_t deadline;     /* stop by then, unless it is 0 */
+    GArray *configs;         /* of WebhookConfig: have these */
+    EventMessage message;    /* send this, if it has events */
+    Undelivered undelivered; /* send this, if it has an event */
+    int64_t deadline;        /* stop by then, unless it is 0 */
 } SenderCommand;
 
 struct WebhookSender {
@@ -35,7 +36,7 @@ static Webhook *keep_or_make(WebhookSender *sender, const WebhookConfig *config)
             return g_ptr_array_steal_index(sender->webhooks, i);
         }
     }
-    return webhook_new(config, sender->multi);
+    return webhook_new(config, sender->multi, event_bus_store(sender->bus));
 }
 
 static GPtrArray *new_webhook_list(void)
@@ -63,6 +64,8 @@ static void run_command(WebhookSender *sender, SenderCommand *command)
     for (guint i = 0; i < sender->webhooks->len; i++) {
         if (command->message.after)
             webhook_offer(sender->webhooks->pdata[i], &command->message);
+        if (command->undelivered.event)
+            webhook_redeliver(sender->webhooks->pdata[i], &command->undelivered);
         if (command->deadline)
             webhook_retry_now(sender->webhooks->pdata[i]);
     }
@@ -70,6 +73,7 @@ static void run_command(WebhookSender *sender, SenderCommand *command)
         sender->deadline = command->deadline;
     event_release(command->message.before);
     event_release(command->message.after);
+    event_release(command->undelivered.event);
     g_free(command);
 }
 
@@ -136,6 +140,12 @@ static void on_event_message(void *sender, const EventMessage *message)
                                                      event_keep(message->after)}});
 }
 
+static void on_undelivered(void *sender, const Undelivered *undelivered)
+{
+    event_keep(undelivered->event);
+    send_command(sender, (SenderCommand){.undelivered = *undelivered});
+}
+
 static void free_parts(WebhookSender *sender)
 {
     g_ptr_array_unref(sender->webhooks);
@@ -147,8 +157,9 @@ static void free_parts(WebhookSender *sender)
 WebhookSender *webhook_sender_new(EventBus *bus, Error *error)
 {
     WebhookSender *sender = g_new(WebhookSender, 1);
-    *sender = (WebhookSender){bus, .subscriber = {on_event_message, .data = sender},
-                              .webhooks = new_webhook_list(), .deadline = INT64_MAX};
+    *sender = (WebhookSender){
+        bus, .subscriber = {on_event_message, .undelivered = on_undelivered, .data = sender},
+        .webhooks = new_webhook_list(), .deadline = INT64_MAX};
     pthread_mutex_init(&sender->lock, NULL);
     if (curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK)
         sender->multi = curl_multi_init();

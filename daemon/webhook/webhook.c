@@ -7,9 +7,10 @@
 
 enum {
     TIMEOUT_SECONDS = 10,
-    FIRST_BACKOFF = G_USEC_PER_SEC, /* each later one is twice as long */
-    ANSWER_BYTES = 1024,            /* read of a body, so that a secret in it is whole */
-    REASON_BYTES = 160,             /* logged of those */
+    FIRST_BACKOFF = G_USEC_PER_SEC,     /* each later one is twice as long */
+    ANSWER_BYTES = 1024,                /* read of a body, so that a secret in it is whole */
+    REASON_BYTES = 160,                 /* logged of those */
+    POSTPONEMENT = 30 * G_USEC_PER_SEC, /* of a message whose retries are spent */
     HTTP_REQUEST_TIMEOUT = 408,
     HTTP_TOO_MANY_REQUESTS = 429,
 };
@@ -24,10 +25,11 @@ struct Webhook {
     char answer[ANSWER_BYTES]; /* the start of the response's body */
     int failures;              /* of the oldest */
     int64_t retry_at;
+    int64_t resume_at; /* of those that were postponed; INT64_MAX without any */
 
     /* Since the last delivery. */
     Error last_error; /* the last one logged */
-    int lost;
+    bool gave_up;
 };
 
 /* ---- Requests ---- */
@@ -91,12 +93,16 @@ static void end_request(Webhook *webhook)
 
 int64_t webhook_advance(Webhook *webhook, int64_t now)
 {
+    if (now >= webhook->resume_at) {
+        delivery_queue_resume(webhook->delivery_queue);
+        webhook->resume_at = INT64_MAX;
+    }
     const char *body = webhook->request || now < webhook->retry_at
                            ? NULL
                            : delivery_queue_take(webhook->delivery_queue);
     if (body && !start_request(webhook, body))
         webhook_finish_request(webhook, CURLE_FAILED_INIT, now);
-    return now < webhook->retry_at ? webhook->retry_at : INT64_MAX;
+    return now < webhook->retry_at ? webhook->retry_at : webhook->resume_at;
 }
 
 /* ---- Outcomes ---- */
@@ -145,19 +151,21 @@ static Outcome classify_response(const Webhook *webhook, CURLcode result, Error 
 
 static void note_delivery(Webhook *webhook)
 {
-    g_autofree char *line = g_strdup_printf("webhook %s: delivering again, after giving up on %d",
-                                            webhook->config.name, webhook->lost);
+    g_autofree char *line = g_strdup_printf("webhook %s: delivering again", webhook->config.name);
     error_log_end(&webhook->last_error, line);
-    webhook->lost = 0;
+    webhook->gave_up = false;
+    webhook->resume_at = 0;
 }
 
-static void note_error(Webhook *webhook, const Error *error, bool final)
+static void note_error(Webhook *webhook, const Error *error, Outcome outcome, bool final)
 {
     const WebhookConfig *config = &webhook->config;
     error_log_once(&webhook->last_error, error, LOG_WARNING, "webhook %s: cannot deliver to %s",
                    config->name, config->url_name);
-    if (final && webhook->lost++ == 0)
-        log_line(LOG_WARNING, "webhook %s: gave up on a notice", config->name);
+    if (final && !webhook->gave_up)
+        log_line(LOG_WARNING, "webhook %s: gave up on a notice%s", config->name,
+                 outcome == REFUSED ? "" : " for now; starts and ends will be tried again");
+    webhook->gave_up |= final;
 }
 
 void webhook_finish_request(Webhook *webhook, CURLcode result, int64_t now)
@@ -165,16 +173,22 @@ void webhook_finish_request(Webhook *webhook, CURLcode result, int64_t now)
     Error error;
     Outcome outcome = classify_response(webhook, result, &error);
     end_request(webhook);
-    bool again = outcome == WORTH_RETRYING && webhook->failures < webhook->config.retries;
+    bool again = outcome == WORTH_RETRYING && webhook->failures < webhook->config.retries &&
+                 !delivery_queue_is_repeating(webhook->delivery_queue);
     if (outcome == DELIVERED)
         note_delivery(webhook);
     else
-        note_error(webhook, &error, !again);
+        note_error(webhook, &error, outcome, !again);
     if (again) {
         webhook->retry_at = now + ((int64_t)FIRST_BACKOFF << webhook->failures++);
         delivery_queue_rewind(webhook->delivery_queue);
+        return;
+    }
+    webhook->failures = 0;
+    if (outcome == WORTH_RETRYING) {
+        delivery_queue_postpone(webhook->delivery_queue);
+        webhook->resume_at = MIN(webhook->resume_at, now + POSTPONEMENT);
     } else {
-        webhook->failures = 0;
         delivery_queue_acknowledge(webhook->delivery_queue);
     }
 }
@@ -208,8 +222,10 @@ void webhook_offer(Webhook *webhook, const EventMessage *message)
 {
     const char *id = message->after->id;
     bool followed = g_hash_table_contains(webhook->followed, id);
-    if (!followed && !concerns(&webhook->config, message->after))
+    if (!followed && !concerns(&webhook->config, message->after)) {
+        delivery_queue_add(webhook->delivery_queue, id, message->change, NULL);
         return;
+    }
     EventMessage seen = *message;
     if (seen.change == EVENT_END) {
         g_hash_table_remove(webhook->followed, id);
@@ -221,12 +237,27 @@ void webhook_offer(Webhook *webhook, const EventMessage *message)
     delivery_queue_add(webhook->delivery_queue, id, seen.change, wanted ? make_body(&seen) : NULL);
 }
 
+void webhook_redeliver(Webhook *webhook, const Undelivered *undelivered)
+{
+    if (undelivered->receiver != receiver_of_webhook(&webhook->config))
+        return;
+    Event *open = event_as_open(undelivered->event);
+    if (undelivered->start_delivered)
+        g_hash_table_add(webhook->followed, g_strdup(open->id));
+    else
+        webhook_offer(webhook, &(EventMessage){EVENT_NEW, open, open});
+    webhook_offer(webhook, &(EventMessage){EVENT_END, open, undelivered->event});
+    event_release(open);
+}
+
 /* ---- Starting and stopping ---- */
 
-Webhook *webhook_new(const WebhookConfig *config, CURLM *multi)
+Webhook *webhook_new(const WebhookConfig *config, CURLM *multi, Store *store)
 {
     Webhook *webhook = g_new(Webhook, 1);
-    *webhook = (Webhook){*config, multi, .delivery_queue = delivery_queue_new()};
+    *webhook = (Webhook){*config, multi,
+                         .delivery_queue = delivery_queue_new(store, receiver_of_webhook(config)),
+                         .resume_at = INT64_MAX};
     webhook->followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     settings_copy_strings(OWNER_WEBHOOK, &webhook->config);
     return webhook;
@@ -261,7 +292,7 @@ void webhook_retune(Webhook *webhook, const WebhookConfig *config)
 
 void webhook_retry_now(Webhook *webhook)
 {
-    webhook->retry_at = 0;
+    webhook->retry_at = webhook->resume_at = 0;
 }
 
 bool webhook_is_requesting(const Webhook *webhook)

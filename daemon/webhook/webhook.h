@@ -6,12 +6,12 @@
 #include <curl/curl.h>
 
 #include "config/config.h"
-#include "proto/event.h"
+#include "daemon/store/store.h"
 
 typedef struct Webhook Webhook;
 
 /* Copies the settings. Its requests run on `multi`, with the webhook as their CURLINFO_PRIVATE. */
-Webhook *webhook_new(const WebhookConfig *config, CURLM *multi);
+Webhook *webhook_new(const WebhookConfig *config, CURLM *multi, Store *store);
 
 void webhook_free(Webhook *webhook);
 
@@ -22,6 +22,9 @@ const char *webhook_name(const Webhook *webhook);
 void webhook_retune(Webhook *webhook, const WebhookConfig *config);
 
 void webhook_offer(Webhook *webhook, const EventMessage *message);
+
+/* Does nothing if it is another receiver's. */
+void webhook_redeliver(Webhook *webhook, const Undelivered *undelivered);
 
 /* Starts a request if one is due. Returns when to call again, or INT64_MAX if time alone will
  * change nothing. */

@@ -2,16 +2,19 @@
 
 #include <criterion/criterion.h>
 
+static Store *store; /* which has no folder, and so writes nothing */
 static DeliveryQueue *delivery_queue;
 
 static void set_up(void)
 {
-    delivery_queue = delivery_queue_new();
+    store = store_new(NULL);
+    delivery_queue = delivery_queue_new(store, receiver_of_mqtt());
 }
 
 static void clean_up(void)
 {
     delivery_queue_free(delivery_queue);
+    store_free(store);
 }
 
 TestSuite(delivery_queue, .init = set_up, .fini = clean_up);
@@ -50,6 +53,32 @@ Test(delivery_queue, gives_again_what_was_not_settled)
     cr_expect_null(delivery_queue_take(delivery_queue));
 }
 
+Test(delivery_queue, an_acknowledgement_never_removes_what_could_not_be_sent)
+{
+    add(1, EVENT_NEW);
+    add(1, EVENT_END);
+    cr_assert(delivery_queue_take(delivery_queue) && delivery_queue_take(delivery_queue));
+    delivery_queue_put_back(delivery_queue);
+    delivery_queue_acknowledge(delivery_queue);
+    deliver("[1,\"end\"]");
+}
+
+Test(delivery_queue, others_pass_a_postponed_event_whose_end_stays_behind_its_start)
+{
+    add(1, EVENT_NEW);
+    add(1, EVENT_UPDATE);
+    add(2, EVENT_NEW);
+    delivery_queue_take(delivery_queue);
+    delivery_queue_postpone(delivery_queue);
+    add(1, EVENT_UPDATE);
+    add(1, EVENT_END);
+    deliver("[2,\"new\"]");
+    cr_expect_null(delivery_queue_take(delivery_queue));
+    delivery_queue_resume(delivery_queue);
+    deliver("[1,\"new\"]");
+    deliver("[1,\"end\"]");
+}
+
 Test(delivery_queue, drops_updates_first)
 {
     add(1, EVENT_NEW);
@@ -75,9 +104,6 @@ Test(delivery_queue, keeps_the_end_of_every_start_that_was_sent_and_of_no_other)
     }
     add(3, EVENT_END);
 
-    json_auto_t *owed = delivery_queue_unsent_ends(delivery_queue);
-    cr_expect(json_object_size(owed) == 2 && json_object_get(owed, "1") &&
-              json_object_get(owed, "2"));
     deliver("[2,\"new\"]");
     deliver("[1,\"end\"]");
     deliver("[2,\"end\"]");

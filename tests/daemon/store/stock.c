@@ -68,7 +68,7 @@ guint stock_open(void)
     event_file = event_file_open(FOLDER, &error);
     cr_assert(event_file && event_file_recover(event_file, &orphans, &error), "%s", error.message);
     guint count = orphans.length;
-    g_queue_clear_full(&orphans, (GDestroyNotify)event_release);
+    g_queue_clear_full(&orphans, (GDestroyNotify)undelivered_free);
     return count;
 }
 
