@@ -12,9 +12,9 @@ CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 
-PACKAGES := gstreamer-app-1.0 gstreamer-video-1.0 gstreamer-pbutils-1.0 gdk-pixbuf-2.0 gio-2.0 libuv \
+PACKAGES := gstreamer-app-1.0 gstreamer-video-1.0 gdk-pixbuf-2.0 gio-2.0 libuv \
             jansson libmicrohttpd libsystemd libturbojpeg libxml-2.0 yaml-0.1 zlib sqlite3 \
-            libmosquitto libcurl libexif
+            libmosquitto libcurl libexif libavformat libavcodec libavutil
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
             $(if $(WERROR),-Werror)
 INSTRUMENT := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all \

@@ -15,8 +15,9 @@ typedef struct {
 } Plane;
 
 typedef struct {
-    Plane y, u, v;   /* u and v are half the size of y, rounded up */
-    bool full_range; /* luma spans 0..255, as in JPEG, rather than video's 16..235 */
+    Plane y, u, v;      /* u and v are half the size of y, rounded up */
+    bool full_range;    /* luma spans 0..255, as in JPEG, rather than video's 16..235 */
+    float pixel_aspect; /* a pixel's width over its height; 0 if nobody has said */
 } Frame;
 
 /* A picture's luma, with a pixel for each square cell. */

@@ -96,7 +96,12 @@ bool address_parse(const char *location, Address *address, Error *error)
         return address_parse_network(ADDRESS_RTSP, location, address, error);
     if (!g_strcmp0(scheme, "http") || !g_strcmp0(scheme, "https"))
         return address_parse_network(ADDRESS_HTTP, location, address, error);
-    return error_set(error, "unknown kind of URL; use rtsp, rtsps, http, https, v4l2 or a path");
+    if (scheme &&
+        g_strv_contains((const char *[]){"rtmp", "srt", "rtp", "tcp", "udp", NULL}, scheme))
+        return address_parse_network(ADDRESS_STREAM, location, address, error);
+    return error_set(error,
+                     "unknown kind of URL; use rtsp, rtsps, http, https, rtmp, srt, rtp, tcp, "
+                     "udp, v4l2 or a path");
 }
 
 static void replace_if_given(char **text, const char *replacement)
@@ -113,6 +118,12 @@ void address_set_login(Address *address, const char *user, const char *password)
     replace_if_given(&address->password, password);
 }
 
+bool address_has_tls(const Address *address)
+{
+    return g_str_has_prefix(address->name, "rtsps://") ||
+           g_str_has_prefix(address->name, "https://");
+}
+
 void address_clear(Address *address)
 {
     g_free(address->uri);
@@ -120,6 +131,23 @@ void address_clear(Address *address)
     g_free(address->password);
     g_free(address->name);
     *address = (Address){0};
+}
+
+char *fingerprint_parse(const char *text, Error *error)
+{
+    static const char DIGITS[] = "^(.*= *|sha-?256:)?([[:xdigit:]]{2}[: ]?){31}[[:xdigit:]]{2}$";
+    if (!g_regex_match_simple(DIGITS, text, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        error_set(error, "expected a certificate's SHA-256 fingerprint, of 64 hexadecimal digits");
+        return NULL;
+    }
+    char *tidy = g_strnfill(32 * 3 - 1, ':');
+    const char *from = text + strlen(text);
+    for (int digit = 63; digit >= 0; digit--) {
+        while (!g_ascii_isxdigit(*--from))
+            continue;
+        tidy[digit + digit / 2] = g_ascii_toupper(*from);
+    }
+    return tidy;
 }
 
 bool endpoint_parse(const char *text, Endpoint *endpoint, Error *error)

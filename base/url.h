@@ -6,7 +6,14 @@
 
 #include "base/error.h"
 
-typedef enum { ADDRESS_FILE, ADDRESS_DEVICE, ADDRESS_RTSP, ADDRESS_HTTP, ADDRESS_MQTT } AddressKind;
+typedef enum {
+    ADDRESS_FILE,
+    ADDRESS_DEVICE,
+    ADDRESS_RTSP,
+    ADDRESS_HTTP,
+    ADDRESS_STREAM, /* video over RTMP, SRT, RTP, or bare TCP or UDP */
+    ADDRESS_MQTT,
+} AddressKind;
 
 typedef struct {
     AddressKind kind;
@@ -17,7 +24,7 @@ typedef struct {
 
 bool address_is_url(const char *location);
 
-/* Reads a path, or a file, v4l2, rtsp, rtsps, http or https URL. Opens nothing. On failure there
+/* Reads a path, or the URL of a file, a device or a stream. Opens nothing. On failure there
  * is nothing to clear, and the message does not quote the location. */
 bool address_parse(const char *location, Address *address, Error *error);
 
@@ -27,7 +34,14 @@ bool address_parse_network(AddressKind kind, const char *url, Address *address, 
 /* Replaces the user, the password, or both. NULL keeps what the URL gave. */
 void address_set_login(Address *address, const char *user, const char *password);
 
+/* Whether it is rtsps or https. */
+bool address_has_tls(const Address *address);
+
 void address_clear(Address *address);
+
+/* Reads a certificate's SHA-256 fingerprint, with or without colons or the label that openssl
+ * prints. Gives it in capitals with colons; free it with g_free. */
+char *fingerprint_parse(const char *text, Error *error);
 
 /* An address and port to listen on. */
 typedef union {

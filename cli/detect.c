@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/numbers.h"
 #include "base/thread.h"
+#include "base/url.h"
 #include "cli/command.h"
 #include "cli/report.h"
 #include "learner/online/checkpoint.h"
@@ -13,8 +14,8 @@
 static const char *const SWITCH_NAMES[] = {"off", "on", NULL};
 
 static struct {
-    const char *model, *without;
-    int min_height, update_interval, method, committee, verify, scan;
+    const char *model, *without, *aspect, *fingerprint;
+    int min_height, update_interval, method, committee, verify, scan, quarter_turns;
     double threshold, fps;
     bool no_track, learn;
     ReportOptions report;
@@ -49,6 +50,11 @@ static const Option OPTIONS[] = {
      .text = &options.without},
     {"fps", "N", "analyse at most this many frames a second of video; 0 for all",
      .real = &options.fps, .max = 1000},
+    {"rotate", .help = "turn the video clockwise by these degrees",
+     .choice = &options.quarter_turns, .choices = ROTATION_NAMES},
+    {"aspect", "W:H", "the true shape of a squeezed video, such as 16:9", .text = &options.aspect},
+    {"tls-fingerprint", "SHA256", "trust the camera's certificate by this",
+     .text = &options.fingerprint},
     {"format", .help = "a line for each frame, or for each box", .choice = &options.report.format,
      .choices = FORMAT_NAMES},
     {"output", "FILE", "where to write (default standard output)", 'o',
@@ -81,14 +87,25 @@ static bool read_parts(const char *list, bool named[PARTS], Error *error)
     return true;
 }
 
-static bool detect_start(DetectRun *detect, const char *location,
+/* The fingerprint is the caller's to free. */
+static bool read_input_options(View *view, char **fingerprint, Error *error)
+{
+    view->quarter_turns = options.quarter_turns;
+    if (options.aspect && !aspect_parse(options.aspect, &view->aspect, error))
+        return error_prefix(error, "--aspect");
+    if (options.fingerprint && !(*fingerprint = fingerprint_parse(options.fingerprint, error)))
+        return error_prefix(error, "--tls-fingerprint");
+    return true;
+}
+
+static bool detect_start(DetectRun *detect, InputSettings input,
                          const LearnerSettings *scene_learner, Error *error)
 {
     g_autofree char *model_path = choose_model_path(options.model, error);
     detect->model = model_path ? model_load(model_path, error) : NULL;
     if (!detect->model)
         return false;
-    detect->input = input_open((InputSettings){.location = location, .fps = options.fps}, error);
+    detect->input = input_open(input, error);
     if (!detect->input)
         return false;
     PipelineSettings settings = {
@@ -178,8 +195,13 @@ static Status run(StringList operands, Error *error)
     LearnerSettings scene_learner = {.method = options.method, .committee_kind = options.committee};
     if (!read_parts(options.without, scene_learner.without, error))
         return STATUS_USAGE;
+    InputSettings input = {.location = operands.items[0], .fps = options.fps};
+    g_autofree char *fingerprint = NULL;
+    if (!read_input_options(&input.view, &fingerprint, error))
+        return STATUS_USAGE;
+    input.fingerprint = fingerprint;
     DetectRun detect = {0};
-    bool done = detect_start(&detect, operands.items[0], &scene_learner, error) &&
+    bool done = detect_start(&detect, input, &scene_learner, error) &&
                 analyse_all(&detect, error) && export(&detect, options.report.export, error);
     done = report_close(&detect.report, done, error);
     detect_clear(&detect);

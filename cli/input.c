@@ -49,6 +49,8 @@ static bool open_video(Input *input, InputSettings wanted, Error *error)
     input->paths = list_of(input->address.kind == ADDRESS_FILE ? input->address.name : NULL);
     SourceSettings settings = {
         .location = wanted.location,
+        .fingerprint = wanted.fingerprint,
+        .view = wanted.view,
         .fps = wanted.fps,
         .few_threads = wanted.few_threads,
         .cancel = &interrupted,
@@ -57,16 +59,34 @@ static bool open_video(Input *input, InputSettings wanted, Error *error)
     return input->source != NULL;
 }
 
+/* A GIF of one frame is a picture like any other. */
+static bool is_animation(const char *path)
+{
+    g_autofree char *name = g_ascii_strdown(path, -1);
+    if (!g_str_has_suffix(name, ".gif"))
+        return false;
+    Error ignored;
+    Source *source = source_open(&(SourceSettings){.location = path}, &ignored);
+    SourceFrame frame;
+    int frames = 0;
+    for (; source && frames < 2 && source_next(source, &frame, &ignored) == SOURCE_FRAME; frames++)
+        source_frame_release(&frame);
+    source_close(source);
+    return frames == 2;
+}
+
 static bool open_location(Input *input, InputSettings settings, Error *error)
 {
     const char *location = settings.location;
     if (g_file_test(location, G_FILE_TEST_IS_DIR))
         input->paths = image_list(location, error);
-    else if (!address_is_url(location) && image_is_named(location))
+    else if (!address_is_url(location) && image_is_named(location) && !is_animation(location))
         input->paths = list_of(location);
     else
         return open_video(input, settings, error);
     input->image_count = input->paths ? (int)g_strv_length(input->paths) : 0;
+    if (input->paths && (settings.view.quarter_turns || settings.view.aspect > 0))
+        return error_set(error, "%s: --rotate and --aspect are for video, not pictures", location);
     return input->paths != NULL;
 }
 

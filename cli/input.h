@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/frame.h"
+#include "base/view.h"
 #include "cli/progress_bar.h"
 
 typedef struct Input Input;
@@ -19,8 +20,10 @@ typedef struct {
 
 typedef struct {
     const char *location;
-    double fps;       /* thins video; 0 keeps every frame */
-    bool few_threads; /* decode as the daemon does, rather than as fast as can be */
+    double fps;              /* thins video; 0 keeps every frame */
+    bool few_threads;        /* decode as the daemon does, rather than as fast as can be */
+    View view;               /* of video */
+    const char *fingerprint; /* of the one certificate to trust; may be NULL */
 } InputSettings;
 
 /* From here on SIGINT and SIGTERM end a stream, and fail anything that has an end of its own, so

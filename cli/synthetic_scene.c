@@ -53,7 +53,8 @@ SyntheticScene *synthetic_scene_new(void)
 
     memset(scene->chroma, NO_COLOUR, sizeof scene->chroma);
     Plane grey = {scene->chroma, 0, WIDTH / 2, HEIGHT / 2}; /* every row is the same one */
-    scene->frame = (Frame){{(uint8_t *)scene->luma, WIDTH, WIDTH, HEIGHT}, grey, grey, false};
+    scene->frame =
+        (Frame){{(uint8_t *)scene->luma, WIDTH, WIDTH, HEIGHT}, grey, grey, .full_range = false};
     return scene;
 }
 

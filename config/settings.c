@@ -57,7 +57,12 @@ const Setting SETTINGS[] = {
      .default_text = "homeassistant"},
     {CAMERA(source), .type = SETTING_SOURCE},
     {CAMERA(user), .type = SETTING_TEXT},
-    {CAMERA(password), .type = SETTING_SECRET},
+    {CAMERA(password), .type = SETTING_SECRET, .may_be_empty = true},
+    {CAMERA(tls_fingerprint), .type = SETTING_TEXT},
+    {CAMERA_SECTION, "rotate", offsetof(CameraConfig, view.quarter_turns), OWNER_CAMERA,
+     .type = SETTING_CHOICE, .choices = ROTATION_NAMES},
+    {CAMERA(aspect), .type = SETTING_TEXT},
+    {CAMERA(hardware_decoding), .type = SETTING_FLAG},
     {CAMERA(model), .type = SETTING_PATH},
     {CAMERA(method), .type = SETTING_CHOICE, .choices = METHOD_NAMES,
      .default_number = METHOD_SCENE},
@@ -203,7 +208,7 @@ static bool parse_choices(const Setting *setting, const char *value, int *field,
 bool setting_parse(const Setting *setting, const char *value, const char *folder, void *owner,
                    Error *error)
 {
-    if (!*value)
+    if (!*value && !setting->may_be_empty)
         return error_set(error, "no value; remove the line for the default, or quote a value that "
                                 "starts with ; or #");
 

@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/view.h"
 #include "config/zone.h"
 
 typedef enum { EVENT_NEW, EVENT_UPDATE, EVENT_END } EventChange;
@@ -20,6 +21,10 @@ enum { MAX_UPDATE_INTERVAL = 1000000000 }; /* frames between updates */
 typedef struct {
     char *name;
     char *source, *user, *password;
+    char *tls_fingerprint; /* as fingerprint_parse writes it; may be NULL */
+    char *aspect;          /* as it was typed; `view` has its value */
+    View view;
+    bool hardware_decoding;
     char *model;   /* NULL for the shipped one */
     int method;    /* a Method */
     int committee; /* a CommitteeKind */
@@ -112,10 +117,11 @@ typedef struct {
     const char *const *choices; /* ended by NULL */
     double default_number;      /* also of a flag or a choice */
     const char *default_text;
+    bool may_be_empty;
     bool live; /* a change restarts no camera or connection */
 } Setting;
 
-enum { SETTING_COUNT = 46 };
+enum { SETTING_COUNT = 50 };
 
 /* Those of a section stand together. */
 extern const Setting SETTINGS[SETTING_COUNT];

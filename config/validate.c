@@ -142,12 +142,26 @@ static bool describe_source(CameraConfig *camera, Error *error)
     return true;
 }
 
+static bool tidy_fingerprint(CameraConfig *camera, Error *error)
+{
+    if (!address_has_tls(&(Address){.name = (char *)camera->source_name}))
+        return error_set(error, "it needs a source that starts with rtsps:// or https://");
+    g_autofree char *typed = camera->tls_fingerprint;
+    camera->tls_fingerprint = fingerprint_parse(typed, error);
+    return camera->tls_fingerprint != NULL;
+}
+
 static bool complete_camera(Config *config, const ConfigSection *section, Error *error)
 {
     CameraConfig *camera = section_owner(config, section);
     if (!section_line(section, "update_interval"))
         camera->update_interval = config->update_interval;
-    return describe_source(camera, error) || section_locate_error(config, section, "source", error);
+    if (!describe_source(camera, error))
+        return section_locate_error(config, section, "source", error);
+    if (camera->tls_fingerprint && !tidy_fingerprint(camera, error))
+        return section_locate_error(config, section, "tls_fingerprint", error);
+    return !camera->aspect || aspect_parse(camera->aspect, &camera->view.aspect, error) ||
+           section_locate_error(config, section, "aspect", error);
 }
 
 static bool check_siblings(const Config *config, const ZoneConfig *entry, Error *error)

@@ -332,7 +332,8 @@ void camera_poll(Camera *camera, WorkQueue *encoder)
         result_ring_release(&camera->worker.results);
     }
     if (status.state == CAMERA_OFFLINE || status.state == CAMERA_ENDED) {
-        event_builder_end_all(camera->builder);
+        if (!status.may_resume)
+            event_builder_end_all(camera->builder);
         frame_rate_break(&camera->rate);
     }
     if (status.state == CAMERA_OFFLINE && camera->newest.frame_ref)

@@ -1,17 +1,22 @@
 #include "daemon/camera/capture.h"
 
+#include <sys/resource.h>
+
 #include "base/thread.h"
+#include "tracker/tuning.h"
 
 /* In microseconds. */
 enum {
-    FIRST_PAUSE = 500000,    /* before reconnecting; it doubles with each failure */
+    FIRST_PAUSE = 500000,    /* before reconnecting; it doubles once a drop is no longer short */
     LONGEST_PAUSE = 8000000, /* a rebooted camera is back within this */
-    STEADY = 30000000,       /* a connection that lasted this long starts the pauses afresh */
     SHORTEST_LOOP = 200000,  /* so that looping a one-frame file does not spin */
     OVERDUE = (SOURCE_SILENCE_SECONDS + 2) * 1000000, /* so that the source speaks first */
 };
 
 enum { STALL_CHECK_MILLISECONDS = 1000 };
+
+/* Open files. A camera has sockets, and a pair for each of GStreamer's buses and buffer pools. */
+enum { FILES_PER_CAMERA = 16, OTHER_FILES = 128 };
 
 struct Capture {
     const CameraConfig *config;
@@ -23,17 +28,17 @@ struct Capture {
     pthread_t thread;
     atomic_bool stopping; /* set by the owner while the source polls it without the lock */
 
-    uv_mutex_t lock; /* guards the status and active_at, and orders `stopping` with a pause */
+    uv_mutex_t lock; /* guards the status and the two times, and orders `stopping` with a pause */
     uv_cond_t stopped;
     CaptureStatus status;
-    int64_t active_at; /* of the last change of state or frame; monotonic microseconds */
+    int64_t active_at;  /* of the last change of state or frame; monotonic microseconds */
+    int64_t offered_at; /* of the last frame, or 0; likewise */
 
     double decoding_seconds; /* CPU time so far, for the thread alone */
 
     /* The last frame offered, for the thread alone. */
     int64_t number;
     double seconds;
-    int64_t offered_at; /* monotonic microseconds */
 };
 
 static void set_state(Capture *capture, CameraState state, const char *reason)
@@ -50,14 +55,14 @@ static void offer(Capture *capture, SourceFrame *frame)
 {
     capture->number = frame->number;
     capture->seconds = frame->seconds;
-    capture->offered_at = frame->offered_at = g_get_monotonic_time();
+    frame->offered_at = g_get_monotonic_time();
     recent_frames_offer(capture->recent_frames, &frame->frame, frame->seconds, g_get_real_time());
     int dropped = frame->dropped + frame_queue_offer(capture->queue, frame_ref_new(frame));
     capture->decoding_seconds += frame->cpu_seconds;
     double cpu_seconds = capture->decoding_seconds + thread_cpu_seconds();
 
     uv_mutex_lock(&capture->lock);
-    capture->active_at = capture->offered_at;
+    capture->active_at = capture->offered_at = frame->offered_at;
     capture->status.dropped += dropped;
     capture->status.cpu_seconds = cpu_seconds;
     uv_mutex_unlock(&capture->lock);
@@ -97,6 +102,9 @@ static CameraState play(Capture *capture)
         .location = config->source,
         .user = config->user,
         .password = config->password,
+        .fingerprint = config->tls_fingerprint,
+        .view = config->view,
+        .hardware = config->hardware_decoding,
         .fps = config->fps,
         .real_time = true,
         .cancel = &capture->stopping,
@@ -117,6 +125,13 @@ static CameraState play(Capture *capture)
     set_state(capture, state, error.message);
     source_close(source);
     return state;
+}
+
+/* For the thread, or under the lock. */
+static bool is_short_drop(const Capture *capture)
+{
+    return capture->offered_at &&
+           (double)(g_get_monotonic_time() - capture->offered_at) < MEMORY_SECONDS * G_USEC_PER_SEC;
 }
 
 static void pause_until(Capture *capture, int64_t end)
@@ -142,7 +157,7 @@ static void *run_capture(void *data)
         int64_t end = g_get_monotonic_time();
         if (state == CAMERA_ENDED)
             break;
-        if (state == CAMERA_ONLINE || capture->offered_at - start >= STEADY)
+        if (state == CAMERA_ONLINE || is_short_drop(capture) || capture->offered_at > start)
             pause = FIRST_PAUSE;
         pause_until(capture, state == CAMERA_ONLINE ? start + SHORTEST_LOOP : end + pause);
         pause = MIN(2 * pause, LONGEST_PAUSE);
@@ -175,6 +190,20 @@ static void destroy(Capture *capture)
     uv_cond_destroy(&capture->stopped);
     uv_mutex_destroy(&capture->lock);
     g_free(capture);
+}
+
+bool capture_reserve_files(int cameras, Error *error)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    getrlimit(RLIMIT_NOFILE, &limit);
+    rlim_t needed = OTHER_FILES + FILES_PER_CAMERA * (rlim_t)cameras;
+    return limit.rlim_cur >= needed ||
+           error_set(error,
+                     "these cameras need %ju open files, and the limit is %ju; raise it with "
+                     "ulimit -n or systemd's LimitNOFILE",
+                     (uintmax_t)needed, (uintmax_t)limit.rlim_cur);
 }
 
 Capture *capture_start(const CameraConfig *config, FrameQueue *queue, RecentFrames *recent_frames,
@@ -222,13 +251,15 @@ CaptureStatus capture_status(Capture *capture)
 {
     uv_mutex_lock(&capture->lock);
     CaptureStatus status = capture->status;
+    status.may_resume = status.state == CAMERA_OFFLINE && is_short_drop(capture);
     int64_t quiet_for = g_get_monotonic_time() - capture->active_at;
     uv_mutex_unlock(&capture->lock);
 
     double period = capture->config->fps > 0 ? G_TIME_SPAN_SECOND / capture->config->fps : 0;
     if (status.state == CAMERA_ONLINE && (double)quiet_for > OVERDUE + period) {
         status.state = CAMERA_OFFLINE;
-        error_set(&status.error, "frames have stopped; reading or decoding is stuck");
+        error_set(&status.error,
+                  "frames have stopped; a key frame is missing, or reading is stuck");
     }
     return status;
 }

@@ -1,5 +1,5 @@
 /* Keeps one camera's frames flowing into a frame queue: connects, reconnects with back-off, and
- * loops a file. It has a thread of its own, because GStreamer can block for as long as the network
+ * loops a file. It has a thread of its own, because a source can block for as long as the network
  * does.
  *
  * Frame numbers and stream time run on across connections. All of these are for the thread of
@@ -20,8 +20,13 @@ typedef struct {
     Error error; /* why it is offline or ended early; otherwise empty */
     int64_t dropped;
     double cpu_seconds; /* of its own thread and the decoding one */
+    bool may_resume;    /* it went offline so lately that the tracker still knows who was in view */
     bool finished;      /* the frame queue is closed, and capture_free will not wait */
 } CaptureStatus;
+
+/* Raises the process's limit on open files as far as it may, and fails if that is too few for so
+ * many cameras. GLib aborts when it runs out. For any thread. */
+bool capture_reserve_files(int cameras, Error *error);
 
 /* Borrows the settings and the recent frames, which are offered every frame, and takes the frame
  * queue over even on failure. It first connects after `delay` microseconds. Sends `wake` when the

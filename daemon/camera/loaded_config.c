@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "daemon/camera/capture.h"
+#include "media/video/decoder.h"
 #include "media/video/source.h"
 
 SharedModel *shared_model_keep(SharedModel *shared)
@@ -78,6 +80,9 @@ static bool prepare_camera(LoadedConfig *loaded, int index, const LoadedConfig *
 {
     const Config *config = loaded->config;
     const CameraConfig *camera = &config->cameras[index];
+    if (!decoder_check(camera->hardware_decoding, error))
+        return config_locate_camera_error(
+            config, camera, camera->hardware_decoding ? "hardware_decoding" : "source", error);
     if (camera->source_is_file && !has_source(previous, camera) &&
         !check_video(camera->source, error))
         return config_locate_camera_error(config, camera, "source", error);
@@ -97,7 +102,7 @@ LoadedConfig *loaded_config_new(Config *config, const LoadedConfig *previous, Er
     LoadedConfig *loaded = g_new(LoadedConfig, 1);
     *loaded = (LoadedConfig){config, g_new0(SharedModel *, config->camera_count)};
 
-    bool usable = true;
+    bool usable = capture_reserve_files(config->camera_count, error);
     for (int i = 0; usable && i < config->camera_count; i++)
         usable = prepare_camera(loaded, i, previous, error);
     if (usable)

@@ -148,7 +148,7 @@ static void *decode(const JpegFrame *jpeg_frame, Frame *frame, Error *error)
     *frame = (Frame){{planes[0], width, width, height},
                      {planes[1], width / 2, width / 2, height / 2},
                      {planes[2], width / 2, width / 2, height / 2},
-                     jpeg_frame->full_range};
+                     .full_range = jpeg_frame->full_range};
     bool decoded = tjDecompressToYUVPlanes(decoder, g_bytes_get_data(jpeg_frame->jpeg, NULL),
                                            g_bytes_get_size(jpeg_frame->jpeg), planes, width, NULL,
                                            height, 0) == 0 ||

@@ -86,9 +86,9 @@ GBytes *frame_to_thumbnail(const Frame *frame, Box box)
     int side = MIN(wanted, MIN(frame->y.width, frame->y.height)) & ~1;
     int left = span_start(box.x + box.w / 2, side, frame->y.width);
     int top = span_start(box.y + box.h / 2, side, frame->y.height);
-    Frame square = {square_of(&frame->y, left, top, side),
-                    square_of(&frame->u, left / 2, top / 2, side / 2),
-                    square_of(&frame->v, left / 2, top / 2, side / 2), frame->full_range};
+    Frame square = {
+        square_of(&frame->y, left, top, side), square_of(&frame->u, left / 2, top / 2, side / 2),
+        square_of(&frame->v, left / 2, top / 2, side / 2), .full_range = frame->full_range};
     int halvings = 0;
     while (side >> halvings > MAX_THUMBNAIL)
         halvings++;

@@ -30,8 +30,7 @@ static int64_t step_to(StreamClock *clock, int64_t stamp, int64_t duration)
     if (clock->stamp == STREAM_CLOCK_UNKNOWN || stamp == STREAM_CLOCK_UNKNOWN || step < -MAX_JITTER)
         return usual;
     if (step <= 0) {
-        if (clock->has_jitter)
-            clock->lead = MIN(clock->lead + usual - step, MAX_JITTER);
+        clock->lead = MIN(clock->lead + usual - step, MAX_JITTER);
         return usual;
     }
     int64_t correction = MIN(clock->lead, step / 2);
@@ -67,27 +66,15 @@ static int64_t known_time(GstClockTime time)
 /* Counts a frame, and says whether it is due. */
 static bool admit(Decimator *decimator, GstBuffer *buffer)
 {
-    int64_t stamp = atomic_load(&decimator->by_arrival) ? g_get_monotonic_time() * GST_USECOND
-                                                        : known_time(GST_BUFFER_PTS(buffer));
-    return stream_clock_admit(&decimator->clock, stamp, known_time(GST_BUFFER_DURATION(buffer)));
-}
-
-/* Containers, RTP and devices give a frame a buffer, and a rate. A bare file comes in chunks. */
-static bool gives_whole_frames(Decimator *decimator, GstPad *pad)
-{
-    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
-    return atomic_load(&decimator->by_arrival) ||
-           (caps && gst_structure_has_field(gst_caps_get_structure(caps, 0), "framerate"));
+    return stream_clock_admit(&decimator->clock, known_time(GST_BUFFER_PTS(buffer)),
+                              known_time(GST_BUFFER_DURATION(buffer)));
 }
 
 /* No JPEG depends on another, and the decoder gives each out before it takes the next. The one
  * after a damaged frame takes its place. */
-static GstPadProbeReturn on_jpeg(GstPad *pad, GstPadProbeInfo *info, void *data)
+static GstPadProbeReturn on_jpeg(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data)
 {
     Decimator *decimator = data;
-    decimator->thinned_early = gives_whole_frames(decimator, pad);
-    if (!decimator->thinned_early)
-        return GST_PAD_PROBE_OK;
     decimator->awaits_decoded |= admit(decimator, GST_PAD_PROBE_INFO_BUFFER(info));
     if (decimator->awaits_decoded)
         return GST_PAD_PROBE_OK;
@@ -104,24 +91,12 @@ static GstPadProbeReturn on_decoded(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *
     return due ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
 }
 
-static GstPadProbeReturn on_event(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data)
-{
-    Decimator *decimator = data;
-    GstEvent *event = GST_PAD_PROBE_INFO_EVENT(info);
-    if (GST_EVENT_TYPE(event) == GST_EVENT_TAG) {
-        GstTagList *tags;
-        gst_event_parse_tag(event, &tags);
-        gst_video_orientation_from_tag(tags, &decimator->rotation); /* if there is such a tag */
-    }
-    return GST_PAD_PROBE_OK;
-}
-
 /* On the same thread as on_decoded, and before its next call. */
 static GstPadProbeReturn on_converted(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info, void *data)
 {
     Decimator *decimator = data;
     FrameMeta meta = {decimator->clock.seen, decimator->clock.time, ++decimator->due_count,
-                      cpu_meter_read(&decimator->meter), decimator->rotation};
+                      cpu_meter_read(&decimator->meter)};
     gst_mini_object_set_qdata(GST_PAD_PROBE_INFO_DATA(info), meta_quark(),
                               g_memdup2(&meta, sizeof meta), g_free);
     return GST_PAD_PROBE_OK;
@@ -129,13 +104,13 @@ static GstPadProbeReturn on_converted(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo
 
 void decimator_install(Decimator *decimator, GstElement *converter, GstElement *sink)
 {
-    probe_add(converter, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, decimator);
     probe_add(converter, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_decoded, decimator);
     probe_add(sink, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_converted, decimator);
 }
 
 void decimator_install_before_decoder(Decimator *decimator, GstElement *decoder)
 {
+    decimator->thinned_early = true;
     probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_jpeg, decimator);
 }
 

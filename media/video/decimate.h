@@ -13,12 +13,11 @@ enum { STREAM_CLOCK_UNKNOWN = -1 };
 
 /* Stream time, and which frames are due at the rate. Times are in nanoseconds. */
 typedef struct {
-    int64_t period;  /* between due frames; 0 makes every frame due */
-    bool has_jitter; /* set it if stamps that step back a little do so because they ran ahead */
-    int64_t seen;    /* frames so far */
-    int64_t time;    /* of the latest frame: 0 at the first, and never decreasing */
-    int64_t stamp;   /* of the latest frame, as the stream gave it */
-    int64_t lead;    /* how far `time` has run ahead of the stamps */
+    int64_t period; /* between due frames; 0 makes every frame due */
+    int64_t seen;   /* frames so far */
+    int64_t time;   /* of the latest frame: 0 at the first, and never decreasing */
+    int64_t stamp;  /* of the latest frame, as the stream gave it */
+    int64_t lead;   /* how far `time` has run ahead of the stamps */
     int64_t next_due;
 } StreamClock;
 
@@ -31,16 +30,14 @@ bool stream_clock_admit(StreamClock *clock, int64_t stamp, int64_t duration);
 
 /* What goes with a due frame to the reader. */
 typedef struct {
-    int64_t number, time;               /* as in StreamClock */
-    int64_t index;                      /* among the due frames, from 1 */
-    double cpu_seconds;                 /* of the decoding thread so far */
-    GstVideoOrientationMethod rotation; /* that the stream's tag asks for */
+    int64_t number, time; /* as in StreamClock */
+    int64_t index;        /* among the due frames, from 1 */
+    double cpu_seconds;   /* of the decoding thread so far */
 } FrameMeta;
 
 /* Set `clock`, and leave the rest zero. */
 typedef struct {
     StreamClock clock;
-    atomic_bool by_arrival;       /* any thread may say that the stream has no clock of its own */
     _Atomic int64_t last_decoded; /* monotonic microseconds; tells thinned frames from silence */
 
     /* Private. */
@@ -48,13 +45,12 @@ typedef struct {
     bool awaits_decoded; /* a due frame has entered that decoder, and none has come out */
     int64_t due_count;
     CpuMeter meter;
-    GstVideoOrientationMethod rotation;
 } Decimator;
 
 /* Thins frames before the converter, and gives each its FrameMeta before the sink. */
 void decimator_install(Decimator *decimator, GstElement *converter, GstElement *sink);
 
-/* Thins them earlier still, before this JPEG decoder, where they come as whole frames. */
+/* Thins them earlier still, before this JPEG decoder. */
 void decimator_install_before_decoder(Decimator *decimator, GstElement *decoder);
 
 /* Of a buffer from the sink, and lasts as long as that. */

@@ -1,4 +1,4 @@
-/* uridecodebin ─▶ videoconvert ─▶ appsink
+/* demuxer ─▶ appsrc ─▶ parser ─▶ decoder ─▶ videoconvert ─▶ appsink
  *
  * Frames are numbered and thinned before the converter, or before the decoder if they are JPEG. The
  * converter passes planar 4:2:0 and 4:2:2, which nearly every decoder gives, through untouched. */
@@ -12,66 +12,57 @@
 #include "base/url.h"
 #include "media/image/planes.h"
 #include "media/video/decimate.h"
-#include "media/video/errors.h"
+#include "media/video/decoder.h"
+#include "media/video/device.h"
+#include "media/video/feed.h"
 #include "media/video/quirks/avdec.h"
 #include "media/video/quirks/colour_range.h"
 #include "media/video/quirks/jpegdec.h"
 #include "media/video/quirks/probe.h"
-#include "media/video/quirks/redact_log.h"
-#include "media/video/quirks/rtspsrc.h"
 
 enum {
-    POLL_MICROSECONDS = 100000,   /* between looks at the bus and the cancel flag */
-    DRAIN_MICROSECONDS = 8000000, /* for a slow decoder to finish an RTSP stream that has ended */
-    LIVE_QUEUE = 2,               /* frames; a network delivers them in bunches */
-    READ_AHEAD = 4,               /* frames of a file, to even out slow and quick ones */
+    POLL_MICROSECONDS = 100000, /* between looks at the bus and the cancel flag */
+    KEY_FRAME_SECONDS = 180,    /* the longest wait for one, while data keeps coming */
+    LIVE_QUEUE = 2,             /* frames; a network delivers them in bunches */
+    READ_AHEAD = 4,             /* frames of a file, to even out slow and quick ones */
+    MAX_SNAPSHOT_FPS = 5,       /* each is a connection, and work for a camera's small processor */
+    CATCH_UP_SPEED = 2,         /* at which a burst is played, so that delay does not build up */
 };
 
 static const char PIPELINE[] =
-    "uridecodebin name=decoder caps=video/x-raw(ANY) expose-all-streams=false ! "
-    "videoconvert name=converter ! "
+    "%s ! videoconvert name=converter ! "
     "appsink name=sink caps=" PLANES_CAPS " sync=false enable-last-sample=false";
 
+/* For raw video and the few other codecs that only GStreamer's own demuxers can describe. */
+static const char WHOLE_FILE[] = "filesrc ! decodebin force-sw-decoders=true "
+                                 "caps=video/x-raw(ANY) expose-all-streams=false";
+
 struct Source {
+    SourceSettings settings; /* without its strings */
     Address address;
-    bool real_time, few_threads;
-    const atomic_bool *cancel;
-    GstElement *pipeline;
+    char *fingerprint;
+    VideoTrack track;
+    GstElement *pipeline; /* NULL until the first source_next */
     GstAppSink *sink;
 
-    /* Shared with the streaming threads. */
+    /* Shared with the streaming thread. */
     Decimator decimator;
-    RtspProgress rtsp;
+    Feed feed;
 
     /* The reader's. */
-    StreamState state;
-    int64_t taken;       /* the count of due frames at the last one read */
-    double cpu_seconds;  /* in that one's FrameMeta */
-    int64_t first_taken; /* when, in monotonic microseconds */
+    GError *failure;    /* the first that the pipeline reported */
+    int64_t taken;      /* the count of due frames at the last one read */
+    double cpu_seconds; /* in that one's FrameMeta */
+    double seconds;     /* its stream time */
+    int64_t due;        /* when it was to be played, in monotonic microseconds */
 };
-
-/* An HTTP answer other than MJPEG is a file that happens to be remote. */
-static bool is_live(const Source *source)
-{
-    return source->address.kind == ADDRESS_RTSP || source->address.kind == ADDRESS_DEVICE ||
-           atomic_load(&source->decimator.by_arrival);
-}
 
 static bool is_cancelled(const Source *source)
 {
-    return source->cancel && atomic_load(source->cancel);
+    return source->settings.cancel && atomic_load(source->settings.cancel);
 }
 
-static void size_queue(Source *source)
-{
-    bool live = is_live(source);
-    gst_app_sink_set_drop(source->sink, live);
-    gst_app_sink_set_max_buffers(source->sink, live                ? LIVE_QUEUE
-                                               : source->real_time ? 1
-                                                                   : READ_AHEAD);
-}
-
-/* ---- Called by GStreamer, on its threads ---- */
+/* ---- Preparing the elements ---- */
 
 /* A decoder copies each frame to remove its padding unless the sink says it reads strides. */
 static GstPadProbeReturn on_sink_query(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
@@ -93,35 +84,24 @@ static GstPadProbeReturn on_decoder_event(GstPad *pad G_GNUC_UNUSED, GstPadProbe
     return GST_PAD_PROBE_OK;
 }
 
-static void on_source_made(GstElement *decoder G_GNUC_UNUSED, GstElement *element, void *data)
+static void prepare_element(GstElement *element, Source *source)
 {
-    Source *source = data;
-    const Address *address = &source->address;
-    if (address->kind == ADDRESS_RTSP || address->kind == ADDRESS_HTTP)
-        g_object_set(element, "user-id", address->user, "user-pw", address->password, NULL);
-    if (address->kind == ADDRESS_RTSP)
-        rtspsrc_prepare(element, &source->rtsp);
-}
-
-static void on_element_added(GstBin *pipeline G_GNUC_UNUSED, GstBin *parent G_GNUC_UNUSED,
-                             GstElement *element, void *data)
-{
-    Source *source = data;
     GstElementFactory *factory = gst_element_get_factory(element);
     const char *name = factory ? GST_OBJECT_NAME(factory) : "";
+    const SourceSettings *settings = &source->settings;
 
-    if (g_str_equal(name, "multipartdemux")) {
-        /* Or decoding starts only when megabytes have queued up in wait for a second track. */
-        g_object_set(element, "single-stream", TRUE, NULL);
-        atomic_store(&source->decimator.by_arrival, source->address.kind == ADDRESS_HTTP);
-        size_queue(source);
-    } else if (g_str_equal(name, "rtpjitterbuffer")) {
-        rtspsrc_prepare_buffer(element, &source->rtsp);
+    if (g_str_equal(name, "appsrc")) {
+        feed_attach(&source->feed, GST_APP_SRC(element));
+    } else if (g_str_equal(name, "filesrc")) {
+        g_object_set(element, "location", source->address.name, NULL);
+    } else if (g_str_equal(name, "v4l2src")) {
+        g_object_set(element, "device", source->address.name, NULL);
     } else if (g_str_equal(name, "jpegdec")) {
         decimator_install_before_decoder(&source->decimator, element);
         jpegdec_prepare(element);
-    } else if (g_str_has_prefix(name, "avdec_") && GST_IS_VIDEO_DECODER(element)) {
-        avdec_prepare(element, source->few_threads, is_live(source));
+    } else if (g_str_has_prefix(name, "avdec_")) {
+        avdec_prepare(element, settings->few_threads || settings->real_time,
+                      source->track.arrival != ARRIVAL_RECORDED);
         probe_add(element, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_decoder_event, source);
     }
 }
@@ -140,25 +120,63 @@ static bool check_readable(const Address *address, Error *error)
     return true;
 }
 
+static bool open_demuxer(Source *source, Error *error)
+{
+    const SourceSettings *settings = &source->settings;
+    double fps = settings->fps > 0 ? MIN(settings->fps, MAX_SNAPSHOT_FPS) : MAX_SNAPSHOT_FPS;
+    DemuxerSettings wanted = {
+        .address = &source->address,
+        .fingerprint = source->fingerprint,
+        .snapshot_fps = settings->real_time ? fps : 0,
+        .keeps_gaps = source->address.kind == ADDRESS_FILE && !settings->real_time,
+        .cancel = settings->cancel,
+    };
+    source->feed.demuxer = demuxer_open(&wanted, error);
+    if (source->feed.demuxer)
+        source->track = *demuxer_track(source->feed.demuxer);
+    return source->feed.demuxer != NULL;
+}
+
+/* Connects, and says which elements give the decoded frames. */
+static char *describe_input(Source *source, Error *error)
+{
+    const SourceSettings *settings = &source->settings;
+    if (source->address.kind == ADDRESS_DEVICE) {
+        source->track.arrival = ARRIVAL_LIVE;
+        return device_describe(source->address.name, settings->fps, settings->hardware, error);
+    }
+    if (!open_demuxer(source, error))
+        return NULL;
+    enum AVCodecID codec = source->track.codec->codec_id;
+    if (source->address.kind == ADDRESS_FILE && !decoder_takes_packets(codec))
+        return g_strdup(WHOLE_FILE);
+    g_autofree char *decoder = decoder_describe(codec, settings->hardware, error);
+    return decoder ? g_strconcat("appsrc ! ", decoder, NULL) : NULL;
+}
+
 static bool start_pipeline(Source *source, Error *error)
 {
-    redact_log_install();
+    g_autofree char *input = describe_input(source, error);
+    if (!input)
+        return false;
+    g_autofree char *description = g_strdup_printf(PIPELINE, input);
     g_autoptr(GError) cause = NULL;
-    if (gst_init_check(NULL, NULL, &cause))
-        source->pipeline = gst_parse_launch(PIPELINE, &cause);
-    if (cause)
-        return error_set(error, "GStreamer: %s; install gstreamer1.0-plugins-base", cause->message);
+    source->pipeline =
+        gst_parse_launch_full(description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &cause);
+    if (!source->pipeline)
+        return error_set(error, "GStreamer: %s", cause->message);
 
     GstBin *bin = GST_BIN(source->pipeline);
-    g_autoptr(GstElement) decoder = gst_bin_get_by_name(bin, "decoder");
     g_autoptr(GstElement) converter = gst_bin_get_by_name(bin, "converter");
     g_autoptr(GstElement) sink = gst_bin_get_by_name(bin, "sink");
     source->sink = GST_APP_SINK(sink); /* lives as long as the pipeline */
-
-    g_object_set(decoder, "uri", source->address.uri, NULL);
-    size_queue(source);
-    g_signal_connect(decoder, "source-setup", G_CALLBACK(on_source_made), source);
-    g_signal_connect(bin, "deep-element-added", G_CALLBACK(on_element_added), source);
+    bool live = source->track.arrival == ARRIVAL_LIVE;
+    gst_app_sink_set_drop(source->sink, live);
+    gst_app_sink_set_max_buffers(source->sink, live                         ? LIVE_QUEUE
+                                               : source->settings.real_time ? 1
+                                                                            : READ_AHEAD);
+    for (GList *child = GST_BIN_CHILDREN(bin); child; child = child->next)
+        prepare_element(child->data, source);
     colour_range_preserve(converter, source->sink);
     decimator_install(&source->decimator, converter, sink);
     probe_add(sink, "sink", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, on_sink_query, NULL);
@@ -171,16 +189,13 @@ static bool start_pipeline(Source *source, Error *error)
 Source *source_open(const SourceSettings *settings, Error *error)
 {
     Source *source = g_new0(Source, 1);
-    source->real_time = settings->real_time;
-    source->few_threads = settings->few_threads || settings->real_time;
-    source->cancel = settings->cancel;
+    source->settings = *settings;
+    source->fingerprint = g_strdup(settings->fingerprint);
     source->decimator.clock = stream_clock_start(settings->fps);
 
     if (address_parse(settings->location, &source->address, error)) {
-        /* RTSP stamps jitter when the stream has B-frames. */
-        source->decimator.clock.has_jitter = source->address.kind == ADDRESS_RTSP;
         address_set_login(&source->address, settings->user, settings->password);
-        if (check_readable(&source->address, error) && start_pipeline(source, error))
+        if (check_readable(&source->address, error) && decoder_check(false, error))
             return source;
     }
     source_close(source);
@@ -191,25 +206,29 @@ void source_close(Source *source)
 {
     if (!source)
         return;
+    if (source->feed.demuxer)
+        demuxer_interrupt(source->feed.demuxer);
     if (source->pipeline) {
         gst_element_set_state(source->pipeline, GST_STATE_NULL);
         gst_object_unref(source->pipeline);
     }
-    stream_state_clear(&source->state);
+    demuxer_close(source->feed.demuxer);
+    g_clear_error(&source->failure);
     address_clear(&source->address);
+    g_free(source->fingerprint);
     g_free(source);
 }
 
 /* ---- Reading ---- */
 
-static void update_state(Source *source)
+/* Empties the bus, which would otherwise grow for as long as the stream runs. */
+static void read_bus(Source *source)
 {
-    StreamState *state = &source->state;
-    stream_state_read_bus(state, GST_ELEMENT_BUS(source->pipeline));
-    state->playing = source->taken > 0;
-    if (atomic_load(&source->rtsp.described)) {
-        state->answered = true;
-        state->lacks_video = !atomic_load(&source->rtsp.has_video);
+    GstMessage *message;
+    while ((message = gst_bus_pop_filtered(GST_ELEMENT_BUS(source->pipeline), GST_MESSAGE_ERROR))) {
+        if (!source->failure)
+            gst_message_parse_error(message, &source->failure, NULL);
+        gst_message_unref(message);
     }
 }
 
@@ -220,46 +239,77 @@ static int64_t silence_since(Source *source, int64_t moment)
     return g_get_monotonic_time() - MAX(moment, last_decoded);
 }
 
-/* The end of an RTSP stream cannot reach the sink unless a frame has. */
-static bool has_ended(Source *source)
+/* For a pipeline that has ended or failed. */
+static bool check_end(Source *source, Error *error)
 {
-    int64_t hung_up_at = atomic_load(&source->rtsp.hung_up_at);
-    return gst_app_sink_is_eos(source->sink) ||
-           (hung_up_at && silence_since(source, hung_up_at) > DRAIN_MICROSECONDS);
+    Feed *feed = &source->feed;
+    const GError *failure = source->failure;
+    if (feed->demuxer)
+        gst_element_set_state(source->pipeline, GST_STATE_NULL); /* the feed is then ours */
+    /* Where GStreamer has read the file itself, only the demuxer can tell whether it was whole. */
+    while (feed->demuxer && !feed->begun && !failure && demuxer_read(feed->demuxer, &feed->error))
+        continue;
+    if (*feed->error.message)
+        return error_set(error, "%s", feed->error.message);
+    if (failure && (failure->domain == GST_RESOURCE_ERROR || !source->track.codec ||
+                    g_error_matches(failure, GST_STREAM_ERROR, GST_STREAM_ERROR_NOT_IMPLEMENTED)))
+        return error_set(error, "%s", g_strdelimit(failure->message, "\r\n", ' '));
+    if (failure || (source->taken == 0 && source->track.codec))
+        return error_set(error, "its %s video cannot be decoded; it is damaged or has no key frame",
+                         avcodec_get_name(source->track.codec->codec_id));
+    return true;
 }
 
-/* Frames that were decoded before an error are delivered before it is reported. */
+/* Frames that were decoded before an error are delivered before it is reported. The demuxer ends a
+ * stream that is silent. */
 static SourceStatus pull_sample(Source *source, GstSample **sample, Error *error)
 {
-    const StreamState *state = &source->state;
+    bool is_device = source->address.kind == ADDRESS_DEVICE;
+    int patience = is_device ? SOURCE_SILENCE_SECONDS : KEY_FRAME_SECONDS;
     int64_t start = g_get_monotonic_time();
     while (!is_cancelled(source)) {
         *sample = gst_app_sink_try_pull_sample(source->sink, POLL_MICROSECONDS * GST_USECOND);
-        update_state(source);
+        read_bus(source);
         if (*sample)
             return SOURCE_FRAME;
-
-        bool ended = has_ended(source);
-        if (state->first_error || (ended && !state->playing)) {
-            stream_state_explain(state, &source->address, error);
-            return SOURCE_FAILED;
-        }
-        if (ended)
-            return SOURCE_ENDED;
+        if (source->failure && source->feed.demuxer)
+            demuxer_interrupt(source->feed.demuxer);
+        if (source->failure || gst_app_sink_is_eos(source->sink))
+            return check_end(source, error) || is_cancelled(source) ? SOURCE_ENDED : SOURCE_FAILED;
         if (source->address.kind != ADDRESS_FILE &&
-            silence_since(source, start) > SOURCE_SILENCE_SECONDS * G_TIME_SPAN_SECOND) {
-            stream_state_explain_silence(state, &source->address, SOURCE_SILENCE_SECONDS, error);
+            silence_since(source, start) > patience * G_TIME_SPAN_SECOND) {
+            error_set(error, "no %s for %d seconds", is_device ? "picture" : "key frame", patience);
             return SOURCE_FAILED;
         }
     }
     return SOURCE_ENDED;
 }
 
+/* A tag of 1:1 is what most streams carry whatever their shape, so it says nothing. */
+static float pixel_aspect_of(const Source *source, GstSample *sample, const Frame *upright,
+                             bool sideways)
+{
+    if (source->settings.view.aspect > 0)
+        return (float)(source->settings.view.aspect * upright->y.height / upright->y.width);
+    int width = 0, height = 0;
+    gst_structure_get_fraction(gst_caps_get_structure(gst_sample_get_caps(sample), 0),
+                               "pixel-aspect-ratio", &width, &height);
+    if (width <= 0 || width == height)
+        return 0;
+    return sideways ? (float)height / (float)width : (float)width / (float)height;
+}
+
 static bool read_sample(Source *source, GstSample *sample, SourceFrame *frame, Error *error)
 {
-    const FrameMeta *meta = frame_meta_of(gst_sample_get_buffer(sample));
-    if (!planes_map(sample, meta->rotation, &frame->mapping, &frame->frame, error))
+    static const GstVideoOrientationMethod TURNS[] = {
+        GST_VIDEO_ORIENTATION_IDENTITY, GST_VIDEO_ORIENTATION_90R, GST_VIDEO_ORIENTATION_180,
+        GST_VIDEO_ORIENTATION_90L};
+    int turns = (source->track.quarter_turns + source->settings.view.quarter_turns) % 4;
+    if (!planes_map(sample, TURNS[turns], &frame->mapping, &frame->frame, error))
         return false;
+    frame->frame.pixel_aspect = pixel_aspect_of(source, sample, &frame->frame, turns % 2);
+
+    const FrameMeta *meta = frame_meta_of(gst_sample_get_buffer(sample));
     frame->number = meta->number;
     frame->seconds = (double)meta->time / GST_SECOND;
     frame->dropped = (int)(meta->index - source->taken - 1);
@@ -271,34 +321,42 @@ static bool read_sample(Source *source, GstSample *sample, SourceFrame *frame, E
 
 static void wait_until_due(Source *source, const SourceFrame *frame)
 {
-    if (!source->first_taken)
-        source->first_taken = g_get_monotonic_time();
-    int64_t due = source->first_taken + (int64_t)(frame->seconds * G_TIME_SPAN_SECOND);
-    int64_t left;
-    while ((left = due - g_get_monotonic_time()) > 0 && !is_cancelled(source))
+    int64_t now = g_get_monotonic_time(), left;
+    int64_t step = (int64_t)((frame->seconds - source->seconds) * G_TIME_SPAN_SECOND);
+    source->seconds = frame->seconds;
+    if (source->track.arrival == ARRIVAL_BUFFERED)
+        source->due = MAX(source->due + step / CATCH_UP_SPEED, now);
+    else
+        source->due = source->due ? source->due + step : now;
+    while ((left = source->due - g_get_monotonic_time()) > 0 && !is_cancelled(source))
         g_usleep((gulong)MIN(left, POLL_MICROSECONDS));
 }
 
 SourceStatus source_next(Source *source, SourceFrame *frame, Error *error)
 {
     g_autoptr(GstSample) sample = NULL;
-    SourceStatus status = pull_sample(source, &sample, error);
-    if (status == SOURCE_FRAME && !read_sample(source, sample, frame, error))
+    SourceStatus status = SOURCE_FAILED;
+    if (source->pipeline || start_pipeline(source, error))
+        status = pull_sample(source, &sample, error);
+    else if (is_cancelled(source))
+        status = SOURCE_ENDED;
+    if (status == SOURCE_FRAME && !read_sample(source, sample, frame, error)) {
         status = SOURCE_FAILED;
+        if (source->address.kind == ADDRESS_FILE && !source->feed.begun)
+            check_end(source, error); /* half a raw frame is how a cut shows */
+    }
 
     if (status == SOURCE_FAILED)
         error_prefix(error, "%s", source->address.name);
-    else if (status == SOURCE_FRAME && source->real_time && !is_live(source))
+    else if (status == SOURCE_FRAME && source->settings.real_time &&
+             source->track.arrival != ARRIVAL_LIVE)
         wait_until_due(source, frame);
     return status;
 }
 
 double source_duration(Source *source)
 {
-    gint64 duration;
-    bool known = source->address.kind == ADDRESS_FILE &&
-                 gst_element_query_duration(source->pipeline, GST_FORMAT_TIME, &duration);
-    return known && duration > 0 ? (double)duration / GST_SECOND : 0;
+    return source->track.duration;
 }
 
 void source_frame_release(SourceFrame *frame)

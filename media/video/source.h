@@ -1,4 +1,5 @@
-/* Decoded frames from one video file, RTSP or HTTP camera, or V4L2 device, through GStreamer.
+/* Decoded frames from one video file, network camera or V4L2 device. libavformat reads the first
+ * two, and GStreamer decodes.
  *
  * A file yields every frame. A live stream keeps only its newest two for a reader that falls
  * behind, and fails when it has been silent for SOURCE_SILENCE_SECONDS. A source connects once;
@@ -10,9 +11,8 @@
 
 #include "base/error.h"
 #include "base/frame.h"
-
-/* Longer than the key frame interval of most cameras, which a new connection has to wait out. */
-enum { SOURCE_SILENCE_SECONDS = 10 };
+#include "base/view.h"
+#include "media/video/demux/silence.h"
 
 typedef struct Source Source;
 
@@ -20,13 +20,16 @@ typedef struct Source Source;
 typedef struct {
     const char *location;        /* a path or a URL, as base/url.h reads them */
     const char *user, *password; /* take the place of those in the URL */
-    double fps;                  /* at most this many frames a second of stream time; 0 for all */
-    bool real_time;              /* play a file at its own speed rather than the reader's */
-    bool few_threads;            /* decode with no more threads than `real_time` would */
-    const atomic_bool *cancel;   /* once set, source_next ends within a tenth of a second */
+    const char *fingerprint;     /* of the one certificate to trust, from fingerprint_parse */
+    View view;
+    bool hardware;             /* decode H.264 and H.265 with it */
+    double fps;                /* at most this many frames a second of stream time; 0 for all */
+    bool real_time;            /* play a file at its own speed, and poll a snapshot URL */
+    bool few_threads;          /* decode with no more threads than `real_time` would */
+    const atomic_bool *cancel; /* once set, source_next ends within a tenth of a second */
 } SourceSettings;
 
-/* The decoder's own frame, not a copy, unless a rotation tag had it turned upright. It may be
+/* The decoder's own frame, not a copy, unless it had to be turned upright. It may be
  * moved by assignment, handed to another thread and kept after its source is closed, and must be
  * released once. */
 typedef struct {
@@ -45,11 +48,12 @@ typedef enum {
     SOURCE_FAILED,
 } SourceStatus;
 
-/* Starts GStreamer if need be, and starts connecting. Most errors show only in source_next.
+/* Starts GStreamer if need be, and does not connect yet: most errors show only in source_next.
  * Keeps nothing of the settings but the `cancel` pointer. */
 Source *source_open(const SourceSettings *settings, Error *error);
 
-/* Waits for the next frame. Fills `frame` for SOURCE_FRAME, and `error` for SOURCE_FAILED. */
+/* Waits for the next frame. Fills `frame` for SOURCE_FRAME, and `error` for SOURCE_FAILED,
+ * which is also how a file that is cut short ends. */
 SourceStatus source_next(Source *source, SourceFrame *frame, Error *error);
 
 /* A file's length in seconds, once it has given a frame. 0 for a stream, or if it does not say. */

@@ -34,16 +34,6 @@ def data():
     return folder
 
 
-@pytest.fixture(scope="module", autouse=True)
-def slow_unwinder_for_http_cameras(request):
-    """For .ci/leaks.supp. It would double the cost of every other sanitized test."""
-    with pytest.MonkeyPatch.context() as patch:
-        if hasattr(request.module, "MjpegCamera"):
-            options = "fast_unwind_on_malloc=0:malloc_context_size=12"
-            patch.setenv("ASAN_OPTIONS", options, prepend=":")
-        yield
-
-
 class Cli:
     """Runs egret to its end, and holds it to the rules for exit codes and messages."""
 

@@ -104,13 +104,18 @@ class Daemon:
         goal = self.camera(name)["frames"] + count
         return self.wait_for_camera(name, lambda camera: camera["frames"] >= goal)
 
-    def threads(self):
-        """The id of one thread of each name."""
-        found = {}
+    def tasks(self):
+        """The name and id of each thread."""
         for task in Path(f"/proc/{self.process.pid}/task").iterdir():
             with suppress(FileNotFoundError, ProcessLookupError):
-                found[(task / "comm").read_text().strip()] = int(task.name)
-        return found
+                yield (task / "comm").read_text().strip(), int(task.name)
+
+    def threads(self):
+        """The id of one thread of each name."""
+        return dict(self.tasks())
+
+    def thread_count(self, name):
+        return sum(each == name for each, _ in self.tasks())
 
     def resources(self):
         """Descriptors, threads, and resident megabytes."""

@@ -15,10 +15,7 @@ import pytest
 from cameras import ENCODED, PASSWORD, USER, MjpegCamera, RtspCamera, ffmpeg
 
 # All that the cases below use.
-PLUGINS = (
-    "app coreelements playback typefindfunctions videoconvertscale libav videoparsersbad "
-    "mpegtsdemux isomp4 jpeg multipart rtp rtpmanager rtsp soup udp"
-).split()
+PLUGINS = ("app coreelements videoconvertscale libav videoparsersbad jpeg").split()
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +58,7 @@ def failures(media, rtsp, mjpeg):
         yield {
             f"rtsp://{nobody}/live": "cannot connect; check the address",
             f"http://{nobody}/live": "cannot connect; check the address",
-            f"https://127.0.0.1:{site.server_port}/": "certificate",
+            f"https://127.0.0.1:{site.server_port}/": "TLS failed",
             f"rtsp://127.0.0.1:{rtsp.port}/live": "wants a login",
             f"http://127.0.0.1:{mjpeg.server_port}/": "wants a login",
             rtsp.url.replace(ENCODED, "guess"): "login was refused",
@@ -108,8 +105,8 @@ def test_the_one_missing_package_is_named(cli, serve, media, rtsp, mjpeg, tmp_pa
     environment = environment_without(package, tmp_path)
     locations = {
         "libav": [rtsp.url, media / "clip.mp4"],
-        "plugins-base": [rtsp.url],
-        "plugins-good": [rtsp.url, mjpeg.url, media / "clip.mp4"],
+        "plugins-base": [media / "clip.mp4"],
+        "plugins-good": [mjpeg.url],
         "plugins-bad": [media / "clip.ts"],
     }[name]
     messages = [cli.error("detect", each, env=os.environ | environment) for each in locations]

@@ -155,12 +155,9 @@ def test_zones_events_and_learning_outlast_a_change_of_resolution(serve, walkers
 def test_sound_is_skipped_and_the_last_b_frames_arrive(cli, walkers, tmp_path):
     clip, trace = tmp_path / "clip.mp4", tmp_path / "gstreamer.log"
     ffmpeg("-i", walkers, "-f", "lavfi", "-i", "sine", "-t", 1.5, "-x264-params", "b-adapt=0", clip)
-    tracing = {"GST_DEBUG": "GST_ELEMENT_FACTORY:4,rtpjitterbuffer:5", "GST_DEBUG_FILE": str(trace)}
+    tracing = {"GST_DEBUG": "GST_ELEMENT_FACTORY:4", "GST_DEBUG_FILE": str(trace)}
     assert last_frame_over_rtsp(cli, clip, **tracing) == 15
-    made = re.findall(r'creating element "(\w+depay|avdec_\w+)"', trace.read_text())
-    assert set(made) == {"rtph264depay", "avdec_h264"}
-    stops = re.findall(r"npt start/stop: \S+-(\S+)", trace.read_text())
-    assert set(stops) == {"99:99:99.999999999"}, "a jitter buffer that knows the end can hang"
+    assert set(re.findall(r'creating element "(avdec_\w+)"', trace.read_text())) == {"avdec_h264"}
 
 
 def test_the_grey_frames_after_a_lost_key_frame_reach_nobody(cli, walkers, tmp_path):

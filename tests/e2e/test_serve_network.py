@@ -93,9 +93,10 @@ def test_cameras_closed_just_as_their_server_dies_leave_no_thread_behind(serve, 
     daemon = serve("".join(f"[camera {name}]\n{camera}" for name in "abcd"))
     for name in "abcd":
         daemon.wait_for_state(name, "online")
+    before = daemon.thread_count("egret-feed")  # a plug-in's own threads inherit that name
     rtsp_camera.stop()
     daemon.reload("")
-    daemon.wait_for(lambda: "egret-feed" not in daemon.threads(), seconds=10)
+    daemon.wait_for(lambda: daemon.thread_count("egret-feed") == before - 4, seconds=10)
 
 
 def test_frozen_and_dead_cameras_go_offline_and_trouble_no_other(

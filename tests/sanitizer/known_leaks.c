@@ -1,4 +1,4 @@
-/* Linked into every program that is built with AddressSanitizer, to excuse two libraries' leaks.
+/* Linked into every program that is built with AddressSanitizer, to excuse GLib's leaks.
  * Suppressions can tell them from egret's only with the slow unwinder, which doubles a run's cost.
  */
 #include <gst/gst.h>
@@ -25,12 +25,4 @@ gboolean wrapped_init(int *argc, char ***argv, GError **error)
     gboolean started = real_init(argc, argv, error);
     __lsan_enable();
     return started;
-}
-
-/* A run that has used the HTTP source is checked only if .ci/leaks.supp can work. */
-int __lsan_is_turned_off(void)
-{
-    const char *options = getenv("ASAN_OPTIONS");
-    return g_type_from_name("GstSoupHTTPSrc") &&
-           !(options && strstr(options, "fast_unwind_on_malloc=0"));
 }

@@ -22,7 +22,7 @@ static Plane plane_new(int width, int height)
 Frame frame_new(int width, int height)
 {
     return (Frame){plane_new(width, height), plane_new((width + 1) / 2, (height + 1) / 2),
-                   plane_new((width + 1) / 2, (height + 1) / 2), true};
+                   plane_new((width + 1) / 2, (height + 1) / 2), .full_range = true};
 }
 
 void frame_clear(Frame *frame)

@@ -106,7 +106,7 @@ static bool roi_load(Roi *roi, Pyramid *pyramid, const Frame *frame, const Windo
                                  frame->y.height);
 
     Frame part = {plane_part(&frame->y, across, down, 1), plane_part(&frame->u, across, down, 2),
-                  plane_part(&frame->v, across, down, 2), frame->full_range};
+                  plane_part(&frame->v, across, down, 2), .full_range = frame->full_range};
     *roi =
         (Roi){{pyramid, level_cell_size(first), coarsest}, (float)across.start, (float)down.start};
     return pyramid_load(pyramid, &part, first, last);

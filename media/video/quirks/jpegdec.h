@@ -2,8 +2,7 @@
  *
  * It reduces chroma to 4:2:0 rightly only for the ways of sampling that cameras use; ffmpeg's
  * 4:4:4, for one, comes out scrambled, which spoils the colour channels of any MJPEG file made so.
- * Such frames are decoded again for their chroma, unless they come in chunks, as those of a bare
- * file do. */
+ * Such frames are decoded again for their chroma. */
 #pragma once
 
 #include <gst/gst.h>

@@ -16,7 +16,8 @@ static size_t safe_length(const char *text)
         if (found)
             length = MIN(length, (size_t)(found - text));
     }
-    return length;
+    const char *url = strstr(text, "://");
+    return url && strchr(url, '@') ? MIN(length, (size_t)(url - text)) : length;
 }
 
 /* A message cannot be changed, so the start of one is logged anew and comes back here. */

@@ -48,12 +48,11 @@ Test(stream_clock, runs_on_from_zero_whatever_the_stamps_do)
     }
 }
 
-/* As RTSP gives them when the camera sends B-frames. */
+/* As B-frames give them when they are stamped in the order of decoding. */
 Test(stream_clock, gains_no_time_from_stamps_that_jitter)
 {
     const int64_t jitter[] = {0, 45, 0, 0, 0, 0, 0, 0, 0, 0};
     StreamClock clock = stream_clock_start(10);
-    clock.has_jitter = true;
     int due = 0;
     for (int i = 0; i < 250; i++)
         due += stream_clock_admit(&clock, (40 * i + jitter[i % 10]) * MILLISECOND,

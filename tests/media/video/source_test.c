@@ -1,5 +1,8 @@
 #include "media/video/source.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 
@@ -22,6 +25,7 @@ typedef struct {
     int count;
     int64_t last_number;
     double last_seconds;
+    float pixel_aspect;
     int luma; /* of the last pixel, as full range */
 } Playback;
 
@@ -36,6 +40,7 @@ static Playback play(SourceSettings settings)
                   frame.frame.v.height == 121);
         int luma = plane_row(y, y->height - 1)[y->width - 1];
         playback.luma = frame.frame.full_range ? luma : (luma - 16) * 255 / 219;
+        playback.pixel_aspect = frame.frame.pixel_aspect;
         playback.count++;
         playback.last_number = frame.number;
         playback.last_seconds = frame.seconds;
@@ -55,6 +60,19 @@ Test(source, yields_every_frame_and_the_same_grey_from_any_encoding)
         {"ten-bit.mp4", "-pix_fmt yuv420p10le"},
         {"jpeg.avi", "-c:v mjpeg"},
         {"unstamped.h264", ""},
+        {"b-frames.avi", "-c:v h264"},
+        {"program-stream.mpg", "-c:v h264"},
+        {"mpeg2.vob", ""},
+        {"mpeg4.avi", ""},
+        {"flash.flv", ""},
+        {"windows.wmv", ""},
+        {"vp9.webm", ""},
+        {"av1.mkv", "-c:v libaom-av1 -cpu-used 8"},
+        {"theora.ogv", ""},
+        {"raw.y4m", ""},
+        {"lossless.mkv", "-c:v ffv1"},
+        {"long-sound.mkv", "-f lavfi -i sine=d=3"},
+        {"late-start.mkv", "-output_ts_offset 100"},
         {"sound-first.ts", "-f lavfi -i sine=d=1 -map 1 -map 0"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(clips); i++) {
@@ -65,6 +83,45 @@ Test(source, yields_every_frame_and_the_same_grey_from_any_encoding)
         cr_expect_float_eq(playback.last_seconds, 0.96, 0.002, "%s", clip);
         cr_expect_leq(abs(playback.luma - 0x1f), 1, "%s gives %d", clip, playback.luma);
     }
+}
+
+Test(source, gives_what_is_left_of_a_file_that_is_cut_short_and_then_fails)
+{
+    const char *const clips[][2] = {{"a.avi", "-c:v mjpeg"},
+                                    {"raw.avi", "-c:v rawvideo -pix_fmt yuyv422"},
+                                    {"a.mkv", "-c:v mjpeg"},
+                                    {"a.flv", "-g 1"},
+                                    {"a.mp4", "-c:v mpeg4 -g 1 -movflags faststart"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(clips); i++) {
+        const char *clip = make_clip(clips[i][0], clips[i][1]);
+        struct stat file;
+        cr_assert(stat(clip, &file) == 0 && truncate(clip, file.st_size / 2) == 0);
+        Playback playback = play((SourceSettings){.location = clip});
+        cr_expect(playback.end == SOURCE_FAILED && playback.count > 5, "%s", clip);
+        expect_message(error, "cut short");
+    }
+}
+
+Test(source, leaves_out_what_an_edit_list_hides)
+{
+    make_clip("whole.mp4", "");
+    const char *clip = make_clip("trimmed.mp4", "-ss 0.4 -i whole.mp4 -map 1 -c copy");
+    Playback playback = play((SourceSettings){.location = clip});
+    cr_expect(playback.end == SOURCE_ENDED && playback.count == 15, "%d", playback.count);
+}
+
+Test(source, takes_the_pixel_aspect_from_the_setting_or_else_the_tag)
+{
+    cr_expect_eq(play((SourceSettings){.location = make_clip("square.mp4", "")}).pixel_aspect, 0);
+    const char *const clips[] = {make_clip("a.mp4", "-vf setsar=2"),
+                                 make_clip("a.h264", "-vf setsar=2"),
+                                 make_clip("a.avi", "-vf setsar=2 -c:v mjpeg")};
+    for (size_t i = 0; i < G_N_ELEMENTS(clips); i++)
+        cr_expect_eq(play((SourceSettings){.location = clips[i]}).pixel_aspect, 2, "%s", clips[i]);
+    cr_expect_float_eq(play((SourceSettings){"a.mp4", .view.aspect = 4}).pixel_aspect,
+                       4 * 242.0 / 322, 0.001);
+    const char *sideways = make_clip("sideways.mp4", "-vf setsar=2,transpose");
+    cr_expect_eq(play((SourceSettings){sideways, .view.quarter_turns = 1}).pixel_aspect, 2);
 }
 
 Test(source, keeps_the_numbers_of_thinned_frames)

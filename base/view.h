@@ -1,0 +1,15 @@
+/* How a camera's picture is to be seen, where its stream does not say. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    int quarter_turns; /* clockwise, on top of any that a tag asks for */
+    double aspect;     /* the turned picture's width over its height; 0 leaves it to the tag */
+} View;
+
+/* The names of 0 to 3 quarter turns, in degrees; ended by NULL. */
+extern const char *const ROTATION_NAMES[];
+
+/* Reads a picture's shape: 16:9, 16/9, 16x9 or 1.78. */
+bool aspect_parse(const char *text, double *aspect, Error *error);

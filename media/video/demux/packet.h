@@ -1,0 +1,20 @@
+/* Video as a camera or a file has encoded it. */
+#pragma once
+
+#include <libavcodec/avcodec.h>
+
+typedef enum {
+    ARRIVAL_RECORDED, /* a file, here or on a server, which comes as fast as it is read */
+    ARRIVAL_BUFFERED, /* a stream that may come in bursts, as over HTTP or RTMP */
+    ARRIVAL_LIVE,     /* each frame comes as it is made */
+} Arrival;
+
+typedef struct {
+    AVCodecParameters *codec; /* with the pixel aspect that the container gives */
+    Arrival arrival;
+    int quarter_turns; /* clockwise, that a tag asks for; 0 to 3 */
+    double duration;   /* of a file, in seconds; otherwise 0 */
+} VideoTrack;
+
+/* An AVPacket holds one frame. Its times are in nanoseconds, and have no steps. */
+static const AVRational PACKET_TIME_BASE = {1, 1000000000};
