@@ -34,9 +34,12 @@ Reply get_description(const Request *request G_GNUC_UNUSED)
     return reply_bytes("application/json", asset_find("openapi.json"));
 }
 
+/* The message may quote the configuration, which the read-only token cannot see. */
 Reply get_reload(const Request *request)
 {
     const char *message = request_context(request)->reload_error->message;
+    if (*message && request->access != ACCESS_FULL)
+        message = "the log says why";
     return reply_ok(json_pack("{so}", "error", text_or_null(*message ? message : NULL)));
 }
 

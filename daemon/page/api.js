@@ -8,6 +8,7 @@ const CHANGE_TIMEOUT_MS = 60000;
 
 export const UNREACHABLE = 0;
 export const UNAUTHORIZED = 401;
+export const CHANGED_MEANWHILE = 412;
 
 /* A failed request. The message is the daemon's own, if it gave one. */
 export class ApiError extends Error {
@@ -45,10 +46,10 @@ async function errorOf(response) {
 }
 
 /* Gives a successful Response, or throws a ApiError. */
-export async function request(method, route, { parameters, body } = {}) {
+export async function request(method, route, { parameters, body, headers } = {}) {
     const response = await fetch(url(route, parameters), {
         method,
-        headers: body && { "Content-Type": "application/json" },
+        headers: { ...body && { "Content-Type": "application/json" }, ...headers },
         body: body && JSON.stringify(body),
         signal: AbortSignal.timeout(method === "GET" ? READ_TIMEOUT_MS : CHANGE_TIMEOUT_MS),
     }).catch(() => Promise.reject(unreachable()));

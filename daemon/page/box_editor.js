@@ -8,6 +8,18 @@ import { percent } from "./format.js";
 const FIRST_BOX = { x: 0.47, y: 0.4, w: 0.06, h: 0.2 };
 const SMALLEST = 0.01; /* less is a click that slipped */
 
+/* In pixels, as width over height. A thinner drag only says how tall someone is. */
+const THINNEST = 0.15;
+const USUAL_SHAPE = 0.4;
+
+/* `aspect` is the picture's. */
+function widened(box, aspect) {
+    if (box.w * aspect >= THINNEST * box.h)
+        return box;
+    const w = Math.min(1, USUAL_SHAPE * box.h / aspect);
+    return { ...box, x: clamp(box.x + (box.w - w) / 2, 0, 1 - w), w };
+}
+
 function between(a, b) {
     return {
         x: Math.min(a.x, b.x), y: Math.min(a.y, b.y),
@@ -44,7 +56,8 @@ export function openBoxEditor(layer, { changed, chosen }) {
     function onpointerdown(press) {
         rectangle.focus({ preventScroll: true });
         drag(press, area, (point, start) => {
-            const next = between(start, { x: clamp(point.x), y: clamp(point.y) });
+            const dragged = between(start, { x: clamp(point.x), y: clamp(point.y) });
+            const next = widened(dragged, area.clientWidth / area.clientHeight);
             if (Math.min(next.w, next.h) >= SMALLEST)
                 set(next);
         });

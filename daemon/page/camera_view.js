@@ -6,7 +6,7 @@ import { updateCamera, daemon, findCamera, on, watchCamera } from "./state.js";
 import { html } from "./dom.js";
 import { learningTab } from "./learning_tab.js";
 import { liveTab } from "./live_tab.js";
-import { factsLine, stateBadge } from "./status.js";
+import { errorLine, factsLine, stateBadge } from "./status.js";
 import { zonesTab } from "./zones_tab.js";
 
 const TABS = [
@@ -55,6 +55,7 @@ export function cameraView(name, tabId, signal) {
             html("h1", name),
             html("div.row", stateBadge(name, signal), factsLine(name, signal)),
             detectSwitch(name, signal)),
+        errorLine(name, signal),
         tabLinks(name, tab),
         tab.make(name, signal));
 }

@@ -1,11 +1,21 @@
 /* Buttons, fields and dialogs. */
 
-import { html } from "./dom.js";
-import { toastError } from "./toast.js";
+import { html, setText } from "./dom.js";
+import { clearErrorToasts, toastError } from "./toast.js";
+import { capital, sentence } from "./format.js";
+
+/* By the second click of a double click, the button under the pointer is often another: the next
+ * row's, an Undo, or a dialog's. Only a button of the class "repeats" takes it. */
+addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest("button:not(.repeats)")) {
+        event.preventDefault();
+        event.stopPropagation();
+    }
+}, { capture: true });
 
 /* A listener that runs once at a time, and shows its failure. It leaves the control enabled, as
  * disabling would drop the keyboard's focus. */
-export function action(run) {
+export function action(run, report = toastError) {
     let busy = false;
     return (event) => {
         if (event && event.type === "submit")
@@ -13,7 +23,8 @@ export function action(run) {
         if (busy)
             return;
         busy = true;
-        new Promise((resolve) => resolve(run())).catch(toastError).finally(() => (busy = false));
+        clearErrorToasts();
+        new Promise((resolve) => resolve(run())).catch(report).finally(() => (busy = false));
     };
 }
 
@@ -24,6 +35,17 @@ export function button(label, run, classes = "") {
 
 export function field(label, control) {
     return html("label.field", html("span", label), control);
+}
+
+/* A place for a refusal beside what was refused. `show` leaves out the name of the API's field. */
+export function problemLine() {
+    const element = html("p.problem", { role: "alert" });
+    const plain = (message) => sentence(capital(message.replace(/^[\w.]+: /, "")));
+    return {
+        element,
+        show: ({ message }) => setText(element, plain(message)),
+        clear: () => setText(element, ""),
+    };
 }
 
 export function emptyState(title, ...explanation) {

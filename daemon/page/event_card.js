@@ -1,4 +1,4 @@
-/* One event in a list, and the parts that its detail view fractions. */
+/* One event in a list, and the parts that its detail view shares. */
 
 import { path, send, url } from "./api.js";
 import { button } from "./controls.js";
@@ -43,13 +43,16 @@ export function feedbackButton(changed, classes) {
 }
 
 export class EventCard {
-    /* Calls `open` with the event's id. */
-    constructor(open) {
+    /* Calls `open` with the event's id, and `marked` after feedback. */
+    constructor(open, marked) {
         this.thumbnail = html("div.thumbnail");
         this.title = html("button.cover", { type: "button", onclick: () => open(this.event.id) });
         this.place = html("div.hint");
         this.measures = html("span.hint");
-        this.feedback = feedbackButton((event) => this.show(event), ".small");
+        this.feedback = feedbackButton((event) => {
+            this.show(event);
+            marked();
+        }, ".small");
         this.element = html("li.card", this.thumbnail,
             html("div.card-text", this.title, this.place,
                 html("div.row.heading", this.measures, this.feedback.element)));

@@ -1,5 +1,6 @@
 /* One event in a dialog: its snapshot with the box and the path, and what can be done with it. */
 
+import { giveAddress } from "./address.js";
 import { get, path, remove } from "./api.js";
 import { button, confirmed, openDialog } from "./controls.js";
 import { daemon } from "./state.js";
@@ -64,7 +65,7 @@ export async function showEvent(id, signal) {
     }
 
     async function destroy() {
-        if (await confirmed(DELETION, signal)) {
+        if (await confirmed(DELETION, lifetime.signal)) {
             await remove(route);
             dialog.close("deleted");
         }
@@ -78,6 +79,7 @@ export async function showEvent(id, signal) {
             html("div.row.heading", feedback.element, button("Delete", destroy, ".danger"))));
     show(first);
     const refresher = autoRefresh(() => get(route), show, lifetime.signal);
+    giveAddress(dialog, `#/${route}`, signal);
     const ending = await openDialog(dialog, signal);
     lifetime.abort();
     return ending === "deleted";

@@ -1,12 +1,15 @@
 /* The event browser's filters. They are kept in the address, so a search can be bookmarked. */
 
+import { setViewAddress } from "./address.js";
 import { get, path, queryString } from "./api.js";
-import { button, field } from "./controls.js";
+import { button, field, problemLine } from "./controls.js";
 import { daemon } from "./state.js";
 import { html } from "./dom.js";
 import { percent } from "./format.js";
 
 const CONFIDENCES = ["0.8", "0.9", "0.95"];
+const MARKS = { 0: "Hidden", 1: "Only those" };
+const PERIODS = { 5: "Last 5 minutes", 60: "Last hour", 1440: "Last 24 hours" }; /* by minutes */
 const MINUTE_MS = 60000;
 const DAY_MS = 86400000;
 
@@ -74,14 +77,20 @@ export class Filters {
             zone: choice("Zone", "Anywhere"),
             label: choice("Label", "Anything"),
             min_confidence: choice("Confidence", "Any", (least) => `${percent(least)} or more`),
+            false_positive: choice("Marked false", "Shown", (mark) => MARKS[mark] || mark),
+            last: choice("Period", "Any time", (last) => PERIODS[last] || `Last ${last} minutes`),
             since: dateTime("From", 0),
             until: dateTime("Until", 1),
         };
         this.fold = button("Filters", () => this.unfold(this.fold.ariaExpanded === "false"));
+        this.problem = problemLine();
         this.element = html("div.filters",
-            { role: "search", "aria-label": "Filters", onchange: () => this.notify() },
+            { role: "search", "aria-label": "Filters", onchange: (event) => this.take(event) },
             this.fold,
-            Object.values(this.controls).map(({ element }) => element));
+            Object.values(this.controls).map(({ element }) => element),
+            this.problem.element);
+        Object.keys(MARKS).forEach(this.controls.false_positive.offer);
+        Object.keys(PERIODS).forEach(this.controls.last.offer);
         CONFIDENCES.forEach(this.controls.min_confidence.offer);
         daemon.cameras.forEach((camera) => this.offerCamera(camera));
         this.write(Object.fromEntries(query));
@@ -108,18 +117,27 @@ export class Filters {
         zones.forEach(this.controls.zone.offer);
     }
 
-    /* Those that are set, as the API's parameters. */
+    /* Those that are set, as the address has them. */
     read() {
         const pairs = Object.entries(this.controls).map(([key, control]) => [key, control.read()]);
         return Object.fromEntries(pairs.filter(([, value]) => value));
     }
 
+    /* As the API takes them. A period ends now, and has the events that were under way in it. */
+    parameters() {
+        const { last, ...others } = this.read();
+        const since = new Date(Date.now() - last * MINUTE_MS);
+        return isNaN(since) ? others : { ...others, since: since.toISOString(), under_way: 1 };
+    }
+
     /* For what cannot be undone. read() passes over a date or time that is half typed. */
-    readStrictly() {
-        const problem = this.controls.since.problem() || this.controls.until.problem();
-        if (problem)
-            throw new Error(problem);
-        return this.read();
+    checkComplete() {
+        const message = this.controls.since.problem() || this.controls.until.problem();
+        if (message) {
+            this.unfold(true);
+            this.problem.show({ message });
+        }
+        return !message;
     }
 
     areSet() {
@@ -136,8 +154,23 @@ export class Filters {
         this.notify();
     }
 
+    /* After a change to one control. A period and a date replace each other. */
+    take({ target }) {
+        const { last, since, until } = this.controls;
+        if (last.element.contains(target))
+            [since, until].forEach((control) => control.write(""));
+        else if (since.read() || until.read())
+            last.write("");
+        this.notify();
+    }
+
+    showAddress() {
+        setViewAddress(`#/events${queryString(this.read())}`);
+    }
+
     notify() {
-        history.replaceState(null, "", `#/events${queryString(this.read())}`);
+        this.problem.clear();
+        this.showAddress();
         this.changed();
     }
 }

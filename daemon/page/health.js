@@ -1,7 +1,7 @@
 /* Shows a banner for a daemon that answers, but is failing at its work. */
 
-import { UNREACHABLE, get } from "./api.js";
-import { on } from "./state.js";
+import { UNAUTHORIZED, UNREACHABLE, get } from "./api.js";
+import { lock, on } from "./state.js";
 import { setText } from "./dom.js";
 import { sentence } from "./format.js";
 
@@ -9,10 +9,15 @@ const ROUTE = "../../healthz"; /* it lies outside the versioned API */
 
 async function problem() {
     try {
-        const { storage } = await get(ROUTE);
-        return storage === "ok" ? "" : "Events cannot be stored. egret’s log says why.";
+        const [{ storage }, reload] = await Promise.all([get(ROUTE), get("reload")]);
+        return [
+            storage !== "ok" && "Events cannot be stored. egret’s log says why.",
+            reload.error && sentence(`The last reload failed: ${reload.error}`),
+        ].filter(Boolean).join(" ");
     } catch (error) {
-        return error.status === UNREACHABLE ? "" : sentence(error.message);
+        if (error.status === UNAUTHORIZED)
+            lock();
+        return [UNREACHABLE, UNAUTHORIZED].includes(error.status) ? "" : sentence(error.message);
     }
 }
 

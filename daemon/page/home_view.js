@@ -6,7 +6,7 @@ import { daemon, on } from "./state.js";
 import { fill, html } from "./dom.js";
 import { EventList } from "./event_list.js";
 import { LiveView } from "./live_view.js";
-import { factsLine, stateBadge } from "./status.js";
+import { errorLine, factsLine, stateBadge } from "./status.js";
 
 const LATEST_EVENTS = 5;
 
@@ -16,7 +16,8 @@ function tile(name, signal) {
         html("div.caption",
             html("h2", html("a.cover", { href: path`#/cameras/${name}` }, name)),
             factsLine(name, signal),
-            stateBadge(name, signal)));
+            stateBadge(name, signal),
+            errorLine(name, signal)));
 }
 
 function howToAdd() {

@@ -16,7 +16,8 @@ const iso = (time) => new Date(time).toISOString();
 const endOfHour = (time) => Math.ceil(time / HOUR_MS) * HOUR_MS;
 
 function arrow(sign, meaning, run) {
-    return Object.assign(button(sign, run, ".quiet.small"), { title: meaning, ariaLabel: meaning });
+    return Object.assign(button(sign, run, ".quiet.small.repeats"),
+        { title: meaning, ariaLabel: meaning });
 }
 
 export function hourChart(filters, signal) {
@@ -38,7 +39,10 @@ export function hourChart(filters, signal) {
     async function load() {
         const stop = end || endOfHour(Date.now());
         const start = stop - HOURS * HOUR_MS;
-        const parameters = { ...filters.read(), since: iso(start), until: iso(stop) };
+        const parameters = {
+            false_positive: 0, ...filters.parameters(),
+            since: iso(start), until: iso(stop), under_way: null,
+        };
         const totals = new Array(HOURS).fill(0);
         for (const each of (await get("events/counts", parameters)).counts)
             totals[Math.floor((Date.parse(each.hour) - start) / HOUR_MS)] += each.count;
@@ -46,15 +50,15 @@ export function hourChart(filters, signal) {
     }
 
     function bar(value, hour, index) {
-        const { since, until } = filters.read();
+        const { since, until } = filters.parameters();
         const outside = Date.parse(since) >= hour + HOUR_MS || Date.parse(until) <= hour;
         return {
             value,
             title: facts(dayAndHourOf(hour), count(value, "event")),
             tone: outside ? "faint" : "strong",
             tick: index % HOURS_A_TICK === 0 && hourOf(hour),
-            choose: value > 0 && (() =>
-                filters.set({ ...filters.read(), since: iso(hour), until: iso(hour + HOUR_MS) })),
+            choose: value > 0 && (() => filters.set(
+                { ...filters.read(), last: "", since: iso(hour), until: iso(hour + HOUR_MS) })),
         };
     }
 
@@ -67,7 +71,7 @@ export function hourChart(filters, signal) {
         fill(chart, barChart("Events in each hour",
             totals.map((value, index) => bar(value, start + index * HOUR_MS, index))));
         if (focused >= 0)
-            columns()[focused].focus();
+            columns()[focused].focus({ preventScroll: true });
     }
 
     const refresher = autoRefresh(load, show, signal);

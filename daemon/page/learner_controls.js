@@ -1,7 +1,7 @@
 /* The state of a camera's learner, and its controls. */
 
 import { path, request, send } from "./api.js";
-import { action, button, confirmed, field } from "./controls.js";
+import { action, button, confirmed, field, problemLine } from "./controls.js";
 import { updateCamera, daemon, findCamera, watchCamera } from "./state.js";
 import { html, setText } from "./dom.js";
 import { toast } from "./toast.js";
@@ -12,6 +12,10 @@ function learningState(camera) {
         return ["Learning is paused", "The model stays as it is, apart from your corrections."];
     if (camera.update_interval === 0)
         return ["Learning is off", "Its update interval is 0. It keeps what it has learned."];
+    if (!camera.detect)
+        return ["Learning is waiting", "It goes on when detection is switched on."];
+    if (camera.state !== "online")
+        return ["Learning is waiting", "It goes on when the camera sends pictures."];
     return ["Learning", `It tries an update every ${count(camera.update_interval, "frame")}, ` +
         "or when its turn comes, and keeps only those that pass its checks."];
 }
@@ -24,13 +28,17 @@ function figure(caption, value) {
 function intervalForm(name, signal) {
     const input = html("input", { type: "number", min: 0, required: true });
     watchCamera(name, (camera) => (input.defaultValue = camera.update_interval), signal);
-    const form = html("form.row.inline", { onsubmit: action(submit) },
-        field("Frames between updates", input), html("button", "Set"));
+    const problem = problemLine();
+    const form = html("form.stack.tight",
+        { onsubmit: action(submit, problem.show), oninput: problem.clear },
+        html("div.row.inline", field("Frames between updates", input), html("button", "Set")),
+        problem.element);
 
     async function submit() {
         const patch = { update_interval: input.valueAsNumber };
         updateCamera(await send("PATCH", path`cameras/${name}`, patch));
         form.reset();
+        problem.clear();
         toast("The interval holds until the configuration is reloaded.");
     }
 

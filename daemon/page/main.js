@@ -5,15 +5,16 @@
  *   #/events[/ID]?FILTERS the events, and one of them opened
  *   #token=TOKEN          logs in */
 
-import { request } from "./api.js";
+import { isAtViewAddress, setViewAddress } from "./address.js";
 import { cameraView } from "./camera_view.js";
 import { action } from "./controls.js";
-import { connect, daemon, lock, on } from "./state.js";
+import { connect, daemon, lock, logOut, on } from "./state.js";
 import { fill, setText } from "./dom.js";
 import { eventsView } from "./events_view.js";
 import { watchHealth } from "./health.js";
 import { homeView } from "./home_view.js";
 import { logIn, loginView } from "./login_view.js";
+import { clearErrorToasts } from "./toast.js";
 import { sentence } from "./format.js";
 
 const TOKEN_LINK = "#token=";
@@ -27,6 +28,7 @@ let shownAccess = null; /* the `daemon.canChange` that it was made for; null wit
 function show(view) {
     lifetime.abort();
     lifetime = new AbortController();
+    clearErrorToasts();
     fill(byId("view"), view(lifetime.signal));
     const heading = document.querySelector("h1");
     heading.tabIndex = -1;
@@ -50,6 +52,7 @@ function showAddressed() {
     const [route, query] = location.hash.split("?");
     const [, section, name, tab] = route.split("/").map(decode);
     shownAccess = daemon.canChange;
+    setViewAddress(location.hash);
     if (section === "events")
         show((signal) => eventsView(new URLSearchParams(query), name, signal));
     else if (section === "cameras" && name)
@@ -91,7 +94,11 @@ on("change", () => {
 });
 on("locked", () => document.querySelector(".login") || showLogin());
 watchHealth(byId("health"));
-byId("log-out").onclick = action(() => request("POST", "logout").then(lock));
+byId("log-out").onclick = action(logOut);
 document.addEventListener("visibilitychange", connect);
-addEventListener("hashchange", navigate);
+addEventListener("hashchange", ({ isTrusted }) => {
+    const dialogHasClosed = isTrusted && isAtViewAddress();
+    if (!dialogHasClosed)
+        navigate();
+});
 navigate();

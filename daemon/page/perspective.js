@@ -17,8 +17,10 @@ function polesOf({ base, across, down, places }) {
     return poles;
 }
 
+/* A camera that has had no frame has a height of 0. */
 export function perspectiveShapes(perspective, frameHeight) {
-    const caption = (pole) => html("span", `${Math.round(pole.h * frameHeight)} px`);
+    const caption = (pole) =>
+        frameHeight > 0 && html("span", `${Math.round(pole.h * frameHeight)} px`);
     return [
         perspective.places.map(({ x, y }) => place(html("span.height-sample"), { x, y })),
         polesOf(perspective).map((pole) => place(html("div.pole", caption(pole)), pole)),

@@ -1,4 +1,5 @@
-/* The handles of one polygon: a button on each corner, and one on each side to add a corner. */
+/* The handles of one polygon: its inside, a button on each corner, and one on each side to add a
+ * corner. */
 
 import { fill, html } from "./dom.js";
 import { arrowStep, clamp, drag } from "./gestures.js";
@@ -21,11 +22,15 @@ export class PolygonEditor {
     build() {
         this.corners = this.points.map((_, index) => this.cornerHandle(index));
         this.sides = this.points.map((_, index) => this.sideHandle(index));
-        fill(this.layer, this.corners.map((corner, index) => [corner, this.sides[index]]));
+        this.inside = this.insideHandle();
+        fill(this.layer, this.inside,
+            this.corners.map((corner, index) => [corner, this.sides[index]]));
         this.arrange();
     }
 
     arrange() {
+        const outline = this.points.map(([x, y]) => `${100 * x}% ${100 * y}%`);
+        this.inside.style.clipPath = `polygon(evenodd, ${outline})`;
         this.points.forEach(([x, y], index) => {
             const corner = place(this.corners[index], { x, y });
             corner.setAttribute("aria-label",
@@ -39,6 +44,36 @@ export class PolygonEditor {
     middleAfter(index) {
         const [from, to] = [this.points[index], this.points[(index + 1) % this.points.length]];
         return { x: (from[0] + to[0]) / 2, y: (from[1] + to[1]) / 2 };
+    }
+
+    insideHandle() {
+        return html("div.layer.inside", {
+            tabindex: 0,
+            role: "application",
+            "aria-label": "The whole shape. Arrow keys move it.",
+            onpointerdown: (press) => {
+                const from = [...this.points];
+                drag(press, this.layer, (point, start) =>
+                    this.shift(from, { x: point.x - start.x, y: point.y - start.y }));
+            },
+            onkeydown: (event) => {
+                const step = arrowStep(event);
+                if (step)
+                    this.shift([...this.points], step);
+            },
+        });
+    }
+
+    /* It stops at the picture's edge, and so keeps its shape. */
+    shift(from, step) {
+        const [across, down] = [step.x, step.y].map((distance, axis) => {
+            const places = from.map((point) => point[axis]);
+            return clamp(distance, -Math.min(...places), 1 - Math.max(...places));
+        });
+        from.forEach(([x, y], index) =>
+            (this.points[index] = [rounded(x + across), rounded(y + down)]));
+        this.arrange();
+        this.changed();
     }
 
     cornerHandle(index) {

@@ -41,3 +41,12 @@ export function setAspect(element, { width, height }) {
     if (width && height)
         element.style.setProperty("--aspect", width / height);
 }
+
+/* By the even-odd rule, as the daemon has it. */
+export function polygonContains(points, { x, y }) {
+    const crossings = points.filter(([fromX, fromY], index) => {
+        const [toX, toY] = points[(index + 1) % points.length];
+        return fromY > y !== toY > y && x < fromX + (y - fromY) / (toY - fromY) * (toX - fromX);
+    });
+    return crossings.length % 2 === 1;
+}

@@ -18,6 +18,7 @@ export const daemon = {
 };
 
 const emitter = new EventTarget();
+const otherWindows = new BroadcastChannel(`logout ${location.pathname}`);
 let attempt = new AbortController();
 
 function emit(type) {
@@ -114,3 +115,12 @@ export function lock() {
     emit("locked");
     change({ cameras: null, connectionError: "" });
 }
+
+/* The browser's other windows share the cookie, but their streams would go on without it. */
+export async function logOut() {
+    await request("POST", "logout");
+    otherWindows.postMessage(null);
+    lock();
+}
+
+otherWindows.onmessage = lock;

@@ -2,12 +2,23 @@
 
 import { daemon, watchCamera } from "./state.js";
 import { html, setText } from "./dom.js";
-import { capital, facts } from "./format.js";
+import { capital, facts, sentence } from "./format.js";
+
+/* An error of one that is not online is shown over its picture. */
+const errorWhileOnline = (camera) => camera.state === "online" && camera.error;
+
+export function errorLine(name, signal) {
+    const line = html("p.problem", { role: "status" });
+    watchCamera(name,
+        (camera) => setText(line, sentence(capital(errorWhileOnline(camera) || ""))), signal);
+    return line;
+}
 
 export function stateBadge(name, signal) {
     const badge = html("span.state");
     watchCamera(name, (camera) => {
-        badge.dataset.state = daemon.connectionError ? "unknown" : camera.state;
+        const state = errorWhileOnline(camera) ? "failing" : camera.state;
+        badge.dataset.state = daemon.connectionError ? "unknown" : state;
         setText(badge, capital(badge.dataset.state));
     }, signal);
     return badge;

@@ -24,7 +24,11 @@ export function toast(message, offer) {
     show("div.toast.passing", message, offer);
 }
 
-/* It stays until it is dismissed or replaced. */
+/* It stays until it is dismissed or replaced, or the user does something else. */
 export function toastError(error) {
     show("div.toast.failure", sentence(error.message));
+}
+
+export function clearErrorToasts() {
+    document.querySelectorAll(".toast.failure").forEach((element) => element.remove());
 }

@@ -1,9 +1,10 @@
 /* The name and dwell time of the zone or mask that is being edited. */
 
-import { button, field } from "./controls.js";
+import { button, field, problemLine } from "./controls.js";
 import { html } from "./dom.js";
 
-/* Changes the zone in place. Returns the fields, and `update` for after its points change. */
+/* Changes the zone in place. Returns the fields, `update` for after a change, and `refuse` for the
+ * daemon's message about the zone. */
 export function zoneForm(zone, editor, { changed, removed }) {
     const bound = (key, attributes, parse) => html("input", {
         ...attributes,
@@ -15,19 +16,29 @@ export function zoneForm(zone, editor, { changed, removed }) {
     });
     const name = bound("name", { required: true, autocomplete: "off" }, (text) => text.trim());
     const dwell = bound("dwell", { type: "number", min: 0, step: "any" }, Number);
-    const removePoint = button("Remove point", () => editor.removeCurrent(), ".small");
+    const removePoint = button("Remove point", () => editor.removeCurrent(), ".small.repeats");
+    const problem = problemLine();
 
     return {
         element: html("div.stack.tight",
             html("div.pair",
                 field("Name", name),
                 zone.kind === "zone" && field("Dwell, seconds", dwell)),
-            html("p.hint", "Drag a point or move it with the arrow keys. Press + to add one."),
+            problem.element,
+            html("p.hint", "Drag the shape or a point, or use the arrow keys. + adds a point."),
             html("div.row", removePoint, button(`Delete ${zone.kind}`, removed, ".small.danger"))),
         focus: () => {
             name.focus({ preventScroll: true });
             name.select();
         },
-        update: () => (removePoint.disabled = !editor.canRemove()),
+        update: () => {
+            removePoint.disabled = !editor.canRemove();
+            problem.clear();
+        },
+        refuse: (message) => {
+            problem.show({ message });
+            if (!message.startsWith("points"))
+                (message.startsWith("dwell") ? dwell : name).focus();
+        },
     };
 }

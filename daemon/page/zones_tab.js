@@ -1,7 +1,7 @@
 /* The editor of a camera's zones and masks. */
 
-import { get, path } from "./api.js";
-import { action, button } from "./controls.js";
+import { path } from "./api.js";
+import { action, button, problemLine } from "./controls.js";
 import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
 import { autoRefresh } from "./auto_refresh.js";
@@ -40,12 +40,15 @@ class Editor {
             button("Discard", () => this.discard(), ".quiet"),
             html("button.primary", "Save"),
         ];
-        this.element = html("form.panel", { onsubmit: action(() => this.save()) },
+        this.problem = problemLine();
+        const onsubmit = action(() => this.save(), (error) => this.refuse(error));
+        this.element = html("form.panel", { onsubmit },
             this.heading,
             html("p.hint", EXPLANATION),
             this.list,
             daemon.canChange && [
                 html("div.pair", this.addButtons),
+                this.problem.element,
                 html("div.row.heading", this.status, html("div.row", this.saveButtons)),
             ]);
         this.select(null);
@@ -80,15 +83,34 @@ class Editor {
 
     /* Shows a change within a zone, and leaves the focus where it is. */
     update() {
-        const { zones, loaded } = this.draft;
+        const { zones, tag } = this.draft;
         const changed = this.draft.isChanged();
         fill(this.view.drawing, zones.map(zoneShape));
         zones.forEach((zone, index) => fill(this.list.children[index].firstChild, summary(zone)));
         setText(this.status, changed ? "Not saved yet" : "");
-        this.addButtons.forEach((control) => (control.disabled = !loaded));
+        this.addButtons.forEach((control) => (control.disabled = !tag));
         this.saveButtons.forEach((control) => (control.disabled = !changed));
+        this.problem.clear();
         if (this.form)
             this.form.update();
+    }
+
+    /* After somebody else's change. */
+    rebuild() {
+        this.select(this.draft.zones.includes(this.selected) ? this.selected : null);
+    }
+
+    /* A message that begins with the place of a zone in the list is shown at that zone. */
+    refuse(error) {
+        const [, index, message] = error.message.match(/^zones\[(\d+)\]: (.*)/i) || [];
+        const zone = this.draft.zones[index];
+        if (zone) {
+            this.select(zone);
+            this.form.refuse(message);
+        } else {
+            this.rebuild();
+            this.problem.show(error);
+        }
     }
 
     /* For when the control that had the focus goes away. */
@@ -99,7 +121,8 @@ class Editor {
 
     add(kind) {
         this.select(this.draft.add(kind));
-        this.form.focus();
+        if (!matchMedia("(pointer: coarse)").matches) /* a keyboard would cover the shape */
+            this.form.focus();
     }
 
     remove(zone) {
@@ -123,13 +146,12 @@ export function zonesTab(name, signal) {
     const view = new LiveView(name, signal);
     const draft = draftOf(name);
     const editor = new Editor(view, draft);
-    const load = () => get(path`cameras/${name}/zones`);
-    autoRefresh(load, ({ zones }) => draft.offer(zones) && editor.select(null), signal);
+    autoRefresh(() => draft.fetch(), (stored) => draft.offer(stored) && editor.rebuild(), signal);
     signal.addEventListener("abort", () => {
         if (draft.isChanged()) {
             toast(`Your changes to the zones of ${name} are not saved yet.`,
                 { label: "Go back", run: () => (location.hash = path`#/cameras/${name}/zones`) });
         }
     });
-    return html("div.split", view.element, editor.element);
+    return html("div.split.zone-editor", view.element, editor.element);
 }

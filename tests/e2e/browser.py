@@ -1,4 +1,4 @@
-"""The `page` fixture, which drives the web page in headless Chromium as a person would.
+"""The `page` fixture, which drives the web page in Chromium and Firefox as a person would.
 
 A test module asks for it with `pytest_plugins = ["browser"]`, and may import from here as well:
 PYTEST_DONT_REWRITE keeps pytest from objecting to that.
@@ -12,11 +12,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from firefox import start_firefox
 from rig import PATIENCE_SECONDS
 from selenium import webdriver
 from selenium.common import exceptions
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
@@ -33,7 +36,7 @@ FLAGS = [
 ]
 
 DESKTOP = (1280, 860)
-PHONE = (390, 844)
+PHONE = (390, 720)
 
 DAEMON_ROUTE = re.compile("/api/v1/|/healthz")
 
@@ -54,10 +57,7 @@ FIND = """
 """
 
 # However slow the machine, a toast waits until the test has read it.
-KEEP_TOASTS = """
-    document.adoptedStyleSheets = [new CSSStyleSheet()];
-    document.adoptedStyleSheets[0].replaceSync(".toast { animation: none !important }");
-"""
+KEEP_TOASTS = ".toast { animation: none !important }"
 
 
 def camera(name, source, fps=5):
@@ -70,6 +70,8 @@ def camera(name, source, fps=5):
 
 
 class Page:
+    """A subclass for each browser adds what WebDriver has no command for."""
+
     def __init__(self, driver):
         self.driver = driver
         self.run = driver.execute_script
@@ -124,6 +126,15 @@ class Page:
         self.field(label).clear()
         self.field(label).send_keys(text)
 
+    def key_in(self, field, keys):
+        """As from a keyboard. Firefox's driver would set the value of a date or a time itself."""
+        self.run("arguments[0].focus()", field)
+        ActionChains(self.driver).send_keys(keys).perform()
+
+    def double_click(self, element):
+        """With time between the clicks for the first to take effect."""
+        ActionChains(self.driver, duration=0).click(element).pause(0.2).click().perform()
+
     def choose(self, label, text):
         """From a list, which the page may still be filling."""
         self.wait_for(lambda: Select(self.field(label)).select_by_visible_text(text) or True)
@@ -141,20 +152,18 @@ class Page:
         box = self.run("return arguments[0].getBoundingClientRect()", self.find(".stage"))
         return round(box["x"] + x * box["width"]), round(box["y"] + y * box["height"])
 
-    def drag(self, start, end):
-        """With the mouse, between two places in shares of the picture."""
-        actions = ActionChains(self.driver, duration=0).w3c_actions
-        mouse = actions.pointer_action
-        mouse.move_to_location(*self.point(*start)).pointer_down()
-        mouse.move_to_location(*self.point(*end)).pointer_up()
+    def drag(self, start, end, pointer="mouse"):
+        """Between two places in shares of the picture."""
+        actions = ActionBuilder(self.driver, mouse=PointerInput(pointer, pointer), duration=0)
+        actions.pointer_action.move_to_location(*self.point(*start)).pointer_down()
+        actions.pointer_action.move_to_location(*self.point(*end)).pointer_up()
         actions.perform()
 
     def swipe(self, start, end):
-        """The same with a finger."""
-        for kind, places in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
-            points = [dict(zip("xy", self.point(*place))) for place in places]
-            self.devtools("Input.dispatchTouchEvent", type=kind, touchPoints=points)
+        self.drag(start, end, "touch")
 
+
+class ChromiumPage(Page):
     def devtools(self, command, **parameters):
         return self.driver.execute_cdp_cmd(command, parameters)
 
@@ -166,6 +175,15 @@ class Page:
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         self.devtools("Emulation.setEmulatedMedia", features=features)
 
+    def set_time_zone(self, name):
+        self.devtools("Emulation.setTimezoneOverride", timezoneId=name)
+
+    def download_to(self, folder):
+        self.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
+
+    def clear_cookies(self):
+        self.devtools("Network.clearBrowserCookies")
+
     def console_errors(self):
         """Those since the last call. The browser also logs each request that the daemon refuses or
         cannot answer, which is no fault of the page's."""
@@ -174,6 +192,45 @@ class Page:
             for entry in self.driver.get_log("browser")
             if not (entry["source"] == "network" and DAEMON_ROUTE.search(entry["message"]))
         ]
+
+
+class FirefoxPage(Page):
+    def privileged(self, script, *arguments):
+        return self.driver.command_executor.run_privileged(script, *arguments)
+
+    def emulate(self, size, scheme="light"):
+        script = """
+            const [[width, height], scheme, phone] = arguments;
+            const [COARSE, FINE_AND_HOVERING] = [1, 6];
+            browser.style.cssText = `width: ${width}px; height: ${height}px`;
+            browser.browsingContext.prefersColorSchemeOverride = scheme;
+            Services.prefs.setIntPref("ui.primaryPointerCapabilities",
+                phone ? COARSE : FINE_AND_HOVERING);
+        """
+        self.privileged(script, size, scheme, size == PHONE)
+        self.wait_for(lambda: self.run("return innerWidth") == size[0])
+
+    def set_time_zone(self, name):
+        self.privileged("browser.browsingContext.timezoneOverride = arguments[0]", name)
+
+    def download_to(self, folder):
+        self.privileged(
+            "Services.prefs.setStringPref(...arguments)", "browser.download.dir", str(folder)
+        )
+
+    def clear_cookies(self):
+        self.privileged("Services.cookies.removeAll()")
+
+    def console_errors(self):
+        """Those of the page's files since the last call, but for a broken event stream."""
+        script = """
+            const errors = Services.console.getMessageArray().filter((each) =>
+                each instanceof Ci.nsIScriptError && each.flags === Ci.nsIScriptError.errorFlag &&
+                each.sourceName.startsWith("http:"));
+            Services.console.reset();
+            return errors.map((each) => each.message);
+        """
+        return [each for each in self.privileged(script) if not DAEMON_ROUTE.search(each)]
 
 
 def start_chromium():
@@ -189,17 +246,30 @@ def start_chromium():
 
 @pytest.fixture(scope="session")
 def chromium():
+    source = f"""
+        document.adoptedStyleSheets = [new CSSStyleSheet()];
+        document.adoptedStyleSheets[0].replaceSync("{KEEP_TOASTS}");
+    """
     with start_chromium() as driver:
-        Page(driver).devtools("Page.addScriptToEvaluateOnNewDocument", source=KEEP_TOASTS)
-        yield driver
+        tab = ChromiumPage(driver)
+        tab.devtools("Page.addScriptToEvaluateOnNewDocument", source=source)
+        yield tab
 
 
-@pytest.fixture
-def page(chromium):
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    with start_firefox(tmp_path_factory.mktemp("firefox"), KEEP_TOASTS) as driver:
+        driver.command_executor.send("WebDriver:SetWindowRect", {"width": 1366, "height": 1024})
+        yield FirefoxPage(driver)
+
+
+@pytest.fixture(params=["chromium", pytest.param("firefox", marks=pytest.mark.unsanitized)])
+def page(request):
     """A blank tab of a desktop's size, whose console must stay free of errors."""
-    tab = Page(chromium)
+    tab = request.getfixturevalue(request.param)
     tab.emulate(DESKTOP)
     yield tab
-    chromium.get("about:blank")
-    tab.devtools("Network.clearBrowserCookies")
+    tab.driver.get("about:blank")
+    tab.clear_cookies()
+    tab.set_time_zone("")
     assert tab.console_errors() == []

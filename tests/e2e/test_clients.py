@@ -19,6 +19,10 @@ def test_a_basic_login_can_watch_and_change_nothing(serve, visitors, tmp_path):
         assert next(parts(response))[1].startswith(b"\xff\xd8")
     assert daemon.raw("GET", route, basic("wrong")).status == 401
     assert daemon.raw("POST", "/api/v1/reload", basic(daemon.token)).status == 403
+    daemon.reload("nonsense", 400)
+    assert (
+        daemon.request("GET", "/api/v1/reload", basic("looker"))[1]["error"] == "the log says why"
+    )
     assert daemon.raw("GET", "/api/v1/session", {}).headers["WWW-Authenticate"] == "Bearer"
 
     # ffmpeg sends its login only when it is asked for one.

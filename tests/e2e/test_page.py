@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from browser import PHONE, camera
+from cameras import RtspCamera, ffmpeg
 from selenium.webdriver.common.keys import Keys
 
 pytest_plugins = ["browser"]
@@ -26,6 +27,13 @@ WATCH_PICTURES = """
         seen.most = Math.max(seen.most, ++seen.now);
         return plain(url, options).finally(() => seen.now--);
     };
+"""
+
+FAIL_PICTURES = """
+    const plain = fetch;
+    window.failing = true;
+    window.fetch = (url, options) =>
+        failing && url.includes("picture.jpg") ? Promise.reject() : plain(url, options);
 """
 
 
@@ -66,7 +74,13 @@ def test_login_logout_and_read_access(serve, footage, page):
     daemon.reload(f"read_token = {reader}\n{camera('porch', footage)}")
     page.find(".tile", "porch")
 
+    first, address = page.driver.current_window_handle, page.driver.current_url
+    page.driver.switch_to.new_window("window")
+    page.driver.get(address)
     page.click("Log out")
+    page.find("h1", "Log in")
+    page.driver.close()
+    page.driver.switch_to.window(first)
     page.find("h1", "Log in")
     page.driver.refresh()
     page.find("h1", "Log in")
@@ -134,6 +148,31 @@ def test_cameras_show_what_is_wrong_and_recover(serve, footage, page, tmp_path):
     daemon.config.write_text(f"[http]\nlisten = 127.0.0.1:{daemon.port}\n{gone}")
     daemon.api("reload", "POST")
     page.find("h2", "There is no such camera")
+
+
+@pytest.mark.unsanitized
+def test_nothing_that_fails_passes_for_live(serve, footage, page, tmp_path):
+    ffmpeg("-t", 10, "-i", footage, "-preset", "ultrafast", "-g", 5, clip := tmp_path / "clip.mp4")
+    with RtspCamera(clip) as rtsp:
+        daemon = serve(f"[camera porch]\nsource = {rtsp.url}\nfps = 2\nmin_height = 900\n")
+        error = daemon.wait_for_camera("porch", lambda porch: porch["frames"])["error"]
+        daemon.reload("nonsense", 400)
+        page.log_in(daemon)
+        page.find(".tile .state", "Failing")
+        page.find(".tile .problem", error[1:])
+        page.find("[role=alert]", "The last reload failed")
+
+        page.run(FAIL_PICTURES)
+        page.find(".stale .notice", "not live")
+        page.run("failing = false")
+        page.wait_until_gone(".stale")
+
+    daemon.wait_for_state("porch", "offline")
+    page.go("cameras", "porch", "learning")
+    page.driver.refresh()
+    page.find(".notice", "No picture since")
+    page.wait_for(lambda: page.find("canvas").get_property("width") == 768)
+    page.find("p", "It goes on when the camera sends pictures")
 
 
 @pytest.mark.unsanitized

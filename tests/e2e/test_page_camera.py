@@ -27,9 +27,8 @@ def mark_missed(page, mark):
         count = len(page.all(".corrections li"))
         page.find("button", "Missed someone").send_keys(Keys.ENTER)
         result = mark()
-        page.wait_for(lambda: page.all(".toast.failure") or not page.all(".marquee"))
-        if page.all(".toast.failure"):
-            page.dismiss("picture")
+        page.wait_for(lambda: page.all(".problem", "picture") or not page.all(".marquee"))
+        if page.all(".marquee"):
             page.click("Cancel")
             return None
         page.wait_for(lambda: len(page.all(".corrections li")) == count + 1)
@@ -73,9 +72,25 @@ def test_missed_someone_by_mouse_and_by_keyboard(serve, footage, page):
     page.wait_for(lambda: len(page.all(".corrections li")) == 1)
     assert corrections(daemon) == [first]
     page.dismiss("removed")
-    page.click("Remove")
-    page.find("p", "None yet")
-    assert not corrections(daemon)
+
+    def straight_down():
+        page.drag((0.2, 0.5), (0.2, 0.75))
+        page.click("Mark as missed")
+
+    daemon.api("cameras/porch", "PATCH", body={"detect": False})
+    page.find(".hint", "Detection off")
+    mark_missed(page, straight_down)
+    page.find(".toast", "until detection is switched on")
+    box = corrections(daemon)[0]["box"]
+    assert box == pytest.approx({"x": 124.8, "y": 288, "w": 57.6, "h": 144}, abs=2)
+    mask = {"name": "hedge", "kind": "mask", "points": [[0, 0.7], [0.4, 0.7], [0.2, 1]]}
+    daemon.api("cameras/porch/zones", "PUT", body={"zones": [mask]})
+    mark_missed(page, straight_down)
+    page.find(".toast", "inside the mask “hedge”")
+
+    page.double_click(page.find("button", "Remove"))
+    page.dismiss("removed")
+    assert len(corrections(daemon)) == 2
 
 
 def test_zones_by_mouse_keyboard_and_touch(serve, footage, page):
@@ -98,8 +113,10 @@ def test_zones_by_mouse_keyboard_and_touch(serve, footage, page):
     # Neither a refusal nor another view loses the work.
     page.type("Name", "a/b")
     page.click("Save")
-    page.dismiss("no / and no leading dot")
+    assert page.find(".zones .problem", "no / and no").text.startswith("A zone's name")
+    assert page.focused == page.field("Name")
     page.type("Name", "<b>lawn & 100%")
+    assert not page.all(".problem", "no / and no")
     page.click("Events")
     page.find(".toast", "not saved yet")
     assert page.run(WARNS)
@@ -121,22 +138,42 @@ def test_zones_by_mouse_keyboard_and_touch(serve, footage, page):
     page.click("lawn")
     page.click("Delete zone")
     page.click("Add mask")
-    page.run("scrollTo(0, 0)")
+    assert all(0 < page.point(0.5, y)[1] < PHONE[1] for y in (0.4, 0.7))
     page.swipe((0.35, 0.7), (0.35, 0.71))
     page.click("Remove point")
     assert not page.find("button", "Remove point").is_enabled()
-    page.run("scrollTo(0, 0)")
     page.swipe((0.65, 0.7), (0.9, 0.9))
+    page.swipe((0.55, 0.52), (0.05, 0.42))  # all of it, as far as the edge
     page.click("Save")
     page.wait_for(lambda: drawn(daemon)[0]["kind"] == "mask")
     (mask,) = drawn(daemon)
-    assert sum(mask["points"], []) == pytest.approx([0.35, 0.4, 0.65, 0.4, 0.9, 0.9], abs=0.01)
+    assert sum(mask["points"], []) == pytest.approx([0, 0.3, 0.3, 0.3, 0.55, 0.8], abs=0.01)
     assert page.run("return document.documentElement.scrollWidth") == PHONE[0]
 
 
+def test_zones_that_somebody_else_has_saved_meanwhile_are_kept(serve, footage, page):
+    def triangle(name, kind, size):
+        return {"name": name, "kind": kind, "points": [[0, 0], [size, 0], [0, size]]}
+
+    daemon = serve(camera("porch", footage, fps=2))
+    daemon.api("cameras/porch/zones", "PUT", body={"zones": [triangle("lawn", "zone", 0.1)]})
+    page.log_in(daemon)
+    page.go("cameras", "porch", "zones")
+    page.click("lawn")
+    page.type("Dwell", "2")
+    page.click("Add mask")
+    theirs = [triangle("lawn", "zone", 0.2), triangle("mask 1", "mask", 0.3)]
+    daemon.api("cameras/porch/zones", "PUT", body={"zones": theirs})
+    page.click("Save")
+    page.dismiss("saved.")
+    kept = [(zone["name"], zone["points"][1][0], zone["dwell"]) for zone in drawn(daemon)]
+    assert kept == [("lawn", 0.2, 0), ("mask 1", 0.3, 0), ("lawn 1", 0.1, 2), ("mask 2", 0.65, 0)]
+
+
+@pytest.mark.parametrize("page", ["chromium"], indirect=True)  # it mostly waits for the learner
 def test_steering_what_a_camera_learns(serve, footage, page, tmp_path):
     daemon = serve(camera("porch", footage, fps=10))
-    page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path))
+    page.download_to(tmp_path)
     page.log_in(daemon)
     page.go("cameras", "porch", "learning")
     page.find("h2", "Learning is off")
@@ -180,3 +217,4 @@ def test_steering_what_a_camera_learns(serve, footage, page, tmp_path):
     page.find("[role=switch][aria-checked=false]")
     page.find(".hint", "Detection off")
     assert not daemon.camera("porch")["detect"]
+    page.find("p", "It goes on when detection is switched on")

@@ -4,13 +4,14 @@ import csv
 import io
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from browser import PHONE
+from browser import PHONE, camera
 from history import settle
 from selenium.webdriver.common.keys import Keys
 
@@ -105,18 +106,16 @@ def test_browsing_with_snapshots_off(serve, visitors, page):
     assert [row["id"] for row in csv.DictReader(io.StringIO(table))] == [e["id"] for e in in_zone]
     page.choose("Confidence", "95% or more")
     wait_for_cards(page, [event for event in in_zone if event["confidence"] >= 0.95][:PAGE_SIZE])
-    page.click("Delete…")
-    page.dismiss("filter by camera or time")
     page.click("Clear filters")
 
     # An hour of the chart becomes the filter, in any time zone.
-    page.devtools("Emulation.setTimezoneOverride", timezoneId="Asia/Kolkata")
+    page.set_time_zone("Asia/Kolkata")
     hour = everything[-1]["start"][:13]
     page.click("", "button.column")
     wait_for_cards(page, [e for e in everything if e["start"].startswith(hour)][:PAGE_SIZE])
     assert f"since={hour}%3A00%3A00.000Z" in page.driver.current_url
     assert time_field(page, "From").get_property("value").endswith(":30")
-    page.devtools("Emulation.setTimezoneOverride", timezoneId="")
+    page.set_time_zone("")
     page.click("Clear filters")
     page.click("", "[aria-label=Earlier]")
     page.find("h2", "0 events in the day to")
@@ -145,17 +144,25 @@ def test_browsing_with_snapshots_off(serve, visitors, page):
     assert events(daemon) == [event for event in everything[1:] if event["camera"] != "b"]
 
 
-def store_events(path, starts):
-    """Of the camera "porch", in place of the fixture's."""
+def store_events(path, starts, seconds=0, zones="[]"):
+    """Of the camera "porch", in place of the fixture's. Each lasts that many seconds."""
     path.parent.mkdir(parents=True)
     shutil.copy(FIXTURE, path)
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("DELETE FROM events")
         database.executemany(
             "INSERT INTO events (id, kept, source, track, start, seen, ended, confidence, grade,"
-            " zones, width, height, taken, x, y, w, h) SELECT :id, seconds, 1, 1, :start, :start,"
-            " true, 0.75, 6, '[]', 640, 480, :start, 0, 0, 3000, 8000 FROM tenure",
-            [{"id": f"{s:.6f}-abcdef", "start": int(s * 1e6)} for s in starts],
+            " zones, width, height, taken, x, y, w, h) SELECT :id, seconds, 1, 1, :start, :end,"
+            " true, 0.75, 6, :zones, 640, 480, :start, 0, 0, 3000, 8000 FROM tenure",
+            [
+                {
+                    "id": f"{s:.6f}-abcdef",
+                    "start": int(s * 1e6),
+                    "end": int((s + seconds) * 1e6),
+                    "zones": zones,
+                }
+                for s in starts
+            ],
         )
 
 
@@ -174,26 +181,26 @@ def test_a_date_without_a_time_is_that_whole_day(serve, visitors, page, tmp_path
     daemon = serve(f"[camera porch]\n{visitors}")
     everything = stop_detecting(daemon, "porch")
     that_day = everything[-4:-1]
-    page.devtools("Emulation.setTimezoneOverride", timezoneId="Europe/Berlin")
+    page.set_time_zone("Europe/Berlin")
     page.log_in(daemon)
     page.click("Events")
     page.choose("Camera", "porch")
 
     # What is half typed must not pass for no limit.
-    page.field("Until").send_keys("10")
+    page.key_in(page.field("Until"), "10")
     page.click("Delete…")
-    page.dismiss("Finish or clear the date and time in Until")
+    page.find(".filters .problem", "Finish or clear the date and time in Until")
     page.driver.refresh()
-    time_field(page, "From").send_keys("1000A")
+    page.key_in(time_field(page, "From"), "1000A")
     page.click("Delete…")
-    page.dismiss("Finish or clear the date and time in From")
+    page.find(".filters .problem", "Finish or clear the date and time in From")
     page.driver.refresh()
 
-    page.field("Until").send_keys("10252020")
+    page.key_in(page.field("Until"), "10252020")
     wait_for_cards(page, everything[-4:])
-    page.field("From").send_keys("10252020")
+    page.key_in(page.field("From"), "10252020")
     wait_for_cards(page, that_day)
-    time_field(page, "Until").send_keys("0100P")
+    page.key_in(time_field(page, "Until"), "0100P")
     wait_for_cards(page, that_day[1:])
     time_field(page, "Until").clear()
     wait_for_cards(page, that_day)
@@ -205,5 +212,109 @@ def test_a_date_without_a_time_is_that_whole_day(serve, visitors, page, tmp_path
     page.find(".question h2", "Delete 3 events?")
     page.click("Delete", ".question button")
     page.dismiss("Deleted 3 events")
-    page.devtools("Emulation.setTimezoneOverride", timezoneId="")
     assert events(daemon) == [event for event in everything if event not in that_day]
+
+
+@pytest.fixture
+def stored(serve, tmp_path):
+    """Starts a daemon that has these events, and a camera that adds none."""
+
+    def start(*starts, **details):
+        store_events(tmp_path / "state/egret/events.db", starts, **details)
+        daemon = serve(camera("porch", f"v4l2://{tmp_path}/unplugged"))
+        return daemon, events(daemon)
+
+    return start
+
+
+def test_the_last_minutes_are_counted_without_what_is_marked_false(stored, page):
+    now = time.time()
+    daemon, everything = stored(now - 900, now - 400, now - 250, seconds=200)
+    page.log_in(daemon)
+    page.click("Events")
+    assert not page.find("button", "Delete…").is_enabled()
+    page.choose("Period", "Last 5 minutes")
+    wait_for_cards(page, everything[:2])
+    page.find(".matches", "2 matching events")
+
+    page.double_click(page.find("button", "Not a person"))
+    page.find(".matches", "1 matching event · 1 marked false")
+    page.find("h2", "2 events in the last 24 hours")
+    page.choose("Marked false", "Hidden")
+    page.driver.refresh()
+    wait_for_cards(page, everything[1:2])
+
+    # An event has an address, and Back returns to the list as it was.
+    address, card = page.driver.current_url, page.find(".card")
+    page.click("Person", ".cover")
+    page.find("dialog .box")
+    assert page.driver.current_url.endswith(f"#/events/{everything[1]['id']}")
+    page.driver.back()
+    page.wait_until_gone("dialog .box, .figures")
+    page.click("Person", ".cover")
+    page.click("Close")
+    page.wait_for(lambda: page.driver.current_url == address)
+    assert page.find(".card") == card
+
+
+def test_a_renamed_zone_keeps_its_events_and_delete_takes_what_is_listed(stored, page):
+    now = time.time()
+    daemon, everything = stored(now - 20, now - 10, zones='["gate", "lawn"]')
+    with closing(sqlite3.connect(daemon.token_file.parent / "events.db")) as database, database:
+        database.execute(
+            """UPDATE events SET zones = '["lawn"]' WHERE id = ?""", [everything[0]["id"]]
+        )
+    gate = {"name": "gate", "points": [[0, 0], [1, 0], [1, 1]]}
+    daemon.api("cameras/porch/zones", "PUT", body={"zones": [gate]})
+    page.log_in(daemon)
+    page.go("cameras", "porch", "zones")
+    page.click("gate")
+    page.type("Name", "door")
+    page.click("Save")
+    page.dismiss("saved.")
+    daemon.wait_for(lambda: [e["zones"] for e in events(daemon)] == [["lawn"], ["door", "lawn"]])
+
+    page.go("events")
+    page.choose("Zone", "door")
+    wait_for_cards(page, everything[1:])
+    page.click("Delete…")
+    page.find(".question h2", "Delete 1 event?")
+    page.click("Delete", ".question button")
+    page.dismiss("Deleted 1 event")
+    assert [event["id"] for event in events(daemon)] == [everything[0]["id"]]
+
+
+def test_each_bar_of_the_hour_that_repeats_lists_its_own_events(stored, page):
+    first = datetime.fromisoformat("2020-10-25T02:30:00+02:00").timestamp()
+    daemon, everything = stored(first, first + 1, first + 3600)
+    page.set_time_zone("Europe/Berlin")
+    page.log_in(daemon)
+    for title, expected in [("2 events", everything[1:]), ("1 event", everything[:1])]:
+        page.run("location.hash = '#/events?until=2020-10-25'")
+        wait_for_cards(page, everything)
+        page.click("", f"button.column[title$='{title}']")
+        wait_for_cards(page, expected)
+        page.driver.refresh()
+        wait_for_cards(page, expected)
+
+
+def test_on_a_phone_the_list_holds_still_and_stays_current(serve, visitors, page):
+    daemon = serve("".join(f"[camera {name}]\n{visitors}" for name in "abc"))
+    page.emulate(PHONE)
+    page.log_in(daemon)
+    page.find(".card.open")
+    held = page.all(".card")
+    page.find(".arrivals button", "Show 5 new events")
+    stop_detecting(daemon, *"abc")
+    page.wait_until_gone(".card.open")
+    assert page.all(".card") == held
+
+    # Nor does the chart, drawn anew, scroll back to the bar that was chosen.
+    page.click("Events")
+    page.click("", "button.column")
+    page.find(".matches", "matching")
+    bar = page.wait_for(lambda: page.find("button.column:focus"))
+    top = page.run("scrollTo(0, document.body.scrollHeight); return scrollY")
+    daemon.api("cameras/a", "PATCH", body={"detect": True})
+    page.wait_for(lambda: page.find("button.column:focus") != bar)
+    assert page.run("return scrollY") >= top > 0
