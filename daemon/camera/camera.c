@@ -39,6 +39,14 @@ struct Camera {
     UpdateRecord updates[CAMERA_UPDATES_KEPT];
 };
 
+static void apply_interval(Camera *camera, int update_interval)
+{
+    camera->config.update_interval = update_interval;
+    bool paused = camera->flags.set[FLAG_LEARNING_PAUSED];
+    update_schedule_set_interval(&camera->schedule, paused ? 0 : update_interval);
+    atomic_store(&camera->worker.learning, camera->schedule.interval > 0);
+}
+
 /* ---- Starting and stopping ---- */
 
 Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
@@ -79,7 +87,6 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
         .model_version = camera->model_version,
     };
     camera->newest.stamp = camera->worker.blank;
-    camera_set_interval(camera, config->update_interval);
     return camera;
 }
 
@@ -137,25 +144,24 @@ bool camera_retune(Camera *camera, const Config *whole)
     const CameraConfig *config = config_find_camera(whole, camera_name(camera));
     zone_set_configure(&camera->zone_set, whole, config->name);
     camera->takes_snapshots = whole->snapshots;
-    bool changed = camera->config.threshold != config->threshold ||
-                   camera->config.update_interval != config->update_interval;
+    int interval = flags_interval(&camera->flags, config->update_interval);
+    bool changed =
+        camera->config.threshold != config->threshold || camera->config.update_interval != interval;
     camera->config.threshold = config->threshold;
-    camera_set_interval(camera, config->update_interval);
+    apply_interval(camera, interval);
     return changed;
 }
 
 void camera_pause(Camera *camera, bool paused)
 {
     flags_set(&camera->flags, FLAG_LEARNING_PAUSED, paused);
-    camera_set_interval(camera, camera->config.update_interval);
+    apply_interval(camera, camera->config.update_interval);
 }
 
 void camera_set_interval(Camera *camera, int update_interval)
 {
-    camera->config.update_interval = update_interval;
-    bool paused = camera->flags.set[FLAG_LEARNING_PAUSED];
-    update_schedule_set_interval(&camera->schedule, paused ? 0 : update_interval);
-    atomic_store(&camera->worker.learning, camera->schedule.interval > 0);
+    flags_set_interval(&camera->flags, update_interval);
+    apply_interval(camera, update_interval);
 }
 
 void camera_detect(Camera *camera, bool detecting)
@@ -383,7 +389,7 @@ static const char *worst_error(const Camera *camera)
         if (*faults[i]->message)
             return faults[i]->message;
     }
-    return NULL;
+    return flags_error(&camera->flags);
 }
 
 CameraStatus camera_status(const Camera *camera)

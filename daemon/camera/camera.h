@@ -48,7 +48,7 @@ bool camera_retune(Camera *camera, const Config *whole);
 /* A pause is stored, and outlasts the camera and the daemon. */
 void camera_pause(Camera *camera, bool paused);
 
-/* Until the next camera_retune. */
+/* Stored too, and holds until the configured interval changes. */
 void camera_set_interval(Camera *camera, int update_interval);
 
 /* Switched off, it ends its events and only passes pictures on. That lasts as a pause does. */

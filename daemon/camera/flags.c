@@ -6,6 +6,8 @@
 
 #include "base/files.h"
 #include "base/log.h"
+#include "config/config.h"
+#include "config/number.h"
 
 static const struct {
     const char *file, *meaning;
@@ -14,9 +16,12 @@ static const struct {
     [FLAG_DETECTION_OFF] = {"detection-off", "detection stays off until it is switched on"},
 };
 
+static const char INTERVAL_FILE[] = "update-interval";
+
 typedef struct {
-    char *path;
-    bool set;
+    char *path, *text; /* without a text, the file is removed */
+    Error error;
+    Error *outcome;
 } FlagWrite;
 
 static char *path_of(const CameraFlags *flags, CameraFlag which)
@@ -24,9 +29,28 @@ static char *path_of(const CameraFlags *flags, CameraFlag which)
     return g_build_filename(flags->folder, KINDS[which].file, NULL);
 }
 
+/* The file has the two intervals, with a space between. */
+static void read_interval(CameraFlags *flags)
+{
+    Error error;
+    g_autofree char *path = g_build_filename(flags->folder, INTERVAL_FILE, NULL);
+    g_autofree char *text = text_load(path, &error);
+    g_auto(GStrv) words = g_strsplit(text ? text : "", " ", 0);
+    int64_t interval, replaced;
+    if (g_strv_length(words) == 2 &&
+        number_parse_integer(words[0], 0, MAX_UPDATE_INTERVAL, &interval, &error) &&
+        number_parse_integer(words[1], 0, MAX_UPDATE_INTERVAL, &replaced, &error)) {
+        flags->interval = (int)interval;
+        flags->replaced_interval = (int)replaced;
+    }
+}
+
 void flags_init(CameraFlags *flags, const char *folder, WorkQueue *work_queue)
 {
     *flags = (CameraFlags){.folder = g_strdup(folder), .work_queue = work_queue};
+    for (size_t i = 0; i < G_N_ELEMENTS(flags->errors); i++)
+        flags->errors[i] = g_rc_box_new0(Error);
+    read_interval(flags);
     for (CameraFlag which = 0; which < FLAG_COUNT; which++) {
         g_autofree char *path = path_of(flags, which);
         flags->set[which] = g_file_test(path, G_FILE_TEST_EXISTS);
@@ -37,6 +61,8 @@ void flags_init(CameraFlags *flags, const char *folder, WorkQueue *work_queue)
 
 void flags_clear(CameraFlags *flags)
 {
+    for (size_t i = 0; i < G_N_ELEMENTS(flags->errors); i++)
+        g_rc_box_release(flags->errors[i]);
     g_free(flags->folder);
 }
 
@@ -48,25 +74,64 @@ static bool erase(const char *path, Error *error)
 
 static void store_flag(void *data)
 {
-    const FlagWrite *change = data;
-    Error error;
-    if (!(change->set ? files_write(change->path, "", 0, &error) : erase(change->path, &error)))
-        log_line(LOG_ERR, "a camera was switched, but a restart would undo it: %s", error.message);
+    FlagWrite *change = data;
+    if (change->text ? files_write(change->path, change->text, strlen(change->text), &change->error)
+                     : erase(change->path, &change->error))
+        return;
+    error_prefix(&change->error, "a camera was switched, but a restart would undo it");
+    log_line(LOG_ERR, "%s", change->error.message);
 }
 
-static void free_flag_write(void *data)
+static void finish_flag_write(void *data)
 {
     FlagWrite *change = data;
+    *change->outcome = change->error;
+    g_rc_box_release(change->outcome);
     g_free(change->path);
+    g_free(change->text);
     g_free(change);
+}
+
+static void write_file(CameraFlags *flags, const char *name, const char *text, Error *outcome)
+{
+    FlagWrite change = {g_build_filename(flags->folder, name, NULL), g_strdup(text),
+                        .outcome = g_rc_box_acquire(outcome)};
+    work_queue_send(flags->work_queue,
+                    (Job){store_flag, finish_flag_write, g_memdup2(&change, sizeof change)});
 }
 
 void flags_set(CameraFlags *flags, CameraFlag which, bool set)
 {
-    if (flags->set[which] == set)
+    if (flags->set[which] == set && !*flags->errors[which]->message)
         return;
     flags->set[which] = set;
-    FlagWrite change = {path_of(flags, which), set};
-    work_queue_send(flags->work_queue,
-                    (Job){store_flag, free_flag_write, g_memdup2(&change, sizeof change)});
+    write_file(flags, KINDS[which].file, set ? "" : NULL, flags->errors[which]);
+}
+
+void flags_set_interval(CameraFlags *flags, int interval)
+{
+    if (flags->interval == interval)
+        return;
+    flags->interval = interval;
+    g_autofree char *text = g_strdup_printf("%d %d", interval, flags->replaced_interval);
+    write_file(flags, INTERVAL_FILE, interval == flags->replaced_interval ? NULL : text,
+               flags->errors[FLAG_COUNT]);
+}
+
+int flags_interval(CameraFlags *flags, int configured)
+{
+    if (configured != flags->replaced_interval) {
+        flags_set_interval(flags, flags->replaced_interval);
+        flags->interval = flags->replaced_interval = configured;
+    }
+    return flags->interval;
+}
+
+const char *flags_error(const CameraFlags *flags)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(flags->errors); i++) {
+        if (*flags->errors[i]->message)
+            return flags->errors[i]->message;
+    }
+    return NULL;
 }

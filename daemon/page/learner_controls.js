@@ -39,7 +39,7 @@ function intervalForm(name, signal) {
         updateCamera(await send("PATCH", path`cameras/${name}`, patch));
         form.reset();
         problem.clear();
-        toast("The interval holds until the configuration is reloaded.");
+        toast("The interval holds until it is changed here or in the configuration file.");
     }
 
     return form;

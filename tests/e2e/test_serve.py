@@ -98,7 +98,7 @@ def test_the_api_needs_the_token_and_explains_its_refusals(serve):
 
     assert daemon.api("nothing", status=404)["error"]["code"] == "not_found"
     assert "no camera x" in daemon.api("cameras/x%FF/learner", status=404)["error"]["message"]
-    assert daemon.api("reload", status=405)["error"]["message"] == "use POST"
+    assert daemon.api("logout", status=405)["error"]["message"] == "use POST"
     assert daemon.request("POST", "/api/v1/reload", {"Content-Length": "9999999"})[0] == 413
     assert daemon.request("POST", "/api/v1/reload", body="{}")[0] == 200
     for query in ["limit=0", "limit=1001", "cursor=x", "since=yesterday", "min_confidence=2"]:
