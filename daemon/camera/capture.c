@@ -15,8 +15,8 @@ enum {
 
 enum { STALL_CHECK_MILLISECONDS = 1000 };
 
-/* Open files. A camera has sockets, and a pair for each of GStreamer's buses and buffer pools. */
-enum { FILES_PER_CAMERA = 16, OTHER_FILES = 128 };
+/* Open files. A camera over RTSP takes 5, and 9 with TLS. */
+enum { FILES_PER_CAMERA = 10, OTHER_FILES = 128 };
 
 struct Capture {
     const CameraConfig *config;

@@ -59,11 +59,15 @@ static Codec find_codec(enum AVCodecID id)
 static const char *find_hardware_decoder(const char *caps_text, Error *error)
 {
     g_autoptr(GstCaps) caps = gst_caps_from_string(caps_text);
-    GList *all = gst_element_factory_list_get_elements(
-        GST_ELEMENT_FACTORY_TYPE_DECODER | GST_ELEMENT_FACTORY_TYPE_HARDWARE, GST_RANK_NONE);
+    GList *all =
+        gst_element_factory_list_get_elements(GST_ELEMENT_FACTORY_TYPE_DECODER, GST_RANK_NONE);
     GList *fitting = g_list_sort(gst_element_factory_list_filter(all, caps, GST_PAD_SINK, FALSE),
                                  gst_plugin_feature_rank_compare_func);
-    const char *name = fitting ? g_intern_string(GST_OBJECT_NAME(fitting->data)) : NULL;
+    const char *name = NULL;
+    for (GList *each = fitting; each && !name; each = each->next) {
+        if (strstr(gst_element_factory_get_klass(each->data), "Hardware"))
+            name = g_intern_string(GST_OBJECT_NAME(each->data));
+    }
     gst_plugin_feature_list_free(fitting);
     gst_plugin_feature_list_free(all);
     if (!name)

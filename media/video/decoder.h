@@ -18,10 +18,10 @@ bool decoder_takes_packets(enum AVCodecID codec);
 
 /* The elements that decode it, as gst_parse_launch reads them. Free it with g_free. `hardware`
  * applies to H.264 and H.265. */
-char *decoder_describe(enum AVCodecID codec, bool hardware, Error *error);
+char *decoder_describe(enum AVCodecID id, bool hardware, Error *error);
 
 /* Of the packets, for those elements. */
-GstCaps *decoder_caps(const AVCodecParameters *codec);
+GstCaps *decoder_caps(const AVCodecParameters *parameters);
 
 /* Whether the codec's extradata goes before its first packet, rather than in its caps. */
 bool decoder_wants_extradata_in_band(const AVCodecParameters *codec);

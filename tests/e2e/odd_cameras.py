@@ -1,4 +1,4 @@
-"""Cameras on loopback that bend their protocols, as real ones do. Each sends ten frames a second."""
+"""Cameras on loopback that bend their protocols, as real ones do, at ten frames a second."""
 
 import hashlib
 import itertools

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import ssl
 import subprocess
 from contextlib import ExitStack
@@ -10,6 +11,7 @@ from itertools import chain, cycle, islice, repeat
 import pytest
 from cameras import ENCODED, USER, ffmpeg
 from odd_cameras import HOUR, OddHttpCamera, OddRtspCamera, frames_of
+from test_camera_errors import environment_without
 
 PATTERN = ["-f", "lavfi", "-i", "testsrc2=s=96x128:r=10"]
 H264 = ["-c:v", "libx264", "-preset", "ultrafast", "-g", 10, "-x264-params", "aud=1"]
@@ -173,6 +175,16 @@ def test_a_certificate_is_trusted_by_its_fingerprint_alone(cli, serve, media, ce
 def test_check_refuses(cli, tmp_path, line, complaint):
     (tmp_path / "conf").write_text(f"[camera a]\nsource = rtsps://127.0.0.1:1/\n{line}\n")
     assert complaint in cli.error("check", "--config", tmp_path / "conf")
+
+
+def test_check_refuses_hardware_decoding_where_there_is_none(cli, tmp_path):
+    """GStreamer is given only the plug-ins that every camera needs."""
+    (tmp_path / "conf").write_text(
+        "[camera a]\nsource = rtsp://127.0.0.1:1/\nhardware_decoding = on"
+    )
+    environment = os.environ | environment_without("gstreamer1.0-plugins-bad", tmp_path)
+    error = cli.error("check", "--config", tmp_path / "conf", env=environment)
+    assert "hardware_decoding: GStreamer finds no hardware decoder" in error
 
 
 def test_a_camera_on_its_side_is_turned(cli, serve, footage, tmp_path):

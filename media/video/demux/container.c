@@ -109,10 +109,11 @@ static int open_format(Container *container, const Route *route, const char *url
     if (code < 0)
         return code;
     if (route->address->kind == ADDRESS_RTSP)
-        return container->format->nb_streams ? av_read_play(container->format) : AVERROR_STREAM_NOT_FOUND;
+        return container->format->nb_streams ? av_read_play(container->format)
+                                             : AVERROR_STREAM_NOT_FOUND;
     /* What follows reads seconds ahead, by which a camera's first frames would be late. */
-    bool is_file = route->address->kind == ADDRESS_FILE ||
-                   (container->body && avio_size(container->body) > 0);
+    bool is_file =
+        route->address->kind == ADDRESS_FILE || (container->body && avio_size(container->body) > 0);
     if (!is_file)
         return 0;
     if (g_str_equal(container->format->iformat->name, "mpeg")) /* stamps only some frames */
@@ -179,7 +180,7 @@ static int read_video(Container *container, AVPacket *packet)
 int container_read(Container *container, AVPacket *packet)
 {
     int code = container->format ? read_video(container, packet)
-                                  : jpeg_stream_read(container->body, packet);
+                                 : jpeg_stream_read(container->body, packet);
     if (code >= 0) {
         container->stage = STAGE_PLAYING;
         container->frames++;

@@ -251,7 +251,7 @@ static void stamp_packet(Demuxer *demuxer)
             packet->pts = 0;
         return;
     }
-    int64_t offset = timeline_offset(&demuxer->timeline, stamp, arrival);
+    int64_t offset = timeline_offset(&demuxer->timeline, stamp, packet->duration, arrival);
     for (int i = 0; i < 2; i++) {
         if (*stamps[i] != AV_NOPTS_VALUE)
             *stamps[i] = av_sat_add64(*stamps[i], offset);

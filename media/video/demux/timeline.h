@@ -14,5 +14,6 @@ typedef struct {
     int64_t usual_step, offset;
 } Timeline;
 
-/* What to add to the stamps of the packet that has this one. `arrival` is on a monotonic clock. */
-int64_t timeline_offset(Timeline *timeline, int64_t stamp, int64_t arrival);
+/* What to add to the stamps of the packet that has this one. `duration` is 0 if unknown, and
+ * `arrival` is on a monotonic clock. */
+int64_t timeline_offset(Timeline *timeline, int64_t stamp, int64_t duration, int64_t arrival);
