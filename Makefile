@@ -10,6 +10,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
+OPENVINO ?= build/openvino
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 
 PACKAGES := gstreamer-app-1.0 gstreamer-video-1.0 gdk-pixbuf-2.0 gio-2.0 libuv \
@@ -26,13 +27,13 @@ PREPROCESS := $(DIALECT) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $
 ARITHMETIC := -fno-math-errno -ffp-contract=off
 COMPILE = $(CC) $(PREPROCESS) $(CPPFLAGS) $(WARNINGS) -fopenmp $(ARITHMETIC) $(INSTRUMENT) $(CFLAGS)
 LINK = $(CC) -fopenmp $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
-LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lm
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lyuv -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 
 # In the order of their imports: scripts/check-imports holds each to those before it.
-ROOTS := base detector learner tracker pipeline media dataset config proto daemon
-FOLDERS := $(foreach root,$(ROOTS),$(root) $(root)/* $(root)/*/*)
+ROOTS := base detector teacher learner tracker pipeline media dataset config proto daemon
+FOLDERS := $(filter-out teacher/%,$(foreach root,$(ROOTS),$(root) $(root)/* $(root)/*/*))
 ASSETS := $(sort $(wildcard daemon/page/* proto/openapi.json))
 LIBRARY_OBJECTS := $(call objects,$(FOLDERS)) $(BUILD)/obj/bundle.o
 CLI_OBJECTS := $(call objects,cli)
@@ -43,10 +44,10 @@ EXPERIMENT_OBJECTS := $(call objects,bench)
 CROSS_OBJECTS := $(call objects,tests/cross) $(BUILD)/obj/tests/detector/kernel_trials.o \
                  $(filter $(BUILD)/obj/detector/kernels/%,$(LIBRARY_OBJECTS))
 
-.PHONY: all tests bench install uninstall deb clean print-flags FORCE
+.PHONY: all runtime tests bench install uninstall deb clean print-flags FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/egret
+all: $(BUILD)/egret runtime
 
 tests: $(BUILD)/unit-tests $(BUILD)/race-test $(BUILD)/gob-experiment
 
@@ -85,6 +86,25 @@ $(BUILD)/gob-experiment: $(EXPERIMENT_OBJECTS) $(BUILD)/libegret.a
 $(BUILD)/kernel-test: PREPROCESS := $(DIALECT)
 $(BUILD)/kernel-test: $(CROSS_OBJECTS)
 	$(LINK) -static -o $@ $^
+
+# The teacher's runtime is a shared library, which every configuration of the program can load.
+ifeq ($(OPENVINO),)
+runtime:
+else
+runtime:
+	@mkdir -p $(dir $(OPENVINO))
+	@if flock $(OPENVINO).lock $(MAKE) --silent $(OPENVINO)/licenses >$(OPENVINO).log 2>&1; \
+	then flock $(OPENVINO).lock $(MAKE) --no-print-directory --silent $(OPENVINO)/lib/runtime.so; \
+	else echo "OpenVINO cannot be had, so egret will run on the cascade alone; see $(OPENVINO).log"; fi
+endif
+
+$(OPENVINO)/licenses: teacher/runtime/requirements.txt
+	scripts/fetch-runtime $(OPENVINO)
+	touch $@
+
+$(OPENVINO)/lib/runtime.so: teacher/runtime/openvino.c base/error.c teacher/runtime/runtime.h
+	$(CC) $(DIALECT) -isystem $(OPENVINO)/include $(CPPFLAGS) $(WARNINGS) -O2 $(LDFLAGS) -shared \
+	    -fPIC -fvisibility=hidden -Wl,-rpath,'$$ORIGIN' -o $@ $(filter %.c,$^) $(@D)/libopenvino_c.so.*
 
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -148,7 +168,7 @@ deb:
 
 # What clang-tidy needs to parse the sources.
 print-flags:
-	@echo $(PREPROCESS) -fopenmp -mavx512bw
+	@echo $(PREPROCESS) -isystem $(OPENVINO)/include -fopenmp -mavx512bw
 
 clean:
 	$(RM) -r $(BUILD)

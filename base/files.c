@@ -57,23 +57,26 @@ char *text_load(const char *path, Error *error)
     return g_steal_pointer(&text);
 }
 
-/* As seen from PREFIX/bin, from build, and from a second configuration such as build/asan. */
-static const char *const PLACES[] = {
-    "../share/egret/models/person",
-    "../models/person",
-    "../../models/person",
-};
-
-char *default_model_path(void)
+char *files_shipped(const char *installed, const char *in_checkout)
 {
     g_autofree char *executable = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = executable ? g_path_get_dirname(executable) : g_get_current_dir();
-    for (size_t i = 0; i < G_N_ELEMENTS(PLACES); i++) {
-        g_autofree char *path = g_canonicalize_filename(PLACES[i], folder);
+    g_autofree char *parent = g_path_get_dirname(folder), *grandparent = g_path_get_dirname(parent);
+
+    /* As seen from PREFIX/bin, from build, and from a second configuration such as build/asan. */
+    const char *places[][2] = {
+        {parent, installed}, {parent, in_checkout}, {grandparent, in_checkout}};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_build_filename(places[i][0], places[i][1], NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return g_steal_pointer(&path);
     }
-    return g_canonicalize_filename(PLACES[0], folder);
+    return g_build_filename(parent, installed, NULL);
+}
+
+char *default_model_path(void)
+{
+    return files_shipped("share/egret/models/person", "models/person");
 }
 
 char *choose_model_path(const char *given, Error *error)

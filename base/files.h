@@ -21,11 +21,14 @@ char *text_load(const char *path, Error *error);
 /* The bytes as they are, for a format that states its own encoding; g_free them. */
 char *text_load_raw(const char *path, size_t *size, Error *error);
 
+/* A file that comes with egret, by its path under the prefix and in the checkout that egret was
+ * built in. If it is in neither this gives the first, so that the failure to load it names the
+ * right place. g_free it. */
+char *files_shipped(const char *installed, const char *in_checkout);
+
+/* The same for the person model. */
+char *default_model_path(void);
+
 /* A copy of `given`, or without one the shipped model's path; g_free it. NULL if that is missing.
  */
 char *choose_model_path(const char *given, Error *error);
-
-/* The shipped person model. Looks from the executable's folder: in ../share/egret as installed,
- * then in the checkout that it was built in. If there is no model it gives the installed path, so
- * that the failure to load it names the right place. Never NULL; g_free it. */
-char *default_model_path(void);

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/box.h"
+
 /* Longer sides are refused. 8K video and 100-megapixel photographs fit. */
 enum { FRAME_MAX_SIDE = 16384 };
 
@@ -29,4 +31,26 @@ typedef struct {
 static inline const uint8_t *plane_row(const Plane *plane, int y)
 {
     return plane->data + y * plane->stride;
+}
+
+static inline Box frame_box(const Frame *frame)
+{
+    return (Box){0, 0, (float)frame->y.width, (float)frame->y.height};
+}
+
+/* Recorders save bandwidth by keeping every other column (720N to 4K-N), and tag none of it. No
+ * camera has these sizes with square pixels. */
+static inline float frame_pixel_aspect(const Frame *frame)
+{
+    static const int HALF_WIDTH[][2] = {
+        {640, 720},   {944, 1080},  {960, 1080},  {960, 1088},  {1024, 1536}, {1280, 1440},
+        {1344, 1520}, {1280, 1944}, {1296, 1944}, {1440, 1620}, {1920, 2160},
+    };
+    if (frame->pixel_aspect > 0)
+        return frame->pixel_aspect;
+    for (size_t i = 0; i < sizeof HALF_WIDTH / sizeof *HALF_WIDTH; i++) {
+        if (frame->y.width == HALF_WIDTH[i][0] && frame->y.height == HALF_WIDTH[i][1])
+            return 2;
+    }
+    return 1;
 }

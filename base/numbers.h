@@ -36,3 +36,8 @@ static inline float logistic(float log_odds)
 {
     return 1 / (1 + expf(-log_odds));
 }
+
+static inline float logit(float probability)
+{
+    return logf(probability / (1 - probability));
+}

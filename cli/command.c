@@ -218,3 +218,16 @@ bool command_check_span(int first, int last, Error *error)
 
 const char *const SCAN_NAMES[] = {[SCAN_AUTO] = "auto", [SCAN_FULL] = "full", NULL};
 const char SCAN_HELP[] = "skip what has not changed in a video, or look everywhere";
+
+const char TEACHER_HELP[] =
+    "an ONNX detector to ask, or none (default $EGRET_TEACHER, or else the shipped one)";
+
+bool command_load_teacher(const char *option, Network **teacher, Error *error)
+{
+    Error why;
+    g_autofree char *path = network_choose(option, &why);
+    if (*why.message)
+        fprintf(stderr, "egret: running on the cascade alone: %s\n", why.message);
+    *teacher = path ? network_load(path, TEACHER_DEFAULT_DEVICE, error) : NULL;
+    return *teacher || !path;
+}

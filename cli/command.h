@@ -8,6 +8,7 @@
 #include <glib.h>
 
 #include "base/error.h"
+#include "teacher/network.h"
 
 /* Borrowed from the command line. */
 typedef struct {
@@ -76,3 +77,8 @@ bool command_check_span(int first, int last, Error *error);
 enum { SCAN_AUTO, SCAN_FULL };
 extern const char *const SCAN_NAMES[];
 extern const char SCAN_HELP[];
+
+/* For the commands that take --teacher. Gives NULL for none, after a line on standard error if one
+ * was wanted and cannot be had here. */
+extern const char TEACHER_HELP[];
+bool command_load_teacher(const char *option, Network **teacher, Error *error);

@@ -14,13 +14,12 @@
 static const char *const SWITCH_NAMES[] = {"off", "on", NULL};
 
 static struct {
-    const char *model, *without, *aspect, *fingerprint;
+    const char *model, *teacher, *labels, *without, *aspect, *fingerprint;
     int min_height, update_interval, method, committee, verify, scan, quarter_turns;
     double threshold, fps;
     bool no_track, learn;
     ReportOptions report;
 } options = {
-    .min_height = DEFAULT_MIN_HEIGHT,
     .update_interval = DEFAULT_UPDATE_INTERVAL,
     .method = METHOD_SCENE,
     .committee = DEFAULT_COMMITTEE,
@@ -30,8 +29,12 @@ static struct {
 
 static const Option OPTIONS[] = {
     {"model", "FILE", "what to detect (default the shipped person model)", .text = &options.model},
-    {"min-height", "PX", "the shortest object to look for", .integer = &options.min_height,
-     .min = 1, .max = FRAME_MAX_SIDE},
+    {"teacher", "FILE", TEACHER_HELP, .text = &options.teacher},
+    {"labels", "LIST", "what to report, such as person,car (default the model's own)",
+     .text = &options.labels},
+    {"min-height", "PX",
+     "the shortest object to look for (default 50, and less in a small picture)",
+     .integer = &options.min_height, .min = 1, .max = FRAME_MAX_SIDE},
     {"threshold", "P", "the least confidence to report; 0 for every candidate",
      .real = &options.threshold, .max = 1},
     {"scan", .help = SCAN_HELP, .choice = &options.scan, .choices = SCAN_NAMES},
@@ -69,6 +72,7 @@ static const Option OPTIONS[] = {
 
 typedef struct {
     Model *model;
+    Network *teacher;
     Pipeline *pipeline;
     Scanner *scanner;
     Input *input;
@@ -105,15 +109,21 @@ static bool detect_start(DetectRun *detect, InputSettings input,
     detect->model = model_path ? model_load(model_path, error) : NULL;
     if (!detect->model)
         return false;
+    if (pipeline_wants_teacher(detect->model, options.labels) &&
+        !command_load_teacher(options.teacher, &detect->teacher, error))
+        return false;
     detect->input = input_open(input, error);
     if (!detect->input)
         return false;
     PipelineSettings settings = {
         .scene_learner = *scene_learner,
-        .min_height = options.min_height,
+        .min_height = options.min_height ? options.min_height : DEFAULT_MIN_HEIGHT,
+        .min_height_is_default = !options.min_height,
         .verify = options.verify,
         .track = !options.no_track && input_is_video(detect->input),
         .full_scan = options.scan == SCAN_FULL,
+        .teacher = detect->teacher,
+        .labels = options.labels,
     };
     detect->pipeline = pipeline_new(detect->model, &settings, error);
     if (!detect->pipeline)
@@ -129,6 +139,7 @@ static void detect_clear(DetectRun *detect)
     input_close(detect->input);
     scanner_free(detect->scanner);
     pipeline_free(detect->pipeline);
+    network_release(detect->teacher);
     model_free(detect->model);
 }
 
@@ -155,6 +166,19 @@ static bool update(DetectRun *detect, Error *error)
     return updated;
 }
 
+static bool ask_teacher(DetectRun *detect, const Frame *frame, FrameAnalysis *analysis,
+                        Error *error)
+{
+    const QuerySlot *slot = pipeline_query_slot(detect->pipeline);
+    if (!slot)
+        return true;
+    double start = thread_cpu_seconds();
+    bool answered = pipeline_ask_teacher(detect->pipeline, frame, analysis, error);
+    detect->report.teacher_seconds += thread_cpu_seconds() - start;
+    detect->report.teacher_queries = query_slot_answers(slot);
+    return answered;
+}
+
 static bool analyse(DetectRun *detect, const InputFrame *next, Error *error)
 {
     bool learning = options.learn && options.update_interval > 0;
@@ -164,6 +188,8 @@ static bool analyse(DetectRun *detect, const InputFrame *next, Error *error)
                           &analysis, error))
         return error_prefix(error, "%s", next->name);
     detect->report.analysis_seconds += thread_cpu_seconds() - start;
+    if (!ask_teacher(detect, next->frame, &analysis, error))
+        return error_prefix(error, "%s", next->name);
 
     if (!report(detect, next, &analysis, error))
         return false;

@@ -187,9 +187,10 @@ static bool write_stats(const Report *report, Error *error)
     Output output;
     if (!output_open(&output, report->options.stats, error))
         return false;
-    json_t *stats = json_pack("{sI sf sI sf}", "frames", report->frames, "hot_seconds",
+    json_t *stats = json_pack("{sI sf sI sf sI sf}", "frames", report->frames, "hot_seconds",
                               report->analysis_seconds, "updates", report->updates,
-                              "update_seconds", report->update_seconds);
+                              "update_seconds", report->update_seconds, "teacher_queries",
+                              report->teacher_queries, "teacher_seconds", report->teacher_seconds);
     return output_close(&output, output_json(&output, stats, error), error);
 }
 

@@ -35,8 +35,8 @@ typedef struct {
     json_int_t frames;
 
     /* The caller's to add to. */
-    json_int_t updates;
-    double analysis_seconds, update_seconds;
+    json_int_t updates, teacher_queries;
+    double analysis_seconds, update_seconds, teacher_seconds;
 } Report;
 
 /* Checks that every path can be written, and is not another of them, the input or `also_read`,

@@ -1,18 +1,23 @@
 #include "pipeline/analyser.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 #include "base/profile.h"
 #include "pipeline/autolabel.h"
 #include "pipeline/postprocess.h"
+#include "pipeline/queries/scheduler.h"
 #include "pipeline/scan_regions.h"
 #include "pipeline/scene_state.h"
 
 struct Analyser {
     const Model *model;
+    const char *label; /* the model's, interned */
     AnalyserSettings settings;
     Postprocessor *postprocessor;
-    Tracker *tracker; /* NULL without tracks */
+    Tracker *tracker;          /* NULL without tracks */
+    QueryScheduler *scheduler; /* NULL without a teacher */
+    Background recent;
     ScanRegions scan_regions;
     SceneState scene_state;
     Light light;
@@ -31,8 +36,15 @@ Analyser *analyser_new(const Model *model, AnalyserSettings settings)
     analyser->model = model;
     analyser->settings = settings;
     analyser->postprocessor = postprocessor_new(model);
-    analyser->tracker = settings.track ? tracker_new(model) : NULL;
-    if (analyser->postprocessor && (analyser->tracker || !settings.track))
+    analyser->label = g_intern_string(model->label);
+    analyser->tracker = settings.track ? tracker_new(model, analyser->label) : NULL;
+    bool asks = settings.track && settings.slot;
+    if (asks)
+        analyser->scheduler =
+            query_scheduler_new(settings.network, settings.slot, &settings.teacher_labels,
+                                settings.min_height, settings.min_height_is_default);
+    if (analyser->postprocessor && (analyser->tracker || !settings.track) &&
+        (analyser->scheduler || !asks))
         return analyser;
     analyser_free(analyser);
     return NULL;
@@ -44,6 +56,8 @@ void analyser_free(Analyser *analyser)
         return;
     scene_state_clear(&analyser->scene_state);
     scan_regions_clear(&analyser->scan_regions);
+    background_clear(&analyser->recent);
+    query_scheduler_free(analyser->scheduler);
     tracker_free(analyser->tracker);
     postprocessor_free(analyser->postprocessor);
     free(analyser);
@@ -66,6 +80,7 @@ static bool search(Analyser *analyser, Scanner *scanner, const SceneModel *scene
     TrackPrediction predictions[MAX_TRACKS];
     ScanHints hints = {
         .input = input,
+        .recent = &analyser->recent,
         .predictions = predictions,
         .prediction_count = tracker_predict(analyser->tracker, input->seconds, predictions),
         .perspective = scene_state_perspective(&analyser->scene_state, scene_model),
@@ -83,7 +98,9 @@ static int track_without_labels(Analyser *analyser, const TrackerInput *input)
     int count = 0;
     for (const Observation *seen = input->observations; seen < input->observations + input->count;
          seen++)
-        count = detections_insert(analyser->detections, count, seen->box, seen->score, NO_TRACK);
+        count = detections_insert(
+            analyser->detections, count,
+            (Detection){seen->box, logistic(seen->score), NO_TRACK, analyser->label});
     return count;
 }
 
@@ -102,34 +119,53 @@ static int track_and_label(Analyser *analyser, const SceneModel *scene_model,
     for (int i = 0; i < analyser->auto_labels.height_count; i++)
         scene_state_fit_perspective(scene_state, &scene_model->perspective,
                                     analyser->auto_labels.heights[i]);
-    stage_enter(STAGE_SCAN_REGIONS);
-    scene_state_end(scene_state, pyramid_brightness(input->view.pyramid), analyser->tracker,
-                    input->seconds);
     return count;
+}
+
+/* Compares the frame with the backgrounds that are in use. */
+static bool detect_change(Analyser *analyser, const TrackerInput *input, bool autolabel)
+{
+    const Brightness *brightness = pyramid_brightness(input->view.pyramid);
+    if ((autolabel || analyser->scheduler) &&
+        !scene_state_begin(&analyser->scene_state, brightness, input->seconds))
+        return false;
+    return !(analyser->settings.selective || analyser->scheduler) ||
+           background_follow(&analyser->recent, brightness, input->seconds);
+}
+
+static void collect_answer(Analyser *analyser, TrackerInput *input)
+{
+    FrameAnswer *answer = query_scheduler_begin(analyser->scheduler, &analyser->recent,
+                                                &analyser->scene_state.background, input->seconds);
+    if (answer)
+        postprocessor_correct(analyser->postprocessor, &answer->answer);
+    input->answer = answer;
+    input->teacher_answers = labels_include(&analyser->settings.teacher_labels, analyser->label) &&
+                             !query_scheduler_is_overdue(analyser->scheduler);
 }
 
 bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *version,
                       const Frame *frame, double seconds, bool learning, FrameAnalysis *analysis)
 {
     const SceneModel *scene_model = &version->scene_model;
-    const Cascade *offline = analyser->model->cascade;
+
     /* The scene state is of no use to a camera that neither learns nor has learned. */
+    const Cascade *offline = analyser->model->cascade;
     bool adaptive = learning || !scene_model_is_blank(scene_model, offline);
     const Cascade *cascade = adaptive ? choose_cascade(analyser, scene_model, frame) : offline;
     stage_enter(STAGE_CHANNELS);
     if (!scanner_begin(scanner, cascade, frame, (float)analyser->settings.min_height))
         return false;
+
     stage_enter(STAGE_SCAN_REGIONS);
-    TrackerInput input = {
-        seconds, frame->y.width, frame->y.height, scanner_view(scanner), analyser->observations, 0};
+    TrackerInput input = {seconds, frame->y.width, frame->y.height, scanner_view(scanner),
+                          .observations = analyser->observations};
     bool visible = pyramid_view_has_levels(input.view);
     bool autolabel = adaptive && analyser->settings.autolabel && visible;
-    if (autolabel &&
-        !scene_state_begin(&analyser->scene_state, pyramid_brightness(input.view.pyramid), seconds))
+    bool scans = visible && labels_include(&analyser->settings.labels, analyser->label);
+    if ((visible && !detect_change(analyser, &input, autolabel)) ||
+        (scans && !search(analyser, scanner, scene_model, &input)))
         return false;
-    if (visible && !search(analyser, scanner, scene_model, &input))
-        return false;
-
     PostprocessorSettings settings = {analyser->settings.verify, autolabel ? offline : NULL,
                                       version->corrections, NULL};
     if (autolabel && analyser->scene_state.steady)
@@ -138,9 +174,22 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
                                     analyser->observations);
     if (input.count < 0)
         return false;
+    if (!scans)
+        input.count = 0;
+
     stage_enter(STAGE_TRACKING);
+    bool asks = visible && analyser->scheduler;
+    if (asks)
+        collect_answer(analyser, &input);
     int count = autolabel ? track_and_label(analyser, scene_model, &input)
                           : track_without_labels(analyser, &input);
+    if (asks && !query_scheduler_ask(analyser->scheduler, frame,
+                                     pyramid_brightness(input.view.pyramid), analyser->tracker))
+        return false;
+    stage_enter(STAGE_SCAN_REGIONS);
+    if (autolabel || asks)
+        scene_state_end(&analyser->scene_state, pyramid_brightness(input.view.pyramid),
+                        analyser->tracker, seconds);
 
     bool detected = count > 0 && analyser->detections[0].confidence > 0.5F;
     *analysis = (FrameAnalysis){.detections = analyser->detections,

@@ -4,23 +4,33 @@
 
 #include "detector/scanner.h"
 #include "pipeline/model_swap.h"
+#include "teacher/query_slot.h"
 
 typedef struct Analyser Analyser;
 
 typedef struct {
     int min_height; /* pixels */
+    bool min_height_is_default;
     bool verify;    /* HOG blocks revise each detection */
     bool track;     /* frames are a video, and objects are followed through it */
     bool selective; /* frames are a video, and only what may have changed is scanned */
     bool autolabel; /* with `track`: label detections, and apply the scene's priors */
+
+    Labels labels; /* to report */
+
+    /* With `track`, the teacher is asked about these labels through the slot, unless that is NULL.
+     */
+    const Network *network;
+    QuerySlot *slot;
+    Labels teacher_labels;
 } AnalyserSettings;
 
 /* The result for one frame. What it points to is valid until the next. */
 typedef struct {
-    const Detection *detections; /* most confident first; callers apply their own threshold */
-    int count;                   /* at most MAX_DETECTIONS */
-    int model_version;           /* of the cascade that scanned the frame */
-    bool eventful;               /* something moved, or was probably detected */
+    Detection *detections; /* most confident first; callers apply their own threshold */
+    int count;             /* at most MAX_DETECTIONS */
+    int model_version;     /* of the cascade that scanned the frame */
+    bool eventful;         /* something moved, or was probably detected */
     Light light;
     const struct AutoLabels *auto_labels; /* if learning; positions are in the scanner's frame */
 } FrameAnalysis;

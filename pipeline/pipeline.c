@@ -1,18 +1,23 @@
 #include "pipeline/pipeline.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/profile.h"
 #include "pipeline/autolabel.h"
+#include "pipeline/queries/single_image.h"
 #include "pipeline/reservoir.h"
+#include "teacher/class_names.h"
 
 /* The reservoirs: one of samples for each auto-label, and then this one. */
 enum { HEIGHT_SAMPLES = AUTO_LABELS, RESERVOIRS };
 
 struct Pipeline {
     const Window *window;
-    bool autolabel;
+    bool autolabel, track;
+    Labels labels;
+    ImageTeacher teacher; /* with no slot if there is none */
 
     /* Between the sides. */
     Reservoir *reservoirs[RESERVOIRS];
@@ -38,6 +43,36 @@ bool pipeline_check(const Model *model, const PipelineSettings *settings, Error 
                      settings->min_height, limit);
 }
 
+bool pipeline_wants_teacher(const Model *model, const char *labels)
+{
+    return labels || g_str_equal(model->label, "person");
+}
+
+/* Gives the labels to report, and those of them that the teacher knows. */
+static bool choose_labels(const Model *model, const PipelineSettings *settings, Labels *reported,
+                          Labels *asked, Error *error)
+{
+    const char *own = g_intern_string(model->label);
+    const char *const *classes =
+        settings->teacher && pipeline_wants_teacher(model, settings->labels)
+            ? network_classes(settings->teacher)
+            : NULL;
+    *reported = (Labels){{own}, 1};
+    if (settings->labels && !labels_parse(settings->labels, own, classes, reported, error))
+        return false;
+    *asked = (Labels){0};
+    for (int i = 0; classes && i < reported->count; i++) {
+        if (g_strv_contains(classes, reported->names[i]))
+            asked->names[asked->count++] = reported->names[i];
+    }
+    return true;
+}
+
+bool pipeline_check_labels(const Model *model, const PipelineSettings *settings, Error *error)
+{
+    return choose_labels(model, settings, &(Labels){0}, &(Labels){0}, error);
+}
+
 static bool publish(Pipeline *pipeline)
 {
     return model_swap_publish(&pipeline->swap, scene_learner_model(pipeline->scene_learner),
@@ -52,6 +87,14 @@ static bool initialise(Pipeline *pipeline, const Model *model, PipelineSettings 
     pipeline->autolabel = settings.track && settings.scene_learner.method == METHOD_SCENE;
     if (!pipeline->autolabel)
         settings.scene_learner.committee_kind = COMMITTEE_STUMPS;
+    ImageTeacher *teacher = &pipeline->teacher;
+    if (!choose_labels(model, &settings, &pipeline->labels, &teacher->labels, error))
+        return false;
+    teacher->network = settings.teacher;
+    teacher->slot = teacher->labels.count > 0 ? query_slot_new(settings.teacher) : NULL;
+    teacher->min_height = settings.min_height;
+    pipeline->track = settings.track;
+
     pipeline->window = &model->cascade->window;
     pipeline->corrections = corrections_keep(settings.corrections);
     pipeline->scene_learner = scene_learner_new(model, &settings.scene_learner, error);
@@ -64,13 +107,19 @@ static bool initialise(Pipeline *pipeline, const Model *model, PipelineSettings 
         if (!pipeline->reservoirs[r])
             return error_no_memory(error);
     }
-    pipeline->analyser = analyser_new(model, (AnalyserSettings){
-                                                 .min_height = settings.min_height,
-                                                 .verify = settings.verify,
-                                                 .track = settings.track,
-                                                 .selective = settings.track && !settings.full_scan,
-                                                 .autolabel = pipeline->autolabel,
-                                             });
+    pipeline->analyser =
+        analyser_new(model, (AnalyserSettings){
+                                .min_height = settings.min_height,
+                                .min_height_is_default = settings.min_height_is_default,
+                                .verify = settings.verify,
+                                .track = settings.track,
+                                .selective = settings.track && !settings.full_scan,
+                                .autolabel = pipeline->autolabel,
+                                .labels = pipeline->labels,
+                                .network = teacher->network,
+                                .slot = teacher->slot,
+                                .teacher_labels = teacher->labels,
+                            });
     return (pipeline->analyser && publish(pipeline)) || error_no_memory(error);
 }
 
@@ -102,6 +151,7 @@ void pipeline_free(Pipeline *pipeline)
         return;
     model_swap_clear(&pipeline->swap);
     analyser_free(pipeline->analyser);
+    query_slot_release(pipeline->teacher.slot);
     for (int r = 0; r < RESERVOIRS; r++)
         reservoir_free(pipeline->reservoirs[r]);
     scene_learner_free(pipeline->scene_learner);
@@ -150,6 +200,28 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
     if (learning)
         buffer_samples(pipeline, scanner, analysis);
     return true;
+}
+
+const Labels *pipeline_labels(const Pipeline *pipeline)
+{
+    return &pipeline->labels;
+}
+
+QuerySlot *pipeline_query_slot(const Pipeline *pipeline)
+{
+    return pipeline->teacher.slot;
+}
+
+bool pipeline_ask_teacher(Pipeline *pipeline, const Frame *frame, FrameAnalysis *analysis,
+                          Error *error)
+{
+    if (!pipeline->teacher.slot)
+        return true;
+    if (pipeline->track)
+        return query_slot_serve(pipeline->teacher.slot, error);
+    analysis->count = image_teacher_revise(&pipeline->teacher, frame, analysis->detections,
+                                           analysis->count, error);
+    return analysis->count >= 0;
 }
 
 /* ---- The learner side ---- */

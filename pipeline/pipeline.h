@@ -18,15 +18,22 @@ typedef struct Pipeline Pipeline;
 
 typedef struct {
     LearnerSettings scene_learner;
-    int min_height;           /* pixels */
-    bool verify;              /* HOG blocks revise each detection */
-    bool track;               /* frames are a video, and objects are followed through it */
-    bool full_scan;           /* even with tracks, every window of every frame is scanned */
-    Corrections *corrections; /* those to start with, which it keeps; may be NULL */
+    int min_height;             /* pixels */
+    bool min_height_is_default; /* so in a small picture the teacher may find shorter objects */
+    bool verify;                /* HOG blocks revise each detection */
+    bool track;                 /* frames are a video, and objects are followed through it */
+    bool full_scan;             /* even with tracks, every window of every frame is scanned */
+    Corrections *corrections;   /* those to start with, which it keeps; may be NULL */
+    Network *teacher;           /* which it keeps; may be NULL */
+    const char *labels;         /* to report, parted by commas; NULL for the model's own */
 } PipelineSettings;
 
-/* Whether a pipeline can be made of these, without making one. */
+/* Whether a pipeline can be made with this `min_height`, and with these labels. */
 bool pipeline_check(const Model *model, const PipelineSettings *settings, Error *error);
+bool pipeline_check_labels(const Model *model, const PipelineSettings *settings, Error *error);
+
+/* Whether it would ask a teacher. A model of a class other than people runs alone by default. */
+bool pipeline_wants_teacher(const Model *model, const char *labels);
 
 /* Borrows the model, which must outlive the pipeline and may serve many. */
 Pipeline *pipeline_new(const Model *model, const PipelineSettings *settings, Error *error);
@@ -44,6 +51,17 @@ void pipeline_free(Pipeline *pipeline);
  * decreases. Samples are buffered only while `learning`. */
 bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
                       bool learning, FrameAnalysis *analysis, Error *error);
+
+/* Those that it reports. Any thread. */
+const Labels *pipeline_labels(const Pipeline *pipeline);
+
+/* Where pipeline_process leaves its queries, for another thread to serve; NULL if it has none. */
+QuerySlot *pipeline_query_slot(const Pipeline *pipeline);
+
+/* After pipeline_process, for a caller that has no such thread. In a video this answers the frame's
+ * query, for use in the next frame. Without tracks it revises the frame's own analysis. */
+bool pipeline_ask_teacher(Pipeline *pipeline, const Frame *frame, FrameAnalysis *analysis,
+                          Error *error);
 
 /* What the learner side can be asked to do. */
 typedef enum {

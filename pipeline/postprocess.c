@@ -84,3 +84,12 @@ int postprocessor_run(Postprocessor *postprocessor, Scanner *scanner, const Casc
     }
     return corrector_raise(postprocessor->corrector, observations, count);
 }
+
+void postprocessor_correct(Postprocessor *postprocessor, Answer *answer)
+{
+    for (int i = 0; i < answer->count; i++) {
+        Hit hit = {.box = answer->detections[i].box};
+        if (corrector_drop(postprocessor->corrector, &hit, 1) == 0)
+            answer->detections[i].confidence = 0;
+    }
+}

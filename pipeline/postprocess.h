@@ -6,6 +6,7 @@
 #include "detector/model.h"
 #include "detector/scanner.h"
 #include "pipeline/corrections/set.h"
+#include "teacher/answer.h"
 #include "tracker/track.h"
 
 typedef struct Postprocessor Postprocessor;
@@ -28,3 +29,7 @@ void postprocessor_free(Postprocessor *postprocessor);
 int postprocessor_run(Postprocessor *postprocessor, Scanner *scanner, const Cascade *cascade,
                       const Frame *frame, const PostprocessorSettings *settings,
                       Observation observations[MAX_DETECTIONS]);
+
+/* After that, takes all confidence from the teacher's detections that show what was marked false.
+ */
+void postprocessor_correct(Postprocessor *postprocessor, Answer *answer);

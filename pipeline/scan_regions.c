@@ -14,11 +14,6 @@ static const double ROUNDING = 1e-3; /* of a rolling scan, or of a frame */
 /* Its multiples lie evenly between whole numbers, which keeps levels from falling due together. */
 static const double GOLDEN_RATIO = 1.6180339887;
 
-/* Change is measured against a fast background with this rate. When much of the picture changes, as
- * with the light, it is scanned once and the background is reset to it. */
-static const double RECENT_RATE = 8, RESET_RATE = 1e4;
-static const float RESET_CHANGE = 0.15F;
-
 /* The share of an object's box that must have changed. */
 static const float MIN_CHANGE = 0.35F;
 
@@ -47,7 +42,6 @@ void scan_regions_clear(ScanRegions *regions)
 {
     buffer_release(&regions->queue);
     buffer_release(&regions->modes);
-    background_clear(&regions->recent);
 }
 
 static LevelBlocks grid_of(const Scanner *scanner, const Window *window, int level)
@@ -320,13 +314,7 @@ bool scan_regions_search(ScanRegions *regions, Scanner *scanner, const Window *w
                          const ScanHints *hints)
 {
     double seconds = hints->input->seconds;
-    const Brightness *brightness = pyramid_brightness(hints->input->view.pyramid);
-    Background *recent = &regions->recent;
-    if (!background_compare(recent, brightness, seconds))
-        return false;
-    background_learn(recent, brightness, seconds,
-                     recent->changed > RESET_CHANGE ? RESET_RATE : RECENT_RATE);
-
+    const Background *recent = hints->recent;
     RollingScan rolling = advance_rolling_scan(regions, scanner, window, seconds);
     regions->saw_change = false;
     regions->turn = !regions->turn;

@@ -4,9 +4,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "detector/background.h"
 #include "detector/scanner.h"
 #include "learner/scene/perspective.h"
-#include "pipeline/background.h"
 #include "tracker/tracker.h"
 
 /* Starts zeroed. */
@@ -14,7 +14,6 @@ typedef struct {
     bool saw_change; /* the last frame was scanned somewhere because it had changed */
 
     /* Private. */
-    Background recent;
     double seconds; /* of the last frame */
     double rolled;  /* rolling scans so far, with the share of the present one */
     int turn;
@@ -25,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const TrackerInput *input; /* with no observations yet */
+    const Background *recent;  /* after background_follow */
     const TrackPrediction *predictions;
     int prediction_count;
     const Perspective *perspective; /* what it rules out waits for the rolling scan; or NULL */

@@ -99,13 +99,20 @@ void scene_state_fit_perspective(SceneState *state, const Perspective *perspecti
         FIT_RATE * ((float)perspective_allows(perspective, sample) - state->perspective_fit);
 }
 
+static bool stays_foreground(const Track *track)
+{
+    const TeacherEvidence *teacher = &track->teacher;
+    return (track_has_moved(track) && track->observation != UNASSIGNED) ||
+           (track_is_confirmed(track) && teacher_holds(teacher) && teacher_saw_travel(teacher));
+}
+
 void scene_state_end(SceneState *state, const Brightness *brightness, const Tracker *tracker,
                      double seconds)
 {
     int count;
     const Track *tracks = tracker_tracks(tracker, &count);
     for (const Track *track = tracks; track < tracks + count; track++) {
-        if (track_has_moved(track) && track->observation != UNASSIGNED)
+        if (stays_foreground(track))
             background_hold(&state->background, kalman_box(&track->kalman));
     }
     background_learn(&state->background, brightness, seconds,

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/frame.h"
+#include "detector/background.h"
 #include "learner/online/scene_model.h"
-#include "pipeline/background.h"
 #include "tracker/tracker.h"
 
 /* Starts zeroed. Only the functions below write it. */

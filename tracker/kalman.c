@@ -106,3 +106,17 @@ Box kalman_box(const Kalman *kalman)
     return (Box){kalman->axes[ACROSS].position - width / 2,
                  kalman->axes[DOWN].position - height / 2, width, height};
 }
+
+void kalman_place(Kalman *kalman, Box box, float seconds)
+{
+    Kalman placed = kalman_start(box);
+    for (int axis = ACROSS; axis <= DOWN; axis++) {
+        const KalmanAxis *old = &kalman->axes[axis];
+        float innovation = placed.axes[axis].position - old->position;
+        placed.axes[axis].velocity =
+            old->velocity + (seconds > 0 ? innovation / (seconds + VELOCITY_SECONDS) : 0);
+        placed.axes[axis].velocity_variance =
+            fminf(placed.axes[axis].velocity_variance, old->velocity_variance);
+    }
+    *kalman = placed;
+}

@@ -26,6 +26,10 @@ void kalman_damp(Kalman *kalman, float seconds);
 /* `noise_scale` multiplies the noise of a detection, and is 1 for an ordinary one. */
 void kalman_correct(Kalman *kalman, Box box, float noise_scale);
 
+/* Takes the box as it is, with its shape, and as certain as a detection. The change of position in
+ * `seconds` revises the velocity, unless that is 0. */
+void kalman_place(Kalman *kalman, Box box, float seconds);
+
 /* The negative log likelihood of this box: 0 at the prediction of a certain state, and more with
  * distance or uncertainty. */
 float kalman_cost(const Kalman *kalman, Box box);

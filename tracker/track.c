@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/assignment.h"
 #include "base/numbers.h"
 #include "tracker/tuning.h"
 
@@ -11,10 +12,12 @@ static float smoothing_rate(float seconds, float time_constant)
     return 1 - expf(-seconds / time_constant);
 }
 
-Track track_start(const Observation *observation)
+Track track_start(const Observation *observation, const char *label)
 {
     return (Track){
         .id = NO_TRACK,
+        .label = label,
+        .forced = observation->forced,
         .kalman = kalman_start(observation->box),
         .appearance = observation->appearance,
         .smoothed_score =
@@ -26,11 +29,28 @@ Track track_start(const Observation *observation)
     };
 }
 
+Track track_start_unscored(Box box, const char *label)
+{
+    return (Track){
+        .id = NO_TRACK,
+        .label = label,
+        .kalman = kalman_start(box),
+        .score = MISS_SCORE,
+        .smoothed_score = MISS_SCORE,
+        .appearance_score = MISS_SCORE,
+        .observation = UNASSIGNED,
+        .first_box = box,
+    };
+}
+
 void track_advance(Track *track, float seconds)
 {
     kalman_predict(&track->kalman, seconds);
+    track->few_frames = seconds >= SLOW_FRAME_SECONDS;
     track->age += seconds;
     track->unseen += seconds;
+    track->teacher.age += seconds;
+    track->teacher.hit_age += seconds;
 }
 
 static void smooth(float *smoothed_score, float score, float seconds)
@@ -42,7 +62,11 @@ static void smooth(float *smoothed_score, float score, float seconds)
 
 void track_hit(Track *track, const Observation *observation, float seconds)
 {
-    track->hits++;
+    if (track->hits++ == 0) {
+        track->appearance = observation->appearance;
+        track->first_box = observation->box;
+    }
+    track->forced = observation->forced;
     track->unseen = 0;
     /* A track that has moved takes no penalty for standing still, or for its size. */
     track->score = observation_log_odds(observation);
@@ -51,6 +75,9 @@ void track_hit(Track *track, const Observation *observation, float seconds)
     float probability = logistic(track->score);
     kalman_correct(&track->kalman, observation->box, 1 + WEAK_NOISE_SCALE * (1 - probability));
 
+    if (track->teacher.hits > 0) /* the teacher's shape fades, since the pose will have changed */
+        track->kalman.aspect += smoothing_rate(seconds, SHAPE_SECONDS) *
+                                (observation->box.w / observation->box.h - track->kalman.aspect);
     Box now = kalman_box(&track->kalman), first = track->first_box;
     float across = now.x + now.w / 2 - (first.x + first.w / 2),
           down = now.y + now.h - (first.y + first.h);
@@ -81,40 +108,129 @@ void track_miss(Track *track, float occlusion, float seconds)
     track->score = fminf(MISS_SCORE * (1 - occlusion), track->smoothed_score);
 }
 
+void track_hold(Track *track, Box box, float seconds)
+{
+    kalman_place(&track->kalman, box, seconds);
+    track_miss(track, 0, seconds);
+    track->unseen = 0;
+}
+
+/* Where the cascade agrees, it goes on following, since it places a box more finely. */
+void track_correct(Track *track, Box box)
+{
+    Box own = kalman_box(&track->kalman);
+    bool alike = fabsf(logf(box.h / own.h)) < SIZE_GATE;
+    track->teacher.agreed =
+        track->smoothed_score > (alike ? AGREE_SCORE : LEAD_SCORE) && box_iou(own, box) > AGREE_IOU;
+    if (!track->teacher.agreed)
+        kalman_place(&track->kalman, box, 0);
+    else if (alike)
+        kalman_correct(&track->kalman, box, TEACHER_NOISE_SCALE);
+    track->unseen = 0;
+}
+
+bool track_is_active(const Track *track)
+{
+    return track->unseen <= COAST_SECONDS;
+}
+
+static float appearance_cost(const Track *track, const Appearance *appearance)
+{
+    return track->hits > 0 ? appearance_distance(&track->appearance, appearance)
+                           : UNKNOWN_APPEARANCE;
+}
+
 float track_match_gain(const Track *track, const Observation *observation)
 {
-    if (track->unseen > COAST_SECONDS ||
+    if (!track_is_active(track) ||
         fabsf(logf(observation->box.h / kalman_box(&track->kalman).h)) > SIZE_GATE)
         return 0;
-    float gain = MATCH_BASE_GAIN - (track_is_confirmed(track) ? 0 : TENTATIVE_PENALTY) +
+    float gain = MATCH_BASE_GAIN -
+                 (track_is_confirmed(track) || track->few_frames ? 0 : TENTATIVE_PENALTY) +
                  SCORE_BONUS * fminf(observation_log_odds(observation), SCORE_CAP) -
                  kalman_cost(&track->kalman, observation->box);
-    return gain > 0 ? gain - APPEARANCE_PENALTY *
-                                 appearance_distance(&track->appearance, &observation->appearance)
+    return gain > 0 ? gain - APPEARANCE_PENALTY * appearance_cost(track, &observation->appearance)
                     : 0;
+}
+
+/* Whether it has slid off its object, though something still follows it. */
+static bool track_is_rejected(const Track *track)
+{
+    return track->teacher.hits > 0 && (!teacher_holds(&track->teacher) || track->few_frames) &&
+           track_confidence(track) < (track->few_frames ? CONFIRMED_BONUS : 0);
+}
+
+/* For tracks with no appearance to compare: the nearest that could have walked there. */
+static float reid_by_distance(const Track *lost, const Track *tentative)
+{
+    float gap = lost->unseen > 0 ? lost->unseen : lost->teacher.hit_age;
+    if (lost->unseen == 0 && !track_is_rejected(lost))
+        return 0;
+    Box was = lost->teacher.hits > 0 ? lost->teacher.template.box : kalman_box(&lost->kalman);
+    Box is = kalman_box(&tentative->kalman);
+    float distance =
+        hypotf(box_centre_x(is) - box_centre_x(was), box_centre_y(is) - box_centre_y(was));
+    float reach =
+        fmaxf(box_side(was), box_side(is)) * fminf(REID_NEAR + REID_SPEED * gap, REID_FAR);
+    return 1 - distance / reach;
 }
 
 float track_reid_gain(const Track *lost, const Track *tentative)
 {
-    if (!track_is_confirmed(lost) || lost->unseen <= tentative->age)
+    if (!track_is_confirmed(lost) || lost->label != tentative->label)
+        return 0;
+    if (lost->hits == 0 || tentative->hits < CONFIRM_HITS || track_is_rejected(lost))
+        return reid_by_distance(lost, tentative);
+    if (lost->unseen <= tentative->age)
         return 0;
     return REID_BASE_GAIN - kalman_cost(&lost->kalman, kalman_box(&tentative->kalman)) -
            REID_APPEARANCE_PENALTY * appearance_distance(&lost->appearance, &tentative->appearance);
 }
 
-bool track_can_be_confirmed(const Track *track)
+static bool cascade_confirms(const Track *track)
 {
-    return track->hits >= CONFIRM_HITS && track->age >= CONFIRM_SECONDS &&
+    return track->hits >= CONFIRM_HITS - track->few_frames && track->age >= CONFIRM_SECONDS &&
            track->appearance_score >= CONFIRM_SCORE;
+}
+
+bool track_can_be_confirmed(const Track *track, bool teacher_absent)
+{
+    const TeacherEvidence *teacher = &track->teacher;
+    if (teacher_confirms(teacher, track->few_frames))
+        return true;
+    return cascade_confirms(track) &&
+           (track->forced || (teacher_absent && !teacher_has_answered(teacher)) ||
+            teacher_allows(teacher, track_has_travelled(track)));
+}
+
+float track_urgency(const Track *track, bool moving)
+{
+    const TeacherEvidence *teacher = &track->teacher;
+    bool confirmed = track_is_confirmed(track);
+    if (!track_is_active(track) && teacher->hits == 0)
+        return 0;
+    if (!teacher_has_answered(teacher))
+        return confirmed || track->appearance_score >= ASK_SCORE;
+    if (!confirmed && !teacher_holds(teacher) && !cascade_confirms(track))
+        return 0;
+    float interval = teacher_interval(teacher, confirmed, track->score > SEEN_SCORE, moving);
+    return fminf((teacher->age + EARLY_SECONDS) / interval, MAX_URGENCY);
+}
+
+bool track_has_travelled(const Track *track)
+{
+    return track->displacement >= MIN_DISPLACEMENT;
 }
 
 bool track_has_moved(const Track *track)
 {
-    return track_is_confirmed(track) && track->displacement >= MIN_DISPLACEMENT;
+    return track_is_confirmed(track) && track_has_travelled(track);
 }
 
 float track_confidence(const Track *track)
 {
-    return track->smoothed_score + PRESENT_SHARE * (track->score - track->smoothed_score) +
-           (track_is_confirmed(track) ? CONFIRMED_BONUS : 0);
+    float log_odds = track->smoothed_score + PRESENT_SHARE * (track->score - track->smoothed_score);
+    if (teacher_has_answered(&track->teacher) && !track->forced)
+        log_odds = teacher_revise(&track->teacher, log_odds);
+    return log_odds + (track_is_confirmed(track) ? CONFIRMED_BONUS : 0);
 }

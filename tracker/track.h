@@ -7,6 +7,7 @@
 #include "learner/scene/foreground_prior.h"
 #include "tracker/appearance.h"
 #include "tracker/kalman.h"
+#include "tracker/teacher_evidence.h"
 
 /* A detection in the present frame, with what the tracker needs to know of it. */
 typedef struct {
@@ -21,13 +22,17 @@ typedef struct {
 
 typedef struct {
     int id; /* NO_TRACK until it is confirmed */
+    const char *label;
     Kalman kalman;
+    TeacherEvidence teacher;
+    bool forced;     /* by its last hit */
+    bool few_frames; /* they come so seldom that it could cross the picture in a few */
     Appearance appearance;
     float score;            /* log odds in the present frame, with the prior */
     float smoothed_score;   /* its running mean */
     float appearance_score; /* likewise, without the prior: motion would make a deer a person */
-    int hits;
-    int observation; /* its index in the present frame, or below zero */
+    int hits;               /* of the cascade, whose scores those are */
+    int observation;        /* its index in the present frame, or below zero */
     Box first_box;
     float displacement; /* the furthest that it has been seen from there, in its heights */
     float age, unseen;  /* seconds since its first hit, and since its last */
@@ -38,7 +43,10 @@ static inline float observation_log_odds(const Observation *observation)
     return observation->score + observation->prior;
 }
 
-Track track_start(const Observation *observation);
+Track track_start(const Observation *observation, const char *label);
+
+/* One that the cascade has not seen. */
+Track track_start_unscored(Box box, const char *label);
 
 /* Every frame begins with this, and goes on with one of the next three for the same seconds. */
 void track_advance(Track *track, float seconds);
@@ -51,15 +59,30 @@ void track_follow(Track *track, Box box, float seconds);
 /* `occlusion` is the share of it that another track covers. */
 void track_miss(Track *track, float occlusion, float seconds);
 
+/* In place of those, for a track that the teacher holds and the cascade missed. */
+void track_hold(Track *track, Box box, float seconds);
+
+/* After any of them: the teacher's box, carried to the present frame. */
+void track_correct(Track *track, Box box);
+
 /* How well the observation continues it; not above zero if it does not. */
 float track_match_gain(const Track *track, const Observation *observation);
 
 /* Likewise, for re-identifying a lost track as this tentative one. */
 float track_reid_gain(const Track *lost, const Track *tentative);
 
-bool track_can_be_confirmed(const Track *track);
+/* Unless the teacher is `absent`, the cascade's word needs its consent. */
+bool track_can_be_confirmed(const Track *track, bool teacher_absent);
 
-/* Whether it is confirmed, and has gone further than foliage or shadows sway. */
+/* Whether a detection may still continue it. After that it can only be re-identified. */
+bool track_is_active(const Track *track);
+
+/* How much it needs an answer of the teacher: 0 for not at all, and from 1 when one is due. */
+float track_urgency(const Track *track, bool moving);
+
+/* Whether the cascade has seen it go further than foliage or shadows sway; and that it is also
+ * confirmed. */
+bool track_has_travelled(const Track *track);
 bool track_has_moved(const Track *track);
 
 /* As log odds. */

@@ -13,6 +13,7 @@ struct Tracker {
     Track tracks[MAX_TRACKS];
     int count;
     int last_id;
+    const char *label; /* of the observations */
     double seconds;
     int width, height;
     FollowerPool *followers;
@@ -23,11 +24,12 @@ struct Tracker {
     void *assignment_scratch;
 };
 
-Tracker *tracker_new(const Model *model)
+Tracker *tracker_new(const Model *model, const char *label)
 {
     Tracker *tracker = calloc(1, sizeof *tracker);
     if (!tracker)
         return NULL;
+    tracker->label = label;
     tracker->assignment_scratch = malloc(assignment_scratch_size(MAX_TRACKS, MAX_DETECTIONS));
     tracker->followers = follower_pool_new(model);
     if (tracker->assignment_scratch && tracker->followers)
@@ -47,7 +49,7 @@ void tracker_free(Tracker *tracker)
 
 static bool is_expired(const Track *track)
 {
-    if (track->hits == 0)
+    if (!track->label) /* another has taken its id */
         return true;
     return track_is_confirmed(track) ? track->unseen > MEMORY_SECONDS
                                      : track->unseen > TENTATIVE_SECONDS;
@@ -84,7 +86,9 @@ static void match(Tracker *tracker, const TrackerInput *input, float seconds)
     float *gain = tracker->gains;
     for (int t = 0; t < tracker->count; t++) {
         for (int o = 0; o < input->count; o++)
-            *gain++ = track_match_gain(&tracker->tracks[t], &input->observations[o]);
+            *gain++ = tracker->tracks[t].label == tracker->label
+                          ? track_match_gain(&tracker->tracks[t], &input->observations[o])
+                          : 0;
     }
     assign(tracker->gains, tracker->count, input->count, matches, tracker->assignment_scratch);
 
@@ -118,8 +122,26 @@ static bool is_present(const Tracker *tracker, const Track *track)
         return true;
     Box box = kalman_box(&track->kalman);
     Box picture = {0, 0, (float)tracker->width, (float)tracker->height};
+    if (teacher_leads(&track->teacher))
+        return box_overlap(box, picture) > HELD_EXIT_SHARE * box_area(box);
     return track_is_confirmed(track) && track->unseen <= COAST_SECONDS &&
            box_overlap(box, picture) > EXIT_SHARE * box_area(box);
+}
+
+/* Returns whether the track was followed by its template. */
+static bool follow_template(Track *track, const TrackerInput *input, float seconds)
+{
+    TeacherEvidence *teacher = &track->teacher;
+    if (!teacher_holds(teacher) || !pyramid_view_has_levels(input->view))
+        return false;
+    BlockMatch match = block_match(&teacher->template, pyramid_brightness(input->view.pyramid),
+                                   kalman_box(&track->kalman));
+    teacher->mismatch = match.mismatch;
+    teacher->agreed |= track->smoothed_score > LEAD_SCORE;
+    if (teacher->agreed || track->observation != UNASSIGNED)
+        return false;
+    track_hold(track, match.box, seconds);
+    return true;
 }
 
 static void follow_or_coast(Tracker *tracker, const TrackerInput *input, float seconds)
@@ -127,12 +149,12 @@ static void follow_or_coast(Tracker *tracker, const TrackerInput *input, float s
     int searches = pyramid_view_has_levels(input->view) ? FOLLOWS_PER_FRAME : 0;
     for (int t = 0; t < tracker->count; t++) {
         Track *track = &tracker->tracks[t];
-        if (track->observation != UNASSIGNED)
+        if (follow_template(track, input, seconds) || track->observation != UNASSIGNED)
             continue;
         Box box = kalman_box(&track->kalman);
         float occlusion = occlusion_of(tracker, box);
         bool can_follow = occlusion < FOLLOW_MAX_OCCLUSION && track->unseen <= FOLLOW_SECONDS &&
-                          is_present(tracker, track);
+                          track->hits > 0 && is_present(tracker, track);
         if (can_follow && searches-- > 0 &&
             follower_pool_search(tracker->followers, track->id, input->view, &box) &&
             kalman_cost(&track->kalman, box) < FOLLOW_MAX_COST)
@@ -140,6 +162,16 @@ static void follow_or_coast(Tracker *tracker, const TrackerInput *input, float s
         else
             track_miss(track, occlusion, seconds);
     }
+}
+
+static void apply_answer(Tracker *tracker, const TrackerInput *input, float seconds)
+{
+    int first_new = tracker->count;
+    tracker->count =
+        answer_apply(input->answer, pyramid_brightness(input->view.pyramid), tracker->tracks,
+                     tracker->count, MAX_TRACKS, tracker->gains, tracker->assignment_scratch);
+    for (int t = first_new; t < tracker->count; t++)
+        tracker->tracks[t].few_frames = seconds >= SLOW_FRAME_SECONDS;
 }
 
 static void update_followers(Tracker *tracker, const TrackerInput *input)
@@ -166,10 +198,10 @@ static Track *reidentify(Tracker *tracker, const Track *tentative)
     return best;
 }
 
-static void confirm(Tracker *tracker)
+static void confirm(Tracker *tracker, const TrackerInput *input)
 {
     for (Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (track_is_confirmed(track) || !track_can_be_confirmed(track))
+        if (track_is_confirmed(track) || !track_can_be_confirmed(track, !input->teacher_answers))
             continue;
         Track *lost = reidentify(tracker, track);
         if (lost) {
@@ -187,16 +219,15 @@ static void start_tracks(Tracker *tracker, const TrackerInput *input)
     for (int o = 0; o < input->count && tracker->count < MAX_TRACKS; o++) {
         const Observation *seen = &input->observations[o];
         if (!tracker->matched[o] && seen->score + fmaxf(seen->prior, 0) >= BIRTH_SCORE) {
-            tracker->tracks[tracker->count] = track_start(seen);
+            tracker->tracks[tracker->count] = track_start(seen, tracker->label);
             tracker->tracks[tracker->count++].observation = o;
             tracker->matched[o] = true;
         }
     }
 }
 
-int detections_insert(Detection list[MAX_DETECTIONS], int count, Box box, float log_odds, int track)
+int detections_insert(Detection list[MAX_DETECTIONS], int count, Detection added)
 {
-    Detection added = {box, logistic(log_odds), track};
     if (count < MAX_DETECTIONS)
         count++;
     else if (list[count - 1].confidence >= added.confidence)
@@ -209,19 +240,42 @@ int detections_insert(Detection list[MAX_DETECTIONS], int count, Box box, float 
     return count;
 }
 
+/* Whether a track that the cascade has not just seen lies within a larger one, which either hides
+ * it or is the same object. */
+static bool is_covered(const Tracker *tracker, const Track *track)
+{
+    Box box = kalman_box(&track->kalman);
+    if (!teacher_leads(&track->teacher) || track->observation != UNASSIGNED)
+        return false;
+    for (const Track *other = tracker->tracks; other < tracker->tracks + tracker->count; other++) {
+        Box around = kalman_box(&other->kalman);
+        if (other != track && other->label == track->label && track_is_confirmed(other) &&
+            teacher_holds(&other->teacher) && box_area(around) > box_area(box) &&
+            box_overlap(box, around) > COVERED_SHARE * box_area(box))
+            return true;
+    }
+    return false;
+}
+
 static int report(const Tracker *tracker, const TrackerInput *input, Detection *detections)
 {
     int count = 0;
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (is_present(tracker, track))
-            count = detections_insert(detections, count, kalman_box(&track->kalman),
-                                      track_confidence(track), track->id);
+        if (!is_present(tracker, track))
+            continue;
+        float log_odds =
+            track_confidence(track) - (is_covered(tracker, track) ? COVERED_PENALTY : 0);
+        Detection tracked = {kalman_box(&track->kalman), logistic(log_odds), track->id,
+                             track->label};
+        count = detections_insert(detections, count, tracked);
     }
     for (int o = 0; o < input->count; o++) {
+        if (tracker->matched[o])
+            continue;
         const Observation *seen = &input->observations[o];
-        if (!tracker->matched[o])
-            count = detections_insert(detections, count, seen->box,
-                                      observation_log_odds(seen) - FIRST_HIT_PENALTY, NO_TRACK);
+        float log_odds = observation_log_odds(seen) - FIRST_HIT_PENALTY;
+        Detection untracked = {seen->box, logistic(log_odds), NO_TRACK, tracker->label};
+        count = detections_insert(detections, count, untracked);
     }
     return count;
 }
@@ -231,7 +285,9 @@ int tracker_step(Tracker *tracker, const TrackerInput *input, Detection detectio
     float seconds = advance(tracker, input);
     match(tracker, input, seconds);
     follow_or_coast(tracker, input, seconds);
-    confirm(tracker);
+    if (input->answer)
+        apply_answer(tracker, input, seconds);
+    confirm(tracker, input);
     update_followers(tracker, input);
     remove_expired(tracker);
     start_tracks(tracker, input);
@@ -250,13 +306,21 @@ int tracker_predict(const Tracker *tracker, double seconds, TrackPrediction pred
     for (int t = 0; t < tracker->count; t++) {
         Track track = tracker->tracks[t];
         track_advance(&track, (float)(seconds - tracker->seconds));
-        if (track.unseen > COAST_SECONDS)
+        if (!track_is_active(&track) || track.label != tracker->label || track.hits == 0)
             continue;
         predictions[count++] =
             (TrackPrediction){kalman_box(&track.kalman), search_radius(&track.kalman, ACROSS),
                               search_radius(&track.kalman, DOWN), expf(SIZE_GATE)};
     }
     return count;
+}
+
+void tracker_note_query(Tracker *tracker)
+{
+    for (Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
+        track->teacher.asked = true;
+        track->teacher.asked_box = kalman_box(&track->kalman);
+    }
 }
 
 const Track *tracker_owner(const Tracker *tracker, int observation)

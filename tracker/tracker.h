@@ -10,6 +10,7 @@
 #include "base/box.h"
 #include "detector/model.h"
 #include "detector/scanner.h"
+#include "tracker/answers.h"
 #include "tracker/track.h"
 
 enum { MAX_TRACKS = MAX_DETECTIONS };
@@ -23,10 +24,14 @@ typedef struct {
     PyramidView view; /* with no pyramid, missed tracks only coast */
     const Observation *observations;
     int count; /* at most MAX_DETECTIONS */
+
+    /* With a teacher; otherwise zero. */
+    bool teacher_answers;      /* in good time, so a new track may wait for it */
+    const FrameAnswer *answer; /* that has come since the last frame; may be NULL */
 } TrackerInput;
 
-/* Borrows the model. NULL when out of memory. */
-Tracker *tracker_new(const Model *model);
+/* Borrows the model, whose detections have this interned label. NULL when out of memory. */
+Tracker *tracker_new(const Model *model, const char *label);
 void tracker_free(Tracker *tracker);
 
 /* Where a detection could continue a track. */
@@ -44,6 +49,9 @@ int tracker_predict(const Tracker *tracker, double seconds,
  * number. */
 int tracker_step(Tracker *tracker, const TrackerInput *input, Detection detections[MAX_DETECTIONS]);
 
+/* The teacher is being asked about the frame of the last step, and about no earlier one. */
+void tracker_note_query(Tracker *tracker);
+
 /* The track that an observation of the last step belongs to, or NULL. */
 const Track *tracker_owner(const Tracker *tracker, int observation);
 
@@ -52,5 +60,4 @@ const Track *tracker_tracks(const Tracker *tracker, int *count);
 
 /* Inserts into a list of `count` that is in order of confidence, and returns the new count. A full
  * list loses its least confident. */
-int detections_insert(Detection list[MAX_DETECTIONS], int count, Box box, float log_odds,
-                      int track);
+int detections_insert(Detection list[MAX_DETECTIONS], int count, Detection added);

@@ -20,6 +20,9 @@ static const float ACCELERATION = 0.5F; /* the change of speed in a second, as a
 /* The time constant in which an unseen object stops rising and growing. */
 static const float DAMPING_SECONDS = 0.5F;
 
+/* The time constant of the velocity of a track that is placed, rather than filtered. */
+static const float VELOCITY_SECONDS = 0.1F;
+
 /* ---- Matching: the terms of a pair's gain, from which kalman_cost is subtracted ---- */
 
 static const float MATCH_BASE_GAIN = 9;
@@ -74,3 +77,33 @@ static const float FOLLOW_MAX_COST = 5;
 static const float FOLLOW_NOISE_SCALE = 2; /* its boxes are noisier than detections */
 static const float FOLLOW_SCORE = 1;       /* the score of a followed frame */
 enum { FOLLOWS_PER_FRAME = 4 };            /* bounds the time that a frame can take */
+
+/* From so long between frames, a tentative track is matched more freely and confirmed sooner. */
+static const float SLOW_FRAME_SECONDS = 0.3F;
+
+/* ---- Beside a teacher; teacher_evidence.c has the rest ---- */
+
+/* The cascade's scores at which: a tentative track is worth a query; the cascade sees a track; it
+ * goes on following one whose size the teacher agrees with; and it does so in any case. */
+static const float ASK_SCORE = 2;
+static const float SEEN_SCORE = 1;
+static const float AGREE_SCORE = 0.5F;
+static const float LEAD_SCORE = 3;
+
+static const float AGREE_IOU = 0.35F;
+static const float TEACHER_NOISE_SCALE = 2;
+static const float SHAPE_SECONDS = 0.5F;    /* time constant from the teacher's to the cascade's */
+static const float UNKNOWN_APPEARANCE = 15; /* the distance from a track that has none */
+static const float EARLY_SECONDS = 0.02F;   /* by which a query may come before it is due */
+static const float MAX_URGENCY = 2;
+
+/* A track that only its template follows: the share of it that must be in the picture; and the log
+ * odds that it loses with so much of it inside a larger one. */
+static const float HELD_EXIT_SHARE = 0.6F;
+static const float COVERED_PENALTY = 2.5F;
+static const float COVERED_SHARE = 0.8F;
+
+/* Re-identification by distance alone, in its longer sides: at once, each second, and at most. */
+static const float REID_NEAR = 0.5F;
+static const float REID_SPEED = 0.7F;
+static const float REID_FAR = 2;

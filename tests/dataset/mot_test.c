@@ -66,7 +66,7 @@ Test(mot, writes_the_documented_row)
 {
     char text[80] = "";
     FILE *file = fmemopen(text, sizeof text, "w");
-    mot_write(file, 7, &(Detection){{-1.5f, 2, 30.25f, 80}, 0.75f, NO_TRACK});
+    mot_write(file, 7, &(Detection){{-1.5f, 2, 30.25f, 80}, 0.75f, NO_TRACK, "person"});
     fclose(file);
     cr_expect_str_eq(text, "7,-1,-1.50,2.00,30.25,80.00,0.75,-1,-1,-1\n");
 }
@@ -76,7 +76,7 @@ Test(mot, keeps_the_order_of_neighbouring_confidences)
     const float confidences[] = {1, nextafterf(1, 0), nextafterf(1e-9f, 1), 1e-9f};
     FILE *file = fopen("found.txt", "w");
     for (size_t i = 0; i < G_N_ELEMENTS(confidences); i++)
-        mot_write(file, 1, &(Detection){{0, 0, 5, 9}, confidences[i], NO_TRACK});
+        mot_write(file, 1, &(Detection){{0, 0, 5, 9}, confidences[i], NO_TRACK, "person"});
     fclose(file);
 
     cr_assert(mot_read("found.txt", &rows, &error));

@@ -12,6 +12,9 @@ from rig import serve  # noqa: E402, F401
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# Most tests are not about the teacher, and run sooner without. Those that are name one.
+os.environ["EGRET_TEACHER"] = "none"
+
 
 @pytest.fixture(scope="session")
 def egret():

@@ -19,7 +19,7 @@ static void set_up(void)
     model.cascade = cascade_random(&UPRIGHT_WINDOW, 8, 0, &(Random){0});
     for (int b = 0; b < VERIFIER_BLOCKS; b++)
         model.verifier[b] = (HogBlock){.corners = {0, 0, 4, 4}};
-    tracker = tracker_new(&model);
+    tracker = tracker_new(&model, "person");
 }
 
 static void clean_up(void)

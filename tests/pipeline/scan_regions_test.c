@@ -13,6 +13,7 @@ static const Box PERSON = {300, 100, 40, 110};
 static Cascade *cascade;
 static Scanner *scanner;
 static ScanRegions regions;
+static Background recent;
 static Frame frame;
 static Hit *hits;
 static int windows;
@@ -23,6 +24,8 @@ static int scan(double seconds, ScanHints hints)
     cr_assert(scanner_begin(scanner, cascade, &frame, MIN_HEIGHT));
     now += seconds;
     hints.input = &(TrackerInput){now, COLUMNS, ROWS, .view = scanner_view(scanner)};
+    cr_assert(background_follow(&recent, pyramid_brightness(hints.input->view.pyramid), now));
+    hints.recent = &recent;
     cr_assert(scan_regions_search(&regions, scanner, &cascade->window, &hints));
     return scanner_end(scanner, &hits);
 }
@@ -39,6 +42,7 @@ static void set_up(void)
 static void clean_up(void)
 {
     scan_regions_clear(&regions);
+    background_clear(&recent);
     frame_clear(&frame);
     scanner_free(scanner);
     cascade_release(cascade);

@@ -17,7 +17,7 @@ static const FrameStamp STAMP = {"porch", "person", 7, 1893456000123999, 0.6, 2}
 
 Test(json, writes_a_frame)
 {
-    Detection detection = {{10.1F, -2, 30, 80.256F}, 0.9F, 4};
+    Detection detection = {{10.1F, -2, 30, 80.256F}, 0.9F, 4, "person"};
     expect_text(frame_to_json(&STAMP, &detection, 1),
                 "{\"camera\":\"porch\",\"frame\":7,\"time\":\"2030-01-01T00:00:00.123Z\","
                 "\"seconds\":0.6,\"model_version\":2,\"detections\":[{\"label\":\"person\","

@@ -18,7 +18,7 @@ static Random random_state;
 static void set_up(void)
 {
     model.cascade = cascade_random(&UPRIGHT_WINDOW, 8, 0, &random_state);
-    tracker = tracker_new(&model);
+    tracker = tracker_new(&model, "person");
 }
 
 static void clean_up(void)

@@ -104,19 +104,19 @@ static void draw_on_the_right(Zone zone)
 
 Test(event_builder, only_a_confirmed_track_over_the_threshold_is_an_event)
 {
-    cr_expect_eq(play(1, (Detection){LEFT, 0.9F, NO_TRACK}), FPS);
-    cr_expect_eq(play(1, (Detection){LEFT, 0.6F, 1}), 0);
+    cr_expect_eq(play(1, (Detection){LEFT, 0.9F, NO_TRACK, "person"}), FPS);
+    cr_expect_eq(play(1, (Detection){LEFT, 0.6F, 1, "person"}), 0);
     expect_changes("");
 }
 
 Test(event_builder, a_track_is_one_event_through_doubt_and_occlusion)
 {
-    play(1, (Detection){LEFT, 0.9F, 1});
-    play(7, (Detection){RIGHT, 0.55F, 1});
+    play(1, (Detection){LEFT, 0.9F, 1, "person"});
+    play(7, (Detection){RIGHT, 0.55F, 1, "person"});
     wait_unseen(5);
-    play(1, (Detection){LEFT, 0.8F, 1});
+    play(1, (Detection){LEFT, 0.8F, 1, "person"});
     wait_unseen(7);
-    play(1, (Detection){LEFT, 0.9F, 2});
+    play(1, (Detection){LEFT, 0.9F, 2, "person"});
     expect_changes("nene");
     const Event *first = events->pdata[1];
     cr_expect(first->ended && first->track == 1 && first->confidence == 0.9F);
@@ -125,9 +125,9 @@ Test(event_builder, a_track_is_one_event_through_doubt_and_occlusion)
 
 Test(event_builder, a_clock_step_does_not_change_its_length)
 {
-    play(1, (Detection){LEFT, 0.9F, 1});
+    play(1, (Detection){LEFT, 0.9F, 1, "person"});
     result.stamp.time -= G_TIME_SPAN_DAY;
-    play(1, (Detection){LEFT, 0.9F, 1});
+    play(1, (Detection){LEFT, 0.9F, 1, "person"});
     const Event *event = expect_changes("ne");
     cr_expect_eq(event->seen - event->start, 1900000);
 }
@@ -135,12 +135,12 @@ Test(event_builder, a_clock_step_does_not_change_its_length)
 Test(event_builder, a_zone_is_entered_only_after_its_dwell)
 {
     draw_on_the_right((Zone){.dwell = 1.95});
-    play(1.5, (Detection){RIGHT, 0.9F, 1});
-    play(1, (Detection){LEFT, 0.9F, 1});
-    play(1.5, (Detection){RIGHT, 0.9F, 1});
-    play(0.2, (Detection){LEFT, 0.9F, 1});
-    play(0.5, (Detection){RIGHT, 0.9F, 1});
-    play(1, (Detection){LEFT, 0.9F, 1});
+    play(1.5, (Detection){RIGHT, 0.9F, 1, "person"});
+    play(1, (Detection){LEFT, 0.9F, 1, "person"});
+    play(1.5, (Detection){RIGHT, 0.9F, 1, "person"});
+    play(0.2, (Detection){LEFT, 0.9F, 1, "person"});
+    play(0.5, (Detection){RIGHT, 0.9F, 1, "person"});
+    play(1, (Detection){LEFT, 0.9F, 1, "person"});
     const Event *last = expect_changes("nuue");
     const Event *entered = events->pdata[1], *left = events->pdata[2];
     cr_expect_eq(entered->seen - entered->start, 4500000);
@@ -152,8 +152,8 @@ Test(event_builder, a_zone_is_entered_only_after_its_dwell)
 Test(event_builder, a_mask_hides_someone_until_they_leave_it)
 {
     draw_on_the_right((Zone){.mask = true});
-    cr_expect_eq(play(2, (Detection){RIGHT, 0.9F, 1}), 0);
-    cr_expect_eq(play(1, (Detection){LEFT, 0.9F, 1}), FPS);
+    cr_expect_eq(play(2, (Detection){RIGHT, 0.9F, 1, "person"}), 0);
+    cr_expect_eq(play(1, (Detection){LEFT, 0.9F, 1, "person"}), FPS);
     const Event *event = expect_changes("ne");
     cr_expect_eq(event->seen - event->start, 900000);
     cr_expect_null(event->zones);
@@ -162,9 +162,9 @@ Test(event_builder, a_mask_hides_someone_until_they_leave_it)
 Test(event_builder, the_snapshot_is_of_the_best_detection)
 {
     Box near = {80, 40, 40, 120}, cut_off = {170, 10, 60, 180};
-    play(2, (Detection){LEFT, 0.9F, 1});
-    play(2, (Detection){near, 0.9F, 1});
-    play(2, (Detection){cut_off, 0.9F, 1});
+    play(2, (Detection){LEFT, 0.9F, 1, "person"});
+    play(2, (Detection){near, 0.9F, 1, "person"});
+    play(2, (Detection){cut_off, 0.9F, 1, "person"});
     const Event *event = expect_changes("nue"), *first = events->pdata[0];
     cr_expect(first->snapshot.picture && event->snapshot.picture != first->snapshot.picture);
     cr_expect_eq(event->snapshot.box.h, near.h);
@@ -174,16 +174,16 @@ Test(event_builder, the_snapshot_is_of_the_best_detection)
 Test(event_builder, a_first_frame_without_its_picture_is_made_up_for)
 {
     result.frame_ref = NULL;
-    play(0.1, (Detection){LEFT, 0.9F, 1});
+    play(0.1, (Detection){LEFT, 0.9F, 1, "person"});
     result.frame_ref = &frame_ref;
-    play(0.1, (Detection){LEFT, 0.9F, 1});
+    play(0.1, (Detection){LEFT, 0.9F, 1, "person"});
     cr_expect_not_null(expect_changes("nue")->snapshot.thumbnail);
 }
 
 Test(event_builder, takes_no_pictures_when_snapshots_are_off)
 {
     rules.snapshots = false;
-    play(11, (Detection){LEFT, 0.9F, 1});
+    play(11, (Detection){LEFT, 0.9F, 1, "person"});
     const Event *event = expect_changes("nue");
     cr_expect(!event->snapshot.picture && event->snapshot.box.x == LEFT.x && event->stationary);
 }
@@ -192,9 +192,9 @@ Test(event_builder, the_snapshot_shows_the_entry_into_a_zone_and_no_better_view_
 {
     Box near = {40, 40, 40, 120};
     draw_on_the_right((Zone){.dwell = 0.25});
-    play(0.2, (Detection){near, 0.9F, 1});
-    play(1, (Detection){RIGHT, 0.9F, 1});
-    play(2, (Detection){near, 0.9F, 1});
+    play(0.2, (Detection){near, 0.9F, 1, "person"});
+    play(1, (Detection){RIGHT, 0.9F, 1, "person"});
+    play(2, (Detection){near, 0.9F, 1, "person"});
     const Event *last = expect_changes("nuue"), *entered = events->pdata[1];
     cr_expect(entered->zones[0] && entered->snapshot.time == entered->seen);
     cr_expect(last->snapshot.box.x == RIGHT.x &&

@@ -1,4 +1,4 @@
-#include "pipeline/background.h"
+#include "detector/background.h"
 
 #include <criterion/criterion.h>
 

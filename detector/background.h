@@ -25,6 +25,12 @@ void background_clear(Background *background);
  * memory. */
 bool background_compare(Background *background, const Brightness *brightness, double seconds);
 
+static inline Plane background_plane(const Background *background)
+{
+    return (Plane){background->levels.data, background->width, background->width,
+                   background->height};
+}
+
 static inline int cell_nearest(float position, int size)
 {
     return clamp_int((int)(position + 0.5F), 0, size);
@@ -62,3 +68,6 @@ void background_hold(Background *background, Box box);
 /* Ends the frame. Each cell moves toward it by `rate` tolerances a second. */
 void background_learn(Background *background, const Brightness *brightness, double seconds,
                       double rate);
+
+/* A whole frame of a background that shows what has changed in the last moment. */
+bool background_follow(Background *recent, const Brightness *brightness, double seconds);

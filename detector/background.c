@@ -1,4 +1,4 @@
-#include "pipeline/background.h"
+#include "detector/background.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +10,11 @@
 enum { MIN_TOLERANCE = 3, MAX_TOLERANCE = 10, SAMPLE_STEP = 6 };
 static const float CONTRAST_SHARE = 0.3F;
 enum { NOISE_MULTIPLE = 4 };
+
+/* The rate of background_follow. When much of the picture changes, as with the light, that shows in
+ * one frame and the background is reset to it. */
+static const double RECENT_RATE = 8, RESET_RATE = 1e4;
+static const float RESET_CHANGE = 0.15F;
 
 void background_clear(Background *background)
 {
@@ -145,4 +150,13 @@ void background_learn(Background *background, const Brightness *brightness, doub
             median[x] = (uint8_t)(median[x] + clamp_int(now[x] - median[x], -reach, reach));
         }
     }
+}
+
+bool background_follow(Background *recent, const Brightness *brightness, double seconds)
+{
+    if (!background_compare(recent, brightness, seconds))
+        return false;
+    background_learn(recent, brightness, seconds,
+                     recent->changed > RESET_CHANGE ? RESET_RATE : RECENT_RATE);
+    return true;
 }
