@@ -11,17 +11,33 @@
 #include "daemon/util/dir_lock.h"
 #include "daemon/webhook/sender.h"
 
-/* Pings in each of systemd's watchdog periods. It advises two; a third forgives a slow reload. */
+/* Pings in each of systemd's watchdog periods. It advises two; a third forgives a busy machine. */
 enum { PINGS_PER_PERIOD = 3 };
 
 /* For the last event messages: less than half of what the daemon has for stopping. */
 enum { FLUSH_MILLISECONDS = 600 };
 
+enum { SLOW_RELOAD_MILLISECONDS = 5000 };
+
+/* A configuration on its way into force. All zeros is none. */
+typedef struct {
+    LoadedConfig *loaded;
+    DirLock *dir_lock;
+    Views *views; /* NULL if the storage folder stays */
+    bool failed;
+    Error error;
+} Pending;
+
+typedef struct {
+    ReloadDone done;
+    void *data;
+} ReloadWaiter;
+
 struct Daemon {
     const char *config_path;
     const char *const *sources;
     uv_loop_t loop;
-    uv_timer_t watchdog, flush_timer;
+    uv_timer_t watchdog, flush_timer, reload_timer;
     uv_async_t wake; /* every other thread's only way to the loop */
 
     /* Set by any thread before it sends `wake`, which merges sends and carries no reason. */
@@ -32,6 +48,10 @@ struct Daemon {
     CameraSet *camera_set;
     Mqtt *mqtt;
     WebhookSender *webhooks; /* NULL until there has been a webhook */
+    WorkQueue *loader;
+    bool reloading;
+    Pending pending;
+    GQueue waiters, next_waiters; /* for the reload under way, and for the one after it */
     DirLock *dir_lock;
     LoadedConfig *loaded; /* the one in force */
     Error reload_error;   /* of the last reload; empty unless it failed */
@@ -55,54 +75,136 @@ static bool prepare_webhooks(Daemon *daemon, const Config *config, Error *error)
     return config->webhook_count == 0 || daemon->webhooks;
 }
 
-/* Takes the configuration over. On failure nothing has changed. */
-static bool apply_config(Daemon *daemon, LoadedConfig *loaded, ReloadSummary *summary, Error *error)
+/* ---- Applying a configuration. On failure nothing has changed. ---- */
+
+/* All that waits on the disk, but for the cameras' own folders. The loop changes nothing that this
+ * uses while a reload is under way. */
+static void prepare_files(Daemon *daemon)
 {
-    DirLock *dir_lock = dir_lock_take(loaded->config, daemon->dir_lock, error);
-    if (!dir_lock || !prepare_webhooks(daemon, loaded->config, error) ||
-        !mqtt_prepare(daemon->mqtt, loaded->config, error) ||
-        !api_prepare(daemon->api, loaded->config, error) ||
-        !camera_set_apply(daemon->camera_set, loaded, summary, error)) {
-        dir_lock_free(dir_lock);
-        loaded_config_free(loaded);
-        return false;
-    }
-    if (daemon->webhooks)
-        webhook_sender_apply(daemon->webhooks, loaded->config, daemon->camera_set);
-    mqtt_apply(daemon->mqtt, loaded->config);
-    event_bus_apply(daemon->bus, loaded->config);
-    summary->needs_restart = !api_commit(daemon->api, loaded->config);
-    dir_lock_free(daemon->dir_lock);
-    daemon->dir_lock = dir_lock;
-    loaded_config_free(daemon->loaded);
-    daemon->loaded = loaded;
-    event_bus_publish_change(daemon->bus, NULL);
-    return true;
+    Pending *pending = &daemon->pending;
+    const Config *config = pending->loaded->config;
+    pending->dir_lock = dir_lock_take(config, daemon->dir_lock, &pending->error);
+    pending->failed = !pending->dir_lock || !mqtt_prepare(daemon->mqtt, config, &pending->error) ||
+                      !api_prepare(daemon->api, config, &pending->error);
+    bool moved = !daemon->loaded || !g_str_equal(daemon->loaded->config->storage, config->storage);
+    if (!pending->failed && moved)
+        pending->views = views_read(config->storage);
 }
 
-/* Reads the configuration again and logs the result. On failure nothing has changed. */
-static bool reload(void *data, ReloadSummary *summary, Error *error)
+static void apply_cameras(Daemon *daemon, ReloadDone done)
+{
+    Pending *pending = &daemon->pending;
+    if (pending->failed || !prepare_webhooks(daemon, pending->loaded->config, &pending->error))
+        done(daemon, NULL, &pending->error);
+    else
+        camera_set_apply(daemon->camera_set, pending->loaded, g_steal_pointer(&pending->views),
+                         done, daemon);
+}
+
+/* Once the cameras have it. False if some of it has to wait for a restart. */
+static bool commit_pending(Daemon *daemon)
+{
+    const Config *config = daemon->pending.loaded->config;
+    if (daemon->webhooks)
+        webhook_sender_apply(daemon->webhooks, config, daemon->camera_set);
+    mqtt_apply(daemon->mqtt, config);
+    event_bus_apply(daemon->bus, config);
+    bool whole = api_commit(daemon->api, config);
+    dir_lock_free(daemon->dir_lock);
+    daemon->dir_lock = g_steal_pointer(&daemon->pending.dir_lock);
+    loaded_config_free(daemon->loaded);
+    daemon->loaded = g_steal_pointer(&daemon->pending.loaded);
+    event_bus_publish_change(daemon->bus, NULL);
+    return whole;
+}
+
+static void clear_pending(Pending *pending)
+{
+    views_free(pending->views);
+    dir_lock_free(pending->dir_lock);
+    loaded_config_free(pending->loaded);
+    *pending = (Pending){0};
+}
+
+/* ---- Reloading ---- */
+
+static const Error STOPPING = {"egret is stopping"};
+
+static void answer_waiters(GQueue *waiters, const ReloadSummary *summary, const Error *error)
+{
+    for (ReloadWaiter *waiter; (waiter = g_queue_pop_head(waiters)); g_free(waiter))
+        waiter->done(waiter->data, summary, error);
+}
+
+static void end_reload(void *data, const ReloadSummary *cameras, const Error *error)
 {
     Daemon *daemon = data;
-    if (atomic_load(
-            &daemon->stop_requested)) /* the API answers while the last event messages go out */
-        return error_set(error, "egret is stopping");
-    sd_notify(false, "RELOADING=1");
-    LoadedConfig *loaded =
-        daemon_load_config(daemon->config_path, daemon->sources, daemon->loaded, error);
-    bool reloaded = loaded && apply_config(daemon, loaded, summary, error);
-    daemon->reload_error = reloaded ? (Error){""} : *error;
-    if (reloaded)
-        log_line(LOG_INFO, "reloaded: %d cameras added, %d removed, %d restarted, %d retuned",
-                 summary->added, summary->removed, summary->restarted, summary->retuned);
-    else
+    ReloadSummary summary = error ? (ReloadSummary){0} : *cameras;
+    daemon->reload_error = error ? *error : (Error){""};
+    if (error) {
         log_line(LOG_ERR, "not reloaded, and the old settings stay: %s", error->message);
-    if (reloaded && summary->needs_restart)
+    } else {
+        summary.needs_restart = !commit_pending(daemon);
+        log_line(LOG_INFO, "reloaded: %d cameras added, %d removed, %d restarted, %d retuned",
+                 summary.added, summary.removed, summary.restarted, summary.retuned);
+    }
+    if (summary.needs_restart)
         log_line(LOG_WARNING,
                  "the new listen address or TLS setting takes effect when egret restarts");
-    sd_notify(false, "READY=1");
-    return reloaded;
+    if (!atomic_load(&daemon->stop_requested))
+        sd_notify(false, "READY=1");
+    answer_waiters(&daemon->waiters, error ? NULL : &summary, error);
+    clear_pending(&daemon->pending);
+    uv_timer_stop(&daemon->reload_timer);
+    daemon->reloading = false;
+    uv_async_send(&daemon->wake); /* another may have been asked for */
 }
+
+static void load(void *data)
+{
+    Daemon *daemon = data;
+    Pending *pending = &daemon->pending;
+    pending->loaded =
+        daemon_load_config(daemon->config_path, daemon->sources, daemon->loaded, &pending->error);
+    pending->failed = !pending->loaded;
+    if (pending->loaded)
+        prepare_files(daemon);
+}
+
+static void finish_loading(void *data)
+{
+    Daemon *daemon = data;
+    if (atomic_load(&daemon->stop_requested))
+        end_reload(daemon, NULL, &STOPPING);
+    else
+        apply_cameras(daemon, end_reload);
+}
+
+static void on_slow_reload(uv_timer_t *timer G_GNUC_UNUSED)
+{
+    log_line(LOG_WARNING,
+             "the reload is still waiting, perhaps for a disk; the old settings hold meanwhile");
+}
+
+static void begin_reload(Daemon *daemon)
+{
+    sd_notify(false, "RELOADING=1");
+    daemon->reloading = true;
+    daemon->waiters = daemon->next_waiters;
+    g_queue_init(&daemon->next_waiters);
+    uv_timer_start(&daemon->reload_timer, on_slow_reload, SLOW_RELOAD_MILLISECONDS, 0);
+    work_queue_send(daemon->loader, (Job){load, finish_loading, daemon});
+}
+
+static void reload(void *data, ReloadDone done, void *done_data)
+{
+    Daemon *daemon = data;
+    g_queue_push_tail(&daemon->next_waiters,
+                      g_memdup2(&(ReloadWaiter){done, done_data}, sizeof(ReloadWaiter)));
+    daemon_request_reload(daemon);
+}
+
+/* ---- Running ---- */
 
 static void on_wake(uv_async_t *wake)
 {
@@ -111,8 +213,9 @@ static void on_wake(uv_async_t *wake)
         uv_stop(&daemon->loop);
         return;
     }
-    if (atomic_exchange(&daemon->reload_requested, false))
-        reload(daemon, &(ReloadSummary){0}, &(Error){""});
+    if (!daemon->reloading && atomic_exchange(&daemon->reload_requested, false))
+        begin_reload(daemon);
+    work_queue_poll(daemon->loader);
     camera_set_poll(daemon->camera_set);
     event_bus_poll(daemon->bus);
     api_poll(daemon->api);
@@ -141,7 +244,9 @@ static void announce(Daemon *daemon)
 /* Takes the port, so that a second daemon stops before it writes or connects to anything. */
 static bool open_services(Daemon *daemon, const Config *config, Error *error)
 {
-    daemon->camera_set = camera_set_new(daemon->bus, &daemon->wake, error);
+    daemon->loader = work_queue_new("egret-loader", PRIORITY_NORMAL, &daemon->wake, error);
+    if (daemon->loader)
+        daemon->camera_set = camera_set_new(daemon->bus, &daemon->wake, error);
     ApiContext context = {daemon->camera_set, daemon->bus, reload, .reload_data = daemon,
                           .reload_error = &daemon->reload_error};
     if (daemon->camera_set)
@@ -151,6 +256,16 @@ static bool open_services(Daemon *daemon, const Config *config, Error *error)
     return daemon->api != NULL;
 }
 
+static void end_start(void *data, const ReloadSummary *summary G_GNUC_UNUSED, const Error *error)
+{
+    Daemon *daemon = data;
+    if (!error)
+        commit_pending(daemon);
+    else if (error != &daemon->pending.error)
+        daemon->pending.error = *error;
+}
+
+/* Waits on the disk, since there is nothing yet to hold up. */
 static bool start(Daemon *daemon, Error *error)
 {
     LoadedConfig *loaded = daemon_load_config(daemon->config_path, daemon->sources, NULL, error);
@@ -158,7 +273,13 @@ static bool start(Daemon *daemon, Error *error)
         loaded_config_free(loaded);
         return false;
     }
-    if (!apply_config(daemon, loaded, &(ReloadSummary){0}, error))
+    daemon->pending.loaded = loaded;
+    prepare_files(daemon);
+    apply_cameras(daemon, end_start);
+    camera_set_wait(daemon->camera_set);
+    *error = daemon->pending.error;
+    clear_pending(&daemon->pending);
+    if (!daemon->loaded)
         return false;
     announce(daemon);
     return true;
@@ -179,7 +300,7 @@ static void flush_messages(Daemon *daemon)
     uv_timer_start(&daemon->flush_timer, on_flush_timer, FLUSH_MILLISECONDS, 0);
     while (uv_is_active((uv_handle_t *)&daemon->flush_timer) && mqtt_is_busy(daemon->mqtt))
         uv_run(&daemon->loop, UV_RUN_ONCE);
-    g_clear_pointer(&daemon->mqtt, mqtt_free);
+    mqtt_disconnect(daemon->mqtt);
     g_clear_pointer(&daemon->webhooks, webhook_sender_free);
 }
 
@@ -199,6 +320,9 @@ bool daemon_run(Daemon *daemon, Error *error)
         flush_messages(daemon);
         camera_set_stop(daemon->camera_set);
     }
+    g_clear_pointer(&daemon->loader, work_queue_free);
+    answer_waiters(&daemon->next_waiters, NULL, &STOPPING);
+    g_clear_pointer(&daemon->mqtt, mqtt_free);
     g_clear_pointer(&daemon->api, api_stop);
     g_clear_pointer(&daemon->camera_set, camera_set_free);
     g_clear_pointer(&daemon->bus, event_bus_free);
@@ -221,6 +345,7 @@ Daemon *daemon_new(const char *config_path, const char *const *sources, Error *e
     uv_async_init(&daemon->loop, &daemon->wake, on_wake);
     uv_timer_init(&daemon->loop, &daemon->watchdog);
     uv_timer_init(&daemon->loop, &daemon->flush_timer);
+    uv_timer_init(&daemon->loop, &daemon->reload_timer);
     daemon->wake.data = daemon->watchdog.data = daemon;
     return daemon;
 }
@@ -229,6 +354,7 @@ void daemon_free(Daemon *daemon)
 {
     uv_close((uv_handle_t *)&daemon->watchdog, NULL);
     uv_close((uv_handle_t *)&daemon->flush_timer, NULL);
+    uv_close((uv_handle_t *)&daemon->reload_timer, NULL);
     uv_close((uv_handle_t *)&daemon->wake, NULL);
     uv_run(&daemon->loop, UV_RUN_DEFAULT); /* until every handle has closed */
     uv_loop_close(&daemon->loop);

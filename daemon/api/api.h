@@ -14,7 +14,8 @@ extern const Route API_ROUTES[];
  * do. */
 Api *api_start(ApiContext context, uv_async_t *wake, const Config *config, Error *error);
 
-/* The half of a reload that can fail. It changes nothing that a client sees. */
+/* The half of a reload that can fail. It changes nothing that a client sees, and reads files, so
+ * it is for another thread. */
 bool api_prepare(Api *api, const Config *config, Error *error);
 
 /* The other half. Borrows the configuration until the next call. False if some of the settings have

@@ -51,26 +51,40 @@ Reply get_updates(const Request *request)
     const Camera *camera = request_camera(request);
     if (!camera)
         return no_such_camera(request);
-    json_t *list = json_array();
-    for (int age = 0; camera_update(camera, age); age++)
-        json_array_append_new(list, update_to_json(camera_update(camera, age)));
+    json_t *list = json_copy(camera_history(camera)->recent);
     return reply_ok(json_pack("{ss so so}", "camera", camera_name(camera), "updates", list,
                               "perspective", perspective_to_json(camera_perspective(camera))));
 }
 
-/* Answers with the camera. A command is only queued; the learner's history shows when it is done.
- */
+typedef struct {
+    Camera *camera; /* none leaves while it has a command, or the work queue has a job */
+    Exchange *exchange;
+} CommandJob;
+
+static void finish_command(void *data)
+{
+    g_autofree CommandJob *job = data;
+    exchange_answer(job->exchange, show_camera(job->camera, MHD_HTTP_ACCEPTED));
+}
+
+/* Answers with the camera; to a command, only once that would outlast a kill. */
 static Reply control_learner(const Request *request, LearnerCommand command, bool paused)
 {
     CameraSet *camera_set = request_context(request)->camera_set;
     Camera *camera = request_camera(request);
     if (!camera)
         return no_such_camera(request);
-    if (command != COMMAND_UPDATE && !camera_set_queue_command(camera_set, camera, command))
-        return reply_error(MHD_HTTP_CONFLICT, "busy", "a rollback or reset is still waiting");
+    if (command != COMMAND_UPDATE) {
+        CommandJob *job = g_memdup2(&(CommandJob){camera, request->exchange}, sizeof *job);
+        if (!camera_set_queue_command(camera_set, camera, command,
+                                      (Job){NULL, finish_command, job})) {
+            g_free(job);
+            return reply_error(MHD_HTTP_CONFLICT, "busy", "a rollback or reset is still waiting");
+        }
+    }
     if (command != COMMAND_RESET)
         camera_set_pause(camera_set, camera, paused);
-    return show_camera(camera, command == COMMAND_UPDATE ? MHD_HTTP_OK : MHD_HTTP_ACCEPTED);
+    return command == COMMAND_UPDATE ? show_camera(camera, MHD_HTTP_OK) : reply_later(request);
 }
 
 Reply post_pause(const Request *request)

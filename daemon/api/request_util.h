@@ -11,7 +11,7 @@
 typedef struct {
     CameraSet *camera_set;
     EventBus *bus;
-    bool (*reload)(void *data, ReloadSummary *summary, Error *error);
+    void (*reload)(void *data, ReloadDone done, void *done_data);
     void *reload_data;
     const Error *reload_error; /* of the last reload; empty unless it failed */
 

@@ -43,14 +43,18 @@ Reply get_reload(const Request *request)
     return reply_ok(json_pack("{so}", "error", text_or_null(*message ? message : NULL)));
 }
 
+static void answer_reload(void *exchange, const ReloadSummary *summary, const Error *error)
+{
+    exchange_answer(exchange, error ? reply_error(MHD_HTTP_BAD_REQUEST, "bad_configuration", "%s",
+                                                  error->message)
+                                    : reply_ok(reload_to_json(summary)));
+}
+
 Reply post_reload(const Request *request)
 {
-    ReloadSummary summary;
-    Error error;
     const ApiContext *context = request_context(request);
-    if (!context->reload(context->reload_data, &summary, &error))
-        return reply_error(MHD_HTTP_BAD_REQUEST, "bad_configuration", "%s", error.message);
-    return reply_ok(reload_to_json(&summary));
+    context->reload(context->reload_data, answer_reload, request->exchange);
+    return reply_later(request);
 }
 
 /* Only the daemon's own files and routes: nothing inline, no markup made from strings, and no

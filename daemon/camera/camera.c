@@ -7,6 +7,9 @@
 #include "daemon/util/error_log.h"
 #include "media/image/image.h"
 
+/* Microseconds between signatures; the shorter while the picture is too plain for a first. */
+enum { SIGNATURE_GAP = 600 * G_USEC_PER_SEC, SIGNATURE_RETRY = G_USEC_PER_SEC / 2 };
+
 struct Camera {
     CameraConfig config;
     SharedModel *model;
@@ -33,10 +36,13 @@ struct Camera {
     UpdateSchedule schedule;
     CameraFlags flags;
     LearnerCommand command;
+    Job command_done, running_done; /* of the one that waits, and the one that the learner has */
     Corrections *corrections;
     bool corrected; /* since the last COMMAND_CORRECT began */
-    int64_t update_count;
-    UpdateRecord updates[CAMERA_UPDATES_KEPT];
+    UpdateHistory history;
+    Signature first_signature;
+    bool has_signature;
+    int64_t signature_due; /* monotonic */
 };
 
 static void apply_interval(Camera *camera, int update_interval)
@@ -64,6 +70,7 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     flags_init(&camera->flags, home, work_queue);
     camera->worker.detecting = !camera->flags.set[FLAG_DETECTION_OFF];
     camera->builder = event_builder_new(bus);
+    update_history_read(&camera->history, folder);
     camera->corrections_file = corrections_file_new(folder);
     camera->corrections =
         corrections_file_read(camera->corrections_file, &model->model->cascade->window);
@@ -121,6 +128,7 @@ void camera_free(Camera *camera)
     image_free(camera->last_image);
     event_builder_free(camera->builder);
     zone_set_clear(&camera->zone_set);
+    update_history_clear(&camera->history);
     flags_clear(&camera->flags);
     pipeline_free(camera->worker.pipeline);
     corrections_release(camera->corrections);
@@ -184,11 +192,12 @@ void camera_draw_zones(Camera *camera, GArray *drawn)
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
-bool camera_queue_command(Camera *camera, LearnerCommand command)
+bool camera_queue_command(Camera *camera, LearnerCommand command, Job done)
 {
     if (camera->command != COMMAND_UPDATE)
         return false;
     camera->command = command;
+    camera->command_done = done;
     return true;
 }
 
@@ -201,6 +210,8 @@ LearnerCommand camera_take_command(Camera *camera)
 {
     LearnerCommand command = camera->command;
     camera->command = COMMAND_UPDATE;
+    camera->running_done = camera->command_done;
+    camera->command_done = (Job){0};
     if (command != COMMAND_UPDATE || !camera->corrected)
         return command;
     camera->corrected = false;
@@ -350,21 +361,58 @@ void camera_poll(Camera *camera, WorkQueue *encoder)
 void camera_record_update(Camera *camera, const UpdateResult *update)
 {
     note_error(camera, &camera->update_error, update->succeeded ? NULL : &update->error);
-    camera->learning_seconds += update->cpu_seconds;
+    camera->learning_seconds += update->record.cpu_seconds;
+    if (camera->running_done.finish) /* behind the write of a rollback's pause */
+        work_queue_send(camera->flags.work_queue, camera->running_done);
     if (!update->succeeded)
         return;
-    camera->model_version = MAX(camera->model_version, update->report.model_version);
-    camera->updates[camera->update_count++ % CAMERA_UPDATES_KEPT] = (UpdateRecord){
-        .time = g_get_real_time(),
-        .frames = atomic_load(&camera->worker.frames),
-        .cpu_seconds = update->cpu_seconds,
-        .report = update->report,
-    };
+    camera->model_version = MAX(camera->model_version, update->record.report.model_version);
+    update_history_add(&camera->history, &update->record);
     camera->perspective = pipeline_scene_model(camera->worker.pipeline)->perspective;
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
+SignatureNews camera_take_signature(Camera *camera, Signature *signature)
+{
+    if (camera->capture_status.state == CAMERA_OFFLINE) {
+        camera->has_signature = false;
+        camera->signature_due = 0;
+    }
+    int64_t now = g_get_monotonic_time();
+    if (!camera->newest.frame_ref || now < camera->signature_due)
+        return SIGNATURE_NONE;
+    bool taken = signature_of(&frame_ref_frame(camera->newest.frame_ref)->y, signature);
+    camera->signature_due =
+        now + (taken || camera->has_signature ? SIGNATURE_GAP : SIGNATURE_RETRY);
+    if (!taken)
+        return SIGNATURE_NONE;
+    if (camera->has_signature)
+        return SIGNATURE_LATER;
+    camera->has_signature = true;
+    camera->first_signature = *signature;
+    return SIGNATURE_FIRST;
+}
+
 /* ---- Status ---- */
+
+const Signature *camera_first_signature(const Camera *camera)
+{
+    return camera->has_signature ? &camera->first_signature : NULL;
+}
+
+Camera *camera_find(const GPtrArray *cameras, const char *name)
+{
+    for (guint i = 0; i < cameras->len; i++) {
+        if (g_str_equal(camera_name(cameras->pdata[i]), name))
+            return cameras->pdata[i];
+    }
+    return NULL;
+}
+
+const CameraConfig *camera_config(const Camera *camera)
+{
+    return &camera->config;
+}
 
 const char *camera_name(const Camera *camera)
 {
@@ -402,7 +450,7 @@ CameraStatus camera_status(const Camera *camera)
         .error = worst_error(camera),
         .frames = atomic_load(&camera->worker.frames),
         .dropped = camera->capture_status.dropped + atomic_load(&camera->worker.results.refused),
-        .updates = camera->update_count,
+        .updates = camera->history.count,
         .last_frame_time = camera->newest.stamp.time,
         .width = camera->newest.width,
         .height = camera->newest.height,
@@ -432,11 +480,9 @@ const Frame *camera_last_frame(const Camera *camera)
     return camera->last_image ? image_frame(camera->last_image) : NULL;
 }
 
-const UpdateRecord *camera_update(const Camera *camera, int age)
+const UpdateHistory *camera_history(const Camera *camera)
 {
-    if (age >= MIN(camera->update_count, CAMERA_UPDATES_KEPT))
-        return NULL;
-    return &camera->updates[(camera->update_count - 1 - age) % CAMERA_UPDATES_KEPT];
+    return &camera->history;
 }
 
 const Perspective *camera_perspective(const Camera *camera)

@@ -11,17 +11,16 @@
 #include "daemon/camera/learner_job.h"
 #include "daemon/camera/loaded_config.h"
 #include "daemon/camera/recent_frames.h"
+#include "daemon/camera/signature.h"
 #include "daemon/camera/update_schedule.h"
 #include "daemon/events/event_bus.h"
 #include "daemon/events/zone_set.h"
 #include "daemon/util/work_queue.h"
 
-enum { CAMERA_UPDATES_KEPT = 100 };
-
 typedef struct Camera Camera;
 
 /* Copies the settings and keeps the model. Learning is kept in `folder`. It needs camera_retune
- * before its first camera_poll. */
+ * before its first camera_poll. It reads the disk, so this one is for another thread. */
 Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
                    EventBus *bus, WorkQueue *work_queue, Error *error);
 
@@ -59,8 +58,9 @@ const ZoneSet *camera_zone_set(const Camera *camera);
 /* Takes over the zones that were stored. */
 void camera_draw_zones(Camera *camera, GArray *drawn);
 
-/* Queues a rollback or reset. False if one is waiting already. */
-bool camera_queue_command(Camera *camera, LearnerCommand command);
+/* Queues a rollback or reset. False if one is waiting already. Once it is on the disk, `done` goes
+ * to the work queue. */
+bool camera_queue_command(Camera *camera, LearnerCommand command, Job done);
 
 /* Whether one of those is waiting, or corrections are. */
 bool camera_has_command(const Camera *camera);
@@ -89,6 +89,18 @@ void camera_correct(Camera *camera, Corrections *corrections);
  * snapshots waits for the `encoder`, and so do those behind it. */
 void camera_poll(Camera *camera, WorkQueue *encoder);
 
+/* Whether the newest frame gave a signature, which one does after each connection and then every
+ * few minutes. */
+typedef enum { SIGNATURE_NONE, SIGNATURE_FIRST, SIGNATURE_LATER } SignatureNews;
+SignatureNews camera_take_signature(Camera *camera, Signature *signature);
+
+/* That of this connection; NULL until there is one. */
+const Signature *camera_first_signature(const Camera *camera);
+
+/* In an array of cameras; NULL if there is none. */
+Camera *camera_find(const GPtrArray *cameras, const char *name);
+
+const CameraConfig *camera_config(const Camera *camera);
 const char *camera_name(const Camera *camera);
 Pipeline *camera_pipeline(Camera *camera);
 UpdateSchedule *camera_schedule(Camera *camera);
@@ -102,6 +114,5 @@ CameraStatus camera_status(const Camera *camera);
 const FrameResult *camera_newest(const Camera *camera);
 /* The newest picture, even if the camera is offline. NULL until there has been one. */
 const Frame *camera_last_frame(const Camera *camera);
-/* Age 0 is the latest update. NULL beyond those kept. */
-const UpdateRecord *camera_update(const Camera *camera, int age);
+const UpdateHistory *camera_history(const Camera *camera);
 const Perspective *camera_perspective(const Camera *camera);

@@ -1,6 +1,7 @@
 #include "daemon/camera/camera_set.h"
 
 #include "base/log.h"
+#include "daemon/camera/camera_plan.h"
 
 enum {
     STUCK_SECONDS = 20, /* on one frame; far beyond the slowest scan */
@@ -10,13 +11,28 @@ enum {
     START_GAP = 47000,
 };
 
+/* A configuration that has yet to be applied. All zeros is none. */
+typedef struct {
+    const LoadedConfig *loaded;
+    Views *views; /* NULL for those in force */
+    ReloadDone done;
+    void *data;
+} Wanted;
+
 struct CameraSet {
     uv_async_t *wake;
     AnalysisPool *pool;
     WorkQueue *work_queue, *encoder, *learner;
     EventBus *bus;
     GPtrArray *cameras;
-    GPtrArray *stopping; /* stopped, but a thread may still be inside */
+    GPtrArray *stopping;        /* stopped, but a thread may still be inside */
+    const LoadedConfig *loaded; /* the one in force */
+    Views *views;
+    Wanted wanted;
+    bool views_in_doubt; /* a camera has a first signature that no plan has seen */
+    CameraPlan *plan; /* while the work queue makes its cameras; the learner then begins nothing */
+    bool plan_is_wanted; /* or else it only follows the views */
+    bool closing;
     LearnerJob job;
     Camera *updating; /* whose job that is; NULL while the learner has none */
     int64_t turns;
@@ -53,8 +69,6 @@ static void stop_removed(CameraSet *set, GPtrArray *cameras)
         if (g_ptr_array_find(set->cameras, camera, NULL))
             continue;
         camera_stop(camera);
-        if (camera == set->updating)
-            atomic_store(&set->job.cancel, true);
         g_ptr_array_add(set->stopping, camera);
     }
     g_ptr_array_unref(cameras);
@@ -65,35 +79,6 @@ static void replace_cameras(CameraSet *set, GPtrArray *cameras)
     GPtrArray *old = set->cameras;
     set->cameras = cameras;
     stop_removed(set, old);
-}
-
-void camera_set_end_events(CameraSet *set)
-{
-    for (guint i = 0; i < set->cameras->len; i++)
-        camera_stop(set->cameras->pdata[i]);
-}
-
-void camera_set_stop(CameraSet *set)
-{
-    work_queue_drain(set->work_queue);
-    replace_cameras(set, g_ptr_array_new());
-}
-
-void camera_set_free(CameraSet *set)
-{
-    if (!set)
-        return;
-    if (set->work_queue)
-        camera_set_stop(set); /* so that they all stop side by side */
-    work_queue_free(set->work_queue);
-    work_queue_free(set->encoder);
-    work_queue_free(set->learner);
-    for (guint i = 0; i < set->stopping->len; i++)
-        camera_free(set->stopping->pdata[i]);
-    analysis_pool_free(set->pool);
-    g_ptr_array_unref(set->stopping);
-    g_ptr_array_unref(set->cameras);
-    g_free(set);
 }
 
 /* ---- The learner's work ---- */
@@ -122,15 +107,10 @@ static void finish_job(void *data)
 static void begin_job(CameraSet *set, Camera *camera)
 {
     set->updating = camera;
-    set->job =
-        (LearnerJob){set->pool, camera_pipeline(camera), .command = camera_take_command(camera)};
+    set->job = (LearnerJob){set->pool, camera_pipeline(camera), camera_history(camera),
+                            camera_take_command(camera),
+                            .result.record.frames = camera_status(camera).frames};
     work_queue_send(set->learner, (Job){run_job, finish_job, set});
-}
-
-static void cancel_job_and_wait(CameraSet *set)
-{
-    atomic_store(&set->job.cancel, true);
-    work_queue_drain(set->learner);
 }
 
 static void cancel_unwanted_update(CameraSet *set)
@@ -139,99 +119,182 @@ static void cancel_unwanted_update(CameraSet *set)
         atomic_store(&set->job.cancel, true);
 }
 
-/* What was promised for a camera must not go with it. */
-static void finish_commands(CameraSet *set)
-{
-    work_queue_drain(set->work_queue);
-    for (Camera *camera; (camera = first_with_command(set));) {
-        if (set->updating)
-            cancel_job_and_wait(set);
-        begin_job(set, camera);
-    }
-}
-
 /* ---- Applying a configuration ---- */
 
-/* Whether a running camera can go on as this one of the configuration. */
-static bool can_keep(const CameraSet *set, const LoadedConfig *loaded, int index)
+/* Has a summary, or else an error. */
+static void end_wanted(CameraSet *set, const ReloadSummary *summary, const Error *error)
 {
-    const CameraConfig *config = &loaded->config->cameras[index];
-    const Camera *running = camera_set_find(set, config->name);
-    g_autofree char *folder = loaded_config_learned_folder(loaded, index);
-    return running && camera_can_retune(running, config, loaded->models[index], folder);
-}
-
-static bool can_keep_all(const CameraSet *set, const LoadedConfig *loaded)
-{
-    guint kept = 0;
-    for (int i = 0; i < loaded->config->camera_count; i++)
-        kept += can_keep(set, loaded, i);
-    return kept == set->cameras->len;
-}
-
-static Camera *keep_or_make(CameraSet *set, const LoadedConfig *loaded, int index,
-                            ReloadSummary *changes, Error *error)
-{
-    const CameraConfig *config = &loaded->config->cameras[index];
-    Camera *running = camera_set_find(set, config->name);
-    if (can_keep(set, loaded, index))
-        return running;
-    /* Otherwise its job could write the folder after the new camera has read it. */
-    if (running && running == set->updating)
-        cancel_job_and_wait(set);
-    if (running)
-        changes->restarted++;
-    else
-        changes->added++;
-    g_autofree char *folder = loaded_config_learned_folder(loaded, index);
-    return camera_new(config, loaded->models[index], folder, set->bus, set->work_queue, error);
+    Wanted wanted = set->wanted;
+    set->wanted = (Wanted){0};
+    views_free(wanted.views);
+    wanted.done(wanted.data, summary, error);
 }
 
 /* All are made before any starts, or the first would compete with the making of the rest. */
-static bool start_new(CameraSet *set, const LoadedConfig *loaded, GPtrArray *cameras,
-                      ReloadSummary *changes, Error *error)
+static bool start_new(CameraSet *set, CameraPlan *plan)
 {
-    const Config *config = loaded->config;
-    for (int i = 0; i < config->camera_count; i++) {
-        Camera *camera = keep_or_make(set, loaded, i, changes, error);
-        if (!camera)
-            return error_prefix(error, "camera %s", config->cameras[i].name);
-        g_ptr_array_add(cameras, camera);
-    }
     int64_t delay = 0;
-    for (int i = 0; i < config->camera_count; i++) {
-        Camera *camera = cameras->pdata[i];
-        if (g_ptr_array_find(set->cameras, camera, NULL))
+    for (guint i = 0; i < plan->cameras->len; i++) {
+        Camera *camera = plan->cameras->pdata[i];
+        if (!plan->is_new[i])
             continue;
-        if (!camera_start(camera, set->pool, delay, set->wake, error))
-            return error_prefix(error, "camera %s", config->cameras[i].name);
+        if (!camera_start(camera, set->pool, delay, set->wake, &plan->error)) {
+            error_prefix(&plan->error, "camera %s", camera_name(camera));
+            stop_removed(set, g_steal_pointer(&plan->cameras));
+            return false;
+        }
         delay += START_GAP;
     }
     return true;
 }
 
-bool camera_set_apply(CameraSet *set, const LoadedConfig *loaded, ReloadSummary *changes,
-                      Error *error)
+/* Nothing can fail here. */
+static void take_plan(CameraSet *set, CameraPlan *plan)
 {
-    const Config *config = loaded->config;
-    *changes = (ReloadSummary){0};
-    if (!can_keep_all(set, loaded))
-        finish_commands(set); /* which holds up the loop for as long as the disk does */
-    GPtrArray *cameras = g_ptr_array_new();
-    if (!start_new(set, loaded, cameras, changes, error)) {
-        stop_removed(set, cameras);
-        return false;
+    const Config *config = plan->loaded->config;
+    if (set->plan_is_wanted && set->wanted.views) {
+        views_free(set->views);
+        set->views = g_steal_pointer(&set->wanted.views);
     }
-
-    /* Nothing can fail from here on. */
-    changes->removed = (int)set->cameras->len + changes->added - config->camera_count;
+    views_confirm(set->views, plan->claims, config->camera_count);
+    views_store(set->views, set->work_queue);
+    set->loaded = plan->loaded;
     set->cpu_budget = config->cpu_budget;
-    replace_cameras(set, cameras);
-    for (int i = 0; i < config->camera_count; i++)
-        changes->retuned += camera_retune(camera_set_at(set, i), config);
+    replace_cameras(set, g_steal_pointer(&plan->cameras));
+    for (int i = 0; i < config->camera_count; i++) {
+        if (set->plan_is_wanted || plan->is_new[i])
+            plan->summary.retuned += camera_retune(camera_set_at(set, i), config);
+    }
     cancel_unwanted_update(set);
     uv_async_send(set->wake); /* a camera that had already ended will not ask to be freed */
-    return true;
+}
+
+static void carry_out(CameraSet *set, CameraPlan *plan)
+{
+    bool done = !plan->failed && start_new(set, plan);
+    if (done)
+        take_plan(set, plan);
+    if (set->plan_is_wanted)
+        end_wanted(set, done ? &plan->summary : NULL, done ? NULL : &plan->error);
+    else if (!done)
+        log_line(LOG_ERR, "a camera could not change to the state of its view: %s",
+                 plan->error.message);
+    else if (plan->summary.restarted > 0)
+        event_bus_publish_change(set->bus, NULL);
+}
+
+/* Whether a camera that is to leave could yet write what a new one reads. */
+static bool must_wait(const CameraSet *set, const CameraPlan *plan)
+{
+    for (guint i = 0; i < set->cameras->len; i++) {
+        const Camera *camera = set->cameras->pdata[i];
+        if (!camera_plan_keeps(plan, camera) &&
+            (camera == set->updating || camera_has_command(camera) ||
+             work_queue_has_waiting(set->work_queue)))
+            return true;
+    }
+    return false;
+}
+
+static void make_cameras(void *data)
+{
+    CameraSet *set = data;
+    camera_plan_make(set->plan, set->bus, set->work_queue);
+}
+
+/* If a camera was changed meanwhile, what was read is stale, and the next poll plans again. */
+static void finish_cameras(void *data)
+{
+    CameraSet *set = data;
+    CameraPlan *plan = g_steal_pointer(&set->plan);
+    if (set->closing || must_wait(set, plan))
+        set->views_in_doubt = true;
+    else
+        carry_out(set, plan);
+    camera_plan_free(plan);
+}
+
+static void advance_plan(CameraSet *set)
+{
+    if (set->plan || !(set->wanted.loaded || set->views_in_doubt))
+        return;
+    set->plan_is_wanted = set->wanted.loaded != NULL;
+    CameraPlan *plan =
+        camera_plan_new(set->plan_is_wanted ? set->wanted.loaded : set->loaded,
+                        set->wanted.views ? set->wanted.views : set->views, set->cameras);
+    if (must_wait(set, plan)) {
+        if (set->updating && !camera_plan_keeps(plan, set->updating))
+            atomic_store(&set->job.cancel, true);
+        camera_plan_free(plan);
+        return;
+    }
+    set->views_in_doubt = false;
+    if (plan->summary.added + plan->summary.restarted + plan->summary.removed == 0) {
+        carry_out(set, plan);
+        camera_plan_free(plan);
+        return;
+    }
+    set->plan = plan;
+    work_queue_send(set->work_queue, (Job){make_cameras, finish_cameras, set});
+}
+
+void camera_set_apply(CameraSet *set, const LoadedConfig *loaded, Views *views, ReloadDone done,
+                      void *data)
+{
+    set->wanted = (Wanted){loaded, views, done, data};
+    uv_async_send(set->wake);
+}
+
+void camera_set_wait(CameraSet *set)
+{
+    advance_plan(set);
+    work_queue_drain(set->work_queue);
+}
+
+/* ---- Stopping ---- */
+
+/* What was asked of a camera must not go with it. */
+static void finish_all(CameraSet *set)
+{
+    set->closing = true;
+    atomic_store(&set->job.cancel, true);
+    work_queue_drain(set->work_queue);
+    work_queue_drain(set->learner);
+    for (Camera *camera; (camera = first_with_command(set)); work_queue_drain(set->learner))
+        begin_job(set, camera);
+    work_queue_drain(set->work_queue);
+    if (set->wanted.loaded)
+        end_wanted(set, NULL, &(Error){"egret is stopping"});
+}
+
+void camera_set_end_events(CameraSet *set)
+{
+    for (guint i = 0; i < set->cameras->len; i++)
+        camera_stop(set->cameras->pdata[i]);
+}
+
+void camera_set_stop(CameraSet *set)
+{
+    finish_all(set);
+    replace_cameras(set, g_ptr_array_new());
+}
+
+void camera_set_free(CameraSet *set)
+{
+    if (!set)
+        return;
+    if (set->learner)
+        camera_set_stop(set); /* so that they all stop side by side */
+    work_queue_free(set->work_queue);
+    work_queue_free(set->encoder);
+    work_queue_free(set->learner);
+    for (guint i = 0; i < set->stopping->len; i++)
+        camera_free(set->stopping->pdata[i]);
+    views_free(set->views);
+    analysis_pool_free(set->pool);
+    g_ptr_array_unref(set->stopping);
+    g_ptr_array_unref(set->cameras);
+    g_free(set);
 }
 
 /* ---- Polling ---- */
@@ -270,11 +333,23 @@ static void free_stopped(CameraSet *set)
     }
 }
 
+static void poll_camera(CameraSet *set, Camera *camera)
+{
+    camera_poll(camera, set->encoder);
+    Signature signature;
+    SignatureNews news = camera_take_signature(camera, &signature);
+    set->views_in_doubt |= news == SIGNATURE_FIRST;
+    if (news == SIGNATURE_LATER) {
+        views_add_signature(set->views, camera_config(camera), &signature);
+        views_store(set->views, set->work_queue);
+    }
+}
+
 void camera_set_poll(CameraSet *set)
 {
     work_queue_poll(set->encoder);
     for (guint i = 0; i < set->cameras->len; i++)
-        camera_poll(set->cameras->pdata[i], set->encoder);
+        poll_camera(set, set->cameras->pdata[i]);
 
     work_queue_poll(set->work_queue);
 
@@ -282,13 +357,15 @@ void camera_set_poll(CameraSet *set)
     bool was_updating = set->updating != NULL;
     work_queue_poll(set->learner);
     if (was_updating && !set->updating) {
-        double idle_seconds = set->job.result.cpu_seconds * (1 / set->cpu_budget - 1);
+        double idle_seconds = set->job.result.record.cpu_seconds * (1 / set->cpu_budget - 1);
         set->idle_until = now + (int64_t)(idle_seconds * G_TIME_SPAN_SECOND);
     }
-    if (!set->updating && first_with_command(set))
+    advance_plan(set);
+    if (!set->updating && !set->plan && first_with_command(set))
         begin_job(set, first_with_command(set));
     /* No timer ends the idle time: a camera that is due sends frames, and each one polls. */
-    Camera *next = set->updating || now < set->idle_until ? NULL : next_due(set);
+    bool planning = set->plan || set->wanted.loaded || set->views_in_doubt;
+    Camera *next = set->updating || planning || now < set->idle_until ? NULL : next_due(set);
     if (next)
         begin_update(set, next);
 
@@ -311,9 +388,9 @@ void camera_set_set_interval(CameraSet *set, Camera *camera, int update_interval
     event_bus_publish_change(set->bus, camera_name(camera));
 }
 
-bool camera_set_queue_command(CameraSet *set, Camera *camera, LearnerCommand command)
+bool camera_set_queue_command(CameraSet *set, Camera *camera, LearnerCommand command, Job done)
 {
-    if (!camera_queue_command(camera, command))
+    if (!camera_queue_command(camera, command, done))
         return false;
     uv_async_send(set->wake);
     return true;
@@ -338,11 +415,7 @@ Camera *camera_set_at(const CameraSet *set, int index)
 
 Camera *camera_set_find(const CameraSet *set, const char *name)
 {
-    for (guint i = 0; i < set->cameras->len; i++) {
-        if (g_str_equal(camera_name(set->cameras->pdata[i]), name))
-            return set->cameras->pdata[i];
-    }
-    return NULL;
+    return camera_find(set->cameras, name);
 }
 
 json_t *camera_set_to_json(const CameraSet *set)

@@ -1,8 +1,9 @@
 /* All the cameras, and the threads that they share. Cameras take turns at the learner.
- * For the loop's thread. Applying, stopping and freeing wait on the disk. */
+ * For the loop's thread. Only stopping and freeing wait on the disk. */
 #pragma once
 
 #include "daemon/camera/camera.h"
+#include "daemon/camera/views.h"
 #include "daemon/util/work_queue.h"
 
 typedef struct CameraSet CameraSet;
@@ -13,16 +14,25 @@ CameraSet *camera_set_new(EventBus *bus, uv_async_t *wake, Error *error);
 /* Stops the cameras without waiting, and leaves them listed. Poll it no more. */
 void camera_set_end_events(CameraSet *set);
 
-/* Finishes the work queue's jobs, and asks all cameras to leave. */
+/* Fails a configuration that waits, finishes the jobs and commands, and asks all cameras to leave.
+ */
 void camera_set_stop(CameraSet *set);
 
 /* Accepts NULL. */
 void camera_set_free(CameraSet *set);
 
-/* Makes the cameras those of the configuration, and disturbs no more of them than that takes. On
- * failure all run on as they were. The configuration need not outlast the call. */
-bool camera_set_apply(CameraSet *set, const LoadedConfig *loaded, ReloadSummary *changes,
-                      Error *error);
+/* Has a summary, or else an error. */
+typedef void (*ReloadDone)(void *data, const ReloadSummary *summary, const Error *error);
+
+/* Makes the cameras those of the configuration, and disturbs no more of them than that takes. They
+ * run on while the disk is read, and on failure stay as they were. `done` is called later, and
+ * there may be no other call until then. Borrows the configuration until another has succeeded.
+ * Takes over the views of its storage folder, or NULL if that is the same as before. */
+void camera_set_apply(CameraSet *set, const LoadedConfig *loaded, Views *views, ReloadDone done,
+                      void *data);
+
+/* At start-up, waits until `done` has been called. */
+void camera_set_wait(CameraSet *set);
 
 /* Takes in results and finished updates, and begins the next update that is due. */
 void camera_set_poll(CameraSet *set);
@@ -48,5 +58,6 @@ void camera_set_pause(CameraSet *set, Camera *camera, bool paused);
 /* Until the next reload. */
 void camera_set_set_interval(CameraSet *set, Camera *camera, int update_interval);
 
-/* Has a rollback or reset done before any update. False if the camera has one waiting already. */
-bool camera_set_queue_command(CameraSet *set, Camera *camera, LearnerCommand command);
+/* Has a rollback or reset done before any update. False if the camera has one waiting already.
+ * `done` is finished once it is on the disk. */
+bool camera_set_queue_command(CameraSet *set, Camera *camera, LearnerCommand command, Job done);

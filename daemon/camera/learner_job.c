@@ -30,7 +30,10 @@ void learner_job_run(LearnerJob *job)
     thread_yield_hook = (YieldHook){wait_while_crowded, job};
     UpdateResult *result = &job->result;
     double start = thread_cpu_seconds();
-    result->succeeded =
-        pipeline_update(job->pipeline, job->command, &job->cancel, &result->report, &result->error);
-    result->cpu_seconds = thread_cpu_seconds() - start;
+    result->succeeded = pipeline_update(job->pipeline, job->command, &job->cancel,
+                                        &result->record.report, &result->error);
+    result->record.cpu_seconds = thread_cpu_seconds() - start;
+    result->record.time = g_get_real_time();
+    if (result->succeeded)
+        update_history_write(job->history, &result->record);
 }

@@ -3,22 +3,23 @@
 #pragma once
 
 #include "daemon/camera/analysis_pool.h"
+#include "daemon/camera/update_history.h"
 #include "pipeline/pipeline.h"
 
 typedef struct {
     bool succeeded;
-    UpdateReport report; /* if it did */
-    Error error;         /* if not */
-    double cpu_seconds;
+    UpdateRecord record; /* with only its CPU time, if it did not */
+    Error error;         /* likewise */
 } UpdateResult;
 
 typedef struct {
     const AnalysisPool *pool;
     Pipeline *pipeline;
+    const UpdateHistory *history;
     LearnerCommand command;
-    atomic_bool cancel; /* set by the loop while the job polls it */
-    int64_t turn_ends;  /* monotonic microseconds; the job's own */
-    UpdateResult result;
+    atomic_bool cancel;  /* set by the loop while the job polls it */
+    int64_t turn_ends;   /* monotonic microseconds; the job's own */
+    UpdateResult result; /* starts with the count of frames */
 } LearnerJob;
 
 void learner_job_run(LearnerJob *job);

@@ -10,7 +10,7 @@
 
 SharedModel *shared_model_keep(SharedModel *shared)
 {
-    return g_rc_box_acquire(shared);
+    return g_atomic_rc_box_acquire(shared);
 }
 
 static void clear_shared_model(void *data)
@@ -23,7 +23,7 @@ static void clear_shared_model(void *data)
 void shared_model_release(SharedModel *shared)
 {
     if (shared)
-        g_rc_box_release_full(shared, clear_shared_model);
+        g_atomic_rc_box_release_full(shared, clear_shared_model);
 }
 
 static SharedModel *find_model(const LoadedConfig *loaded, const char *identity)
@@ -52,16 +52,19 @@ static SharedModel *obtain_model(const char *path, const LoadedConfig *loaded,
     Model *model = model_load(path, error);
     if (!model)
         return NULL;
-    shared = g_rc_box_new(SharedModel);
+    shared = g_atomic_rc_box_new(SharedModel);
     *shared = (SharedModel){model, g_steal_pointer(&identity)};
     return shared;
 }
 
-static bool check_video(const char *location, Error *error)
+static bool check_video(const char *location, Signature **signature, Error *error)
 {
     Source *source = source_open(&(SourceSettings){.location = location}, error);
     SourceFrame frame;
     bool plays = source && source_next(source, &frame, error) == SOURCE_FRAME;
+    Signature taken;
+    if (plays && signature_of(&frame.frame.y, &taken))
+        *signature = g_memdup2(&taken, sizeof taken);
     if (plays)
         source_frame_release(&frame);
     source_close(source);
@@ -84,7 +87,7 @@ static bool prepare_camera(LoadedConfig *loaded, int index, const LoadedConfig *
         return config_locate_camera_error(
             config, camera, camera->hardware_decoding ? "hardware_decoding" : "source", error);
     if (camera->source_is_file && !has_source(previous, camera) &&
-        !check_video(camera->source, error))
+        !check_video(camera->source, &loaded->signatures[index], error))
         return config_locate_camera_error(config, camera, "source", error);
 
     g_autofree char *path = choose_model_path(camera->model, error);
@@ -100,7 +103,8 @@ static bool prepare_camera(LoadedConfig *loaded, int index, const LoadedConfig *
 LoadedConfig *loaded_config_new(Config *config, const LoadedConfig *previous, Error *error)
 {
     LoadedConfig *loaded = g_new(LoadedConfig, 1);
-    *loaded = (LoadedConfig){config, g_new0(SharedModel *, config->camera_count)};
+    *loaded = (LoadedConfig){config, g_new0(SharedModel *, config->camera_count),
+                             g_new0(Signature *, config->camera_count)};
 
     bool usable = capture_reserve_files(config->camera_count, error);
     for (int i = 0; usable && i < config->camera_count; i++)
@@ -115,8 +119,11 @@ void loaded_config_free(LoadedConfig *loaded)
 {
     if (!loaded)
         return;
-    for (int i = 0; i < loaded->config->camera_count; i++)
+    for (int i = 0; i < loaded->config->camera_count; i++) {
         shared_model_release(loaded->models[i]);
+        g_free(loaded->signatures[i]);
+    }
+    g_free(loaded->signatures);
     g_free(loaded->models);
     config_free(loaded->config);
     g_free(loaded);
@@ -131,14 +138,4 @@ PipelineSettings camera_pipeline_settings(const CameraConfig *camera)
         .verify = camera->verify,
         .track = true,
     };
-}
-
-char *loaded_config_learned_folder(const LoadedConfig *loaded, int camera)
-{
-    const CameraConfig *config = &loaded->config->cameras[camera];
-    g_autofree char *identity =
-        g_strdup_printf("%08x %s %s", loaded->models[camera]->model->checksum,
-                        METHOD_NAMES[config->method], config->source_name);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-    return g_strdup_printf("%s/learned/%s/%.12s", loaded->config->storage, config->name, digest);
 }

@@ -1,8 +1,9 @@
 /* A configuration together with the models and video files of its cameras, opened and found usable.
- * For one thread. */
+ * It never changes, so threads may share it. */
 #pragma once
 
 #include "config/config.h"
+#include "daemon/camera/signature.h"
 #include "pipeline/pipeline.h"
 
 /* One model file, loaded once for all the cameras that use it. */
@@ -13,17 +14,14 @@ typedef struct {
 
 typedef struct {
     Config *config;
-    SharedModel **models; /* one for each camera */
+    SharedModel **models;   /* one for each camera */
+    Signature **signatures; /* likewise, of a video file that was decoded; otherwise NULL */
 } LoadedConfig;
 
 /* Takes the configuration over, even on failure. Loads each model and decodes a frame of each video
  * file, unless `previous`, which may be NULL, already has. Contacts no camera and writes nothing.
  */
 LoadedConfig *loaded_config_new(Config *config, const LoadedConfig *previous, Error *error);
-
-/* Where a camera's learning is kept; g_free it. Another model, method or source gets another
- * folder, so nothing learned is ever applied to the wrong one or overwritten by it. */
-char *loaded_config_learned_folder(const LoadedConfig *loaded, int camera);
 
 /* Accepts NULL. */
 void loaded_config_free(LoadedConfig *loaded);

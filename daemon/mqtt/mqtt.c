@@ -14,7 +14,7 @@ struct Mqtt {
     EventBus *bus;
     Subscriber subscriber;
     Occupancy occupancy;
-    char *storage, *identity; /* those of the first configuration that had a broker */
+    char *storage, *identity; /* where it is kept, and what it is; NULL until there is a broker */
 
     MqttConfig config;
     char *prefix;               /* the configuration's, or else the default */
@@ -276,10 +276,15 @@ Mqtt *mqtt_new(uv_loop_t *loop, EventBus *bus, CameraSet *camera_set)
     return mqtt;
 }
 
-void mqtt_free(Mqtt *mqtt)
+void mqtt_disconnect(Mqtt *mqtt)
 {
     event_bus_unsubscribe(mqtt->bus, &mqtt->subscriber);
     g_clear_pointer(&mqtt->connection, connection_close);
+}
+
+void mqtt_free(Mqtt *mqtt)
+{
+    mqtt_disconnect(mqtt);
     delivery_queue_free(mqtt->delivery_queue);
     retained_clear(&mqtt->retained);
     g_hash_table_unref(mqtt->pictures);
@@ -291,15 +296,20 @@ void mqtt_free(Mqtt *mqtt)
     g_free(mqtt);
 }
 
+/* Without an identity there has been no connection, so the loop leaves it and the queue alone. */
 bool mqtt_prepare(Mqtt *mqtt, const Config *config, Error *error)
 {
-    if (!config->mqtt.host || mqtt->identity)
+    if (mqtt->identity ? g_str_equal(mqtt->storage, config->storage) : !config->mqtt.host)
         return true;
-    mqtt->identity = state_files_identity(config->storage, error);
-    if (!mqtt->identity)
+    g_autofree char *identity = state_files_identity(config->storage, mqtt->identity, error);
+    if (!identity)
         return config_locate_error(config, "storage", "dir", error);
+    g_free(mqtt->storage);
     mqtt->storage = g_strdup(config->storage);
-    state_files_load_ends(mqtt->storage, mqtt->delivery_queue);
+    if (!mqtt->identity) {
+        mqtt->identity = g_steal_pointer(&identity);
+        state_files_load_ends(mqtt->storage, mqtt->delivery_queue);
+    }
     return true;
 }
 

@@ -20,7 +20,8 @@ static void *run_jobs(void *data)
     if (queue->priority == PRIORITY_LOW)
         priority_lower();
     for (uv_sem_wait(&queue->begun); queue->running; uv_sem_wait(&queue->begun)) {
-        queue->running->work(queue->running->data);
+        if (queue->running->work)
+            queue->running->work(queue->running->data);
         uv_sem_post(&queue->worked);
         uv_async_send(queue->wake);
     }
@@ -75,6 +76,11 @@ void work_queue_send(WorkQueue *queue, Job job)
     g_queue_push_tail(&queue->waiting, g_memdup2(&job, sizeof job));
     if (!queue->running)
         begin_next(queue);
+}
+
+bool work_queue_has_waiting(const WorkQueue *queue)
+{
+    return queue->waiting.length > 0;
 }
 
 void work_queue_poll(WorkQueue *queue)

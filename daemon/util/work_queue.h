@@ -10,7 +10,7 @@ typedef struct WorkQueue WorkQueue;
 
 /* A job begins only after the one before has been finished. */
 typedef struct {
-    void (*work)(void *data);   /* off the loop */
+    void (*work)(void *data);   /* off the loop; may be NULL */
     void (*finish)(void *data); /* then on it */
     void *data;
 } Job;
@@ -25,6 +25,9 @@ void work_queue_free(WorkQueue *queue);
 
 /* Never finishes the job before it returns. */
 void work_queue_send(WorkQueue *queue, Job job);
+
+/* Whether any job has yet to begin. */
+bool work_queue_has_waiting(const WorkQueue *queue);
 
 void work_queue_poll(WorkQueue *queue);
 

@@ -67,3 +67,14 @@ def test_spent_retries_lose_no_start_or_end(serve, receiver, visitors):
     settle(daemon)
     daemon.wait_for(lambda: not ask_file(daemon, "SELECT id FROM deliveries"))
     assert told(receiver, "new") == told(receiver, "end") == ids(listed(daemon))
+
+
+def test_the_mqtt_id_moves_with_the_storage_folder(serve, broker, tmp_path):
+    settings = f"token = t\n[mqtt]\nhost = 127.0.0.1:{broker.port}\n"
+    daemon = serve(settings)
+    daemon.token = "t"
+    identity = daemon.token_file.with_name("mqtt-id").read_text().strip()
+    daemon.reload(settings + f"[storage]\ndir = {tmp_path / 'moved'}\n")
+    daemon.restart()
+    daemon.wait_for(lambda: "mqtt: connected" in daemon.log)
+    assert f"topics under egret/{identity}" in daemon.log

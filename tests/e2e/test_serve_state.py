@@ -141,3 +141,18 @@ def test_a_reset_is_not_lost_to_a_reload_that_restarts_the_camera(serve, walk, l
         daemon.api("cameras/porch/learner/reset", "POST", 202)
         assert daemon.reload(frozen(walk, f"fps = {fps}"))["restarted"] == 1
         assert daemon.camera("porch")["model_version"] == version + 1
+
+
+def test_a_rollback_and_the_updates_outlast_a_kill(serve, walk, learned):
+    version, _ = learned
+    daemon = serve(frozen(walk))
+    earlier = daemon.api("cameras/porch/learner")["updates"]
+    assert version in [update["model_version"] for update in earlier if update["kept"]]
+    answer = daemon.api("cameras/porch/learner/rollback", "POST", 202)
+    daemon.kill()
+    daemon.restart()
+    rollback, *rest = daemon.api("cameras/porch/learner")["updates"]
+    seen = daemon.camera("porch")
+    assert rest == earlier and rollback["outcome"] == "rolled_back"
+    assert seen["model_version"] == answer["model_version"] > version
+    assert seen["paused"] and seen["updates"] == len(earlier) + 1

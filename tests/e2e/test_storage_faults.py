@@ -3,6 +3,7 @@
 import os
 import resource
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -46,11 +47,33 @@ def test_alerts_go_on_while_the_disk_hangs(serve, receiver, settings, database):
     assert b"\negret_storage_healthy 0\n" in daemon.raw("GET", "/metrics").body
     raise_alerts(daemon, receiver)
 
+    assert all(body["stored"] is False for body in receiver.bodies("/"))
+
     announced = told(receiver, "new")
     with journal.rename(journal.with_name("pipe")).open("wb"):
         wait_for_storage(daemon, "ok")
     daemon.wait_for(lambda: "events are being stored again" in daemon.log)
     daemon.wait_for(lambda: announced <= ids(listed(daemon)))
+
+
+@pytest.mark.parametrize("file", ["token", "learned/shed/zones.json"])
+def test_alerts_go_on_while_a_reload_waits_for_the_disk(serve, receiver, settings, database, file):
+    """One file is read with the configuration, and the other as a camera starts."""
+    (database.parent / "learned/shed").mkdir(parents=True)
+    daemon = serve(settings)
+    pipe = database.parent / file
+    pipe.unlink(missing_ok=True)
+    os.mkfifo(pipe)
+    daemon.configure(settings + "[camera shed]\nsource = rtsp://127.0.0.1:1/\n")
+    daemon.process.send_signal(signal.SIGHUP)
+    with pipe.open("w") as contents:  # which returns once the daemon is reading it
+        raise_alerts(daemon, receiver)
+        assert daemon.request("GET", "/healthz")[0] == 200 and "reloaded" not in daemon.log
+        text = daemon.token if file == "token" else '{"zones": []}'
+        pipe.unlink()
+        pipe.write_text(text)
+        contents.write(text)
+    daemon.wait_for(lambda: "reloaded: 1 cameras added" in daemon.log)
 
 
 def test_a_corrupt_file_is_set_aside_and_a_full_disk_loses_nothing(

@@ -28,6 +28,7 @@ typedef struct {
     uv_async_t wake;
     uv_timer_t deadline;
     int churns;
+    bool applying;
     int64_t frames_seen[STEADY_CAMERAS];
     int versions_seen[STEADY_CAMERAS]; /* that have scanned a frame */
     int versions_reset[STEADY_CAMERAS];
@@ -41,11 +42,16 @@ static void require(bool condition, const char *message)
     exit(EXIT_FAILURE);
 }
 
-static void apply_config(Race *race)
+static void on_applied(void *race, const ReloadSummary *summary G_GNUC_UNUSED, const Error *error)
 {
-    Error error;
-    require(camera_set_apply(race->camera_set, race->loaded, &(ReloadSummary){0}, &error),
-            error.message);
+    require(!error, error ? error->message : NULL);
+    ((Race *)race)->applying = false;
+}
+
+static void apply_config(Race *race, Views *views)
+{
+    race->applying = true;
+    camera_set_apply(race->camera_set, race->loaded, views, on_applied, race);
 }
 
 /* The last camera stops learning, starts again, and is restarted, over and over. */
@@ -55,7 +61,7 @@ static void churn(Race *race)
     CameraConfig *camera = &race->loaded->config->cameras[STEADY_CAMERAS];
     camera->update_interval = race->churns % 3 == 1 ? 0 : 1;
     camera->min_height = MIN_HEIGHT + race->churns / 3 % 2;
-    apply_config(race);
+    apply_config(race, NULL);
 }
 
 /* Left to learn from two anchors, a cascade soon finds nothing and stops changing. Starting afresh
@@ -63,11 +69,13 @@ static void churn(Race *race)
 static void reset_after_swap(Race *race, int index)
 {
     Camera *camera = camera_set_at(race->camera_set, index);
-    const UpdateRecord *latest = camera_update(camera, 0);
-    if (latest && latest->report.outcome == UPDATE_KEPT &&
-        latest->report.model_version > race->versions_reset[index] &&
-        camera_set_queue_command(race->camera_set, camera, COMMAND_RESET))
-        race->versions_reset[index] = latest->report.model_version;
+    const json_t *latest = json_array_get(camera_history(camera)->recent, 0);
+    const char *outcome = json_string_value(json_object_get(latest, "outcome"));
+    int version = (int)json_integer_value(json_object_get(latest, "model_version"));
+    if (!g_strcmp0(outcome, update_outcome_name(UPDATE_KEPT)) &&
+        version > race->versions_reset[index] &&
+        camera_set_queue_command(race->camera_set, camera, COMMAND_RESET, (Job){0}))
+        race->versions_reset[index] = version;
 }
 
 static void on_wake(uv_async_t *wake)
@@ -89,8 +97,8 @@ static void on_wake(uv_async_t *wake)
         swaps += MAX(0, stamp->model_version - 1);
         reset_after_swap(race, i);
     }
-    if (camera_status(camera_set_at(race->camera_set, 0)).frames >
-        FRAMES_PER_CHURN * (race->churns + 1L))
+    if (!race->applying && camera_status(camera_set_at(race->camera_set, 0)).frames >
+                               FRAMES_PER_CHURN * (race->churns + 1L))
         churn(race);
     if (swaps >= WANTED_SWAPS && race->churns >= LEAST_CHURNS)
         uv_stop(wake->loop);
@@ -166,7 +174,8 @@ int main(int argc, char **argv)
     event_bus_apply(race.bus, race.loaded->config);
     race.camera_set = camera_set_new(race.bus, &race.wake, &error);
     require(race.camera_set, error.message);
-    apply_config(&race);
+    apply_config(&race, views_read(race.loaded->config->storage));
+    camera_set_wait(race.camera_set);
     uv_timer_start(&race.deadline, on_deadline, PATIENCE_SECONDS * 1000L, 0);
     uv_run(loop, UV_RUN_DEFAULT);
 
