@@ -108,7 +108,7 @@ bool request_filter(const Request *request, QueryFilter *filter, Error *error)
         return false;
     filter->camera = g_strdup(request_parameter(request, "camera"));
     filter->one_camera =
-        filter->camera && camera_set_find(request_context(request)->camera_set, filter->camera);
+        filter->camera && config_find_camera(request_context(request)->config, filter->camera);
     if (marked >= 0)
         filter->mark = marked ? MARK_FALSE_POSITIVE : MARK_UNMARKED;
     filter->under_way = under_way;

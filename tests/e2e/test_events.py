@@ -102,7 +102,7 @@ def check_deletion(daemon, events):
         files = b"".join(path.read_bytes() for path in daemon.token_file.parent.glob("events.db*"))
         return any(jpeg[at : at + 64] in files for at in range(1000, len(jpeg) - 64, 2000))
 
-    for query in "", "?cammera=porch", "?camera=porch&zone=lawn", "?until=noon":
+    for query in "", "?cammera=porch", "?under_way=1", "?min_confidence=0", "?until=noon":
         daemon.api(f"events{query}", "DELETE", 400)
     assert listed(daemon) == events
 

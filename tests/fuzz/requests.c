@@ -7,6 +7,7 @@
 #include "daemon/api/request_util.h"
 #include "daemon/http/exchange.h"
 #include "daemon/store/schema.h"
+#include "media/image/exif.h"
 #include "proto/requests.h"
 #include "tests/fuzz/target.h"
 
@@ -94,7 +95,8 @@ static void read_query(const char *query)
         g_uri_parse_params(query, -1, "&", G_URI_PARAMS_PARSE_RELAXED, NULL);
     if (!parameters)
         return;
-    const Request request = {.exchange = &(Exchange){.parameters = parameters}};
+    const Request request = {.context = &(ApiContext){.config = &(Config){0}},
+                             .exchange = &(Exchange){.parameters = parameters}};
     Error error = {0};
     QueryFilter filter;
     bool read = request_integer(&request, "limit", 1, INT32_MAX, &(int64_t){0}, &error) &&
@@ -114,7 +116,30 @@ static void url(const GString *input)
         read_query(input->str + length + 1);
 }
 
+static void form(const GString *input)
+{
+    Error error = {0};
+    Form *parsed = form_parse("multipart/form-data; boundary=B", input->str, input->len, &error);
+    const GString *image =
+        fuzz_check_outcome(parsed != NULL, &error) ? form_field(parsed, "image") : NULL;
+    g_assert_true(!image || image->len < input->len);
+    form_free(parsed);
+}
+
+static void exif(const GString *input)
+{
+    g_autoptr(GBytes) file = g_bytes_new(input->str, input->len);
+    int orientation = exif_orientation(file);
+    g_assert_true(orientation >= 0 && orientation <= 8);
+}
+
 const Target REQUEST_TARGETS[] = {
-    {"correction", correction, 500}, {"zones", zones, 500}, {"adjustment", camera_patch, 500},
-    {"time", moment, 500},           {"url", url, 200},     {0},
+    {"correction", correction, 500},
+    {"zones", zones, 500},
+    {"adjustment", camera_patch, 500},
+    {"time", moment, 500},
+    {"url", url, 200},
+    {"form", form, 500},
+    {"exif", exif, 500},
+    {0},
 };
