@@ -27,6 +27,7 @@ PREPROCESS := $(DIALECT) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $
 ARITHMETIC := -fno-math-errno -ffp-contract=off
 COMPILE = $(CC) $(PREPROCESS) $(CPPFLAGS) $(WARNINGS) -fopenmp $(ARITHMETIC) $(INSTRUMENT) $(CFLAGS)
 LINK = $(CC) -fopenmp $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
+# 64-bit atomics are library calls on some 32-bit processors.
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lyuv -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
