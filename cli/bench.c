@@ -14,11 +14,10 @@
 #include "pipeline/pipeline.h"
 
 static struct {
-    const char *model;
+    const char *model, *teacher, *labels;
     int min_height, scan, update_interval, frames;
     double fps;
 } options = {
-    .min_height = DEFAULT_MIN_HEIGHT,
     .update_interval = DEFAULT_UPDATE_INTERVAL,
     .frames = 5 * DEFAULT_UPDATE_INTERVAL,
     .fps = 10,
@@ -26,8 +25,12 @@ static struct {
 
 static const Option OPTIONS[] = {
     {"model", "FILE", "what to detect (default the shipped person model)", .text = &options.model},
-    {"min-height", "PX", "the shortest object to look for", .integer = &options.min_height,
-     .min = 1, .max = FRAME_MAX_SIDE},
+    {"teacher", "FILE", TEACHER_HELP, .text = &options.teacher},
+    {"labels", "LIST", "what to look for, such as person,car (default the model's own)",
+     .text = &options.labels},
+    {"min-height", "PX",
+     "the shortest object to look for (default 50, and less in a small picture)",
+     .integer = &options.min_height, .min = 1, .max = FRAME_MAX_SIDE},
     {"scan", .help = SCAN_HELP, .choice = &options.scan, .choices = SCAN_NAMES},
     {"fps", "N", "the most frames a second that the camera has analysed", .real = &options.fps,
      .min = 0.01, .max = 1000},
@@ -47,6 +50,8 @@ typedef struct {
 
 typedef struct {
     Model *model;
+    Network *teacher;
+    int min_height;
     Input *input; /* one of these two */
     SyntheticScene *scene;
     Pipeline *pipeline;
@@ -72,6 +77,9 @@ static bool bench_start(Bench *bench, const char *location, Error *error)
     bench->model = path ? model_load(path, error) : NULL;
     if (!bench->model)
         return false;
+    if (pipeline_wants_teacher(bench->model, options.labels) &&
+        !command_load_teacher(options.teacher, &bench->teacher, error))
+        return false;
     if (location)
         bench->input =
             input_open((InputSettings){location, options.fps, .few_threads = true}, error);
@@ -80,12 +88,16 @@ static bool bench_start(Bench *bench, const char *location, Error *error)
     if (!bench->input && !bench->scene)
         return false;
 
+    bench->min_height = options.min_height ? options.min_height : DEFAULT_MIN_HEIGHT;
     PipelineSettings settings = {
         .scene_learner = {.method = METHOD_SCENE, .committee_kind = DEFAULT_COMMITTEE},
-        .min_height = options.min_height,
+        .min_height = bench->min_height,
+        .min_height_is_default = !options.min_height,
         .verify = DEFAULT_VERIFY,
         .track = !reads_images(bench),
         .full_scan = options.scan == SCAN_FULL,
+        .teacher = bench->teacher,
+        .labels = options.labels,
     };
     bench->pipeline = pipeline_new(bench->model, &settings, error);
     bench->scanner = scanner_new();
@@ -100,6 +112,7 @@ static void bench_clear(Bench *bench)
     pipeline_free(bench->pipeline);
     synthetic_scene_free(bench->scene);
     input_close(bench->input);
+    network_release(bench->teacher);
     model_free(bench->model);
 }
 
@@ -127,6 +140,18 @@ static void note_arrival(Bench *bench, const InputFrame *next)
         g_strdup_printf("%s, %dx%d", next->name, next->frame->y.width, next->frame->y.height);
 }
 
+static bool time_teacher(Bench *bench, const Frame *frame, FrameAnalysis *analysis, Error *error)
+{
+    const QuerySlot *slot = pipeline_query_slot(bench->pipeline);
+    double start = thread_cpu_seconds();
+    bool done = pipeline_ask_teacher(bench->pipeline, frame, analysis, error);
+    double seconds = slot ? thread_cpu_seconds() - start : 0;
+    bench->pipeline_seconds += seconds;
+    bench->timings.teacher_seconds += seconds;
+    bench->timings.teacher_queries = slot ? query_slot_answers(slot) : 0;
+    return done;
+}
+
 static bool time_frame(Bench *bench, const InputFrame *next, Error *error)
 {
     FrameAnalysis analysis;
@@ -137,7 +162,7 @@ static bool time_frame(Bench *bench, const InputFrame *next, Error *error)
                                  options.update_interval > 0, &analysis, error);
     profile_stop(&profile);
     double seconds = thread_cpu_seconds() - start;
-    if (!done)
+    if (!done || !time_teacher(bench, next->frame, &analysis, error))
         return error_prefix(error, "%s", next->name);
 
     bench->pipeline_seconds += seconds;
@@ -208,7 +233,7 @@ static void print_report(const Bench *bench)
     printf("input       %s\n", bench->input_description);
     printf("frames      %d, at %.4g a second\n", frames, load.fps);
     printf("found       %.1f a frame, from %d pixels\n", (double)bench->found / frames,
-           options.min_height);
+           bench->min_height);
     timings_print(&bench->timings, load, cores);
 }
 
@@ -235,7 +260,8 @@ const Command BENCH_COMMAND = {
     .name = "bench",
     .operands = "[INPUT]",
     .summary = "Time each stage, and say how many such cameras this machine can carry",
-    .details = "It runs one camera as the daemon would, learning included. INPUT is anything that "
+    .details = "It runs one camera as the daemon would, the teacher and learning included. INPUT "
+               "is anything that "
                "detect reads; without it, the scene is made up and decoding is not counted. "
                "Measure on an idle machine.",
     .examples = EXAMPLES,

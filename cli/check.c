@@ -44,6 +44,23 @@ static void describe_webhook(const WebhookConfig *webhook)
     putchar('\n');
 }
 
+static void describe_teacher(const LoadedConfig *loaded)
+{
+    const LoadedTeacher *teacher = &loaded->teacher;
+    const Config *config = loaded->config;
+    if (teacher->network)
+        printf("teacher: model %s, %u classes, device %s, cpu_budget %g\n", teacher->path,
+               g_strv_length((char **)network_classes(teacher->network)), config->teacher.device,
+               config->teacher.cpu_budget);
+    else if (*teacher->absence.message)
+        printf("teacher: absent, so the cascade runs alone: %s\n", teacher->absence.message);
+    for (const CameraConfig *camera = config->cameras;
+         camera < config->cameras + config->camera_count; camera++) {
+        if (camera->labels)
+            printf("%s: labels %s\n", camera->name, camera->labels);
+    }
+}
+
 /* What was understood, so that a slip which is still valid can be seen. */
 static void describe(const Config *config)
 {
@@ -71,6 +88,7 @@ static Status check(StringList operands, Error *error)
     if (!loaded)
         return STATUS_FAILED;
     describe(loaded->config);
+    describe_teacher(loaded);
     loaded_config_free(loaded);
     return STATUS_DONE;
 }

@@ -64,7 +64,7 @@ typedef struct {
 } Command;
 
 extern const Command SERVE_COMMAND, CHECK_COMMAND, DETECT_COMMAND, TRAIN_COMMAND, EVAL_COMMAND,
-    FOLLOW_COMMAND, MODEL_COMMAND, BENCH_COMMAND;
+    FOLLOW_COMMAND, MODEL_COMMAND, BENCH_COMMAND, DOWNLOAD_COMMAND;
 
 /* Parses the arguments, of which the first is the command's name, and runs the command or prints
  * its help. */

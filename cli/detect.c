@@ -151,8 +151,7 @@ static bool report(DetectRun *detect, const InputFrame *next, const FrameAnalysi
     int count = 0;
     for (; count < analysis->count && found[count].confidence >= options.threshold; count++)
         outlines[count] = (Outline){found[count].box, max_int(found[count].track, 0), 2};
-    return report_boxes(&detect->report, next, detect->model->label, analysis->model_version, found,
-                        count, error) &&
+    return report_boxes(&detect->report, next, analysis->model_version, found, count, error) &&
            report_outlines(&detect->report, next, outlines, count, error);
 }
 

@@ -85,9 +85,11 @@ static bool follow(FollowRun *state, const InputFrame *next, Error *error)
         return error_prefix(error, "%s", next->name);
     state->report.analysis_seconds += thread_cpu_seconds() - start;
 
-    Detection detection = {
-        .box = followed.box, .confidence = followed.confidence, .track = THE_TRACK};
-    return report_boxes(&state->report, next, "object", THE_VERSION, &detection, 1, error) &&
+    Detection detection = {.box = followed.box,
+                           .confidence = followed.confidence,
+                           .track = THE_TRACK,
+                           .label = g_intern_string("object")};
+    return report_boxes(&state->report, next, THE_VERSION, &detection, 1, error) &&
            annotate(state, next, followed, error);
 }
 

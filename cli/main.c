@@ -9,8 +9,8 @@
 #include "proto/version.h"
 
 static const Command *const COMMANDS[] = {
-    &SERVE_COMMAND,  &CHECK_COMMAND, &DETECT_COMMAND, &TRAIN_COMMAND, &EVAL_COMMAND,
-    &FOLLOW_COMMAND, &MODEL_COMMAND, &BENCH_COMMAND,  NULL,
+    &SERVE_COMMAND,  &CHECK_COMMAND, &DETECT_COMMAND, &TRAIN_COMMAND,    &EVAL_COMMAND,
+    &FOLLOW_COMMAND, &MODEL_COMMAND, &BENCH_COMMAND,  &DOWNLOAD_COMMAND, NULL,
 };
 
 /* Prints what the word asks for, if it asks about the program as a whole. */

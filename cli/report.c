@@ -144,7 +144,7 @@ static bool begin(Report *report, Error *error)
     return true;
 }
 
-bool report_boxes(Report *report, const InputFrame *frame, const char *label, int model_version,
+bool report_boxes(Report *report, const InputFrame *frame, int model_version,
                   const Detection *detections, int count, Error *error)
 {
     Output *output = &report->output;
@@ -160,7 +160,6 @@ bool report_boxes(Report *report, const InputFrame *frame, const char *label, in
     }
     FrameStamp stamp = {
         .camera = frame->name,
-        .label = label,
         .frame = frame->number,
         .time = NO_TIME,
         .seconds = frame->seconds,

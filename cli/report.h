@@ -44,8 +44,8 @@ typedef struct {
 bool report_open(Report *report, const ReportOptions *options, const Input *input,
                  const char *also_read, Error *error);
 
-/* Once for each frame. `label` and `model_version` are for JSON. */
-bool report_boxes(Report *report, const InputFrame *frame, const char *label, int model_version,
+/* Once for each frame. `model_version` is for JSON. */
+bool report_boxes(Report *report, const InputFrame *frame, int model_version,
                   const Detection *detections, int count, Error *error);
 
 /* Does nothing without --annotate. */

@@ -58,7 +58,8 @@ static double print_stages(const Timings *timings, CameraLoad load)
     double decoding = load.decoding / load.fps, analysis = sum_of_stages(timings->stages) / frames;
     double learning =
         timings->updates ? timings->update_seconds / timings->updates / load.update_interval : 0;
-    double total = decoding + analysis + learning;
+    double teacher = timings->teacher_seconds / frames;
+    double total = decoding + analysis + teacher + learning;
 
     puts("\nCPU time for each analysed frame");
     if (decoding > 0)
@@ -68,6 +69,8 @@ static double print_stages(const Timings *timings, CameraLoad load)
     print_stage("analysis", analysis, total);
     for (Stage stage = 0; stage < STAGES; stage++)
         print_stage(STAGE_NAMES[stage], timings->stages[stage] / frames, total);
+    if (timings->teacher_queries)
+        print_stage("teacher", teacher, total);
     if (timings->updates)
         print_stage("learning", learning, total);
     else
@@ -90,6 +93,8 @@ static void print_distribution(const Timings *timings)
                    g_array_index(later, float, later->len - 1 - later->len / 100));
         print_time("worst later frame", g_array_index(later, float, later->len - 1));
     }
+    if (timings->teacher_queries)
+        print_time("mean query", timings->teacher_seconds / (double)timings->teacher_queries);
     if (timings->updates)
         print_time("mean update", timings->update_seconds / timings->updates);
 }

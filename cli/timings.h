@@ -10,6 +10,8 @@ typedef struct {
     double stages[STAGES];
     int updates;
     double update_seconds;
+    int64_t teacher_queries;
+    double teacher_seconds;
 } Timings;
 
 /* What the camera asks of the machine. */

@@ -56,7 +56,8 @@ bool config_locate_camera_error(const Config *config, const CameraConfig *camera
 
 bool camera_config_needs_restart(const CameraConfig *old, const CameraConfig *new)
 {
-    return settings_need_restart(CAMERA_SECTION, old, new);
+    return settings_need_restart(CAMERA_SECTION, old, new) ||
+           old->min_height_is_default != new->min_height_is_default;
 }
 
 CameraConfig camera_config_copy(const CameraConfig *camera)

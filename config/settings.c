@@ -32,6 +32,7 @@ const Setting SETTINGS[] = {
     {DAEMON("http", read_token, read_token), .type = SETTING_SECRET},
     {DAEMON("http", read_token_file, read_token_file), .type = SETTING_PATH},
     {DAEMON("http", deepstack_clients, deepstack_clients), .type = SETTING_TEXT},
+    {DAEMON("http", deepstack_labels, deepstack_labels), .type = SETTING_TEXT},
     {DAEMON("http", tls_certificate, tls_certificate), .type = SETTING_PATH},
     {DAEMON("http", tls_key, tls_key), .type = SETTING_PATH},
     {DAEMON("storage", dir, storage), .type = SETTING_PATH},
@@ -44,6 +45,11 @@ const Setting SETTINGS[] = {
      .max = MAX_UPDATE_INTERVAL, .default_number = DEFAULT_UPDATE_INTERVAL},
     {DAEMON("learner", cpu_budget, cpu_budget), .type = SETTING_REAL, .min = 0.01, .max = 1,
      .default_number = 0.25},
+    {DAEMON("teacher", model, teacher.model), .type = SETTING_PATH_OR_NONE},
+    {DAEMON("teacher", cpu_budget, teacher.cpu_budget), .type = SETTING_REAL, .min = 0.001,
+     .max = 1, .default_number = 0.5},
+    {DAEMON("teacher", device, teacher.device), .type = SETTING_TEXT,
+     .default_text = TEACHER_DEFAULT_DEVICE},
     {DAEMON("mqtt", host, mqtt.host), .type = SETTING_TEXT},
     {DAEMON("mqtt", port, mqtt.port), .type = SETTING_INTEGER, .min = 1, .max = UINT16_MAX},
     {DAEMON("mqtt", user, mqtt.user), .type = SETTING_TEXT},
@@ -64,6 +70,7 @@ const Setting SETTINGS[] = {
     {CAMERA(aspect), .type = SETTING_TEXT},
     {CAMERA(hardware_decoding), .type = SETTING_FLAG},
     {CAMERA(model), .type = SETTING_PATH},
+    {CAMERA(labels), .type = SETTING_TEXT},
     {CAMERA(method), .type = SETTING_CHOICE, .choices = METHOD_NAMES,
      .default_number = METHOD_SCENE},
     {CAMERA(committee), .type = SETTING_CHOICE, .choices = COMMITTEE_NAMES,
@@ -221,6 +228,10 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
         return replace_string(field, g_utf8_normalize(value, -1, G_NORMALIZE_NFC));
     case SETTING_PATH:
         return parse_path(value, folder, field, error);
+    case SETTING_PATH_OR_NONE:
+        return g_ascii_strcasecmp(value, TEACHER_NONE) == 0
+                   ? replace_string(field, g_strdup(TEACHER_NONE))
+                   : parse_path(value, folder, field, error);
     case SETTING_SOURCE:
         return address_is_url(value) ? replace_string(field, g_strdup(value))
                                      : parse_path(value, folder, field, error);

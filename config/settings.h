@@ -26,6 +26,7 @@ typedef struct {
     View view;
     bool hardware_decoding;
     char *model;   /* NULL for the shipped one */
+    char *labels;  /* parted by commas; NULL for the model's own */
     int method;    /* a Method */
     int committee; /* a CommitteeKind */
     bool verify;
@@ -37,6 +38,7 @@ typedef struct {
 
     const char *source_name; /* for showing, with no secret; interned */
     bool source_is_file;
+    bool min_height_is_default;
 } CameraConfig;
 
 typedef struct {
@@ -66,11 +68,18 @@ typedef struct {
 } WebhookConfig;
 
 typedef struct {
+    char *model; /* a path, TEACHER_NONE, or NULL for the default */
+    char *device;
+    double cpu_budget;
+} TeacherConfig;
+
+typedef struct {
     char *path; /* NULL without a file */
     char *listen;
     char *token, *token_file;           /* at most one */
     char *read_token, *read_token_file; /* likewise */
     char *deepstack_clients;            /* as config/networks.h reads them */
+    char *deepstack_labels;             /* parted by commas; NULL for the usual ones */
     char *tls_certificate, *tls_key;    /* both or neither */
     char *storage;
     double keep_days;
@@ -78,6 +87,7 @@ typedef struct {
     bool snapshots;
     int update_interval;
     double cpu_budget;
+    TeacherConfig teacher;
     CameraConfig *cameras;
     int camera_count;
     ZoneConfig *zones; /* and masks */
@@ -90,19 +100,20 @@ typedef struct {
 } Config;
 
 typedef enum {
-    SETTING_TEXT,     /* char *, as are all up to SETTING_ENDPOINT */
-    SETTING_SECRET,   /* char *, in which a slip would never be seen */
-    SETTING_NAMES,    /* char *, composed as the names of sections are */
-    SETTING_PATH,     /* char *, made absolute */
-    SETTING_SOURCE,   /* char *: a URL, or a path made absolute */
-    SETTING_TOPIC,    /* char *: the first levels of MQTT topics, with no / at the end */
-    SETTING_ENDPOINT, /* char *, as endpoint_to_text writes it */
-    SETTING_INTEGER,  /* int */
-    SETTING_REAL,     /* double */
-    SETTING_FLAG,     /* bool */
-    SETTING_CHOICE,   /* int: an index into the choices */
-    SETTING_CHOICES,  /* int: a bit for each of the choices */
-    SETTING_POLYGON,  /* Polygon */
+    SETTING_TEXT,         /* char *, as are all up to SETTING_ENDPOINT */
+    SETTING_SECRET,       /* char *, in which a slip would never be seen */
+    SETTING_NAMES,        /* char *, composed as the names of sections are */
+    SETTING_PATH,         /* char *, made absolute */
+    SETTING_PATH_OR_NONE, /* char *: that, or TEACHER_NONE */
+    SETTING_SOURCE,       /* char *: a URL, or a path made absolute */
+    SETTING_TOPIC,        /* char *: the first levels of MQTT topics, with no / at the end */
+    SETTING_ENDPOINT,     /* char *, as endpoint_to_text writes it */
+    SETTING_INTEGER,      /* int */
+    SETTING_REAL,         /* double */
+    SETTING_FLAG,         /* bool */
+    SETTING_CHOICE,       /* int: an index into the choices */
+    SETTING_CHOICES,      /* int: a bit for each of the choices */
+    SETTING_POLYGON,      /* Polygon */
 } SettingType;
 
 /* The struct that a setting lies in. Every section but those of the Config has a name. */
@@ -121,7 +132,7 @@ typedef struct {
     bool live; /* a change restarts no camera or connection */
 } Setting;
 
-enum { SETTING_COUNT = 50 };
+enum { SETTING_COUNT = 55 };
 
 /* Those of a section stand together. */
 extern const Setting SETTINGS[SETTING_COUNT];

@@ -154,6 +154,7 @@ static bool tidy_fingerprint(CameraConfig *camera, Error *error)
 static bool complete_camera(Config *config, const ConfigSection *section, Error *error)
 {
     CameraConfig *camera = section_owner(config, section);
+    camera->min_height_is_default = !section_line(section, "min_height");
     if (!section_line(section, "update_interval"))
         camera->update_interval = config->update_interval;
     if (!describe_source(camera, error))

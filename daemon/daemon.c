@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "config/reader.h"
 #include "daemon/api/api.h"
+#include "daemon/camera/teacher_service.h"
 #include "daemon/http/token.h"
 #include "daemon/mqtt/connection.h"
 #include "daemon/mqtt/mqtt.h"
@@ -46,6 +47,7 @@ struct Daemon {
     EventBus *bus;
     Api *api;
     CameraSet *camera_set;
+    TeacherService *teacher;
     Mqtt *mqtt;
     WebhookSender *webhooks; /* NULL until there has been a webhook */
     WorkQueue *loader;
@@ -94,7 +96,8 @@ static void prepare_files(Daemon *daemon)
 static void apply_cameras(Daemon *daemon, ReloadDone done)
 {
     Pending *pending = &daemon->pending;
-    if (pending->failed || !prepare_webhooks(daemon, pending->loaded->config, &pending->error))
+    if (pending->failed || !prepare_webhooks(daemon, pending->loaded->config, &pending->error) ||
+        !teacher_service_prepare(daemon->teacher, pending->loaded, &pending->error))
         done(daemon, NULL, &pending->error);
     else
         camera_set_apply(daemon->camera_set, pending->loaded, g_steal_pointer(&pending->views),
@@ -107,9 +110,10 @@ static bool commit_pending(Daemon *daemon)
     const Config *config = daemon->pending.loaded->config;
     if (daemon->webhooks)
         webhook_sender_apply(daemon->webhooks, config, daemon->camera_set);
+    teacher_service_apply(daemon->teacher, daemon->pending.loaded);
     mqtt_apply(daemon->mqtt, config);
     event_bus_apply(daemon->bus, config);
-    bool whole = api_commit(daemon->api, config);
+    bool whole = api_commit(daemon->api, daemon->pending.loaded);
     dir_lock_free(daemon->dir_lock);
     daemon->dir_lock = g_steal_pointer(&daemon->pending.dir_lock);
     loaded_config_free(daemon->loaded);
@@ -217,6 +221,7 @@ static void on_wake(uv_async_t *wake)
         begin_reload(daemon);
     work_queue_poll(daemon->loader);
     camera_set_poll(daemon->camera_set);
+    teacher_service_poll(daemon->teacher);
     event_bus_poll(daemon->bus);
     api_poll(daemon->api);
 }
@@ -247,7 +252,12 @@ static bool open_services(Daemon *daemon, const Config *config, Error *error)
     daemon->loader = work_queue_new("egret-loader", PRIORITY_NORMAL, &daemon->wake, error);
     if (daemon->loader)
         daemon->camera_set = camera_set_new(daemon->bus, &daemon->wake, error);
-    ApiContext context = {daemon->camera_set, daemon->bus, reload, .reload_data = daemon,
+    daemon->teacher = teacher_service_new(daemon->camera_set, &daemon->wake);
+    ApiContext context = {daemon->camera_set,
+                          daemon->bus,
+                          reload,
+                          .reload_data = daemon,
+                          .teacher = daemon->teacher,
                           .reload_error = &daemon->reload_error};
     if (daemon->camera_set)
         daemon->api = api_start(context, &daemon->wake, config, error);
@@ -327,6 +337,7 @@ bool daemon_run(Daemon *daemon, Error *error)
     g_clear_pointer(&daemon->camera_set, camera_set_free);
     g_clear_pointer(&daemon->bus, event_bus_free);
     g_clear_pointer(&daemon->dir_lock, dir_lock_free);
+    g_clear_pointer(&daemon->teacher, teacher_service_free); /* last, since it may hang */
     g_clear_pointer(&daemon->loaded, loaded_config_free);
     return started;
 }

@@ -13,6 +13,7 @@ typedef struct {
     const char *name, *label; /* interned */
     bool is_zone;
     bool shares_camera_name; /* it is a zone, and a camera has its name */
+    bool is_further_label;   /* it is a camera, which another Device stands for as a whole */
 } Device;
 
 typedef enum {

@@ -30,9 +30,10 @@ static const Entity ENTITIES[] = {
  * id when its model, and so its label, changes. */
 static char *device_id(const Discovery *discovery, const Device *device)
 {
-    g_autofree char *identity = device->is_zone
-                                    ? g_strconcat(device->name, "/", device->label, NULL)
-                                    : g_strdup(device->name);
+    g_autofree char *identity =
+        device->is_zone || device->is_further_label
+            ? g_strconcat(device->name, device->is_zone ? "/" : "//", device->label, NULL)
+            : g_strdup(device->name);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     char *id =
         g_strdup_printf("egret_%s_%.32s_%.12s", discovery->installation, device->name, digest);
@@ -88,16 +89,19 @@ static json_t *entity_to_json(const Discovery *discovery, const Device *device, 
 json_t *home_assistant_to_json(const Discovery *discovery, const Device *device)
 {
     g_autofree char *id = device_id(discovery, device);
+    Device whole = *device;
+    whole.is_further_label = false;
+    g_autofree char *whole_id = device_id(discovery, &whole);
     json_t *components = json_object();
     for (const Entity *entity = ENTITIES; entity < ENTITIES + G_N_ELEMENTS(ENTITIES); entity++) {
-        if (entity->for_zones || !device->is_zone)
+        if (device->is_zone ? entity->for_zones : !device->is_further_label || *entity->name == ' ')
             json_object_set_new(components, entity->key,
                                 entity_to_json(discovery, device, id, entity));
     }
     // clang-format off
     return json_pack("{s{s[s] ss ss ss} s{ss ss} so so}",
         "device",
-            "identifiers", id,
+            "identifiers", whole_id,
             "name", device->name,
             "manufacturer", "egret",
             "model", device->is_zone ? "Zone" : "Camera",

@@ -5,6 +5,8 @@
 
 const char *const CAMERA_STATE_NAMES[] = {"connecting", "online", "offline", "ended"};
 
+const char *const TEACHER_STATE_NAMES[] = {"off", "absent", "working", "overloaded", "hung"};
+
 json_t *text_or_null(const char *text)
 {
     if (!text)
@@ -97,10 +99,10 @@ static json_t *stamp_to_json(const FrameStamp *stamp)
                      rounded(stamp->seconds, 3), "model_version", stamp->model_version);
 }
 
-static json_t *labelled_box_to_json(const char *label, const Detection *detection)
+static json_t *labelled_box_to_json(const Detection *detection)
 {
     json_t *track = detection->track == NO_TRACK ? json_null() : json_integer(detection->track);
-    return json_pack("{so so so so}", "label", text_or_null(label), "confidence",
+    return json_pack("{so so so so}", "label", text_or_null(detection->label), "confidence",
                      confidence_to_json(detection->confidence), "track", track, "box",
                      box_to_json(detection->box));
 }
@@ -109,7 +111,7 @@ json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int 
 {
     json_t *list = json_array();
     for (int i = 0; i < count; i++)
-        json_array_append_new(list, labelled_box_to_json(stamp->label, &detections[i]));
+        json_array_append_new(list, labelled_box_to_json(&detections[i]));
     json_t *frame = stamp_to_json(stamp);
     json_object_set_new(frame, "detections", list);
     return frame;
@@ -118,7 +120,7 @@ json_t *frame_to_json(const FrameStamp *stamp, const Detection *detections, int 
 json_t *detection_to_json(const FrameStamp *stamp, const Detection *detection)
 {
     json_t *object = stamp_to_json(stamp);
-    json_object_update_new(object, labelled_box_to_json(stamp->label, detection));
+    json_object_update_new(object, labelled_box_to_json(detection));
     return object;
 }
 
@@ -170,10 +172,18 @@ json_t *perspective_to_json(const Perspective *perspective)
                      "tolerance", rounded(perspective->tolerance, 4), "places", places);
 }
 
+static json_t *labels_to_json(const Labels *labels)
+{
+    json_t *list = json_array();
+    for (int i = 0; labels && i < labels->count; i++)
+        json_array_append_new(list, text_or_null(labels->names[i]));
+    return list;
+}
+
 json_t *camera_to_json(const CameraStatus *status)
 {
     // clang-format off
-    return json_pack("{so so ss so sI sI so s{so so} s{so so so} si si so so ss so si sI si si sb sb}",
+    return json_pack("{so so ss so sI sI so s{so so} s{so so so so} sI si si so so so ss so si sI si si sb sb}",
         "name", text_or_null(status->name),
         "source", text_or_null(status->source),
         "state", CAMERA_STATE_NAMES[status->state],
@@ -188,10 +198,13 @@ json_t *camera_to_json(const CameraStatus *status)
             "ingest", rounded(status->cpu.ingest, 3),
             "analysis", rounded(status->cpu.analysis, 3),
             "learning", rounded(status->cpu.learning, 3),
+            "teacher", rounded(status->cpu.teacher, 3),
+        "teacher_queries", (json_int_t)status->teacher_queries,
         "width", status->width,
         "height", status->height,
         "last_frame_time", time_to_json(status->last_frame_time),
         "label", text_or_null(status->label),
+        "labels", labels_to_json(status->labels),
         "method", METHOD_NAMES[status->method],
         "threshold", json_real(status->threshold),
         "model_version", status->model_version,
@@ -200,6 +213,21 @@ json_t *camera_to_json(const CameraStatus *status)
         "effective_interval", status->effective_interval,
         "paused", status->paused,
         "detect", status->detecting);
+    // clang-format on
+}
+
+json_t *teacher_to_json(const TeacherStatus *status)
+{
+    // clang-format off
+    return json_pack("{ss so so so so sf sI so}",
+        "state", TEACHER_STATE_NAMES[status->state],
+        "reason", text_or_null(status->reason),
+        "model", text_or_null(status->model),
+        "device", text_or_null(status->device),
+        "classes", names_to_json((char *const *)status->classes),
+        "cpu_budget", status->cpu_budget,
+        "queries", (json_int_t)status->queries,
+        "cpu_seconds", rounded(status->cpu_seconds, 3));
     // clang-format on
 }
 

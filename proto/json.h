@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "learner/online/report.h"
 #include "learner/scene/perspective.h"
+#include "teacher/answer.h"
 
 /* For json_dump*: one line, and numbers with no more digits than they were rounded to. */
 enum { WIRE_FORMAT = JSON_COMPACT | JSON_REAL_PRECISION(15) };
@@ -23,7 +24,6 @@ enum { NO_TIME = 0 };
 /* Which frame something was seen in, and by what. */
 typedef struct {
     const char *camera;
-    const char *label;
     int64_t frame;  /* from 1 */
     int64_t time;   /* when it was analysed, or NO_TIME */
     double seconds; /* stream time */
@@ -43,7 +43,7 @@ typedef struct {
 
 /* A camera's CPU time in seconds. */
 typedef struct {
-    double ingest, analysis, learning;
+    double ingest, analysis, learning, teacher;
 } CpuSeconds;
 
 typedef enum {
@@ -56,10 +56,12 @@ typedef enum {
 extern const char *const CAMERA_STATE_NAMES[];
 
 typedef struct {
-    const char *name, *source, *label;
+    const char *name, *source;
+    const char *label;    /* its model's; interned */
+    const Labels *labels; /* that it reports */
     CameraState state;
     const char *error; /* NULL while all is well */
-    int64_t frames, dropped, updates;
+    int64_t frames, dropped, updates, teacher_queries;
     int64_t last_frame_time;
     int width, height;
     double fps, threshold;
@@ -69,6 +71,26 @@ typedef struct {
     int model_version, update_interval, effective_interval;
     bool paused, detecting;
 } CameraStatus;
+
+typedef enum {
+    TEACHER_OFF,    /* none was wanted */
+    TEACHER_ABSENT, /* there is no runtime, or no shipped network */
+    TEACHER_WORKING,
+    TEACHER_OVERLOADED,
+    TEACHER_HUNG, /* its last query has not returned, or failed */
+    TEACHER_STATES,
+} TeacherState;
+
+extern const char *const TEACHER_STATE_NAMES[TEACHER_STATES];
+
+typedef struct {
+    TeacherState state;
+    const char *reason;         /* NULL if it is working or off */
+    const char *model, *device; /* the first is NULL without a network */
+    const char *const *classes; /* likewise; ended by NULL */
+    double cpu_budget, cpu_seconds;
+    int64_t queries;
+} TeacherStatus;
 
 typedef struct {
     int added, removed, restarted; /* cameras */
@@ -115,6 +137,8 @@ json_t *update_to_json(const UpdateRecord *update);
 json_t *perspective_to_json(const Perspective *perspective);
 
 json_t *camera_to_json(const CameraStatus *status);
+
+json_t *teacher_to_json(const TeacherStatus *status);
 
 json_t *reload_to_json(const ReloadSummary *summary);
 

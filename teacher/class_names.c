@@ -29,7 +29,8 @@ static const char NAMES_PROPERTY[] = "\x0a\x05names\x12";
 static GPtrArray *match_all(const char *pattern, const char *text)
 {
     GPtrArray *names = g_ptr_array_new();
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) regex =
+        g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
@@ -49,11 +50,16 @@ static char *names_property(const char *onnx, size_t size)
     return close ? g_utf8_make_valid(open, close - open) : NULL;
 }
 
+char *class_names_path(const char *network_path)
+{
+    size_t suffix = g_str_has_suffix(network_path, ".onnx") ? strlen(".onnx") : 0;
+    return g_strdup_printf("%.*s.txt", (int)(strlen(network_path) - suffix), network_path);
+}
+
 GPtrArray *class_names_read(const char *path, const char *onnx, size_t size, int count,
                             Error *error)
 {
-    int stem = (int)(strlen(path) - (g_str_has_suffix(path, ".onnx") ? strlen(".onnx") : 0));
-    g_autofree char *list_path = g_strdup_printf("%.*s.txt", stem, path);
+    g_autofree char *list_path = class_names_path(path);
     g_autofree char *property = names_property(onnx, size);
     g_autoptr(GPtrArray) names = NULL;
     if (g_file_test(list_path, G_FILE_TEST_EXISTS)) {

@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "teacher/answer.h"
 
+/* The file beside a network that may list its classes; g_free it. */
+char *class_names_path(const char *network_path);
+
 /* Interned names, in the network's order. They come from the first of: a file beside the network
  * that ends in .txt and has one a line; the network's `names` property, as Ultralytics writes it;
  * COCO's, for 80 classes; and "person", for one. NULL unless there are `count`. */

@@ -77,12 +77,13 @@ static bool add_size(Network *network, const char *onnx, size_t bytes, const cha
     if (!compiled)
         return false;
     Matrix output;
+    YoloFormat format;
     yolo_fill_input(YOLOX, (const uint8_t *)"\0\0", (Size){0}, runtime->input(compiled), size);
-    if (!runtime->run(compiled, &output, error) ||
-        !yolo_recognise(output, size, &network->format, error)) {
+    if (!runtime->run(compiled, &output, error) || !yolo_recognise(output, size, &format, error)) {
         runtime->free(compiled);
         return false;
     }
+    network->format = format;
     network->compiled[network->size_count] = compiled;
     network->sizes[network->size_count++] = size;
     malloc_trim(0); /* compiling leaves more freed memory behind than it keeps */
@@ -108,11 +109,11 @@ static bool compile(Network *network, const char *onnx, size_t bytes, const char
 static char *read_file(const char *path, size_t *bytes, Error *error)
 {
     struct stat file;
-    if (stat(path, &file) == 0 && file.st_size >> 20 >= NETWORK_MAX_MEGABYTES) {
-        error_set(error, "%s: a teacher may have at most %d MB", path, NETWORK_MAX_MEGABYTES);
-        return NULL;
-    }
-    return text_load_raw(path, bytes, error);
+    if (stat(path, &file) != 0 ||
+        (S_ISREG(file.st_mode) && file.st_size >> 20 < NETWORK_MAX_MEGABYTES))
+        return text_load_raw(path, bytes, error);
+    error_set(error, "%s: a teacher must be a file of at most %d MB", path, NETWORK_MAX_MEGABYTES);
+    return NULL;
 }
 
 Network *network_load(const char *path, const char *device, Error *error)
@@ -244,7 +245,11 @@ bool network_detect(Network *network, const Query *query, Answer *answer, Error 
     answer->zoom_x = (float)query->crop.size.width / answer->region.w;
     answer->zoom_y = (float)query->crop.size.height / answer->region.h;
     answer->count = 0;
-    pthread_mutex_lock(&network->lock);
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += NETWORK_HUNG_SECONDS;
+    if (pthread_mutex_timedlock(&network->lock, &deadline) != 0)
+        return error_set(error, "an earlier query has not returned");
     bool detected = detect(network, query, answer, error);
     pthread_mutex_unlock(&network->lock);
     return detected;

@@ -11,7 +11,7 @@
 #define TEACHER_NONE "none"
 #define TEACHER_DEFAULT_DEVICE "CPU"
 
-enum { NETWORK_MAX_MEGABYTES = 512 };
+enum { NETWORK_MAX_MEGABYTES = 512, NETWORK_HUNG_SECONDS = 5 };
 
 typedef struct Network Network;
 
@@ -39,4 +39,5 @@ typedef struct {
     Labels labels; /* people and animals are looked for in any case */
 } Query;
 
+/* Fails if another call keeps it waiting for NETWORK_HUNG_SECONDS. */
 bool network_detect(Network *network, const Query *query, Answer *answer, Error *error);

@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <stdatomic.h>
 
+#include "base/thread.h"
+
 /* A slot's state is the QueryPriority of what waits in it, or one of these. */
 enum { RUNNING = QUERY_NEWCOMER + 1, ANSWERED };
 
@@ -13,7 +15,7 @@ struct QuerySlot {
     atomic_int state;
     Query query;
     Answer answer;
-    _Atomic int64_t answers;
+    _Atomic int64_t answers, cpu_microseconds;
 };
 
 QuerySlot *query_slot_new(Network *network)
@@ -72,7 +74,10 @@ bool query_slot_serve(QuerySlot *slot, Error *error)
     int waiting = (int)query_slot_priority(slot);
     if (waiting == QUERY_NONE || !atomic_compare_exchange_strong(&slot->state, &waiting, RUNNING))
         return true;
+    double start = thread_cpu_seconds();
     bool answered = network_detect(slot->network, &slot->query, &slot->answer, error);
+    atomic_fetch_add(&slot->cpu_microseconds,
+                     (int64_t)((thread_cpu_seconds() - start) * G_USEC_PER_SEC));
     atomic_fetch_add(&slot->answers, answered);
     atomic_store(&slot->state, answered ? ANSWERED : QUERY_NONE);
     return answered;
@@ -81,4 +86,9 @@ bool query_slot_serve(QuerySlot *slot, Error *error)
 int64_t query_slot_answers(const QuerySlot *slot)
 {
     return atomic_load(&slot->answers);
+}
+
+double query_slot_cpu_seconds(const QuerySlot *slot)
+{
+    return (double)atomic_load(&slot->cpu_microseconds) / G_USEC_PER_SEC;
 }

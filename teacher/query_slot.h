@@ -42,5 +42,6 @@ QueryPriority query_slot_priority(const QuerySlot *slot);
 /* Answers the query that waits, if it still does. A failure leaves the slot empty. */
 bool query_slot_serve(QuerySlot *slot, Error *error);
 
-/* How many it has answered. Any thread. */
+/* How many it has answered, and the CPU time that they took. Any thread. */
 int64_t query_slot_answers(const QuerySlot *slot);
+double query_slot_cpu_seconds(const QuerySlot *slot);

@@ -27,6 +27,7 @@ const Route API_ROUTES[] = {
     {"GET", "/healthz", get_health, .needs = ACCESS_NONE},
     {"GET", "/metrics", get_metrics, .needs = ACCESS_READ},
     {"GET", "/api/v1/openapi.json", get_description, .needs = ACCESS_READ},
+    {"GET", "/api/v1/teacher", get_teacher, .needs = ACCESS_READ},
     {"GET", "/api/v1/reload", get_reload, .needs = ACCESS_READ},
     {"POST", "/api/v1/reload", post_reload, .needs = ACCESS_FULL},
 
@@ -128,7 +129,7 @@ Api *api_start(ApiContext context, uv_async_t *wake, const Config *config, Error
     context.previews =
         previews_new(context.bus, context.camera_set, api->preview_queue, wake->loop);
     context.sse = sse_new(context.bus, context.camera_set, wake->loop);
-    context.metrics = metrics_new(context.bus, context.camera_set);
+    context.metrics = metrics_new(context.bus, context.camera_set, context.teacher);
     context.deepstack = deepstack_new(api->deepstack_queue);
     api->context = context;
     return api;
@@ -145,8 +146,10 @@ bool api_prepare(Api *api, const Config *config, Error *error)
     return tokens_obtain(config, &api->tokens, error);
 }
 
-bool api_commit(Api *api, const Config *config)
+bool api_commit(Api *api, const LoadedConfig *loaded)
 {
+    const Config *config = loaded->config;
+    deepstack_configure(api->context.deepstack, loaded->teacher.network, config->deepstack_labels);
     api->context.config = config;
     http_set_tokens(api->server, api->tokens.full, api->tokens.read);
     http_set_keyless_clients(api->server, config->deepstack_clients);

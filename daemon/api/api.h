@@ -20,7 +20,7 @@ bool api_prepare(Api *api, const Config *config, Error *error);
 
 /* The other half. Borrows the configuration until the next call. False if some of the settings have
  * to wait for a restart. */
-bool api_commit(Api *api, const Config *config);
+bool api_commit(Api *api, const LoadedConfig *loaded);
 
 /* Logs how to reach it; on a terminal, with a link that holds the token. */
 void api_announce(const Api *api, const Config *config);

@@ -312,6 +312,13 @@ static void correct_event(const ApiContext *context, Exchange *exchange, Event *
         exchange_answer(exchange, feedback_reply(event, gone));
         return;
     }
+    if (event->label != camera_status(camera).label) {
+        Reply other = reply_error(
+            MHD_HTTP_BAD_REQUEST, "bad_request",
+            "corrections are for the label of the camera's model, and %s is not", event->label);
+        exchange_answer(exchange, feedback_reply(event, other));
+        return;
+    }
     const Snapshot *snapshot = &event->snapshot;
     CorrectionJob job = {
         event->false_positive ? add_once : remove_equal, camera, .exchange = exchange,

@@ -18,12 +18,25 @@ enum {
 /* Recorders apply their own threshold, and Frigate reads nothing below this. */
 static const double DEFAULT_MIN_CONFIDENCE = 0.4;
 
+/* DeepStack reports every class, and its clients choose. These are the ones that recorders act on.
+ */
+static const char *const USUAL_LABELS[] = {"bicycle", "car",  "motorcycle", "bus", "truck",
+                                           "boat",    "bird", "cat",        "dog", "horse",
+                                           "sheep",   "cow",  "bear"};
+
+typedef struct {
+    Deepstack *deepstack;
+    Network *teacher;
+    char *labels;
+} DetectorSettings;
+
 struct Deepstack {
     WorkQueue *work_queue;
     int waiting;
     atomic_bool stopping; /* set by the loop while the work queue works */
 
     /* The work queue's. */
+    DetectorSettings settings;
     Model *model;
     Pipeline *pipeline;
     Scanner *scanner;
@@ -34,6 +47,7 @@ typedef struct {
     Exchange *exchange;
     GBytes *file;
     double min_confidence;
+    bool teacher_is_hung;
     Reply reply;
 } DetectionJob;
 
@@ -41,17 +55,20 @@ typedef struct {
 
 static bool load_detector(Deepstack *deepstack, Error *error)
 {
-    static const PipelineSettings IMAGE_SETTINGS = {
+    const PipelineSettings settings = {
         .scene_learner = {.method = METHOD_SCENE, .committee_kind = DEFAULT_COMMITTEE},
         .min_height = DEFAULT_MIN_HEIGHT,
+        .min_height_is_default = true,
         .verify = DEFAULT_VERIFY,
+        .teacher = deepstack->settings.teacher,
+        .labels = deepstack->settings.labels,
     };
     if (!deepstack->model) {
         g_autofree char *path = choose_model_path(NULL, error);
         deepstack->model = path ? model_load(path, error) : NULL;
     }
     if (deepstack->model && !deepstack->pipeline)
-        deepstack->pipeline = pipeline_new(deepstack->model, &IMAGE_SETTINGS, error);
+        deepstack->pipeline = pipeline_new(deepstack->model, &settings, error);
     if (!deepstack->pipeline)
         return false;
     if (!deepstack->scanner)
@@ -59,17 +76,27 @@ static bool load_detector(Deepstack *deepstack, Error *error)
     return deepstack->scanner || error_no_memory(error);
 }
 
+/* Exchanges the settings for those in force. */
+static void swap_settings(void *data)
+{
+    DetectorSettings *settings = data, old = settings->deepstack->settings;
+    if (settings->teacher != old.teacher || g_strcmp0(settings->labels, old.labels) != 0)
+        g_clear_pointer(&settings->deepstack->pipeline, pipeline_free);
+    settings->deepstack->settings = *settings;
+    *settings = old;
+}
+
 static int pixel(float position, int side)
 {
     return CLAMP((int)lroundf(position), 0, side);
 }
 
-static json_t *prediction_to_json(const char *label, const Detection *detection, const Plane *luma)
+static json_t *prediction_to_json(const Detection *detection, const Plane *luma)
 {
     Box box = detection->box;
     // clang-format off
     return json_pack("{ss so si si si si}",
-        "label", label,
+        "label", detection->label,
         "confidence", confidence_to_json(detection->confidence),
         "x_min", pixel(box.x, luma->width),
         "y_min", pixel(box.y, luma->height),
@@ -83,20 +110,30 @@ static Reply failed(const char *message)
     return reply_error(MHD_HTTP_INTERNAL_SERVER_ERROR, "failed", "%s", message);
 }
 
-static Reply detect(Deepstack *deepstack, const Frame *frame, double min_confidence)
+/* If the teacher fails, the cascade answers alone. */
+static bool analyse(Deepstack *deepstack, const Frame *frame, bool ask, FrameAnalysis *analysis,
+                    Error *error)
+{
+    Pipeline *pipeline = deepstack->pipeline;
+    if (ask && pipeline_query_slot(pipeline) &&
+        pipeline_process(pipeline, deepstack->scanner, frame, 0, false, analysis, error) &&
+        pipeline_ask_teacher(pipeline, frame, analysis, error))
+        return true;
+    return pipeline_process(pipeline, deepstack->scanner, frame, 0, false, analysis, error);
+}
+
+static Reply detect(const DetectionJob *job, const Frame *frame)
 {
     FrameAnalysis analysis;
     Error error;
-    if (!load_detector(deepstack, &error) ||
-        !pipeline_process(deepstack->pipeline, deepstack->scanner, frame, 0, false, &analysis,
-                          &error))
+    if (!load_detector(job->deepstack, &error) ||
+        !analyse(job->deepstack, frame, !job->teacher_is_hung, &analysis, &error))
         return failed(error.message);
     json_t *list = json_array();
     for (int i = 0; i < MIN(analysis.count, MAX_PREDICTIONS); i++) {
         const Detection *detection = &analysis.detections[i];
-        if (confidence_as_written(detection->confidence) >= min_confidence)
-            json_array_append_new(
-                list, prediction_to_json(deepstack->model->label, detection, &frame->y));
+        if (confidence_as_written(detection->confidence) >= job->min_confidence)
+            json_array_append_new(list, prediction_to_json(detection, &frame->y));
     }
     return reply_ok(json_pack("{sb so}", "success", true, "predictions", list));
 }
@@ -111,7 +148,7 @@ static void work(void *data)
     Error error;
     Image *image = image_decode(job->file, MAX_PIXELS, &error);
     const Frame *frame = image ? image_frame(image) : NULL;
-    job->reply = frame ? detect(job->deepstack, frame, job->min_confidence) : bad_request(&error);
+    job->reply = frame ? detect(job, frame) : bad_request(&error);
     if (frame && frame->y.width * frame->y.height > USUAL_PIXELS)
         g_clear_pointer(&job->deepstack->scanner, scanner_free);
     image_free(image);
@@ -146,6 +183,8 @@ Reply post_detection(const Request *request)
     deepstack->waiting++;
     DetectionJob job = {deepstack, request->exchange, g_bytes_new(image->str, image->len),
                         .min_confidence = min_confidence};
+    job.teacher_is_hung =
+        teacher_service_status(request_context(request)->teacher).state == TEACHER_HUNG;
     work_queue_send(deepstack->work_queue, (Job){work, finish, g_memdup2(&job, sizeof job)});
     return reply_later(request);
 }
@@ -169,12 +208,43 @@ Deepstack *deepstack_new(WorkQueue *work_queue)
     return deepstack;
 }
 
+static void clear_settings(DetectorSettings *settings)
+{
+    network_release(settings->teacher);
+    g_free(settings->labels);
+}
+
+static void free_settings(void *settings)
+{
+    clear_settings(settings);
+    g_free(settings);
+}
+
+static char *usual_labels(const Network *teacher)
+{
+    GString *list = g_string_new("person");
+    for (size_t i = 0; teacher && i < G_N_ELEMENTS(USUAL_LABELS); i++) {
+        if (g_strv_contains(network_classes(teacher), USUAL_LABELS[i]))
+            g_string_append_printf(list, ",%s", USUAL_LABELS[i]);
+    }
+    return g_string_free(list, false);
+}
+
+void deepstack_configure(Deepstack *deepstack, Network *teacher, const char *labels)
+{
+    DetectorSettings settings = {deepstack, network_keep(teacher),
+                                 labels ? g_strdup(labels) : usual_labels(teacher)};
+    work_queue_send(deepstack->work_queue,
+                    (Job){swap_settings, free_settings, g_memdup2(&settings, sizeof settings)});
+}
+
 void deepstack_free(Deepstack *deepstack)
 {
     atomic_store(&deepstack->stopping, true);
     work_queue_drain(deepstack->work_queue);
     scanner_free(deepstack->scanner);
     pipeline_free(deepstack->pipeline);
+    clear_settings(&deepstack->settings);
     model_free(deepstack->model);
     g_free(deepstack);
 }

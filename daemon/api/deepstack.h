@@ -1,10 +1,11 @@
 /* DeepStack's detection route, through which recorders use egret as their detector. It detects as
- * `egret detect` does with the shipped model, one image at a time, and loads nothing before the
- * first. For the loop's thread. */
+ * `egret detect` does with the shipped model and the teacher, one image at a time, and loads
+ * nothing before the first. For the loop's thread. */
 #pragma once
 
 #include "daemon/http/request.h"
 #include "daemon/util/work_queue.h"
+#include "teacher/network.h"
 
 enum { DEEPSTACK_MAX_BODY = 8 << 20 };
 
@@ -12,6 +13,9 @@ typedef struct Deepstack Deepstack;
 
 /* Borrows the work queue, on which it detects. */
 Deepstack *deepstack_new(WorkQueue *work_queue);
+
+/* For the images that come after. Keeps the teacher and copies the labels; either may be NULL. */
+void deepstack_configure(Deepstack *deepstack, Network *teacher, const char *labels);
 
 /* Images that are still waiting fail. */
 void deepstack_free(Deepstack *deepstack);

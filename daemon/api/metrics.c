@@ -10,6 +10,7 @@ typedef struct {
 struct Metrics {
     EventBus *bus;
     CameraSet *camera_set;
+    const TeacherService *teacher;
     Subscriber subscriber;
     GHashTable *events; /* EventCounts by the camera's name, which is interned */
     GHashTable *open;   /* ids; events that a killed run left open end without having begun */
@@ -54,6 +55,9 @@ static GArray *series_of(const CameraFigures *figures)
          camera->cpu.ingest},
         {"egret_cpu_seconds_total", .label = "stage=\"analysis\"", camera->cpu.analysis},
         {"egret_cpu_seconds_total", .label = "stage=\"learning\"", camera->cpu.learning},
+        {"egret_cpu_seconds_total", .label = "stage=\"teacher\"", camera->cpu.teacher},
+        {"egret_teacher_queries_total", "counter", "Queries that the teacher has answered.",
+         .value = (double)camera->teacher_queries},
         {"egret_model_version", "gauge", "The version of the live model.",
          .value = camera->model_version},
         {"egret_updates_total", "counter", "Updates finished, kept or not.",
@@ -92,6 +96,8 @@ static void write_sample(GString *text, const Series *series, const char *camera
     g_string_append(text, series->family);
     if (camera)
         write_labels(text, camera, series->label);
+    else if (series->label)
+        g_string_append_printf(text, "{%s}", series->label);
     char number[G_ASCII_DTOSTR_BUF_SIZE];
     g_string_append_printf(text, " %s\n",
                            g_ascii_formatd(number, sizeof number, "%.15g", series->value));
@@ -112,6 +118,18 @@ static void write_daemon(GString *text, const Metrics *metrics)
     for (size_t i = 0; i < G_N_ELEMENTS(series); i++) {
         write_header(text, &series[i]);
         write_sample(text, &series[i], NULL);
+    }
+}
+
+static void write_teacher(GString *text, const Metrics *metrics)
+{
+    TeacherState now = teacher_service_status(metrics->teacher).state;
+    Series series = {"egret_teacher_state", "gauge",
+                     .help = "1 for the state that the teacher is in."};
+    write_header(text, &series);
+    for (TeacherState state = 0; state < TEACHER_STATES; state++) {
+        g_autofree char *label = g_strdup_printf("state=\"%s\"", TEACHER_STATE_NAMES[state]);
+        write_sample(text, &(Series){series.family, .label = label, state == now}, NULL);
     }
 }
 
@@ -141,6 +159,7 @@ GBytes *metrics_report(const Metrics *metrics)
 {
     GString *text = g_string_new(NULL);
     write_daemon(text, metrics);
+    write_teacher(text, metrics);
     write_cameras(text, metrics);
     return g_string_free_to_bytes(text);
 }
@@ -162,10 +181,13 @@ static void on_event_message(void *data, const EventMessage *message)
     }
 }
 
-Metrics *metrics_new(EventBus *bus, CameraSet *camera_set)
+Metrics *metrics_new(EventBus *bus, CameraSet *camera_set, const TeacherService *teacher)
 {
     Metrics *metrics = g_new(Metrics, 1);
-    *metrics = (Metrics){bus, camera_set, .subscriber = {on_event_message, .data = metrics},
+    *metrics = (Metrics){bus,
+                         camera_set,
+                         teacher,
+                         .subscriber = {on_event_message, .data = metrics},
                          .events = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                          .open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     event_bus_subscribe(metrics->bus, &metrics->subscriber);

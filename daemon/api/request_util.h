@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/api/metrics.h"
+#include "daemon/camera/teacher_service.h"
 #include "daemon/http/server.h"
 #include "daemon/live/previews.h"
 #include "daemon/live/sse.h"
@@ -14,6 +15,7 @@ typedef struct {
     void (*reload)(void *data, ReloadDone done, void *done_data);
     void *reload_data;
     const Error *reload_error; /* of the last reload; empty unless it failed */
+    const TeacherService *teacher;
 
     /* Set by the API. */
     const Config *config; /* the one in force */

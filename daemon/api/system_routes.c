@@ -35,6 +35,12 @@ Reply get_description(const Request *request G_GNUC_UNUSED)
 }
 
 /* The message may quote the configuration, which the read-only token cannot see. */
+Reply get_teacher(const Request *request)
+{
+    TeacherStatus status = teacher_service_status(request_context(request)->teacher);
+    return reply_ok(teacher_to_json(&status));
+}
+
 Reply get_reload(const Request *request)
 {
     const char *message = request_context(request)->reload_error->message;

@@ -11,6 +11,7 @@ Reply get_metrics(const Request *request);
 Reply get_description(const Request *request);
 Reply get_reload(const Request *request);
 Reply post_reload(const Request *request);
+Reply get_teacher(const Request *request);
 
 /* The web page's files. They hold no secret, so they need no token. Like every answer they may not
  * be stored, so a browser never mixes the files of two versions. */

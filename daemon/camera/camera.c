@@ -13,6 +13,8 @@ enum { SIGNATURE_GAP = 600 * G_USEC_PER_SEC, SIGNATURE_RETRY = G_USEC_PER_SEC / 
 struct Camera {
     CameraConfig config;
     SharedModel *model;
+    const char *own_label; /* the model's; interned */
+    Network *teacher;      /* NULL for none */
     char *folder;
     FrameWorker worker; /* the only part that the analysis threads touch */
     Capture *capture;
@@ -55,12 +57,14 @@ static void apply_interval(Camera *camera, int update_interval)
 
 /* ---- Starting and stopping ---- */
 
-Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
-                   EventBus *bus, WorkQueue *work_queue, Error *error)
+Camera *camera_new(const CameraConfig *config, SharedModel *model, Network *teacher,
+                   const char *folder, EventBus *bus, WorkQueue *work_queue, Error *error)
 {
     Camera *camera = g_new0(Camera, 1);
     camera->config = camera_config_copy(config);
     camera->model = shared_model_keep(model);
+    camera->own_label = g_intern_string(model->model->label);
+    camera->teacher = network_keep(teacher);
     camera->folder = g_strdup(folder);
     camera->worker.recent_frames =
         recent_frames_new(&model->model->cascade->window, config->min_height);
@@ -74,7 +78,7 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     camera->corrections_file = corrections_file_new(folder);
     camera->corrections =
         corrections_file_read(camera->corrections_file, &model->model->cascade->window);
-    PipelineSettings settings = camera_pipeline_settings(config);
+    PipelineSettings settings = camera_pipeline_settings(config, teacher);
     settings.scene_learner.folder = camera->folder;
     settings.corrections = camera->corrections;
     if (camera->corrections)
@@ -90,7 +94,6 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *f
     camera->perspective = pipeline_scene_model(camera->worker.pipeline)->perspective;
     camera->worker.blank = (FrameStamp){
         .camera = g_intern_string(config->name),
-        .label = g_intern_string(model->model->label),
         .model_version = camera->model_version,
     };
     camera->newest.stamp = camera->worker.blank;
@@ -134,6 +137,7 @@ void camera_free(Camera *camera)
     corrections_release(camera->corrections);
     corrections_file_free(camera->corrections_file);
     recent_frames_free(camera->worker.recent_frames);
+    network_release(camera->teacher);
     shared_model_release(camera->model);
     camera_config_clear(&camera->config);
     g_free(camera->folder);
@@ -141,9 +145,10 @@ void camera_free(Camera *camera)
 }
 
 bool camera_can_retune(const Camera *camera, const CameraConfig *config, const SharedModel *model,
-                       const char *folder)
+                       const Network *teacher, const char *folder)
 {
-    return model == camera->model && g_str_equal(folder, camera->folder) &&
+    return model == camera->model && teacher == camera->teacher &&
+           g_str_equal(folder, camera->folder) &&
            !camera_config_needs_restart(&camera->config, config);
 }
 
@@ -260,8 +265,8 @@ static void note_frame_error(Camera *camera, const FrameResult *result)
 
 static EventBuilderRules rules_of(const Camera *camera)
 {
-    return (EventBuilderRules){&camera->zone_set, camera->config.threshold,
-                               camera->takes_snapshots};
+    return (EventBuilderRules){&camera->zone_set, camera->config.threshold, camera->takes_snapshots,
+                               camera->own_label};
 }
 
 static void encode_snapshots(void *data)
@@ -442,22 +447,25 @@ static const char *worst_error(const Camera *camera)
 
 CameraStatus camera_status(const Camera *camera)
 {
+    const QuerySlot *slot = pipeline_query_slot(camera->worker.pipeline);
     return (CameraStatus){
         .name = camera->config.name,
         .source = camera->config.source_name,
         .state = camera->capture_status.state,
-        .label = camera->worker.blank.label,
+        .label = camera->own_label,
+        .labels = pipeline_labels(camera->worker.pipeline),
         .error = worst_error(camera),
         .frames = atomic_load(&camera->worker.frames),
         .dropped = camera->capture_status.dropped + atomic_load(&camera->worker.results.refused),
         .updates = camera->history.count,
+        .teacher_queries = slot ? query_slot_answers(slot) : 0,
         .last_frame_time = camera->newest.stamp.time,
         .width = camera->newest.width,
         .height = camera->newest.height,
         .fps = frame_rate_per_second(&camera->rate, g_get_monotonic_time()),
         .latency = latencies_percentiles(&camera->latencies),
         .cpu = {camera->capture_status.cpu_seconds, camera->analysis_seconds,
-                camera->learning_seconds},
+                camera->learning_seconds, slot ? query_slot_cpu_seconds(slot) : 0},
         .threshold = camera->config.threshold,
         .method = (Method)camera->config.method,
         .model_version = camera->model_version,

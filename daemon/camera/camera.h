@@ -19,10 +19,11 @@
 
 typedef struct Camera Camera;
 
-/* Copies the settings and keeps the model. Learning is kept in `folder`. It needs camera_retune
- * before its first camera_poll. It reads the disk, so this one is for another thread. */
-Camera *camera_new(const CameraConfig *config, SharedModel *model, const char *folder,
-                   EventBus *bus, WorkQueue *work_queue, Error *error);
+/* Copies the settings and keeps the model and the teacher, which may be NULL. Learning is kept in
+ * `folder`. It needs camera_retune before its first camera_poll. It reads the disk, so this one is
+ * for another thread. */
+Camera *camera_new(const CameraConfig *config, SharedModel *model, Network *teacher,
+                   const char *folder, EventBus *bus, WorkQueue *work_queue, Error *error);
 
 /* Opens the stream, once, after `delay` microseconds. Sends `wake` when camera_poll has something
  * to do. */
@@ -39,7 +40,7 @@ void camera_free(Camera *camera);
 
 /* Whether camera_retune is enough to bring it to these. */
 bool camera_can_retune(const Camera *camera, const CameraConfig *config, const SharedModel *model,
-                       const char *folder);
+                       const Network *teacher, const char *folder);
 
 /* Takes the settings that need no restart. Returns whether its own changed. */
 bool camera_retune(Camera *camera, const Config *whole);

@@ -22,7 +22,8 @@ CameraPlan *camera_plan_new(const LoadedConfig *loaded, Views *views, GPtrArray 
             view_learned_folder(views, &plan->claims[i], loaded->models[i]->model->checksum);
         Camera *same_name = camera_find(running, config->name);
         plan->is_new[i] =
-            !same_name || !camera_can_retune(same_name, config, loaded->models[i], folder);
+            !same_name || !camera_can_retune(same_name, config, loaded->models[i],
+                                             loaded_config_teacher(loaded, i), folder);
         g_ptr_array_add(plan->folders, folder);
         g_ptr_array_add(plan->cameras, plan->is_new[i] ? NULL : same_name);
         plan->summary.added += !same_name;
@@ -57,8 +58,8 @@ void camera_plan_make(CameraPlan *plan, EventBus *bus, WorkQueue *work_queue)
             continue;
         const CameraConfig *config = plan->claims[i].config;
         plan->cameras->pdata[i] =
-            camera_new(config, plan->loaded->models[i], plan->folders->pdata[i], bus, work_queue,
-                       &plan->error);
+            camera_new(config, plan->loaded->models[i], loaded_config_teacher(plan->loaded, (int)i),
+                       plan->folders->pdata[i], bus, work_queue, &plan->error);
         plan->failed = !plan->cameras->pdata[i];
         if (plan->failed)
             error_prefix(&plan->error, "camera %s", config->name);

@@ -35,7 +35,7 @@ typedef struct {
     /* Set before the first frame, and borrowed. */
     Pipeline *pipeline;
     RecentFrames *recent_frames;
-    FrameStamp blank; /* with the camera and label, interned so that results may outlive it */
+    FrameStamp blank; /* with the camera's name, interned so that results may outlive it */
     uv_async_t *wake;
 
     atomic_bool learning, detecting; /* the loop sets them while frames are being analysed */

@@ -7,6 +7,7 @@
 #include "daemon/camera/capture.h"
 #include "media/video/decoder.h"
 #include "media/video/source.h"
+#include "teacher/class_names.h"
 
 SharedModel *shared_model_keep(SharedModel *shared)
 {
@@ -35,14 +36,18 @@ static SharedModel *find_model(const LoadedConfig *loaded, const char *identity)
     return NULL;
 }
 
+static char *file_identity(const char *path)
+{
+    struct stat file = {0};
+    stat(path, &file); /* loading says what is wrong */
+    return g_strdup_printf("%s %jd %jd.%ld", path, (intmax_t)file.st_size,
+                           (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+}
+
 static SharedModel *obtain_model(const char *path, const LoadedConfig *loaded,
                                  const LoadedConfig *previous, Error *error)
 {
-    struct stat file = {0};
-    stat(path, &file); /* model_load says what is wrong */
-    g_autofree char *identity =
-        g_strdup_printf("%s %jd %jd.%ld", path, (intmax_t)file.st_size,
-                        (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+    g_autofree char *identity = file_identity(path);
     SharedModel *shared = find_model(loaded, identity);
     if (!shared)
         shared = find_model(previous, identity);
@@ -55,6 +60,36 @@ static SharedModel *obtain_model(const char *path, const LoadedConfig *loaded,
     shared = g_atomic_rc_box_new(SharedModel);
     *shared = (SharedModel){model, g_steal_pointer(&identity)};
     return shared;
+}
+
+static bool obtain_teacher(LoadedConfig *loaded, const LoadedConfig *previous, Error *error)
+{
+    const TeacherConfig *config = &loaded->config->teacher;
+    LoadedTeacher *teacher = &loaded->teacher;
+    teacher->path = network_choose(config->model, &teacher->absence);
+    if (!teacher->path)
+        return true;
+    g_autofree char *list_path = class_names_path(teacher->path);
+    g_autofree char *file = file_identity(teacher->path), *list = file_identity(list_path);
+    g_autofree char *device = g_ascii_strup(config->device, -1);
+    teacher->identity = g_strjoin(" ", file, list, device, NULL);
+    if (previous && g_strcmp0(previous->teacher.identity, teacher->identity) == 0)
+        teacher->network = network_keep(previous->teacher.network);
+    else
+        teacher->network = network_load(teacher->path, device, error);
+    return teacher->network ||
+           (config->model && config_locate_error(loaded->config, "teacher", "model", error));
+}
+
+/* DeepStack's route runs the shipped model. */
+static bool check_deepstack_labels(const LoadedConfig *loaded, Error *error)
+{
+    const Network *network = loaded->teacher.network;
+    const char *list = loaded->config->deepstack_labels;
+    return !list ||
+           labels_parse(list, g_intern_string("person"), network ? network_classes(network) : NULL,
+                        &(Labels){0}, error) ||
+           config_locate_error(loaded->config, "http", "deepstack_labels", error);
 }
 
 static bool check_video(const char *location, Signature **signature, Error *error)
@@ -95,7 +130,10 @@ static bool prepare_camera(LoadedConfig *loaded, int index, const LoadedConfig *
     if (!loaded->models[index])
         return config_locate_camera_error(config, camera, "model", error);
 
-    PipelineSettings settings = camera_pipeline_settings(camera);
+    PipelineSettings settings =
+        camera_pipeline_settings(camera, loaded_config_teacher(loaded, index));
+    if (!pipeline_check_labels(loaded->models[index]->model, &settings, error))
+        return config_locate_camera_error(config, camera, "labels", error);
     return pipeline_check(loaded->models[index]->model, &settings, error) ||
            config_locate_camera_error(config, camera, "min_height", error);
 }
@@ -104,9 +142,10 @@ LoadedConfig *loaded_config_new(Config *config, const LoadedConfig *previous, Er
 {
     LoadedConfig *loaded = g_new(LoadedConfig, 1);
     *loaded = (LoadedConfig){config, g_new0(SharedModel *, config->camera_count),
-                             g_new0(Signature *, config->camera_count)};
+                             .signatures = g_new0(Signature *, config->camera_count)};
 
-    bool usable = capture_reserve_files(config->camera_count, error);
+    bool usable = capture_reserve_files(config->camera_count, error) &&
+                  obtain_teacher(loaded, previous, error) && check_deepstack_labels(loaded, error);
     for (int i = 0; usable && i < config->camera_count; i++)
         usable = prepare_camera(loaded, i, previous, error);
     if (usable)
@@ -125,17 +164,31 @@ void loaded_config_free(LoadedConfig *loaded)
     }
     g_free(loaded->signatures);
     g_free(loaded->models);
+    network_release(loaded->teacher.network);
+    g_free(loaded->teacher.identity);
+    g_free(loaded->teacher.path);
     config_free(loaded->config);
     g_free(loaded);
 }
 
-PipelineSettings camera_pipeline_settings(const CameraConfig *camera)
+Network *loaded_config_teacher(const LoadedConfig *loaded, int camera)
+{
+    return pipeline_wants_teacher(loaded->models[camera]->model,
+                                  loaded->config->cameras[camera].labels)
+               ? loaded->teacher.network
+               : NULL;
+}
+
+PipelineSettings camera_pipeline_settings(const CameraConfig *camera, Network *teacher)
 {
     return (PipelineSettings){
         .scene_learner = {.method = (Method)camera->method,
                           .committee_kind = (CommitteeKind)camera->committee},
         .min_height = camera->min_height,
+        .min_height_is_default = camera->min_height_is_default,
         .verify = camera->verify,
         .track = true,
+        .teacher = teacher,
+        .labels = camera->labels,
     };
 }

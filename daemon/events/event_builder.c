@@ -1,6 +1,8 @@
 #include "daemon/events/event_builder.h"
 
 #include "daemon/events/open_event.h"
+#include "daemon/events/parking.h"
+#include "teacher/class_names.h"
 #include "tracker/tuning.h"
 
 /* The confidence that keeps an event going, where the threshold is higher. */
@@ -11,6 +13,9 @@ static const double RECORD_GAP = 0.249; /* between the frames that go into the h
 static const double RETAKE_GAP = 0.99;  /* between the frames that replace snapshots */
 static const double REMINDER_GAP = 60; /* between event messages of an event that does not change */
 
+/* Seconds in one place, after which a thing is parked. */
+static const double PARKED_SECONDS = 20;
+
 /* How many times better a snapshot must be to replace one. */
 static const float RETAKE_GAIN = 1.1F;
 
@@ -18,6 +23,7 @@ struct EventBuilder {
     EventBus *bus;
     GPtrArray *events;
     double recorded_at, retaken_at; /* stream time */
+    Parking parking;
 };
 
 /* The work on one frame. */
@@ -31,7 +37,8 @@ typedef struct {
 EventBuilder *event_builder_new(EventBus *bus)
 {
     EventBuilder *builder = g_new(EventBuilder, 1);
-    *builder = (EventBuilder){bus, g_ptr_array_new(), -G_MAXDOUBLE, -G_MAXDOUBLE};
+    *builder = (EventBuilder){bus, g_ptr_array_new(), .recorded_at = -G_MAXDOUBLE,
+                              .retaken_at = -G_MAXDOUBLE};
     return builder;
 }
 
@@ -126,12 +133,28 @@ bool event_builder_choose_snapshots(const EventBuilder *builder, const FrameResu
         if (!counts(detection, result, rules))
             continue;
         const OpenEvent *open_event = find_event(builder, detection->track);
-        snapshots->wanted[i] = open_event
-                                   ? should_retake(open_event, detection, result, rules, may_retake)
-                                   : can_begin_event(detection, rules);
+        snapshots->wanted[i] =
+            open_event ? should_retake(open_event, detection, result, rules, may_retake)
+                       : can_begin_event(detection, rules) &&
+                             !parking_holds(&builder->parking, detection, result->stamp.seconds);
         any |= snapshots->wanted[i];
     }
     return any && rules->snapshots;
+}
+
+static void end_event(EventBuilder *builder, OpenEvent *open_event)
+{
+    open_event_end(open_event);
+    publish(builder, open_event, EVENT_END);
+    g_ptr_array_remove(builder->events, open_event);
+    open_event_free(open_event);
+}
+
+static bool has_parked(const OpenEvent *open_event, const EventBuilderRules *rules)
+{
+    const char *label = open_event->draft.label;
+    return open_event->seen_at - open_event->stationary_since >= PARKED_SECONDS &&
+           label != rules->own_label && !class_is_creature(label);
 }
 
 /* Returns whether it is to be reported. */
@@ -144,9 +167,11 @@ static bool take_detection(EventBuilder *builder, int index, const FrameStep *st
 
     bool reported = detection->confidence >= step->rules->threshold;
     OpenEvent *open_event = find_event(builder, detection->track);
+    if (!open_event && parking_update(&builder->parking, detection, result->stamp.seconds))
+        return reported;
     bool begins = !open_event && can_begin_event(detection, step->rules);
     if (begins) {
-        open_event = open_event_new(result, detection->track);
+        open_event = open_event_new(result, detection);
         g_ptr_array_add(builder->events, open_event);
     }
     if (open_event)
@@ -154,6 +179,10 @@ static bool take_detection(EventBuilder *builder, int index, const FrameStep *st
     if (begins || (reported && step->on_record))
         event_bus_record(builder->bus, &result->stamp, detection,
                          open_event ? open_event->published : NULL);
+    if (open_event && has_parked(open_event, step->rules)) {
+        parking_add(&builder->parking, detection, result->stamp.seconds);
+        end_event(builder, open_event);
+    }
     return reported;
 }
 
@@ -161,13 +190,10 @@ static void end_unseen_since(EventBuilder *builder, double seconds)
 {
     for (guint i = 0; i < builder->events->len;) {
         OpenEvent *open_event = builder->events->pdata[i];
-        if (open_event->seen_at >= seconds) {
+        if (open_event->seen_at >= seconds)
             i++;
-            continue;
-        }
-        open_event_end(open_event);
-        publish(builder, open_event, EVENT_END);
-        open_event_free(g_ptr_array_remove_index(builder->events, i));
+        else
+            end_event(builder, open_event);
     }
 }
 

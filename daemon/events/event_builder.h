@@ -2,7 +2,7 @@
  *
  * An event starts when a confirmed track first reaches the threshold outside every mask. It goes on
  * while the track is more likely real than not, and ends once the tracker would have forgotten it.
- */
+ * That of a car or another thing also ends once it is parked. */
 #pragma once
 
 #include "daemon/events/event_bus.h"
@@ -15,6 +15,7 @@ typedef struct {
     const ZoneSet *zone_set;
     double threshold;
     bool snapshots;
+    const char *own_label; /* the model's, whose objects are never taken as parked */
 } EventBuilderRules;
 
 EventBuilder *event_builder_new(EventBus *bus);

@@ -28,14 +28,14 @@ static void make_id(char id[EVENT_ID_SIZE], int64_t time)
                (int)(time % G_USEC_PER_SEC), random);
 }
 
-OpenEvent *open_event_new(const FrameResult *result, int track)
+OpenEvent *open_event_new(const FrameResult *result, const Detection *detection)
 {
     const FrameStamp *stamp = &result->stamp;
     OpenEvent *open_event = g_new(OpenEvent, 1);
     *open_event = (OpenEvent){
         .draft = {.camera = stamp->camera,
-                  .label = stamp->label,
-                  .track = track,
+                  .label = detection->label,
+                  .track = detection->track,
                   .start = stamp->time},
         .entered = g_ptr_array_new_null_terminated(0, NULL, true),
         .inside = g_ptr_array_new_null_terminated(0, NULL, true),

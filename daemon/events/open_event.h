@@ -19,7 +19,7 @@ typedef struct {
 } OpenEvent;
 
 /* open_event_update must follow, for the same frame. */
-OpenEvent *open_event_new(const FrameResult *result, int track);
+OpenEvent *open_event_new(const FrameResult *result, const Detection *detection);
 void open_event_free(OpenEvent *open_event);
 
 /* Takes in a detection. Returns whether that changed its zones, or whether it stands still. */

@@ -35,13 +35,25 @@ static void add_once(Occupancy *occupancy, Device device)
     g_array_append_val(occupancy->devices, device);
 }
 
+/* The model's own label keeps its entities, wherever it stands in the list. */
+static void add_camera(Occupancy *occupancy, const Camera *camera)
+{
+    CameraStatus status = camera_status(camera);
+    const Labels *labels = status.labels;
+    const char *first = labels_include(labels, status.label) ? status.label : labels->names[0];
+    for (int i = 0; i < labels->count; i++)
+        add_once(occupancy, (Device){g_intern_string(status.name), labels->names[i],
+                                     .is_further_label = labels->names[i] != first});
+}
+
 static void add_zones(Occupancy *occupancy, const CameraSet *camera_set, const Camera *camera)
 {
+    const Labels *labels = camera_status(camera).labels;
     const GArray *zones = camera_zone_set(camera)->all;
     for (guint i = 0; i < zones->len; i++) {
         const Zone *zone = &g_array_index(zones, Zone, i);
-        if (!zone->mask)
-            add_once(occupancy, (Device){zone->name, camera_newest(camera)->stamp.label, true,
+        for (int label = 0; !zone->mask && label < labels->count; label++)
+            add_once(occupancy, (Device){zone->name, labels->names[label], true,
                                          .shares_camera_name =
                                              camera_set_find(camera_set, zone->name) != NULL});
     }
@@ -51,10 +63,8 @@ void occupancy_list_devices(Occupancy *occupancy, const CameraSet *camera_set)
 {
     g_array_set_size(occupancy->devices, 0);
     const Camera *camera;
-    for (int i = 0; (camera = camera_set_at(camera_set, i)); i++) {
-        const FrameStamp *stamp = &camera_newest(camera)->stamp;
-        add_once(occupancy, (Device){.name = stamp->camera, .label = stamp->label});
-    }
+    for (int i = 0; (camera = camera_set_at(camera_set, i)); i++)
+        add_camera(occupancy, camera);
     for (int i = 0; (camera = camera_set_at(camera_set, i)); i++)
         add_zones(occupancy, camera_set, camera);
 }

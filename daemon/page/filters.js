@@ -103,9 +103,9 @@ export class Filters {
     }
 
     /* If its zones cannot be had, the events still offer theirs. */
-    async offerCamera({ name, label }) {
+    async offerCamera({ name, labels }) {
         this.controls.camera.offer(name);
-        this.controls.label.offer(label);
+        labels.forEach((label) => this.controls.label.offer(label));
         const { zones } = await get(path`cameras/${name}/zones`).catch(() => ({ zones: [] }));
         zones.forEach((zone) => zone.kind === "zone" && this.controls.zone.offer(zone.name));
     }

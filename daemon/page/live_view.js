@@ -125,7 +125,8 @@ export class LiveView {
         this.frame = frame;
         setAspect(this.element, frame);
         this.paint(bitmap);
-        fill(this.boxes, frame.detections.map(({ box, confidence }) =>
-            boxShape(toFractions(box, frame), percent(confidence))));
+        fill(this.boxes, frame.detections.map(({ box, confidence, label }) =>
+            boxShape(toFractions(box, frame),
+                `${label === "person" ? "" : `${label} `}${percent(confidence)}`)));
     }
 }

@@ -90,9 +90,10 @@ static void insert_detection(Database *database, const WaitingDetection *waiting
     database_run(
         database,
         "INSERT INTO detections VALUES (NULL, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        "IIIIIIiifIIII", kept, source_of(database, stamp->camera, stamp->label), event, stamp->time,
-        stamp->frame, (int64_t)llround(stamp->seconds * PARTS_PER_SECOND), stamp->model_version,
-        detection->track, confidence_as_written(detection->confidence), BOX_VALUES(detection->box));
+        "IIIIIIiifIIII", kept, source_of(database, stamp->camera, detection->label), event,
+        stamp->time, stamp->frame, (int64_t)llround(stamp->seconds * PARTS_PER_SECOND),
+        stamp->model_version, detection->track, confidence_as_written(detection->confidence),
+        BOX_VALUES(detection->box));
 }
 
 /* Events that were deleted while open stay deleted. */

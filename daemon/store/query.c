@@ -90,13 +90,13 @@ static void visit_detection(Rows *rows, DetectionVisitor *visit, void *data)
 {
     FrameStamp stamp = {
         .camera = text_at(rows, CAMERA),
-        .label = text_at(rows, LABEL),
         .frame = sqlite3_column_int64(rows, FRAME),
         .time = sqlite3_column_int64(rows, TIME),
         .seconds = sqlite3_column_double(rows, STREAM_TIME) / PARTS_PER_SECOND,
         .model_version = sqlite3_column_int(rows, MODEL_VERSION),
     };
     Detection detection = {
+        .label = g_intern_string(text_at(rows, LABEL)),
         .box = box_of(rows),
         .confidence = (float)sqlite3_column_double(rows, CONFIDENCE),
         .track = sqlite3_column_int(rows, TRACK),

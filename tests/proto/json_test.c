@@ -13,7 +13,7 @@ static void expect_text(json_t *json, const char *part)
     json_decref(json);
 }
 
-static const FrameStamp STAMP = {"porch", "person", 7, 1893456000123999, 0.6, 2};
+static const FrameStamp STAMP = {"porch", 7, 1893456000123999, 0.6, 2};
 
 Test(json, writes_a_frame)
 {

@@ -43,7 +43,7 @@ static void set_up(void)
     changes = g_string_new(NULL);
     events = g_ptr_array_new_with_free_func((GDestroyNotify)event_release);
     frame_ref.frame = frame_new(SIDE, SIDE);
-    result = (FrameResult){.stamp = {"porch", "person", .time = g_get_real_time()},
+    result = (FrameResult){.stamp = {"porch", .time = g_get_real_time()},
                            .frame_ref = &frame_ref,
                            .width = SIDE,
                            .height = SIDE};
@@ -199,4 +199,32 @@ Test(event_builder, the_snapshot_shows_the_entry_into_a_zone_and_no_better_view_
     cr_expect(entered->zones[0] && entered->snapshot.time == entered->seen);
     cr_expect(last->snapshot.box.x == RIGHT.x &&
               last->snapshot.picture == entered->snapshot.picture);
+}
+
+Test(event_builder, ends_a_parked_car_until_it_moves_again)
+{
+    play(120, (Detection){LEFT, 0.9F, 1, "car"});
+    wait_unseen(60);
+    cr_assert_gt(play(30, (Detection){LEFT, 0.9F, 2, "car"}), 0);
+    play(1, (Detection){RIGHT, 0.9F, 2, "car"});
+    expect_changes("nuene");
+    const Event *parked = events->pdata[2];
+    cr_assert_eq((parked->seen - parked->start) / G_USEC_PER_SEC, 20);
+}
+
+Test(event_builder, never_parks_a_person)
+{
+    play(3600, (Detection){LEFT, 0.9F, 1, "person"});
+    event_builder_end_all(builder);
+    event_bus_finish(bus);
+    const Event *last = events->pdata[events->len - 1];
+    cr_assert_geq((last->seen - last->start) / G_USEC_PER_SEC, 3599);
+}
+
+Test(event_builder, never_parks_the_models_own_class)
+{
+    rules.own_label = "forklift";
+    play(60, (Detection){LEFT, 0.9F, 1, rules.own_label});
+    const Event *last = expect_changes("nue");
+    cr_assert_geq((last->seen - last->start) / G_USEC_PER_SEC, 59);
 }

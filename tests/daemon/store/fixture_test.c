@@ -20,9 +20,10 @@ static const Event ENDED = {
     .zones = (char *[]){"steps", "Tür", NULL},
     .snapshot = {.time = DAWN + 2000000, .box = {.x = -2.25F, .y = 20.5F, .w = 36, .h = 89}},
 };
-static const FrameStamp STAMP = {
-    "porch", "person", .frame = 412, .time = DAWN + 500000, .seconds = 41.125, .model_version = 4};
-static const Detection POINT = {.box = {1.5F, 2, 30, 80}, .confidence = 0.875F, .track = 7};
+static const FrameStamp STAMP = {"porch", .frame = 412, .time = DAWN + 500000, .seconds = 41.125,
+                                 .model_version = 4};
+static const Detection POINT = {
+    .box = {1.5F, 2, 30, 80}, .confidence = 0.875F, .track = 7, .label = "person"};
 
 /* Besides those, it holds stock_event(60), left open. */
 static void set_up(void)

@@ -80,9 +80,10 @@ void stock_put(Event *event)
 
 void stock_put_point(const char *camera, int second, float confidence, const Event *event)
 {
-    FrameStamp stamp = {camera, "person", .frame = second,
-                        .time = DAWN + second * G_TIME_SPAN_SECOND, .seconds = second};
-    write_batch_add_detection(batch, &stamp, &(Detection){.confidence = confidence}, event);
+    FrameStamp stamp = {camera, .frame = second, .time = DAWN + second * G_TIME_SPAN_SECOND,
+                        .seconds = second};
+    write_batch_add_detection(batch, &stamp,
+                              &(Detection){.confidence = confidence, .label = "person"}, event);
 }
 
 void stock_commit(void)
