@@ -97,11 +97,13 @@ static void on_wake(uv_async_t *wake)
         swaps += MAX(0, stamp->model_version - 1);
         reset_after_swap(race, i);
     }
-    if (!race->applying && camera_status(camera_set_at(race->camera_set, 0)).frames >
-                               FRAMES_PER_CHURN * (race->churns + 1L))
-        churn(race);
+    if (race->applying)
+        return;
     if (swaps >= WANTED_SWAPS && race->churns >= LEAST_CHURNS)
         uv_stop(wake->loop);
+    else if (camera_status(camera_set_at(race->camera_set, 0)).frames >
+             FRAMES_PER_CHURN * (race->churns + 1L))
+        churn(race);
 }
 
 static void on_deadline(uv_timer_t *timer G_GNUC_UNUSED)
