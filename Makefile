@@ -104,7 +104,7 @@ $(OPENVINO)/licenses: teacher/runtime/requirements.txt
 	touch $@
 
 $(OPENVINO)/lib/runtime.so: teacher/runtime/openvino.c base/error.c teacher/runtime/runtime.h
-	$(CC) $(DIALECT) -isystem $(OPENVINO)/include $(CPPFLAGS) $(WARNINGS) -O2 $(LDFLAGS) -shared \
+	$(CC) $(DIALECT) -isystem $(OPENVINO)/include $(CPPFLAGS) $(WARNINGS) -O2 $(LDFLAGS) -s -shared \
 	    -fPIC -fvisibility=hidden -Wl,-rpath,'$$ORIGIN' -o $@ $(filter %.c,$^) $(@D)/libopenvino_c.so.*
 
 $(BUILD)/obj/%.o: %.c Makefile
@@ -142,9 +142,13 @@ bench: $(BUILD)/egret
 ROOT = $(DESTDIR)$(PREFIX)
 UNIT = $(DESTDIR)$(UNITDIR)/egret.service
 
-install: $(BUILD)/egret
-	install -D -t "$(ROOT)/bin" $<
-	install -D -m 644 -t "$(ROOT)/share/egret/models" models/person
+install: all
+	install -D -t "$(ROOT)/bin" $(BUILD)/egret
+	install -D -m 644 -t "$(ROOT)/share/egret/models" models/person $(wildcard models/teacher.*)
+	if [ -e "$(OPENVINO)/lib/runtime.so" ]; then \
+	    install -D -m 644 -t "$(ROOT)/lib/egret" $(OPENVINO)/lib/* && \
+	    install -D -m 644 -t "$(ROOT)/share/doc/egret/openvino" $(OPENVINO)/licenses/*; \
+	fi
 	install -D -m 644 -t "$(ROOT)/share/man/man1" docs/egret.1
 	install -D -m 644 -t "$(ROOT)/share/doc/egret" README.md CHANGELOG.md LICENSE
 	install -D -m 644 -t "$(ROOT)/share/doc/egret/docs" $(filter-out %.1,$(wildcard docs/*.*))
@@ -153,19 +157,22 @@ install: $(BUILD)/egret
 	sed -i 's|=/usr/bin/egret |="$(PREFIX)/bin/egret" |' "$(UNIT)"
 
 uninstall:
-	$(RM) "$(ROOT)/bin/egret" "$(ROOT)/share/egret/models/person" \
+	$(RM) "$(ROOT)/bin/egret" "$(ROOT)/share/egret/models/person" "$(ROOT)/share/egret/models/"teacher.* \
 	    "$(ROOT)/share/man/man1/egret.1" "$(UNIT)"
-	$(RM) -r "$(ROOT)/share/doc/egret"
+	$(RM) -r "$(ROOT)/share/doc/egret" "$(ROOT)/lib/egret"
 	-rmdir "$(ROOT)/share/egret/models" "$(ROOT)/share/egret"
 
 # From a copy and with none of this make's settings: Debian's tools choose their own flags, leave
-# files among the sources, and write to the folder above them.
-deb:
+# files among the sources, and write to the folder above them. The runtime is fetched once.
+deb: runtime
 	$(RM) -r $(BUILD)/deb
 	mkdir -p $(BUILD)/deb/source
-	cp -r Makefile *.md LICENSE $(ROOTS) cli debian docs models systemd \
-	    $(BUILD)/deb/source
-	cd $(BUILD)/deb/source && env -u MAKEFLAGS -u BUILD -u SANITIZE dpkg-buildpackage -b --no-sign
+	cp -r --preserve=timestamps Makefile *.md LICENSE $(ROOTS) cli debian docs models scripts \
+	    systemd $(BUILD)/deb/source
+	[ ! -d "$(OPENVINO)" ] || cp -a $(OPENVINO) $(BUILD)/deb/source/openvino
+	$(RM) $(BUILD)/deb/source/openvino/lib/runtime.so
+	cd $(BUILD)/deb/source && env -u MAKEFLAGS -u BUILD -u SANITIZE \
+	    OPENVINO=$(if $(OPENVINO),openvino) dpkg-buildpackage -b --no-sign
 
 # What clang-tidy needs to parse the sources.
 print-flags:

@@ -13,6 +13,10 @@ from pathlib import Path
 from speed.turns import Figures
 
 
+# The figures of the scans are the cascade's. A later --teacher among the flags replaces this.
+CASCADE_ALONE = ("--teacher", "none")
+
+
 def children_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -38,7 +42,9 @@ class Egret:
     def detect(self, video: Path, *flags: object, kernels: str = "") -> Figures:
         """The CPU time of a "frame" and, if there were any, of an "update", by --stats."""
         with tempfile.NamedTemporaryFile() as stats:
-            self.run("detect", video, *flags, "--stats", stats.name, kernels=kernels)
+            self.run(
+                "detect", video, *CASCADE_ALONE, *flags, "--stats", stats.name, kernels=kernels
+            )
             totals = json.loads(Path(stats.name).read_text())
         figures = {"frame": totals["hot_seconds"] / totals["frames"]}
         if totals["updates"]:
@@ -47,7 +53,9 @@ class Egret:
 
     def bench(self, video: Path, *flags: object) -> Figures:
         """The times that `egret bench` gives for every frame of a video, by its names for them."""
-        text = self.run("bench", video, "--fps", 1000, "--frames", 1_000_000, *flags)
+        text = self.run(
+            "bench", video, "--fps", 1000, "--frames", 1_000_000, *CASCADE_ALONE, *flags
+        )
         lines = re.findall(r"^ *(.+?) +([\d.]+) ms", text, re.M)
         return {name: float(ms) / 1000 for name, ms in lines}
 

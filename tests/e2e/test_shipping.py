@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, Cli
+from networks import network
 
 UNIT = ROOT / "systemd/egret.service"
 
@@ -47,6 +48,9 @@ def test_an_installed_copy_finds_its_model_and_can_be_removed(egret, footage, tm
     make("install")
     installed = Cli(stage / "opt/birds/bin/egret")
     assert '"person"' in installed.output("detect", footage, "--fps", 0.1, cwd=tmp_path)
+    teacher = network(tmp_path / "net.onnx")
+    assert not installed.run("detect", footage, "--fps", 0.1, "--teacher", teacher).stderr
+    assert (stage / "opt/birds/share/doc/egret/openvino/LICENSE").exists()
     unit = (stage / "opt/birds/lib/systemd/system/egret.service").read_text()
     assert 'ExecStart="/opt/birds/bin/egret" serve' in unit and "/usr/bin" not in unit
 
@@ -68,6 +72,7 @@ def test_the_unit_allows_every_call_that_the_daemon_makes(serve, footage, tmp_pa
     """From a first start, in which GStreamer scans its plugins."""
     trace = tmp_path / "trace"
     daemon = serve(
+        f"[teacher]\nmodel = {network(tmp_path / 'net.onnx')}\n"
         f"[camera a]\nsource = {footage}\nloop = true\nmin_height = 70\nupdate_interval = 5\n",
         under=["strace", "--daemonize", "--follow-forks", "--output", trace],
         GST_REGISTRY=str(tmp_path / "registry"),
