@@ -55,6 +55,11 @@ static inline Box box_shifted(Box box, float across, float down)
     return (Box){box.x + across, box.y + down, box.w, box.h};
 }
 
+static inline Box box_scaled(Box box, float across, float down)
+{
+    return (Box){box.x * across, box.y * down, box.w * across, box.h * down};
+}
+
 static inline Box box_padded(Box box, float margin)
 {
     return (Box){box.x - margin, box.y - margin, box.w + 2 * margin, box.h + 2 * margin};

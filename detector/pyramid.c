@@ -18,10 +18,12 @@ static const float CHROMA_GAIN = 2;
 
 struct Pyramid {
     const Kernels *kernels;
-    bool full_range;
+    Frame frame;
+    int finest, coarsest;                       /* the octaves that are loaded */
+    Plane colour[MAX_OCTAVES][COLOUR_CHANNELS]; /* [i] has a pixel for each cell of octave i */
     Brightness brightness;
     Octave octaves[MAX_OCTAVES];                 /* [i] has cells of 2 << i pixels */
-    Buffer halves[MAX_OCTAVES][COLOUR_CHANNELS]; /* [i] has a pixel for each of those cells */
+    Buffer halves[MAX_OCTAVES][COLOUR_CHANNELS]; /* the memory of `colour` */
     Buffer blended;                              /* one row of an octave */
     _Alignas(KERNEL_LANES) uint8_t window_cells[WINDOW_MAX_SIDE][CHANNELS][WINDOW_MAX_SIDE];
 };
@@ -94,31 +96,71 @@ static bool halve_plane(const Kernels *kernels, const Plane *in, Buffer *memory,
     return true;
 }
 
-bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last)
+/* 4:2:0 chroma already has one pixel for each cell of the first octave. */
+static bool load_octave(Pyramid *pyramid, int i)
 {
     const Kernels *kernels = pyramid->kernels;
-    pyramid->full_range = frame->full_range;
-
-    /* 4:2:0 chroma already has one pixel for each cell of the first octave. */
-    Plane colour[MAX_OCTAVES][COLOUR_CHANNELS] = {{frame->y, frame->u, frame->v}};
-    if (!halve_plane(kernels, &frame->y, &pyramid->halves[0][0], &colour[0][0]))
-        return false;
-    for (int i = 1; i <= level_octave(last); i++) {
-        for (int c = 0; c < COLOUR_CHANNELS; c++) {
-            if (!halve_plane(kernels, &colour[i - 1][c], &pyramid->halves[i][c], &colour[i][c]))
-                return false;
-        }
-    }
-
-    int near_four = clamp_int(1, level_octave(first), level_octave(last));
-    pyramid->brightness = (Brightness){colour[near_four][0], (float)(2 << near_four)};
-
-    for (int i = level_octave(first); i <= level_octave(last); i++) {
-        Octave *octave = &pyramid->octaves[i];
-        const Plane *luma = i < 2 ? &frame->y : &colour[i - 2][0];
-        if (!octave_load(octave, kernels, luma, colour[i], i == 0 ? 2 : 4) ||
-            !buffer_reserve(&pyramid->blended, (size_t)octave->stride * CHANNELS + KERNEL_LANES))
+    const Frame *frame = &pyramid->frame;
+    Plane *colour = pyramid->colour[i];
+    colour[1] = frame->u;
+    colour[2] = frame->v;
+    for (int c = 0; c < (i == 0 ? 1 : COLOUR_CHANNELS); c++) {
+        const Plane *finer = i == 0 ? &frame->y : &pyramid->colour[i - 1][c];
+        if (!halve_plane(kernels, finer, &pyramid->halves[i][c], &colour[c]))
             return false;
+    }
+    pyramid->coarsest = i;
+    if (i < pyramid->finest)
+        return true;
+    Octave *octave = &pyramid->octaves[i];
+    const Plane *luma = i < 2 ? &frame->y : &pyramid->colour[i - 2][0];
+    return octave_load(octave, kernels, luma, colour, i == 0 ? 2 : 4) &&
+           buffer_reserve(&pyramid->blended, (size_t)octave->stride * CHANNELS + KERNEL_LANES);
+}
+
+bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last)
+{
+    pyramid->frame = *frame;
+    pyramid->finest = level_octave(first);
+    for (int i = 0; i <= level_octave(last); i++) {
+        if (!load_octave(pyramid, i))
+            return false;
+    }
+    int near_four = clamp_int(1, level_octave(first), level_octave(last));
+    pyramid->brightness = (Brightness){pyramid->colour[near_four][0], (float)(2 << near_four)};
+    return true;
+}
+
+bool pyramid_extend(Pyramid *pyramid, int last)
+{
+    enum { MIN_CELLS = 2 };
+    while (pyramid->coarsest < min_int(level_octave(last), MAX_OCTAVES - 1)) {
+        const Plane *finer = &pyramid->colour[pyramid->coarsest][0];
+        if (min_int(finer->width, finer->height) / 2 < MIN_CELLS)
+            break;
+        if (!load_octave(pyramid, pyramid->coarsest + 1))
+            return false;
+    }
+    return true;
+}
+
+bool pyramid_has_level(const Pyramid *pyramid, int level)
+{
+    return level >= FINEST_LEVEL && level_octave(level) >= pyramid->finest &&
+           level_octave(level) <= pyramid->coarsest;
+}
+
+bool pyramid_reduced(const Pyramid *pyramid, int halvings, Frame *reduced)
+{
+    if (halvings > pyramid->coarsest)
+        return false;
+    *reduced = pyramid->frame;
+    if (halvings > 0) {
+        reduced->y = pyramid->colour[halvings - 1][0];
+        reduced->y.width &= ~1;
+        reduced->y.height &= ~1;
+        reduced->u = pyramid->colour[halvings][1];
+        reduced->v = pyramid->colour[halvings][2];
     }
     return true;
 }
@@ -205,7 +247,7 @@ static void render(Pyramid *pyramid, const Window *window, Octave *octave, CellA
 {
     float ratio = (float)across.step / POSITION_ONE;
     ChannelGain gains[CHANNELS];
-    choose_gains(gains, window, pyramid->full_range, ratio);
+    choose_gains(gains, window, pyramid->frame.full_range, ratio);
     Columns columns;
     plan_columns(&columns, across, tile->width, octave->width);
     Taps taps = {columns.starts, (const uint8_t *)columns.offsets, (const int8_t *)columns.weights};

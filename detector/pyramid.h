@@ -65,6 +65,16 @@ void pyramid_free(Pyramid *pyramid);
  * rendering goes on. False when out of memory. */
 bool pyramid_load(Pyramid *pyramid, const Frame *frame, int first, int last);
 
+/* After that, readies coarser levels too, up to `last` or as far as the frame allows. False when
+ * out of memory. */
+bool pyramid_extend(Pyramid *pyramid, int last);
+
+bool pyramid_has_level(const Pyramid *pyramid, int level);
+
+/* The loaded frame, halved so many times. From cells of 3 pixels up, its channels are the frame's
+ * own. False if the levels do not reach so far. */
+bool pyramid_reduced(const Pyramid *pyramid, int halvings, Frame *reduced);
+
 /* At the cells of a loaded octave, about 4 pixels where there is one. Valid until the next load. */
 const Brightness *pyramid_brightness(const Pyramid *pyramid);
 

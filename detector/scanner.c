@@ -22,7 +22,8 @@ struct Scanner {
     Pyramid *pyramid;
     const Cascade *cascade;
     int width, height; /* of the frame */
-    Levels levels;
+    Levels loaded;     /* for the cascade that began the frame */
+    Levels levels;     /* for the present one */
     Buffer tile;
 
     /* Survivors of the dense layers, waiting for a full batch. */
@@ -224,18 +225,46 @@ bool levels_check(const Window *window, int width, int height, int min_height, E
                      min_height, width, height);
 }
 
-bool scanner_begin(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height)
+static bool set_cascade(Scanner *scanner, const Cascade *cascade, Levels levels)
 {
-    const Window *window = &cascade->window;
-    Levels levels = levels_to_scan(window, frame->y.width, frame->y.height, min_height);
     scanner->cascade = cascade;
-    scanner->width = frame->y.width;
-    scanner->height = frame->y.height;
     scanner->levels = levels;
     scanner->hit_count = 0;
-    return start_batches(scanner, window) &&
+    return start_batches(scanner, &cascade->window);
+}
+
+static Levels within_frame(const Scanner *scanner, const Window *window, Levels levels)
+{
+    return (Levels){max_int(levels.first, FINEST_LEVEL),
+                    min_int(levels.last, coarsest_level(window, scanner->width, scanner->height))};
+}
+
+bool scanner_begin_at(Scanner *scanner, const Cascade *cascade, const Frame *frame, Levels levels)
+{
+    scanner->width = frame->y.width;
+    scanner->height = frame->y.height;
+    scanner->loaded = levels = within_frame(scanner, &cascade->window, levels);
+    return set_cascade(scanner, cascade, levels) &&
            (levels.first > levels.last ||
             pyramid_load(scanner->pyramid, frame, levels.first, levels.last));
+}
+
+bool scanner_begin(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height)
+{
+    return scanner_begin_at(
+        scanner, cascade, frame,
+        levels_to_scan(&cascade->window, frame->y.width, frame->y.height, min_height));
+}
+
+bool scanner_switch(Scanner *scanner, const Cascade *cascade, Levels levels)
+{
+    levels = within_frame(scanner, &cascade->window, levels);
+    levels.first = max_int(levels.first, scanner->loaded.first);
+    if (!pyramid_extend(scanner->pyramid, levels.last))
+        return false;
+    while (levels.last >= levels.first && !pyramid_has_level(scanner->pyramid, levels.last))
+        levels.last--;
+    return set_cascade(scanner, cascade, levels);
 }
 
 Levels scanner_levels(const Scanner *scanner)
@@ -262,8 +291,8 @@ int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, f
 
 PyramidView scanner_view(Scanner *scanner)
 {
-    return (PyramidView){scanner->pyramid, level_cell_size(scanner->levels.first),
-                         level_cell_size(scanner->levels.last)};
+    return (PyramidView){scanner->pyramid, level_cell_size(scanner->loaded.first),
+                         level_cell_size(scanner->loaded.last)};
 }
 
 void scanner_cut(Scanner *scanner, const Window *window, WindowPos place, uint8_t *sample)

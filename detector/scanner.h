@@ -48,6 +48,13 @@ typedef struct {
 /* Borrows the cascade and the frame's pixels. False when out of memory, as are the searches. */
 bool scanner_begin(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height);
 
+/* The same for those of these levels that the frame can show. */
+bool scanner_begin_at(Scanner *scanner, const Cascade *cascade, const Frame *frame, Levels levels);
+
+/* After the end of a scan that had levels, begins one of the same pyramid with another cascade, at
+ * no finer level than the first had. */
+bool scanner_switch(Scanner *scanner, const Cascade *cascade, Levels levels);
+
 Levels scanner_levels(const Scanner *scanner);
 Area scanner_whole_level(const Scanner *scanner, int level);
 

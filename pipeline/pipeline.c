@@ -13,6 +13,11 @@
 /* The reservoirs: one of samples for each auto-label, and then this one. */
 enum { HEIGHT_SAMPLES = AUTO_LABELS, RESERVOIRS };
 
+enum { RESERVOIR_CAPACITY = 128 };
+
+/* The tag of what holds in any light. */
+enum { ANY_LIGHT = LIGHTS };
+
 struct Pipeline {
     const Window *window;
     bool autolabel, track;
@@ -103,7 +108,8 @@ static bool initialise(Pipeline *pipeline, const Model *model, PipelineSettings 
 
     for (int r = 0; r < RESERVOIRS; r++) {
         pipeline->reservoirs[r] = reservoir_new(
-            r == HEIGHT_SAMPLES ? (int)sizeof(HeightSample) : batch_sample_size(pipeline->window));
+            r == HEIGHT_SAMPLES ? (int)sizeof(HeightSample) : batch_sample_size(pipeline->window),
+            RESERVOIR_CAPACITY);
         if (!pipeline->reservoirs[r])
             return error_no_memory(error);
     }
@@ -162,20 +168,15 @@ void pipeline_free(Pipeline *pipeline)
 
 /* ---- The analysis side ---- */
 
-/* What was seen in another light is dropped, so that no update mixes the two. */
 static void buffer_samples(Pipeline *pipeline, Scanner *scanner, const FrameAnalysis *analysis)
 {
     stage_enter(STAGE_BUFFERING);
-    if (atomic_exchange(&pipeline->light, analysis->light) != analysis->light) {
-        for (AutoLabel v = 0; v < AUTO_LABELS; v++)
-            reservoir_drain(pipeline->reservoirs[v]);
-    }
-
+    atomic_store(&pipeline->light, analysis->light);
     const AutoLabels *auto_labels = analysis->auto_labels;
     for (int i = 0; i < auto_labels->window_count; i++) {
         const LabelledWindow *labelled = &auto_labels->windows[i];
         Reservoir *reservoir = pipeline->reservoirs[labelled->label];
-        uint8_t *sample = reservoir_offer(reservoir);
+        uint8_t *sample = reservoir_offer(reservoir, analysis->light);
         if (sample) {
             scanner_cut(scanner, pipeline->window, labelled->position, sample);
             *batch_foreground(pipeline->window, sample) = labelled->foreground;
@@ -183,7 +184,7 @@ static void buffer_samples(Pipeline *pipeline, Scanner *scanner, const FrameAnal
         }
     }
     for (int i = 0; i < auto_labels->height_count; i++) {
-        uint8_t *slot = reservoir_offer(pipeline->reservoirs[HEIGHT_SAMPLES]);
+        uint8_t *slot = reservoir_offer(pipeline->reservoirs[HEIGHT_SAMPLES], ANY_LIGHT);
         if (slot) {
             memcpy(slot, &auto_labels->heights[i], sizeof(HeightSample));
             reservoir_commit(pipeline->reservoirs[HEIGHT_SAMPLES]);
@@ -248,13 +249,8 @@ static bool learn(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *r
                                   {.size = window_size(pipeline->window)}};
     TrainingBatch batch = {.autolabel = pipeline->autolabel, .corrected = corrected};
     for (AutoLabel v = 0; v < AUTO_LABELS; v++)
-        batch.of[v] = reservoir_take(pipeline->reservoirs[v]);
-    const Samples *height_samples = reservoir_take(pipeline->reservoirs[HEIGHT_SAMPLES]);
-
-    if (light != atomic_load(&pipeline->light)) { /* the samples may be of both lights */
-        *report = update_report(UPDATE_NO_SAMPLES);
-        return true;
-    }
+        batch.of[v] = reservoir_take(pipeline->reservoirs[v], light);
+    const Samples *height_samples = reservoir_take(pipeline->reservoirs[HEIGHT_SAMPLES], ANY_LIGHT);
 
     bool done = corrections_samples(pipeline->corrections, BACKGROUND, &corrected[BACKGROUND]) &&
                 corrections_samples(pipeline->corrections, OBJECT, &corrected[OBJECT]) &&
@@ -269,7 +265,7 @@ static bool learn(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *r
 static UpdateOutcome run_command(Pipeline *pipeline, LearnerCommand command)
 {
     for (int r = 0; r < RESERVOIRS; r++)
-        reservoir_take(pipeline->reservoirs[r]);
+        reservoir_take(pipeline->reservoirs[r], ANY_LIGHT);
     if (command == COMMAND_ROLL_BACK)
         return scene_learner_roll_back(pipeline->scene_learner) ? UPDATE_ROLLED_BACK
                                                                 : UPDATE_UNCHANGED;

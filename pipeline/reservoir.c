@@ -9,11 +9,12 @@ struct Reservoir {
     /* Guards all but `taken`. The analysis side only tries it, and loses a sample if it is held. */
     pthread_mutex_t lock;
     Samples filling, taken;
+    int capacity, tag;
     uint64_t offered;
     Random random;
 };
 
-Reservoir *reservoir_new(int sample_size)
+Reservoir *reservoir_new(int sample_size, int capacity)
 {
     Reservoir *reservoir = calloc(1, sizeof *reservoir);
     if (!reservoir)
@@ -21,7 +22,8 @@ Reservoir *reservoir_new(int sample_size)
 
     pthread_mutex_init(&reservoir->lock, NULL);
     reservoir->filling.size = reservoir->taken.size = sample_size;
-    size_t size = (size_t)sample_size * RESERVOIR_CAPACITY;
+    reservoir->capacity = capacity;
+    size_t size = (size_t)sample_size * (size_t)capacity;
     if (!buffer_reserve(&reservoir->filling.memory, size) ||
         !buffer_reserve(&reservoir->taken.memory, size)) {
         reservoir_free(reservoir);
@@ -41,17 +43,22 @@ void reservoir_free(Reservoir *reservoir)
 }
 
 /* Vitter's algorithm R. */
-uint8_t *reservoir_offer(Reservoir *reservoir)
+uint8_t *reservoir_offer(Reservoir *reservoir, int tag)
 {
     if (pthread_mutex_trylock(&reservoir->lock) != 0)
         return NULL;
 
     Samples *filling = &reservoir->filling;
+    if (tag != reservoir->tag) {
+        reservoir->tag = tag;
+        reservoir->offered = 0;
+        filling->count = 0;
+    }
     reservoir->offered++;
-    if (filling->count < RESERVOIR_CAPACITY)
+    if (filling->count < reservoir->capacity)
         return samples_at(filling, filling->count++);
     uint64_t slot = random_bits(&reservoir->random) % reservoir->offered;
-    if (slot < RESERVOIR_CAPACITY)
+    if (slot < (uint64_t)reservoir->capacity)
         return samples_at(filling, (int)slot);
 
     pthread_mutex_unlock(&reservoir->lock);
@@ -63,22 +70,15 @@ void reservoir_commit(Reservoir *reservoir)
     pthread_mutex_unlock(&reservoir->lock);
 }
 
-void reservoir_drain(Reservoir *reservoir)
-{
-    if (pthread_mutex_trylock(&reservoir->lock) != 0)
-        return;
-    reservoir->filling.count = 0;
-    reservoir->offered = 0;
-    pthread_mutex_unlock(&reservoir->lock);
-}
-
-const Samples *reservoir_take(Reservoir *reservoir)
+const Samples *reservoir_take(Reservoir *reservoir, int tag)
 {
     Samples empty = reservoir->taken;
     empty.count = 0;
 
     pthread_mutex_lock(&reservoir->lock);
     reservoir->taken = reservoir->filling;
+    if (tag != reservoir->tag)
+        reservoir->taken.count = 0;
     reservoir->filling = empty;
     reservoir->offered = 0;
     pthread_mutex_unlock(&reservoir->lock);

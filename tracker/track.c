@@ -18,6 +18,7 @@ Track track_start(const Observation *observation, const char *label)
         .id = NO_TRACK,
         .label = label,
         .forced = observation->forced,
+        .reshaped = observation->learned,
         .kalman = kalman_start(observation->box),
         .appearance = observation->appearance,
         .smoothed_score =
@@ -75,9 +76,12 @@ void track_hit(Track *track, const Observation *observation, float seconds)
     float probability = logistic(track->score);
     kalman_correct(&track->kalman, observation->box, 1 + WEAK_NOISE_SCALE * (1 - probability));
 
-    if (track->teacher.hits > 0) /* the teacher's shape fades, since the pose will have changed */
-        track->kalman.aspect += smoothing_rate(seconds, SHAPE_SECONDS) *
-                                (observation->box.w / observation->box.h - track->kalman.aspect);
+    /* Any shape but the model's own fades, since the pose will have changed. */
+    track->reshaped |= observation->learned;
+    if (track->teacher.hits > 0 || track->reshaped)
+        track->kalman.aspect +=
+            smoothing_rate(seconds, observation->learned ? LEARNED_SHAPE_SECONDS : SHAPE_SECONDS) *
+            (observation->box.w / observation->box.h - track->kalman.aspect);
     Box now = kalman_box(&track->kalman), first = track->first_box;
     float across = now.x + now.w / 2 - (first.x + first.w / 2),
           down = now.y + now.h - (first.y + first.h);
@@ -140,10 +144,9 @@ static float appearance_cost(const Track *track, const Appearance *appearance)
                            : UNKNOWN_APPEARANCE;
 }
 
-float track_match_gain(const Track *track, const Observation *observation)
+static float gain_by_motion(const Track *track, const Observation *observation)
 {
-    if (!track_is_active(track) ||
-        fabsf(logf(observation->box.h / kalman_box(&track->kalman).h)) > SIZE_GATE)
+    if (fabsf(logf(observation->box.h / kalman_box(&track->kalman).h)) > SIZE_GATE)
         return 0;
     float gain = MATCH_BASE_GAIN -
                  (track_is_confirmed(track) || track->few_frames ? 0 : TENTATIVE_PENALTY) +
@@ -151,6 +154,21 @@ float track_match_gain(const Track *track, const Observation *observation)
                  kalman_cost(&track->kalman, observation->box);
     return gain > 0 ? gain - APPEARANCE_PENALTY * appearance_cost(track, &observation->appearance)
                     : 0;
+}
+
+static float gain_by_overlap(const Track *track, const Observation *observation)
+{
+    float gain =
+        LEARNED_IOU_GAIN * (box_iou(kalman_box(&track->kalman), observation->box) - LEARNED_IOU);
+    return track_is_confirmed(track) ? gain : gain / 2;
+}
+
+float track_match_gain(const Track *track, const Observation *observation)
+{
+    if (!track_is_active(track))
+        return 0;
+    float gain = gain_by_motion(track, observation);
+    return observation->learned ? fmaxf(gain, gain_by_overlap(track, observation)) : gain;
 }
 
 /* Whether it has slid off its object, though something still follows it. */

@@ -16,8 +16,10 @@ typedef struct {
     Appearance appearance;
     WindowPos position; /* of its best window */
     Foreground foreground;
-    bool forced; /* the operator said that it is an object */
-    float prior; /* log odds from the scene model */
+    bool forced;       /* the operator said that it is an object */
+    float prior;       /* log odds from the scene model */
+    bool learned;      /* one of the camera's own cascades found it, and it has no `position` */
+    const char *label; /* interned; NULL for the model's */
 } Observation;
 
 typedef struct {
@@ -26,6 +28,7 @@ typedef struct {
     Kalman kalman;
     TeacherEvidence teacher;
     bool forced;     /* by its last hit */
+    bool reshaped;   /* a learned cascade has seen it */
     bool few_frames; /* they come so seldom that it could cross the picture in a few */
     Appearance appearance;
     float score;            /* log odds in the present frame, with the prior */
@@ -34,8 +37,9 @@ typedef struct {
     int hits;               /* of the cascade, whose scores those are */
     int observation;        /* its index in the present frame, or below zero */
     Box first_box;
-    float displacement; /* the furthest that it has been seen from there, in its heights */
-    float age, unseen;  /* seconds since its first hit, and since its last */
+    float displacement;  /* the furthest that it has been seen from there, in its heights */
+    float age, unseen;   /* seconds since its first hit, and since its last */
+    float still_seconds; /* since the picture last changed in its box */
 } Track;
 
 static inline float observation_log_odds(const Observation *observation)

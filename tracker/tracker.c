@@ -80,13 +80,18 @@ static float advance(Tracker *tracker, const TrackerInput *input)
     return seconds;
 }
 
+static const char *label_of(const Tracker *tracker, const Observation *observation)
+{
+    return observation->label ? observation->label : tracker->label;
+}
+
 static void match(Tracker *tracker, const TrackerInput *input, float seconds)
 {
     int matches[MAX_TRACKS];
     float *gain = tracker->gains;
     for (int t = 0; t < tracker->count; t++) {
         for (int o = 0; o < input->count; o++)
-            *gain++ = tracker->tracks[t].label == tracker->label
+            *gain++ = tracker->tracks[t].label == label_of(tracker, &input->observations[o])
                           ? track_match_gain(&tracker->tracks[t], &input->observations[o])
                           : 0;
     }
@@ -174,6 +179,14 @@ static void apply_answer(Tracker *tracker, const TrackerInput *input, float seco
         tracker->tracks[t].few_frames = seconds >= SLOW_FRAME_SECONDS;
 }
 
+static void time_stillness(Tracker *tracker, const Background *recent, float seconds)
+{
+    for (Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
+        bool still = background_change(recent, kalman_box(&track->kalman)) < STILL_CHANGE;
+        track->still_seconds = still ? track->still_seconds + seconds : 0;
+    }
+}
+
 static void update_followers(Tracker *tracker, const TrackerInput *input)
 {
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
@@ -219,7 +232,7 @@ static void start_tracks(Tracker *tracker, const TrackerInput *input)
     for (int o = 0; o < input->count && tracker->count < MAX_TRACKS; o++) {
         const Observation *seen = &input->observations[o];
         if (!tracker->matched[o] && seen->score + fmaxf(seen->prior, 0) >= BIRTH_SCORE) {
-            tracker->tracks[tracker->count] = track_start(seen, tracker->label);
+            tracker->tracks[tracker->count] = track_start(seen, label_of(tracker, seen));
             tracker->tracks[tracker->count++].observation = o;
             tracker->matched[o] = true;
         }
@@ -274,7 +287,7 @@ static int report(const Tracker *tracker, const TrackerInput *input, Detection *
             continue;
         const Observation *seen = &input->observations[o];
         float log_odds = observation_log_odds(seen) - FIRST_HIT_PENALTY;
-        Detection untracked = {seen->box, logistic(log_odds), NO_TRACK, tracker->label};
+        Detection untracked = {seen->box, logistic(log_odds), NO_TRACK, label_of(tracker, seen)};
         count = detections_insert(detections, count, untracked);
     }
     return count;
@@ -288,6 +301,8 @@ int tracker_step(Tracker *tracker, const TrackerInput *input, Detection detectio
     if (input->answer)
         apply_answer(tracker, input, seconds);
     confirm(tracker, input);
+    if (input->recent)
+        time_stillness(tracker, input->recent, seconds);
     update_followers(tracker, input);
     remove_expired(tracker);
     start_tracks(tracker, input);
@@ -306,7 +321,7 @@ int tracker_predict(const Tracker *tracker, double seconds, TrackPrediction pred
     for (int t = 0; t < tracker->count; t++) {
         Track track = tracker->tracks[t];
         track_advance(&track, (float)(seconds - tracker->seconds));
-        if (!track_is_active(&track) || track.label != tracker->label || track.hits == 0)
+        if (!track_is_active(&track) || track.hits == 0)
             continue;
         predictions[count++] =
             (TrackPrediction){kalman_box(&track.kalman), search_radius(&track.kalman, ACROSS),

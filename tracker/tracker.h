@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/box.h"
+#include "detector/background.h"
 #include "detector/model.h"
 #include "detector/scanner.h"
 #include "tracker/answers.h"
@@ -23,7 +24,8 @@ typedef struct {
     int width, height;
     PyramidView view; /* with no pyramid, missed tracks only coast */
     const Observation *observations;
-    int count; /* at most MAX_DETECTIONS */
+    int count;                /* at most MAX_DETECTIONS */
+    const Background *recent; /* after background_follow; may be NULL */
 
     /* With a teacher; otherwise zero. */
     bool teacher_answers;      /* in good time, so a new track may wait for it */

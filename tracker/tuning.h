@@ -32,6 +32,12 @@ static const float SCORE_BONUS = 0.55F;        /* so weak hits match only near t
 static const float SCORE_CAP = 4;
 static const float TENTATIVE_PENALTY = 5; /* a confirmed track is matched first */
 
+/* A learned cascade's box changes shape with the pose, so it may match by overlap instead: the
+ * least, and the gain for each unit above that. */
+static const float LEARNED_IOU = 0.25F;
+static const float LEARNED_IOU_GAIN = 10;
+static const float LEARNED_SHAPE_SECONDS = 0.15F;
+
 /* ---- The smoothed score ---- */
 
 static const float SMOOTHED_CAP = 4.5F;   /* so that the past cannot outweigh the present */
@@ -57,6 +63,8 @@ static const float COAST_SECONDS = 2;        /* unseen, and still reported and m
 static const float MEMORY_SECONDS = 6;       /* unseen, and it may still be re-identified */
 static const float EXIT_SHARE = 0.75F;      /* with less in the picture, an unseen track has left */
 static const float MIN_DISPLACEMENT = 0.5F; /* from its first box, to count as having moved */
+
+static const float STILL_CHANGE = 0.01F; /* of its box, under which nothing has changed */
 
 /* ---- Prediction: where the next frame is scanned for a track ---- */
 

@@ -7,6 +7,7 @@
 
 #include "base/numbers.h"
 #include "base/statistics.h"
+#include "base/yield.h"
 #include "learner/boost/tree_fit.h"
 
 enum { TREES_PER_TABLE = 16, EARLY_TREES = 32 };
@@ -18,6 +19,7 @@ static const double WEIGHT_CAP = 10;
 
 typedef struct {
     const Samples *samples;
+    BoostEffort effort;
     int total;
     int *scores; /* of every sample, background first */
     double *weights;
@@ -54,12 +56,6 @@ static float rate_of(int tree)
     return LAST_RATE + (1 - LAST_RATE) / (1 + (float)tree / EARLY_TREES);
 }
 
-/* Every window meets the first trees, so they repay a longer search. */
-static int effort_of(int tree)
-{
-    return tree < 2 * EARLY_TREES ? 4 : 1;
-}
-
 static void draw_table(AdaBoost *boosting, Random *random)
 {
     double total = 0;
@@ -67,10 +63,10 @@ static void draw_table(AdaBoost *boosting, Random *random)
         total += boosting->weights[i];
 
     SampleTable *table = &boosting->table;
-    SystematicSampler sampler = {.spacing = total / TABLE_CAPACITY,
+    SystematicSampler sampler = {.spacing = total / boosting->effort.draws,
                                  .position = random_between(random, 0, 1)};
     table->count = 0;
-    for (int i = 0; i < boosting->total && table->count < TABLE_CAPACITY; i++) {
+    for (int i = 0; i < boosting->total && table->count < boosting->effort.draws; i++) {
         double stands_for = systematic_sample(&sampler, boosting->weights[i]);
         if (stands_for > 0) {
             table->labels[table->count] = (uint8_t)class_of(boosting, i);
@@ -90,7 +86,7 @@ static void transpose_table(AdaBoost *boosting)
         for (int lane = 0; lane < KERNEL_LANES; lane++)
             samples[lane] =
                 sample_of(boosting, boosting->drawn[min_int(start + lane, table->count - 1)]);
-        kernels->transpose(table->cells + start, TABLE_STRIDE, samples, KERNEL_LANES,
+        kernels->transpose(table->cells + start, table->stride, samples, KERNEL_LANES,
                            window_size(table->window));
     }
 }
@@ -108,7 +104,10 @@ static void fit_trees(AdaBoost *boosting, Tree *trees, int first, int end, Rando
             double weight = weight_of(boosting, boosting->drawn[i], scores[i]);
             table->weights[i] = (float)(weight * boosting->importance[i]);
         }
-        trees[t] = tree_fit(table, rate_of(t), effort_of(t), random, votes);
+        BoostEffort effort = boosting->effort;
+        int trials = t < 2 * EARLY_TREES ? effort.early_trials : effort.trials;
+        trees[t] = tree_fit(table, rate_of(t), trials, random, votes);
+        yield_point();
     }
 }
 
@@ -142,7 +141,7 @@ static void boost(AdaBoost *boosting, Tree *trees, int count, Random *random,
 }
 
 bool adaboost_train(Tree *trees, int count, const Window *window, const Samples samples[CLASSES],
-                    Random *random, const Progress *progress)
+                    BoostEffort effort, Random *random, const Progress *progress)
 {
     AdaBoost *boosting = calloc(1, sizeof *boosting);
     if (!boosting)
@@ -150,11 +149,15 @@ bool adaboost_train(Tree *trees, int count, const Window *window, const Samples 
 
     Buffer cells = {0};
     boosting->samples = samples;
+    boosting->effort = effort;
+    /* An odd number of cache lines, so that rows do not compete for the same cache sets. */
+    boosting->table.stride = effort.draws + KERNEL_LANES;
     boosting->total = samples[BACKGROUND].count + samples[OBJECT].count;
     boosting->scores = calloc((size_t)boosting->total, sizeof *boosting->scores);
     boosting->weights = calloc((size_t)boosting->total, sizeof *boosting->weights);
-    bool ready = boosting->scores && boosting->weights &&
-                 buffer_reserve(&cells, (size_t)(window_size(window) + 1) * TABLE_STRIDE);
+    bool ready =
+        boosting->scores && boosting->weights &&
+        buffer_reserve(&cells, (size_t)(window_size(window) + 1) * (size_t)boosting->table.stride);
     if (ready) {
         boosting->table.window = window;
         boosting->table.cells = cells.data;

@@ -12,8 +12,6 @@
 enum {
     VALUES = 256, /* of a feature's 511 values, two each */
     LEVEL_NODES = TREE_LEAVES / 2,
-    TRIALS = 256, /* random features for each level, at an effort of 1 */
-    MAX_TRIALS = 4 * TRIALS,
     REFINEMENTS = 2, /* rounds of varying the best, each with an eighth as many */
 };
 
@@ -41,7 +39,7 @@ typedef struct {
 static const uint8_t *table_row(const SampleTable *table, int cell)
 {
     return table->cells +
-           (ptrdiff_t)TABLE_STRIDE * (cell == NO_CELL ? window_size(table->window) : cell);
+           (ptrdiff_t)table->stride * (cell == NO_CELL ? window_size(table->window) : cell);
 }
 
 static Split best_threshold(Feature feature, int32_t histogram[CLASSES][VALUES])
@@ -100,11 +98,11 @@ static void try_features(const TreeLevel *level, const Feature *features, int co
     }
 }
 
-static void search(const TreeLevel *level, int effort, Random *random, Split best[LEVEL_NODES])
+static void search(const TreeLevel *level, int trials, Random *random, Split best[LEVEL_NODES])
 {
     const Window *window = level->table->window;
     Feature features[MAX_TRIALS];
-    int count = min_int(effort * TRIALS, MAX_TRIALS);
+    int count = min_int(trials, MAX_TRIALS);
     for (int i = 0; i < count; i++)
         features[i] = feature_random(window, random);
     for (int n = 0; n < level->nodes; n++)
@@ -147,7 +145,7 @@ static void fit_leaves(Tree *tree, const TreeLevel *level, float rate)
     }
 }
 
-Tree tree_fit(const SampleTable *table, float rate, int effort, Random *random,
+Tree tree_fit(const SampleTable *table, float rate, int trials, Random *random,
               int votes[TABLE_CAPACITY])
 {
     TreeLevel level = {.table = table, .nodes = 1};
@@ -162,7 +160,7 @@ Tree tree_fit(const SampleTable *table, float rate, int effort, Random *random,
     Tree tree;
     for (int depth = 0; depth < TREE_DEPTH; depth++) {
         Split best[LEVEL_NODES] = {0};
-        search(&level, effort, random, best);
+        search(&level, trials, random, best);
         Node *nodes = &tree.nodes[level.nodes - 1];
         for (int n = 0; n < level.nodes; n++)
             nodes[n] = node_above(best[n].feature, best[n].threshold, &(bool){false});

@@ -144,8 +144,8 @@ static bool grow_cascade(Trainer *trainer, int tree_count, bool final)
     cascade_release(model->cascade);
     model->cascade = NULL;
     if (trees &&
-        adaboost_train(trees, tree_count, &trainer->window, trainer->samples, &trainer->random,
-                       &trainer->progress) &&
+        adaboost_train(trees, tree_count, &trainer->window, trainer->samples, FULL_EFFORT,
+                       &trainer->random, &trainer->progress) &&
         set_thresholds(layers, layer_count, trees, &trainer->held_out, final))
         model->cascade =
             cascade_new(&trainer->window, (Calibration){0, 1}, trees, layers, layer_count);

@@ -47,7 +47,7 @@ typedef struct {
 } LightHeader;
 
 /* A new kind of optional part takes the next tag, and a case in append_parts and take_part. */
-typedef enum { TAG_BLOCKS = 1 } PartTag;
+typedef enum { TAG_BLOCKS = 1, TAG_LEARNED_CASCADES, TAG_STATIC_OBJECTS } PartTag;
 
 /* Comes before each optional part. */
 typedef struct {
@@ -56,7 +56,7 @@ typedef struct {
 } PartHeader;
 
 _Static_assert(sizeof(Perspective) == 6160 && sizeof(LightHeader) == 112 &&
-                   sizeof(PartHeader) == 12,
+                   sizeof(PartHeader) == 12 && sizeof(StaticObjects) == 516,
                "a new layout needs new formats");
 
 static void append(GByteArray *bytes, Bytes section)
@@ -75,6 +75,14 @@ static void append_parts(GByteArray *bytes, Light light, const LightModel *light
     if (light_model->blocks)
         append_part(bytes, TAG_BLOCKS, light,
                     (Bytes){light_model->blocks, VERIFIER_BLOCKS * sizeof(HogBlock)});
+    if (light_model->learned.count > 0) {
+        g_autoptr(GByteArray) part = g_byte_array_new();
+        learned_cascades_append(&light_model->learned, part);
+        append_part(bytes, TAG_LEARNED_CASCADES, light, (Bytes){part->data, part->len});
+    }
+    if (light_model->static_objects.count > 0)
+        append_part(bytes, TAG_STATIC_OBJECTS, light,
+                    (Bytes){&light_model->static_objects, sizeof(StaticObjects)});
 }
 
 static GByteArray *bytes_of(const Model *model, const SceneModel *scene_model)
@@ -148,6 +156,12 @@ static bool take_part(Archive *archive, PartTag tag, LightModel *light_model, Er
     switch (tag) {
     case TAG_BLOCKS:
         return take_blocks(archive, light_model, error);
+    case TAG_LEARNED_CASCADES:
+        return learned_cascades_take(archive, &light_model->learned, error);
+    case TAG_STATIC_OBJECTS:
+        return (archive_take(archive, &light_model->static_objects, sizeof(StaticObjects)) &&
+                static_objects_are_valid(&light_model->static_objects)) ||
+               archive_damaged(archive, "its static objects make no sense", error);
     }
     return error_set(error, "it has a part of kind %u, which needs a later egret", tag);
 }

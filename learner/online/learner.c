@@ -286,7 +286,8 @@ static UpdateOutcome validate_cascade(const Learner *learner, Cascade *candidate
     if (report->recall < learner->required_recall)
         return UPDATE_LOST_RECALL;
     if (autolabel &&
-        does_better(learner, live, &(LightModel){candidate, live->foreground_prior, live->blocks}))
+        does_better(learner, live,
+                    &(LightModel){candidate, live->foreground_prior, .blocks = live->blocks}))
         return UPDATE_NO_BETTER;
     return cascade_equal(candidate, live->cascade) ? UPDATE_UNCHANGED : UPDATE_KEPT;
 }
@@ -318,7 +319,7 @@ static bool update_blocks(Learner *learner, LightModel *light_model, UpdateOutco
 {
     const Model *model = learner->model;
     HogBlock *blocks = learner->committee.blocks;
-    LightModel candidate = {light_model->cascade, light_model->foreground_prior, blocks};
+    LightModel candidate = {light_model->cascade, light_model->foreground_prior, .blocks = blocks};
     float recall;
     if (!enough_held_out(learner)) {
         *outcome = UPDATE_UNPROVEN;

@@ -11,6 +11,8 @@ const char *const PART_NAMES[] = {[PART_CASCADE] = "cascade",
                                   [PART_MOTION] = "motion",
                                   [PART_PERSPECTIVE] = "perspective",
                                   [PART_BLOCKS] = "blocks",
+                                  [PART_STUDENT] = "student",
+                                  [PART_STATIC] = "static",
                                   NULL};
 
 UpdateReport update_report(UpdateOutcome outcome)

@@ -24,7 +24,15 @@ typedef enum {
 extern const char *const COMMITTEE_NAMES[COMMITTEE_KINDS + 1];
 
 /* Each goes live, or does not, on its own merits. */
-typedef enum { PART_CASCADE, PART_MOTION, PART_PERSPECTIVE, PART_BLOCKS, PARTS } Part;
+typedef enum {
+    PART_CASCADE,
+    PART_MOTION,
+    PART_PERSPECTIVE,
+    PART_BLOCKS,
+    PART_STUDENT,
+    PART_STATIC,
+    PARTS
+} Part;
 
 extern const char *const PART_NAMES[PARTS + 1];
 

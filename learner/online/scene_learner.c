@@ -169,6 +169,13 @@ static void set_live(SceneLearner *scene, SceneModel scene_model)
     scene->live = scene_model;
 }
 
+void scene_learner_adopt(SceneLearner *scene, const SceneModel *scene_model)
+{
+    if (!history_has(&scene->history, scene->version))
+        history_add(&scene->history, &scene->live, scene->version);
+    set_live(scene, scene_model_keep(scene_model));
+}
+
 static Learner *learner_for(SceneLearner *scene, Light light)
 {
     Learner **learner = &scene->learners[light];
@@ -228,8 +235,7 @@ bool scene_learner_update(SceneLearner *scene, Light light, const TrainingBatch 
             &scene->perspective_learner, heights, &candidate.perspective);
         if (revert_disabled_parts(scene, light, &candidate, report)) {
             report->outcome = UPDATE_KEPT;
-            history_add(&scene->history, &scene->live, scene->version);
-            set_live(scene, scene_model_keep(&candidate));
+            scene_learner_adopt(scene, &candidate);
             if (scene->checkpoints)
                 checkpoint_dir_write_committee(scene->checkpoints, light,
                                                learner_committee(learner));

@@ -10,8 +10,10 @@ typedef struct SceneLearner SceneLearner;
 typedef struct {
     Method method;
     CommitteeKind committee_kind;
-    bool without[PARTS]; /* these never go live, so that what each adds can be measured */
-    const char *folder;  /* where learning is kept, and read from at the start; NULL for nowhere */
+    bool without[PARTS];      /* these never go live, so that what each adds can be measured */
+    bool without_tritraining; /* of the camera's own cascades; likewise */
+    int seed;                 /* of their random choices */
+    const char *folder; /* where learning is kept, and read from at the start; NULL for nowhere */
 } LearnerSettings;
 
 /* Borrows the model, and starts from the folder or else from what the model has learned. */
@@ -28,6 +30,9 @@ void scene_learner_commit(SceneLearner *scene);
 /* Fills all of the report but the version. `cancel` may be NULL. False when out of memory. */
 bool scene_learner_update(SceneLearner *scene, Light light, const TrainingBatch *batch,
                           const Samples *heights, const atomic_bool *cancel, UpdateReport *report);
+
+/* Keeps a change to the scene model that was made elsewhere, as a part of the same update. */
+void scene_learner_adopt(SceneLearner *scene, const SceneModel *scene_model);
 
 /* These two say whether they changed the scene model. */
 bool scene_learner_roll_back(SceneLearner *scene);

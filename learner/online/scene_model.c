@@ -26,6 +26,7 @@ SceneModel scene_model_keep(const SceneModel *scene)
 {
     for (Light light = 0; light < LIGHTS; light++) {
         cascade_keep(scene->in[light].cascade);
+        learned_cascades_keep(&scene->in[light].learned);
         if (scene->in[light].blocks)
             g_atomic_rc_box_acquire((void *)scene->in[light].blocks);
     }
@@ -36,6 +37,7 @@ void scene_model_release(SceneModel *scene)
 {
     for (Light light = 0; light < LIGHTS; light++) {
         cascade_release(scene->in[light].cascade);
+        learned_cascades_release(&scene->in[light].learned);
         light_model_set_blocks(&scene->in[light], NULL);
     }
     *scene = (SceneModel){0};
@@ -46,6 +48,7 @@ bool scene_model_is_blank(const SceneModel *scene, const Cascade *cascade)
     bool blank = !perspective_is_known(&scene->perspective);
     for (const LightModel *light_model = scene->in; light_model < scene->in + LIGHTS; light_model++)
         blank = blank && light_model->cascade == cascade && !light_model->blocks &&
+                light_model->learned.count == 0 && light_model->static_objects.count == 0 &&
                 light_model->foreground_prior.masses[OBJECT] == 0;
     return blank;
 }
@@ -63,6 +66,8 @@ bool scene_model_equal(const SceneModel *a, const SceneModel *b)
         const LightModel *ours = &a->in[light], *theirs = &b->in[light];
         equal = equal && cascade_equal(ours->cascade, theirs->cascade) &&
                 same_bytes(ours->blocks, theirs->blocks, BLOCKS_SIZE) &&
+                learned_cascades_equal(&ours->learned, &theirs->learned) &&
+                same_bytes(&ours->static_objects, &theirs->static_objects, sizeof(StaticObjects)) &&
                 same_bytes(&ours->foreground_prior, &theirs->foreground_prior,
                            sizeof ours->foreground_prior);
     }

@@ -4,7 +4,9 @@
 
 #include "detector/model.h"
 #include "learner/scene/foreground_prior.h"
+#include "learner/scene/learned_cascades.h"
 #include "learner/scene/perspective.h"
+#include "learner/scene/static_objects.h"
 
 typedef enum { LIGHT_DAY, LIGHT_NIGHT, LIGHTS } Light;
 
@@ -12,7 +14,9 @@ typedef enum { LIGHT_DAY, LIGHT_NIGHT, LIGHTS } Light;
 typedef struct {
     Cascade *cascade;
     ForegroundPrior foreground_prior;
-    const HogBlock *blocks; /* the verifier's, as GOB has adapted them; NULL for the model's own */
+    const HogBlock *blocks;  /* the verifier's, as GOB has adapted them; NULL for the model's own */
+    LearnedCascades learned; /* the camera's own, which scan beside `cascade` */
+    StaticObjects static_objects;
 } LightModel;
 
 /* Gives it its own immutable copy of the blocks, which may be NULL. */

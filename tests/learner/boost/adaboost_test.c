@@ -37,7 +37,8 @@ TestSuite(adaboost, .init = set_up, .fini = clean_up);
 static void grow(Tree trees[TREES], int threads)
 {
     omp_set_num_threads(threads);
-    cr_assert(adaboost_train(trees, TREES, &SMALL, samples, &(Random){5}, &(Progress){0}));
+    cr_assert(
+        adaboost_train(trees, TREES, &SMALL, samples, FULL_EFFORT, &(Random){5}, &(Progress){0}));
 }
 
 Test(adaboost, learns_a_rule_that_holds_for_new_samples)
