@@ -12,6 +12,7 @@ from threading import Event
 
 import pytest
 from cameras import ffmpeg
+from networks import network
 from web import news, opened
 
 KILLS = int(os.environ.get("EGRET_KILLS", 4))
@@ -136,10 +137,10 @@ ROUTES += [
 ]
 
 
-def test_reloads_under_load_leave_the_other_cameras_alone(serve, walk):
+def test_reloads_under_load_leave_the_other_cameras_alone(serve, walk, tmp_path):
     """The sanitizers find the races and the leaks, and fail the daemon's exit."""
     steady = camera("steady", walk, 10)
-    daemon = serve(steady)
+    daemon = serve(steady, EGRET_TEACHER=str(network(tmp_path / "net.onnx")))
     done = Event()
 
     def ask(seed):
@@ -181,6 +182,7 @@ def test_reloads_under_load_leave_the_other_cameras_alone(serve, walk):
     numbers, answers = follower.result(), sum(asker.result() for asker in askers)
     assert numbers == sorted(set(numbers))
     assert daemon.log.count("camera steady: online") == 1
+    assert daemon.camera("steady")["teacher_queries"] > 0
     if KEEPS_PACE:
         assert daemon.camera("steady")["dropped"] == before["dropped"]
         assert numbers == list(range(numbers[0], numbers[-1] + 1))
