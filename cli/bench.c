@@ -29,7 +29,7 @@ static const Option OPTIONS[] = {
     {"labels", "LIST", "what to look for, such as person,car (default the model's own)",
      .text = &options.labels},
     {"min-height", "PX",
-     "the shortest object to look for (default 50, and less in a small picture)",
+     "the shortest object to look for; if not given, less in a small picture (default 50)",
      .integer = &options.min_height, .min = 1, .max = FRAME_MAX_SIDE},
     {"scan", .help = SCAN_HELP, .choice = &options.scan, .choices = SCAN_NAMES},
     {"fps", "N", "the most frames a second that the camera has analysed", .real = &options.fps,

@@ -54,9 +54,9 @@ static void describe_teacher(const LoadedConfig *loaded)
                config->teacher.cpu_budget);
     else if (*teacher->absence.message)
         printf("teacher: absent, so the cascade runs alone: %s\n", teacher->absence.message);
-    for (const CameraConfig *camera = config->cameras;
-         camera < config->cameras + config->camera_count; camera++) {
-        if (camera->labels)
+    for (int i = 0; i < config->camera_count; i++) {
+        const CameraConfig *camera = &config->cameras[i];
+        if (camera->labels && !g_str_equal(camera->labels, loaded->models[i]->model->label))
             printf("%s: labels %s\n", camera->name, camera->labels);
     }
 }

@@ -33,7 +33,7 @@ static const Option OPTIONS[] = {
     {"labels", "LIST", "what to report, such as person,car (default the model's own)",
      .text = &options.labels},
     {"min-height", "PX",
-     "the shortest object to look for (default 50, and less in a small picture)",
+     "the shortest object to look for; if not given, less in a small picture (default 50)",
      .integer = &options.min_height, .min = 1, .max = FRAME_MAX_SIDE},
     {"threshold", "P", "the least confidence to report; 0 for every candidate",
      .real = &options.threshold, .max = 1},

@@ -183,6 +183,7 @@ def visit_the_service(ask, daemon, picture):
     ask("POST", "/api/v1/logout")
     ask("POST", "/api/v1/reload")
     assert ask("GET", "/api/v1/reload") == {"error": None}
+    assert ask("GET", "/api/v1/teacher")["state"] == "off"
     headers, body = form(api_key=daemon.token, image=picture)
     assert ask("POST", DEEPSTACK, 200, headers, body)["predictions"]
 
