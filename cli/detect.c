@@ -49,7 +49,7 @@ static const Option OPTIONS[] = {
      .choice = &options.method, .choices = METHOD_NAMES},
     {"committee", .help = "stumps, GOB's blocks and motion, or three rows of stumps",
      .choice = &options.committee, .choices = COMMITTEE_NAMES},
-    {"without", "PARTS", "keep these from going live: cascade,motion,perspective",
+    {"without", "PARTS", "never put live: cascade,motion,perspective,blocks",
      .text = &options.without},
     {"fps", "N", "analyse at most this many frames a second of video; 0 for all",
      .real = &options.fps, .max = 1000},

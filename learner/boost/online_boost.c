@@ -16,8 +16,15 @@ static const float PRIOR_COUNT = 20;
  * time, which drops a new stump before its error is known. */
 static const float REPLACEMENT_CHANCE = 0.02F;
 
-/* A wrongly labelled sample would otherwise gain importance at every selector. */
-static const float MAX_IMPORTANCE = 20;
+typedef struct {
+    /* A stump is chosen as if it had also been right and wrong this often. */
+    float prior_count;
+    /* A wrongly labelled sample would otherwise gain importance at every selector. */
+    float max_importance;
+} Caution;
+
+static const Caution PLAIN = {.prior_count = 0, .max_importance = 20};
+static const Caution CAUTIOUS = {.prior_count = 500, .max_importance = 1};
 
 static Stump stump_new(const Window *window, Random *random)
 {
@@ -40,9 +47,9 @@ static Class stump_decide(const Stump *stump, float value)
     return (value > stump_threshold(stump)) == stump_rises(stump) ? OBJECT : BACKGROUND;
 }
 
-static float stump_error(const Stump *stump)
+static float stump_error(const Stump *stump, float prior_count)
 {
-    return stump->wrong / (stump->right + stump->wrong);
+    return (stump->wrong + prior_count) / (stump->right + stump->wrong + 2 * prior_count);
 }
 
 static void stump_learn(Stump *stump, const uint8_t *sample, Class label, float importance)
@@ -61,14 +68,15 @@ typedef struct {
     int best, worst;
 } Ranking;
 
-static Ranking selector_rank(const Selector *selector)
+static Ranking selector_rank(const Selector *selector, Caution caution)
 {
     Ranking ranking = {0, 0};
     float least = INFINITY, most = -INFINITY;
     for (int i = 0; i < SELECTOR_STUMPS; i++) {
-        float error = stump_error(&selector->stumps[i]);
-        if (error < least) {
-            least = error;
+        float error = stump_error(&selector->stumps[i], 0);
+        float expected = stump_error(&selector->stumps[i], caution.prior_count);
+        if (expected < least) {
+            least = expected;
             ranking.best = i;
         }
         if (error >= most) {
@@ -82,17 +90,17 @@ static Ranking selector_rank(const Selector *selector)
 /* Kept from zero, where the weight would be infinite, and from beyond chance. */
 static float usable_error(const Stump *stump)
 {
-    return clamp_float(stump_error(stump), 0.02F, 0.5F);
+    return clamp_float(stump_error(stump, 0), 0.02F, 0.5F);
 }
 
 /* Returns the sample's importance to the next selector. */
 static float selector_learn(Selector *selector, const Window *window, const uint8_t *sample,
-                            Class label, float importance, Random *random)
+                            Class label, float importance, Caution caution, Random *random)
 {
     for (int i = 0; i < SELECTOR_STUMPS; i++)
         stump_learn(&selector->stumps[i], sample, label, importance);
 
-    Ranking ranking = selector_rank(selector);
+    Ranking ranking = selector_rank(selector, caution);
     const Stump *best = &selector->stumps[ranking.best];
     float error = usable_error(best);
     bool right = stump_decide(best, (float)feature_value(best->feature, sample)) == label;
@@ -111,22 +119,35 @@ void selectors_init(Selector *selectors, int count, const Window *window, Random
     }
 }
 
-void selectors_learn(Selector *selectors, int count, const Window *window, const uint8_t *sample,
-                     Class label, float importance, Random *random)
+static void learn(Selector *selectors, int count, const Window *window, const uint8_t *sample,
+                  Class label, float importance, Caution caution, Random *random)
 {
     /* Below this a sample changes nothing, and the arithmetic would slow to denormal numbers. */
     const float negligible = 1e-4F;
     for (int s = 0; s < count && importance > negligible; s++) {
         importance = selector_learn(&selectors[s], window, sample, label,
-                                    fminf(importance, MAX_IMPORTANCE), random);
+                                    fminf(importance, caution.max_importance), caution, random);
     }
 }
 
-void selectors_hypotheses(const Selector *selectors, int count, Hypothesis *hypotheses)
+void selectors_learn(Selector *selectors, int count, const Window *window, const uint8_t *sample,
+                     Class label, float importance, Random *random)
+{
+    learn(selectors, count, window, sample, label, importance, PLAIN, random);
+}
+
+void selectors_learn_cautiously(Selector *selectors, int count, const Window *window,
+                                const uint8_t *sample, Class label, float importance,
+                                Random *random)
+{
+    learn(selectors, count, window, sample, label, importance, CAUTIOUS, random);
+}
+
+static void choose(const Selector *selectors, int count, Caution caution, Hypothesis *hypotheses)
 {
     for (int s = 0; s < count; s++) {
         const Selector *selector = &selectors[s];
-        const Stump *stump = &selector->stumps[selector_rank(selector).best];
+        const Stump *stump = &selector->stumps[selector_rank(selector, caution).best];
         int lowest = stump->feature.minus == NO_CELL ? 0 : -UINT8_MAX;
         int threshold = clamp_int((int)floorf(stump_threshold(stump)), lowest, UINT8_MAX);
         bool inverted;
@@ -135,6 +156,16 @@ void selectors_hypotheses(const Selector *selectors, int count, Hypothesis *hypo
         hypotheses[s] =
             (Hypothesis){node, stump_rises(stump) != inverted, logf((1 - error) / error)};
     }
+}
+
+void selectors_hypotheses(const Selector *selectors, int count, Hypothesis *hypotheses)
+{
+    choose(selectors, count, PLAIN, hypotheses);
+}
+
+void selectors_cautious_hypotheses(const Selector *selectors, int count, Hypothesis *hypotheses)
+{
+    choose(selectors, count, CAUTIOUS, hypotheses);
 }
 
 float hypotheses_vote(const Hypothesis *hypotheses, int count, const uint8_t *sample)

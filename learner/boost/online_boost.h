@@ -27,6 +27,14 @@ void selectors_cap_weight(Selector *selectors, int count, float max_importance);
 
 void selectors_hypotheses(const Selector *selectors, int count, Hypothesis *hypotheses);
 
+/* The same two, for a pre-trained classifier that detects alone. Nearly all its stumps err about
+ * 45% of the time, so the least error is mostly that of a new stump with a lucky start. These
+ * choose a stump only on long evidence, and let no sample's importance grow beyond 1. */
+void selectors_learn_cautiously(Selector *selectors, int count, const Window *window,
+                                const uint8_t *sample, Class label, float importance,
+                                Random *random);
+void selectors_cautious_hypotheses(const Selector *selectors, int count, Hypothesis *hypotheses);
+
 /* The weights of the hypotheses that say "object", less those of the rest. */
 float hypotheses_vote(const Hypothesis *hypotheses, int count, const uint8_t *sample);
 

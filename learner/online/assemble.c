@@ -50,7 +50,10 @@ static int write_stumps(const OnlineClassifier *member, float total_vote, int fi
                         Tree *trees, Layer *layers)
 {
     Hypothesis hypotheses[SELECTORS];
-    selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
+    if (first_tree > 0)
+        selectors_hypotheses(member->selectors, SELECTORS, hypotheses);
+    else
+        selectors_cautious_hypotheses(member->selectors, SELECTORS, hypotheses);
     int count = assemble_layers(hypotheses, SELECTORS, layers);
     for (int l = 0; l < count; l++)
         layers[l].end += first_tree;

@@ -251,6 +251,7 @@ static bool tritrain_ambiguous(Learner *learner, Committee *trained, const Sampl
     TritrainInput input = {
         .anchors = {{&known[BACKGROUND], priors[0]}, {&known[OBJECT], priors[1]}},
         .ambiguous = {samples, priors[2]},
+        .standalone = !learner->front,
         .cancel = cancel,
     };
     bool done =

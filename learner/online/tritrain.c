@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "learner/online/standalone.h"
+
 /* Each member's prediction for each sample of a set. */
 typedef struct {
     ScoredSamples scored;
@@ -22,7 +24,7 @@ typedef struct {
     Predictions sets[SAMPLE_SETS];
     PseudoLabels labels[COMMITTEE_SIZE];
     PreviousRound previous_rounds[COMMITTEE_SIZE];
-    const atomic_bool *cancel;
+    const TritrainInput *input;
     Random *random;
     UpdateReport *report;
 } Tritrain;
@@ -35,7 +37,10 @@ static int set_size(const Predictions *set)
 static bool predict_all(Tritrain *state, int m)
 {
     for (Predictions *set = state->sets; set < state->sets + SAMPLE_SETS; set++) {
-        if (!committee_predict(state->committee, m, set->scored, set->of[m]))
+        if (state->input->standalone)
+            standalone_predict(&state->committee->members[m], state->input->anchors,
+                               set->scored.samples, set->of[m]);
+        else if (!committee_predict(state->committee, m, set->scored, set->of[m]))
             return false;
     }
     return true;
@@ -45,7 +50,7 @@ static bool predict_all(Tritrain *state, int m)
 static bool others_agree(const Predictions *set, int i, int m, Class *label)
 {
     *label = set->of[(m + 1) % COMMITTEE_SIZE][i];
-    return *label == set->of[(m + 2) % COMMITTEE_SIZE][i];
+    return *label != UNSURE && *label == set->of[(m + 2) % COMMITTEE_SIZE][i];
 }
 
 /* MeasureError: how often the other two are wrong when they agree. Half a mistake is added, since
@@ -97,7 +102,12 @@ static void pseudo_label(Tritrain *state, int m, double error)
         items[agreed++] = items[place];
         items[place] = (SampleLabel){i, label};
     }
-    state->labels[m].count = tritrain_quota(&state->previous_rounds[m], error, agreed);
+    /* Line 8 takes the least l' that lines 9 to 11 accept, which admits two or three labels. With
+     * no other labels to learn from, this takes the greatest. */
+    PreviousRound *previous = &state->previous_rounds[m];
+    if (state->input->standalone && previous->size == 0 && agreed > 0)
+        previous->size = agreed - 1;
+    state->labels[m].count = tritrain_quota(previous, error, agreed);
 }
 
 /* Line 14. */
@@ -106,15 +116,21 @@ static bool update_member(Tritrain *state, int m, double error)
     const PseudoLabels *labels = &state->labels[m];
     report_add_labels(labels->items, labels->count, state->report);
     state->previous_rounds[m] = (PreviousRound){error, labels->count};
-    return committee_train(state->committee, m, state->sets[AMBIGUOUS].scored, labels->items,
-                           labels->count, state->random, state->cancel) &&
-           predict_all(state, m);
+    Committee *committee = state->committee;
+    const TritrainInput *input = state->input;
+    if (input->standalone)
+        standalone_train(&committee->members[m], committee->window, input->ambiguous.samples,
+                         labels->items, labels->count, state->random, input->cancel);
+    else if (!committee_train(committee, m, input->ambiguous, labels->items, labels->count,
+                              state->random, input->cancel))
+        return false;
+    return predict_all(state, m);
 }
 
 /* Lines 2 to 16. */
 static bool repeat_until_unchanged(Tritrain *state)
 {
-    for (bool changed = true; changed && !is_cancelled(state->cancel);) {
+    for (bool changed = true; changed && !is_cancelled(state->input->cancel);) {
         double errors[COMMITTEE_SIZE];
         for (int m = 0; m < COMMITTEE_SIZE; m++) {
             errors[m] = measure_error(state, m);
@@ -181,7 +197,7 @@ bool tritrain(Committee *committee, const TritrainInput *input, Random *random,
         .sets = {{.scored = input->anchors[BACKGROUND]},
                  {.scored = input->anchors[OBJECT]},
                  {.scored = input->ambiguous}},
-        .cancel = input->cancel,
+        .input = input,
         .random = random,
         .report = report,
     };
@@ -189,8 +205,10 @@ bool tritrain(Committee *committee, const TritrainInput *input, Random *random,
     for (int m = 0; m < COMMITTEE_SIZE; m++)
         done = done && init_member(&state, m);
     done = done && repeat_until_unchanged(&state);
+    /* Samples that one member detected alone hold all its false alarms and few of the others', so
+     * line 16 would always turn to a member whose own have not yet been seen. */
     if (done)
-        report->chosen = choose_best(&state);
+        report->chosen = input->standalone ? 0 : choose_best(&state);
 
     for (int m = 0; m < COMMITTEE_SIZE; m++) {
         free(state.labels[m].items);

@@ -10,6 +10,7 @@
 typedef struct {
     ScoredSamples anchors[CLASSES];
     ScoredSamples ambiguous;
+    bool standalone;           /* the members are stumps with no trees before them (standalone.h) */
     const atomic_bool *cancel; /* may be NULL */
 } TritrainInput;
 

@@ -65,3 +65,15 @@ Test(online_boost, a_member_follows_a_concept_that_changes)
     train(1000, BACKGROUND);
     cr_expect_lt(score(), 40);
 }
+
+Test(online_boost, a_cautious_selector_prefers_long_evidence_to_a_lucky_start)
+{
+    Selector selector;
+    selectors_init(&selector, 1, &SMALL, &rng);
+    selector.stumps[0] = (Stump){.feature = {1, NO_CELL}, .right = 36, .wrong = 24};
+    selector.stumps[1] = (Stump){.feature = {2, NO_CELL}, .right = 1100, .wrong = 900};
+    Hypothesis plain, cautious;
+    selectors_hypotheses(&selector, 1, &plain);
+    selectors_cautious_hypotheses(&selector, 1, &cautious);
+    cr_expect(plain.node.feature.plus == 1 && cautious.node.feature.plus == 2);
+}
