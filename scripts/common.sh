@@ -73,6 +73,8 @@ sanitize() {
     export BUILD=$1 SANITIZE=$2 CFLAGS='-O2 -g1'
     # GLib's own allocator hides blocks from the one sanitizer, and hand-overs from the other.
     export G_SLICE=always-malloc
+    # Otherwise oneTBB, under OpenVINO, loads its parts with RTLD_DEEPBIND, which sanitizers refuse.
+    export TBB_ENABLE_SANITIZERS=1
 }
 
 # Aborting is what makes a finding fail a Criterion test, and tells it from egret's own status 1.
