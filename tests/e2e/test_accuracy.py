@@ -14,13 +14,22 @@ pytestmark = pytest.mark.unsanitized
 
 # The update interval, the first frame scored, and the miss rates frozen and learning.
 FIXED_SCENES = {
-    "pets09-s2l1": (100, 201, 11.9, 11.6),
-    "mot16-09": (50, 101, 13.3, 10.9),
+    "pets09-s2l1": (100, 201, 11.9, 10.9),
+    "mot16-09": (50, 101, 13.3, 11.5),
     "tud-stadtmitte": (25, 51, 13.2, 12.3),
     "caviar-corridor": (100, 201, 0.1, 0.1),
-    "cdnet-office": (100, 770, 1.8, 1.9),
+    "cdnet-office": (100, 770, 1.8, 2.1),
 }
 SCENES = FIXED_SCENES | {"mot16-11": (100, 201, 10.9, 10.9)}
+
+# The miss rates of --method paper, frozen and learning.
+PAPER = {
+    "pets09-s2l1": (17.7, 16.4),
+    "mot16-09": (39.6, 28.5),
+    "tud-stadtmitte": (36.8, 30.6),
+    "caviar-corridor": (0.7, 0.1),
+    "cdnet-office": (21.6, 3.5),
+}
 
 # The area under the success curve, in percent.
 FOLLOWING = {
@@ -75,8 +84,16 @@ def test_a_scene_frozen_and_learning(miss_rates, name):
     assert miss_rates(name) == within_a_point(SCENES[name][2:])
 
 
-def test_the_papers_method_on_the_shortest_scene(miss_rates):
-    assert miss_rates("tud-stadtmitte", "--method", "paper") == within_a_point((63.1, 66.8))
+@pytest.mark.parametrize("name", PAPER)
+def test_the_papers_method_frozen_and_learning(miss_rates, name):
+    assert miss_rates(name, "--method", "paper") == within_a_point(PAPER[name])
+
+
+def test_the_papers_method_gains_from_learning_as_published(miss_rates):
+    """The paper reports 30% fewer misses."""
+    frozen, learning = zip(*(miss_rates(name, "--method", "paper") for name in PAPER))
+    assert all(after < before for before, after in zip(frozen, learning))
+    assert fmean(learning) <= 0.7 * fmean(frozen)
 
 
 def test_learning_helps_the_fixed_cameras(miss_rates):
@@ -91,7 +108,7 @@ def test_learning_helps_the_fixed_cameras(miss_rates):
     [
         pytest.param([], {"mota": 90.4, "idf1": 84.1, "switches": 14, "tracks": 28}, id="frozen"),
         pytest.param(
-            ["--learn"], {"mota": 89.5, "idf1": 90.4, "switches": 8, "tracks": 27}, id="learning"
+            ["--learn"], {"mota": 90.9, "idf1": 92.8, "switches": 9, "tracks": 24}, id="learning"
         ),
     ],
 )
