@@ -69,11 +69,10 @@ char *network_choose(const char *setting, Error *why)
 /* ---- Loading ---- */
 
 /* Runs it once on an empty crop, which also takes the runtime's first, slow steps. */
-static bool add_size(Network *network, const char *onnx, size_t bytes, const char *device,
-                     Size size, Error *error)
+static bool add_size(Network *network, NetworkGraph *graph, const char *device, Size size,
+                     Error *error)
 {
-    CompiledNetwork *compiled =
-        runtime->compile(onnx, bytes, device, &size.width, &size.height, error);
+    CompiledNetwork *compiled = runtime->compile(graph, device, size.width, size.height, error);
     if (!compiled)
         return false;
     Matrix output;
@@ -94,16 +93,18 @@ static bool add_size(Network *network, const char *onnx, size_t bytes, const cha
 static bool compile(Network *network, const char *onnx, size_t bytes, const char *device,
                     Error *error)
 {
+    Size own;
+    NetworkGraph *graph = runtime->read(onnx, bytes, &own.width, &own.height, error);
+    if (!graph)
+        return false;
     for (int i = 0; i < COUNT_OF(SIZES); i++) {
-        if (!add_size(network, onnx, bytes, device, SIZES[i], error))
+        if (!add_size(network, graph, device, SIZES[i], error))
             break;
     }
-    Error at_own_size;
-    if (network->size_count > 0 || add_size(network, onnx, bytes, device, (Size){0}, &at_own_size))
-        return true;
-    if (!g_str_has_prefix(at_own_size.message, "it has no input size"))
-        *error = at_own_size;
-    return false;
+    if (network->size_count == 0 && own.width > 0)
+        add_size(network, graph, device, own, error);
+    runtime->free_graph(graph);
+    return network->size_count > 0;
 }
 
 static char *read_file(const char *path, size_t *bytes, Error *error)
@@ -127,6 +128,8 @@ Network *network_load(const char *path, const char *device, Error *error)
     network->candidates = g_array_new(false, false, sizeof(Detection));
     if (compile(network, onnx, bytes, device, error))
         network->classes = class_names_read(path, onnx, bytes, network->format.class_count, error);
+    g_clear_pointer(&onnx, g_free);
+    malloc_trim(0);
     if (network->classes) {
         g_ptr_array_add(network->classes, NULL);
         return network;

@@ -63,18 +63,29 @@ static bool inspect_input(const ov_model_t *model, int *width, int *height, Erro
                                     "[1, 3, height, width]");
 }
 
-static bool reshape(const ov_model_t *model, int *width, int *height, Error *error)
+static void free_graph(NetworkGraph *graph)
 {
-    int own_width = 0, own_height = 0;
-    if (!inspect_input(model, &own_width, &own_height, error))
-        return false;
-    if (*width == 0) {
-        *width = own_width;
-        *height = own_height;
-    }
-    if (*width == 0)
-        return error_set(error, "it has no input size of its own");
-    ov_dimension_t sides[] = {{1, 1}, {COLOURS, COLOURS}, {*height, *height}, {*width, *width}};
+    ov_model_free((ov_model_t *)graph);
+}
+
+static NetworkGraph *read_graph(const char *onnx, size_t size, int *width, int *height,
+                                Error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_core);
+    ov_model_t *model = NULL;
+    *width = *height = 0;
+    if (check(ov_core_read_model_from_memory_buffer(core, onnx, size, NULL, &model),
+              "it is not an ONNX network that can be read", error) &&
+        inspect_input(model, width, height, error))
+        return (NetworkGraph *)model;
+    ov_model_free(model);
+    return NULL;
+}
+
+static bool reshape(const ov_model_t *model, int width, int height, Error *error)
+{
+    ov_dimension_t sides[] = {{1, 1}, {COLOURS, COLOURS}, {height, height}, {width, width}};
     ov_partial_shape_t shape = {{INPUT_RANK, INPUT_RANK}, sides};
     return check(ov_model_reshape_single_input(model, shape), "it cannot be resized", error);
 }
@@ -108,20 +119,13 @@ static void free_network(CompiledNetwork *network)
     free(network);
 }
 
-static CompiledNetwork *compile(const char *onnx, size_t size, const char *device, int *width,
-                                int *height, Error *error)
+static CompiledNetwork *compile(NetworkGraph *graph, const char *device, int width, int height,
+                                Error *error)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_core);
+    const ov_model_t *model = (ov_model_t *)graph;
     CompiledNetwork *network = calloc(1, sizeof *network);
-    ov_model_t *model = NULL;
-    bool compiled = (network || error_no_memory(error)) &&
-                    check(ov_core_read_model_from_memory_buffer(core, onnx, size, NULL, &model),
-                          "it is not an ONNX network that can be read", error) &&
-                    reshape(model, width, height, error) &&
-                    compile_for(device, model, network, error);
-    ov_model_free(model);
-    if (compiled)
+    if ((network || error_no_memory(error)) && reshape(model, width, height, error) &&
+        compile_for(device, model, network, error))
         return network;
     free_network(network);
     return NULL;
@@ -165,4 +169,4 @@ static bool run(CompiledNetwork *network, Matrix *output, Error *error)
 }
 
 __attribute__((visibility("default")))
-const Runtime EGRET_RUNTIME = {compile, input, run, free_network};
+const Runtime EGRET_RUNTIME = {read_graph, free_graph, compile, input, run, free_network};

@@ -6,6 +6,9 @@
 
 #include "base/error.h"
 
+/* An ONNX file, parsed. Networks that are compiled from one share its weights, and outlive it. */
+typedef struct NetworkGraph NetworkGraph;
+
 /* A network compiled for one input size. One thread at a time may use it. */
 typedef struct CompiledNetwork CompiledNetwork;
 
@@ -16,9 +19,12 @@ typedef struct {
 } Matrix;
 
 typedef struct {
-    /* From the bytes of an ONNX file. A size of 0 by 0 becomes the file's own. */
-    CompiledNetwork *(*compile)(const char *onnx, size_t size, const char *device, int *width,
-                                int *height, Error *error);
+    /* From the bytes of an ONNX file. Gives its own input size, or 0 by 0 if it has none. */
+    NetworkGraph *(*read)(const char *onnx, size_t size, int *width, int *height, Error *error);
+    void (*free_graph)(NetworkGraph *graph);
+
+    CompiledNetwork *(*compile)(NetworkGraph *graph, const char *device, int width, int height,
+                                Error *error);
     /* Three planes, for the caller to fill. */
     float *(*input)(CompiledNetwork *network);
     /* On the calling thread alone, if the device is the CPU. */
