@@ -9,14 +9,14 @@
  * a weak detection. A pair's gain is its overlap and these two. */
 static const float MATCH_IOU = 0.2F;
 static const float SEEN_MATCH_IOU = 0.3F;
-static const float WEAK_MATCH_IOU = 0.4F;
+static const float WEAK_MATCH_IOU = 0.47F;
 static const float WEAK_SCORE = 0.25F;
 static const float SCORE_GAIN = 0.5F;
 static const float CONFIRMED_GAIN = 0.3F;
 
 /* The score that starts a track: usually, where the picture moves, and inside another detection. */
 static const float BIRTH_CONFIDENCE = 0.3F;
-static const float MOVING_BIRTH = 0.2F;
+static const float MOVING_BIRTH = 0.23F;
 static const float INNER_BIRTH = 0.6F;
 
 /* Shares of a box: in the region, for a miss to count; and in another box, to be a part of that. */
@@ -25,6 +25,11 @@ static const float PART = 0.75F;
 
 static const float EDGE = 0.02F;      /* of a region's side; a box any nearer is cut by it */
 static const float FOREGROUND = 0.6F; /* a mean difference from the background, in tolerances */
+
+/* The cascade's smoothed score for a second after it has lost a track, and the overlap at which the
+ * teacher only refines a box. */
+static const float JUST_LOST_SCORE = -2.5F;
+static const float WELL_SEEN_IOU = 0.5F;
 
 static float share_in(Box box, Box other)
 {
@@ -81,13 +86,18 @@ static bool is_foreground(const FrameAnswer *frame, const BlockTemplate *templat
 static void add_travel(Track *track, float side)
 {
     TeacherEvidence *evidence = &track->teacher;
-    if (evidence->hits > 0) {
-        Box from = evidence->template.box, to = evidence->asked_box;
-        evidence->travel_x += (box_centre_x(to) - box_centre_x(from)) / side;
-        evidence->travel_y += (box_centre_y(to) - box_centre_y(from)) / side;
-    }
-    float travel = fmaxf(hypotf(evidence->travel_x, evidence->travel_y), track->displacement);
-    evidence->travel = fmaxf(evidence->travel, travel);
+    Box to = evidence->asked_box, from = evidence->hits > 0 ? evidence->template.box : to;
+    teacher_evidence_travel(evidence, (box_centre_x(to) - box_centre_x(from)) / side,
+                            (box_centre_y(to) - box_centre_y(from)) / side, track->displacement);
+}
+
+/* Where people are upright and whole, one that the cascade has just lost is mostly hidden, and the
+ * teacher's box is of a part or of a neighbour. */
+static bool stays_with_cascade(const FrameAnswer *frame, const Track *track, Box box)
+{
+    bool well_seen =
+        track->smoothed_score > 0 && box_iou(kalman_box(&track->kalman), box) > WELL_SEEN_IOU;
+    return frame->cascade_is_strong && track->smoothed_score > JUST_LOST_SCORE && !well_seen;
 }
 
 /* Cuts the template in the answer's frame, and looks for it in the present one, where the track
@@ -109,7 +119,11 @@ static void record_hit(const FrameAnswer *frame, int index, const Brightness *pr
     AnswerContext context = {.moving = frame->moving[index],
                              .foreground = is_foreground(frame, &evidence->template)};
     teacher_evidence_hit(evidence, detection->confidence, context);
-    track_correct(track, track->observation == UNASSIGNED ? match.box : expected);
+    box = track->observation == UNASSIGNED ? match.box : expected;
+    if (stays_with_cascade(frame, track, box))
+        evidence->agreed = true;
+    else
+        track_correct(track, box);
 }
 
 /* Whether the box is a part of a confident detection, or a creature of another kind. */

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 
 /* The grid covers this much of the box. The rest is mostly background, which does not move. */
-static const float CORE_WIDTH = 0.7F;
+static const float CORE_WIDTH = 0.8F;
 static const float CORE_HEIGHT = 0.85F;
 
 enum { POINTS = BLOCK_SIDE * BLOCK_SIDE, COARSE_STEPS = 4, STEPS_PER_SIDE = 16 };

@@ -4,22 +4,27 @@
 
 /* ---- The network's scores ---- */
 
-static const float EVEN_SCORE = 0.3F; /* is about as often right as wrong */
+static const float EVEN_SCORE = 0.33F; /* is about as often right as wrong */
+static const float CLEAR_SCORE = 0.5F;
+static const float SURE_SCORE = 0.72F;
 static const float MAX_SCORE = 0.95F;
 static const float TRACKED_LOG_ODDS = 0.3F; /* what a hit gains by continuing a track */
 
 /* Support grows by what a score has above SUPPORT_FROM, and shrinks with a miss. */
 static const float SUPPORT_FROM = 0.25F;
-static const float MISS_SUPPORT = 0.3F;
+static const float MISS_SUPPORT = 0.2F;
 static const float CONFIRM_SUPPORT = 0.6F;
 static const float ALLOW_SUPPORT = 0.3F; /* is enough beside the cascade's word */
 enum { CONFIRM_ANSWERS = 2 };
 
 /* Chairs, curtains and balloons score almost as people do, so what is still must score higher. */
-static const float TRAVEL = 0.3F;           /* in its sides, after which it is not still at all */
+static const float TRAVEL = 0.3F; /* in its sides, after which it is not still at all */
+static const float TRAVEL_SECONDS = 2;
 static const float MOVING_STILLNESS = 0.6F; /* of what moves, but has not yet gone anywhere */
-static const float STILL_SUPPORT = 0.35F;
+static const float STILL_SUPPORT = 0.33F;
 static const float STILL_LOG_ODDS = 1.6F;
+
+enum { SWAYING_HITS = 3 }; /* after which what has gone nowhere only sways */
 
 /* ---- The smoothed score ---- */
 
@@ -45,16 +50,18 @@ static const float UNCHANGED_HOLD = 120;
 /* ---- Confidence ---- */
 
 /* The weights of the score beside the cascade's: for, against, and for a track that it has lost. */
-static const float WEIGHT_FOR = 0.5F;
+static const float WEIGHT_FOR = 0.25F;
 static const float WEIGHT_AGAINST = 1;
-static const float WEIGHT_COASTING = 0.3F;
+static const float WEIGHT_COASTING = 0.15F;
 
 /* The cascade loses this share of its say on what is still, unless the score is above the next. */
 static const float STILL_DISCOUNT = 0.7F;
 static const float STILL_SURE = 0.5F;
 
-/* A track that only its template follows is no surer than this, and less as that fits worse. */
-static const float LEAD_CAP = 2;
+/* A track that only its template follows: the cap of its score, what it loses for that, and what
+ * more it loses as the template fits worse. */
+static const float LEAD_CAP = 2.3F;
+static const float LEAD_PENALTY = 0.6F;
 static const float MISMATCH_FROM = 0.5F;
 static const float MISMATCH_PENALTY = 4;
 
@@ -81,9 +88,23 @@ static void smooth(TeacherEvidence *evidence, float log_odds, float rate)
     evidence->age = 0;
 }
 
+/* A passer-by can drag a track along, so travel fades unless the network has once been sure. */
+void teacher_evidence_travel(TeacherEvidence *evidence, float across, float down,
+                             float displacement)
+{
+    float kept = evidence->best >= SURE_SCORE ? 1 : expf(-evidence->hit_age / TRAVEL_SECONDS);
+    evidence->travel_x = kept * evidence->travel_x + across;
+    evidence->travel_y = kept * evidence->travel_y + down;
+    float travel = fmaxf(hypotf(evidence->travel_x, evidence->travel_y), displacement);
+    evidence->travel = fmaxf(kept * evidence->travel, travel);
+}
+
 void teacher_evidence_hit(TeacherEvidence *evidence, float confidence, AnswerContext context)
 {
     float still = fmaxf(1 - evidence->travel / TRAVEL, 0) * (context.moving ? MOVING_STILLNESS : 1);
+    if (evidence->best < SURE_SCORE && evidence->hits > SWAYING_HITS &&
+        evidence->travel < TRAVEL / 2)
+        still = 1;
     evidence->stillness = still = context.foreground ? still : 1;
 
     evidence->score = fmaxf(evidence->score, MISS_LOG_ODDS);
@@ -92,6 +113,8 @@ void teacher_evidence_hit(TeacherEvidence *evidence, float confidence, AnswerCon
            HIT_RATE);
     evidence->support =
         fmaxf(evidence->support + confidence - SUPPORT_FROM - STILL_SUPPORT * still, 0);
+    evidence->tries = confidence >= CLEAR_SCORE ? 0 : evidence->tries + 1;
+    evidence->best = fmaxf(evidence->best, confidence);
     evidence->hits++;
     evidence->misses = 0;
     evidence->hit_age = 0;
@@ -120,6 +143,7 @@ void teacher_evidence_miss(TeacherEvidence *evidence, AnswerContext context, boo
     if (!context.foreground)
         evidence->stillness = 1;
     evidence->support = fmaxf(evidence->support - MISS_SUPPORT, 0);
+    evidence->tries++;
     evidence->misses++;
     evidence->explained = context.explained;
 }
@@ -158,7 +182,7 @@ float teacher_revise(const TeacherEvidence *evidence, float cascade_log_odds)
                (score > 0 ? WEIGHT_FOR : WEIGHT_AGAINST) * score;
     }
     if (teacher_leads(evidence))
-        return fminf(score, LEAD_CAP) -
+        return fminf(score, LEAD_CAP) - LEAD_PENALTY -
                MISMATCH_PENALTY * fmaxf(evidence->mismatch - MISMATCH_FROM, 0);
     return cascade_log_odds + (score > 0 ? WEIGHT_COASTING : 1) * score;
 }

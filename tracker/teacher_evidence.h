@@ -10,8 +10,10 @@
 typedef struct {
     int hits;           /* answers that had it */
     int misses;         /* answers since the last of those that covered it, and did not */
+    int tries;          /* picks the zoom: it moves on with each answer that is not a clear hit */
     float age, hit_age; /* seconds since the last of either, and since the last hit */
     float score;        /* smoothed log odds */
+    float best;         /* of the network's scores */
     float support;      /* a cumulative sum of the network's scores, toward confirmation */
     float stillness;    /* from 0 to 1: how much it seems a part of the scene */
     bool explained;     /* the last miss had something else in its place */
@@ -37,6 +39,11 @@ typedef struct {
 
 /* That a detection of the teacher's is right. */
 float teacher_log_odds(float confidence);
+
+/* Before a hit: how far it was followed since the last, in its sides; and how far the cascade has
+ * seen it go in all. */
+void teacher_evidence_travel(TeacherEvidence *evidence, float across, float down,
+                             float displacement);
 
 void teacher_evidence_hit(TeacherEvidence *evidence, float confidence, AnswerContext context);
 

@@ -4,12 +4,14 @@
 
 /* A target's longer side in the network's pixels: the least at which it is found well. One that is
  * large in the frame is close, and often cut off or in an odd pose, and needs more. */
-static const float MIN_SIDE = 72;
-static const float LARGE_ZOOM = 0.35F;
+static const float MIN_SIDE = 76;
+static const float LARGE_ZOOM = 0.5F;
 static const float LARGE_SIDE = 130;
 static const float ZOOM_RANGE = 1.8F; /* beyond so many times that, context is worth more */
 static const float MAX_ZOOM = 2;
-static const float MARGIN = 0.15F; /* around a target, in its longer side */
+static const float MARGIN = 0.22F; /* around a target, in its longer side */
+
+static const float CONTEXT = 0.08F; /* and at least, in heights of the picture */
 
 /* After a miss: closer, as it may be small or faint; then wider, as it may be a part. */
 static const float CLOSER = 1.5F;
@@ -36,9 +38,9 @@ static CropNeed need_of(const Target *target, Box picture, float aspect)
     Box box = widened(target->box, aspect);
     float side = box_side(box), retry = (float[]){1, CLOSER, WIDER}[target->misses % 3];
     float least = clamp_float(LARGE_ZOOM * side, MIN_SIDE, LARGE_SIDE);
-    return (CropNeed){box_intersection(box_padded(box, MARGIN * side), picture),
-                      fminf(retry * least / side, MAX_ZOOM),
-                      fminf(retry * least * ZOOM_RANGE / side, MAX_ZOOM)};
+    return (CropNeed){
+        box_intersection(box_padded(box, fmaxf(MARGIN * side, CONTEXT * picture.h)), picture),
+        fminf(retry * least / side, MAX_ZOOM), fminf(retry * least * ZOOM_RANGE / side, MAX_ZOOM)};
 }
 
 /* Adds each target that still fits the input. Returns what those that it holds are worth. */

@@ -8,7 +8,7 @@
 
 /* A token bucket bounds a camera's queries, in the network's pixels a second of stream time. A
  * possible newcomer may overdraw it. */
-static const float PIXEL_RATE = 300e3F;
+static const float PIXEL_RATE = 450e3F;
 static const float BURST_SECONDS = 3;
 static const float OVERDRAFT_SECONDS = 1;
 
@@ -34,6 +34,10 @@ static const float BLOB_SHARE = 0.13F;
 static const float SMALL_PICTURE = 400;
 static const float SMALL_MIN_HEIGHT = 0.087F;
 
+/* A cascade is strong with this recall, over about so many of the teacher's hits. */
+static const float STRONG_RECALL = 0.7F;
+enum { RECALL_HITS = 200, DOUBT_HITS = 4 /* that it is taken to have missed at first */ };
+
 enum { NEWCOMER_MISSES = 2, MAX_BLOBS = 16 };
 
 struct QueryScheduler {
@@ -44,6 +48,10 @@ struct QueryScheduler {
     const Background *recent, *usual;
     MotionMap motion;
     double credit; /* pixels */
+
+    /* The share of the teacher's recent clear hits that the shipped cascade had too. */
+    float cascade_recall;
+    int clear_hits;
 
     /* Stream time. */
     double seconds, whole_at;
@@ -68,6 +76,7 @@ QueryScheduler *query_scheduler_new(const Network *network, QuerySlot *slot, con
     scheduler->slot = slot;
     scheduler->min_height = (float)min_height;
     scheduler->credit = PIXEL_RATE * BURST_SECONDS;
+    scheduler->clear_hits = DOUBT_HITS;
     scheduler->whole_at = -INFINITY;
     scheduler->asking_since = INFINITY;
     scheduler->answer.labels = *labels;
@@ -122,6 +131,22 @@ static float min_height_in(const QueryScheduler *scheduler, Box picture)
                  : scheduler->min_height;
 }
 
+static void measure_cascade(QueryScheduler *scheduler, const Tracker *tracker)
+{
+    int count;
+    const Track *tracks = tracker_tracks(tracker, &count);
+    for (const Track *track = tracks; track < tracks + count; track++) {
+        const TeacherEvidence *teacher = &track->teacher;
+        if (teacher->hits == 0 || teacher->hit_age > 0 || teacher->tries > 0 || teacher->cut)
+            continue;
+        bool seen = track->hits > 0 && track->score > 0 && !track->reshaped;
+        scheduler->clear_hits = min_int(scheduler->clear_hits + 1, RECALL_HITS);
+        scheduler->cascade_recall +=
+            ((float)seen - scheduler->cascade_recall) / (float)scheduler->clear_hits;
+    }
+    scheduler->answer.cascade_is_strong = scheduler->cascade_recall > STRONG_RECALL;
+}
+
 static int add_tracks(QueryScheduler *scheduler, const Tracker *tracker, Box picture)
 {
     int track_count, count = 0;
@@ -141,7 +166,7 @@ static int add_tracks(QueryScheduler *scheduler, const Tracker *tracker, Box pic
         bool newcomer =
             !track_is_confirmed(track) && urgency >= 1 && teacher->misses < NEWCOMER_MISSES;
         scheduler->targets[count++] =
-            (Target){box, newcomer ? NEWCOMER_URGENCY + 1 : urgency, teacher->misses, newcomer};
+            (Target){box, newcomer ? NEWCOMER_URGENCY + 1 : urgency, teacher->tries, newcomer};
     }
     return count;
 }
@@ -232,6 +257,7 @@ static bool keep_frame(QueryScheduler *scheduler, const Frame *frame, const Brig
 bool query_scheduler_ask(QueryScheduler *scheduler, const Frame *frame,
                          const Brightness *brightness, Tracker *tracker)
 {
+    measure_cascade(scheduler, tracker);
     Query *query = query_slot_open(scheduler->slot);
     if (!query)
         return true;
