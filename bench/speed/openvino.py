@@ -24,7 +24,9 @@ class PartialShape(ctypes.Structure):
 
 
 class Network:
-    def __init__(self, library: str, model_path: str, width: int, height: int) -> None:
+    def __init__(
+        self, library: str, model_path: str, width: int, height: int, precision: str = ""
+    ) -> None:
         self.library = ctypes.CDLL(library)
         core = self.get("core_create")
         model = self.get("core_read_model", core, model_path.encode(), None)
@@ -32,13 +34,22 @@ class Network:
         self.call("model_reshape_single_input", model, PartialShape(Range(4, 4), sides))
 
         self.compiled = c_void_p()
-        settings = (c_size_t(len(ONE_THREAD)), byref(self.compiled), *ONE_THREAD)
+        hint = (b"INFERENCE_PRECISION_HINT", precision.encode()) if precision else ()
+        settings = (c_size_t(len(ONE_THREAD + hint)), byref(self.compiled), *ONE_THREAD, *hint)
         self.call("core_compile_model", core, model, b"CPU", *settings)
         self.request = self.get("compiled_model_create_infer_request", self.compiled)
 
-        pixels = array("f", list(random.Random(1).randbytes(3 * width * height))).tobytes()
-        tensor = self.get("infer_request_get_input_tensor", self.request)
-        ctypes.memmove(self.get("tensor_data", tensor), pixels, len(pixels))
+        self.input = self.get(
+            "tensor_data", self.get("infer_request_get_input_tensor", self.request)
+        )
+        self.output = self.get("infer_request_get_output_tensor", self.request)
+        self.infer(array("f", list(random.Random(1).randbytes(3 * width * height))).tobytes())
+
+    def infer(self, pixels: bytes) -> bytes:
+        ctypes.memmove(self.input, pixels, len(pixels))
+        self.call("infer_request_infer", self.request)
+        size = self.get("tensor_get_byte_size", self.output).value or 0
+        return ctypes.string_at(self.get("tensor_data", self.output), size)
 
     def call(self, function: str, *arguments: object) -> None:
         if status := getattr(self.library, f"ov_{function}")(*arguments):
