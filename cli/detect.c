@@ -15,7 +15,7 @@ static const char *const SWITCH_NAMES[] = {"off", "on", NULL};
 
 static struct {
     const char *model, *teacher, *labels, *without, *aspect, *fingerprint;
-    int min_height, update_interval, method, committee, verify, scan, quarter_turns;
+    int min_height, update_interval, method, committee, verify, scan, seed, quarter_turns;
     double threshold, fps;
     bool no_track, learn;
     ReportOptions report;
@@ -49,8 +49,11 @@ static const Option OPTIONS[] = {
      .choice = &options.method, .choices = METHOD_NAMES},
     {"committee", .help = "stumps, GOB's blocks and motion, or three rows of stumps",
      .choice = &options.committee, .choices = COMMITTEE_NAMES},
-    {"without", "PARTS", "never put live: cascade,motion,perspective,blocks",
+    {"without", "PARTS",
+     "leave these out of learning: student,static,cascade,blocks,motion,perspective,tritraining",
      .text = &options.without},
+    {"seed", "N", "for the random choices of the camera's own cascades", .integer = &options.seed,
+     .max = INT_MAX},
     {"fps", "N", "analyse at most this many frames a second of video; 0 for all",
      .real = &options.fps, .max = 1000},
     {"rotate", .help = "turn the video clockwise by these degrees",
@@ -79,14 +82,18 @@ typedef struct {
     Report report;
 } DetectRun;
 
-static bool read_parts(const char *list, bool named[PARTS], Error *error)
+static bool read_parts(const char *list, LearnerSettings *settings, Error *error)
 {
     g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
     for (char **name = names; *name; name++) {
+        if (g_str_equal(*name, "tritraining")) {
+            settings->without_tritraining = true;
+            continue;
+        }
         int part;
         if (!option_set(&(Option){"without", .choice = &part, .choices = PART_NAMES}, *name, error))
             return false;
-        named[part] = true;
+        settings->without[part] = true;
     }
     return true;
 }
@@ -155,6 +162,11 @@ static bool report(DetectRun *detect, const InputFrame *next, const FrameAnalysi
            report_outlines(&detect->report, next, outlines, count, error);
 }
 
+static bool is_learning(void)
+{
+    return options.learn && options.update_interval > 0;
+}
+
 static bool update(DetectRun *detect, Error *error)
 {
     UpdateReport outcome;
@@ -180,7 +192,7 @@ static bool ask_teacher(DetectRun *detect, const Frame *frame, FrameAnalysis *an
 
 static bool analyse(DetectRun *detect, const InputFrame *next, Error *error)
 {
-    bool learning = options.learn && options.update_interval > 0;
+    bool learning = is_learning();
     FrameAnalysis analysis;
     double start = thread_cpu_seconds();
     if (!pipeline_process(detect->pipeline, detect->scanner, next->frame, next->seconds, learning,
@@ -208,17 +220,23 @@ static bool analyse_all(DetectRun *detect, Error *error)
     return false;
 }
 
-static bool export(const DetectRun *detect, const char *path, Error *error)
+/* A last update takes in the frames since the one before. */
+static bool export(DetectRun *detect, const char *path, Error *error)
 {
-    return !path || archive_save(checkpoint_pack_model(detect->model,
-                                                       pipeline_scene_model(detect->pipeline)),
-                                 path, error);
+    if (!path)
+        return true;
+    if (is_learning() && detect->report.frames % options.update_interval != 0 &&
+        !update(detect, error))
+        return false;
+    return archive_save(
+        checkpoint_pack_model(detect->model, pipeline_scene_model(detect->pipeline)), path, error);
 }
 
 static Status run(StringList operands, Error *error)
 {
-    LearnerSettings scene_learner = {.method = options.method, .committee_kind = options.committee};
-    if (!read_parts(options.without, scene_learner.without, error))
+    LearnerSettings scene_learner = {
+        .method = options.method, .committee_kind = options.committee, .seed = options.seed};
+    if (!read_parts(options.without, &scene_learner, error))
         return STATUS_USAGE;
     InputSettings input = {.location = operands.items[0], .fps = options.fps};
     g_autofree char *fingerprint = NULL;

@@ -5,6 +5,8 @@
 
 #include "base/profile.h"
 #include "pipeline/autolabel.h"
+#include "pipeline/learned_scan.h"
+#include "pipeline/lesson_collector.h"
 #include "pipeline/postprocess.h"
 #include "pipeline/queries/scheduler.h"
 #include "pipeline/scan_regions.h"
@@ -19,10 +21,12 @@ struct Analyser {
     QueryScheduler *scheduler; /* NULL without a teacher */
     Background recent;
     ScanRegions scan_regions;
+    LearnedScan learned_scan;
     SceneState scene_state;
     Light light;
 
     /* Of the present frame. */
+    TrackPrediction predictions[MAX_TRACKS];
     Observation observations[MAX_DETECTIONS];
     Detection detections[MAX_DETECTIONS];
     AutoLabels auto_labels;
@@ -55,6 +59,7 @@ void analyser_free(Analyser *analyser)
     if (!analyser)
         return;
     scene_state_clear(&analyser->scene_state);
+    learned_scan_clear(&analyser->learned_scan);
     scan_regions_clear(&analyser->scan_regions);
     background_clear(&analyser->recent);
     query_scheduler_free(analyser->scheduler);
@@ -72,21 +77,38 @@ static const Cascade *choose_cascade(Analyser *analyser, const SceneModel *scene
     return changing ? analyser->model->cascade : scene_model->in[analyser->light].cascade;
 }
 
-static bool search(Analyser *analyser, Scanner *scanner, const SceneModel *scene_model,
-                   const TrackerInput *input)
+static ScanHints scan_hints(Analyser *analyser, const SceneModel *scene_model,
+                            const TrackerInput *input)
 {
     if (!analyser->settings.selective)
-        return scanner_search_all(scanner);
-    TrackPrediction predictions[MAX_TRACKS];
-    ScanHints hints = {
+        return (ScanHints){0};
+    return (ScanHints){
         .input = input,
         .recent = &analyser->recent,
-        .predictions = predictions,
-        .prediction_count = tracker_predict(analyser->tracker, input->seconds, predictions),
+        .predictions = analyser->predictions,
+        .prediction_count =
+            tracker_predict(analyser->tracker, input->seconds, analyser->predictions),
         .perspective = scene_state_perspective(&analyser->scene_state, scene_model),
     };
-    return scan_regions_search(&analyser->scan_regions, scanner, &analyser->model->cascade->window,
-                               &hints);
+}
+
+/* Adds what the camera's own cascades find. The perspective is of the model's shape alone. */
+static int scan_learned(Analyser *analyser, Scanner *scanner, const LightModel *light_model,
+                        const Frame *frame, ScanHints hints, int count)
+{
+    hints.perspective = NULL;
+    LearnedScanSettings settings = {
+        .model = analyser->model,
+        .learned = &light_model->learned,
+        .labels = &analyser->settings.labels,
+        .own_label = analyser->label,
+        .min_height = (float)analyser->settings.min_height,
+        .hints = &hints,
+        .usual = analyser->settings.autolabel ? &analyser->scene_state.background : NULL,
+        .corrector = postprocessor_corrector(analyser->postprocessor),
+    };
+    return learned_scan_run(&analyser->learned_scan, scanner, frame, &settings,
+                            analyser->observations, count);
 }
 
 /* This and the next return the number of detections. */
@@ -98,16 +120,17 @@ static int track_without_labels(Analyser *analyser, const TrackerInput *input)
     int count = 0;
     for (const Observation *seen = input->observations; seen < input->observations + input->count;
          seen++)
-        count = detections_insert(
-            analyser->detections, count,
-            (Detection){seen->box, logistic(seen->score), NO_TRACK, analyser->label});
+        count = detections_insert(analyser->detections, count,
+                                  (Detection){seen->box, logistic(seen->score), NO_TRACK,
+                                              seen->label ? seen->label : analyser->label});
     return count;
 }
 
-static int track_and_label(Analyser *analyser, const SceneModel *scene_model,
-                           const TrackerInput *input)
+static int track_and_label(Analyser *analyser, const SceneModel *scene_model, TrackerInput *input)
 {
     SceneState *scene_state = &analyser->scene_state;
+    input->count = scene_state_drop_static(scene_state, &scene_model->in[analyser->light], input,
+                                           analyser->observations);
     for (Observation *seen = analyser->observations; seen < analyser->observations + input->count;
          seen++) {
         seen->foreground = scene_state_foreground(scene_state, seen->box);
@@ -123,14 +146,15 @@ static int track_and_label(Analyser *analyser, const SceneModel *scene_model,
 }
 
 /* Compares the frame with the backgrounds that are in use. */
-static bool detect_change(Analyser *analyser, const TrackerInput *input, bool autolabel)
+static bool detect_change(Analyser *analyser, TrackerInput *input, bool autolabel)
 {
     const Brightness *brightness = pyramid_brightness(input->view.pyramid);
     if ((autolabel || analyser->scheduler) &&
         !scene_state_begin(&analyser->scene_state, brightness, input->seconds))
         return false;
-    return !(analyser->settings.selective || analyser->scheduler) ||
-           background_follow(&analyser->recent, brightness, input->seconds);
+    if (analyser->settings.selective || analyser->scheduler || autolabel)
+        input->recent = &analyser->recent;
+    return !input->recent || background_follow(&analyser->recent, brightness, input->seconds);
 }
 
 static void collect_answer(Analyser *analyser, TrackerInput *input)
@@ -142,6 +166,22 @@ static void collect_answer(Analyser *analyser, TrackerInput *input)
     input->answer = answer;
     input->teacher_answers = labels_include(&analyser->settings.teacher_labels, analyser->label) &&
                              !query_scheduler_is_overdue(analyser->scheduler);
+}
+
+static bool collect_lesson(Analyser *analyser, const ModelVersion *version,
+                           const TrackerInput *input, const FrameAnalysis *analysis)
+{
+    stage_enter(STAGE_BUFFERING);
+    CollectedFrame frame = {
+        .input = input,
+        .tracker = analyser->tracker,
+        .usual = &analyser->scene_state.background,
+        .light = (int)analyser->light,
+        .eventful = analysis->eventful,
+        .has_labels = analyser->scheduler || corrections_have(version->corrections, OBJECT),
+    };
+    return !analyser->settings.collector || !analyser->scene_state.steady ||
+           lesson_collect(analyser->settings.collector, &frame);
 }
 
 bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *version,
@@ -163,8 +203,10 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
     bool visible = pyramid_view_has_levels(input.view);
     bool autolabel = adaptive && analyser->settings.autolabel && visible;
     bool scans = visible && labels_include(&analyser->settings.labels, analyser->label);
-    if ((visible && !detect_change(analyser, &input, autolabel)) ||
-        (scans && !search(analyser, scanner, scene_model, &input)))
+    if (visible && !detect_change(analyser, &input, autolabel))
+        return false;
+    ScanHints hints = scan_hints(analyser, scene_model, &input);
+    if (scans && !scan_regions_search(&analyser->scan_regions, scanner, &offline->window, &hints))
         return false;
     PostprocessorSettings settings = {analyser->settings.verify, autolabel ? offline : NULL,
                                       version->corrections, NULL};
@@ -176,6 +218,11 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
         return false;
     if (!scans)
         input.count = 0;
+    if (adaptive && visible)
+        input.count = scan_learned(analyser, scanner, &scene_model->in[analyser->light], frame,
+                                   hints, input.count);
+    if (input.count < 0)
+        return false;
 
     stage_enter(STAGE_TRACKING);
     bool asks = visible && analyser->scheduler;
@@ -198,5 +245,5 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
                                 .eventful = detected || analyser->scan_regions.saw_change,
                                 .light = analyser->light,
                                 .auto_labels = &analyser->auto_labels};
-    return true;
+    return !(learning && autolabel) || collect_lesson(analyser, version, &input, analysis);
 }

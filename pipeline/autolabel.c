@@ -36,6 +36,8 @@ void autolabel_frame(const SceneState *scene_state, const Tracker *tracker,
     auto_labels->window_count = auto_labels->height_count = 0;
     for (int o = 0; scene_state->steady && o < input->count; o++) {
         const Observation *seen = &input->observations[o];
+        if (seen->learned)
+            continue;
         const Track *track = tracker_owner(tracker, o);
         AutoLabel label = label_of(seen, track);
         auto_labels->windows[auto_labels->window_count++] =
@@ -48,9 +50,11 @@ void autolabel_frame(const SceneState *scene_state, const Tracker *tracker,
 
 void autolabel_none(const TrackerInput *input, AutoLabels *auto_labels)
 {
-    auto_labels->height_count = 0;
-    auto_labels->window_count = input->count;
-    for (int o = 0; o < input->count; o++)
-        auto_labels->windows[o] =
-            (LabelledWindow){.position = input->observations[o].position, .label = LABEL_AMBIGUOUS};
+    auto_labels->window_count = auto_labels->height_count = 0;
+    for (const Observation *seen = input->observations; seen < input->observations + input->count;
+         seen++) {
+        if (!seen->learned)
+            auto_labels->windows[auto_labels->window_count++] =
+                (LabelledWindow){.position = seen->position, .label = LABEL_AMBIGUOUS};
+    }
 }

@@ -8,6 +8,7 @@
 #include "pipeline/autolabel.h"
 #include "pipeline/queries/single_image.h"
 #include "pipeline/reservoir.h"
+#include "pipeline/student_feed.h"
 #include "teacher/class_names.h"
 
 /* The reservoirs: one of samples for each auto-label, and then this one. */
@@ -27,6 +28,7 @@ struct Pipeline {
     /* Between the sides. */
     Reservoir *reservoirs[RESERVOIRS];
     _Atomic Light light; /* of the newest samples; may change while they are taken */
+    StudentFeed *feed;   /* NULL without auto-labels */
     ModelSwap swap;
     _Atomic(Corrections *) offered; /* taken by the learner, unless newer ones replace them first */
 
@@ -113,19 +115,26 @@ static bool initialise(Pipeline *pipeline, const Model *model, PipelineSettings 
         if (!pipeline->reservoirs[r])
             return error_no_memory(error);
     }
-    pipeline->analyser =
-        analyser_new(model, (AnalyserSettings){
-                                .min_height = settings.min_height,
-                                .min_height_is_default = settings.min_height_is_default,
-                                .verify = settings.verify,
-                                .track = settings.track,
-                                .selective = settings.track && !settings.full_scan,
-                                .autolabel = pipeline->autolabel,
-                                .labels = pipeline->labels,
-                                .network = teacher->network,
-                                .slot = teacher->slot,
-                                .teacher_labels = teacher->labels,
-                            });
+    if (pipeline->autolabel) {
+        pipeline->feed =
+            student_feed_new(model, &settings.scene_learner, pipeline_scene_model(pipeline));
+        if (!pipeline->feed)
+            return error_no_memory(error);
+    }
+    pipeline->analyser = analyser_new(
+        model, (AnalyserSettings){
+                   .min_height = settings.min_height,
+                   .min_height_is_default = settings.min_height_is_default,
+                   .verify = settings.verify,
+                   .track = settings.track,
+                   .selective = settings.track && !settings.full_scan,
+                   .autolabel = pipeline->autolabel,
+                   .labels = pipeline->labels,
+                   .collector = pipeline->feed ? student_feed_collector(pipeline->feed) : NULL,
+                   .network = teacher->network,
+                   .slot = teacher->slot,
+                   .teacher_labels = teacher->labels,
+               });
     return (pipeline->analyser && publish(pipeline)) || error_no_memory(error);
 }
 
@@ -160,6 +169,7 @@ void pipeline_free(Pipeline *pipeline)
     query_slot_release(pipeline->teacher.slot);
     for (int r = 0; r < RESERVOIRS; r++)
         reservoir_free(pipeline->reservoirs[r]);
+    student_feed_free(pipeline->feed);
     scene_learner_free(pipeline->scene_learner);
     corrections_release(pipeline->offered);
     corrections_release(pipeline->corrections);
@@ -252,10 +262,13 @@ static bool learn(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *r
         batch.of[v] = reservoir_take(pipeline->reservoirs[v], light);
     const Samples *height_samples = reservoir_take(pipeline->reservoirs[HEIGHT_SAMPLES], ANY_LIGHT);
 
-    bool done = corrections_samples(pipeline->corrections, BACKGROUND, &corrected[BACKGROUND]) &&
-                corrections_samples(pipeline->corrections, OBJECT, &corrected[OBJECT]) &&
-                scene_learner_update(pipeline->scene_learner, light, &batch, height_samples, cancel,
-                                     report);
+    bool done =
+        corrections_samples(pipeline->corrections, BACKGROUND, &corrected[BACKGROUND]) &&
+        corrections_samples(pipeline->corrections, OBJECT, &corrected[OBJECT]) &&
+        scene_learner_update(pipeline->scene_learner, light, &batch, height_samples, cancel,
+                             report) &&
+        (!pipeline->feed || student_feed_update(pipeline->feed, pipeline->scene_learner, light,
+                                                pipeline->corrections, cancel, report));
     samples_release(&corrected[BACKGROUND]);
     samples_release(&corrected[OBJECT]);
     return done;
@@ -266,12 +279,15 @@ static UpdateOutcome run_command(Pipeline *pipeline, LearnerCommand command)
 {
     for (int r = 0; r < RESERVOIRS; r++)
         reservoir_take(pipeline->reservoirs[r], ANY_LIGHT);
-    if (command == COMMAND_ROLL_BACK)
-        return scene_learner_roll_back(pipeline->scene_learner) ? UPDATE_ROLLED_BACK
-                                                                : UPDATE_UNCHANGED;
-    if (command == COMMAND_RESET)
-        return scene_learner_reset(pipeline->scene_learner) ? UPDATE_RESET : UPDATE_UNCHANGED;
-    return take_corrections(pipeline);
+    if (command == COMMAND_CORRECT)
+        return take_corrections(pipeline);
+    bool changed = command == COMMAND_RESET ? scene_learner_reset(pipeline->scene_learner)
+                                            : scene_learner_roll_back(pipeline->scene_learner);
+    if (pipeline->feed && (changed || command == COMMAND_RESET))
+        student_feed_return_to(pipeline->feed, pipeline_scene_model(pipeline));
+    if (!changed)
+        return UPDATE_UNCHANGED;
+    return command == COMMAND_RESET ? UPDATE_RESET : UPDATE_ROLLED_BACK;
 }
 
 bool pipeline_update(Pipeline *pipeline, LearnerCommand command, const atomic_bool *cancel,

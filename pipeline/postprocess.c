@@ -5,7 +5,6 @@
 
 #include "base/profile.h"
 #include "detector/verifier.h"
-#include "pipeline/corrections/apply.h"
 
 struct Postprocessor {
     Verifier *verifier;
@@ -83,6 +82,11 @@ int postprocessor_run(Postprocessor *postprocessor, Scanner *scanner, const Casc
                           .position = hit->position};
     }
     return corrector_raise(postprocessor->corrector, observations, count);
+}
+
+Corrector *postprocessor_corrector(Postprocessor *postprocessor)
+{
+    return postprocessor->corrector;
 }
 
 void postprocessor_correct(Postprocessor *postprocessor, Answer *answer)

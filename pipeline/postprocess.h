@@ -5,7 +5,7 @@
 
 #include "detector/model.h"
 #include "detector/scanner.h"
-#include "pipeline/corrections/set.h"
+#include "pipeline/corrections/apply.h"
 #include "teacher/answer.h"
 #include "tracker/track.h"
 
@@ -29,6 +29,9 @@ void postprocessor_free(Postprocessor *postprocessor);
 int postprocessor_run(Postprocessor *postprocessor, Scanner *scanner, const Cascade *cascade,
                       const Frame *frame, const PostprocessorSettings *settings,
                       Observation observations[MAX_DETECTIONS]);
+
+/* After that, what applies the frame's corrections. */
+Corrector *postprocessor_corrector(Postprocessor *postprocessor);
 
 /* After that, takes all confidence from the teacher's detections that show what was marked false.
  */

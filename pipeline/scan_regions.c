@@ -313,6 +313,8 @@ static RollingScan advance_rolling_scan(ScanRegions *regions, const Scanner *sca
 bool scan_regions_search(ScanRegions *regions, Scanner *scanner, const Window *window,
                          const ScanHints *hints)
 {
+    if (!hints->input)
+        return scanner_search_all(scanner);
     double seconds = hints->input->seconds;
     const Background *recent = hints->recent;
     RollingScan rolling = advance_rolling_scan(regions, scanner, window, seconds);

@@ -23,7 +23,7 @@ typedef struct {
 } ScanRegions;
 
 typedef struct {
-    const TrackerInput *input; /* with no observations yet */
+    const TrackerInput *input; /* with no observations yet; NULL to scan everything */
     const Background *recent;  /* after background_follow */
     const TrackPrediction *predictions;
     int prediction_count;

@@ -21,6 +21,12 @@ static const float MAX_PENALTY = 2;
  * that moves on its own is no part of someone else, and takes no penalty. */
 static const float CROWDED = 0.15F;
 
+/* With more of it foreground than this, a detection is of someone in front of a static object. */
+static const float STATIC_FOREGROUND = 0.3F;
+
+/* For what matches the background, and the camera's own cascades do not take for an object. */
+static const float UNCONFIRMED_PENALTY = 4;
+
 /* The middle of a box, in its widths and heights. Its sides are mostly background anyway. */
 static const float CORE_WIDTH = 0.6F, MARGIN_ACROSS = 0.5F, MARGIN_DOWN = 0.2F;
 
@@ -75,10 +81,28 @@ Foreground scene_state_foreground(const SceneState *state, Box box)
     return foreground;
 }
 
+int scene_state_drop_static(const SceneState *state, const LightModel *light_model,
+                            const TrackerInput *input, Observation *observations)
+{
+    int kept = 0;
+    for (Observation *seen = observations; seen < observations + input->count; seen++) {
+        Box place = box_scaled(seen->box, 1 / (float)input->width, 1 / (float)input->height);
+        float change = background_change(&state->background, seen->box);
+        if (!seen->forced && static_objects_include(&light_model->static_objects,
+                                                    &(StaticObject){place, seen->appearance},
+                                                    change > STATIC_FOREGROUND))
+            continue;
+        if (light_model->learned.count > 0 && !seen->forced && !seen->learned && !seen->agreed)
+            seen->score -= UNCONFIRMED_PENALTY * fmaxf(1 - change / STATIC_FOREGROUND, 0);
+        observations[kept++] = *seen;
+    }
+    return kept;
+}
+
 float scene_state_prior(const SceneState *state, const SceneModel *scene_model, Light light,
                         const TrackerInput *input, const Observation *observation)
 {
-    if (!state->steady || observation->forced)
+    if (!state->steady || observation->forced || observation->learned)
         return 0;
     float prior =
         observation->prior + foreground_prior_log_odds(&scene_model->in[light].foreground_prior,

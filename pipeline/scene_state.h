@@ -27,6 +27,11 @@ const Perspective *scene_state_perspective(const SceneState *state, const SceneM
 
 Foreground scene_state_foreground(const SceneState *state, Box box);
 
+/* Removes the observations that are of static objects, and lowers the scores of those that may
+ * be. Returns how many are left. */
+int scene_state_drop_static(const SceneState *state, const LightModel *light_model,
+                            const TrackerInput *input, Observation *observations);
+
 /* The observation's prior, plus the log odds of its foreground, which must be set, and size. */
 float scene_state_prior(const SceneState *state, const SceneModel *scene_model, Light light,
                         const TrackerInput *input, const Observation *observation);

@@ -168,7 +168,9 @@ float track_match_gain(const Track *track, const Observation *observation)
     if (!track_is_active(track))
         return 0;
     float gain = gain_by_motion(track, observation);
-    return observation->learned ? fmaxf(gain, gain_by_overlap(track, observation)) : gain;
+    return observation->learned || track->reshaped
+               ? fmaxf(gain, gain_by_overlap(track, observation))
+               : gain;
 }
 
 /* Whether it has slid off its object, though something still follows it. */
@@ -248,6 +250,8 @@ bool track_has_moved(const Track *track)
 float track_confidence(const Track *track)
 {
     float log_odds = track->smoothed_score + PRESENT_SHARE * (track->score - track->smoothed_score);
+    if (track->reshaped)
+        log_odds -= LEARNED_COAST_PENALTY * track->unseen;
     if (teacher_has_answered(&track->teacher) && !track->forced)
         log_odds = teacher_revise(&track->teacher, log_odds);
     return log_odds + (track_is_confirmed(track) ? CONFIRMED_BONUS : 0);

@@ -3,9 +3,9 @@
 
 #include <stdbool.h>
 
+#include "detector/appearance.h"
 #include "detector/pyramid.h"
 #include "learner/scene/foreground_prior.h"
-#include "tracker/appearance.h"
 #include "tracker/kalman.h"
 #include "tracker/teacher_evidence.h"
 
@@ -19,6 +19,7 @@ typedef struct {
     bool forced;       /* the operator said that it is an object */
     float prior;       /* log odds from the scene model */
     bool learned;      /* one of the camera's own cascades found it, and it has no `position` */
+    bool agreed;       /* one of them found it too */
     const char *label; /* interned; NULL for the model's */
 } Observation;
 

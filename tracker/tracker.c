@@ -159,7 +159,7 @@ static void follow_or_coast(Tracker *tracker, const TrackerInput *input, float s
         Box box = kalman_box(&track->kalman);
         float occlusion = occlusion_of(tracker, box);
         bool can_follow = occlusion < FOLLOW_MAX_OCCLUSION && track->unseen <= FOLLOW_SECONDS &&
-                          track->hits > 0 && is_present(tracker, track);
+                          track->hits > 0 && !track->reshaped && is_present(tracker, track);
         if (can_follow && searches-- > 0 &&
             follower_pool_search(tracker->followers, track->id, input->view, &box) &&
             kalman_cost(&track->kalman, box) < FOLLOW_MAX_COST)
@@ -270,16 +270,37 @@ static bool is_covered(const Tracker *tracker, const Track *track)
     return false;
 }
 
+/* Learned cascades of several shapes can start two tracks on one object. The one that has gone
+ * unseen is then the duplicate. */
+static bool is_duplicate(const Tracker *tracker, const Track *track)
+{
+    if (track->observation != UNASSIGNED || teacher_leads(&track->teacher))
+        return false;
+    Box box = kalman_box(&track->kalman);
+    for (const Track *other = tracker->tracks; other < tracker->tracks + tracker->count; other++) {
+        Box seen = kalman_box(&other->kalman);
+        if (other->observation != UNASSIGNED && other->label == track->label &&
+            (track->reshaped || other->reshaped) && track_is_confirmed(other) &&
+            box_overlap(box, seen) > DUPLICATE_SHARE * fminf(box_area(box), box_area(seen)))
+            return true;
+    }
+    return false;
+}
+
 static int report(const Tracker *tracker, const TrackerInput *input, Detection *detections)
 {
     int count = 0;
     for (const Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
         if (!is_present(tracker, track))
             continue;
-        float log_odds =
-            track_confidence(track) - (is_covered(tracker, track) ? COVERED_PENALTY : 0);
+        float log_odds = track_confidence(track) -
+                         (is_covered(tracker, track) ? COVERED_PENALTY : 0) -
+                         (is_duplicate(tracker, track) ? DUPLICATE_PENALTY : 0);
         Detection tracked = {kalman_box(&track->kalman), logistic(log_odds), track->id,
                              track->label};
+        if (track->reshaped) /* as the teacher's, its box is of what can be seen */
+            tracked.box = box_intersection(tracked.box,
+                                           (Box){0, 0, (float)input->width, (float)input->height});
         count = detections_insert(detections, count, tracked);
     }
     for (int o = 0; o < input->count; o++) {

@@ -32,12 +32,6 @@ static const float SCORE_BONUS = 0.55F;        /* so weak hits match only near t
 static const float SCORE_CAP = 4;
 static const float TENTATIVE_PENALTY = 5; /* a confirmed track is matched first */
 
-/* A learned cascade's box changes shape with the pose, so it may match by overlap instead: the
- * least, and the gain for each unit above that. */
-static const float LEARNED_IOU = 0.25F;
-static const float LEARNED_IOU_GAIN = 10;
-static const float LEARNED_SHAPE_SECONDS = 0.15F;
-
 /* ---- The smoothed score ---- */
 
 static const float SMOOTHED_CAP = 4.5F;   /* so that the past cannot outweigh the present */
@@ -115,3 +109,17 @@ static const float COVERED_SHARE = 0.8F;
 static const float REID_NEAR = 0.5F;
 static const float REID_SPEED = 0.7F;
 static const float REID_FAR = 2;
+
+/* ---- Beside the camera's own cascades ---- */
+
+/* Their boxes change shape with the pose, so they may match by overlap instead: the least, the gain
+ * for each unit above that, and the time constant of the shape. */
+static const float LEARNED_IOU = 0.25F;
+static const float LEARNED_IOU_GAIN = 10;
+static const float LEARNED_SHAPE_SECONDS = 0.15F;
+
+/* They seldom miss what they know, and it need not move as a walker does. So an unseen track loses
+ * these log odds each second, and these more with this share of it in one that is seen. */
+static const float LEARNED_COAST_PENALTY = 10;
+static const float DUPLICATE_PENALTY = 4;
+static const float DUPLICATE_SHARE = 0.5F;

@@ -56,7 +56,7 @@ typedef struct {
 } PartHeader;
 
 _Static_assert(sizeof(Perspective) == 6160 && sizeof(LightHeader) == 112 &&
-                   sizeof(PartHeader) == 12 && sizeof(StaticObjects) == 516,
+                   sizeof(PartHeader) == 12 && sizeof(StaticObjects) == 2820,
                "a new layout needs new formats");
 
 static void append(GByteArray *bytes, Bytes section)

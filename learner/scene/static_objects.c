@@ -6,30 +6,37 @@
 static const float SAME_THING = 0.4F;
 static const float SAME_PLACE = 0.6F;
 
-static int find(const StaticObjects *objects, Box box, float least_iou)
+/* The appearance_distance up to which it looks the same. */
+static const float SAME_LOOKS = 5;
+
+/* `seen` may be of any appearance, if `any_looks`. */
+static int find(const StaticObjects *objects, const StaticObject *seen, float least_iou,
+                bool any_looks)
 {
     for (int i = 0; i < objects->count; i++) {
-        if (box_iou(objects->boxes[i], box) >= least_iou)
+        const StaticObject *known = &objects->items[i];
+        if (box_iou(known->box, seen->box) >= least_iou &&
+            (any_looks || appearance_distance(&known->appearance, &seen->appearance) <= SAME_LOOKS))
             return i;
     }
     return -1;
 }
 
-bool static_objects_include(const StaticObjects *objects, Box box)
+bool static_objects_include(const StaticObjects *objects, const StaticObject *seen, bool foreground)
 {
-    return find(objects, box, SAME_THING) >= 0;
+    return find(objects, seen, SAME_THING, !foreground) >= 0;
 }
 
 static void remove_at(StaticObjects *objects, int index)
 {
     for (objects->count--; index < objects->count; index++)
-        objects->boxes[index] = objects->boxes[index + 1];
-    objects->boxes[objects->count] = (Box){0};
+        objects->items[index] = objects->items[index + 1];
+    objects->items[objects->count] = (StaticObject){0};
 }
 
 bool static_objects_learn(StaticObjects *objects, StaticEvidence evidence)
 {
-    int known = find(objects, evidence.box, evidence.is_static ? SAME_PLACE : SAME_THING);
+    int known = find(objects, &evidence.object, evidence.is_static ? SAME_PLACE : SAME_THING, true);
     if (evidence.is_static == (known >= 0))
         return false;
     if (!evidence.is_static) {
@@ -38,7 +45,7 @@ bool static_objects_learn(StaticObjects *objects, StaticEvidence evidence)
     }
     if (objects->count == MAX_STATIC_OBJECTS)
         remove_at(objects, 0);
-    objects->boxes[objects->count++] = evidence.box;
+    objects->items[objects->count++] = evidence.object;
     return true;
 }
 
@@ -46,7 +53,7 @@ bool static_objects_are_valid(const StaticObjects *objects)
 {
     bool valid = objects->count >= 0 && objects->count <= MAX_STATIC_OBJECTS;
     for (int i = 0; valid && i < objects->count; i++) {
-        Box box = objects->boxes[i];
+        Box box = objects->items[i].box;
         valid =
             isfinite(box.x) && isfinite(box.y) && box.w > 0 && box.h > 0 && isfinite(box_area(box));
     }

@@ -84,6 +84,15 @@ int corrections_find(const Corrections *corrections, int64_t id)
     return -1;
 }
 
+bool corrections_have(const Corrections *corrections, Class label)
+{
+    for (int i = 0; corrections && i < corrections->count; i++) {
+        if (corrections->items[i].label == (int32_t)label)
+            return true;
+    }
+    return false;
+}
+
 bool corrections_samples(const Corrections *corrections, Class label, Samples *samples)
 {
     for (int i = 0; corrections && i < corrections->count; i++) {

@@ -1,4 +1,4 @@
-#include "tracker/appearance.h"
+#include "detector/appearance.h"
 
 #include <math.h>
 

@@ -1,0 +1,246 @@
+#include "pipeline/lesson_collector.h"
+
+#include <glib.h>
+
+#include "base/assignment.h"
+#include "base/numbers.h"
+#include "learner/scene/static_objects.h"
+#include "learner/student/example.h"
+
+/* An answer labels its track for as long as its template fits this well. */
+static const float MAX_MISMATCH = 0.7F;
+static const float MIN_SCORE = 0;
+
+/* Examples a second from a track that moves, and from one whose picture has not changed. */
+static const float MOVING_RATE = 20;
+static const float STILL_RATE = 3;
+static const float REJECTED_RATE = 3;
+
+/* An example is cut up to so many cells from its box, and so much larger or smaller. */
+static const float SHIFT = 0.7F;
+static const float SCALE = 0.1F;
+
+/* Answers in a row without it, after which a track is background. */
+enum { REJECTING_MISSES = 2 };
+
+/* Seconds between kept frames while anything happens, and while nothing does. */
+static const double BUSY_INTERVAL = 1, QUIET_INTERVAL = 10;
+
+/* With no teacher, a confirmed track is a static object after so many seconds without a change. */
+static const float STATIC_SECONDS = 15;
+static const float STATIC_FOREGROUND = 0.15F;
+static const float EVIDENCE_RATE = 2; /* a second, from one track */
+
+/* What the smallest size grows by at each kept frame, so that it is of recent objects. */
+static const float SIZE_FORGETTING = 1.01F;
+
+static Box picture_of(const CollectedFrame *frame)
+{
+    return (Box){0, 0, (float)frame->input->width, (float)frame->input->height};
+}
+
+/* Whether the teacher has vouched for it; and then its box, carried to this frame. */
+static bool is_sure(const Track *track, const CollectedFrame *frame, Box *box)
+{
+    const TeacherEvidence *teacher = &track->teacher;
+    if (!track_is_confirmed(track) || !teacher_holds(teacher) || teacher->misses > 0 ||
+        teacher->cut || teacher->score < MIN_SCORE)
+        return false;
+    BlockMatch match =
+        block_match(&teacher->template, pyramid_brightness(frame->input->view.pyramid),
+                    kalman_box(&track->kalman));
+    if (match.mismatch > MAX_MISMATCH && teacher->hit_age > 0)
+        return false;
+    *box = match.box;
+    return true;
+}
+
+/* Someone who walks about may be beyond the teacher, so only what stays in place is rejected. */
+static bool is_rejected(const Track *track)
+{
+    return track->teacher.hits == 0 && track->teacher.misses >= REJECTING_MISSES &&
+           !track->forced && (!track_has_travelled(track) || track->teacher.explained);
+}
+
+/* ---- Examples ---- */
+
+static Box jittered(Box box, Random *random)
+{
+    float scale = expf(random_within(random, SCALE)), shift = SHIFT * example_cell(box);
+    float x = box_centre_x(box) + random_within(random, shift);
+    float y = box_centre_y(box) + random_within(random, shift);
+    return (Box){x - box.w * scale / 2, y - box.h * scale / 2, box.w * scale, box.h * scale};
+}
+
+static void offer_example(LessonCollector *collector, const CollectedFrame *frame,
+                          const Track *track, Class kind, Box box)
+{
+    Pyramid *pyramid = frame->input->view.pyramid;
+    if (!pyramid_has_level(pyramid, level_nearest(example_cell(box))))
+        return;
+    Example *example = (Example *)reservoir_offer(collector->examples, frame->light);
+    if (!example)
+        return;
+    *example = (Example){.track = track->id, .kind = kind, .light = (uint16_t)frame->light};
+    g_strlcpy(example->label, track->label, sizeof example->label);
+    example_cut(example, collector->model, pyramid, box, (float)frame->input->height);
+    reservoir_commit(collector->examples);
+}
+
+/* How many events of this rate fall in the frame. */
+static int due(LessonCollector *collector, const CollectedFrame *frame, float rate)
+{
+    enum { MOST = 4 };
+    float expected = fminf(rate * (float)(frame->input->seconds - collector->seconds), MOST);
+    return (int)(expected + random_between(&collector->random, 0, 1));
+}
+
+static void collect_examples(LessonCollector *collector, const CollectedFrame *frame,
+                             const Track *track)
+{
+    Box box;
+    if (is_rejected(track)) {
+        if (track->observation != UNASSIGNED && due(collector, frame, REJECTED_RATE) > 0)
+            offer_example(collector, frame, track, BACKGROUND,
+                          frame->input->observations[track->observation].box);
+        return;
+    }
+    int count = due(collector, frame, track->still_seconds > 1 ? STILL_RATE : MOVING_RATE);
+    if (count == 0 || !is_sure(track, frame, &box))
+        return;
+    float cell = example_cell(box) / (float)frame->input->height;
+    if (collector->smallest_cell == 0 || cell < collector->smallest_cell)
+        collector->smallest_cell = cell;
+    while (count-- > 0)
+        offer_example(collector, frame, track, OBJECT, jittered(box, &collector->random));
+}
+
+/* ---- Static objects ---- */
+
+static void collect_static_evidence(LessonCollector *collector, const CollectedFrame *frame,
+                                    const Track *track)
+{
+    Box box = kalman_box(&track->kalman), picture = picture_of(frame);
+    if (track_has_travelled(track) || teacher_saw_travel(&track->teacher) ||
+        track->still_seconds == 0)
+        return;
+    bool vouched = track->forced || (track_is_confirmed(track) && teacher_holds(&track->teacher));
+    bool lifeless = track_is_confirmed(track) && !teacher_has_answered(&track->teacher) &&
+                    track->still_seconds > STATIC_SECONDS;
+    bool mistaken = track->observation != UNASSIGNED && (lifeless || is_rejected(track));
+    bool blends_in = background_change(frame->usual, box) < STATIC_FOREGROUND;
+    if (!(vouched ? blends_in : mistaken) || due(collector, frame, EVIDENCE_RATE) == 0)
+        return;
+    StaticEvidence *evidence =
+        (StaticEvidence *)reservoir_offer(collector->static_evidence, frame->light);
+    if (!evidence)
+        return;
+    *evidence = (StaticEvidence){{box_scaled(box, 1 / picture.w, 1 / picture.h), track->appearance},
+                                 !vouched};
+    reservoir_commit(collector->static_evidence);
+}
+
+/* ---- Kept frames ---- */
+
+/* The whole picture is halved until it fits. Where that would lose the smallest objects, every
+ * other kept frame is a part of a finer one. */
+static int choose_halvings(LessonCollector *collector, Box picture)
+{
+    int whole = 0;
+    while (ldexpf(box_area(picture), -2 * whole) > KEPT_PIXELS)
+        whole++;
+    if (collector->smallest_cell == 0)
+        return whole;
+    collector->smallest_cell = fminf(collector->smallest_cell * SIZE_FORGETTING, 1);
+    int finest =
+        max_int(level_octave(level_nearest(collector->smallest_cell * picture.h) - 2) - 1, 0);
+    return finest >= whole || random_chance(&collector->random, 0.5F)
+               ? whole
+               : finest + random_below(&collector->random, whole - finest);
+}
+
+static Cells choose_part(const Frame *reduced, Random *random)
+{
+    int width = reduced->y.width, height = reduced->y.height;
+    float share = fminf(sqrtf(KEPT_PIXELS / ((float)width * (float)height)), 1);
+    int part_width = (int)(share * (float)width) & ~1,
+        part_height = (int)(share * (float)height) & ~1;
+    part_height = min_int(part_height, KEPT_PIXELS / max_int(part_width, 1) & ~1);
+    int left = random_below(random, 2) * (width - part_width) & ~1;
+    int top = random_below(random, 2) * (height - part_height) & ~1;
+    if (share < 0.5F) { /* the corners would not cover it */
+        left = random_below(random, width - part_width + 1) & ~1;
+        top = random_below(random, height - part_height + 1) & ~1;
+    }
+    return (Cells){left, top, left + part_width, top + part_height};
+}
+
+/* `view` is the part of the picture that it shows. False if it has too many tracks to label. */
+static bool label_frame(KeptFrame *kept, const CollectedFrame *frame, Box view)
+{
+    float scale = (float)kept->frame.y.width / view.w;
+    kept->picture_height = (float)frame->input->height * scale;
+    kept->box_count = 0;
+    int count;
+    const Track *tracks = tracker_tracks(frame->tracker, &count);
+    for (const Track *track = tracks; track < tracks + count; track++) {
+        Box box = kalman_box(&track->kalman);
+        bool sure = is_sure(track, frame, &box);
+        bool doubtful = track->teacher.hits > 0 || track->forced ||
+                        (track_is_confirmed(track) && !is_rejected(track));
+        if (!(sure || doubtful) || box_overlap(box, view) <= 0)
+            continue;
+        if (kept->box_count == KEPT_BOXES)
+            return false;
+        kept->boxes[kept->box_count++] = (KnownBox){
+            box_scaled(box_shifted(box, -view.x, -view.y), scale, scale), track->label, sure};
+    }
+
+    float width = view.w / FOREGROUND_GRID, height = view.h / FOREGROUND_GRID;
+    for (int y = 0; y < FOREGROUND_GRID; y++) {
+        for (int x = 0; x < FOREGROUND_GRID; x++) {
+            Box square = {view.x + width * (float)x, view.y + height * (float)y, width, height};
+            kept->foreground[y][x] = (uint8_t)(UINT8_MAX * background_change(frame->usual, square));
+        }
+    }
+    return true;
+}
+
+static void keep_frame(LessonCollector *collector, const CollectedFrame *frame)
+{
+    int halvings = choose_halvings(collector, picture_of(frame));
+    Frame reduced;
+    if (!pyramid_reduced(frame->input->view.pyramid, halvings, &reduced))
+        return;
+    KeptFrame *kept = kept_frames_open(collector->kept_frames, &collector->random);
+    if (!kept)
+        return;
+    Cells part = choose_part(&reduced, &collector->random);
+    kept_frame_copy(kept, &reduced, part);
+    kept->reduced = halvings > 0;
+    Box view = {(float)part.left, (float)part.top, (float)(part.right - part.left),
+                (float)(part.bottom - part.top)};
+    float factor = ldexpf(1, halvings);
+    bool labelled = label_frame(kept, frame, box_scaled(view, factor, factor));
+    kept->light = labelled ? frame->light : -1;
+    kept_frames_commit(collector->kept_frames, kept);
+    collector->kept_at = frame->input->seconds;
+}
+
+bool lesson_collect(LessonCollector *collector, const CollectedFrame *frame)
+{
+    if (frame->has_labels && !pyramid_extend(frame->input->view.pyramid,
+                                             level_nearest(example_cell(picture_of(frame))) + 1))
+        return false;
+    int count;
+    const Track *tracks = tracker_tracks(frame->tracker, &count);
+    for (const Track *track = tracks; track < tracks + count; track++) {
+        collect_examples(collector, frame, track);
+        collect_static_evidence(collector, frame, track);
+    }
+    double seconds = collector->seconds = frame->input->seconds;
+    if (frame->has_labels &&
+        seconds - collector->kept_at >= (frame->eventful ? BUSY_INTERVAL : QUIET_INTERVAL))
+        keep_frame(collector, frame);
+    return true;
+}
