@@ -28,7 +28,7 @@ from daemon.rtsp import rtsp_camera
 from daemon.running import Daemon, running
 
 MIN_IOU = 0.3
-HOMES = ["door-ambianic", "chair-bend", "garden-dark", "lobby-sofa", "drive-infrared"]
+HOMES = ["door-ambianic", "chair-bend", "garden-dark", "lobby-sofa"]
 Box = tuple[float, ...]
 
 

@@ -1,5 +1,6 @@
-/* Linked into every program that is built with AddressSanitizer, to excuse GLib's leaks.
- * Suppressions can tell them from egret's only with the slow unwinder, which doubles a run's cost.
+/* Linked into every program that is built with AddressSanitizer, to excuse libraries' leaks.
+ * Suppressions can tell GLib's from egret's only with the slow unwinder, which doubles a run's
+ * cost.
  */
 #include <gst/gst.h>
 #include <sanitizer/lsan_interface.h>
@@ -25,4 +26,10 @@ gboolean wrapped_init(int *argc, char ***argv, GError **error)
     gboolean started = real_init(argc, argv, error);
     __lsan_enable();
     return started;
+}
+
+/* OpenVINO and its oneTBB lose about 900 bytes of their own for each size that they compile. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libopenvino.so\nleak:libtbb.so\n";
 }
