@@ -1,5 +1,5 @@
 # make            build/egret
-# make tests      the unit test runner, the race test and the program behind scripts/gob-experiment
+# make tests      the unit test runner, the race test and the programs behind the benchmarks
 # make bench      time egret beside its peers; BENCH_FLAGS are those of scripts/bench --help
 # make install    into PREFIX, under DESTDIR if that is set; make uninstall undoes it
 # make deb        build/deb/egret_VERSION_ARCHITECTURE.deb
@@ -50,10 +50,10 @@ CROSS_OBJECTS := $(call objects,tests/cross) $(BUILD)/obj/tests/detector/kernel_
 
 all: $(BUILD)/egret runtime
 
-tests: $(BUILD)/unit-tests $(BUILD)/race-test $(BUILD)/gob-experiment
+tests: $(BUILD)/unit-tests $(BUILD)/race-test $(BUILD)/gob-experiment $(BUILD)/count-crossings
 
 ifneq ($(findstring address,$(SANITIZE)),)
-$(addprefix $(BUILD)/,egret unit-tests race-test gob-experiment): $(call objects,tests/sanitizer)
+$(addprefix $(BUILD)/,egret unit-tests race-test gob-experiment count-crossings): $(call objects,tests/sanitizer)
 LINK += -Wl,--wrap=gst_init_check
 endif
 
@@ -81,6 +81,9 @@ $(BUILD)/race-egret: $(CLI_OBJECTS) $(filter-out %/swap_under_load.o,$(RACE_OBJE
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/gob-experiment: $(EXPERIMENT_OBJECTS) $(BUILD)/libegret.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/count-crossings: $(call objects,bench/counting) $(BUILD)/libegret.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 # Static and without libraries, so that a bare cross compiler builds it and an emulator runs it.

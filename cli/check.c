@@ -15,10 +15,10 @@ static const Option OPTIONS[] = {
 static void describe_zone(const ZoneConfig *entry)
 {
     const Zone *zone = &entry->zone;
-    printf("%s %s: camera %s, points", zone->mask ? "mask" : "zone", zone->name, entry->camera);
+    printf("%s %s: camera %s, points", ZONE_KIND_NAMES[zone->kind], zone->name, entry->camera);
     for (int i = 0; i < zone->outline.count; i++)
         printf(" %g,%g", zone->outline.points[i].x, zone->outline.points[i].y);
-    if (!zone->mask)
+    if (zone->kind == ZONE_AREA)
         printf(", dwell %g", zone->dwell);
     putchar('\n');
 }

@@ -38,7 +38,7 @@ const CameraConfig *config_find_camera(const Config *config, const char *name)
 
 bool config_check_zone_name(const Config *config, const Zone *zone, Error *error)
 {
-    return zone->mask || !config_find_camera(config, zone->name) ||
+    return zone->kind != ZONE_AREA || !config_find_camera(config, zone->name) ||
            error_set(error, "a camera is called %s too; give the zone another name", zone->name);
 }
 

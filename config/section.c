@@ -7,11 +7,11 @@ static int add_camera(Config *config, const char *name)
     return config->camera_count++;
 }
 
-static int add_zone(Config *config, const char *name, bool mask)
+static int add_zone(Config *config, const char *name, ZoneKind kind)
 {
     config->zones = g_renew(ZoneConfig, config->zones, config->zone_count + 1);
     config->zones[config->zone_count] =
-        (ZoneConfig){.zone = {.name = name, .mask = mask, .read_only = true}};
+        (ZoneConfig){.zone = {.name = name, .kind = kind, .read_only = true}};
     return config->zone_count++;
 }
 
@@ -30,7 +30,7 @@ ConfigSection *section_add(Config *config, const char *kind, const char *name, i
     if (section->owner == OWNER_CAMERA)
         section->index = add_camera(config, name);
     else if (section->owner == OWNER_ZONE)
-        section->index = add_zone(config, section->name, g_str_equal(kind, "mask"));
+        section->index = add_zone(config, section->name, zone_kind_of(kind));
     else if (section->owner == OWNER_WEBHOOK)
         section->index = add_webhook(config, section->name);
     if (name)

@@ -89,6 +89,8 @@ const Setting SETTINGS[] = {
     {ZONE("zone", dwell, zone.dwell), .type = SETTING_REAL, .max = ZONE_MAX_DWELL},
     {ZONE("mask", camera, camera), .type = SETTING_NAMES},
     {ZONE("mask", points, zone.outline), .type = SETTING_POLYGON},
+    {ZONE("line", camera, camera), .type = SETTING_NAMES},
+    {ZONE("line", points, zone.outline), .type = SETTING_POLYGON},
     {WEBHOOK(url, url), .type = SETTING_TEXT},
     {WEBHOOK(header, header), .type = SETTING_SECRET},
     {WEBHOOK(camera, cameras), .type = SETTING_NAMES},

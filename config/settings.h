@@ -90,7 +90,7 @@ typedef struct {
     TeacherConfig teacher;
     CameraConfig *cameras;
     int camera_count;
-    ZoneConfig *zones; /* and masks */
+    ZoneConfig *zones; /* and masks and lines */
     int zone_count;
     MqttConfig mqtt;
     WebhookConfig *webhooks;
@@ -132,7 +132,7 @@ typedef struct {
     bool live; /* a change restarts no camera or connection */
 } Setting;
 
-enum { SETTING_COUNT = 55 };
+enum { SETTING_COUNT = 57 };
 
 /* Those of a section stand together. */
 extern const Setting SETTINGS[SETTING_COUNT];

@@ -178,7 +178,7 @@ static bool check_siblings(const Config *config, const ZoneConfig *entry, Error 
         if (other->zone.name == entry->zone.name)
             return error_set(error, "its camera has one of that name on line %d", section->line);
         if (++siblings == ZONES_MAX)
-            return error_set(error, "a camera has at most %d zones and masks", ZONES_MAX);
+            return error_set(error, "a camera has at most %d zones, masks and lines", ZONES_MAX);
     }
     return true;
 }
@@ -191,10 +191,19 @@ static bool check_camera_exists(const Config *config, const char *name, Error *e
 static bool check_zone(const Config *config, const ZoneConfig *entry, Error *error)
 {
     if (!entry->camera || !entry->zone.outline.count)
-        return error_set(error, "it needs the lines camera = NAME and points = X,Y X,Y X,Y");
+        return error_set(error, "it needs the lines camera = NAME and points = X,Y X,Y%s",
+                         entry->zone.kind == ZONE_LINE ? "" : " X,Y");
     return check_camera_exists(config, entry->camera, error) &&
            check_siblings(config, entry, error) &&
            config_check_zone_name(config, &entry->zone, error);
+}
+
+static bool complete_zone(Config *config, const ConfigSection *section, Error *error)
+{
+    const ZoneConfig *entry = section_owner(config, section);
+    if (section_line(section, "points") && !zone_check_outline(&entry->zone, error))
+        return section_locate_error(config, section, "points", error);
+    return check_zone(config, entry, error) || section_locate_error(config, section, NULL, error);
 }
 
 static bool describe_url(WebhookConfig *webhook, Error *error)
@@ -248,8 +257,7 @@ static bool complete_section(Config *config, const ConfigSection *section, Error
     case OWNER_CAMERA:
         return complete_camera(config, section, error);
     case OWNER_ZONE:
-        return check_zone(config, section_owner(config, section), error) ||
-               section_locate_error(config, section, NULL, error);
+        return complete_zone(config, section, error);
     case OWNER_WEBHOOK:
         return complete_webhook(config, section, error);
     default:

@@ -25,7 +25,7 @@ bool polygon_add(Polygon *polygon, Point point, Error *error)
     return true;
 }
 
-bool polygon_check(const Polygon *polygon, Error *error)
+static bool polygon_check(const Polygon *polygon, Error *error)
 {
     const Point *p = polygon->points;
     for (int i = 2; i < polygon->count; i++) {
@@ -52,12 +52,18 @@ bool polygon_parse(const char *text, Polygon *polygon, Error *error)
     }
     if (numbers % 2)
         return error_set(error, "the last point has an x but no y");
-    return polygon_check(polygon, error);
+    return true;
+}
+
+Point point_inside_edges(Point point)
+{
+    return (Point){CLAMP(point.x, EDGE, 1 - EDGE), CLAMP(point.y, EDGE, 1 - EDGE)};
 }
 
 bool polygon_contains(const Polygon *polygon, Point point)
 {
-    double x = CLAMP(point.x, EDGE, 1 - EDGE), y = CLAMP(point.y, EDGE, 1 - EDGE);
+    point = point_inside_edges(point);
+    double x = point.x, y = point.y;
     bool inside = false;
     for (int i = 0; i < polygon->count; i++) {
         Point a = polygon->points[i], b = polygon->points[(i + 1) % polygon->count];
@@ -65,4 +71,25 @@ bool polygon_contains(const Polygon *polygon, Point point)
             inside = !inside;
     }
     return inside;
+}
+
+const char *const ZONE_KIND_NAMES[] = {
+    [ZONE_AREA] = "zone", [ZONE_MASK] = "mask", [ZONE_LINE] = "line"};
+
+ZoneKind zone_kind_of(const char *name)
+{
+    ZoneKind kind = 0;
+    while (kind < ZONE_KINDS && !g_str_equal(name, ZONE_KIND_NAMES[kind]))
+        kind++;
+    return kind;
+}
+
+bool zone_check_outline(const Zone *zone, Error *error)
+{
+    if (zone->kind != ZONE_LINE)
+        return polygon_check(&zone->outline, error);
+    const Point *ends = zone->outline.points;
+    return (zone->outline.count == 2 &&
+            hypot(ends[1].x - ends[0].x, ends[1].y - ends[0].y) > FLAT) ||
+           error_set(error, "a line needs two different points, and no more");
 }

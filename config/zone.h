@@ -1,5 +1,5 @@
-/* Zones and masks: named polygons in a camera's frame. An object is in one when the bottom centre
- * of its box is. */
+/* Zones, masks and counting lines: named shapes in a camera's frame. An object is where the bottom
+ * centre of its box is. */
 #pragma once
 
 #include "base/error.h"
@@ -20,13 +20,13 @@ typedef struct {
 /* Refuses a point outside the picture, and one too many. */
 bool polygon_add(Polygon *polygon, Point point, Error *error);
 
-/* Whether the points enclose anything. */
-bool polygon_check(const Polygon *polygon, Error *error);
-
-/* Reads and checks numbers in pairs, parted by commas, blanks or brackets. */
+/* Reads numbers in pairs, parted by commas, blanks or brackets. */
 bool polygon_parse(const char *text, Polygon *polygon, Error *error);
 
-/* By the even-odd rule. A point beyond the picture counts as being just inside its edge. */
+/* A point at or beyond the picture's edge, moved to just inside it. */
+Point point_inside_edges(Point point);
+
+/* By the even-odd rule, of that point. */
 bool polygon_contains(const Polygon *polygon, Point point);
 
 enum {
@@ -34,10 +34,26 @@ enum {
     ZONE_MAX_DWELL = 86400 /* seconds */
 };
 
+typedef enum {
+    ZONE_AREA, /* events list it once they have entered it */
+    ZONE_MASK, /* nothing in it is reported */
+    ZONE_LINE, /* its crossings are counted */
+    ZONE_KINDS,
+} ZoneKind;
+
+/* As sections and the API call them. */
+extern const char *const ZONE_KIND_NAMES[ZONE_KINDS];
+
+/* ZONE_KINDS if there is none of this name. */
+ZoneKind zone_kind_of(const char *name);
+
 typedef struct {
     const char *name; /* interned */
     Polygon outline;
-    double dwell;   /* seconds that an object must stay before it has entered */
-    bool mask;      /* nothing in it is reported */
+    double dwell; /* seconds that an object must stay before it has entered */
+    ZoneKind kind;
     bool read_only; /* it is from the configuration file */
 } Zone;
+
+/* Whether a line has two different points, or another kind's points enclose anything. */
+bool zone_check_outline(const Zone *zone, Error *error);

@@ -86,7 +86,7 @@ const char EVENT_CSV_HEADER[] =
     "id,camera,label,zones,start,end,seconds,confidence,track,snapshot,false_positive\r\n";
 
 /* An apostrophe tells a spreadsheet that a cell is text. Quotes alone do not. */
-static void append_text_cell(GString *csv, const char *text)
+void csv_append_text(GString *csv, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autoptr(GString) cell = g_string_new(valid);
@@ -101,9 +101,9 @@ void event_to_csv(const Event *event, bool has_snapshot, GString *csv)
     g_autofree char *zones = event->zones ? g_strjoinv("/", event->zones) : g_strdup("");
     g_autofree char *start = time_to_text(event->start);
     g_string_append(csv, event->id);
-    append_text_cell(csv, event->camera);
-    append_text_cell(csv, event->label);
-    append_text_cell(csv, zones);
+    csv_append_text(csv, event->camera);
+    csv_append_text(csv, event->label);
+    csv_append_text(csv, zones);
     g_string_append_printf(csv, ",%s,", start);
     if (event->ended) {
         g_autofree char *end = time_to_text(event->seen);

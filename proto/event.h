@@ -70,3 +70,6 @@ extern const char EVENT_CSV_HEADER[];
 
 /* Appends a row by RFC 4180, in which a spreadsheet will take no name for a formula. */
 void event_to_csv(const Event *event, bool has_snapshot, GString *csv);
+
+/* Adds a comma, and a cell that a spreadsheet takes as text. */
+void csv_append_text(GString *csv, const char *text);

@@ -5,10 +5,16 @@
 #include <string.h>
 
 static const char *const ENDINGS[] = {
-    [TOPIC_AVAILABLE] = "/available",       [TOPIC_EVENTS] = "/events",
-    [TOPIC_REVIEWS] = "/reviews",           [TOPIC_COUNT] = "",
-    [TOPIC_SNAPSHOT] = "/snapshot",         [TOPIC_DETECT_SET] = "/detect/set",
-    [TOPIC_DETECT_STATE] = "/detect/state", [TOPIC_STREAM_STATE] = "/stream/state",
+    [TOPIC_AVAILABLE] = "/available",
+    [TOPIC_EVENTS] = "/events",
+    [TOPIC_REVIEWS] = "/reviews",
+    [TOPIC_COUNT] = "",
+    [TOPIC_SNAPSHOT] = "/snapshot",
+    [TOPIC_DETECT_SET] = "/detect/set",
+    [TOPIC_DETECT_STATE] = "/detect/state",
+    [TOPIC_STREAM_STATE] = "/stream/state",
+    [TOPIC_LINE_IN] = "/in",
+    [TOPIC_LINE_OUT] = "/out",
 };
 
 /* No name is escaped to this, since "zo" is not hexadecimal. */
@@ -34,7 +40,9 @@ char *frigate_topic(const char *prefix, Topic topic, const Device *device)
         append_level(text, device->name);
     if (device && device->shares_camera_name)
         g_string_append(text, ZONE_SUFFIX);
-    if (device && (topic == TOPIC_COUNT || topic == TOPIC_SNAPSHOT))
+    if (device && device->line)
+        append_level(g_string_append(text, "/line"), device->line);
+    if (device && (device->line || topic == TOPIC_COUNT || topic == TOPIC_SNAPSHOT))
         append_level(text, device->label);
     return g_string_free(g_string_append(text, ENDINGS[topic]), false);
 }

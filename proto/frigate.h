@@ -8,12 +8,14 @@
 #define PAYLOAD_ON "ON"
 #define PAYLOAD_OFF "OFF"
 
-/* What objects of one label are counted in: a camera, or all the zones of one name. */
+/* What objects of one label are counted in: a camera, all the zones of one name, or one of a
+ * camera's lines. */
 typedef struct {
     const char *name, *label; /* interned */
     bool is_zone;
     bool shares_camera_name; /* it is a zone, and a camera has its name */
     bool is_further_label;   /* it is a camera, which another Device stands for as a whole */
+    const char *line;        /* of the camera; interned, or NULL */
 } Device;
 
 typedef enum {
@@ -25,6 +27,8 @@ typedef enum {
     TOPIC_DETECT_SET,
     TOPIC_DETECT_STATE,
     TOPIC_STREAM_STATE,
+    TOPIC_LINE_IN, /* these two have a device with a line */
+    TOPIC_LINE_OUT,
 } Topic;
 
 /* g_free it. Different devices never share one. A device's topics lie at least two levels under the

@@ -24,6 +24,14 @@ static const Entity ENTITIES[] = {
     {"stream", "binary_sensor", "Stream", "state_topic", TOPIC_STREAM_STATE, false,
      {{"device_class", "connectivity"}, {"entity_category", "diagnostic"}}},
 };
+
+/* Their names follow the line's and the label. */
+static const Entity LINE_ENTITIES[] = {
+    {"in", "sensor", " in", "state_topic", TOPIC_LINE_IN, false,
+     {{"state_class", "total_increasing"}, {"icon", "mdi:login"}}},
+    {"out", "sensor", " out", "state_topic", TOPIC_LINE_OUT, false,
+     {{"state_class", "total_increasing"}, {"icon", "mdi:logout"}}},
+};
 // clang-format on
 
 /* The name is there for the eye, and the digest keeps apart those that it blurs. A camera keeps its
@@ -31,7 +39,8 @@ static const Entity ENTITIES[] = {
 static char *device_id(const Discovery *discovery, const Device *device)
 {
     g_autofree char *identity =
-        device->is_zone || device->is_further_label
+        device->line ? g_strjoin("/", device->name, device->line, device->label, NULL)
+        : device->is_zone || device->is_further_label
             ? g_strconcat(device->name, device->is_zone ? "/" : "//", device->label, NULL)
             : g_strdup(device->name);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
@@ -73,7 +82,8 @@ static json_t *entity_to_json(const Discovery *discovery, const Device *device, 
                               const Entity *entity)
 {
     g_autofree char *name =
-        g_strconcat(*entity->name == ' ' ? device->label : "", entity->name, NULL);
+        device->line ? g_strconcat(device->line, " ", device->label, entity->name, NULL)
+                     : g_strconcat(*entity->name == ' ' ? device->label : "", entity->name, NULL);
     *name = g_ascii_toupper(*name);
     json_t *json = json_pack("{ss so ss++ so}", "platform", entity->platform, "name",
                              text_or_null(name), "unique_id", id, "_", entity->key,
@@ -91,9 +101,12 @@ json_t *home_assistant_to_json(const Discovery *discovery, const Device *device)
     g_autofree char *id = device_id(discovery, device);
     Device whole = *device;
     whole.is_further_label = false;
+    whole.line = NULL;
     g_autofree char *whole_id = device_id(discovery, &whole);
     json_t *components = json_object();
-    for (const Entity *entity = ENTITIES; entity < ENTITIES + G_N_ELEMENTS(ENTITIES); entity++) {
+    const Entity *table = device->line ? LINE_ENTITIES : ENTITIES;
+    size_t count = device->line ? G_N_ELEMENTS(LINE_ENTITIES) : G_N_ELEMENTS(ENTITIES);
+    for (const Entity *entity = table; entity < table + count; entity++) {
         if (device->is_zone ? entity->for_zones : !device->is_further_label || *entity->name == ' ')
             json_object_set_new(components, entity->key,
                                 entity_to_json(discovery, device, id, entity));

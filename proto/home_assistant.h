@@ -1,7 +1,7 @@
 /* Home Assistant's MQTT device discovery. Each camera and zone is a device of its own, so that one
- * empty message removes it. Each further label of a camera is announced apart, and names the
- * camera's device, to which Home Assistant adds its entities. Every string that is returned is for
- * g_free. */
+ * empty message removes it. Each further label and each line of a camera is announced apart, and
+ * names the camera's device, to which Home Assistant adds its entities. Every string that is
+ * returned is for g_free. */
 #pragma once
 
 #include "proto/frigate.h"

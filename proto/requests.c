@@ -89,16 +89,16 @@ json_t *correction_to_json(const Correction *correction)
 
 /* ---- Zones ---- */
 
-static bool read_outline(const json_t *points, Polygon *outline, Error *error)
+static bool read_outline(const json_t *points, Zone *zone, Error *error)
 {
     for (size_t i = 0; i < json_array_size(points); i++) {
         Point point;
         if (json_unpack(json_array_get(points, i), "[FF!]", &point.x, &point.y) != 0)
             return error_set(error, "expected pairs such as [0.1, 0.9]");
-        if (!polygon_add(outline, point, error))
+        if (!polygon_add(&zone->outline, point, error))
             return false;
     }
-    return polygon_check(outline, error);
+    return zone_check_outline(zone, error);
 }
 
 static bool read_zone(json_t *object, Zone *zone, Error *error)
@@ -111,13 +111,14 @@ static bool read_zone(json_t *object, Zone *zone, Error *error)
                        &kind, "points", &points, "dwell", &zone->dwell, "read_only",
                        &read_only) != 0)
         return error_set(error, "%s", cause.text);
-    zone->mask = g_str_equal(kind, "mask");
-    if (!zone->mask && !g_str_equal(kind, "zone"))
-        return error_set(error, "kind: expected \"zone\" or \"mask\"");
-    if (zone->dwell < 0 || zone->dwell > ZONE_MAX_DWELL || (zone->mask && zone->dwell > 0))
-        return error_set(error, "dwell: expected from 0 to %d seconds, and 0 for a mask",
+    zone->kind = zone_kind_of(kind);
+    if (zone->kind == ZONE_KINDS)
+        return error_set(error, "kind: expected \"zone\", \"mask\" or \"line\"");
+    if (zone->dwell < 0 || zone->dwell > ZONE_MAX_DWELL ||
+        (zone->kind != ZONE_AREA && zone->dwell > 0))
+        return error_set(error, "dwell: expected from 0 to %d seconds, and 0 for a mask or line",
                          ZONE_MAX_DWELL);
-    if (!read_outline(points, &zone->outline, error))
+    if (!read_outline(points, zone, error))
         return error_prefix(error, "points");
     if (!config_check_name(kind, name, error))
         return false;
@@ -131,7 +132,7 @@ static bool add_zone(GArray *zones, json_t *object, Error *error)
         return true;
     Zone zone = {0};
     if (zones->len == ZONES_MAX)
-        return error_set(error, "a camera has at most %d zones and masks", ZONES_MAX);
+        return error_set(error, "a camera has at most %d zones, masks and lines", ZONES_MAX);
     if (!read_zone(object, &zone, error))
         return false;
     if (zones_find(zones, zone.name))
@@ -182,7 +183,7 @@ static json_t *zone_to_json(const Zone *zone)
         Point point = zone->outline.points[i];
         json_array_append_new(points, json_pack("[ff]", point.x, point.y));
     }
-    return json_pack("{ss ss so sf sb}", "name", zone->name, "kind", zone->mask ? "mask" : "zone",
+    return json_pack("{ss ss so sf sb}", "name", zone->name, "kind", ZONE_KIND_NAMES[zone->kind],
                      "points", points, "dwell", zone->dwell, "read_only", zone->read_only);
 }
 

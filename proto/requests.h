@@ -24,7 +24,7 @@ bool correction_parse(const char *text, size_t length, Correction *correction, E
 /* {"id", "kind", "time", "box"} */
 json_t *correction_to_json(const Correction *correction);
 
-/* Zones and masks as JSON, the same in the API and on disk:
+/* Zones, masks and lines as JSON, the same in the API and on disk:
  * {"zones": [{"name", "kind", "points": [[x, y]], "dwell", "read_only"}]}
  * Gives an array of Zone, without those marked read_only, so that an answer can be sent back. */
 GArray *zones_parse(const char *text, size_t length, Error *error);

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "daemon/api/camera_routes.h"
 #include "daemon/api/correction_routes.h"
+#include "daemon/api/crossing_routes.h"
 #include "daemon/api/deepstack.h"
 #include "daemon/api/event_csv.h"
 #include "daemon/api/event_routes.h"
@@ -16,6 +17,7 @@
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define FILTERS "camera", "since", "until", "label", "min_confidence"
 #define EVENT_FILTERS FILTERS, "zone", "false_positive", "under_way"
+#define CROSSING_FILTERS "camera", "since", "until", "label", "line"
 #define PAGING "limit", "cursor"
 #define DEEPSTACK                                                                                  \
     .max_body = DEEPSTACK_MAX_BODY, .token_field = "api_key", .format_error = deepstack_format_error
@@ -68,6 +70,10 @@ const Route API_ROUTES[] = {
     {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ},
     {"GET", "/api/v1/events/{id}/thumbnail.jpg", get_thumbnail, .needs = ACCESS_READ},
     {"POST", "/api/v1/events/{id}/feedback", post_feedback, .needs = ACCESS_FULL},
+
+    {"GET", "/api/v1/crossings", get_crossings, .needs = ACCESS_READ, KEYS(CROSSING_FILTERS)},
+    {"GET", "/api/v1/crossings.csv", get_crossings_csv, .needs = ACCESS_READ,
+     KEYS(CROSSING_FILTERS)},
 
     {"POST", "/v1/vision/detection", post_detection, .needs = ACCESS_READ, DEEPSTACK},
     {"POST", "/v1/vision/{name}", post_other_model, .needs = ACCESS_READ, DEEPSTACK},

@@ -114,7 +114,7 @@ typedef struct {
     Camera *camera; /* the camera set drains the work queue before any camera leaves */
     GArray *drawn;
     json_t *renamed;
-    Store *store;
+    EventBus *bus;
     Exchange *exchange;
     bool stored;
     Error error;
@@ -156,8 +156,11 @@ static void finish_zones(void *data)
     g_autofree ZonesJob *job = data;
     json_auto_t *renamed = job->renamed;
     if (job->stored) {
-        if (json_object_size(renamed) > 0)
-            store_rename_zones(job->store, camera_name(job->camera), renamed);
+        if (json_object_size(renamed) > 0) {
+            store_rename_zones(event_bus_store(job->bus), camera_name(job->camera), renamed);
+            crossing_totals_rename(event_bus_crossings(job->bus), camera_name(job->camera),
+                                   renamed);
+        }
         camera_draw_zones(job->camera, job->drawn);
         exchange_answer(job->exchange, show_zones(job->camera));
     } else {
@@ -188,7 +191,7 @@ Reply put_zones(const Request *request)
     json_t *renamed = zones_parse_renamed(request->body, request->body_size, drawn, &error);
     if (!renamed)
         return bad_request(&error);
-    ZonesJob job = {camera, g_steal_pointer(&drawn), renamed, request_store(request),
+    ZonesJob job = {camera, g_steal_pointer(&drawn), renamed, request_context(request)->bus,
                     .exchange = request->exchange};
     work_queue_send(camera_set_work_queue(request_context(request)->camera_set),
                     (Job){store_zones, finish_zones, g_memdup2(&job, sizeof job)});

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "daemon/camera/line_totals.h"
+
 typedef struct {
     int64_t begun, open;
 } EventCounts;
@@ -79,12 +81,18 @@ static void write_header(GString *text, const Series *series)
 }
 
 /* A name has no control characters, so two are left to escape. */
-static void write_labels(GString *text, const char *camera, const char *label)
+static char *escape(const char *name)
 {
-    g_autoptr(GString) escaped = g_string_new(camera);
+    GString *escaped = g_string_new(name);
     g_string_replace(escaped, "\\", "\\\\", 0);
     g_string_replace(escaped, "\"", "\\\"", 0);
-    g_string_append_printf(text, "{camera=\"%s\"%s%s}", escaped->str, label ? "," : "",
+    return g_string_free(escaped, false);
+}
+
+static void write_labels(GString *text, const char *camera, const char *label)
+{
+    g_autofree char *escaped = escape(camera);
+    g_string_append_printf(text, "{camera=\"%s\"%s%s}", escaped, label ? "," : "",
                            label ? label : "");
 }
 
@@ -155,12 +163,37 @@ static void write_cameras(GString *text, const Metrics *metrics)
     }
 }
 
+static const char CROSSINGS[] = "egret_crossings_total";
+
+static void write_direction(GString *text, const Crossings *total, const char *direction,
+                            int64_t count)
+{
+    g_autofree char *line = escape(total->line), *label = escape(total->label);
+    g_autofree char *labels =
+        g_strdup_printf("line=\"%s\",label=\"%s\",direction=\"%s\"", line, label, direction);
+    if (count != COUNT_UNKNOWN)
+        write_sample(text, &(Series){CROSSINGS, .label = labels, (double)count}, total->camera);
+}
+
+static void write_crossings(GString *text, const Metrics *metrics)
+{
+    g_autoptr(GArray) totals = line_totals(metrics->camera_set, event_bus_crossings(metrics->bus));
+    if (totals->len > 0)
+        write_header(text, &(Series){CROSSINGS, "counter", .help = "Crossings of a line, ever."});
+    for (guint i = 0; i < totals->len; i++) {
+        const Crossings *total = &g_array_index(totals, Crossings, i);
+        write_direction(text, total, "in", total->in);
+        write_direction(text, total, "out", total->out);
+    }
+}
+
 GBytes *metrics_report(const Metrics *metrics)
 {
     GString *text = g_string_new(NULL);
     write_daemon(text, metrics);
     write_teacher(text, metrics);
     write_cameras(text, metrics);
+    write_crossings(text, metrics);
     return g_string_free_to_bytes(text);
 }
 

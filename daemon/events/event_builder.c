@@ -1,5 +1,6 @@
 #include "daemon/events/event_builder.h"
 
+#include "daemon/events/line_counter.h"
 #include "daemon/events/open_event.h"
 #include "daemon/events/parking.h"
 #include "teacher/class_names.h"
@@ -24,6 +25,8 @@ struct EventBuilder {
     GPtrArray *events;
     double recorded_at, retaken_at; /* stream time */
     Parking parking;
+    LineCounter *line_counter;
+    FrameStamp stamp; /* of the last step */
 };
 
 /* The work on one frame. */
@@ -34,17 +37,27 @@ typedef struct {
     bool on_record;
 } FrameStep;
 
+static void record_crossing(void *data, const char *line, const char *label, bool inward)
+{
+    const EventBuilder *builder = data;
+    crossing_totals_add(event_bus_crossings(builder->bus),
+                        &(Crossings){builder->stamp.camera, line, label,
+                                     local_hour_of(builder->stamp.time), inward, !inward});
+}
+
 EventBuilder *event_builder_new(EventBus *bus)
 {
     EventBuilder *builder = g_new(EventBuilder, 1);
     *builder = (EventBuilder){bus, g_ptr_array_new(), .recorded_at = -G_MAXDOUBLE,
                               .retaken_at = -G_MAXDOUBLE};
+    builder->line_counter = line_counter_new(record_crossing, builder);
     return builder;
 }
 
 void event_builder_free(EventBuilder *builder)
 {
     g_ptr_array_unref(builder->events);
+    line_counter_free(builder->line_counter);
     g_free(builder);
 }
 
@@ -212,10 +225,14 @@ int event_builder_step(EventBuilder *builder, const FrameResult *result,
     if (count > 0 && step.on_record)
         builder->recorded_at = now;
     end_unseen_since(builder, now - MEMORY_SECONDS);
+    builder->stamp = result->stamp;
+    line_counter_step(builder->line_counter, rules->zone_set->all,
+                      &(CountedFrame){now, result->width, result->height, reported, count});
     return count;
 }
 
 void event_builder_end_all(EventBuilder *builder)
 {
     end_unseen_since(builder, G_MAXDOUBLE);
+    line_counter_end_all(builder->line_counter);
 }

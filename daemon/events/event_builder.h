@@ -1,4 +1,4 @@
-/* Turns one camera's results into events and history. For the loop's thread.
+/* Turns one camera's results into events, history and crossings. For the loop's thread.
  *
  * An event starts when a confirmed track first reaches the threshold outside every mask. It goes on
  * while the track is more likely real than not, and ends once the tracker would have forgotten it.

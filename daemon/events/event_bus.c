@@ -20,6 +20,7 @@ struct EventBus {
     GPtrArray *receivers; /* the interned names of those that are configured */
     GQueue pending;
     GHashTable *marks; /* whether each open event is a false positive, by its id */
+    CrossingTotals *crossings;
     uv_timer_t timer;
 };
 
@@ -81,6 +82,7 @@ EventBus *event_bus_new(uv_async_t *wake)
     EventBus *bus = g_new(EventBus, 1);
     *bus = (EventBus){g_ptr_array_new(), store_new(wake), g_ptr_array_new(),
                       .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    bus->crossings = crossing_totals_new(bus->store);
     uv_timer_init(wake->loop, &bus->timer);
     bus->timer.data = bus;
     uv_timer_start(&bus->timer, on_timer, POLL_MILLISECONDS, POLL_MILLISECONDS);
@@ -91,6 +93,7 @@ void event_bus_apply(EventBus *bus, const Config *config)
 {
     store_configure(bus->store, config->storage,
                     (StoreLimits){config->keep_days, config->max_megabytes});
+    crossing_totals_reread(bus->crossings);
     g_ptr_array_set_size(bus->receivers, 0);
     if (config->mqtt.host)
         g_ptr_array_add(bus->receivers, (void *)receiver_of_mqtt());
@@ -123,11 +126,22 @@ static void redeliver_all(EventBus *bus)
         redeliver(bus, next);
 }
 
+static void announce_totals(const EventBus *bus)
+{
+    for (guint i = 0; i < bus->subscribers->len; i++) {
+        const Subscriber *subscriber = bus->subscribers->pdata[i];
+        if (subscriber->counted)
+            subscriber->counted(subscriber->data);
+    }
+}
+
 void event_bus_poll(EventBus *bus)
 {
     store_poll(bus->store);
     redeliver_all(bus);
     deliver_ready(bus);
+    if (crossing_totals_poll(bus->crossings))
+        announce_totals(bus);
 }
 
 void event_bus_finish(EventBus *bus)
@@ -146,6 +160,7 @@ static void on_closed(uv_handle_t *timer)
 void event_bus_free(EventBus *bus)
 {
     store_free(bus->store);
+    crossing_totals_free(bus->crossings);
     g_hash_table_unref(bus->marks);
     g_ptr_array_unref(bus->receivers);
     g_ptr_array_unref(bus->subscribers);
@@ -212,6 +227,11 @@ void event_bus_mark(EventBus *bus, const char *id, bool false_positive)
 Store *event_bus_store(EventBus *bus)
 {
     return bus->store;
+}
+
+CrossingTotals *event_bus_crossings(EventBus *bus)
+{
+    return bus->crossings;
 }
 
 const char *event_bus_error(const EventBus *bus)

@@ -5,6 +5,7 @@
 
 #include "config/config.h"
 #include "daemon/events/frame_result.h"
+#include "daemon/store/crossing_totals.h"
 #include "daemon/store/store.h"
 #include "proto/event.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     void (*frame)(void *data, const FrameResult *result); /* now its camera's newest */
     void (*change)(void *data, const char *camera);       /* see event_bus_publish_change */
     void (*undelivered)(void *data, const Undelivered *undelivered); /* of any one receiver */
+    void (*counted)(void *data); /* the totals of crossings may have changed */
     void *data;
 } Subscriber;
 
@@ -57,6 +59,7 @@ void event_bus_publish_change(EventBus *bus, const char *camera);
 void event_bus_mark(EventBus *bus, const char *id, bool false_positive);
 
 Store *event_bus_store(EventBus *bus);
+CrossingTotals *event_bus_crossings(EventBus *bus);
 
 /* Why events are not being stored, or NULL while storage is well. Lasts until the loop goes on. */
 const char *event_bus_error(const EventBus *bus);

@@ -74,7 +74,7 @@ static bool enter_zones(OpenEvent *open_event, const GArray *zones, Point foot)
     bool changed = false;
     for (guint i = 0; i < zones->len; i++) {
         const Zone *zone = &g_array_index(zones, Zone, i);
-        if (zone->mask || !polygon_contains(&zone->outline, foot))
+        if (zone->kind != ZONE_AREA || !polygon_contains(&zone->outline, foot))
             continue;
         ZoneStay *stay = stay_in(open_event, zone->name);
         stay->until = open_event->seen_at;
@@ -150,7 +150,7 @@ bool open_event_would_enter(const OpenEvent *open_event, const ZoneSet *zone_set
 {
     for (guint i = 0; i < zone_set->all->len; i++) {
         const Zone *zone = &g_array_index(zone_set->all, Zone, i);
-        if (!zone->mask && !g_ptr_array_find(open_event->entered, zone->name, NULL) &&
+        if (zone->kind == ZONE_AREA && !g_ptr_array_find(open_event->entered, zone->name, NULL) &&
             polygon_contains(&zone->outline, foot) &&
             seconds_in(open_event, zone->name, seconds) >= zone->dwell)
             return true;

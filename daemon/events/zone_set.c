@@ -98,7 +98,7 @@ bool zone_set_masks(const ZoneSet *set, Point foot)
 {
     for (guint i = 0; i < set->all->len; i++) {
         const Zone *zone = &g_array_index(set->all, Zone, i);
-        if (zone->mask && polygon_contains(&zone->outline, foot))
+        if (zone->kind == ZONE_MASK && polygon_contains(&zone->outline, foot))
             return true;
     }
     return false;

@@ -1,5 +1,5 @@
-/* One camera's zones and masks: those of the configuration file, and those drawn through the API,
- * which are kept in a file of their own. For the loop's thread. */
+/* One camera's zones, masks and lines: those of the configuration file, and those drawn through the
+ * API, which are kept in a file of their own. For the loop's thread. */
 #pragma once
 
 #include "config/config.h"

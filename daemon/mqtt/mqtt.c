@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "daemon/camera/line_totals.h"
 #include "daemon/mqtt/occupancy.h"
 #include "daemon/mqtt/retained.h"
 #include "daemon/mqtt/state_files.h"
@@ -102,6 +103,32 @@ static void set_discovery(const Mqtt *mqtt, RetainedTopics *retained, const Devi
     free(text);
 }
 
+static void set_lines(const Mqtt *mqtt, RetainedTopics *retained)
+{
+    g_autoptr(GArray) totals = line_totals(mqtt->camera_set, event_bus_crossings(mqtt->bus));
+    for (guint i = 0; i < totals->len; i++) {
+        const Crossings *total = &g_array_index(totals, Crossings, i);
+        Device device = {total->camera, total->label, .line = total->line};
+        g_autofree char *in = g_strdup_printf("%" G_GINT64_FORMAT, total->in);
+        g_autofree char *out = g_strdup_printf("%" G_GINT64_FORMAT, total->out);
+        if (mqtt->config.discovery)
+            set_discovery(mqtt, retained, &device);
+        if (total->in == COUNT_UNKNOWN)
+            continue;
+        set_topic(mqtt, retained, TOPIC_LINE_IN, &device, in);
+        set_topic(mqtt, retained, TOPIC_LINE_OUT, &device, out);
+    }
+}
+
+static void on_counted(void *data)
+{
+    Mqtt *mqtt = data;
+    if (!mqtt->connection)
+        return;
+    set_lines(mqtt, &mqtt->retained);
+    publish(mqtt);
+}
+
 /* Brings the broker up to date with the cameras and their zones. "online" comes last, or what a
  * killed run left on the broker would count for a moment. */
 static void on_change(void *data, const char *camera G_GNUC_UNUSED)
@@ -120,6 +147,7 @@ static void on_change(void *data, const char *camera G_GNUC_UNUSED)
         if (!device->is_zone)
             set_camera_state(mqtt, &fresh, device);
     }
+    set_lines(mqtt, &fresh);
     set_topic(mqtt, &fresh, TOPIC_AVAILABLE, NULL, PAYLOAD_ONLINE);
     retained_replace(&mqtt->retained, &fresh);
     publish(mqtt);
@@ -264,10 +292,11 @@ static void on_acknowledged(void *data)
 Mqtt *mqtt_new(uv_loop_t *loop, EventBus *bus, CameraSet *camera_set)
 {
     Mqtt *mqtt = g_new(Mqtt, 1);
-    *mqtt = (Mqtt){loop, camera_set, bus,
-                   .subscriber = {on_event_message, .change = on_change,
-                                  .undelivered = on_undelivered, .data = mqtt},
-                   .delivery_queue = delivery_queue_new(event_bus_store(bus), receiver_of_mqtt())};
+    *mqtt =
+        (Mqtt){loop, camera_set, bus,
+               .subscriber = {on_event_message, .change = on_change, .undelivered = on_undelivered,
+                              .counted = on_counted, .data = mqtt},
+               .delivery_queue = delivery_queue_new(event_bus_store(bus), receiver_of_mqtt())};
     mqtt->pictures =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     occupancy_init(&mqtt->occupancy);

@@ -52,7 +52,7 @@ static void add_zones(Occupancy *occupancy, const CameraSet *camera_set, const C
     const GArray *zones = camera_zone_set(camera)->all;
     for (guint i = 0; i < zones->len; i++) {
         const Zone *zone = &g_array_index(zones, Zone, i);
-        for (int label = 0; !zone->mask && label < labels->count; label++)
+        for (int label = 0; zone->kind == ZONE_AREA && label < labels->count; label++)
             add_once(occupancy, (Device){zone->name, labels->names[label], true,
                                          .shares_camera_name =
                                              camera_set_find(camera_set, zone->name) != NULL});

@@ -1,9 +1,10 @@
-/* One camera: its name, its state and its switch, over one of three tabs. */
+/* One camera: its name, its state and its switch, over one of its tabs. */
 
 import { path, queryString, send } from "./api.js";
 import { action, emptyState } from "./controls.js";
 import { updateCamera, daemon, findCamera, on, watchCamera } from "./state.js";
 import { html } from "./dom.js";
+import { countsTab } from "./counts_tab.js";
 import { learningTab } from "./learning_tab.js";
 import { liveTab } from "./live_tab.js";
 import { errorLine, factsLine, stateBadge } from "./status.js";
@@ -12,6 +13,7 @@ import { zonesTab } from "./zones_tab.js";
 const TABS = [
     { id: "live", title: "Live", make: liveTab },
     { id: "zones", title: "Zones", make: zonesTab },
+    { id: "counts", title: "Counts", make: countsTab },
     { id: "learning", title: "Learning", make: learningTab },
 ];
 

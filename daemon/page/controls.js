@@ -33,6 +33,12 @@ export function button(label, run, classes = "") {
     return html(`button${classes}`, { type: "button", onclick: action(run) }, label);
 }
 
+/* A button that steps through time. */
+export function arrow(sign, meaning, run) {
+    return Object.assign(button(sign, run, ".quiet.small.repeats"),
+        { title: meaning, ariaLabel: meaning });
+}
+
 export function field(label, control) {
     return html("label.field", html("span", label), control);
 }

@@ -10,6 +10,7 @@ const formatter = (options) => {
 };
 
 export const hourOf = formatter(HOUR);
+export const dateOf = formatter({ weekday: "short", ...DAY });
 export const dayAndHourOf = formatter({ ...DAY, ...HOUR });
 export const secondOf = formatter(SECOND);
 const dayAndSecondOf = formatter({ ...DAY, ...SECOND });

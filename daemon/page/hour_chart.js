@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { barChart } from "./chart.js";
-import { button } from "./controls.js";
+import { arrow } from "./controls.js";
 import { on } from "./state.js";
 import { fill, html, setText } from "./dom.js";
 import { autoRefresh } from "./auto_refresh.js";
@@ -14,11 +14,6 @@ const HOURS_A_TICK = 6;
 
 const iso = (time) => new Date(time).toISOString();
 const endOfHour = (time) => Math.ceil(time / HOUR_MS) * HOUR_MS;
-
-function arrow(sign, meaning, run) {
-    return Object.assign(button(sign, run, ".quiet.small.repeats"),
-        { title: meaning, ariaLabel: meaning });
-}
 
 export function hourChart(filters, signal) {
     const title = html("h2");

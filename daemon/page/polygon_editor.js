@@ -1,5 +1,5 @@
 /* The handles of one polygon: its inside, a button on each corner, and one on each side to add a
- * corner. */
+ * corner. A line has only its two ends. */
 
 import { fill, html } from "./dom.js";
 import { arrowStep, clamp, drag } from "./gestures.js";
@@ -21,9 +21,10 @@ export class PolygonEditor {
 
     build() {
         this.corners = this.points.map((_, index) => this.cornerHandle(index));
+        this.isLine = this.points.length < FEWEST_POINTS;
         this.sides = this.points.map((_, index) => this.sideHandle(index));
         this.inside = this.insideHandle();
-        fill(this.layer, this.inside,
+        fill(this.layer, !this.isLine && this.inside,
             this.corners.map((corner, index) => [corner, this.sides[index]]));
         this.arrange();
     }
@@ -37,7 +38,7 @@ export class PolygonEditor {
                 `Point ${index + 1}: ${percent(x)} across, ${percent(y)} down`);
             corner.classList.toggle("current", index === this.current);
             place(this.sides[index], this.middleAfter(index));
-            this.sides[index].hidden = this.points.length >= MOST_POINTS;
+            this.sides[index].hidden = this.isLine || this.points.length >= MOST_POINTS;
         });
     }
 
@@ -137,6 +138,12 @@ export class PolygonEditor {
     addAfter(index) {
         const { x, y } = this.middleAfter(index);
         this.splice(index + 1, 0, [rounded(x), rounded(y)]);
+    }
+
+    reverse() {
+        this.points.reverse();
+        this.arrange();
+        this.changed();
     }
 
     canRemove() {

@@ -28,12 +28,20 @@ export function lineShape(selector, points) {
         svg(selector, { points: points.join(" ") }));
 }
 
+/* The style sheet turns it, since its angle depends on the picture's aspect. */
+function inwardArrow(name, [from, to]) {
+    const arrow = html("span.inward");
+    arrow.style.setProperty("--across", to[0] - from[0]);
+    arrow.style.setProperty("--down", to[1] - from[1]);
+    return html("div.line-middle", arrow, html("span.zone-name", name));
+}
+
 export function zoneShape({ name, kind, points }) {
     const mean = (axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
-    return [
-        lineShape(`polygon.${kind}`, points),
-        place(html("span.zone-name", name), { x: mean(0), y: mean(1) }),
-    ];
+    const middle = { x: mean(0), y: mean(1) };
+    if (kind === "line")
+        return [lineShape("polyline.line", points), place(inwardArrow(name, points), middle)];
+    return [lineShape(`polygon.${kind}`, points), place(html("span.zone-name", name), middle)];
 }
 
 /* For the live view or snapshot that is this element, or is within it. */

@@ -4,6 +4,7 @@
 import { CHANGED_MEANWHILE, path, request } from "./api.js";
 
 const FIRST_POINTS = [[0.35, 0.4], [0.65, 0.4], [0.65, 0.7], [0.35, 0.7]];
+const FIRST_ENDS = [[0.3, 0.6], [0.7, 0.6]];
 
 const drafts = new Map();
 
@@ -93,7 +94,8 @@ class Draft {
 
     add(kind) {
         const name = freeName(kind, this.zones);
-        const zone = { name, kind, points: copy(FIRST_POINTS), dwell: 0, read_only: false };
+        const points = copy(kind === "line" ? FIRST_ENDS : FIRST_POINTS);
+        const zone = { name, kind, points, dwell: 0, read_only: false };
         this.zones.push(zone);
         return zone;
     }

@@ -1,4 +1,4 @@
-/* The name and dwell time of the zone or mask that is being edited. */
+/* The name and dwell time of the zone, mask or line that is being edited. */
 
 import { button, field, problemLine } from "./controls.js";
 import { html } from "./dom.js";
@@ -17,6 +17,7 @@ export function zoneForm(zone, editor, { changed, removed }) {
     const name = bound("name", { required: true, autocomplete: "off" }, (text) => text.trim());
     const dwell = bound("dwell", { type: "number", min: 0, step: "any" }, Number);
     const removePoint = button("Remove point", () => editor.removeCurrent(), ".small.repeats");
+    const isLine = zone.kind === "line";
     const problem = problemLine();
 
     return {
@@ -25,8 +26,12 @@ export function zoneForm(zone, editor, { changed, removed }) {
                 field("Name", name),
                 zone.kind === "zone" && field("Dwell, seconds", dwell)),
             problem.element,
-            html("p.hint", "Drag the shape or a point, or use the arrow keys. + adds a point."),
-            html("div.row", removePoint, button(`Delete ${zone.kind}`, removed, ".small.danger"))),
+            html("p.hint", isLine
+                ? "Drag the ends, or use the arrow keys. The arrow points in."
+                : "Drag the shape or a point, or use the arrow keys. + adds a point."),
+            html("div.row",
+                isLine ? button("Swap in and out", () => editor.reverse(), ".small") : removePoint,
+                button(`Delete ${zone.kind}`, removed, ".small.danger"))),
         focus: () => {
             name.focus({ preventScroll: true });
             name.select();

@@ -1,4 +1,4 @@
-/* The editor of a camera's zones and masks. */
+/* The editor of a camera's zones, masks and lines. */
 
 import { path } from "./api.js";
 import { action, button, problemLine } from "./controls.js";
@@ -14,7 +14,7 @@ import { draftOf } from "./zone_draft.js";
 import { zoneForm } from "./zone_form.js";
 
 const EXPLANATION = "An event lists the zones that it entered, and nothing in a mask is " +
-    "reported. Someone is inside when their feet are.";
+    "reported. A line counts who crosses it. Someone is where their feet are.";
 
 function summary(zone) {
     return [
@@ -31,11 +31,11 @@ function summary(zone) {
 class Editor {
     constructor(view, draft) {
         Object.assign(this, { view, draft, selected: null, form: null });
-        this.heading = html("h2", { tabindex: -1 }, "Zones and masks");
+        this.heading = html("h2", { tabindex: -1 }, "Zones, masks and lines");
         this.list = html("ul.ruled-list.zones");
         this.status = html("span.hint", { role: "status" });
         this.addButtons =
-            ["zone", "mask"].map((kind) => button(`Add ${kind}`, () => this.add(kind)));
+            ["zone", "mask", "line"].map((kind) => button(`Add ${kind}`, () => this.add(kind)));
         this.saveButtons = [
             button("Discard", () => this.discard(), ".quiet"),
             html("button.primary", "Save"),
@@ -47,7 +47,7 @@ class Editor {
             html("p.hint", EXPLANATION),
             this.list,
             daemon.canChange && [
-                html("div.pair", this.addButtons),
+                html("div.row.even", this.addButtons),
                 this.problem.element,
                 html("div.row.heading", this.status, html("div.row", this.saveButtons)),
             ]);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/log.h"
+#include "daemon/store/crossings.h"
 #include "daemon/store/query.h"
 #include "daemon/store/schema.h"
 
@@ -103,6 +104,8 @@ static void insert_batch(Database *database, const WriteBatch *batch, int64_t ke
         insert_event(database, g_array_index(batch->entries, WaitingEvent, i).event, kept);
     for (guint i = 0; i < batch->detections->len; i++)
         insert_detection(database, &g_array_index(batch->detections, WaitingDetection, i), kept);
+    for (guint i = 0; i < batch->crossings->len; i++)
+        crossings_add(database, &g_array_index(batch->crossings, Crossings, i));
     for (guint i = 0; i < batch->deliveries->len; i++)
         deliveries_record(database, &g_array_index(batch->deliveries, DeliveryProgress, i));
 }

@@ -83,6 +83,11 @@ static const char INDEX[] =
 static const char DELIVERIES[] = "CREATE TABLE IF NOT EXISTS deliveries (id TEXT, receiver TEXT,"
                                  "  start_delivered INT, PRIMARY KEY (id, receiver)) WITHOUT ROWID";
 
+/* See crossings.h. It needs no new format either. */
+static const char CROSSINGS[] =
+    "CREATE TABLE IF NOT EXISTS crossings (camera TEXT, line TEXT, label TEXT, hour INT,"
+    "  inward INT, outward INT, PRIMARY KEY (camera, line, label, hour)) WITHOUT ROWID";
+
 char *schema_path(const char *folder)
 {
     return g_build_filename(folder, FILE_NAME, NULL);
@@ -147,9 +152,10 @@ static bool use_log(Database *database, Error *error)
     return database_check(database, error);
 }
 
-static bool add_deliveries(Database *database, Error *error)
+static bool add_later_tables(Database *database, Error *error)
 {
     database_script(database, DELIVERIES);
+    database_script(database, CROSSINGS);
     return database_check(database, error);
 }
 
@@ -160,7 +166,7 @@ static Database *try_open(const char *folder, bool *damaged, Error *error)
         return NULL;
     Database *database = database_open(path, DATABASE_WRITE);
     if (check_format(database, error) && use_log(database, error) &&
-        add_deliveries(database, error)) {
+        add_later_tables(database, error)) {
         make_private(folder);
         return database;
     }

@@ -246,6 +246,17 @@ void store_put_detection(Store *store, const FrameStamp *stamp, const Detection 
     uv_mutex_unlock(&state->lock);
 }
 
+CommitSeq store_put_crossings(Store *store, const Crossings *crossings)
+{
+    StoreState *state = &store->state;
+    uv_mutex_lock(&state->lock);
+    write_batch_add_crossings(state->pending, crossings);
+    commit_within(state, UPDATE_DELAY);
+    CommitSeq seq = ++state->issued;
+    uv_mutex_unlock(&state->lock);
+    return seq;
+}
+
 void store_put_progress(Store *store, const char *receiver, const char *event_id,
                         Delivered delivered)
 {

@@ -9,6 +9,7 @@
 #include "daemon/store/deliveries.h"
 #include "daemon/store/job.h"
 #include "daemon/store/retention.h"
+#include "proto/crossings.h"
 #include "proto/event.h"
 
 typedef struct Store Store;
@@ -42,6 +43,9 @@ bool store_has_committed(Store *store, CommitSeq seq);
  * put, which may be NULL, the detection is also a point of its path. */
 void store_put_detection(Store *store, const FrameStamp *stamp, const Detection *detection,
                          const Event *event);
+
+/* Committed within a second. */
+CommitSeq store_put_crossings(Store *store, const Crossings *crossings);
 
 /* Any thread may call this one. It is committed at once. The receiver's name is interned. */
 void store_put_progress(Store *store, const char *receiver, const char *event_id,

@@ -12,6 +12,7 @@ WriteBatch *write_batch_new(void)
     batch->entries = g_array_new(false, false, sizeof(WaitingEvent));
     batch->detections = g_array_new(false, false, sizeof(WaitingDetection));
     batch->deliveries = g_array_new(false, false, sizeof(DeliveryProgress));
+    batch->crossings = g_array_new(false, false, sizeof(Crossings));
     g_array_set_clear_func(batch->entries, clear_entry);
     return batch;
 }
@@ -23,6 +24,7 @@ void write_batch_free(WriteBatch *batch)
     g_array_unref(batch->entries);
     g_array_unref(batch->detections);
     g_array_unref(batch->deliveries);
+    g_array_unref(batch->crossings);
     g_free(batch);
 }
 
@@ -70,6 +72,20 @@ void write_batch_add_event(WriteBatch *batch, const EventMessage *message)
     }
     event_release(entry->event);
     entry->event = admit(batch, message->after);
+}
+
+void write_batch_add_crossings(WriteBatch *batch, const Crossings *crossings)
+{
+    for (guint i = batch->crossings->len; i-- > 0;) {
+        Crossings *row = &g_array_index(batch->crossings, Crossings, i);
+        if (row->camera == crossings->camera && row->line == crossings->line &&
+            row->label == crossings->label && row->hour == crossings->hour) {
+            row->in += crossings->in;
+            row->out += crossings->out;
+            return;
+        }
+    }
+    g_array_append_vals(batch->crossings, crossings, 1);
 }
 
 void write_batch_add_progress(WriteBatch *batch, const DeliveryProgress *progress)

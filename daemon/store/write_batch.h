@@ -1,8 +1,9 @@
-/* What waits to be written: the latest state of each event, detections, and the progress of
- * deliveries. Its size is bounded. For one thread at a time. */
+/* What waits to be written: the latest state of each event, detections, crossings, and the
+ * progress of deliveries. Its size is bounded. For one thread at a time. */
 #pragma once
 
 #include "daemon/store/deliveries.h"
+#include "proto/crossings.h"
 #include "proto/event.h"
 
 /* Past these it gives up pictures, events and detections, each on their own. Events that are open
@@ -25,6 +26,7 @@ typedef struct {
 
 typedef struct {
     GArray *entries, *detections, *deliveries; /* in the order that they came */
+    GArray *crossings;                         /* one for each row of their table */
     size_t picture_bytes;
     struct {
         int64_t pictures, events, detections;
@@ -37,6 +39,8 @@ WriteBatch *write_batch_new(void);
 void write_batch_free(WriteBatch *batch);
 
 void write_batch_add_event(WriteBatch *batch, const EventMessage *message);
+
+void write_batch_add_crossings(WriteBatch *batch, const Crossings *crossings);
 
 void write_batch_add_progress(WriteBatch *batch, const DeliveryProgress *progress);
 

@@ -182,7 +182,7 @@ static bool has_zone(const CameraSet *camera_set, const WebhookConfig *webhook, 
         const GArray *zones = camera_zone_set(camera)->all;
         for (guint z = 0; z < zones->len; z++) {
             const Zone *zone = &g_array_index(zones, Zone, z);
-            if (!zone->mask && g_str_equal(zone->name, name))
+            if (zone->kind == ZONE_AREA && g_str_equal(zone->name, name))
                 return true;
         }
     }

@@ -109,7 +109,7 @@ def test_the_manual_has_a_row_for_each_route():
 
 def check_query_keys(daemon):
     """A filter that was passed over would give a wrong result."""
-    searches = ["detections", "events", "events/counts", "events.csv", "stream"]
+    searches = ["detections", "events", "events/counts", "events.csv", "crossings", "stream"]
     for method, route in [*(("GET", each) for each in searches), ("DELETE", "events")]:
         described = OPERATIONS[method, f"/api/v1/{route}"]["parameters"]
         message = daemon.api(f"{route}?camrea=porch", method, 400)["error"]["message"]
@@ -197,6 +197,8 @@ def visit_the_events(ask, daemon):
     assert daemon.wait_for(lambda: ask("GET", "/api/v1/detections", limit=1)["next"])
     assert ask("GET", "/api/v1/events/counts")["counts"]
     ask("GET", "/api/v1/events.csv")
+    ask("GET", "/api/v1/crossings", line="door")
+    ask("GET", "/api/v1/crossings.csv")
     daemon.wait_for(lambda: ask("GET", EVENT, id=event)["path"])
     ask("GET", f"{EVENT}/snapshot.jpg", id=event)
     ask("GET", f"{EVENT}/thumbnail.jpg", id=event)

@@ -93,7 +93,7 @@ def test_login_logout_and_read_access(serve, footage, page):
     assert not page.all("main button:enabled:not(.cover, .arrivals *)")
     for tab, title, allowed in (
         ("live", "Corrections", []),
-        ("zones", "Zones and masks", []),
+        ("zones", "Zones, masks and lines", []),
         ("learning", "Updates", ["Export model"]),
     ):
         page.go("cameras", "porch", tab)

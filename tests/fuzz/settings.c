@@ -22,7 +22,7 @@ static void config(const GString *input)
     }
     for (int i = 0; i < config->zone_count; i++) {
         g_assert_nonnull(config_find_camera(config, config->zones[i].camera));
-        g_assert_true(polygon_check(&config->zones[i].zone.outline, &error));
+        g_assert_true(zone_check_outline(&config->zones[i].zone, &error));
     }
     config_free(config);
 }
@@ -66,7 +66,7 @@ static void polygon(const GString *input)
     Polygon polygon;
     if (!fuzz_check_outcome(polygon_parse(input->str, &polygon, &error), &error))
         return;
-    g_assert_true(polygon.count >= 3 && polygon.count <= POLYGON_MAX_POINTS);
+    g_assert_true(polygon.count <= POLYGON_MAX_POINTS);
     for (const Point *point = polygon.points; point < polygon.points + polygon.count; point++) {
         g_assert_true(point->x >= 0 && point->x <= 1 && point->y >= 0 && point->y <= 1);
         polygon_contains(&polygon, *point);

@@ -227,8 +227,9 @@ Test(fixtures, the_zones_open)
     const Zone *zone = &g_array_index(zones, Zone, 0), *mask = zone + 1;
     const Point corners[] = {{0.25, 0.5}, {0.75, 0.5}, {1, 1}, {0, 1}};
     cr_expect_str_eq(zone->name, "allée");
-    cr_expect(!zone->mask && zone->dwell == 1.5 && zone->outline.count == COUNT_OF(corners));
+    cr_expect(zone->kind == ZONE_AREA && zone->dwell == 1.5 &&
+              zone->outline.count == COUNT_OF(corners));
     cr_expect_arr_eq(zone->outline.points, corners, sizeof corners);
     cr_expect_str_eq(mask->name, "street");
-    cr_expect(mask->mask && mask->dwell == 0 && mask->outline.count == 3);
+    cr_expect(mask->kind == ZONE_MASK && mask->dwell == 0 && mask->outline.count == 3);
 }

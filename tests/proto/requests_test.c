@@ -23,9 +23,9 @@ Test(zones, come_back_from_their_own_json)
 
     cr_assert_eq(again->len, 2);
     const Zone *zone = zones_find(again, g_intern_string("<é>"));
-    cr_expect(zone->dwell == 2 && !zone->mask && zone->outline.count == 3);
+    cr_expect(zone->dwell == 2 && zone->kind == ZONE_AREA && zone->outline.count == 3);
     cr_expect(zone->outline.points[2].x == 0.25 && zone->outline.points[2].y == 1);
-    cr_expect(zones_find(again, g_intern_string("road"))->mask);
+    cr_expect(zones_find(again, g_intern_string("road"))->kind == ZONE_MASK);
 }
 
 Test(zones, a_error_is_named)

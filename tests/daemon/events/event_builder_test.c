@@ -151,7 +151,7 @@ Test(event_builder, a_zone_is_entered_only_after_its_dwell)
 
 Test(event_builder, a_mask_hides_someone_until_they_leave_it)
 {
-    draw_on_the_right((Zone){.mask = true});
+    draw_on_the_right((Zone){.kind = ZONE_MASK});
     cr_expect_eq(play(2, (Detection){RIGHT, 0.9F, 1, "person"}), 0);
     cr_expect_eq(play(1, (Detection){LEFT, 0.9F, 1, "person"}), FPS);
     const Event *event = expect_changes("ne");
