@@ -3,8 +3,8 @@
 The network is the default one, or $EGRET_TEACHER. Memory is the peak resident size, with and
 without it. For the alert, one camera cuts from an empty scene to people, as in alerts.py, beside
 cameras that are always busy. For recall, home clips play once, side by side and in real time, and
-the daemon's stream of frames is scored as `egret detect --learn` is: a labelled person is found by a
-tracked box at an IoU of 0.3, on the frames that the daemon analyses.
+the daemon's stream of frames is scored as `egret detect --learn` is: a labelled person is found by
+a tracked box at an IoU of 0.3, on the frames that the daemon analyses.
 """
 
 import csv

@@ -124,8 +124,11 @@ static CompiledNetwork *compile(NetworkGraph *graph, const char *device, int wid
 {
     const ov_model_t *model = (ov_model_t *)graph;
     CompiledNetwork *network = calloc(1, sizeof *network);
-    if ((network || error_no_memory(error)) && reshape(model, width, height, error) &&
-        compile_for(device, model, network, error))
+    if (!network) {
+        error_no_memory(error);
+        return NULL;
+    }
+    if (reshape(model, width, height, error) && compile_for(device, model, network, error))
         return network;
     free_network(network);
     return NULL;

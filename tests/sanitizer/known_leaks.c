@@ -29,7 +29,9 @@ gboolean wrapped_init(int *argc, char ***argv, GError **error)
 }
 
 /* OpenVINO and its oneTBB lose about 900 bytes of their own for each size that they compile. */
-const char *__lsan_default_suppressions(void)
+const char *suppressions(void) __asm__("__lsan_default_suppressions");
+
+const char *suppressions(void)
 {
     return "leak:libopenvino.so\nleak:libtbb.so\n";
 }
