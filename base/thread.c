@@ -1,6 +1,7 @@
 #include "base/thread.h"
 
 #include <glib.h>
+#include <signal.h>
 #include <time.h>
 
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data,
@@ -11,6 +12,14 @@ bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), voi
         return error_set(error, "cannot start a thread: %s", g_strerror(cause));
     pthread_setname_np(*thread, name);
     return true;
+}
+
+void thread_block_size_signal(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
 }
 
 double thread_cpu_seconds(void)

@@ -10,6 +10,10 @@
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *data,
                   Error *error);
 
+/* A limit on the size of files then fails this thread's writes, as a full disk does, instead of
+ * killing the process. */
+void thread_block_size_signal(void);
+
 /* The CPU time that the calling thread has used. */
 double thread_cpu_seconds(void);
 

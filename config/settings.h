@@ -21,6 +21,7 @@ enum { MAX_UPDATE_INTERVAL = 1000000000 }; /* frames between updates */
 typedef struct {
     char *name;
     char *source, *user, *password;
+    char *record_source;   /* NULL to record `source` */
     char *tls_fingerprint; /* as fingerprint_parse writes it; may be NULL */
     char *aspect;          /* as it was typed; `view` has its value */
     View view;
@@ -74,6 +75,13 @@ typedef struct {
 } TeacherConfig;
 
 typedef struct {
+    bool enabled; /* as it was set, or else as `snapshots` is */
+    double keep_days;
+    int max_megabytes;
+    double cpu_budget;
+} ClipsConfig;
+
+typedef struct {
     char *path; /* NULL without a file */
     char *listen;
     char *token, *token_file;           /* at most one */
@@ -87,6 +95,7 @@ typedef struct {
     bool snapshots;
     int update_interval;
     double cpu_budget;
+    ClipsConfig clips;
     TeacherConfig teacher;
     CameraConfig *cameras;
     int camera_count;
@@ -132,7 +141,7 @@ typedef struct {
     bool live; /* a change restarts no camera or connection */
 } Setting;
 
-enum { SETTING_COUNT = 57 };
+enum { SETTING_COUNT = 62 };
 
 /* Those of a section stand together. */
 extern const Setting SETTINGS[SETTING_COUNT];

@@ -142,6 +142,15 @@ static bool describe_source(CameraConfig *camera, Error *error)
     return true;
 }
 
+static bool check_address(const char *location, Error *error)
+{
+    Address address;
+    if (!address_parse(location, &address, error))
+        return false;
+    address_clear(&address);
+    return true;
+}
+
 static bool tidy_fingerprint(CameraConfig *camera, Error *error)
 {
     if (!address_has_tls(&(Address){.name = (char *)camera->source_name}))
@@ -159,6 +168,8 @@ static bool complete_camera(Config *config, const ConfigSection *section, Error 
         camera->update_interval = config->update_interval;
     if (!describe_source(camera, error))
         return section_locate_error(config, section, "source", error);
+    if (camera->record_source && !check_address(camera->record_source, error))
+        return section_locate_error(config, section, "record_source", error);
     if (camera->tls_fingerprint && !tidy_fingerprint(camera, error))
         return section_locate_error(config, section, "tls_fingerprint", error);
     return !camera->aspect || aspect_parse(camera->aspect, &camera->view.aspect, error) ||
@@ -267,6 +278,8 @@ static bool complete_section(Config *config, const ConfigSection *section, Error
 
 bool validate_config(Config *config, Error *error)
 {
+    if (!section_line(section_find(config, "clips", NULL), "enabled"))
+        config->clips.enabled = config->snapshots;
     bool valid = check_http(config, error);
     for (guint i = 0; valid && i < config->sections->len; i++)
         valid = complete_section(config, config->sections->pdata[i], error);

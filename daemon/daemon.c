@@ -48,6 +48,7 @@ struct Daemon {
     Api *api;
     CameraSet *camera_set;
     TeacherService *teacher;
+    Clips *clips;
     Mqtt *mqtt;
     WebhookSender *webhooks; /* NULL until there has been a webhook */
     WorkQueue *loader;
@@ -113,6 +114,7 @@ static bool commit_pending(Daemon *daemon)
     teacher_service_apply(daemon->teacher, daemon->pending.loaded);
     mqtt_apply(daemon->mqtt, config);
     event_bus_apply(daemon->bus, config);
+    clips_apply(daemon->clips, config);
     bool whole = api_commit(daemon->api, daemon->pending.loaded);
     dir_lock_free(daemon->dir_lock);
     daemon->dir_lock = g_steal_pointer(&daemon->pending.dir_lock);
@@ -223,6 +225,7 @@ static void on_wake(uv_async_t *wake)
     camera_set_poll(daemon->camera_set);
     teacher_service_poll(daemon->teacher);
     event_bus_poll(daemon->bus);
+    clips_poll(daemon->clips);
     api_poll(daemon->api);
 }
 
@@ -252,14 +255,17 @@ static bool open_services(Daemon *daemon, const Config *config, Error *error)
     daemon->loader = work_queue_new("egret-loader", PRIORITY_NORMAL, &daemon->wake, error);
     if (daemon->loader)
         daemon->camera_set = camera_set_new(daemon->bus, &daemon->wake, error);
+    if (daemon->camera_set)
+        daemon->clips = clips_new(daemon->bus, daemon->camera_set, &daemon->wake, error);
     daemon->teacher = teacher_service_new(daemon->camera_set, &daemon->wake);
     ApiContext context = {daemon->camera_set,
                           daemon->bus,
                           reload,
                           .reload_data = daemon,
                           .teacher = daemon->teacher,
+                          .clips = daemon->clips,
                           .reload_error = &daemon->reload_error};
-    if (daemon->camera_set)
+    if (daemon->clips)
         daemon->api = api_start(context, &daemon->wake, config, error);
     if (daemon->api)
         daemon->mqtt = mqtt_new(&daemon->loop, daemon->bus, daemon->camera_set);
@@ -333,6 +339,7 @@ bool daemon_run(Daemon *daemon, Error *error)
     g_clear_pointer(&daemon->loader, work_queue_free);
     answer_waiters(&daemon->next_waiters, NULL, &STOPPING);
     g_clear_pointer(&daemon->mqtt, mqtt_free);
+    g_clear_pointer(&daemon->clips, clips_free);
     g_clear_pointer(&daemon->api, api_stop);
     g_clear_pointer(&daemon->camera_set, camera_set_free);
     g_clear_pointer(&daemon->bus, event_bus_free);

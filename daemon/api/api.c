@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "daemon/api/camera_routes.h"
+#include "daemon/api/clip_routes.h"
 #include "daemon/api/correction_routes.h"
 #include "daemon/api/crossing_routes.h"
 #include "daemon/api/deepstack.h"
@@ -69,6 +70,8 @@ const Route API_ROUTES[] = {
     {"DELETE", "/api/v1/events/{id}", delete_events, .needs = ACCESS_FULL, KEYS(NULL)},
     {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ},
     {"GET", "/api/v1/events/{id}/thumbnail.jpg", get_thumbnail, .needs = ACCESS_READ},
+    {"GET", "/api/v1/events/{id}/clip", get_clip_facts, .needs = ACCESS_READ},
+    {"GET", "/api/v1/events/{id}/clip.mp4", get_clip, .needs = ACCESS_READ},
     {"POST", "/api/v1/events/{id}/feedback", post_feedback, .needs = ACCESS_FULL},
 
     {"GET", "/api/v1/crossings", get_crossings, .needs = ACCESS_READ, KEYS(CROSSING_FILTERS)},

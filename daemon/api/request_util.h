@@ -3,6 +3,7 @@
 
 #include "daemon/api/metrics.h"
 #include "daemon/camera/teacher_service.h"
+#include "daemon/clips/clips.h"
 #include "daemon/http/server.h"
 #include "daemon/live/previews.h"
 #include "daemon/live/sse.h"
@@ -16,6 +17,7 @@ typedef struct {
     void *reload_data;
     const Error *reload_error; /* of the last reload; empty unless it failed */
     const TeacherService *teacher;
+    Clips *clips;
 
     /* Set by the API. */
     const Config *config; /* the one in force */

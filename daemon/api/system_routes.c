@@ -21,7 +21,9 @@ Reply get_health(const Request *request)
                            "detection is making no progress");
     /* The error's message may name a path, and this route is open. */
     bool stores = !event_bus_error(request_context(request)->bus);
-    return reply_ok(json_pack("{ss ss}", "status", "ok", "storage", stores ? "ok" : "failing"));
+    const char *clips = clips_error(request_context(request)->clips) ? "failing" : NULL;
+    return reply_ok(json_pack("{ss ss ss*}", "status", "ok", "storage", stores ? "ok" : "failing",
+                              "clips", clips));
 }
 
 Reply get_metrics(const Request *request)
@@ -66,8 +68,8 @@ Reply post_reload(const Request *request)
 /* Only the daemon's own files and routes: nothing inline, no markup made from strings, and no
  * framing by another site. */
 static const char POLICY[] = "default-src 'none'; script-src 'self'; style-src 'self'; "
-                             "img-src 'self'; connect-src 'self'; base-uri 'none'; "
-                             "form-action 'none'; frame-ancestors 'none'; "
+                             "img-src 'self'; media-src 'self'; connect-src 'self'; "
+                             "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
                              "require-trusted-types-for 'script'";
 
 static const struct {

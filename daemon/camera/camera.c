@@ -3,6 +3,7 @@
 #include "daemon/camera/capture.h"
 #include "daemon/camera/flags.h"
 #include "daemon/camera/frame_stats.h"
+#include "daemon/camera/record_stream.h"
 #include "daemon/events/event_builder.h"
 #include "daemon/util/error_log.h"
 #include "media/image/image.h"
@@ -18,6 +19,8 @@ struct Camera {
     char *folder;
     FrameWorker worker; /* the only part that the analysis threads touch */
     Capture *capture;
+    RecordStream *record_stream;    /* NULL without a record_source */
+    PacketRing *ring, *record_ring; /* of the one and of the other */
     CorrectionsFile *corrections_file;
     EventBus *bus;
 
@@ -69,6 +72,8 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, Network *teac
     camera->worker.recent_frames =
         recent_frames_new(&model->model->cascade->window, config->min_height);
     camera->bus = bus;
+    camera->ring = packet_ring_new();
+    camera->record_ring = packet_ring_new();
     g_autofree char *home = g_path_get_dirname(folder); /* which outlasts a change of model */
     zone_set_init(&camera->zone_set, home);
     flags_init(&camera->flags, home, work_queue);
@@ -105,26 +110,34 @@ bool camera_start(Camera *camera, AnalysisPool *pool, int64_t delay, uv_async_t 
     camera->worker.wake = wake;
     camera->capture = capture_start(
         &camera->config, frame_queue_open(pool, frame_worker_take_frame, &camera->worker),
-        camera->worker.recent_frames, delay, wake, error);
-    return camera->capture != NULL;
+        camera->worker.recent_frames, camera->ring, delay, wake, error);
+    if (!camera->capture || !camera->config.record_source)
+        return camera->capture != NULL;
+    camera->record_stream = record_stream_start(&camera->config, camera->record_ring, wake, error);
+    return camera->record_stream != NULL;
 }
 
 void camera_stop(Camera *camera)
 {
     if (camera->capture)
         capture_stop(camera->capture);
+    record_stream_stop(camera->record_stream);
     event_builder_end_all(camera->builder);
 }
 
 bool camera_has_stopped(Camera *camera)
 {
     return camera->snapshots_state != SNAPSHOTS_ENCODING &&
+           record_stream_has_finished(camera->record_stream) &&
            (!camera->capture || capture_status(camera->capture).finished);
 }
 
 void camera_free(Camera *camera)
 {
     capture_free(camera->capture);
+    record_stream_free(camera->record_stream);
+    packet_ring_release(camera->record_ring);
+    packet_ring_release(camera->ring);
     frame_worker_discard_results(&camera->worker);
     frame_ref_release(camera->newest.frame_ref);
     snapshots_clear(&camera->snapshots);
@@ -157,6 +170,8 @@ bool camera_retune(Camera *camera, const Config *whole)
     const CameraConfig *config = config_find_camera(whole, camera_name(camera));
     zone_set_configure(&camera->zone_set, whole, config->name);
     camera->takes_snapshots = whole->snapshots;
+    packet_ring_switch(camera->ring, whole->clips.enabled);
+    packet_ring_switch(camera->record_ring, whole->clips.enabled);
     int interval = flags_interval(&camera->flags, config->update_interval);
     bool changed =
         camera->config.threshold != config->threshold || camera->config.update_interval != interval;
@@ -427,6 +442,11 @@ const char *camera_name(const Camera *camera)
 Pipeline *camera_pipeline(Camera *camera)
 {
     return camera->worker.pipeline;
+}
+
+PacketRing *camera_packet_ring(Camera *camera)
+{
+    return record_stream_is_online(camera->record_stream) ? camera->record_ring : camera->ring;
 }
 
 UpdateSchedule *camera_schedule(Camera *camera)

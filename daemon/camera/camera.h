@@ -106,6 +106,9 @@ const char *camera_name(const Camera *camera);
 Pipeline *camera_pipeline(Camera *camera);
 UpdateSchedule *camera_schedule(Camera *camera);
 
+/* The video to record: that of its record_source while that comes, and else of its source. */
+PacketRing *camera_packet_ring(Camera *camera);
+
 /* Takes in the end of an update of its pipeline. */
 void camera_record_update(Camera *camera, const UpdateResult *update);
 

@@ -22,6 +22,7 @@ struct Capture {
     const CameraConfig *config;
     FrameQueue *queue;
     RecentFrames *recent_frames;
+    PacketRing *ring;
     int64_t starts_at; /* monotonic microseconds */
     uv_async_t *wake;
     uv_timer_t *stall_timer; /* outlives the capture, until the loop has closed it */
@@ -108,6 +109,7 @@ static CameraState play(Capture *capture)
         .fps = config->fps,
         .real_time = true,
         .cancel = &capture->stopping,
+        .ring = capture->ring,
     };
     Error error = {""};
     Source *source = source_open(&settings, &error);
@@ -207,12 +209,13 @@ bool capture_reserve_files(int cameras, Error *error)
 }
 
 Capture *capture_start(const CameraConfig *config, FrameQueue *queue, RecentFrames *recent_frames,
-                       int64_t delay, uv_async_t *wake, Error *error)
+                       PacketRing *ring, int64_t delay, uv_async_t *wake, Error *error)
 {
     Capture *capture = g_new0(Capture, 1);
     capture->config = config;
     capture->queue = queue;
     capture->recent_frames = recent_frames;
+    capture->ring = ring;
     capture->starts_at = g_get_monotonic_time() + delay;
     capture->wake = wake;
     uv_mutex_init(&capture->lock);

@@ -28,11 +28,11 @@ typedef struct {
  * many cameras. GLib aborts when it runs out. For any thread. */
 bool capture_reserve_files(int cameras, Error *error);
 
-/* Borrows the settings and the recent frames, which are offered every frame, and takes the frame
+/* Borrows the settings, and the recent frames and the ring, which get the video. Takes the frame
  * queue over even on failure. It first connects after `delay` microseconds. Sends `wake` when the
  * state changes and when it has finished. */
 Capture *capture_start(const CameraConfig *config, FrameQueue *queue, RecentFrames *recent_frames,
-                       int64_t delay, uv_async_t *wake, Error *error);
+                       PacketRing *ring, int64_t delay, uv_async_t *wake, Error *error);
 
 /* Asks its thread to finish. */
 void capture_stop(Capture *capture);

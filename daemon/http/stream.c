@@ -87,25 +87,30 @@ static int count_live_streams(const ServerState *server_state)
     return count;
 }
 
-HttpStream *stream_new(const Request *request, Producer producer)
+HttpStream *stream_new_sized(Exchange *exchange, uint64_t size, Producer producer)
 {
-    ServerState *server_state = request->exchange->server_state;
+    ServerState *server_state = exchange->server_state;
     if (count_live_streams(server_state) >= MAX_STREAMS)
         return NULL;
     HttpStream *stream = g_new0(HttpStream, 1);
-    stream->response = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, on_writable,
-                                                         stream, on_closed);
+    stream->response =
+        MHD_create_response_from_callback(size, BLOCK_BYTES, on_writable, stream, on_closed);
     if (!stream->response) {
         g_free(stream);
         return NULL;
     }
     /* libmicrohttpd sends a last chunk even for HEAD, which would spoil the next answer. */
-    if (request->exchange->is_head)
+    if (exchange->is_head && size == MHD_SIZE_UNKNOWN)
         MHD_set_response_options(stream->response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
-    stream->exchange = exchange_keep(request->exchange);
+    stream->exchange = exchange_keep(exchange);
     stream->producer = producer;
     g_queue_push_tail(&server_state->streams, stream);
     return stream;
+}
+
+HttpStream *stream_new(const Request *request, Producer producer)
+{
+    return stream_new_sized(request->exchange, MHD_SIZE_UNKNOWN, producer);
 }
 
 Reply reply_stream(HttpStream *stream, const char *type)

@@ -1,4 +1,4 @@
-/* A reply of unknown length, which a producer feeds piece by piece. For the loop's thread. */
+/* A reply that a producer feeds piece by piece. For the loop's thread. */
 #pragma once
 
 #include "daemon/http/request.h"
@@ -21,6 +21,9 @@ typedef struct {
 
 /* NULL if there are too many, and then the producer is never called. */
 HttpStream *stream_new(const Request *request, Producer producer);
+
+/* The same for a reply of known length, and for one that is given later. */
+HttpStream *stream_new_sized(Exchange *exchange, uint64_t size, Producer producer);
 
 /* What the handler must return after stream_new: 200 with this Content-Type, or 503 for NULL. */
 Reply reply_stream(HttpStream *stream, const char *type);

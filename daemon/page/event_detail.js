@@ -1,7 +1,8 @@
-/* One event in a dialog: its snapshot with the box and the path, and what can be done with it. */
+/* One event in a dialog: its snapshot with the box and the path, its clip, and what can be done with it. */
 
 import { giveAddress } from "./address.js";
 import { get, path, remove } from "./api.js";
+import { clipPlayer, getClip } from "./clip_player.js";
 import { button, confirmed, openDialog } from "./controls.js";
 import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
@@ -40,7 +41,7 @@ function figures(event) {
 
 const DELETION = {
     question: "Delete this event?",
-    consequence: "Its picture and its path go with it. This cannot be undone.",
+    consequence: "Its picture, its clip and its path go with it. This cannot be undone.",
     verb: "Delete",
 };
 
@@ -53,6 +54,7 @@ export async function showEvent(id, signal) {
     const lifetime = new AbortController();
     const title = html("h2", { id: "event-title" });
     const picture = html("div.picture");
+    const player = clipPlayer(lifetime.signal);
     const list = html("dl.figures.plain");
     const feedback = feedbackButton(() => refresher.now());
 
@@ -62,6 +64,7 @@ export async function showEvent(id, signal) {
         fill(picture, snapshot(event), trail(event), boxShape(toFractions(event.box, event)));
         fill(list, figures(event));
         feedback.show(event);
+        player.showEvent(event);
     }
 
     async function destroy() {
@@ -73,12 +76,14 @@ export async function showEvent(id, signal) {
 
     const dialog = html("dialog.detail", { "aria-labelledby": title.id }, html("div.stack",
         html("div.row.heading", title, button("Close", () => dialog.close(), ".quiet")),
-        html("div.stage", picture),
+        html("div.stage", picture, player.picture),
+        player.controls,
         list,
         daemon.canChange &&
             html("div.row.heading", feedback.element, button("Delete", destroy, ".danger"))));
     show(first);
     const refresher = autoRefresh(() => get(route), show, lifetime.signal);
+    autoRefresh(async () => ({ clip: await getClip(id) }), player.showClip, lifetime.signal);
     giveAddress(dialog, `#/${route}`, signal);
     const ending = await openDialog(dialog, signal);
     lifetime.abort();

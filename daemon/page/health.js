@@ -9,10 +9,11 @@ const ROUTE = "../../healthz"; /* it lies outside the versioned API */
 
 async function problem() {
     try {
-        const [{ storage }, reload, teacher] =
+        const [{ storage, clips }, reload, teacher] =
             await Promise.all([get(ROUTE), get("reload"), get("teacher")]);
         return [
             storage !== "ok" && "Events cannot be stored. egret’s log says why.",
+            clips && "Clips cannot be recorded. egret’s log says why.",
             teacher.reason && sentence(`The teacher is ${teacher.state}: ${teacher.reason}`),
             reload.error && sentence(`The last reload failed: ${reload.error}`),
         ].filter(Boolean).join(" ");

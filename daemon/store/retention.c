@@ -39,6 +39,15 @@ void retention_clock_save(RetentionClock clock, Database *database)
                  retention_clock_now(clock), (int64_t)g_get_real_time());
 }
 
+bool retention_age_of(Database *database, const char *id, int64_t *age)
+{
+    Rows *row =
+        database_query(database, "SELECT seconds - kept FROM events, tenure WHERE id = ?", "s", id);
+    bool found = database_next(database, row);
+    *age = found ? sqlite3_column_int64(row, 0) * G_USEC_PER_SEC : 0;
+    return found;
+}
+
 int64_t retention_log_size(StoreLimits limits)
 {
     return MIN(LONGEST_LOG, (int64_t)limits.max_megabytes * MEGABYTE / LOGS_PER_LIMIT);

@@ -22,6 +22,9 @@ int64_t retention_clock_now(RetentionClock clock);
 /* Belongs in each transaction that adds something. */
 void retention_clock_save(RetentionClock clock, Database *database);
 
+/* In microseconds, by the clock as it was last saved. False if there is no such event. */
+bool retention_age_of(Database *database, const char *id, int64_t *age);
+
 /* The size in bytes at which the write-ahead log must be emptied. */
 int64_t retention_log_size(StoreLimits limits);
 

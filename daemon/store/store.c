@@ -235,6 +235,19 @@ bool store_has_committed(Store *store, CommitSeq seq)
     return committed;
 }
 
+bool store_has_committed_events(Store *store)
+{
+    return store_has_committed(store, store->last_event_message);
+}
+
+int64_t store_deletions(Store *store)
+{
+    uv_mutex_lock(&store->state.lock);
+    int64_t deletions = store->state.deletions;
+    uv_mutex_unlock(&store->state.lock);
+    return deletions;
+}
+
 void store_put_detection(Store *store, const FrameStamp *stamp, const Detection *detection,
                          const Event *event)
 {

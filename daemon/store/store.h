@@ -39,6 +39,12 @@ bool store_is_settled(Store *store, CommitSeq seq, int64_t deadline);
 
 bool store_has_committed(Store *store, CommitSeq seq);
 
+/* The same for all the events that have been put. */
+bool store_has_committed_events(Store *store);
+
+/* A count that rises after events may have gone: by a deletion, or with the opening of a file. */
+int64_t store_deletions(Store *store);
+
 /* Committed within five seconds. The stamp's strings are interned. With an `event` that has been
  * put, which may be NULL, the detection is also a point of its path. */
 void store_put_detection(Store *store, const FrameStamp *stamp, const Detection *detection,

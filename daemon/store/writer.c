@@ -1,7 +1,6 @@
 #include "daemon/store/writer.h"
 
-#include <signal.h>
-
+#include "base/thread.h"
 #include "daemon/store/event_file.h"
 #include "daemon/store/schema.h"
 
@@ -213,6 +212,7 @@ static bool empty_log(Writer *writer, Error *error)
     lock(writer);
     writer->state->reader_paused = true;
     writer->awaiting_reader = writer->state->reading;
+    writer->state->deletions += file->wal_has_deleted;
     unlock(writer);
     if (writer->awaiting_reader)
         return database_check(file->database, error);
@@ -297,18 +297,9 @@ static bool take_turn(Writer *writer)
     return !stopping;
 }
 
-/* A limit on the size of files then fails a write, as a full disk does, instead of killing. */
-static void block_size_signal(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-}
-
 void *writer_run(void *data)
 {
-    block_size_signal();
+    thread_block_size_signal();
     Writer writer = {.state = data};
     while (take_turn(&writer))
         continue;

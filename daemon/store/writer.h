@@ -42,6 +42,7 @@ typedef struct {
     CommitSeq committed;          /* the last that it has committed */
     GQueue finished, undelivered; /* of QueuedJob and Undelivered */
     Error error;                  /* the writer's; empty while all is well */
+    int64_t deletions;            /* see store_deletions */
     int64_t writing_since;        /* NEVER while the writer sleeps */
 
     /* Between the threads. The reader begins nothing while it is paused. Once it has also stopped

@@ -11,6 +11,11 @@ static GstClockTime clock_time_of(int64_t stamp)
     return known ? (GstClockTime)(stamp + ORIGIN) : GST_CLOCK_TIME_NONE;
 }
 
+int64_t feed_stamp_of(const GstBuffer *buffer)
+{
+    return GST_CLOCK_TIME_IS_VALID(buffer->pts) ? (int64_t)buffer->pts - ORIGIN : AV_NOPTS_VALUE;
+}
+
 static GstBuffer *buffer_of(const AVPacket *packet)
 {
     GstBuffer *buffer = gst_buffer_new_memdup(packet->data, (gsize)packet->size);
@@ -42,6 +47,8 @@ static void announce_codec(GstAppSrc *appsrc, const AVCodecParameters *codec, Gs
 /* Every encoded frame of a file or a network camera passes here, before any is thinned away. */
 static void take_packet(Feed *feed, GstAppSrc *appsrc, const AVPacket *packet)
 {
+    if (feed->tap)
+        tap_add_packet(feed->tap, packet);
     g_autoptr(GstBuffer) buffer = buffer_of(packet);
     AVCodecParameters codec = *demuxer_track(feed->demuxer)->codec;
     size_t size;

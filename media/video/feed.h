@@ -5,12 +5,17 @@
 #include <gst/app/gstappsrc.h>
 
 #include "media/video/demux/demuxer.h"
+#include "media/video/tap.h"
 
-/* Set `demuxer`, and leave the rest zero. It must outlive the pipeline. */
+/* Set `demuxer` and `tap`, and leave the rest zero. It must outlive the pipeline. */
 typedef struct {
     Demuxer *demuxer;
+    Tap *tap;    /* also gets each packet; may be NULL */
     Error error; /* why the stream ended badly, or empty. Read it once the sink has the end */
     bool begun;
 } Feed;
 
 void feed_attach(Feed *feed, GstAppSrc *appsrc);
+
+/* The stamp of the packet that a decoded buffer came from, or AV_NOPTS_VALUE. */
+int64_t feed_stamp_of(const GstBuffer *buffer);

@@ -159,6 +159,10 @@ static bool start_pipeline(Source *source, Error *error)
     g_autofree char *input = describe_input(source, error);
     if (!input)
         return false;
+    if (source->settings.ring)
+        source->feed.tap =
+            tap_new(source->settings.ring, source->track.codec ? &source->track : NULL,
+                    source->settings.view);
     g_autofree char *description = g_strdup_printf(PIPELINE, input);
     g_autoptr(GError) cause = NULL;
     source->pipeline =
@@ -212,6 +216,7 @@ void source_close(Source *source)
         gst_element_set_state(source->pipeline, GST_STATE_NULL);
         gst_object_unref(source->pipeline);
     }
+    tap_free(source->feed.tap);
     demuxer_close(source->feed.demuxer);
     g_clear_error(&source->failure);
     address_clear(&source->address);
@@ -351,6 +356,9 @@ SourceStatus source_next(Source *source, SourceFrame *frame, Error *error)
     else if (status == SOURCE_FRAME && source->settings.real_time &&
              source->track.arrival != ARRIVAL_LIVE)
         wait_until_due(source, frame);
+    if (status == SOURCE_FRAME && source->feed.tap)
+        tap_add_frame(source->feed.tap, &frame->frame,
+                      feed_stamp_of(gst_sample_get_buffer(sample)));
     return status;
 }
 

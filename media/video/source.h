@@ -13,6 +13,7 @@
 #include "base/frame.h"
 #include "base/view.h"
 #include "media/video/demux/silence.h"
+#include "media/video/packet_ring.h"
 
 typedef struct Source Source;
 
@@ -27,6 +28,7 @@ typedef struct {
     bool real_time;            /* play a file at its own speed, and poll a snapshot URL */
     bool few_threads;          /* decode with no more threads than `real_time` would */
     const atomic_bool *cancel; /* once set, source_next ends within a tenth of a second */
+    PacketRing *ring;          /* gets the video, for recording */
 } SourceSettings;
 
 /* The decoder's own frame, not a copy, unless it had to be turned upright. It may be
@@ -49,7 +51,7 @@ typedef enum {
 } SourceStatus;
 
 /* Starts GStreamer if need be, and does not connect yet: most errors show only in source_next.
- * Keeps nothing of the settings but the `cancel` pointer. */
+ * Keeps nothing of the settings but `cancel` and `ring`. */
 Source *source_open(const SourceSettings *settings, Error *error);
 
 /* Waits for the next frame. Fills `frame` for SOURCE_FRAME, and `error` for SOURCE_FAILED,

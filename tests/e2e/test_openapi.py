@@ -202,6 +202,11 @@ def visit_the_events(ask, daemon):
     daemon.wait_for(lambda: ask("GET", EVENT, id=event)["path"])
     ask("GET", f"{EVENT}/snapshot.jpg", id=event)
     ask("GET", f"{EVENT}/thumbnail.jpg", id=event)
+    daemon.wait_for(lambda: daemon.raw("GET", f"/api/v1/events/{event}/clip").status == 200)
+    ask("GET", f"{EVENT}/clip", id=event)
+    ask("GET", f"{EVENT}/clip.mp4", id=event)
+    for status, part in [(206, "bytes=0-9"), (416, "bytes=999999999-")]:
+        ask("GET", f"{EVENT}/clip.mp4", status, bearer(daemon.token) | {"Range": part}, id=event)
     ask("POST", f"{EVENT}/feedback", 400, id=event, body={"correct": "no"})
     ask("POST", f"{EVENT}/feedback", id=event, body={"correct": False})
     ask("DELETE", EVENT, id=event)
