@@ -168,6 +168,17 @@ static void collect_answer(Analyser *analyser, TrackerInput *input)
                              !query_scheduler_is_overdue(analyser->scheduler);
 }
 
+static TrustGrounds trust_grounds(const Analyser *analyser, const SceneModel *scene_model)
+{
+    const LearnedCascades *learned = &scene_model->in[analyser->light].learned;
+    const SceneState *state = &analyser->scene_state;
+    float sum = 0;
+    for (int i = 0; i < learned->count; i++)
+        sum += learned->items[i].recall;
+    return (TrustGrounds){sum / (float)max_int(learned->count, 1),
+                          !state->steady && state->last_change > state->background.started};
+}
+
 static bool collect_lesson(Analyser *analyser, const ModelVersion *version,
                            const TrackerInput *input, const FrameAnalysis *analysis)
 {
@@ -230,8 +241,9 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
         collect_answer(analyser, &input);
     int count = autolabel ? track_and_label(analyser, scene_model, &input)
                           : track_without_labels(analyser, &input);
-    if (asks && !query_scheduler_ask(analyser->scheduler, frame,
-                                     pyramid_brightness(input.view.pyramid), analyser->tracker))
+    if (asks &&
+        !query_scheduler_ask(analyser->scheduler, frame, pyramid_brightness(input.view.pyramid),
+                             analyser->tracker, trust_grounds(analyser, scene_model)))
         return false;
     stage_enter(STAGE_SCAN_REGIONS);
     if (autolabel || asks)
@@ -245,5 +257,10 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
                                 .eventful = detected || analyser->scan_regions.saw_change,
                                 .light = analyser->light,
                                 .auto_labels = &analyser->auto_labels};
+    if (analyser->scheduler) {
+        const Trust *trust = query_scheduler_trust(analyser->scheduler);
+        analysis->agreement = trust->agreement;
+        analysis->queries_spared = trust->spared;
+    }
     return !(learning && autolabel) || collect_lesson(analyser, version, &input, analysis);
 }

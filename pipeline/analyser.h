@@ -33,6 +33,8 @@ typedef struct {
     int model_version;     /* of the cascade that scanned the frame */
     bool eventful;         /* something moved, or was probably detected */
     Light light;
+    float agreement; /* with a teacher, these two are of its Trust; otherwise 0 */
+    int64_t queries_spared;
     const struct AutoLabels *auto_labels; /* if learning; positions are in the scanner's frame */
 } FrameAnalysis;
 

@@ -22,6 +22,7 @@ static const float MIN_BLOB_AREA = 0.1F;  /* in squares of min_height */
 static const float MIN_SIDE_SHARE = 0.8F; /* of min_height; the cascade goes as far below */
 static const float TRACK_MARGIN = 0.12F;  /* in which a track explains motion */
 static const float NEWCOMER_URGENCY = 2;
+static const float DEFERRED_URGENCY = 0.5F;
 static const float CUT_MARGIN = 0.3F;    /* to ask about, around one that its last crop cut */
 static const float TRACK_MOVING = 0.05F; /* the share of its box that has changed */
 
@@ -47,6 +48,8 @@ struct QueryScheduler {
     bool adapts;
     const Background *recent, *usual;
     MotionMap motion;
+    Trust trust;
+    bool deferred; /* trust has put off a query in this frame */
     double credit; /* pixels */
 
     /* The share of the teacher's recent clear hits that the shipped cascade had too. */
@@ -108,6 +111,7 @@ FrameAnswer *query_scheduler_begin(QueryScheduler *scheduler, const Background *
         return NULL;
     scheduler->asking_since = INFINITY;
     scheduler->credit -= scheduler->pixels;
+    trust_note_answer(&scheduler->trust, seconds);
     if (scheduler->is_whole)
         scheduler->whole_at = seconds;
     else
@@ -147,6 +151,15 @@ static void measure_cascade(QueryScheduler *scheduler, const Tracker *tracker)
     scheduler->answer.cascade_is_strong = scheduler->cascade_recall > STRONG_RECALL;
 }
 
+/* What trust lets wait is still asked about if it fits in a crop of something else. */
+static Target unless_deferred(QueryScheduler *scheduler, Target target, bool deferred)
+{
+    if (target.urgency < 1 || !deferred)
+        return target;
+    scheduler->deferred = true;
+    return (Target){target.box, DEFERRED_URGENCY, target.misses, false};
+}
+
 static int add_tracks(QueryScheduler *scheduler, const Tracker *tracker, Box picture)
 {
     int track_count, count = 0;
@@ -159,20 +172,21 @@ static int add_tracks(QueryScheduler *scheduler, const Tracker *tracker, Box pic
         if (urgency <= 0 || box_area(box) < 1 ||
             !labels_include(&scheduler->answer.labels, track->label))
             continue;
-        if (teacher_holds(teacher))
+        if (teacher_holds(teacher) || trust_covers(&scheduler->trust, track))
             motion_map_explain(&scheduler->motion, box_padded(box, TRACK_MARGIN * box_side(box)));
         if (teacher->cut && teacher->misses == 0)
             box = box_padded(box, CUT_MARGIN * box_side(box));
         bool newcomer =
             !track_is_confirmed(track) && urgency >= 1 && teacher->misses < NEWCOMER_MISSES;
-        scheduler->targets[count++] =
-            (Target){box, newcomer ? NEWCOMER_URGENCY + 1 : urgency, teacher->tries, newcomer};
+        Target target = {box, newcomer ? NEWCOMER_URGENCY + 1 : urgency, teacher->tries, newcomer};
+        scheduler->targets[count++] = unless_deferred(
+            scheduler, target, trust_defers_track(&scheduler->trust, tracker, track, newcomer));
     }
     return count;
 }
 
 /* Among blobs the larger goes first. */
-static int add_motion(QueryScheduler *scheduler, Box picture, int count)
+static int add_motion(QueryScheduler *scheduler, const Tracker *tracker, Box picture, int count)
 {
     MotionBlob blobs[MAX_BLOBS];
     float min_height = min_height_in(scheduler, picture);
@@ -182,9 +196,11 @@ static int add_motion(QueryScheduler *scheduler, Box picture, int count)
     for (const MotionBlob *blob = blobs; blob < blobs + blob_count; blob++) {
         bool newcomer = blob->misses < NEWCOMER_MISSES;
         float side = sqrtf(blob->area);
-        scheduler->targets[count++] = (Target){
-            box_padded(blob->box, fmaxf(min_side - box_side(blob->box), 0) / 2),
-            (newcomer ? NEWCOMER_URGENCY : 1) + side / (side + min_height), blob->misses, newcomer};
+        Target target = {box_padded(blob->box, fmaxf(min_side - box_side(blob->box), 0) / 2),
+                         (newcomer ? NEWCOMER_URGENCY : 1) + side / (side + min_height),
+                         blob->misses, newcomer};
+        scheduler->targets[count++] = unless_deferred(
+            scheduler, target, trust_defers_motion(&scheduler->trust, tracker, blob, newcomer));
     }
     return count;
 }
@@ -211,8 +227,9 @@ static bool whole_is_due(const QueryScheduler *scheduler)
 static QueryPriority choose(QueryScheduler *scheduler, const Frame *frame, const Tracker *tracker,
                             CropChoice *choice)
 {
-    int count =
-        add_motion(scheduler, frame_box(frame), add_tracks(scheduler, tracker, frame_box(frame)));
+    scheduler->deferred = false;
+    int count = add_motion(scheduler, tracker, frame_box(frame),
+                           add_tracks(scheduler, tracker, frame_box(frame)));
     Target *targets = scheduler->targets;
     sort_by_urgency(targets, count);
     bool newcomer = false;
@@ -255,8 +272,9 @@ static bool keep_frame(QueryScheduler *scheduler, const Frame *frame, const Brig
 }
 
 bool query_scheduler_ask(QueryScheduler *scheduler, const Frame *frame,
-                         const Brightness *brightness, Tracker *tracker)
+                         const Brightness *brightness, Tracker *tracker, TrustGrounds grounds)
 {
+    trust_update(&scheduler->trust, grounds, tracker, scheduler->seconds);
     measure_cascade(scheduler, tracker);
     Query *query = query_slot_open(scheduler->slot);
     if (!query)
@@ -264,6 +282,8 @@ bool query_scheduler_ask(QueryScheduler *scheduler, const Frame *frame,
     CropChoice choice;
     QueryPriority priority = choose(scheduler, frame, tracker, &choice);
     if (priority == QUERY_NONE) {
+        if (scheduler->deferred)
+            trust_note_deferral(&scheduler->trust);
         scheduler->asking_since = INFINITY;
         return true;
     }
@@ -278,4 +298,9 @@ bool query_scheduler_ask(QueryScheduler *scheduler, const Frame *frame,
     tracker_note_query(tracker);
     query_slot_submit(scheduler->slot, priority);
     return true;
+}
+
+const Trust *query_scheduler_trust(const QueryScheduler *scheduler)
+{
+    return &scheduler->trust;
 }

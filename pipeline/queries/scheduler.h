@@ -4,6 +4,7 @@
 #pragma once
 
 #include "detector/background.h"
+#include "pipeline/queries/trust.h"
 #include "teacher/query_slot.h"
 #include "tracker/tracker.h"
 
@@ -26,4 +27,6 @@ bool query_scheduler_is_overdue(const QueryScheduler *scheduler);
 /* Ends the frame, through which the tracker has stepped. Leaves a query in the slot, if one is due.
  * False when out of memory. */
 bool query_scheduler_ask(QueryScheduler *scheduler, const Frame *frame,
-                         const Brightness *brightness, Tracker *tracker);
+                         const Brightness *brightness, Tracker *tracker, TrustGrounds grounds);
+
+const Trust *query_scheduler_trust(const QueryScheduler *scheduler);
