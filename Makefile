@@ -155,7 +155,7 @@ install: all
 	install -D -m 644 -t "$(ROOT)/share/man/man1" docs/egret.1
 	install -D -m 644 -t "$(ROOT)/share/doc/egret" README.md CHANGELOG.md LICENSE
 	install -D -m 644 -t "$(ROOT)/share/doc/egret/docs" $(filter-out %.1,$(wildcard docs/*.*))
-	install -D -m 644 -t "$(ROOT)/share/doc/egret/config" config/egret.conf
+	install -D -m 644 -t "$(ROOT)/share/doc/egret/config" config/egret.conf config/*.yaml
 	install -D -m 644 systemd/egret.service "$(UNIT)"
 	sed -i 's|=/usr/bin/egret |="$(PREFIX)/bin/egret" |' "$(UNIT)"
 

@@ -14,11 +14,17 @@ enum {
     SMALLEST_HEIGHT = 8,
     MAX_FPS = 1000,
     MAX_MEGABYTES = 10000000,
+    MAX_WAIT_SECONDS = 86400,
+    MAX_LINK_HOURS = 8760,
     MAX_RETRIES = 10, /* which take 17 minutes */
 };
 
 const char *const EVENT_CHANGE_NAMES[] = {
     [EVENT_NEW] = "new", [EVENT_UPDATE] = "update", [EVENT_END] = "end", NULL};
+
+const char *const ALERT_FORMAT_NAMES[] = {
+    [FORMAT_JSON] = "json",   [FORMAT_NTFY] = "ntfy",       [FORMAT_TELEGRAM] = "telegram",
+    [FORMAT_SLACK] = "slack", [FORMAT_DISCORD] = "discord", NULL};
 
 #define DAEMON(section, key, field) section, #key, offsetof(Config, field), OWNER_CONFIG
 #define CAMERA(key) CAMERA_SECTION, #key, offsetof(CameraConfig, key), OWNER_CAMERA
@@ -35,6 +41,9 @@ const Setting SETTINGS[] = {
     {DAEMON("http", deepstack_labels, deepstack_labels), .type = SETTING_TEXT},
     {DAEMON("http", tls_certificate, tls_certificate), .type = SETTING_PATH},
     {DAEMON("http", tls_key, tls_key), .type = SETTING_PATH},
+    {DAEMON("http", public_url, public_url), .type = SETTING_TEXT},
+    {DAEMON("http", link_hours, link_hours), .type = SETTING_REAL, .min = 0.001,
+     .max = MAX_LINK_HOURS, .default_number = 24},
     {DAEMON("storage", dir, storage), .type = SETTING_PATH},
     {DAEMON("storage", keep_days, keep_days), .type = SETTING_REAL, .min = 0.001, .max = 36500,
      .default_number = 14},
@@ -68,6 +77,8 @@ const Setting SETTINGS[] = {
      .default_number = true},
     {DAEMON("mqtt", discovery_prefix, mqtt.discovery_prefix), .type = SETTING_TOPIC, .live = true,
      .default_text = "homeassistant"},
+    {DAEMON("mqtt", live_interval, mqtt.live_interval), .type = SETTING_REAL, .live = true,
+     .max = MAX_WAIT_SECONDS, .default_number = 10},
     {CAMERA(source), .type = SETTING_SOURCE},
     {CAMERA(record_source), .type = SETTING_SOURCE},
     {CAMERA(user), .type = SETTING_TEXT},
@@ -100,9 +111,20 @@ const Setting SETTINGS[] = {
     {ZONE("line", camera, camera), .type = SETTING_NAMES},
     {ZONE("line", points, zone.outline), .type = SETTING_POLYGON},
     {WEBHOOK(url, url), .type = SETTING_TEXT},
+    {WEBHOOK(format, format), .type = SETTING_CHOICE, .choices = ALERT_FORMAT_NAMES},
+    {WEBHOOK(chat, chat), .type = SETTING_TEXT},
     {WEBHOOK(header, header), .type = SETTING_SECRET},
     {WEBHOOK(camera, cameras), .type = SETTING_NAMES},
     {WEBHOOK(zone, zones), .type = SETTING_NAMES},
+    {WEBHOOK(label, labels), .type = SETTING_NAMES},
+    {WEBHOOK(hours, hours), .type = SETTING_TEXT},
+    {WEBHOOK(days, days), .type = SETTING_TEXT},
+    {WEBHOOK(cooldown, cooldown), .type = SETTING_REAL, .max = MAX_WAIT_SECONDS},
+    {WEBHOOK(links, links), .type = SETTING_FLAG},
+    {WEBHOOK(faults, faults), .type = SETTING_FLAG},
+    /* A minute outlasts most cameras' restarts. */
+    {WEBHOOK(fault_delay, fault_delay), .type = SETTING_REAL, .max = MAX_WAIT_SECONDS,
+     .default_number = 60},
     /* Updates come up to once a second, which is more than most receivers want. */
     {WEBHOOK(send, changes), .type = SETTING_CHOICES, .choices = EVENT_CHANGE_NAMES,
      .default_number = 1 << EVENT_NEW | 1 << EVENT_END},

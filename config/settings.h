@@ -8,11 +8,23 @@
 
 #include "base/error.h"
 #include "base/view.h"
+#include "config/schedule.h"
 #include "config/zone.h"
 
 typedef enum { EVENT_NEW, EVENT_UPDATE, EVENT_END } EventChange;
 
 extern const char *const EVENT_CHANGE_NAMES[]; /* ended by NULL */
+
+/* All but the first are for a person's phone. */
+typedef enum {
+    FORMAT_JSON,
+    FORMAT_NTFY,
+    FORMAT_TELEGRAM,
+    FORMAT_SLACK,
+    FORMAT_DISCORD
+} AlertFormat;
+
+extern const char *const ALERT_FORMAT_NAMES[]; /* ended by NULL */
 
 #define CAMERA_SECTION "camera"
 
@@ -56,14 +68,21 @@ typedef struct {
     char *prefix;  /* NULL for one that is this installation's alone */
     bool discovery;
     char *discovery_prefix;
+    double live_interval; /* seconds; 0 for no live pictures */
 } MqttConfig;
 
 typedef struct {
     const char *name; /* interned */
     char *url, *header;
-    char *cameras, *zones; /* for config_list_has; NULL for any */
-    int changes;           /* bit N is set to send EventChange N */
+    int format;                     /* an AlertFormat */
+    char *chat;                     /* Telegram's; may be NULL */
+    char *cameras, *zones, *labels; /* for config_list_has; NULL for any */
+    int changes;                    /* bit N is set to send EventChange N */
     int retries;
+    char *hours, *days; /* as they were typed; `schedule` has their value */
+    Schedule schedule;
+    double cooldown, fault_delay; /* seconds */
+    bool faults, links;
 
     const char *url_name; /* for showing, with no secret; interned */
 } WebhookConfig;
@@ -89,6 +108,8 @@ typedef struct {
     char *deepstack_clients;            /* as config/networks.h reads them */
     char *deepstack_labels;             /* parted by commas; NULL for the usual ones */
     char *tls_certificate, *tls_key;    /* both or neither */
+    char *public_url;                   /* with no / at the end; NULL for no links */
+    double link_hours;
     char *storage;
     double keep_days;
     int max_megabytes;
@@ -141,7 +162,7 @@ typedef struct {
     bool live; /* a change restarts no camera or connection */
 } Setting;
 
-enum { SETTING_COUNT = 62 };
+enum { SETTING_COUNT = 74 };
 
 /* Those of a section stand together. */
 extern const Setting SETTINGS[SETTING_COUNT];

@@ -110,8 +110,26 @@ static bool complete_mqtt(Config *config, const ConfigSection *section, Error *e
 
 /* ---- The other sections ---- */
 
+/* It goes into every service's markup as it is, and must leave room in a caption for two links. */
+static bool tidy_public_url(char *url, Error *error)
+{
+    enum { LONGEST = 160 };
+    size_t length = strlen(url);
+    while (length > 0 && url[length - 1] == '/')
+        url[--length] = '\0';
+    return (length <= LONGEST &&
+            g_regex_match_simple("^https?://([\\w.-]+|\\[[\\da-f:.]+\\])(:\\d+)?(/[\\w.~%/-]*)?$",
+                                 url, G_REGEX_CASELESS | G_REGEX_RAW, 0)) ||
+           error_set(error,
+                     "expected a URL such as https://egret.example.org, in at most %d characters "
+                     "of ASCII, with no login or query",
+                     LONGEST);
+}
+
 static bool check_http(const Config *config, Error *error)
 {
+    if (config->public_url && !tidy_public_url(config->public_url, error))
+        return config_locate_error(config, "http", "public_url", error);
     if (config->token && config->token_file) {
         error_set(error, "give token or token_file, not both");
         return config_locate_error(config, "http", "token_file", error);
@@ -250,6 +268,26 @@ static bool check_cameras_exist(const Config *config, const char *list, Error *e
     return true;
 }
 
+static bool check_chat(const WebhookConfig *webhook, Error *error)
+{
+    if (webhook->format != FORMAT_TELEGRAM)
+        return !webhook->chat || error_set(error, "it is only for format = telegram");
+    return webhook->chat || strstr(webhook->url, "chat_id=") ||
+           error_set(error, "Telegram needs a line chat = ID");
+}
+
+/* A program wants every message. A person wants few, and to hear of faults. */
+static void set_phone_defaults(WebhookConfig *webhook, const ConfigSection *section)
+{
+    enum { COOLDOWN_SECONDS = 30 };
+    if (!section_line(section, "send"))
+        webhook->changes = 1 << EVENT_NEW;
+    if (!section_line(section, "cooldown"))
+        webhook->cooldown = COOLDOWN_SECONDS;
+    webhook->links |= !section_line(section, "links");
+    webhook->faults |= !section_line(section, "faults");
+}
+
 /* Its zones go unchecked, since they may yet be drawn. */
 static bool complete_webhook(Config *config, const ConfigSection *section, Error *error)
 {
@@ -258,6 +296,14 @@ static bool complete_webhook(Config *config, const ConfigSection *section, Error
         return section_locate_error(config, section, "url", error);
     if (!check_header(webhook->header, error))
         return section_locate_error(config, section, "header", error);
+    if (!check_chat(webhook, error))
+        return section_locate_error(config, section, "chat", error);
+    if (!schedule_parse_hours(webhook->hours, &webhook->schedule, error))
+        return section_locate_error(config, section, "hours", error);
+    if (!schedule_parse_days(webhook->days, &webhook->schedule, error))
+        return section_locate_error(config, section, "days", error);
+    if (webhook->format != FORMAT_JSON)
+        set_phone_defaults(webhook, section);
     return check_cameras_exist(config, webhook->cameras, error) ||
            section_locate_error(config, section, "camera", error);
 }

@@ -50,7 +50,7 @@ struct Daemon {
     TeacherService *teacher;
     Clips *clips;
     Mqtt *mqtt;
-    WebhookSender *webhooks; /* NULL until there has been a webhook */
+    WebhookSender *webhooks;
     WorkQueue *loader;
     bool reloading;
     Pending pending;
@@ -69,13 +69,6 @@ LoadedConfig *daemon_load_config(const char *path, const char *const *sources,
         return loaded_config_new(config, previous, error);
     config_free(config);
     return NULL;
-}
-
-static bool prepare_webhooks(Daemon *daemon, const Config *config, Error *error)
-{
-    if (config->webhook_count > 0 && !daemon->webhooks)
-        daemon->webhooks = webhook_sender_new(daemon->bus, error);
-    return config->webhook_count == 0 || daemon->webhooks;
 }
 
 /* ---- Applying a configuration. On failure nothing has changed. ---- */
@@ -97,7 +90,8 @@ static void prepare_files(Daemon *daemon)
 static void apply_cameras(Daemon *daemon, ReloadDone done)
 {
     Pending *pending = &daemon->pending;
-    if (pending->failed || !prepare_webhooks(daemon, pending->loaded->config, &pending->error) ||
+    if (pending->failed ||
+        !webhook_sender_prepare(daemon->webhooks, pending->loaded->config, &pending->error) ||
         !teacher_service_prepare(daemon->teacher, pending->loaded, &pending->error))
         done(daemon, NULL, &pending->error);
     else
@@ -109,13 +103,12 @@ static void apply_cameras(Daemon *daemon, ReloadDone done)
 static bool commit_pending(Daemon *daemon)
 {
     const Config *config = daemon->pending.loaded->config;
-    if (daemon->webhooks)
-        webhook_sender_apply(daemon->webhooks, config, daemon->camera_set);
     teacher_service_apply(daemon->teacher, daemon->pending.loaded);
     mqtt_apply(daemon->mqtt, config);
     event_bus_apply(daemon->bus, config);
     clips_apply(daemon->clips, config);
     bool whole = api_commit(daemon->api, daemon->pending.loaded);
+    webhook_sender_apply(daemon->webhooks, config, api_link_signer(daemon->api));
     dir_lock_free(daemon->dir_lock);
     daemon->dir_lock = g_steal_pointer(&daemon->pending.dir_lock);
     loaded_config_free(daemon->loaded);
@@ -226,6 +219,7 @@ static void on_wake(uv_async_t *wake)
     teacher_service_poll(daemon->teacher);
     event_bus_poll(daemon->bus);
     clips_poll(daemon->clips);
+    webhook_sender_poll(daemon->webhooks);
     api_poll(daemon->api);
 }
 
@@ -258,17 +252,20 @@ static bool open_services(Daemon *daemon, const Config *config, Error *error)
     if (daemon->camera_set)
         daemon->clips = clips_new(daemon->bus, daemon->camera_set, &daemon->wake, error);
     daemon->teacher = teacher_service_new(daemon->camera_set, &daemon->wake);
+    daemon->webhooks = webhook_sender_new(daemon->bus, daemon->camera_set, &daemon->wake);
     ApiContext context = {daemon->camera_set,
                           daemon->bus,
                           reload,
                           .reload_data = daemon,
                           .teacher = daemon->teacher,
+                          .webhooks = daemon->webhooks,
                           .clips = daemon->clips,
                           .reload_error = &daemon->reload_error};
     if (daemon->clips)
         daemon->api = api_start(context, &daemon->wake, config, error);
     if (daemon->api)
-        daemon->mqtt = mqtt_new(&daemon->loop, daemon->bus, daemon->camera_set);
+        daemon->mqtt =
+            mqtt_new(&daemon->loop, daemon->bus, daemon->camera_set, api_previews(daemon->api));
     return daemon->api != NULL;
 }
 
@@ -306,18 +303,16 @@ static void on_flush_timer(uv_timer_t *timer)
     uv_stop(timer->loop); /* or this turn would go on to wait for something else */
 }
 
-/* Gives the last event messages a moment to get out, and closes MQTT and the webhooks. */
+/* Gives the last event messages a moment to get out, and closes MQTT. */
 static void flush_messages(Daemon *daemon)
 {
-    if (daemon->webhooks)
-        webhook_sender_stop(daemon->webhooks,
-                            g_get_monotonic_time() + FLUSH_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    webhook_sender_stop(daemon->webhooks,
+                        g_get_monotonic_time() + FLUSH_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
     uv_update_time(&daemon->loop);
     uv_timer_start(&daemon->flush_timer, on_flush_timer, FLUSH_MILLISECONDS, 0);
     while (uv_is_active((uv_handle_t *)&daemon->flush_timer) && mqtt_is_busy(daemon->mqtt))
         uv_run(&daemon->loop, UV_RUN_ONCE);
     mqtt_disconnect(daemon->mqtt);
-    g_clear_pointer(&daemon->webhooks, webhook_sender_free);
 }
 
 bool daemon_run(Daemon *daemon, Error *error)
@@ -341,6 +336,7 @@ bool daemon_run(Daemon *daemon, Error *error)
     g_clear_pointer(&daemon->mqtt, mqtt_free);
     g_clear_pointer(&daemon->clips, clips_free);
     g_clear_pointer(&daemon->api, api_stop);
+    g_clear_pointer(&daemon->webhooks, webhook_sender_free);
     g_clear_pointer(&daemon->camera_set, camera_set_free);
     g_clear_pointer(&daemon->bus, event_bus_free);
     g_clear_pointer(&daemon->dir_lock, dir_lock_free);

@@ -30,6 +30,7 @@ typedef struct {
     int width, height;   /* of the camera's frame */
     bool stationary;
     bool false_positive;  /* the operator said so */
+    bool disarmed;        /* its camera was, at this state; not stored */
     bool unstored;        /* announced before it was committed, so a kill could lose it */
     char **zones;         /* those it has entered, in that order; ended by NULL, or NULL for none */
     char **current_zones; /* likewise, those of them that it is in */

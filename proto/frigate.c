@@ -13,6 +13,9 @@ static const char *const ENDINGS[] = {
     [TOPIC_DETECT_SET] = "/detect/set",
     [TOPIC_DETECT_STATE] = "/detect/state",
     [TOPIC_STREAM_STATE] = "/stream/state",
+    [TOPIC_ARMED_SET] = "/armed/set",
+    [TOPIC_ARMED_STATE] = "/armed/state",
+    [TOPIC_LIVE] = "/live/picture",
     [TOPIC_LINE_IN] = "/in",
     [TOPIC_LINE_OUT] = "/out",
 };
@@ -47,9 +50,9 @@ char *frigate_topic(const char *prefix, Topic topic, const Device *device)
     return g_string_free(g_string_append(text, ENDINGS[topic]), false);
 }
 
-char *frigate_command_filter(const char *prefix)
+char *frigate_command_filter(const char *prefix, Topic topic)
 {
-    return g_strconcat(prefix, "/+", ENDINGS[TOPIC_DETECT_SET], NULL);
+    return g_strconcat(prefix, "/+", ENDINGS[topic], NULL);
 }
 
 static json_t *epoch_seconds(int64_t time)

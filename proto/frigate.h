@@ -27,6 +27,9 @@ typedef enum {
     TOPIC_DETECT_SET,
     TOPIC_DETECT_STATE,
     TOPIC_STREAM_STATE,
+    TOPIC_ARMED_SET,
+    TOPIC_ARMED_STATE,
+    TOPIC_LIVE,
     TOPIC_LINE_IN, /* these two have a device with a line */
     TOPIC_LINE_OUT,
 } Topic;
@@ -35,8 +38,8 @@ typedef enum {
  * prefix, so no name can take the place of `available`, `events` or `reviews`. */
 char *frigate_topic(const char *prefix, Topic topic, const Device *device);
 
-/* Matches every camera's TOPIC_DETECT_SET. g_free it. */
-char *frigate_command_filter(const char *prefix);
+/* Matches that topic of every camera. g_free it. */
+char *frigate_command_filter(const char *prefix, Topic topic);
 
 /* {"type", "before", "after"} */
 json_t *frigate_event_message_to_json(const EventMessage *message);

@@ -21,6 +21,9 @@ static const Entity ENTITIES[] = {
      {{"content_type", "image/jpeg"}}},
     {"detect", "switch", "Detect", "state_topic", TOPIC_DETECT_STATE, false,
      {{"icon", "mdi:motion-sensor"}}},
+    {"armed", "switch", "Armed", "state_topic", TOPIC_ARMED_STATE, false,
+     {{"icon", "mdi:shield-home"}}},
+    {"live", "camera", "Live", "topic", TOPIC_LIVE, false, {{0}}},
     {"stream", "binary_sensor", "Stream", "state_topic", TOPIC_STREAM_STATE, false,
      {{"device_class", "connectivity"}, {"entity_category", "diagnostic"}}},
 };
@@ -81,6 +84,8 @@ static json_t *topic_to_json(const Discovery *discovery, Topic topic, const Devi
 static json_t *entity_to_json(const Discovery *discovery, const Device *device, const char *id,
                               const Entity *entity)
 {
+    if (entity->topic == TOPIC_LIVE && !discovery->is_live) /* which removes one that was there */
+        return json_pack("{ss}", "platform", entity->platform);
     g_autofree char *name =
         device->line ? g_strconcat(device->line, " ", device->label, entity->name, NULL)
                      : g_strconcat(*entity->name == ' ' ? device->label : "", entity->name, NULL);
@@ -88,9 +93,10 @@ static json_t *entity_to_json(const Discovery *discovery, const Device *device, 
     json_t *json = json_pack("{ss so ss++ so}", "platform", entity->platform, "name",
                              text_or_null(name), "unique_id", id, "_", entity->key,
                              entity->topic_option, topic_to_json(discovery, entity->topic, device));
-    if (entity->topic == TOPIC_DETECT_STATE)
-        json_object_set_new(json, "command_topic",
-                            topic_to_json(discovery, TOPIC_DETECT_SET, device));
+    if (g_str_equal(entity->platform, "switch")) {
+        Topic command = entity->topic == TOPIC_ARMED_STATE ? TOPIC_ARMED_SET : TOPIC_DETECT_SET;
+        json_object_set_new(json, "command_topic", topic_to_json(discovery, command, device));
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(entity->options) && entity->options[i][0]; i++)
         json_object_set_new(json, entity->options[i][0], json_string(entity->options[i][1]));
     return json;

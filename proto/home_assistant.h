@@ -10,6 +10,7 @@ typedef struct {
     const char *root;         /* Home Assistant's discovery prefix */
     const char *prefix;       /* of egret's own topics */
     const char *installation; /* letters and digits that tell it from other egrets */
+    bool is_live;             /* cameras send live pictures */
 } Discovery;
 
 /* Where Home Assistant says "online" when it starts. */

@@ -183,7 +183,7 @@ static json_t *labels_to_json(const Labels *labels)
 json_t *camera_to_json(const CameraStatus *status)
 {
     // clang-format off
-    return json_pack("{so so ss so sI sI so s{so so} s{so so so so} sI si si so so so ss so si sI si si sb sb}",
+    return json_pack("{so so ss so sI sI so s{so so} s{so so so so} sI si si so so so ss so si sI si si sb sb sb}",
         "name", text_or_null(status->name),
         "source", text_or_null(status->source),
         "state", CAMERA_STATE_NAMES[status->state],
@@ -212,6 +212,7 @@ json_t *camera_to_json(const CameraStatus *status)
         "update_interval", status->update_interval,
         "effective_interval", status->effective_interval,
         "paused", status->paused,
+        "armed", status->armed,
         "detect", status->detecting);
     // clang-format on
 }

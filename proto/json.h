@@ -69,7 +69,7 @@ typedef struct {
     CpuSeconds cpu;
     Method method;
     int model_version, update_interval, effective_interval;
-    bool paused, detecting;
+    bool paused, detecting, armed;
 } CameraStatus;
 
 typedef enum {

@@ -6,14 +6,20 @@
 
 /* ---- A patch of settings ---- */
 
+static bool read_switch(const json_t *value, bool *on, Error *error)
+{
+    *on = json_is_true(value);
+    return json_is_boolean(value) || error_set(error, "expected true or false");
+}
+
 static bool read_field(const char *key, const json_t *value, CameraPatch *patch, Error *error)
 {
-    if (g_str_equal(key, "detect")) {
-        patch->detect = json_is_true(value);
-        return json_is_boolean(value) || error_set(error, "expected true or false");
-    }
+    if (g_str_equal(key, "detect"))
+        return read_switch(value, &patch->detect, error);
+    if (g_str_equal(key, "armed"))
+        return read_switch(value, &patch->armed, error);
     if (!g_str_equal(key, "update_interval"))
-        return error_set(error, "only update_interval and detect can be changed here");
+        return error_set(error, "only update_interval, detect and armed can be changed here");
     json_int_t frames = json_integer_value(value);
     if (!json_is_integer(value) || frames < 0 || frames > MAX_UPDATE_INTERVAL)
         return error_set(error, "expected a whole number from 0 to %d", MAX_UPDATE_INTERVAL);

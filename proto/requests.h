@@ -11,10 +11,10 @@
 
 typedef struct {
     int update_interval;
-    bool detect;
+    bool detect, armed;
 } CameraPatch;
 
-/* Reads {"update_interval", "detect"}, and leaves alone what is absent. */
+/* Reads {"update_interval", "detect", "armed"}, and leaves alone what is absent. */
 bool camera_patch_parse(const char *text, size_t length, CameraPatch *patch, Error *error);
 
 /* Reads {"kind", "time", "box"} into the side, time and box; without a time, that is left alone.

@@ -12,6 +12,7 @@
 #include "daemon/api/event_routes.h"
 #include "daemon/api/live_routes.h"
 #include "daemon/api/system_routes.h"
+#include "daemon/api/webhook_routes.h"
 #include "daemon/http/server.h"
 #include "daemon/http/token.h"
 
@@ -68,11 +69,16 @@ const Route API_ROUTES[] = {
     {"GET", "/api/v1/events/counts", get_counts, .needs = ACCESS_READ, KEYS(EVENT_FILTERS)},
     {"GET", "/api/v1/events/{id}", get_event, .needs = ACCESS_READ},
     {"DELETE", "/api/v1/events/{id}", delete_events, .needs = ACCESS_FULL, KEYS(NULL)},
-    {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ},
+    {"GET", "/api/v1/events/{id}/snapshot.jpg", get_snapshot, .needs = ACCESS_READ,
+     .takes_links = true},
     {"GET", "/api/v1/events/{id}/thumbnail.jpg", get_thumbnail, .needs = ACCESS_READ},
     {"GET", "/api/v1/events/{id}/clip", get_clip_facts, .needs = ACCESS_READ},
-    {"GET", "/api/v1/events/{id}/clip.mp4", get_clip, .needs = ACCESS_READ},
+    {"GET", "/api/v1/events/{id}/clip.mp4", get_clip, .needs = ACCESS_READ, .takes_links = true},
     {"POST", "/api/v1/events/{id}/feedback", post_feedback, .needs = ACCESS_FULL},
+    {"POST", "/api/v1/events/{id}/links", post_links, .needs = ACCESS_FULL},
+
+    {"GET", "/api/v1/webhooks", get_webhooks, .needs = ACCESS_READ},
+    {"POST", "/api/v1/webhooks/{name}/test", post_webhook_test, .needs = ACCESS_FULL},
 
     {"GET", "/api/v1/crossings", get_crossings, .needs = ACCESS_READ, KEYS(CROSSING_FILTERS)},
     {"GET", "/api/v1/crossings.csv", get_crossings_csv, .needs = ACCESS_READ,
@@ -117,6 +123,7 @@ static void destroy(Api *api)
     work_queue_free(api->preview_queue);
     work_queue_free(api->deepstack_queue);
     tokens_clear(&api->tokens);
+    link_signer_clear(&api->context.signer);
     tls_clear(&api->tls);
     g_free(api->address);
     g_free(api->listen);
@@ -160,6 +167,12 @@ bool api_commit(Api *api, const LoadedConfig *loaded)
     const Config *config = loaded->config;
     deepstack_configure(api->context.deepstack, loaded->teacher.network, config->deepstack_labels);
     api->context.config = config;
+    link_signer_clear(&api->context.signer);
+    api->context.signer = link_signer_copy(&(LinkSigner){
+        config->public_url, api->tokens.link_key,
+        .lifetime = (int64_t)(config->link_hours * G_TIME_SPAN_HOUR / G_TIME_SPAN_SECOND),
+        .has_clips = config->clips.enabled});
+    http_set_link_key(api->server, api->tokens.link_key);
     http_set_tokens(api->server, api->tokens.full, api->tokens.read);
     http_set_keyless_clients(api->server, config->deepstack_clients);
     return g_str_equal(config->listen, api->listen) && !api->tls_differs;
@@ -186,6 +199,16 @@ void api_announce(const Api *api, const Config *config)
 const char *api_address(const Api *api)
 {
     return api->address;
+}
+
+const LinkSigner *api_link_signer(const Api *api)
+{
+    return &api->context.signer;
+}
+
+Previews *api_previews(const Api *api)
+{
+    return api->context.previews;
 }
 
 void api_poll(Api *api)

@@ -28,6 +28,11 @@ void api_announce(const Api *api, const Config *config);
 /* As a URL with no path. */
 const char *api_address(const Api *api);
 
+/* As last committed. */
+const LinkSigner *api_link_signer(const Api *api);
+
+Previews *api_previews(const Api *api);
+
 void api_poll(Api *api);
 
 /* Not from a handler. */

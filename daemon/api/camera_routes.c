@@ -28,12 +28,13 @@ Reply patch_camera(const Request *request)
     if (!camera)
         return no_such_camera(request);
     CameraStatus status = camera_status(camera);
-    CameraPatch patch = {status.update_interval, status.detecting};
+    CameraPatch patch = {status.update_interval, status.detecting, status.armed};
     Error error;
     if (!camera_patch_parse(request->body, request->body_size, &patch, &error))
         return bad_request(&error);
     camera_set_set_interval(request_context(request)->camera_set, camera, patch.update_interval);
     camera_detect(camera, patch.detect);
+    camera_arm(camera, patch.armed);
     return show_camera(camera, MHD_HTTP_OK);
 }
 

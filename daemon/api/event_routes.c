@@ -21,6 +21,7 @@ struct StoreQuery {
     StoreJobKind kind;
     QueryFilter filter;
     int limit;
+    LinkSigner signer;
 
     /* Set by store_query_send. */
     char *id; /* the route's {id}, or NULL */
@@ -136,6 +137,23 @@ static Reply show_thumbnail(Database *database, StoreQuery *query)
     return show_picture(database, query->id, PICTURE_THUMBNAIL);
 }
 
+static Reply make_links(Database *database, StoreQuery *query)
+{
+    json_auto_t *found = json_array();
+    if (!query_event(database, query->id, add_event, found))
+        return no_such_event(query->id);
+    if (!query->signer.public_url)
+        return reply_error(MHD_HTTP_CONFLICT, "no_public_url",
+                           "links need public_url under [http] in the configuration");
+    bool has_snapshot = json_is_true(json_object_get(json_array_get(found, 0), "snapshot"));
+    EventLinks links = event_links_make(&query->signer, query->id, has_snapshot);
+    json_t *body = json_pack("{so so so}", "snapshot_url", text_or_null(links.snapshot), "clip_url",
+                             text_or_null(links.clip), "expires",
+                             time_to_json(links.expires * G_USEC_PER_SEC));
+    event_links_clear(&links);
+    return reply_ok(body);
+}
+
 static bool run_query(Database *database, void *data)
 {
     StoreQuery *query = data;
@@ -148,6 +166,7 @@ static bool run_query(Database *database, void *data)
 static void store_query_free(StoreQuery *query)
 {
     query_filter_clear(&query->filter);
+    link_signer_clear(&query->signer);
     g_free(query->id);
     g_free(query);
 }
@@ -161,7 +180,7 @@ static void finish_query(void *data, const Error *error)
     store_query_free(query);
 }
 
-/* Takes the filter over. */
+/* Takes the filter and the signer over. */
 static Reply store_query_send(const Request *request, StoreQuery query)
 {
     query.id = g_strdup(request->id);
@@ -218,6 +237,12 @@ Reply get_snapshot(const Request *request)
 Reply get_thumbnail(const Request *request)
 {
     return store_query_send(request, (StoreQuery){show_thumbnail, .kind = JOB_READ});
+}
+
+Reply post_links(const Request *request)
+{
+    LinkSigner signer = link_signer_copy(&request_context(request)->signer);
+    return store_query_send(request, (StoreQuery){make_links, JOB_READ, .signer = signer});
 }
 
 /* ---- Deleting ---- */

@@ -9,6 +9,7 @@ Reply get_counts(const Request *request);
 Reply get_event(const Request *request);
 Reply get_snapshot(const Request *request);
 Reply get_thumbnail(const Request *request);
+Reply post_links(const Request *request);
 
 /* Deletes the route's {id}, or without one, the events of a camera and a span of time. The answer
  * comes once they have left the file and its log. */

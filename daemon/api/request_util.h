@@ -8,6 +8,7 @@
 #include "daemon/live/previews.h"
 #include "daemon/live/sse.h"
 #include "daemon/store/query.h"
+#include "daemon/webhook/sender.h"
 
 /* The parts of the daemon that handlers use. It is every request's context. */
 typedef struct {
@@ -17,10 +18,12 @@ typedef struct {
     void *reload_data;
     const Error *reload_error; /* of the last reload; empty unless it failed */
     const TeacherService *teacher;
+    WebhookSender *webhooks;
     Clips *clips;
 
     /* Set by the API. */
     const Config *config; /* the one in force */
+    LinkSigner signer;
     WorkQueue *picture_queue;
     Previews *previews;
     Sse *sse;

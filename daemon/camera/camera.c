@@ -201,6 +201,12 @@ void camera_detect(Camera *camera, bool detecting)
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
+void camera_arm(Camera *camera, bool armed)
+{
+    flags_set(&camera->flags, FLAG_DISARMED, !armed);
+    event_bus_publish_change(camera->bus, camera_name(camera));
+}
+
 const ZoneSet *camera_zone_set(const Camera *camera)
 {
     return &camera->zone_set;
@@ -281,7 +287,7 @@ static void note_frame_error(Camera *camera, const FrameResult *result)
 static EventBuilderRules rules_of(const Camera *camera)
 {
     return (EventBuilderRules){&camera->zone_set, camera->config.threshold, camera->takes_snapshots,
-                               camera->own_label};
+                               camera->own_label, .disarmed = camera->flags.set[FLAG_DISARMED]};
 }
 
 static void encode_snapshots(void *data)
@@ -492,6 +498,7 @@ CameraStatus camera_status(const Camera *camera)
         .update_interval = camera->config.update_interval,
         .paused = camera->flags.set[FLAG_LEARNING_PAUSED],
         .detecting = atomic_load(&camera->worker.detecting),
+        .armed = !camera->flags.set[FLAG_DISARMED],
         .effective_interval = update_schedule_effective_interval(&camera->schedule),
     };
 }

@@ -54,6 +54,9 @@ void camera_set_interval(Camera *camera, int update_interval);
 /* Switched off, it ends its events and only passes pictures on. That lasts as a pause does. */
 void camera_detect(Camera *camera, bool detecting);
 
+/* Disarmed, it has events as ever, but webhooks start no alert for it. That lasts too. */
+void camera_arm(Camera *camera, bool armed);
+
 const ZoneSet *camera_zone_set(const Camera *camera);
 
 /* Takes over the zones that were stored. */

@@ -14,6 +14,7 @@ static const struct {
 } KINDS[FLAG_COUNT] = {
     [FLAG_LEARNING_PAUSED] = {"learning-paused", "learning stays paused until it is resumed"},
     [FLAG_DETECTION_OFF] = {"detection-off", "detection stays off until it is switched on"},
+    [FLAG_DISARMED] = {"disarmed", "the camera starts no alert until it is armed"},
 };
 
 static const char INTERVAL_FILE[] = "update-interval";

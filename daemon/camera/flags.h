@@ -7,7 +7,7 @@
 
 #include "daemon/util/work_queue.h"
 
-typedef enum { FLAG_LEARNING_PAUSED, FLAG_DETECTION_OFF, FLAG_COUNT } CameraFlag;
+typedef enum { FLAG_LEARNING_PAUSED, FLAG_DETECTION_OFF, FLAG_DISARMED, FLAG_COUNT } CameraFlag;
 
 typedef struct {
     char *folder;

@@ -15,7 +15,7 @@ struct DeliveryQueue {
     const char *receiver;
     GPtrArray *messages;
     guint in_flight;     /* the first so many */
-    GHashTable *dropped; /* the ids of open events whose starts were dropped */
+    GHashTable *dropped; /* the ids of open events whose starts were dropped or silenced */
 };
 
 static void free_message(void *data)
@@ -135,6 +135,12 @@ void delivery_queue_add(DeliveryQueue *queue, const char *event_id, EventChange 
     g_ptr_array_add(queue->messages, message);
     if (queue->messages->len > DELIVERY_QUEUE_LIMIT)
         make_room(queue);
+}
+
+void delivery_queue_silence(DeliveryQueue *queue, const char *event_id)
+{
+    g_hash_table_add(queue->dropped, g_strdup(event_id));
+    note_progress(queue, event_id, DELIVERED_NEVER);
 }
 
 const char *delivery_queue_take(DeliveryQueue *queue)

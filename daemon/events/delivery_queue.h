@@ -26,6 +26,9 @@ void delivery_queue_free(DeliveryQueue *queue);
 void delivery_queue_add(DeliveryQueue *queue, const char *event_id, EventChange change,
                         json_t *body);
 
+/* In place of an event's start. None of its messages will be sent, by this run or the next. */
+void delivery_queue_silence(DeliveryQueue *queue, const char *event_id);
+
 /* The text of the oldest that is not in flight, which it then is; NULL if there is none. The text
  * lasts until it is acknowledged. */
 const char *delivery_queue_take(DeliveryQueue *queue);

@@ -81,6 +81,7 @@ static void take_snapshot(OpenEvent *open_event, const Snapshots *snapshots, int
 static void update_event(EventBuilder *builder, OpenEvent *open_event, int index,
                          const FrameStep *step)
 {
+    open_event->draft.disarmed = step->rules->disarmed;
     bool changed = open_event_update(open_event, step->result, &step->result->detections[index],
                                      step->rules->zone_set);
     if (!open_event->published) {

@@ -16,6 +16,7 @@ typedef struct {
     double threshold;
     bool snapshots;
     const char *own_label; /* the model's, whose objects are never taken as parked */
+    bool disarmed;
 } EventBuilderRules;
 
 EventBuilder *event_builder_new(EventBus *bus);

@@ -177,11 +177,21 @@ void event_bus_unsubscribe(EventBus *bus, const Subscriber *subscriber)
     g_ptr_array_remove(bus->subscribers, (void *)subscriber);
 }
 
+/* A webhook would silence a disarmed camera's event a moment later, but a kill may come first. */
+static void note_receivers(EventBus *bus, const Event *event)
+{
+    for (guint i = 0; i < bus->receivers->len; i++) {
+        const char *receiver = bus->receivers->pdata[i];
+        bool silenced = event->disarmed && receiver != receiver_of_mqtt();
+        store_put_progress(bus->store, receiver, event->id,
+                           silenced ? DELIVERED_NEVER : DELIVERED_NOTHING);
+    }
+}
+
 void event_bus_publish(EventBus *bus, const EventMessage *message)
 {
-    for (guint i = 0; message->change == EVENT_NEW && i < bus->receivers->len; i++)
-        store_put_progress(bus->store, bus->receivers->pdata[i], message->after->id,
-                           DELIVERED_NOTHING);
+    if (message->change == EVENT_NEW)
+        note_receivers(bus, message->after);
     PendingMessage pending = {
         .message = {message->change, event_keep(message->before), event_keep(message->after)},
         .seq = store_put_event(bus->store, message),

@@ -4,6 +4,7 @@
 
 #include "config/networks.h"
 #include "daemon/http/token.h"
+#include "proto/link.h"
 
 enum { COOKIE_SECONDS = 365 * 24 * 60 * 60 };
 
@@ -40,6 +41,7 @@ void credentials_clear(Credentials *credentials)
     for (Access access = 0; access < ACCESS_NONE; access++)
         credentials_set(credentials, access, NULL);
     g_clear_pointer(&credentials->keyless_clients, g_free);
+    g_clear_pointer(&credentials->link_key, g_free);
 }
 
 Access access_of_token(const Credentials *credentials, const char *guess)
@@ -87,6 +89,15 @@ Access access_of_request(const Credentials *credentials, struct MHD_Connection *
             return access;
     }
     return has_basic_login(credentials, connection) ? ACCESS_READ : ACCESS_NONE;
+}
+
+bool access_is_linked(const Credentials *credentials, const char *path, const char *expires,
+                      const char *signature)
+{
+    if (!credentials->link_key || !expires || !signature)
+        return false;
+    g_autofree char *right = link_signature(credentials->link_key, path, expires);
+    return token_matches(right, signature) && !link_has_expired(expires);
 }
 
 const struct sockaddr *access_client_address(struct MHD_Connection *connection)

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     AccessKey keys[ACCESS_NONE]; /* by the access that each gives */
     char *keyless_clients;       /* the networks whose forms need no token, or NULL */
+    char *link_key;              /* NULL admits no link */
     bool tls;
 } Credentials;
 
@@ -37,6 +38,10 @@ const char *access_bearer(struct MHD_Connection *connection);
 /* By the request's bearer token or, if it has none, its cookie. Failing both, a token as a Basic
  * password gives read access and no more, since a browser goes on sending one after a logout. */
 Access access_of_request(const Credentials *credentials, struct MHD_Connection *connection);
+
+/* Whether egret signed a link to this path, which has not expired. The last two may be NULL. */
+bool access_is_linked(const Credentials *credentials, const char *path, const char *expires,
+                      const char *signature);
 
 const struct sockaddr *access_client_address(struct MHD_Connection *connection);
 

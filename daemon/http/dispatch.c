@@ -75,6 +75,9 @@ static Reply check_headers(Exchange *exchange, const char *method, const char *p
                            "or set X-Forwarded-Host");
     if (declared > body_limit(route))
         return too_large(route);
+    if (exchange_has_link(exchange) && exchange_access(exchange) == ACCESS_NONE)
+        return reply_error(MHD_HTTP_UNAUTHORIZED, "unauthorized",
+                           "the link has expired or is not whole; find the event in egret's page");
     bool token_is_to_come = route->token_field && !access_bearer(exchange->connection);
     return token_is_to_come ? ADMITTED : check_access(exchange_access(exchange), route->needs);
 }

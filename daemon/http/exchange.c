@@ -1,5 +1,7 @@
 #include "daemon/http/exchange.h"
 
+#include "proto/link.h"
+
 Exchange *exchange_new(ServerState *server_state, struct MHD_Connection *connection)
 {
     Exchange *exchange = g_rc_box_new(Exchange);
@@ -142,9 +144,23 @@ void exchange_resume(Exchange *exchange)
     uv_idle_start(server_state->idle, server_state->on_idle); /* no socket will say so */
 }
 
+bool exchange_has_link(const Exchange *exchange)
+{
+    return exchange->route && exchange->route->takes_links &&
+           g_hash_table_contains(exchange->parameters, LINK_SIGNATURE);
+}
+
 Access exchange_access(const Exchange *exchange)
 {
-    return access_of_request(&exchange->server_state->credentials, exchange->connection);
+    const Credentials *credentials = &exchange->server_state->credentials;
+    Access access = access_of_request(credentials, exchange->connection);
+    if (access != ACCESS_NONE || !exchange_has_link(exchange))
+        return access;
+    g_autofree char *path = g_strjoinv("/", exchange->segments);
+    bool linked =
+        access_is_linked(credentials, path, g_hash_table_lookup(exchange->parameters, LINK_EXPIRES),
+                         g_hash_table_lookup(exchange->parameters, LINK_SIGNATURE));
+    return linked ? ACCESS_READ : ACCESS_NONE;
 }
 
 int exchange_socket(const Exchange *exchange)

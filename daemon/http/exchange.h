@@ -58,6 +58,9 @@ void exchange_drop_body(Exchange *exchange);
 void exchange_suspend(Exchange *exchange);
 void exchange_resume(Exchange *exchange);
 
+/* Whether it has a signature, good or not, for a route that takes one. */
+bool exchange_has_link(const Exchange *exchange);
+
 /* These two need the connection. The access is by the tokens as they are now. */
 Access exchange_access(const Exchange *exchange);
 int exchange_socket(const Exchange *exchange);

@@ -18,6 +18,9 @@ typedef struct {
     /* For players that send a Basic login only when asked. A browser would ask its user. */
     bool asks_for_basic;
 
+    /* A link that is signed for the path gives read access. */
+    bool takes_links;
+
     /* For a route that speaks another's protocol; otherwise zero. */
     size_t max_body;                              /* bytes, in place of the usual */
     const char *token_field;                      /* the body is a form, which may hold the token */

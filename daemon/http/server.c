@@ -199,6 +199,12 @@ void http_set_tokens(HttpServer *server, const char *token, const char *read_tok
         stream_check_access(link->data);
 }
 
+void http_set_link_key(HttpServer *server, const char *key)
+{
+    g_free(server->state.credentials.link_key);
+    server->state.credentials.link_key = g_strdup(key);
+}
+
 void http_set_keyless_clients(HttpServer *server, const char *networks)
 {
     g_free(server->state.credentials.keyless_clients);

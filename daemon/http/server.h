@@ -23,6 +23,9 @@ void http_set_tokens(HttpServer *server, const char *token, const char *read_tok
 /* Copies the list of networks, or NULL, from which a route with a `token_field` needs no token. */
 void http_set_keyless_clients(HttpServer *server, const char *networks);
 
+/* Copies the key, or NULL, that links are signed with. */
+void http_set_link_key(HttpServer *server, const char *key);
+
 /* Sends the answers that are ready, and 503 for those that are not. Not from a handler. The loop's
  * next turn frees the rest. Accepts NULL. */
 void http_stop(HttpServer *server);

@@ -9,6 +9,8 @@
 
 enum { RANDOM_BYTES = 24 };
 
+static const char TOKEN_FILE[] = "token", LINK_SECRET_FILE[] = "link-secret";
+
 /* Takes the text over. What a client cannot put in a header would lock everyone out. */
 static char *usable(char *token, Error *error)
 {
@@ -67,9 +69,9 @@ static bool take_given(const Config *config, TokenSetting setting, char **token,
     return *token || locate_error(config, setting, error);
 }
 
-static char *stored_token(const Config *config, Error *error)
+static char *stored_token(const Config *config, const char *file, Error *error)
 {
-    g_autofree char *path = token_path(config);
+    g_autofree char *path = g_build_filename(config->storage, file, NULL);
     bool exists = g_file_test(path, G_FILE_TEST_EXISTS) || make_token(path, error);
     char *token = exists ? read_token(path, error) : NULL;
     if (!token)
@@ -86,7 +88,7 @@ static bool take_tokens(const Config *config, bool stored, Tokens *tokens, Error
         !take_given(config, read, &tokens->read, error))
         return false;
     if (stored && !tokens->full) {
-        tokens->full = stored_token(config, error);
+        tokens->full = stored_token(config, TOKEN_FILE, error);
         if (!tokens->full)
             return false;
     }
@@ -96,10 +98,22 @@ static bool take_tokens(const Config *config, bool stored, Tokens *tokens, Error
     return locate_error(config, read, error);
 }
 
+/* Links go to other people's servers, where a key made from a weak token alone would give it away.
+ * The token is a part, so that a new one ends all links. */
+static bool take_link_key(const Config *config, Tokens *tokens, Error *error)
+{
+    if (!config->public_url)
+        return true;
+    g_autofree char *secret = stored_token(config, LINK_SECRET_FILE, error);
+    if (secret)
+        tokens->link_key = g_strconcat(secret, " ", tokens->full, NULL);
+    return secret != NULL;
+}
+
 bool tokens_obtain(const Config *config, Tokens *tokens, Error *error)
 {
     *tokens = (Tokens){0};
-    if (take_tokens(config, true, tokens, error))
+    if (take_tokens(config, true, tokens, error) && take_link_key(config, tokens, error))
         return true;
     tokens_clear(tokens);
     return false;
@@ -109,6 +123,7 @@ void tokens_clear(Tokens *tokens)
 {
     g_clear_pointer(&tokens->full, g_free);
     g_clear_pointer(&tokens->read, g_free);
+    g_clear_pointer(&tokens->link_key, g_free);
 }
 
 bool tokens_check(const Config *config, Error *error)
@@ -123,7 +138,7 @@ char *token_path(const Config *config)
 {
     if (config->token || config->token_file)
         return g_strdup(config->token ? config->path : config->token_file);
-    return g_build_filename(config->storage, "token", NULL);
+    return g_build_filename(config->storage, TOKEN_FILE, NULL);
 }
 
 bool token_matches(const char *token, const char *guess)

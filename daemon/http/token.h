@@ -5,11 +5,12 @@
 
 typedef struct {
     char *full;
-    char *read; /* NULL if there is none */
+    char *read;     /* NULL if there is none */
+    char *link_key; /* NULL without a public_url */
 } Tokens;
 
 /* Those configured. Failing that, the full one is in the storage folder, where it is made at first
- * use for its owner's eyes only. */
+ * use for its owner's eyes only. So is the secret of links. */
 bool tokens_obtain(const Config *config, Tokens *tokens, Error *error);
 void tokens_clear(Tokens *tokens);
 

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "daemon/camera/line_totals.h"
+#include "daemon/mqtt/live_pictures.h"
 #include "daemon/mqtt/occupancy.h"
 #include "daemon/mqtt/retained.h"
 #include "daemon/mqtt/state_files.h"
@@ -15,6 +16,8 @@ struct Mqtt {
     EventBus *bus;
     Subscriber subscriber;
     Occupancy occupancy;
+    LivePictures *live_pictures;
+    bool is_live;             /* they are wanted */
     char *storage, *identity; /* where it is kept, and what it is; NULL until there is a broker */
 
     MqttConfig config;
@@ -27,9 +30,21 @@ struct Mqtt {
     DeliveryQueue *delivery_queue;
 };
 
+/* A camera's switches. */
+typedef struct {
+    Topic command;
+    const char *name;
+    void (*set)(Camera *camera, bool on);
+} Switch;
+
+static const Switch SWITCHES[] = {
+    {TOPIC_DETECT_SET, "detection", camera_detect},
+    {TOPIC_ARMED_SET, "arming", camera_arm},
+};
+
 static Discovery discovery_of(const Mqtt *mqtt)
 {
-    return (Discovery){mqtt->config.discovery_prefix, mqtt->prefix, mqtt->identity};
+    return (Discovery){mqtt->config.discovery_prefix, mqtt->prefix, mqtt->identity, mqtt->is_live};
 }
 
 /* ---- Publishing ---- */
@@ -90,6 +105,7 @@ static void set_camera_state(const Mqtt *mqtt, RetainedTopics *retained, const D
     bool online = status.state == CAMERA_ONLINE;
     set_topic(mqtt, retained, TOPIC_DETECT_STATE, device,
               status.detecting ? PAYLOAD_ON : PAYLOAD_OFF);
+    set_topic(mqtt, retained, TOPIC_ARMED_STATE, device, status.armed ? PAYLOAD_ON : PAYLOAD_OFF);
     set_topic(mqtt, retained, TOPIC_STREAM_STATE, device, online ? PAYLOAD_ON : PAYLOAD_OFF);
 }
 
@@ -165,6 +181,24 @@ static void offer_picture(Mqtt *mqtt, const EventMessage *message)
                         g_bytes_ref(picture));
 }
 
+static void publish_live_picture(void *data, const char *camera, GBytes *jpeg)
+{
+    Mqtt *mqtt = data;
+    if (!mqtt->connection || !connection_is_up(mqtt->connection))
+        return;
+    g_hash_table_insert(mqtt->pictures,
+                        frigate_topic(mqtt->prefix, TOPIC_LIVE, &(Device){.name = camera}),
+                        g_bytes_ref(jpeg));
+    publish(mqtt);
+}
+
+static void on_frame(void *data, const FrameResult *result)
+{
+    Mqtt *mqtt = data;
+    if (mqtt->is_live && mqtt->connection && connection_is_up(mqtt->connection))
+        live_pictures_offer(mqtt->live_pictures, result, mqtt->config.live_interval);
+}
+
 static void queue_message(Mqtt *mqtt, const EventMessage *message)
 {
     delivery_queue_add(mqtt->delivery_queue, message->after->id, message->change,
@@ -208,24 +242,25 @@ static bool says(const struct mosquitto_message *message, const char *word)
 }
 
 /* A retained command is an old one. Obeyed, it would undo later ones at every reconnection. */
-static void run_command(Camera *camera, const struct mosquitto_message *command)
+static void run_command(Camera *camera, const Switch *which,
+                        const struct mosquitto_message *command)
 {
     bool on = says(command, PAYLOAD_ON);
     if (command->retain || (!on && !says(command, PAYLOAD_OFF))) {
         log_line(LOG_WARNING, "mqtt: ignored %s: send ON or OFF, and not retained", command->topic);
         return;
     }
-    log_line(LOG_INFO, "camera %s: detection switched %s over MQTT", camera_name(camera),
+    log_line(LOG_INFO, "camera %s: %s switched %s over MQTT", camera_name(camera), which->name,
              on ? "on" : "off");
-    camera_detect(camera, on);
+    which->set(camera, on);
 }
 
-static Camera *camera_of_topic(const Mqtt *mqtt, const char *topic)
+static Camera *camera_of_topic(const Mqtt *mqtt, Topic command, const char *topic)
 {
     Camera *camera;
     for (int i = 0; (camera = camera_set_at(mqtt->camera_set, i)); i++) {
         g_autofree char *own =
-            frigate_topic(mqtt->prefix, TOPIC_DETECT_SET, &(Device){.name = camera_name(camera)});
+            frigate_topic(mqtt->prefix, command, &(Device){.name = camera_name(camera)});
         if (g_str_equal(own, topic))
             break;
     }
@@ -250,10 +285,12 @@ static void on_received(void *data, const struct mosquitto_message *message)
         return; /* a topic was cleared */
     Discovery discovery = discovery_of(mqtt);
     g_autofree char *status = home_assistant_status_topic(&discovery);
-    Camera *camera = camera_of_topic(mqtt, message->topic);
-    if (camera)
-        run_command(camera, message);
-    else if (message->retain && home_assistant_owns(&discovery, message->topic))
+    for (size_t i = 0; i < G_N_ELEMENTS(SWITCHES); i++) {
+        Camera *camera = camera_of_topic(mqtt, SWITCHES[i].command, message->topic);
+        if (camera)
+            run_command(camera, &SWITCHES[i], message);
+    }
+    if (message->retain && home_assistant_owns(&discovery, message->topic))
         clear_stale_device(mqtt, &discovery, message);
     else if (!message->retain && g_str_equal(message->topic, status) &&
              says(message, PAYLOAD_ONLINE))
@@ -274,8 +311,10 @@ static void on_connected(void *data)
     Mqtt *mqtt = data;
     log_line(LOG_INFO, "mqtt: connected to %s port %d, with topics under %s", mqtt->config.host,
              mqtt->config.port, mqtt->prefix);
-    g_autofree char *commands = frigate_command_filter(mqtt->prefix);
-    connection_subscribe(mqtt->connection, commands);
+    for (size_t i = 0; i < G_N_ELEMENTS(SWITCHES); i++) {
+        g_autofree char *commands = frigate_command_filter(mqtt->prefix, SWITCHES[i].command);
+        connection_subscribe(mqtt->connection, commands);
+    }
     subscribe_to_discovery(mqtt);
     g_hash_table_remove_all(mqtt->pictures);
     retained_repeat(&mqtt->retained);
@@ -289,16 +328,17 @@ static void on_acknowledged(void *data)
 
 /* ---- Following the configuration ---- */
 
-Mqtt *mqtt_new(uv_loop_t *loop, EventBus *bus, CameraSet *camera_set)
+Mqtt *mqtt_new(uv_loop_t *loop, EventBus *bus, CameraSet *camera_set, Previews *previews)
 {
     Mqtt *mqtt = g_new(Mqtt, 1);
     *mqtt =
         (Mqtt){loop, camera_set, bus,
-               .subscriber = {on_event_message, .change = on_change, .undelivered = on_undelivered,
-                              .counted = on_counted, .data = mqtt},
+               .subscriber = {on_event_message, on_frame, .change = on_change,
+                              .undelivered = on_undelivered, .counted = on_counted, .data = mqtt},
                .delivery_queue = delivery_queue_new(event_bus_store(bus), receiver_of_mqtt())};
     mqtt->pictures =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    mqtt->live_pictures = live_pictures_new(previews, publish_live_picture, mqtt);
     occupancy_init(&mqtt->occupancy);
     retained_init(&mqtt->retained);
     event_bus_subscribe(bus, &mqtt->subscriber);
@@ -314,6 +354,7 @@ void mqtt_disconnect(Mqtt *mqtt)
 void mqtt_free(Mqtt *mqtt)
 {
     mqtt_disconnect(mqtt);
+    live_pictures_free(mqtt->live_pictures);
     delivery_queue_free(mqtt->delivery_queue);
     retained_clear(&mqtt->retained);
     g_hash_table_unref(mqtt->pictures);
@@ -361,6 +402,7 @@ void mqtt_apply(Mqtt *mqtt, const Config *config)
     bool moved = g_strcmp0(mqtt->config.discovery_prefix, config->mqtt.discovery_prefix) != 0;
     mqtt_config_clear(&mqtt->config);
     mqtt->config = mqtt_config_copy(&config->mqtt);
+    mqtt->is_live = config->snapshots && config->mqtt.discovery && config->mqtt.live_interval > 0;
     if (!mqtt->connection && mqtt->config.host)
         open_connection(mqtt);
     else if (mqtt->connection && moved && connection_is_up(mqtt->connection))

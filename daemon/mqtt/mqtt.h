@@ -2,12 +2,12 @@
  * Assistant, and takes its commands. For the loop's thread. */
 #pragma once
 
-#include "daemon/camera/camera_set.h"
+#include "daemon/live/previews.h"
 
 typedef struct Mqtt Mqtt;
 
 /* Subscribes to the bus. Until it has a broker, it only counts. */
-Mqtt *mqtt_new(uv_loop_t *loop, EventBus *bus, CameraSet *camera_set);
+Mqtt *mqtt_new(uv_loop_t *loop, EventBus *bus, CameraSet *camera_set, Previews *previews);
 
 /* The loop's next turn frees the rest. */
 void mqtt_free(Mqtt *mqtt);

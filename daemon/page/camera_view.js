@@ -1,13 +1,14 @@
-/* One camera: its name, its state and its switch, over one of its tabs. */
+/* One camera: its name, its state and its switches, over one of its tabs. */
 
-import { path, queryString, send } from "./api.js";
-import { action, emptyState } from "./controls.js";
-import { updateCamera, daemon, findCamera, on, watchCamera } from "./state.js";
+import { path, queryString } from "./api.js";
+import { emptyState } from "./controls.js";
+import { findCamera, on } from "./state.js";
 import { html } from "./dom.js";
 import { countsTab } from "./counts_tab.js";
 import { learningTab } from "./learning_tab.js";
 import { liveTab } from "./live_tab.js";
 import { errorLine, factsLine, stateBadge } from "./status.js";
+import { cameraSwitch } from "./switches.js";
 import { zonesTab } from "./zones_tab.js";
 
 const TABS = [
@@ -16,16 +17,6 @@ const TABS = [
     { id: "counts", title: "Counts", make: countsTab },
     { id: "learning", title: "Learning", make: learningTab },
 ];
-
-function detectSwitch(name, signal) {
-    const toggle = async () => updateCamera(
-        await send("PATCH", path`cameras/${name}`, { detect: !findCamera(name).detect }));
-    const control = html("button.switch", {
-        type: "button", role: "switch", disabled: !daemon.canChange, onclick: action(toggle),
-    }, "Detect");
-    watchCamera(name, (camera) => control.setAttribute("aria-checked", camera.detect), signal);
-    return control;
-}
 
 function tabLinks(name, current) {
     return html("nav.tabs.ruled", { "aria-label": "Camera" },
@@ -56,7 +47,9 @@ export function cameraView(name, tabId, signal) {
         html("div.title",
             html("h1", name),
             html("div.row", stateBadge(name, signal), factsLine(name, signal)),
-            detectSwitch(name, signal)),
+            html("div.row.switches",
+                cameraSwitch(name, "armed", "Armed", signal),
+                cameraSwitch(name, "detect", "Detect", signal))),
         errorLine(name, signal),
         tabLinks(name, tab),
         tab.make(name, signal));

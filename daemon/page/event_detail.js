@@ -7,6 +7,7 @@ import { button, confirmed, openDialog } from "./controls.js";
 import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
 import { lengthOf, imageUrl, feedbackButton } from "./event_card.js";
+import { showLinks } from "./event_links.js";
 import { autoRefresh } from "./auto_refresh.js";
 import { boxShape, lineShape, place, setAspect, toFractions } from "./shapes.js";
 import { capital, timeOf, notA, percent } from "./format.js";
@@ -80,7 +81,9 @@ export async function showEvent(id, signal) {
         player.controls,
         list,
         daemon.canChange &&
-            html("div.row.heading", feedback.element, button("Delete", destroy, ".danger"))));
+            html("div.row.heading", feedback.element, html("div.row",
+                button("Share", () => showLinks(id, lifetime.signal)),
+                button("Delete", destroy, ".danger")))));
     show(first);
     const refresher = autoRefresh(() => get(route), show, lifetime.signal);
     autoRefresh(async () => ({ clip: await getClip(id) }), player.showClip, lifetime.signal);

@@ -3,9 +3,11 @@
  *   #/                    every camera
  *   #/cameras/NAME[/TAB]  one of them
  *   #/events[/ID]?FILTERS the events, and one of them opened
+ *   #/alerts              arming, and where alerts go
  *   #token=TOKEN          logs in */
 
 import { isAtViewAddress, setViewAddress } from "./address.js";
+import { alertsView } from "./alerts_view.js";
 import { cameraView } from "./camera_view.js";
 import { action } from "./controls.js";
 import { connect, daemon, lock, logOut, on } from "./state.js";
@@ -55,13 +57,15 @@ function showAddressed() {
     setViewAddress(location.hash);
     if (section === "events")
         show((signal) => eventsView(new URLSearchParams(query), name, signal));
+    else if (section === "alerts")
+        show(alertsView);
     else if (section === "cameras" && name)
         show((signal) => cameraView(name, tab, signal));
     else
         show(homeView);
-    const [cameras, events] = byId("menu").children;
-    cameras.setAttribute("aria-current", section !== "events");
-    events.setAttribute("aria-current", section === "events");
+    const links = [...byId("menu").children];
+    const current = links.find((link) => link.hash === `#/${section}`) || links[0];
+    links.forEach((link) => link.setAttribute("aria-current", link === current));
 }
 
 function showLogin(errorMessage = "") {

@@ -30,6 +30,7 @@ export function factsLine(name, signal) {
         const running = camera.state === "online" && camera.detect && !daemon.connectionError;
         setText(line, facts(
             !camera.detect && "Detection off",
+            !camera.armed && "Not armed",
             running && `${Math.round(camera.fps)} fps`,
             `Model ${camera.model_version}`,
             camera.teacher_queries > 0 && `Teacher: ${camera.teacher_queries} queries, ` +

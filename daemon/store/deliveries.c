@@ -15,7 +15,7 @@ void deliveries_record(Database *database, const DeliveryProgress *progress)
                      progress->event, progress->receiver);
     else
         database_run(database, "REPLACE INTO deliveries VALUES (?, ?, ?)", "ssi", progress->event,
-                     progress->receiver, progress->delivered == DELIVERED_START);
+                     progress->receiver, (int)progress->delivered);
 }
 
 /* No message carries that, and a long outage leaves thousands of events. */
@@ -38,10 +38,11 @@ static void add(GQueue *queue, const Event *event, const char *receiver, bool st
 void deliveries_recover(Database *database, const GPtrArray *ended, GQueue *queue)
 {
     database_run(database, "DELETE FROM deliveries WHERE id NOT IN (SELECT id FROM events)", "");
-    Rows *rows = database_query(database,
-                                "SELECT id, receiver, start_delivered FROM deliveries"
-                                " CROSS JOIN events USING (id) ORDER BY event",
-                                "");
+    Rows *rows =
+        database_query(database,
+                       "SELECT id, receiver, start_delivered FROM deliveries"
+                       " CROSS JOIN events USING (id) WHERE start_delivered != ? ORDER BY event",
+                       "i", DELIVERED_NEVER);
     while (database_next(database, rows)) {
         Event *event = query_whole_event(database, (const char *)sqlite3_column_text(rows, 0));
         if (event)
@@ -54,4 +55,6 @@ void deliveries_recover(Database *database, const GPtrArray *ended, GQueue *queu
         if (!database_integer(database, "SELECT 1 FROM deliveries WHERE id = ?", "s", event->id))
             add(queue, event, NULL, true);
     }
+    database_run(database, "DELETE FROM deliveries WHERE start_delivered = ?", "i",
+                 DELIVERED_NEVER);
 }

@@ -6,7 +6,13 @@
 #include "daemon/store/database.h"
 #include "proto/event.h"
 
-typedef enum { DELIVERED_NOTHING, DELIVERED_START, DELIVERED_ALL } Delivered;
+/* The table has these numbers. */
+typedef enum {
+    DELIVERED_NOTHING,
+    DELIVERED_START,
+    DELIVERED_NEVER, /* the event is open, and the receiver is to hear none of it */
+    DELIVERED_ALL,
+} Delivered;
 
 typedef struct {
     const char *receiver; /* interned */

@@ -2,27 +2,53 @@
 
 #include "base/log.h"
 #include "base/thread.h"
+#include "daemon/webhook/faults.h"
+#include "daemon/webhook/formats.h"
 #include "daemon/webhook/webhook.h"
 
-/* One of four commands from the loop. */
+enum { FAULT_CHECK_MILLISECONDS = 1000 };
+
+/* A test message, outside any webhook's queue. The loop owns it throughout. */
 typedef struct {
-    GArray *configs;         /* of WebhookConfig: have these */
+    WebhookConfig config;
+    GBytes *picture;
+    PostDone done;
+    void *data;
+    uv_async_t *wake;
+    Post *post;
+    PostResult result;
+    atomic_bool has_ended; /* the thread sets it after the result, and then leaves it alone */
+} WebhookTest;
+
+/* One of six commands from the loop. */
+typedef struct {
+    GArray *configs;         /* of WebhookConfig: have these, */
+    LinkSigner signer;       /* and this */
     EventMessage message;    /* send this, if it has events */
     Undelivered undelivered; /* send this, if it has an event */
+    GArray *faults;          /* report these */
+    WebhookTest *test;       /* send this */
     int64_t deadline;        /* stop by then, unless it is 0 */
 } SenderCommand;
 
 struct WebhookSender {
     EventBus *bus;
+    const CameraSet *camera_set;
+    uv_async_t *wake;
     Subscriber subscriber;
+    uv_timer_t fault_timer;
+    GArray *faults;             /* at the last look */
+    GPtrArray *tests;           /* that have yet to be answered */
+    bool is_running, is_ending; /* the thread; neither before it starts */
     pthread_t thread;
-    CURLM *multi; /* the loop only wakes it */
+    CURLM *multi; /* NULL until there has been a webhook; the loop only wakes it */
 
     pthread_mutex_t lock;
     GQueue commands; /* short, since the thread waits on nothing else */
 
     /* The thread's. */
     GPtrArray *webhooks;
+    LinkSigner signer;
     int64_t deadline;
 };
 
@@ -36,7 +62,7 @@ static Webhook *keep_or_make(WebhookSender *sender, const WebhookConfig *config)
             return g_ptr_array_steal_index(sender->webhooks, i);
         }
     }
-    return webhook_new(config, sender->multi, event_bus_store(sender->bus));
+    return webhook_new(config, sender->multi, &sender->signer, event_bus_store(sender->bus));
 }
 
 static GPtrArray *new_webhook_list(void)
@@ -57,13 +83,39 @@ static void replace_webhooks(WebhookSender *sender, GArray *configs)
     sender->webhooks = webhooks;
 }
 
+static void on_test_posted(void *data, const PostResult *result)
+{
+    WebhookTest *test = data;
+    uv_async_t *wake = test->wake;
+    g_clear_pointer(&test->post, post_free);
+    test->result = *result;
+    atomic_store(&test->has_ended, true);
+    uv_async_send(wake);
+}
+
+static void start_test(WebhookSender *sender, WebhookTest *test)
+{
+    json_auto_t *message = test_message_to_json();
+    test->post =
+        alert_to_post(&(Alert){message, .picture = test->picture}, &test->config, &sender->signer);
+    post_start(test->post, sender->multi, on_test_posted, test);
+}
+
 static void run_command(WebhookSender *sender, SenderCommand *command)
 {
-    if (command->configs)
+    int64_t now = g_get_monotonic_time();
+    if (command->configs) {
         replace_webhooks(sender, command->configs);
+        link_signer_clear(&sender->signer);
+        sender->signer = command->signer;
+    }
+    if (command->test)
+        start_test(sender, command->test);
     for (guint i = 0; i < sender->webhooks->len; i++) {
         if (command->message.after)
-            webhook_offer(sender->webhooks->pdata[i], &command->message);
+            webhook_offer(sender->webhooks->pdata[i], &command->message, now);
+        if (command->faults)
+            webhook_offer_faults(sender->webhooks->pdata[i], command->faults, now);
         if (command->undelivered.event)
             webhook_redeliver(sender->webhooks->pdata[i], &command->undelivered);
         if (command->deadline)
@@ -74,6 +126,7 @@ static void run_command(WebhookSender *sender, SenderCommand *command)
     event_release(command->message.before);
     event_release(command->message.after);
     event_release(command->undelivered.event);
+    g_clear_pointer(&command->faults, g_array_unref);
     g_free(command);
 }
 
@@ -83,17 +136,6 @@ static SenderCommand *next_command(WebhookSender *sender)
     SenderCommand *command = g_queue_pop_head(&sender->commands);
     pthread_mutex_unlock(&sender->lock);
     return command;
-}
-
-static void collect(WebhookSender *sender)
-{
-    int remaining;
-    curl_multi_perform(sender->multi, &remaining);
-    for (CURLMsg *ended; (ended = curl_multi_info_read(sender->multi, &remaining));) {
-        char *webhook;
-        curl_easy_getinfo(ended->easy_handle, CURLINFO_PRIVATE, &webhook);
-        webhook_finish_request((Webhook *)webhook, ended->data.result, g_get_monotonic_time());
-    }
 }
 
 /* Starts what is due, and waits for a command or a reply. False when it is time to end. */
@@ -117,7 +159,7 @@ static void *run(void *data)
 {
     WebhookSender *sender = data;
     do {
-        collect(sender);
+        posts_collect(sender->multi);
         for (SenderCommand *command; (command = next_command(sender));)
             run_command(sender, command);
     } while (advance(sender));
@@ -146,31 +188,48 @@ static void on_undelivered(void *sender, const Undelivered *undelivered)
     send_command(sender, (SenderCommand){.undelivered = *undelivered});
 }
 
-static void free_parts(WebhookSender *sender)
+static void check_faults(uv_timer_t *timer)
 {
-    g_ptr_array_unref(sender->webhooks);
-    curl_multi_cleanup(sender->multi);
-    pthread_mutex_destroy(&sender->lock);
-    g_free(sender);
+    WebhookSender *sender = timer->data;
+    g_autoptr(GArray) earlier = sender->faults;
+    sender->faults = faults_find(sender->camera_set, sender->bus, earlier);
+    if (earlier->len > 0 || sender->faults->len > 0)
+        send_command(sender, (SenderCommand){.faults = g_array_copy(sender->faults)});
 }
 
-WebhookSender *webhook_sender_new(EventBus *bus, Error *error)
+WebhookSender *webhook_sender_new(EventBus *bus, const CameraSet *camera_set, uv_async_t *wake)
 {
     WebhookSender *sender = g_new(WebhookSender, 1);
     *sender = (WebhookSender){
-        bus, .subscriber = {on_event_message, .undelivered = on_undelivered, .data = sender},
-        .webhooks = new_webhook_list(), .deadline = INT64_MAX};
+        bus,
+        camera_set,
+        wake,
+        .subscriber = {on_event_message, .undelivered = on_undelivered, .data = sender},
+        .faults = g_array_new(false, false, sizeof(Fault)),
+        .tests = g_ptr_array_new(),
+        .webhooks = new_webhook_list(),
+        .deadline = INT64_MAX};
     pthread_mutex_init(&sender->lock, NULL);
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK)
+    uv_timer_init(wake->loop, &sender->fault_timer);
+    sender->fault_timer.data = sender;
+    return sender;
+}
+
+bool webhook_sender_prepare(WebhookSender *sender, const Config *config, Error *error)
+{
+    if (sender->is_running || config->webhook_count == 0)
+        return true;
+    if (!sender->multi && curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK)
         sender->multi = curl_multi_init();
     if (!sender->multi)
-        error_set(error, "cannot start libcurl");
-    if (!sender->multi || !thread_start(&sender->thread, "egret-webhooks", run, sender, error)) {
-        free_parts(sender);
-        return NULL;
-    }
-    event_bus_subscribe(bus, &sender->subscriber);
-    return sender;
+        return error_set(error, "cannot start libcurl");
+    if (!thread_start(&sender->thread, "egret-webhooks", run, sender, error))
+        return false;
+    sender->is_running = true;
+    event_bus_subscribe(sender->bus, &sender->subscriber);
+    uv_timer_start(&sender->fault_timer, check_faults, FAULT_CHECK_MILLISECONDS,
+                   FAULT_CHECK_MILLISECONDS);
+    return true;
 }
 
 static bool has_zone(const CameraSet *camera_set, const WebhookConfig *webhook, const char *name)
@@ -203,25 +262,100 @@ static void warn_of_unknown_zones(const CameraSet *camera_set, const WebhookConf
     }
 }
 
-void webhook_sender_apply(WebhookSender *sender, const Config *config, const CameraSet *camera_set)
+static bool has_label(const CameraSet *camera_set, const char *name)
 {
-    for (int i = 0; i < config->webhook_count; i++)
-        warn_of_unknown_zones(camera_set, &config->webhooks[i]);
+    const Camera *camera;
+    for (int i = 0; (camera = camera_set_at(camera_set, i)); i++) {
+        const char *labels = camera_config(camera)->labels;
+        if (labels ? config_list_has(labels, name) : g_str_equal(camera_status(camera).label, name))
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_unknown_labels(const CameraSet *camera_set, const WebhookConfig *webhook)
+{
+    g_auto(GStrv) names = config_list_split(webhook->labels ? webhook->labels : "");
+    for (char **name = names; *name; name++) {
+        if (!has_label(camera_set, *name))
+            log_line(LOG_WARNING, "webhook %s: no camera has \"%s\" among its labels",
+                     webhook->name, *name);
+    }
+}
+
+void webhook_sender_apply(WebhookSender *sender, const Config *config, const LinkSigner *signer)
+{
+    if (!sender->is_running)
+        return;
+    for (int i = 0; i < config->webhook_count; i++) {
+        warn_of_unknown_zones(sender->camera_set, &config->webhooks[i]);
+        warn_of_unknown_labels(sender->camera_set, &config->webhooks[i]);
+    }
     GArray *configs = g_array_new(false, false, sizeof(WebhookConfig));
     g_array_append_vals(configs, config->webhooks, (guint)config->webhook_count);
     for (guint i = 0; i < configs->len; i++)
         settings_copy_strings(OWNER_WEBHOOK, &g_array_index(configs, WebhookConfig, i));
-    send_command(sender, (SenderCommand){.configs = configs});
+    send_command(sender, (SenderCommand){configs, .signer = link_signer_copy(signer)});
+}
+
+void webhook_sender_test(WebhookSender *sender, const WebhookConfig *config, GBytes *picture,
+                         PostDone done, void *data)
+{
+    WebhookTest *test = g_new(WebhookTest, 1);
+    *test = (WebhookTest){
+        *config,      picture ? g_bytes_ref(picture) : NULL,
+        done,         data,
+        sender->wake, .result = {POST_WORTH_RETRYING, .error = {"egret is stopping"}}};
+    settings_copy_strings(OWNER_WEBHOOK, &test->config);
+    g_ptr_array_add(sender->tests, test);
+    if (sender->is_running)
+        send_command(sender, (SenderCommand){.test = test});
+}
+
+static void answer_test(WebhookSender *sender, guint index)
+{
+    g_autofree WebhookTest *test = g_ptr_array_steal_index(sender->tests, index);
+    test->done(test->data, &test->result);
+    post_free(test->post);
+    g_bytes_unref(test->picture);
+    settings_free_strings(OWNER_WEBHOOK, &test->config);
+}
+
+void webhook_sender_poll(WebhookSender *sender)
+{
+    for (guint i = sender->tests->len; i-- > 0;) {
+        if (atomic_load(&((WebhookTest *)sender->tests->pdata[i])->has_ended))
+            answer_test(sender, i);
+    }
 }
 
 void webhook_sender_stop(WebhookSender *sender, int64_t deadline)
 {
+    if (!sender->is_running)
+        return;
+    sender->is_running = false;
+    uv_timer_stop(&sender->fault_timer);
     event_bus_unsubscribe(sender->bus, &sender->subscriber);
     send_command(sender, (SenderCommand){.deadline = deadline});
+    sender->is_ending = true;
+}
+
+static void on_closed(uv_handle_t *timer)
+{
+    g_free(timer->data);
 }
 
 void webhook_sender_free(WebhookSender *sender)
 {
-    pthread_join(sender->thread, NULL);
-    free_parts(sender);
+    if (sender->is_ending)
+        pthread_join(sender->thread, NULL);
+    while (sender->tests->len > 0)
+        answer_test(sender, 0);
+    g_ptr_array_unref(sender->tests);
+    g_ptr_array_unref(sender->webhooks);
+    g_array_unref(sender->faults);
+    link_signer_clear(&sender->signer);
+    curl_multi_cleanup(sender->multi);
+    pthread_mutex_destroy(&sender->lock);
+    uv_close((uv_handle_t *)&sender->fault_timer, on_closed);
 }

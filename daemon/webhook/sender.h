@@ -5,18 +5,30 @@
 #pragma once
 
 #include "daemon/camera/camera_set.h"
+#include "daemon/webhook/post.h"
+#include "proto/link.h"
 
 typedef struct WebhookSender WebhookSender;
 
-/* Subscribes to the bus until it is stopped. */
-WebhookSender *webhook_sender_new(EventBus *bus, Error *error);
+/* Borrows the arguments. Sends `wake` when webhook_sender_poll has something to do. */
+WebhookSender *webhook_sender_new(EventBus *bus, const CameraSet *camera_set, uv_async_t *wake);
 
-/* Makes the webhooks those of the configuration, which need not outlast the call. Warns of zones
+/* At the first configuration that has a webhook, starts the thread and subscribes to the bus. */
+bool webhook_sender_prepare(WebhookSender *sender, const Config *config, Error *error);
+
+/* Makes the webhooks those of the configuration. Copies what it needs. Warns of zones and labels
  * that the cameras do not have. */
-void webhook_sender_apply(WebhookSender *sender, const Config *config, const CameraSet *camera_set);
+void webhook_sender_apply(WebhookSender *sender, const Config *config, const LinkSigner *signer);
+
+/* Posts a test message once, whatever the filters and the queue. The picture may be NULL. `done` is
+ * called later, on the loop. */
+void webhook_sender_test(WebhookSender *sender, const WebhookConfig *config, GBytes *picture,
+                         PostDone done, void *data);
+
+void webhook_sender_poll(WebhookSender *sender);
 
 /* Has it deliver what it can by a deadline, in monotonic microseconds, and then end. */
 void webhook_sender_stop(WebhookSender *sender, int64_t deadline);
 
-/* After webhook_sender_stop. */
+/* After webhook_sender_stop. Tests that are left fail. The loop's next turn frees the rest. */
 void webhook_sender_free(WebhookSender *sender);

@@ -1,29 +1,33 @@
 #include "daemon/webhook/webhook.h"
 
-#include "base/url.h"
 #include "daemon/events/delivery_queue.h"
 #include "daemon/util/error_log.h"
-#include "proto/version.h"
+#include "daemon/webhook/attachments.h"
+#include "daemon/webhook/faults.h"
+#include "daemon/webhook/formats.h"
+#include "daemon/webhook/policy.h"
 
 enum {
-    TIMEOUT_SECONDS = 10,
     FIRST_BACKOFF = G_USEC_PER_SEC,     /* each later one is twice as long */
-    ANSWER_BYTES = 1024,                /* read of a body, so that a secret in it is whole */
-    REASON_BYTES = 160,                 /* logged of those */
     POSTPONEMENT = 30 * G_USEC_PER_SEC, /* of a message whose retries are spent */
-    HTTP_REQUEST_TIMEOUT = 408,
-    HTTP_TOO_MANY_REQUESTS = 429,
+    GATHERING = G_USEC_PER_SEC / 2,     /* a phone's alert waits to count those who come with it */
 };
 
 struct Webhook {
     WebhookConfig config;
     CURLM *multi;
-    DeliveryQueue *delivery_queue;
+    const LinkSigner *signer;
+    Policy policy;
+    DeliveryQueue *delivery_queue; /* of JSON messages, whatever the format */
+    GQueue attachments;
     GHashTable *followed; /* the ids of the open events that have concerned it */
-    CURL *request;        /* NULL between them */
-    struct curl_slist *headers;
-    char answer[ANSWER_BYTES]; /* the start of the response's body */
-    int failures;              /* of the oldest */
+    GArray *faults;       /* those that it has reported, and that last */
+
+    /* Of the oldest. */
+    Post *post;      /* NULL between them */
+    json_t *message; /* once it has been taken */
+    int failures;
+    bool is_plain; /* it was refused with its picture */
     int64_t retry_at;
     int64_t resume_at; /* of those that were postponed; INT64_MAX without any */
 
@@ -32,122 +36,7 @@ struct Webhook {
     bool gave_up;
 };
 
-/* ---- Requests ---- */
-
-static size_t keep_start(char *bytes, size_t size, size_t count, void *answer)
-{
-    strncat(answer, bytes, MIN(size * count, ANSWER_BYTES - 1 - strlen(answer)));
-    return size * count;
-}
-
-static struct curl_slist *make_headers(const char *own)
-{
-    static const char TYPE[] = "Content-Type:";
-    struct curl_slist *headers = curl_slist_append(NULL, "Expect:"); /* which costs a round trip */
-    if (!own || g_ascii_strncasecmp(own, TYPE, sizeof TYPE - 1) != 0)
-        headers = curl_slist_append(headers, "Content-Type: application/json");
-    return own ? curl_slist_append(headers, own) : headers;
-}
-
-static void set_url(CURL *request, const char *url)
-{
-    Address address;
-    if (!address_parse(url, &address, &(Error){""}))
-        return; /* the configuration has been checked */
-    curl_easy_setopt(request, CURLOPT_URL, address.uri);
-    curl_easy_setopt(request, CURLOPT_USERNAME, address.user);
-    curl_easy_setopt(request, CURLOPT_PASSWORD, address.password);
-    address_clear(&address);
-}
-
-/* libcurl follows no redirect and verifies certificates unless it is told otherwise. */
-static bool start_request(Webhook *webhook, const char *body)
-{
-    CURL *request = webhook->request = curl_easy_init();
-    if (!request)
-        return false;
-    webhook->answer[0] = '\0';
-    webhook->headers = make_headers(webhook->config.header);
-    set_url(request, webhook->config.url);
-    curl_easy_setopt(request, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(request, CURLOPT_HTTPHEADER, webhook->headers);
-    curl_easy_setopt(request, CURLOPT_USERAGENT, "egret/" EGRET_VERSION);
-    curl_easy_setopt(request, CURLOPT_POSTFIELDS, body);
-    curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, keep_start);
-    curl_easy_setopt(request, CURLOPT_WRITEDATA, (void *)webhook->answer);
-    curl_easy_setopt(request, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS);
-    curl_easy_setopt(request, CURLOPT_NOSIGNAL, 1L);
-    /* A stuck look-up is left to end by itself, or it would hold up every webhook. */
-    curl_easy_setopt(request, CURLOPT_QUICK_EXIT, 1L);
-    curl_easy_setopt(request, CURLOPT_PRIVATE, webhook);
-    return curl_multi_add_handle(webhook->multi, request) == CURLM_OK;
-}
-
-static void end_request(Webhook *webhook)
-{
-    if (webhook->request)
-        curl_multi_remove_handle(webhook->multi, webhook->request);
-    g_clear_pointer(&webhook->request, curl_easy_cleanup);
-    g_clear_pointer(&webhook->headers, curl_slist_free_all);
-}
-
-int64_t webhook_advance(Webhook *webhook, int64_t now)
-{
-    if (now >= webhook->resume_at) {
-        delivery_queue_resume(webhook->delivery_queue);
-        webhook->resume_at = INT64_MAX;
-    }
-    const char *body = webhook->request || now < webhook->retry_at
-                           ? NULL
-                           : delivery_queue_take(webhook->delivery_queue);
-    if (body && !start_request(webhook, body))
-        webhook_finish_request(webhook, CURLE_FAILED_INIT, now);
-    return now < webhook->retry_at ? webhook->retry_at : webhook->resume_at;
-}
-
 /* ---- Outcomes ---- */
-
-typedef enum { DELIVERED, WORTH_RETRYING, REFUSED } Outcome;
-
-/* The start of the answer as one line of ASCII. Receivers quote the path that they were asked for,
- * so each long word of the URL and the header is hidden. */
-static char *reason_of(const Webhook *webhook)
-{
-    enum { SHORTEST_SECRET = 6 };
-    g_autoptr(GString) text = g_string_new(webhook->answer);
-    g_autofree char *sent = g_strjoin(" ", webhook->config.url, webhook->config.header, NULL);
-    g_auto(GStrv) words = g_strsplit_set(sent, " /?&=:@%", 0);
-    for (char **word = words; *word; word++) {
-        if (strlen(*word) >= SHORTEST_SECRET)
-            g_string_replace(text, *word, "...", 0);
-    }
-    for (char *c = g_string_truncate(text, REASON_BYTES)->str; *c; c++)
-        *c = g_ascii_isprint(*c) ? *c : ' ';
-    return g_strdup(g_strstrip(text->str));
-}
-
-/* The status decides, whatever became of the body after it. libcurl's detailed messages may quote
- * the URL, so only its fixed ones are used. */
-static Outcome classify_response(const Webhook *webhook, CURLcode result, Error *error)
-{
-    long status = 0;
-    curl_easy_getinfo(webhook->request, CURLINFO_RESPONSE_CODE, &status);
-    long class = status / 100;
-    if (class == 2)
-        return DELIVERED;
-    if (class < 2) {
-        error_set(error, "%s", curl_easy_strerror(result));
-        return WORTH_RETRYING;
-    }
-    g_autofree char *reason = reason_of(webhook);
-    if (class == 3)
-        error_set(error, "it answered %ld, and redirects are not followed; give the final URL",
-                  status);
-    else
-        error_set(error, "it answered %ld%s%s", status, *reason ? ": " : "", reason);
-    bool passing = class == 5 || status == HTTP_REQUEST_TIMEOUT || status == HTTP_TOO_MANY_REQUESTS;
-    return passing ? WORTH_RETRYING : REFUSED;
-}
 
 static void note_delivery(Webhook *webhook)
 {
@@ -157,54 +46,97 @@ static void note_delivery(Webhook *webhook)
     webhook->resume_at = 0;
 }
 
-static void note_error(Webhook *webhook, const Error *error, Outcome outcome, bool final)
+static void note_error(Webhook *webhook, const Error *error, PostOutcome outcome, bool final)
 {
     const WebhookConfig *config = &webhook->config;
     error_log_once(&webhook->last_error, error, LOG_WARNING, "webhook %s: cannot deliver to %s",
                    config->name, config->url_name);
     if (final && !webhook->gave_up)
         log_line(LOG_WARNING, "webhook %s: gave up on a notice%s", config->name,
-                 outcome == REFUSED ? "" : " for now; starts and ends will be tried again");
+                 outcome == POST_REFUSED ? "" : " for now; starts and ends will be tried again");
     webhook->gave_up |= final;
 }
 
-void webhook_finish_request(Webhook *webhook, CURLcode result, int64_t now)
+/* An ntfy server may take no attachments, and Slack refuses a picture that it cannot fetch. */
+static bool may_pass_without_picture(const Webhook *webhook, const PostResult *result)
 {
-    Error error;
-    Outcome outcome = classify_response(webhook, result, &error);
-    end_request(webhook);
-    bool again = outcome == WORTH_RETRYING && webhook->failures < webhook->config.retries &&
-                 !delivery_queue_is_repeating(webhook->delivery_queue);
-    if (outcome == DELIVERED)
-        note_delivery(webhook);
-    else
-        note_error(webhook, &error, outcome, !again);
-    if (again) {
-        webhook->retry_at = now + ((int64_t)FIRST_BACKOFF << webhook->failures++);
+    enum { BAD_REQUEST = 400, CONTENT_TOO_LARGE = 413 };
+    const json_t *event = json_object_get(webhook->message, "event");
+    return (result->status == BAD_REQUEST || result->status == CONTENT_TOO_LARGE) &&
+           webhook->config.format != FORMAT_JSON && !webhook->is_plain &&
+           json_is_true(json_object_get(event, "snapshot"));
+}
+
+static void settle(Webhook *webhook, PostOutcome outcome, int64_t now)
+{
+    webhook->failures = 0;
+    webhook->is_plain = false;
+    if (outcome == POST_WORTH_RETRYING) {
+        delivery_queue_postpone(webhook->delivery_queue);
+        webhook->resume_at = MIN(webhook->resume_at, now + POSTPONEMENT);
+        return;
+    }
+    attachments_remove(&webhook->attachments,
+                       attachments_find(&webhook->attachments, webhook->message));
+    delivery_queue_acknowledge(webhook->delivery_queue);
+}
+
+static void on_posted(void *data, const PostResult *result)
+{
+    Webhook *webhook = data;
+    int64_t now = g_get_monotonic_time();
+    g_clear_pointer(&webhook->post, post_free);
+    if (may_pass_without_picture(webhook, result)) {
+        log_line(LOG_WARNING, "webhook %s: trying an alert without its picture, since %s",
+                 webhook->config.name, result->error.message);
+        webhook->is_plain = true;
         delivery_queue_rewind(webhook->delivery_queue);
         return;
     }
-    webhook->failures = 0;
-    if (outcome == WORTH_RETRYING) {
-        delivery_queue_postpone(webhook->delivery_queue);
-        webhook->resume_at = MIN(webhook->resume_at, now + POSTPONEMENT);
-    } else {
-        delivery_queue_acknowledge(webhook->delivery_queue);
+    bool again = result->outcome == POST_WORTH_RETRYING &&
+                 webhook->failures < webhook->config.retries &&
+                 !delivery_queue_is_repeating(webhook->delivery_queue);
+    if (result->outcome == POST_DELIVERED)
+        note_delivery(webhook);
+    else
+        note_error(webhook, &result->error, result->outcome, !again);
+    if (!again) {
+        settle(webhook, result->outcome, now);
+        return;
     }
+    int64_t backoff = (int64_t)FIRST_BACKOFF << webhook->failures++;
+    webhook->retry_at = now + MAX(backoff, result->retry_after);
+    delivery_queue_rewind(webhook->delivery_queue);
 }
 
-/* ---- Choosing ---- */
+/* ---- Posting ---- */
 
-static bool concerns(const WebhookConfig *config, const Event *event)
+static void post_message(Webhook *webhook, const char *text)
 {
-    if (config->cameras && !config_list_has(config->cameras, event->camera))
-        return false;
-    for (char **zone = event->zones; config->zones && zone && *zone; zone++) {
-        if (config_list_has(config->zones, *zone))
-            return true;
-    }
-    return !config->zones;
+    json_decref(webhook->message);
+    webhook->message = json_loads(text, 0, NULL);
+    const Attachment *attachment = attachments_find(&webhook->attachments, webhook->message);
+    Alert alert = {webhook->message, attachment ? attachment->arrivals : 1,
+                   attachment ? attachment->event->snapshot.picture : NULL, webhook->is_plain};
+    webhook->post = alert_to_post(&alert, &webhook->config, webhook->signer);
+    post_start(webhook->post, webhook->multi, on_posted, webhook);
 }
+
+int64_t webhook_advance(Webhook *webhook, int64_t now)
+{
+    if (now >= webhook->resume_at) {
+        delivery_queue_resume(webhook->delivery_queue);
+        webhook->resume_at = INT64_MAX;
+    }
+    const char *text = webhook->post || now < webhook->retry_at
+                           ? NULL
+                           : delivery_queue_take(webhook->delivery_queue);
+    if (text)
+        post_message(webhook, text);
+    return now < webhook->retry_at ? webhook->retry_at : webhook->resume_at;
+}
+
+/* ---- Events ---- */
 
 static json_t *make_body(const EventMessage *message)
 {
@@ -216,27 +148,58 @@ static json_t *make_body(const EventMessage *message)
     return body;
 }
 
+static bool wants(const Webhook *webhook, EventChange change)
+{
+    return webhook->config.changes & 1 << change;
+}
+
 /* An event is new to a webhook when it first concerns it, as by entering one of its zones. It is
- * then followed to its end, even if a reload changes the cameras or zones. */
-void webhook_offer(Webhook *webhook, const EventMessage *message)
+ * then followed to its end, even if a reload changes the filters. */
+static bool is_new(const Webhook *webhook, const EventMessage *message)
+{
+    return message->change != EVENT_END &&
+           !g_hash_table_contains(webhook->followed, message->after->id) &&
+           policy_concerns_event(&webhook->config, message->after);
+}
+
+static void queue_message(Webhook *webhook, const EventMessage *message)
 {
     const char *id = message->after->id;
-    bool followed = g_hash_table_contains(webhook->followed, id);
-    if (!followed && !concerns(&webhook->config, message->after)) {
-        delivery_queue_add(webhook->delivery_queue, id, message->change, NULL);
-        return;
-    }
     EventMessage seen = *message;
-    if (seen.change == EVENT_END) {
-        g_hash_table_remove(webhook->followed, id);
-    } else if (!followed) {
+    if (is_new(webhook, message)) {
         g_hash_table_add(webhook->followed, g_strdup(id));
         seen.change = EVENT_NEW;
     }
-    bool wanted = webhook->config.changes & 1 << seen.change;
-    delivery_queue_add(webhook->delivery_queue, id, seen.change, wanted ? make_body(&seen) : NULL);
+    bool concerns = g_hash_table_contains(webhook->followed, id) ||
+                    policy_concerns_event(&webhook->config, message->after);
+    if (seen.change == EVENT_END)
+        g_hash_table_remove(webhook->followed, id);
+    delivery_queue_add(webhook->delivery_queue, id, seen.change,
+                       concerns && wants(webhook, seen.change) ? make_body(&seen) : NULL);
 }
 
+static void judge(Webhook *webhook, Event *event, int64_t now)
+{
+    Verdict verdict = policy_judge(&webhook->policy, &webhook->config, event, now);
+    if (verdict == VERDICT_JOIN)
+        attachments_join(&webhook->attachments, event);
+    if (verdict != VERDICT_ALERT) {
+        delivery_queue_silence(webhook->delivery_queue, event->id);
+    } else if (webhook->config.format != FORMAT_JSON && wants(webhook, EVENT_NEW)) {
+        attachments_add(&webhook->attachments, event);
+        if (now >= webhook->retry_at)
+            webhook->retry_at = now + GATHERING;
+    }
+}
+
+void webhook_offer(Webhook *webhook, const EventMessage *message, int64_t now)
+{
+    if (is_new(webhook, message))
+        judge(webhook, message->after, now);
+    queue_message(webhook, message);
+}
+
+/* The earlier run has judged it. */
 void webhook_redeliver(Webhook *webhook, const Undelivered *undelivered)
 {
     if (undelivered->receiver != receiver_of_webhook(&webhook->config))
@@ -245,27 +208,65 @@ void webhook_redeliver(Webhook *webhook, const Undelivered *undelivered)
     if (undelivered->start_delivered)
         g_hash_table_add(webhook->followed, g_strdup(open->id));
     else
-        webhook_offer(webhook, &(EventMessage){EVENT_NEW, open, open});
-    webhook_offer(webhook, &(EventMessage){EVENT_END, open, undelivered->event});
+        queue_message(webhook, &(EventMessage){EVENT_NEW, open, open});
+    queue_message(webhook, &(EventMessage){EVENT_END, open, undelivered->event});
     event_release(open);
+}
+
+/* ---- Faults, which queue as events with a start and an end do ---- */
+
+static void queue_fault(Webhook *webhook, const Fault *fault, EventChange change)
+{
+    g_autofree char *id = g_strdup_printf("fault-%" G_GINT64_FORMAT "-%x", fault->began,
+                                          g_quark_from_string(fault->camera));
+    delivery_queue_add(webhook->delivery_queue, id, change,
+                       fault_message_to_json(fault, change == EVENT_END));
+}
+
+void webhook_offer_faults(Webhook *webhook, const GArray *faults, int64_t now)
+{
+    for (guint i = webhook->faults->len; i-- > 0;) {
+        const Fault *reported = &g_array_index(webhook->faults, Fault, i);
+        if (!faults_get(faults, reported->camera)) {
+            queue_fault(webhook, reported, EVENT_END);
+            g_array_remove_index(webhook->faults, i);
+        }
+    }
+    for (guint i = 0; i < faults->len; i++) {
+        const Fault *fault = &g_array_index(faults, Fault, i);
+        if (!faults_get(webhook->faults, fault->camera) &&
+            policy_wants_fault(&webhook->config, fault, now)) {
+            queue_fault(webhook, fault, EVENT_NEW);
+            g_array_append_vals(webhook->faults, fault, 1);
+        }
+    }
 }
 
 /* ---- Starting and stopping ---- */
 
-Webhook *webhook_new(const WebhookConfig *config, CURLM *multi, Store *store)
+Webhook *webhook_new(const WebhookConfig *config, CURLM *multi, const LinkSigner *signer,
+                     Store *store)
 {
     Webhook *webhook = g_new(Webhook, 1);
-    *webhook = (Webhook){*config, multi,
+    *webhook = (Webhook){*config,
+                         multi,
+                         signer,
                          .delivery_queue = delivery_queue_new(store, receiver_of_webhook(config)),
+                         .faults = g_array_new(false, false, sizeof(Fault)),
                          .resume_at = INT64_MAX};
     webhook->followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    policy_init(&webhook->policy);
     settings_copy_strings(OWNER_WEBHOOK, &webhook->config);
     return webhook;
 }
 
 void webhook_free(Webhook *webhook)
 {
-    end_request(webhook);
+    post_free(webhook->post);
+    json_decref(webhook->message);
+    attachments_clear(&webhook->attachments);
+    policy_clear(&webhook->policy);
+    g_array_unref(webhook->faults);
     delivery_queue_free(webhook->delivery_queue);
     g_hash_table_unref(webhook->followed);
     settings_free_strings(OWNER_WEBHOOK, &webhook->config);
@@ -281,8 +282,9 @@ void webhook_retune(Webhook *webhook, const WebhookConfig *config)
 {
     if (!settings_need_restart("webhook", &webhook->config, config))
         return;
-    end_request(webhook);
+    g_clear_pointer(&webhook->post, post_free);
     delivery_queue_rewind(webhook->delivery_queue);
+    webhook->is_plain = false;
     webhook->failures = 0;
     webhook_retry_now(webhook);
     settings_free_strings(OWNER_WEBHOOK, &webhook->config);
@@ -297,5 +299,5 @@ void webhook_retry_now(Webhook *webhook)
 
 bool webhook_is_requesting(const Webhook *webhook)
 {
-    return webhook->request != NULL;
+    return webhook->post != NULL;
 }

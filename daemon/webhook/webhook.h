@@ -7,11 +7,13 @@
 
 #include "config/config.h"
 #include "daemon/store/store.h"
+#include "proto/link.h"
 
 typedef struct Webhook Webhook;
 
-/* Copies the settings. Its requests run on `multi`, with the webhook as their CURLINFO_PRIVATE. */
-Webhook *webhook_new(const WebhookConfig *config, CURLM *multi, Store *store);
+/* Copies the settings. Its posts run on `multi`. Borrows the signer, which may change. */
+Webhook *webhook_new(const WebhookConfig *config, CURLM *multi, const LinkSigner *signer,
+                     Store *store);
 
 void webhook_free(Webhook *webhook);
 
@@ -21,7 +23,10 @@ const char *webhook_name(const Webhook *webhook);
 /* What waits stays. If anything has changed, the oldest starts afresh. */
 void webhook_retune(Webhook *webhook, const WebhookConfig *config);
 
-void webhook_offer(Webhook *webhook, const EventMessage *message);
+void webhook_offer(Webhook *webhook, const EventMessage *message, int64_t now);
+
+/* Takes all that there are now, and reports those that have lasted or ended. */
+void webhook_offer_faults(Webhook *webhook, const GArray *faults, int64_t now);
 
 /* Does nothing if it is another receiver's. */
 void webhook_redeliver(Webhook *webhook, const Undelivered *undelivered);
@@ -29,9 +34,6 @@ void webhook_redeliver(Webhook *webhook, const Undelivered *undelivered);
 /* Starts a request if one is due. Returns when to call again, or INT64_MAX if time alone will
  * change nothing. */
 int64_t webhook_advance(Webhook *webhook, int64_t now);
-
-/* Takes in the end of its request. */
-void webhook_finish_request(Webhook *webhook, CURLcode result, int64_t now);
 
 /* Cuts short the wait for a retry. */
 void webhook_retry_now(Webhook *webhook);

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("receivers", "rig")
+from phone_services import services  # noqa: E402, F401
 from receivers import broker, receiver, visitors  # noqa: E402, F401
 from rig import serve  # noqa: E402, F401
 

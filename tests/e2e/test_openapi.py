@@ -177,6 +177,8 @@ def follow_the_news(inspector):
 def visit_the_service(ask, daemon, picture):
     for route in ["/", "/healthz", "/metrics", "/api/v1/session", "/api/v1/cameras"]:
         ask("GET", route)
+    ask("GET", "/api/v1/webhooks")
+    ask("POST", "/api/v1/webhooks/{name}/test", name="away")
     ask("GET", "/page/{name}", name="main.js")
     assert ask("GET", "/api/v1/openapi.json") == SPEC
     ask("POST", "/api/v1/login", body={"token": daemon.token})
@@ -209,6 +211,7 @@ def visit_the_events(ask, daemon):
         ask("GET", f"{EVENT}/clip.mp4", status, bearer(daemon.token) | {"Range": part}, id=event)
     ask("POST", f"{EVENT}/feedback", 400, id=event, body={"correct": "no"})
     ask("POST", f"{EVENT}/feedback", id=event, body={"correct": False})
+    ask("POST", f"{EVENT}/links", id=event)
     ask("DELETE", EVENT, id=event)
     ask("DELETE", "/api/v1/events", camera="cam")
 
@@ -249,7 +252,8 @@ def visit_the_learner(ask, daemon):
 
 def test_every_route_answers_as_described(serve, footage):
     camera = f"source = {footage}\nloop = true\nmin_height = 70\nupdate_interval = 10\n"
-    daemon = serve(f"[camera cam]\n{camera}")
+    webhook = "[webhook away]\nurl = http://127.0.0.1:1/\n"
+    daemon = serve(f"public_url = https://egret.example.org\n[camera cam]\n{camera}{webhook}")
     inspector = Inspector(daemon)
     follow_the_news(inspector)
     with opened(daemon, "/api/v1/cameras/cam/stream.mjpeg") as response:

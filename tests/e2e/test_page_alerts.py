@@ -1,0 +1,35 @@
+"""The web page's alerts: arming, sending a test, and sharing an event."""
+
+import pytest
+
+pytest_plugins = ["browser"]
+
+
+@pytest.mark.unsanitized
+def test_arms_tests_and_shares(serve, services, visitors, page):
+    cameras = f"[camera porch]\n{visitors}[camera shed]\nsource = rtsp://127.0.0.1:1/\n"
+    daemon = serve(cameras)
+    page.log_in(daemon)
+    page.click("Alerts")
+    page.find(".empty", "[webhook phone]")
+    page.click("Disarm all")
+    page.wait_for(lambda: len(page.all("[role=switch][aria-checked=false]")) == 2)
+    page.click("shed")
+    daemon.wait_for_camera("shed", lambda camera: camera["armed"])
+    assert not daemon.camera("porch")["armed"]
+
+    hook = services.hook("ntfy", "hours = 22-6")
+    daemon.reload(f"public_url = http://127.0.0.1:{daemon.port}\n{cameras}{hook}")
+    page.find(".panel", "Hours: 22-6")
+    page.click("Send a test")
+    page.find(".answer", "Delivered. It answered 200")
+    services.takes_pictures = False
+    page.click("Send a test")
+    page.find(".answer.problem", "attachments not allowed")
+
+    page.click("Cameras")
+    page.find(".tile", "Not armed")
+    page.go("events", daemon.wait_for(lambda: daemon.api("events")["events"])[0]["id"])
+    page.click("Share")
+    link = page.field("Picture").get_attribute("value")
+    assert daemon.raw("GET", link[link.index("/api/") :], headers={}).status == 200
