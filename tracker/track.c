@@ -63,10 +63,8 @@ static void smooth(float *smoothed_score, float score, float seconds)
 
 void track_hit(Track *track, const Observation *observation, float seconds)
 {
-    if (track->hits++ == 0) {
-        track->appearance = observation->appearance;
+    if (track->hits++ == 0)
         track->first_box = observation->box;
-    }
     track->forced = observation->forced;
     track->unseen = 0;
     /* A track that has moved takes no penalty for standing still, or for its size. */
@@ -138,12 +136,6 @@ bool track_is_active(const Track *track)
     return track->unseen <= COAST_SECONDS;
 }
 
-static float appearance_cost(const Track *track, const Appearance *appearance)
-{
-    return track->hits > 0 ? appearance_distance(&track->appearance, appearance)
-                           : UNKNOWN_APPEARANCE;
-}
-
 static float gain_by_motion(const Track *track, const Observation *observation)
 {
     if (fabsf(logf(observation->box.h / kalman_box(&track->kalman).h)) > SIZE_GATE)
@@ -152,7 +144,7 @@ static float gain_by_motion(const Track *track, const Observation *observation)
                  (track_is_confirmed(track) || track->few_frames ? 0 : TENTATIVE_PENALTY) +
                  SCORE_BONUS * fminf(observation_log_odds(observation), SCORE_CAP) -
                  kalman_cost(&track->kalman, observation->box);
-    return gain > 0 ? gain - APPEARANCE_PENALTY * appearance_cost(track, &observation->appearance)
+    return gain > 0 ? gain - APPEARANCE_PENALTY * appearance_distance(&track->appearance, &observation->appearance)
                     : 0;
 }
 
@@ -180,7 +172,7 @@ static bool track_is_rejected(const Track *track)
            track_confidence(track) < (track->few_frames ? CONFIRMED_BONUS : 0);
 }
 
-/* For tracks with no appearance to compare: the nearest that could have walked there. */
+/* Where the filter has had too few detections to predict by: it could have walked there. */
 static float reid_by_distance(const Track *lost, const Track *tentative)
 {
     float gap = lost->unseen > 0 ? lost->unseen : lost->teacher.hit_age;
@@ -192,7 +184,7 @@ static float reid_by_distance(const Track *lost, const Track *tentative)
         hypotf(box_centre_x(is) - box_centre_x(was), box_centre_y(is) - box_centre_y(was));
     float reach =
         fmaxf(box_side(was), box_side(is)) * fminf(REID_NEAR + REID_SPEED * gap, REID_FAR);
-    return 1 - distance / reach;
+    return 1 - distance / reach - REID_FAR_APPEARANCE * appearance_distance(&lost->appearance, &tentative->appearance);
 }
 
 float track_reid_gain(const Track *lost, const Track *tentative)

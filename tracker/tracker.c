@@ -17,19 +17,22 @@ struct Tracker {
     double seconds;
     int width, height;
     FollowerPool *followers;
+    const Window *window;
 
     /* Of the present frame. */
     float gains[MAX_TRACKS * MAX_DETECTIONS];
     bool matched[MAX_DETECTIONS];
     void *assignment_scratch;
+    uint8_t sample[];
 };
 
 Tracker *tracker_new(const Model *model, const char *label)
 {
-    Tracker *tracker = calloc(1, sizeof *tracker);
+    Tracker *tracker = calloc(1, sizeof *tracker + (size_t)window_size(&model->cascade->window));
     if (!tracker)
         return NULL;
     tracker->label = label;
+    tracker->window = &model->cascade->window;
     tracker->assignment_scratch = malloc(assignment_scratch_size(MAX_TRACKS, MAX_DETECTIONS));
     tracker->followers = follower_pool_new(model);
     if (tracker->assignment_scratch && tracker->followers)
@@ -169,14 +172,31 @@ static void follow_or_coast(Tracker *tracker, const TrackerInput *input, float s
     }
 }
 
+/* As the cascade would measure it, in the nearest window that is loaded. */
+static Appearance appearance_at(Tracker *tracker, PyramidView view, Box box)
+{
+    const Window *window = tracker->window;
+    int level = level_nearest(clamp_float(box.h / window->object_height, view.finest, view.coarsest));
+    float cell = level_cell_size(level);
+    WindowPos position = {level, (int)lroundf(box_centre_x(box) / cell) - window->width / 2,
+                          (int)lroundf(box_centre_y(box) / cell) - window->height / 2};
+    pyramid_cut(view.pyramid, window, position, tracker->sample);
+    return appearance_of(window, tracker->sample);
+}
+
 static void apply_answer(Tracker *tracker, const TrackerInput *input, float seconds)
 {
-    int first_new = tracker->count;
     tracker->count =
         answer_apply(input->answer, pyramid_brightness(input->view.pyramid), tracker->tracks,
                      tracker->count, MAX_TRACKS, tracker->gains, tracker->assignment_scratch);
-    for (int t = first_new; t < tracker->count; t++)
-        tracker->tracks[t].few_frames = seconds >= SLOW_FRAME_SECONDS;
+    for (Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
+        track->few_frames = seconds >= SLOW_FRAME_SECONDS;
+        if (!teacher_leads(&track->teacher) || track->teacher.hit_age > 0)
+            continue;
+        Appearance seen = appearance_at(tracker, input->view, kalman_box(&track->kalman));
+        bool first = track->hits == 0 && track->teacher.hits == 1;
+        appearance_blend(&track->appearance, &seen, first ? 1 : TEACHER_APPEARANCE_RATE);
+    }
 }
 
 static void time_stillness(Tracker *tracker, const Background *recent, float seconds)
@@ -253,8 +273,8 @@ int detections_insert(Detection list[MAX_DETECTIONS], int count, Detection added
     return count;
 }
 
-/* Whether a track that the cascade has not just seen lies within a larger one, which either hides
- * it or is the same object. */
+/* Whether a track that the cascade has not just seen lies within a larger one, or on a more
+ * confident one, which either hides it or is the same object. */
 static bool is_covered(const Tracker *tracker, const Track *track)
 {
     Box box = kalman_box(&track->kalman);
@@ -262,9 +282,11 @@ static bool is_covered(const Tracker *tracker, const Track *track)
         return false;
     for (const Track *other = tracker->tracks; other < tracker->tracks + tracker->count; other++) {
         Box around = kalman_box(&other->kalman);
-        if (other != track && other->label == track->label && track_is_confirmed(other) &&
-            teacher_holds(&other->teacher) && box_area(around) > box_area(box) &&
-            box_overlap(box, around) > COVERED_SHARE * box_area(box))
+        if (other == track || other->label != track->label || !track_is_confirmed(other) || !teacher_holds(&other->teacher))
+            continue;
+        if (box_iou(box, around) > COVERED_IOU
+                ? track_confidence(other) > track_confidence(track)
+                : box_area(around) > box_area(box) && box_overlap(box, around) > COVERED_SHARE * box_area(box))
             return true;
     }
     return false;

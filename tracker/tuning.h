@@ -89,26 +89,28 @@ static const float SLOW_FRAME_SECONDS = 0.3F;
  * goes on following one whose size the teacher agrees with; and it does so in any case. */
 static const float ASK_SCORE = 2;
 static const float SEEN_SCORE = 1;
-static const float AGREE_SCORE = 0.5F;
-static const float LEAD_SCORE = 3;
+static const float AGREE_SCORE = -0.5F;
+static const float LEAD_SCORE = 2.2F;
 
 static const float AGREE_IOU = 0.35F;
 static const float TEACHER_NOISE_SCALE = 2;
 static const float SHAPE_SECONDS = 0.5F;    /* time constant from the teacher's to the cascade's */
-static const float UNKNOWN_APPEARANCE = 15; /* the distance from a track that has none */
+static const float TEACHER_APPEARANCE_RATE = 0.3F;
 static const float EARLY_SECONDS = 0.02F;   /* by which a query may come before it is due */
 static const float MAX_URGENCY = 2;
 
 /* A track that only its template follows: the share of it that must be in the picture; and the log
  * odds that it loses with so much of it inside a larger one. */
-static const float HELD_EXIT_SHARE = 0.6F;
+static const float HELD_EXIT_SHARE = 0.8F;
 static const float COVERED_PENALTY = 2.5F;
-static const float COVERED_SHARE = 0.8F;
+static const float COVERED_SHARE = 0.7F;
+static const float COVERED_IOU = 0.45F; /* the same, on a more confident one */
 
 /* Re-identification by distance alone, in its longer sides: at once, each second, and at most. */
 static const float REID_NEAR = 0.5F;
 static const float REID_SPEED = 0.7F;
-static const float REID_FAR = 2;
+static const float REID_FAR = 1.5F;
+static const float REID_FAR_APPEARANCE = 0.012F; /* of that reach, for each unit of distance */
 
 /* ---- Beside the camera's own cascades ---- */
 

@@ -7,19 +7,18 @@ the daemon's stream of frames is scored as `egret detect --learn` is: a labelled
 a tracked box at an IoU of 0.3, on the frames that the daemon analyses.
 """
 
-import csv
 import json
 import multiprocessing
 import os
 import subprocess
 import threading
 import time
-from collections import defaultdict
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
+from homes.score import score, tracked_boxes
 from learning.bench import print_table
 
 from daemon import alerts
@@ -27,9 +26,7 @@ from daemon.clips import Clips
 from daemon.rtsp import rtsp_camera
 from daemon.running import Daemon, running
 
-MIN_IOU = 0.3
 HOMES = ["door-ambianic", "chair-bend", "garden-dark", "lobby-sofa"]
-Box = tuple[float, ...]
 
 
 def report_memory(egret: Path, clips: Clips, cameras: int, seconds: int) -> None:
@@ -66,34 +63,6 @@ def report_alerts(egret: Path, clips: Clips, cameras: int, seconds: int) -> None
     )
 
 
-def iou(a: Box, b: Box) -> float:
-    w, h = (min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i]) for i in [0, 1])
-    shared = max(w, 0) * max(h, 0)
-    return shared / (a[2] * a[3] + b[2] * b[3] - shared)
-
-
-def people_in(labels: Path) -> dict[int, list[Box]]:
-    people = defaultdict(list)
-    for frame, _, *fields in csv.reader(labels.read_text().splitlines()):
-        if float(fields[4]):
-            people[int(frame)].append(tuple(map(float, fields[:4])))
-    return people
-
-
-def recall(people: dict[int, list[Box]], frames: list[Any]) -> float:
-    hits = total = 0
-    for frame in frames:
-        left = list(people.get(frame["frame"], []))
-        total += len(left)
-        for detection in frame["detections"]:
-            box = tuple(detection["box"].values())
-            best = max(left, key=lambda person: iou(box, person), default=None)
-            if best and detection["track"] is not None and iou(box, best) >= MIN_IOU:
-                left.remove(best)
-                hits += 1
-    return 100 * hits / total
-
-
 def collect_frames(daemon: Daemon, frames: list[Any]) -> None:
     """Until the daemon stops."""
     with closing(HTTPConnection("127.0.0.1", daemon.port)) as connection:
@@ -114,11 +83,9 @@ def report_recall(egret: Path, homes: Path) -> None:
             time.sleep(1)
     rows: list[list[str | float]] = []
     for index, video in enumerate(videos):
-        own = [frame for frame in served if frame["camera"] == f"cam{index}"]
-        numbers, people = {frame["frame"] for frame in own}, people_in(video.with_name("gt.txt"))
+        own = tracked_boxes(frame for frame in served if frame["camera"] == f"cam{index}")
         output = subprocess.check_output([egret, "detect", video, "--learn", "--fps", "10"])
-        detected = [
-            each for each in map(json.loads, output.splitlines()) if each["frame"] in numbers
-        ]
-        rows.append([HOMES[index], len(own), recall(people, detected), recall(people, own)])
+        detected = tracked_boxes(map(json.loads, output.splitlines()))
+        recalls = [score(video.with_name("gt.txt"), found, own).recall for found in (detected, own)]
+        rows.append([HOMES[index], len(own), *(recall or 0.0 for recall in recalls)])
     print_table(["Clip", "Frames", "`detect`, %", "Daemon, %"], rows)
