@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/profile.h"
+#include "detector/square_pixels.h"
 #include "pipeline/autolabel.h"
 #include "pipeline/queries/single_image.h"
 #include "pipeline/reservoir.h"
@@ -34,6 +35,7 @@ struct Pipeline {
 
     /* The analysis side's. */
     Analyser *analyser;
+    Buffer square_pixels;
 
     /* The learner side's. */
     SceneLearner *scene_learner;
@@ -166,6 +168,7 @@ void pipeline_free(Pipeline *pipeline)
         return;
     model_swap_clear(&pipeline->swap);
     analyser_free(pipeline->analyser);
+    buffer_release(&pipeline->square_pixels);
     query_slot_release(pipeline->teacher.slot);
     for (int r = 0; r < RESERVOIRS; r++)
         reservoir_free(pipeline->reservoirs[r]);
@@ -205,11 +208,15 @@ static void buffer_samples(Pipeline *pipeline, Scanner *scanner, const FrameAnal
 bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
                       bool learning, FrameAnalysis *analysis, Error *error)
 {
-    if (!analyser_process(pipeline->analyser, scanner, model_swap_newest(&pipeline->swap), frame,
+    Frame square;
+    if (!frame_square_pixels(frame, &pipeline->square_pixels, &square) ||
+        !analyser_process(pipeline->analyser, scanner, model_swap_newest(&pipeline->swap), &square,
                           seconds, learning, analysis))
         return error_no_memory(error);
     if (learning)
         buffer_samples(pipeline, scanner, analysis);
+    for (int i = 0; i < analysis->count; i++)
+        analysis->detections[i].box = box_stretched(analysis->detections[i].box, &square, frame);
     return true;
 }
 

@@ -144,7 +144,8 @@ static float gain_by_motion(const Track *track, const Observation *observation)
                  (track_is_confirmed(track) || track->few_frames ? 0 : TENTATIVE_PENALTY) +
                  SCORE_BONUS * fminf(observation_log_odds(observation), SCORE_CAP) -
                  kalman_cost(&track->kalman, observation->box);
-    return gain > 0 ? gain - APPEARANCE_PENALTY * appearance_distance(&track->appearance, &observation->appearance)
+    return gain > 0 ? gain - APPEARANCE_PENALTY *
+                                 appearance_distance(&track->appearance, &observation->appearance)
                     : 0;
 }
 
@@ -184,7 +185,8 @@ static float reid_by_distance(const Track *lost, const Track *tentative)
         hypotf(box_centre_x(is) - box_centre_x(was), box_centre_y(is) - box_centre_y(was));
     float reach =
         fmaxf(box_side(was), box_side(is)) * fminf(REID_NEAR + REID_SPEED * gap, REID_FAR);
-    return 1 - distance / reach - REID_FAR_APPEARANCE * appearance_distance(&lost->appearance, &tentative->appearance);
+    return 1 - distance / reach -
+           REID_FAR_APPEARANCE * appearance_distance(&lost->appearance, &tentative->appearance);
 }
 
 float track_reid_gain(const Track *lost, const Track *tentative)

@@ -176,7 +176,8 @@ static void follow_or_coast(Tracker *tracker, const TrackerInput *input, float s
 static Appearance appearance_at(Tracker *tracker, PyramidView view, Box box)
 {
     const Window *window = tracker->window;
-    int level = level_nearest(clamp_float(box.h / window->object_height, view.finest, view.coarsest));
+    int level =
+        level_nearest(clamp_float(box.h / window->object_height, view.finest, view.coarsest));
     float cell = level_cell_size(level);
     WindowPos position = {level, (int)lroundf(box_centre_x(box) / cell) - window->width / 2,
                           (int)lroundf(box_centre_y(box) / cell) - window->height / 2};
@@ -282,11 +283,13 @@ static bool is_covered(const Tracker *tracker, const Track *track)
         return false;
     for (const Track *other = tracker->tracks; other < tracker->tracks + tracker->count; other++) {
         Box around = kalman_box(&other->kalman);
-        if (other == track || other->label != track->label || !track_is_confirmed(other) || !teacher_holds(&other->teacher))
+        if (other == track || other->label != track->label || !track_is_confirmed(other) ||
+            !teacher_holds(&other->teacher))
             continue;
         if (box_iou(box, around) > COVERED_IOU
                 ? track_confidence(other) > track_confidence(track)
-                : box_area(around) > box_area(box) && box_overlap(box, around) > COVERED_SHARE * box_area(box))
+                : box_area(around) > box_area(box) &&
+                      box_overlap(box, around) > COVERED_SHARE * box_area(box))
             return true;
     }
     return false;

@@ -94,9 +94,9 @@ static const float LEAD_SCORE = 2.2F;
 
 static const float AGREE_IOU = 0.35F;
 static const float TEACHER_NOISE_SCALE = 2;
-static const float SHAPE_SECONDS = 0.5F;    /* time constant from the teacher's to the cascade's */
+static const float SHAPE_SECONDS = 0.5F; /* time constant from the teacher's to the cascade's */
 static const float TEACHER_APPEARANCE_RATE = 0.3F;
-static const float EARLY_SECONDS = 0.02F;   /* by which a query may come before it is due */
+static const float EARLY_SECONDS = 0.02F; /* by which a query may come before it is due */
 static const float MAX_URGENCY = 2;
 
 /* A track that only its template follows: the share of it that must be in the picture; and the log

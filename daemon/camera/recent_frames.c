@@ -67,7 +67,8 @@ static JpegFrame encode(const RecentFrames *recent, const Frame *frame, int64_t 
     JpegFrame jpeg_frame = {.time = time,
                             .width = resize_side(frame->y.width, 0),
                             .height = resize_side(frame->y.height, 0),
-                            .full_range = frame->full_range};
+                            .full_range = frame->full_range,
+                            .pixel_aspect = frame->pixel_aspect};
     while (jpeg_frame.halvings < recent->max_halvings &&
            resize_side(MIN(jpeg_frame.width, jpeg_frame.height), jpeg_frame.halvings + 1) >=
                SHORTEST_SIDE)
@@ -168,6 +169,7 @@ void *recent_frames_decode(const JpegFrame *jpeg_frame, Frame *frame, Error *err
         return NULL;
     void *pixels =
         resize_up(&reduced, jpeg_frame->halvings, jpeg_frame->width, jpeg_frame->height, frame);
+    frame->pixel_aspect = jpeg_frame->pixel_aspect;
     if (!pixels)
         error_no_memory(error);
     return pixels;

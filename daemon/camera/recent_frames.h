@@ -20,6 +20,7 @@ typedef struct {
     int width, height; /* of the frame, less an odd row or column */
     int halvings;      /* from there to the JPEG */
     bool full_range;
+    float pixel_aspect;
 } JpegFrame;
 
 /* For a camera that scans with this window, for objects of `min_height` pixels and more. */

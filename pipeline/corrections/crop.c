@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "detector/scanner.h"
+#include "detector/square_pixels.h"
 
 /* How far the object may be from the box, in its heights: for a loose box, more for each second of
  * the gap, and at most. A person walks about a height a second. */
@@ -88,12 +89,20 @@ static bool search_frame(CropSearch *search, const Frame *frame, Error *error)
 bool crop_sample(const Cascade *cascade, const Frame *frame, const UserBox *user_box,
                  Origin *origin, uint8_t *sample, Error *error)
 {
-    CropSearch search = {cascade, scanner_new(), user_box, sample, .score = -INFINITY};
-    bool found = search_frame(&search, frame, error);
+    Buffer pixels = {0};
+    Frame square;
+    if (!frame_square_pixels(frame, &pixels, &square))
+        return error_no_memory(error);
+    UserBox stretched = *user_box;
+    stretched.box = box_stretched(user_box->box, frame, &square);
+
+    CropSearch search = {cascade, scanner_new(), &stretched, sample, .score = -INFINITY};
+    bool found = search_frame(&search, &square, error);
     if (found) {
         scanner_cut(search.scanner, &cascade->window, search.best, sample);
-        *origin = (Origin){search.best, frame->y.width, frame->y.height};
+        *origin = (Origin){search.best, square.y.width, square.y.height};
     }
     scanner_free(search.scanner);
+    buffer_release(&pixels);
     return found;
 }
