@@ -1,8 +1,10 @@
 """Each event's video: what is recorded, how it is served, and when it goes."""
 
 import shutil
+import subprocess
 import time
 from functools import partial
+from pathlib import Path
 
 import pytest
 from cameras import RtspCamera
@@ -109,6 +111,14 @@ def test_video_that_cannot_be_copied_is_encoded(serve, video, tmp_path, name, en
     assert len(set(pictures(clip))) >= 3
 
 
+def test_encoding_leaves_frames_out_to_keep_its_budget(serve, video, tmp_path):
+    source = video("noise.avi", "-c:v mjpeg -q:v 2", seconds=8, size="768:384,noise=alls=9:allf=t")
+    camera = f"[camera cam]\nsource = {source}\nloop = true\n{CHEAP}"
+    daemon = serve(f"[clips]\ncpu_budget = 0.001\n{camera}")
+    stream = probe(download(daemon, first_event(daemon, 3), tmp_path / "clip.mp4"))
+    assert int(stream["nb_frames"]) < 3 * float(stream["duration"])
+
+
 def test_a_turned_camera_has_an_upright_clip(serve, video, tmp_path):
     sideways = video("sideways.mp4", H264, seconds=8, size="512:256,transpose=cclock")
     daemon = serve(f"[camera cam]\nsource = {sideways}\nloop = true\nrotate = 90\n{CHEAP}")
@@ -184,6 +194,43 @@ def test_clips_have_their_own_limits(serve, video, clips):
     daemon.reload(f"[clips]\nkeep_days = 0.0001\n{camera}")
     daemon.wait_for(lambda: not any(clips.iterdir()))
     assert daemon.api(f"events/{event['id']}")["snapshot"]
+
+
+def test_clips_leave_room_on_a_small_disk(serve, video, tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    mount = [
+        "unshare",
+        "-rm",
+        "sh",
+        "-c",
+        'mount -t tmpfs -o size=40m disk "$0" && exec "$@"',
+        disk,
+    ]
+    if subprocess.run([*mount, "true"]).returncode:
+        pytest.skip("this user may not mount a file system")
+    source = video("heavy.mp4", f"{H264} -crf 1", seconds=10)
+    camera = f"[camera cam]\nsource = {source}\nloop = true\n{CHEAP}"
+    daemon = serve(f"token = {'t' * 20}\n[storage]\ndir = {disk}\n{camera}", under=mount)
+    daemon.token = "t" * 20
+    first_event(daemon)
+    inside = Path(f"/proc/{daemon.process.pid}/root{disk}")
+    with (inside / "filler").open("wb") as filler:
+        while shutil.disk_usage(inside).free > 2.5e6:
+            filler.write(bytes(100000))
+    oldest = segments(inside).keys()
+    daemon.wait_for(lambda: not oldest & segments(inside).keys())
+    assert "No space left" not in daemon.log and "disk is full" not in daemon.log
+
+
+def test_the_events_of_the_released_version_stay_and_have_no_clips(serve, crowd, clips):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/version-0.1.0/storage", clips.parent)
+    daemon = serve(crowd)
+    old = daemon.api("events?camera=porch")["events"]
+    new = daemon.wait_for(lambda: daemon.api("events?camera=cam")["events"])[-1]
+    daemon.wait_for(lambda: describe(daemon, new))
+    assert old and daemon.api("events?camera=porch")["events"] == old
+    assert not any(describe(daemon, event) for event in old)
 
 
 def test_without_snapshots_clips_must_be_asked_for(serve, crowd, clips):
