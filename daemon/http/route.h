@@ -9,17 +9,18 @@ typedef struct {
     const char *method; /* GET serves HEAD too */
     const char *path;   /* one segment may be {name}, and one {id} */
     Reply (*handle)(const Request *request);
-    Access needs;
-
-    /* Where one that was passed over would give a wrong result: the query's only keys, ended by
-     * NULL. Otherwise NULL, and clients may add their own to defeat a cache. */
-    const char *const *keys;
 
     /* For players that send a Basic login only when asked. A browser would ask its user. */
     bool asks_for_basic;
 
     /* A link that is signed for the path gives read access. */
     bool takes_links;
+
+    Access needs;
+
+    /* Where one that was passed over would give a wrong result: the query's only keys, ended by
+     * NULL. Otherwise NULL, and clients may add their own to defeat a cache. */
+    const char *const *keys;
 
     /* For a route that speaks another's protocol; otherwise zero. */
     size_t max_body;                              /* bytes, in place of the usual */

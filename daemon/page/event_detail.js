@@ -1,4 +1,4 @@
-/* One event in a dialog: its snapshot with the box and the path, its clip, and what can be done with it. */
+/* One event in a dialog: its clip, its snapshot with box and path, and what can be done with it. */
 
 import { giveAddress } from "./address.js";
 import { get, path, remove } from "./api.js";

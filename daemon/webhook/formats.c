@@ -13,12 +13,14 @@ typedef struct {
     const char *picture_url; /* for the service to fetch, or NULL */
 } Content;
 
-/* Takes the reference. free the text. */
+/* Takes the reference. g_free the text, which is empty if memory ran out. */
 static char *dump(json_t *json)
 {
-    char *text = json_dumps(json, WIRE_FORMAT);
+    size_t size = json_dumpb(json, NULL, 0, WIRE_FORMAT);
+    char *text = g_malloc0(size + 1);
+    json_dumpb(json, text, size, WIRE_FORMAT);
     json_decref(json);
-    return text ? text : strdup("{}");
+    return text;
 }
 
 /* Takes the reference. */

@@ -36,7 +36,7 @@ async def start(folder, port):
         "http": {"server_host": "127.0.0.1"},
         "automation": {"use_blueprint": {"path": "egret.yaml", "input": INPUTS}},
     }
-    for name in "homeassistant", "http", "automation":
+    for name in "homeassistant", "http", "automation", "camera":
         assert await async_setup_component(hass, name, config)
     await hass.async_start()
     flows = hass.config_entries.flow
@@ -76,13 +76,12 @@ async def main(folder, port):
     hass.services.async_register("notify", "phone", lambda call: notifications.append(call.data))
     await arrive(hass, "on")
     await arrive(hass, "off")
-    live = await hass.data["camera"].get_entity("camera.porch_live").async_camera_image()
-    snapshot = await hass.data["image"].get_entity(INPUTS["snapshot"]).async_image()
+    pictures = [await camera.async_camera_image() for camera in hass.data["camera"].entities]
+    pictures += [await image.async_image() for image in hass.data["image"].entities]
     seen = {
         "entities": [name for name in hass.states.async_entity_ids() if ".porch_" in name],
         "notifications": notifications,
-        "live": live[:3].hex(),
-        "snapshot": snapshot[:3].hex(),
+        "pictures": [picture[:3].hex() for picture in pictures],
     }
     print(json.dumps(seen))
     await hass.async_stop()

@@ -44,6 +44,11 @@ def test_each_phone_gets_one_alert_with_words_and_a_picture(serve, services, rec
         assert re.fullmatch(r"Seen at \d\d:\d\d:\d\d on \w+ \d+ \w+, confidence \d+%", detail)
         picture = follow(daemon, alert.picture).body if name == "slack" else alert.picture
         assert picture.startswith(JPEG)
+        assert "/clip.mp4?" in alert.links[-1]
+    clip = daemon.wait_for(
+        lambda: (answer := follow(daemon, alert.links[-1])).status == 200 and answer
+    )
+    assert clip.headers["Content-Type"] == "video/mp4"
     assert follow(daemon, services.shown["ntfy"][0].links[0]).body.startswith(JPEG)
     assert list(receiver.bodies("/plain")[0]) == ["type", "event", "snapshot_path"]
     assert follow(daemon, receiver.bodies("/linked")[0]["snapshot_url"]).body.startswith(JPEG)
@@ -78,6 +83,7 @@ def test_a_link_opens_one_item_until_it_expires(serve, visitors):
     for changed in [
         link.replace(one, other),
         link.replace("snapshot", "thumbnail"),
+        link.replace("snapshot.jpg", "clip.mp4"),
         link.replace("/snapshot.jpg", ""),
         link.replace("expires=", "expires=1"),
         re.sub(r"expires=\d+&", "", link),

@@ -98,16 +98,22 @@ def test_announces_devices_and_removes_those_that_go(serve, broker):
     camera = found["Camera", "porch"]
     assert camera["origin"]["name"] == "egret" and camera["availability_topic"] == "e/available"
     assert {
-        part["name"]: (part["platform"], part.get("state_topic") or part["image_topic"])
+        part["name"]: (
+            part["platform"],
+            part.get("state_topic") or part.get("image_topic") or part["topic"],
+        )
         for part in camera["components"].values()
     } == {
         "Person occupancy": ("binary_sensor", "e/porch/person"),
         "Person count": ("sensor", "e/porch/person"),
         "Person snapshot": ("image", "e/porch/person/snapshot"),
         "Detect": ("switch", "e/porch/detect/state"),
+        "Armed": ("switch", "e/porch/armed/state"),
+        "Live": ("camera", "e/porch/live/picture"),
         "Stream": ("binary_sensor", "e/porch/stream/state"),
     }
     assert camera["components"]["detect"]["command_topic"] == "e/porch/detect/set"
+    assert camera["components"]["armed"]["command_topic"] == "e/porch/armed/set"
 
     topic = f"homeassistant/device/{camera['device']['identifiers'][0]}/config"
     heard.publish("homeassistant/status", "online")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import time
@@ -52,6 +53,9 @@ def test_words_picture_and_links_arrive(serve, start_ntfy, visitors):
         assert message["title"].endswith(" at Tür") and message["message"].startswith("Seen at ")
     path = alert["click"].removeprefix("https://egret.example.org")
     assert daemon.raw("GET", path, headers={}).status == 200
+    (action,) = alert["actions"]
+    assert (action["action"], action["label"]) == ("view", "Video")
+    assert re.search(r"/clip.mp4\?expires=\d+&signature=\w{64}$", action["url"])
     assert alert["attachment"]["type"] == "image/jpeg" and "attachment" not in plain
     with urlopen(alert["attachment"]["url"]) as picture:
         assert picture.read().startswith(b"\xff\xd8\xff")
