@@ -24,7 +24,7 @@ GHashTable *clip_cache_new(void)
 }
 
 /* NULL for a segment that cannot be read. */
-static const SegmentIndex *index_of(const SegmentFile *file, GHashTable *cache)
+static SegmentIndex *index_of(const SegmentFile *file, GHashTable *cache)
 {
     SegmentIndex *index = g_hash_table_lookup(cache, file->path);
     if (index && index->file_size == file->size)
@@ -51,18 +51,19 @@ static bool is_same_format(const SegmentIndex *a, const SegmentIndex *b)
 }
 
 /* An MP4 track has one format. This gives the first segment of the longest stretch of any. */
-static const SegmentIndex *main_format(const SegmentIndex *const *indexes, guint count)
+static const SegmentIndex *main_format(const GPtrArray *indexes)
 {
     const SegmentIndex *best = NULL, *current = NULL;
     guint most = 0, frames = 0;
-    for (guint i = 0; i < count; i++) {
-        if (!indexes[i])
+    for (guint i = 0; i < indexes->len; i++) {
+        const SegmentIndex *index = indexes->pdata[i];
+        if (!index)
             continue;
-        if (!is_same_format(current, indexes[i])) {
-            current = indexes[i];
+        if (!is_same_format(current, index)) {
+            current = index;
             frames = 0;
         }
-        frames += indexes[i]->frames->len;
+        frames += index->frames->len;
         if (frames > most) {
             best = current;
             most = frames;
@@ -125,10 +126,10 @@ Clip *clip_open(const char *storage, const char *id, int64_t until, GHashTable *
     g_autoptr(GArray) files = layout_list_segments(root, id);
     if (g_hash_table_size(cache) > MAX_CACHED_SEGMENTS + files->len)
         g_hash_table_remove_all(cache);
-    g_autofree const SegmentIndex **indexes = g_new(const SegmentIndex *, files->len);
+    g_autoptr(GPtrArray) indexes = g_ptr_array_new();
     for (guint i = 0; i < files->len; i++)
-        indexes[i] = index_of(&g_array_index(files, SegmentFile, i), cache);
-    const SegmentIndex *format = main_format(indexes, files->len);
+        g_ptr_array_add(indexes, index_of(&g_array_index(files, SegmentFile, i), cache));
+    const SegmentIndex *format = main_format(indexes);
 
     Clip *clip = g_new0(Clip, 1);
     clip->parts = g_array_new(false, false, sizeof(Part));
@@ -137,10 +138,10 @@ Clip *clip_open(const char *storage, const char *id, int64_t until, GHashTable *
     Sequence sequence = {frames, INT64_MAX, INT64_MIN, 0};
     for (guint i = 0; i < files->len; i++) {
         const SegmentFile *file = &g_array_index(files, SegmentFile, i);
-        if (!is_same_format(indexes[i], format) || file->start > until)
+        if (!is_same_format(indexes->pdata[i], format) || file->start > until)
             continue;
         Part part = {g_strdup(file->path),
-                     append_segment(&sequence, indexes[i], file->start, until)};
+                     append_segment(&sequence, indexes->pdata[i], file->start, until)};
         g_array_append_val(clip->parts, part);
         clip->size += part.size;
     }

@@ -93,7 +93,7 @@ export function clipPlayer(signal) {
         setText(notice, newest
             ? `This browser cannot play ${CODEC_NAMES[codec]} video. Download the clip to watch it.`
             : "The clip could not be loaded.");
-        newest ??= loaded;
+        newest = newest || loaded;
     }
 
     function showEvent(changed) {
