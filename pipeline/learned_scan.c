@@ -4,7 +4,7 @@
 #include "base/profile.h"
 #include "learner/student/example.h"
 
-/* The same object, by intersection over union; and a part of one, by the share inside it. */
+/* The same object, by intersection over union; and a part of one, by the share of the smaller. */
 static const float SAME_IOU = 0.45F;
 static const float PART_SHARE = 0.6F;
 
@@ -12,6 +12,17 @@ static const float PART_SHARE = 0.6F;
  * overrules one that it lies in, or that lies in it. */
 static const float EXACT_SCORE = 3;
 static const float SURE_SCORE = 2;
+
+/* Where the model's own cascade does well, a learned detection must share less than this with any
+ * of its own above these log odds. It then loses some, and may not outrank them. */
+static const float GAP_SHARE = 0.3F;
+static const float GAP_SCORE = 0;
+static const float GAP_PENALTY = 4;
+static const float GAP_CAP = 3.5F;
+
+/* With this many strong detections of the model's own, a frame shows upright people in a crowd. */
+static const int CROWD = 3;
+static const float CROWD_SCORE = 4;
 
 /* What a hit gains with no contrast of foreground, and for full contrast; and the width of its
  * surroundings, in its mean side. */
@@ -95,6 +106,21 @@ static int merge(Observation added, const char *own_label, Observation *observat
     return kept;
 }
 
+/* Where the model's own cascade does well, a learned detection counts only apart from its own. */
+static int fill_gap(Observation added, Observation *observations, int count)
+{
+    for (const Observation *own = observations; own < observations + count; own++) {
+        if (!own->learned && own->score > GAP_SCORE &&
+            box_overlap(own->box, added.box) >
+                GAP_SHARE * fminf(box_area(own->box), box_area(added.box)))
+            return count;
+    }
+    added.score = fminf(added.score - GAP_PENALTY, GAP_CAP);
+    if (count < MAX_DETECTIONS)
+        observations[count++] = added;
+    return count;
+}
+
 /* At the level of its best window, which has been loaded. */
 static Appearance appearance_at(const Model *model, Scanner *scanner, const Hit *hit)
 {
@@ -108,11 +134,20 @@ static Appearance appearance_at(const Model *model, Scanner *scanner, const Hit 
     return appearance_of(&window, sample);
 }
 
+static bool is_crowd(const Observation *observations, int count)
+{
+    int strong = 0;
+    for (int i = 0; i < count; i++)
+        strong += observations[i].score >= CROWD_SCORE;
+    return strong >= CROWD;
+}
+
 int learned_scan_run(LearnedScan *scan, Scanner *scanner, const Frame *frame,
                      const LearnedScanSettings *settings, Observation observations[MAX_DETECTIONS],
                      int count)
 {
     const LearnedCascades *learned = settings->learned;
+    bool model_leads = learned_cascades_follow_model(learned) || is_crowd(observations, count);
     for (int l = 0; l < settings->labels->count; l++) {
         const char *label = settings->labels->names[l];
         int hits = 0;
@@ -131,7 +166,9 @@ int learned_scan_run(LearnedScan *scan, Scanner *scanner, const Frame *frame,
                                  .appearance = appearance_at(settings->model, scanner, hit),
                                  .learned = true,
                                  .label = label};
-            count = merge(added, settings->own_label, observations, count);
+            count = label == settings->own_label && model_leads
+                        ? fill_gap(added, observations, count)
+                        : merge(added, settings->own_label, observations, count);
         }
     }
     return count;

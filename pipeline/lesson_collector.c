@@ -20,6 +20,10 @@ static const float REJECTED_RATE = 3;
 static const float SHIFT = 0.7F;
 static const float SCALE = 0.1F;
 
+/* The model's own cascade has found an object with these log odds and this overlap. */
+static const float FOUND_SCORE = 2;
+static const float FOUND_IOU = 0.4F;
+
 /* Answers in a row without it, after which a track is background. */
 enum { REJECTING_MISSES = 2 };
 
@@ -72,6 +76,17 @@ static Box jittered(Box box, Random *random)
     return (Box){x - box.w * scale / 2, y - box.h * scale / 2, box.w * scale, box.h * scale};
 }
 
+static bool model_found(const CollectedFrame *frame, Box box)
+{
+    const TrackerInput *input = frame->input;
+    for (const Observation *seen = input->observations; seen < input->observations + input->count;
+         seen++) {
+        if (!seen->learned && seen->score >= FOUND_SCORE && box_iou(seen->box, box) >= FOUND_IOU)
+            return true;
+    }
+    return false;
+}
+
 static void offer_example(LessonCollector *collector, const CollectedFrame *frame,
                           const Track *track, Class kind, Box box)
 {
@@ -81,7 +96,9 @@ static void offer_example(LessonCollector *collector, const CollectedFrame *fram
     Example *example = (Example *)reservoir_offer(collector->examples, frame->light);
     if (!example)
         return;
-    *example = (Example){.track = track->id, .kind = kind, .light = (uint16_t)frame->light};
+    *example = (Example){.track = track->id, .kind = kind, .light = (uint8_t)frame->light};
+    example->model_found = kind == OBJECT && g_str_equal(track->label, collector->model->label) &&
+                           model_found(frame, box);
     g_strlcpy(example->label, track->label, sizeof example->label);
     example_cut(example, collector->model, pyramid, box, (float)frame->input->height);
     reservoir_commit(collector->examples);

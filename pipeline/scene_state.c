@@ -92,7 +92,9 @@ int scene_state_drop_static(const SceneState *state, const LightModel *light_mod
                                                     &(StaticObject){place, seen->appearance},
                                                     change > STATIC_FOREGROUND))
             continue;
-        if (light_model->learned.count > 0 && !seen->forced && !seen->learned && !seen->agreed)
+        if (light_model->learned.count > 0 &&
+            !learned_cascades_follow_model(&light_model->learned) && !seen->forced &&
+            !seen->learned && !seen->agreed)
             seen->score -= UNCONFIRMED_PENALTY * fmaxf(1 - change / STATIC_FOREGROUND, 0);
         observations[kept++] = *seen;
     }

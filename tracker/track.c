@@ -18,7 +18,7 @@ Track track_start(const Observation *observation, const char *label)
         .id = NO_TRACK,
         .label = label,
         .forced = observation->forced,
-        .reshaped = observation->learned,
+        .learned = observation->learned,
         .kalman = kalman_start(observation->box),
         .appearance = observation->appearance,
         .smoothed_score =
@@ -75,11 +75,10 @@ void track_hit(Track *track, const Observation *observation, float seconds)
     kalman_correct(&track->kalman, observation->box, 1 + WEAK_NOISE_SCALE * (1 - probability));
 
     /* Any shape but the model's own fades, since the pose will have changed. */
-    track->reshaped |= observation->learned;
-    if (track->teacher.hits > 0 || track->reshaped)
-        track->kalman.aspect +=
-            smoothing_rate(seconds, observation->learned ? LEARNED_SHAPE_SECONDS : SHAPE_SECONDS) *
-            (observation->box.w / observation->box.h - track->kalman.aspect);
+    track->learned = observation->learned;
+    track->kalman.aspect +=
+        smoothing_rate(seconds, observation->learned ? LEARNED_SHAPE_SECONDS : SHAPE_SECONDS) *
+        (observation->box.w / observation->box.h - track->kalman.aspect);
     Box now = kalman_box(&track->kalman), first = track->first_box;
     float across = now.x + now.w / 2 - (first.x + first.w / 2),
           down = now.y + now.h - (first.y + first.h);
@@ -161,9 +160,8 @@ float track_match_gain(const Track *track, const Observation *observation)
     if (!track_is_active(track))
         return 0;
     float gain = gain_by_motion(track, observation);
-    return observation->learned || track->reshaped
-               ? fmaxf(gain, gain_by_overlap(track, observation))
-               : gain;
+    return observation->learned || track->learned ? fmaxf(gain, gain_by_overlap(track, observation))
+                                                  : gain;
 }
 
 /* Whether it has slid off its object, though something still follows it. */
@@ -244,7 +242,7 @@ bool track_has_moved(const Track *track)
 float track_confidence(const Track *track)
 {
     float log_odds = track->smoothed_score + PRESENT_SHARE * (track->score - track->smoothed_score);
-    if (track->reshaped)
+    if (track->learned)
         log_odds -= LEARNED_COAST_PENALTY * track->unseen;
     if (teacher_has_answered(&track->teacher) && !track->forced)
         log_odds = teacher_revise(&track->teacher, log_odds);

@@ -29,7 +29,7 @@ typedef struct {
     Kalman kalman;
     TeacherEvidence teacher;
     bool forced;     /* by its last hit */
-    bool reshaped;   /* a learned cascade has seen it */
+    bool learned;    /* one of the camera's own cascades made its last hit */
     bool few_frames; /* they come so seldom that it could cross the picture in a few */
     Appearance appearance;
     float score;            /* log odds in the present frame, with the prior */

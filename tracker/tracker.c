@@ -162,7 +162,7 @@ static void follow_or_coast(Tracker *tracker, const TrackerInput *input, float s
         Box box = kalman_box(&track->kalman);
         float occlusion = occlusion_of(tracker, box);
         bool can_follow = occlusion < FOLLOW_MAX_OCCLUSION && track->unseen <= FOLLOW_SECONDS &&
-                          track->hits > 0 && !track->reshaped && is_present(tracker, track);
+                          track->hits > 0 && !track->learned && is_present(tracker, track);
         if (can_follow && searches-- > 0 &&
             follower_pool_search(tracker->followers, track->id, input->view, &box) &&
             kalman_cost(&track->kalman, box) < FOLLOW_MAX_COST)
@@ -305,7 +305,7 @@ static bool is_duplicate(const Tracker *tracker, const Track *track)
     for (const Track *other = tracker->tracks; other < tracker->tracks + tracker->count; other++) {
         Box seen = kalman_box(&other->kalman);
         if (other->observation != UNASSIGNED && other->label == track->label &&
-            (track->reshaped || other->reshaped) && track_is_confirmed(other) &&
+            (track->learned || other->learned) && track_is_confirmed(other) &&
             box_overlap(box, seen) > DUPLICATE_SHARE * fminf(box_area(box), box_area(seen)))
             return true;
     }
@@ -323,7 +323,7 @@ static int report(const Tracker *tracker, const TrackerInput *input, Detection *
                          (is_duplicate(tracker, track) ? DUPLICATE_PENALTY : 0);
         Detection tracked = {kalman_box(&track->kalman), logistic(log_odds), track->id,
                              track->label};
-        if (track->reshaped) /* as the teacher's, its box is of what can be seen */
+        if (track->learned) /* as the teacher's, its box is of what can be seen */
             tracked.box = box_intersection(tracked.box,
                                            (Box){0, 0, (float)input->width, (float)input->height});
         count = detections_insert(detections, count, tracked);

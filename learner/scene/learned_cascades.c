@@ -4,6 +4,8 @@
 
 #include "base/numbers.h"
 
+static const float GOOD_MODEL_RECALL = 0.6F;
+
 void learned_cascades_keep(const LearnedCascades *learned)
 {
     for (int i = 0; i < learned->count; i++)
@@ -43,13 +45,13 @@ void learned_cascades_replace(LearnedCascades *learned, const char *label,
     learned->count = kept;
 }
 
-float learned_cascades_recall(const LearnedCascades *learned, const char *label)
+bool learned_cascades_follow_model(const LearnedCascades *learned)
 {
     for (int i = 0; i < learned->count; i++) {
-        if (learned->items[i].label == label)
-            return learned->items[i].recall;
+        if (learned->items[i].model_recall >= GOOD_MODEL_RECALL)
+            return true;
     }
-    return 0;
+    return false;
 }
 
 Levels learned_cascade_levels(const LearnedCascade *learned, float height)
@@ -66,11 +68,11 @@ typedef struct {
 
 typedef struct {
     char label[LABEL_MAX + 1];
-    float smallest, largest, recall;
+    float smallest, largest, recall, model_recall;
     CascadeHeader cascade;
 } ItemHeader;
 
-_Static_assert(sizeof(ListHeader) == 16 && sizeof(ItemHeader) == 136,
+_Static_assert(sizeof(ListHeader) == 16 && sizeof(ItemHeader) == 140,
                "a new layout needs a new kind of part");
 
 void learned_cascades_append(const LearnedCascades *learned, GByteArray *bytes)
@@ -79,8 +81,8 @@ void learned_cascades_append(const LearnedCascades *learned, GByteArray *bytes)
     g_byte_array_append(bytes, (const uint8_t *)&list, sizeof list);
     for (const LearnedCascade *item = learned->items; item < learned->items + learned->count;
          item++) {
-        ItemHeader header = {
-            {0}, item->smallest, item->largest, item->recall, cascade_header(item->cascade)};
+        ItemHeader header = {{0},          item->smallest,     item->largest,
+                             item->recall, item->model_recall, cascade_header(item->cascade)};
         g_strlcpy(header.label, item->label, sizeof header.label);
         Bytes sections[] = {{&header, sizeof header},
                             cascade_trees(item->cascade, NULL),
@@ -94,7 +96,8 @@ static bool item_is_valid(const ItemHeader *item)
 {
     return memchr(item->label, 0, sizeof item->label) && g_utf8_validate(item->label, -1, NULL) &&
            item->smallest >= 1.0F / FRAME_MAX_SIDE && item->smallest <= item->largest &&
-           item->largest <= FRAME_MAX_SIDE && item->recall >= 0 && item->recall <= 1;
+           item->largest <= FRAME_MAX_SIDE && item->recall >= 0 && item->recall <= 1 &&
+           item->model_recall >= 0 && item->model_recall <= 1;
 }
 
 bool learned_cascades_take(Archive *archive, LearnedCascades *learned, Error *error)
@@ -112,8 +115,12 @@ bool learned_cascades_take(Archive *archive, LearnedCascades *learned, Error *er
         Cascade *cascade = cascade_take(archive, &item.cascade, NULL, error);
         if (!cascade)
             return false;
-        learned->items[learned->count++] = (LearnedCascade){
-            g_intern_string(item.label), cascade, item.smallest, item.largest, item.recall};
+        learned->items[learned->count++] = (LearnedCascade){g_intern_string(item.label),
+                                                            cascade,
+                                                            item.smallest,
+                                                            item.largest,
+                                                            item.recall,
+                                                            item.model_recall};
     }
     return true;
 }

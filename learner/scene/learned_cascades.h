@@ -14,6 +14,7 @@ typedef struct {
     Cascade *cascade;
     float smallest, largest; /* the cells to scan with, as shares of the picture's height */
     float recall;            /* of the label's cascades together, on held-out examples */
+    float model_recall;      /* of the model's own cascade, on all of the label's examples */
 } LearnedCascade;
 
 /* A value that keeps its cascades. All zeros is empty. */
@@ -32,8 +33,8 @@ bool learned_cascades_equal(const LearnedCascades *a, const LearnedCascades *b);
 void learned_cascades_replace(LearnedCascades *learned, const char *label,
                               const LearnedCascades *others);
 
-/* 0 if it has none for the label. */
-float learned_cascades_recall(const LearnedCascades *learned, const char *label);
+/* Whether the model's own cascade finds so much here that those of its label only fill its gaps. */
+bool learned_cascades_follow_model(const LearnedCascades *learned);
 
 /* The levels at which it scans a picture of this height. */
 Levels learned_cascade_levels(const LearnedCascade *learned, float height);

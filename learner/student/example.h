@@ -19,8 +19,9 @@ typedef struct {
     float cell;     /* as a share of the picture's height */
     float aspect;   /* the object's width over its height */
     float hardness; /* of background: its log odds when last scored */
-    uint16_t kind;  /* a Class */
-    uint16_t light;
+    uint8_t kind;   /* a Class */
+    uint8_t light;
+    uint16_t model_found; /* 1 for an object that the model's own cascade had too */
     uint8_t patch[PATCH_SIZE];
 } Example;
 

@@ -207,11 +207,16 @@ static void find_held_out(const Ensemble *ensemble, GHashTable *found)
 
 static UpdateOutcome validate(Candidate *candidate, const LearnedCascades *live, float recall)
 {
-    for (int shape = 0; shape < candidate->cascades.count; shape++)
+    const ExampleList *objects = &candidate->lists[OBJECT];
+    int model_found = 0;
+    for (int i = 0; i < objects->count; i++)
+        model_found += objects->items[i]->model_found != 0;
+    for (int shape = 0; shape < candidate->cascades.count; shape++) {
         candidate->cascades.items[shape].recall = recall;
+        candidate->cascades.items[shape].model_recall = (float)model_found / (float)objects->count;
+    }
     if (recall < MIN_RECALL)
         return UPDATE_UNPROVEN;
-    growth_select(candidate->growth, OBJECT, &candidate->lists[OBJECT]);
     return share_found(&candidate->cascades, candidate) <
                    share_found(live, candidate) - RECALL_NOISE
                ? UPDATE_NO_BETTER

@@ -57,7 +57,7 @@ static bool add(Miner *miner, const LearnedCascade *learned, const KeptFrame *ke
     Example *example = (Example *)samples_extend(examples, 1);
     if (!example)
         return false;
-    *example = (Example){.kind = BACKGROUND, .light = (uint16_t)kept->light};
+    *example = (Example){.kind = BACKGROUND, .light = (uint8_t)kept->light};
     g_strlcpy(example->label, learned->label, sizeof example->label);
     example_cut(example, miner->model, scanner_view(miner->scanner).pyramid,
                 window_box(&learned->cascade->window, position), kept->picture_height);

@@ -38,7 +38,7 @@ bool corrections_examples(const Corrections *corrections, const Model *model, Sa
             float cell = level_cell_size(item->origin.position.level) * example_cell(box);
             *example = (Example){.serial = -examples->count,
                                  .cell = cell / (float)item->origin.height,
-                                 .kind = (uint16_t)item->label};
+                                 .kind = (uint8_t)item->label};
             g_strlcpy(example->label, model->label, sizeof example->label);
             example_resample(example, model,
                              corrections->samples + i * window_size(&corrections->window), box);

@@ -143,7 +143,7 @@ static void measure_cascade(QueryScheduler *scheduler, const Tracker *tracker)
         const TeacherEvidence *teacher = &track->teacher;
         if (teacher->hits == 0 || teacher->hit_age > 0 || teacher->tries > 0 || teacher->cut)
             continue;
-        bool seen = track->hits > 0 && track->score > 0 && !track->reshaped;
+        bool seen = track->hits > 0 && track->score > 0 && !track->learned;
         scheduler->clear_hits = min_int(scheduler->clear_hits + 1, RECALL_HITS);
         scheduler->cascade_recall +=
             ((float)seen - scheduler->cascade_recall) / (float)scheduler->clear_hits;
