@@ -41,6 +41,16 @@ static void describe_webhook(const WebhookConfig *webhook)
         if (webhook->changes & 1 << i)
             printf(" %s", EVENT_CHANGE_NAMES[i]);
     }
+    if (webhook->format != FORMAT_JSON)
+        printf(", format %s", ALERT_FORMAT_NAMES[webhook->format]);
+    const char *const filters[][2] = {
+        {"label", webhook->labels}, {"hours", webhook->hours}, {"days", webhook->days}};
+    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
+        if (filters[i][1])
+            printf(", %s %s", filters[i][0], filters[i][1]);
+    }
+    if (webhook->cooldown > 0)
+        printf(", cooldown %g", webhook->cooldown);
     putchar('\n');
 }
 

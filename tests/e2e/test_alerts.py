@@ -1,6 +1,7 @@
 """Alerts: the phone formats, links, arming, schedules, cooldowns and faults."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 import pytest
@@ -195,6 +196,16 @@ def test_a_test_shows_the_answer_and_no_secret(serve, services, receiver, visito
     assert receiver.bodies("/json") == [{"type": "test"}]
 
 
+def test_a_test_that_hangs_does_not_hold_up_a_stop(serve, receiver):
+    receiver.answers = {"/slow": iter([None])}
+    daemon = serve(hook(receiver, "slow"))
+    with ThreadPoolExecutor() as pool:
+        test = pool.submit(daemon.api, "webhooks/slow/test", "POST", 503)
+        daemon.wait_for(lambda: receiver.deliveries)
+        daemon.stop()
+        assert "error" in test.result()
+
+
 def test_home_assistant_gets_the_arming_switch_and_live_pictures(serve, broker, visitors):
     settings = f"[camera porch]\n{visitors}[mqtt]\nhost = 127.0.0.1:{broker.port}\nprefix = e\n"
     heard = broker.subscribe()
@@ -211,6 +222,13 @@ def test_home_assistant_gets_the_arming_switch_and_live_pictures(serve, broker, 
     count = len(heard.payloads("e/porch/live/picture"))
     daemon.wait_for_frames("porch", 10)
     assert len(heard.payloads("e/porch/live/picture")) == count
+
+
+def test_check_shows_a_phone_format_with_its_defaults(cli, tmp_path):
+    lines = "format = ntfy\nhours = 22-6\n"
+    (tmp_path / "conf").write_text(f"[webhook a]\nurl = http://127.0.0.1:1/\n{lines}")
+    shown = cli.output("check", "--config", tmp_path / "conf")
+    assert "send new, format ntfy, hours 22-6, cooldown 30\n" in shown
 
 
 @pytest.mark.parametrize(
