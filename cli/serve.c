@@ -84,10 +84,6 @@ static bool supervise(Daemon *daemon, Error *error)
 
 static Status serve(StringList operands, Error *error)
 {
-    if (!config_path && operands.count == 0) {
-        error_set(error, "give --config FILE, or a video file or camera URL");
-        return STATUS_USAGE;
-    }
     g_autofree const char **sources = g_new0(const char *, operands.count + 1);
     for (int i = 0; i < operands.count; i++)
         sources[i] = operands.items[i];
@@ -103,6 +99,7 @@ static Status serve(StringList operands, Error *error)
 }
 
 static const Example EXAMPLES[] = {
+    {"Start with no camera, and add them in the web page", "egret serve"},
     {"Try one camera, with every setting at its default", "egret serve rtsp://camera.local/stream"},
     {"Run the cameras of a configuration", "egret serve --config egret.conf"},
     {0},

@@ -19,6 +19,7 @@ void config_free(Config *config)
     for (int i = 0; i < config->webhook_count; i++)
         settings_free_strings(OWNER_WEBHOOK, &config->webhooks[i]);
     settings_free_strings(OWNER_CONFIG, config);
+    json_decref(config->added);
     g_ptr_array_unref(config->sections);
     g_free(config->webhooks);
     g_free(config->zones);
@@ -34,6 +35,14 @@ const CameraConfig *config_find_camera(const Config *config, const char *name)
             return &config->cameras[i];
     }
     return NULL;
+}
+
+SectionOrigin config_origin(const Config *config, const char *kind, const char *name)
+{
+    const ConfigSection *section = section_find(config, kind, name);
+    if (!section)
+        return ORIGIN_NONE;
+    return section->line == LINE_ADDED ? ORIGIN_ADDED : ORIGIN_CONFIGURED;
 }
 
 bool config_check_zone_name(const Config *config, const Zone *zone, Error *error)

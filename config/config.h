@@ -10,6 +10,14 @@ void config_free(Config *config);
 /* NULL if there is none. */
 const CameraConfig *config_find_camera(const Config *config, const char *name);
 
+typedef enum {
+    ORIGIN_NONE,       /* there is no such section */
+    ORIGIN_CONFIGURED, /* in the file or on the command line */
+    ORIGIN_ADDED,      /* through the API */
+} SectionOrigin;
+
+SectionOrigin config_origin(const Config *config, const char *kind, const char *name);
+
 /* Whether a zone may be called this. Zones and cameras share the first level of MQTT's topics. */
 bool config_check_zone_name(const Config *config, const Zone *zone, Error *error);
 

@@ -123,6 +123,36 @@ static bool add_bare_sources(ConfigReader *reader, const char *const *sources, E
     return true;
 }
 
+/* One that the file has too is hidden by it. */
+static bool add_added_section(ConfigReader *reader, const char *kind, json_t *values, Error *error)
+{
+    const char *name = json_string_value(json_object_get(values, "name"));
+    if (section_find(reader->config, kind, name))
+        return true;
+    reader->section = section_add(reader->config, kind, name, LINE_ADDED);
+    for (const Setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++) {
+        const char *value = json_string_value(json_object_get(values, setting->key));
+        if (!value || !g_str_equal(setting->section, kind))
+            continue;
+        reader->section->lines[setting - SETTINGS] = LINE_ADDED;
+        if (!set(reader, setting, value, error))
+            return section_locate_error(reader->config, reader->section, setting->key, error);
+    }
+    return true;
+}
+
+static bool add_added(ConfigReader *reader, const SectionEdit *edit, Error *error)
+{
+    json_t *added = reader->config->added = added_read(reader->config->storage, error);
+    bool valid = added && (!edit || added_edit(added, edit, error));
+    for (const char *const *kind = ADDED_KINDS; *kind; kind++) {
+        const json_t *list = json_object_get(added, *kind);
+        for (size_t i = 0; valid && i < json_array_size(list); i++)
+            valid = add_added_section(reader, *kind, json_array_get(list, i), error);
+    }
+    return valid;
+}
+
 static char *default_storage(void)
 {
     const char *from_systemd = g_getenv("STATE_DIRECTORY"); /* a list, joined by colons */
@@ -131,16 +161,37 @@ static char *default_storage(void)
     return g_build_filename(g_get_user_state_dir(), "egret", NULL);
 }
 
-Config *config_read(const char *path, const char *const *sources, Error *error)
+static Config *config_new(const char *path)
 {
     Config *config = g_new0(Config, 1);
     settings_set_defaults(OWNER_CONFIG, config);
     config->storage = default_storage();
     config->path = g_strdup(path);
     config->sections = g_ptr_array_new_with_free_func(g_free);
+    return config;
+}
 
+Config *config_read_edited(const char *path, const char *const *sources, const SectionEdit *edit,
+                           Error *error)
+{
+    Config *config = config_new(path);
     ConfigReader reader = {.config = config};
     if ((!path || read_file(&reader, path, error)) && add_bare_sources(&reader, sources, error) &&
+        add_added(&reader, edit, error) && validate_config(config, error))
+        return config;
+    config_free(config);
+    return NULL;
+}
+
+Config *config_read(const char *path, const char *const *sources, Error *error)
+{
+    return config_read_edited(path, sources, NULL, error);
+}
+
+Config *config_of_camera(json_t *camera, Error *error)
+{
+    Config *config = config_new(NULL);
+    if (add_added_section(&(ConfigReader){.config = config}, CAMERA_SECTION, camera, error) &&
         validate_config(config, error))
         return config;
     config_free(config);

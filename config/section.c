@@ -71,6 +71,9 @@ int section_line(const ConfigSection *section, const char *key)
 bool section_locate_error(const Config *config, const ConfigSection *section, const char *key,
                           Error *error)
 {
+    if (section && section->line == LINE_ADDED)
+        return error_prefix(error, "%s %s (added in the page)%s%s", section->kind, section->name,
+                            key ? ": " : "", key ? key : "");
     int line = key ? section_line(section, key) : 0;
     if (line)
         return error_prefix(error, "%s:%d: %s", config->path, line, key);

@@ -4,6 +4,8 @@
 
 #include "config/settings.h"
 
+enum { LINE_ADDED = -1 }; /* the line of all that was added through the API */
+
 typedef struct {
     const char *kind;
     const char *name; /* interned; NULL if its kind takes none */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -126,6 +127,7 @@ typedef struct {
     WebhookConfig *webhooks;
     int webhook_count;
 
+    json_t *added;       /* as config/added.h has them */
     GPtrArray *sections; /* of ConfigSection, in the order of the file; NULL if it was not read */
 } Config;
 

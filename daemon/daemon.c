@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     ReloadDone done;
     void *data;
+    SectionEdit *edit; /* NULL for a plain reload */
 } ReloadWaiter;
 
 struct Daemon {
@@ -55,20 +56,27 @@ struct Daemon {
     bool reloading;
     Pending pending;
     GQueue waiters, next_waiters; /* for the reload under way, and for the one after it */
+    GQueue edits;                 /* waiters that each get a reload of their own */
+    SectionEdit *edit;            /* of the reload under way, or NULL */
     DirLock *dir_lock;
     LoadedConfig *loaded; /* the one in force */
     Error reload_error;   /* of the last reload; empty unless it failed */
 };
 
-LoadedConfig *daemon_load_config(const char *path, const char *const *sources,
-                                 const LoadedConfig *previous, Error *error)
+/* Takes the configuration over. Accepts NULL. */
+static LoadedConfig *load_files(Config *config, const LoadedConfig *previous, Error *error)
 {
-    Config *config = config_read(path, sources, error);
     if (config && tokens_check(config, error) && tls_check(config, error) &&
         connection_check_ca_file(config, error))
         return loaded_config_new(config, previous, error);
     config_free(config);
     return NULL;
+}
+
+LoadedConfig *daemon_load_config(const char *path, const char *const *sources,
+                                 const LoadedConfig *previous, Error *error)
+{
+    return load_files(config_read(path, sources, error), previous, error);
 }
 
 /* ---- Applying a configuration. On failure nothing has changed. ---- */
@@ -139,10 +147,13 @@ static void end_reload(void *data, const ReloadSummary *cameras, const Error *er
 {
     Daemon *daemon = data;
     ReloadSummary summary = error ? (ReloadSummary){0} : *cameras;
-    daemon->reload_error = error ? *error : (Error){""};
-    if (error) {
+    if (error && daemon->edit) {
+        log_line(LOG_INFO, "a change of a %s was refused: %s", daemon->edit->kind, error->message);
+    } else if (error) {
+        daemon->reload_error = *error;
         log_line(LOG_ERR, "not reloaded, and the old settings stay: %s", error->message);
     } else {
+        daemon->reload_error = (Error){""};
         summary.needs_restart = !commit_pending(daemon);
         log_line(LOG_INFO, "reloaded: %d cameras added, %d removed, %d restarted, %d retuned",
                  summary.added, summary.removed, summary.restarted, summary.retuned);
@@ -163,11 +174,15 @@ static void load(void *data)
 {
     Daemon *daemon = data;
     Pending *pending = &daemon->pending;
-    pending->loaded =
-        daemon_load_config(daemon->config_path, daemon->sources, daemon->loaded, &pending->error);
+    Config *config =
+        config_read_edited(daemon->config_path, daemon->sources, daemon->edit, &pending->error);
+    pending->loaded = load_files(config, daemon->loaded, &pending->error);
     pending->failed = !pending->loaded;
     if (pending->loaded)
         prepare_files(daemon);
+    if (daemon->edit && !pending->failed)
+        pending->failed = daemon->edit->write_failed =
+            !added_write(config->storage, config->added, &pending->error);
 }
 
 static void finish_loading(void *data)
@@ -185,21 +200,43 @@ static void on_slow_reload(uv_timer_t *timer G_GNUC_UNUSED)
              "the reload is still waiting, perhaps for a disk; the old settings hold meanwhile");
 }
 
-static void begin_reload(Daemon *daemon)
+/* For these waiters, which it takes over. */
+static void begin_reload(Daemon *daemon, GQueue *waiters, SectionEdit *edit)
 {
     sd_notify(false, "RELOADING=1");
     daemon->reloading = true;
-    daemon->waiters = daemon->next_waiters;
-    g_queue_init(&daemon->next_waiters);
+    daemon->edit = edit;
+    daemon->waiters = *waiters;
+    g_queue_init(waiters);
     uv_timer_start(&daemon->reload_timer, on_slow_reload, SLOW_RELOAD_MILLISECONDS, 0);
     work_queue_send(daemon->loader, (Job){load, finish_loading, daemon});
+}
+
+static void begin_next_reload(Daemon *daemon)
+{
+    if (atomic_exchange(&daemon->reload_requested, false)) {
+        begin_reload(daemon, &daemon->next_waiters, NULL);
+    } else if (daemon->edits.length > 0) {
+        ReloadWaiter *waiter = g_queue_pop_head(&daemon->edits);
+        GQueue alone = G_QUEUE_INIT;
+        g_queue_push_tail(&alone, waiter);
+        begin_reload(daemon, &alone, waiter->edit);
+    }
+}
+
+static void edit_section(void *data, SectionEdit *edit, ReloadDone done, void *done_data)
+{
+    Daemon *daemon = data;
+    g_queue_push_tail(&daemon->edits,
+                      g_memdup2(&(ReloadWaiter){done, done_data, edit}, sizeof(ReloadWaiter)));
+    uv_async_send(&daemon->wake);
 }
 
 static void reload(void *data, ReloadDone done, void *done_data)
 {
     Daemon *daemon = data;
     g_queue_push_tail(&daemon->next_waiters,
-                      g_memdup2(&(ReloadWaiter){done, done_data}, sizeof(ReloadWaiter)));
+                      g_memdup2(&(ReloadWaiter){done, done_data, NULL}, sizeof(ReloadWaiter)));
     daemon_request_reload(daemon);
 }
 
@@ -212,8 +249,8 @@ static void on_wake(uv_async_t *wake)
         uv_stop(&daemon->loop);
         return;
     }
-    if (!daemon->reloading && atomic_exchange(&daemon->reload_requested, false))
-        begin_reload(daemon);
+    if (!daemon->reloading)
+        begin_next_reload(daemon);
     work_queue_poll(daemon->loader);
     camera_set_poll(daemon->camera_set);
     teacher_service_poll(daemon->teacher);
@@ -233,7 +270,7 @@ static void announce(Daemon *daemon)
 {
     api_announce(daemon->api, daemon->loaded->config);
     if (daemon->loaded->config->camera_count == 0)
-        log_line(LOG_WARNING, "there are no cameras; add a [camera NAME] section and reload");
+        log_line(LOG_WARNING, "there are no cameras yet; add one in the web page");
     sd_notifyf(false, "READY=1\nSTATUS=Listening on %s", api_address(daemon->api));
 
     uint64_t microseconds;
@@ -256,6 +293,7 @@ static bool open_services(Daemon *daemon, const Config *config, Error *error)
     ApiContext context = {daemon->camera_set,
                           daemon->bus,
                           reload,
+                          .edit = edit_section,
                           .reload_data = daemon,
                           .teacher = daemon->teacher,
                           .webhooks = daemon->webhooks,
@@ -333,6 +371,7 @@ bool daemon_run(Daemon *daemon, Error *error)
     }
     g_clear_pointer(&daemon->loader, work_queue_free);
     answer_waiters(&daemon->next_waiters, NULL, &STOPPING);
+    answer_waiters(&daemon->edits, NULL, &STOPPING);
     g_clear_pointer(&daemon->mqtt, mqtt_free);
     g_clear_pointer(&daemon->clips, clips_free);
     g_clear_pointer(&daemon->api, api_stop);

@@ -61,6 +61,14 @@ json_t *object_parse(const char *text, size_t length, Error *error)
     return NULL;
 }
 
+json_t *secret_object_parse(const char *text, size_t length, Error *error)
+{
+    json_t *object = object_parse(text, length, error);
+    if (!object)
+        error_set(error, "expected a JSON object in UTF-8, with each key once");
+    return object;
+}
+
 bool time_from_text(const char *text, int64_t *time)
 {
     g_autofree char *upper = g_ascii_strup(text, -1); /* RFC 3339 allows a z, and GLib does not */

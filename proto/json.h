@@ -109,6 +109,9 @@ json_t *confidence_to_json(float confidence);
 /* Reads a request's body, or a file's. NULL unless it is an object. */
 json_t *object_parse(const char *text, size_t length, Error *error);
 
+/* The same, with a message that quotes none of it. */
+json_t *secret_object_parse(const char *text, size_t length, Error *error);
+
 /* Leaves `time` alone unless the text is one. One that could not be written becomes the nearest
  * that can, since clients send the years 1 and 9999 for an open end. */
 bool time_from_text(const char *text, int64_t *time);

@@ -8,9 +8,11 @@
 #include "daemon/api/correction_routes.h"
 #include "daemon/api/crossing_routes.h"
 #include "daemon/api/deepstack.h"
+#include "daemon/api/edit_routes.h"
 #include "daemon/api/event_csv.h"
 #include "daemon/api/event_routes.h"
 #include "daemon/api/live_routes.h"
+#include "daemon/api/probe_routes.h"
 #include "daemon/api/system_routes.h"
 #include "daemon/api/webhook_routes.h"
 #include "daemon/http/server.h"
@@ -40,8 +42,12 @@ const Route API_ROUTES[] = {
     {"GET", "/api/v1/session", get_session, .needs = ACCESS_READ},
 
     {"GET", "/api/v1/cameras", get_cameras, .needs = ACCESS_READ},
+    {"POST", "/api/v1/cameras", post_camera, .needs = ACCESS_FULL},
     {"GET", "/api/v1/cameras/{name}", get_camera, .needs = ACCESS_READ},
     {"PATCH", "/api/v1/cameras/{name}", patch_camera, .needs = ACCESS_FULL},
+    {"DELETE", "/api/v1/cameras/{name}", delete_camera, .needs = ACCESS_FULL},
+    {"GET", "/api/v1/cameras/{name}/settings", get_camera_settings, .needs = ACCESS_FULL},
+    {"PATCH", "/api/v1/cameras/{name}/settings", patch_camera_settings, .needs = ACCESS_FULL},
     {"GET", "/api/v1/cameras/{name}/zones", get_zones, .needs = ACCESS_READ},
     {"PUT", "/api/v1/cameras/{name}/zones", put_zones, .needs = ACCESS_FULL},
     {"GET", "/api/v1/cameras/{name}/detections", get_newest_detections, .needs = ACCESS_READ},
@@ -54,6 +60,10 @@ const Route API_ROUTES[] = {
     {"GET", "/api/v1/cameras/{name}/corrections", get_corrections, .needs = ACCESS_READ},
     {"POST", "/api/v1/cameras/{name}/corrections", post_correction, .needs = ACCESS_FULL},
     {"DELETE", "/api/v1/cameras/{name}/corrections/{id}", delete_correction, .needs = ACCESS_FULL},
+
+    {"POST", "/api/v1/test-picture", post_test_picture, .needs = ACCESS_FULL, KEYS("camera")},
+    {"POST", "/api/v1/onvif/discover", post_onvif_discover, .needs = ACCESS_FULL},
+    {"POST", "/api/v1/onvif/streams", post_onvif_streams, .needs = ACCESS_FULL},
 
     {"GET", "/api/v1/stream", get_event_stream, .needs = ACCESS_READ, KEYS("camera", "frames")},
     {"GET", "/api/v1/cameras/{name}/picture.jpg", get_picture, .needs = ACCESS_READ},
@@ -78,6 +88,8 @@ const Route API_ROUTES[] = {
     {"POST", "/api/v1/events/{id}/links", post_links, .needs = ACCESS_FULL},
 
     {"GET", "/api/v1/webhooks", get_webhooks, .needs = ACCESS_READ},
+    {"POST", "/api/v1/webhooks", post_webhook, .needs = ACCESS_FULL},
+    {"DELETE", "/api/v1/webhooks/{name}", delete_webhook, .needs = ACCESS_FULL},
     {"POST", "/api/v1/webhooks/{name}/test", post_webhook_test, .needs = ACCESS_FULL},
 
     {"GET", "/api/v1/crossings", get_crossings, .needs = ACCESS_READ, KEYS(CROSSING_FILTERS)},
@@ -147,6 +159,7 @@ Api *api_start(ApiContext context, uv_async_t *wake, const Config *config, Error
     context.sse = sse_new(context.bus, context.camera_set, wake->loop);
     context.metrics = metrics_new(context.bus, context.camera_set, context.teacher);
     context.deepstack = deepstack_new(api->deepstack_queue);
+    context.probes = probes_new(wake);
     api->context = context;
     return api;
 }
@@ -215,11 +228,13 @@ void api_poll(Api *api)
 {
     work_queue_poll(api->preview_queue);
     work_queue_poll(api->deepstack_queue);
+    probes_poll(api->context.probes);
 }
 
 void api_stop(Api *api)
 {
     http_stop(api->server);
+    probes_free(api->context.probes);
     previews_free(api->context.previews);
     sse_free(api->context.sse);
     metrics_free(api->context.metrics);

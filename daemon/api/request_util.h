@@ -1,6 +1,7 @@
 /* What the routes' handlers share: their context, common errors, and query parameters. */
 #pragma once
 
+#include "config/added.h"
 #include "daemon/api/metrics.h"
 #include "daemon/camera/teacher_service.h"
 #include "daemon/clips/clips.h"
@@ -15,7 +16,9 @@ typedef struct {
     CameraSet *camera_set;
     EventBus *bus;
     void (*reload)(void *data, ReloadDone done, void *done_data);
-    void *reload_data;
+    /* A reload that also stores an edit, which it borrows until it is done. */
+    void (*edit)(void *data, SectionEdit *edit, ReloadDone done, void *done_data);
+    void *reload_data;         /* for both */
     const Error *reload_error; /* of the last reload; empty unless it failed */
     const TeacherService *teacher;
     WebhookSender *webhooks;
@@ -29,6 +32,7 @@ typedef struct {
     Sse *sse;
     Metrics *metrics;
     struct Deepstack *deepstack;
+    struct Probes *probes;
 } ApiContext;
 
 const ApiContext *request_context(const Request *request);

@@ -3,10 +3,10 @@
 #include "daemon/api/request_util.h"
 
 /* Without the URL's path, the header and the chat, which are secrets. */
-static json_t *webhook_to_json(const WebhookConfig *webhook)
+static json_t *webhook_to_json(const Config *config, const WebhookConfig *webhook)
 {
     // clang-format off
-    return json_pack("{ss ss so so so so so so sf sb}",
+    return json_pack("{ss ss so so so so so so sf sb sb}",
         "name", webhook->name,
         "format", ALERT_FORMAT_NAMES[webhook->format],
         "url", text_or_null(webhook->url_name),
@@ -16,7 +16,8 @@ static json_t *webhook_to_json(const WebhookConfig *webhook)
         "hours", text_or_null(webhook->hours),
         "days", text_or_null(webhook->days),
         "cooldown", webhook->cooldown,
-        "faults", webhook->faults);
+        "faults", webhook->faults,
+        "read_only", config_origin(config, "webhook", webhook->name) != ORIGIN_ADDED);
     // clang-format on
 }
 
@@ -25,7 +26,7 @@ Reply get_webhooks(const Request *request)
     const Config *config = request_context(request)->config;
     json_t *webhooks = json_array();
     for (int i = 0; i < config->webhook_count; i++)
-        json_array_append_new(webhooks, webhook_to_json(&config->webhooks[i]));
+        json_array_append_new(webhooks, webhook_to_json(config, &config->webhooks[i]));
     return reply_ok(json_pack("{so}", "webhooks", webhooks));
 }
 

@@ -99,18 +99,8 @@ static SourceStatus relay(Capture *capture, Source *source, Error *error)
 static CameraState play(Capture *capture)
 {
     const CameraConfig *config = capture->config;
-    SourceSettings settings = {
-        .location = config->source,
-        .user = config->user,
-        .password = config->password,
-        .fingerprint = config->tls_fingerprint,
-        .view = config->view,
-        .hardware = config->hardware_decoding,
-        .fps = config->fps,
-        .real_time = true,
-        .cancel = &capture->stopping,
-        .ring = capture->ring,
-    };
+    SourceSettings settings = capture_source_settings(config, &capture->stopping);
+    settings.ring = capture->ring;
     Error error = {""};
     Source *source = source_open(&settings, &error);
     bool ended = source && relay(capture, source, &error) == SOURCE_ENDED;
@@ -265,4 +255,19 @@ CaptureStatus capture_status(Capture *capture)
                   "frames have stopped; a key frame is missing, or reading is stuck");
     }
     return status;
+}
+
+SourceSettings capture_source_settings(const CameraConfig *config, const atomic_bool *cancel)
+{
+    return (SourceSettings){
+        .location = config->source,
+        .user = config->user,
+        .password = config->password,
+        .fingerprint = config->tls_fingerprint,
+        .view = config->view,
+        .hardware = config->hardware_decoding,
+        .fps = config->fps,
+        .real_time = true,
+        .cancel = cancel,
+    };
 }

@@ -42,3 +42,6 @@ void capture_free(Capture *capture);
 
 /* A camera whose frames have stopped is offline, even if its thread is too stuck to say so. */
 CaptureStatus capture_status(Capture *capture);
+
+/* Those with which it opens its source. They borrow the strings. */
+SourceSettings capture_source_settings(const CameraConfig *config, const atomic_bool *cancel);

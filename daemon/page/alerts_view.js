@@ -1,12 +1,13 @@
 /* Which cameras are armed, and where alerts go. */
 
-import { get, path, send } from "./api.js";
-import { button, emptyState } from "./controls.js";
+import { get, path, remove, send } from "./api.js";
+import { button, confirmed, emptyState } from "./controls.js";
 import { updateCamera, daemon, on } from "./state.js";
 import { fill, html, setText } from "./dom.js";
 import { cameraSwitch } from "./switches.js";
 import { facts } from "./format.js";
 import { toastError } from "./toast.js";
+import { webhookForm } from "./webhook_form.js";
 
 /* Shows what `look` gives now, and again after a heartbeat at which it differs. */
 function follow(look, make, signal) {
@@ -49,7 +50,15 @@ function outcomeOf({ delivered, status, answer }) {
     return `${delivered ? "Delivered" : "Not delivered"}. ${said}`;
 }
 
-function receiverPanel(webhook) {
+async function removeReceiver({ name }, signal) {
+    const question = {
+        question: `Remove ${name}?`, consequence: "Its address is forgotten.", verb: "Remove",
+    };
+    if (await confirmed(question, signal))
+        await remove(path`webhooks/${name}`);
+}
+
+function receiverPanel(webhook, signal) {
     const outcome = html("p.answer", { role: "status" });
 
     async function test() {
@@ -62,7 +71,10 @@ function receiverPanel(webhook) {
 
     return html("section.panel",
         html("div.row.heading", html("h2", webhook.name),
-            daemon.canChange && button("Send a test", test)),
+            daemon.canChange && html("div.row",
+                !webhook.read_only &&
+                    button("Remove", () => removeReceiver(webhook, signal), ".quiet"),
+                button("Send a test", test))),
         html("p", `${webhook.format} to ${webhook.url}`),
         html("p.hint", facts(
             webhook.camera ? `Cameras: ${webhook.camera}` : "Every camera",
@@ -75,20 +87,17 @@ function receiverPanel(webhook) {
         outcome);
 }
 
-function howToAdd() {
-    return emptyState("Alerts go nowhere yet",
-        html("p", "Subscribe to a topic in the ntfy app, and add it to the configuration file:"),
-        html("pre", "[webhook phone]\nformat = ntfy\nurl = https://ntfy.sh/A-LONG-SECRET-TOPIC"),
-        html("p", "Then run ", html("code", "systemctl reload egret"),
-            ". Telegram, Slack, Discord and plain JSON work too."));
+function receiverList({ webhooks }, signal) {
+    return webhooks.length
+        ? webhooks.map((webhook) => receiverPanel(webhook, signal))
+        : emptyState("Alerts go nowhere yet");
 }
 
 export function alertsView(signal) {
     return html("div.stack",
         html("div.row.heading", html("h1", "Alerts")),
         html("div.split",
-            follow(() => get("webhooks"),
-                ({ webhooks }) => (webhooks.length ? webhooks.map(receiverPanel) : howToAdd()),
-                signal),
+            html("div.stack", follow(() => get("webhooks"), receiverList, signal),
+                daemon.canChange && webhookForm()),
             follow(() => daemon.cameras.map(({ name }) => name), armingPanel, signal)));
 }

@@ -4,6 +4,7 @@ import { path, queryString } from "./api.js";
 import { emptyState } from "./controls.js";
 import { findCamera, on } from "./state.js";
 import { html } from "./dom.js";
+import { settingsTab } from "./camera_settings.js";
 import { countsTab } from "./counts_tab.js";
 import { learningTab } from "./learning_tab.js";
 import { liveTab } from "./live_tab.js";
@@ -16,6 +17,7 @@ const TABS = [
     { id: "zones", title: "Zones", make: zonesTab },
     { id: "counts", title: "Counts", make: countsTab },
     { id: "learning", title: "Learning", make: learningTab },
+    { id: "settings", title: "Settings", make: settingsTab },
 ];
 
 function tabLinks(name, current) {

@@ -43,10 +43,12 @@ export function field(label, control) {
     return html("label.field", html("span", label), control);
 }
 
+const PLACE = /^(.*?\(added in the page\): )?([\w.]+: )?/;
+
 /* A place for a refusal beside what was refused. `show` leaves out the name of the API's field. */
 export function problemLine() {
     const element = html("p.problem", { role: "alert" });
-    const plain = (message) => sentence(capital(message.replace(/^[\w.]+: /, "")));
+    const plain = (message) => sentence(capital(message.replace(PLACE, "")));
     return {
         element,
         show: ({ message }) => setText(element, plain(message)),

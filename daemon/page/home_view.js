@@ -22,10 +22,8 @@ function tile(name, signal) {
 
 function howToAdd() {
     return emptyState("No cameras yet",
-        html("p", "Add one to the configuration file:"),
-        html("pre", "[camera porch]\nsource = rtsp://camera.local/stream"),
-        html("p", "Then run ", html("code", "systemctl reload egret"),
-            ", or send egret SIGHUP. The camera appears here by itself."));
+        html("p", "Paste a camera's address, or let egret search the network for one."),
+        daemon.canChange && html("a.button.primary", { href: "#/add" }, "Add your first camera"));
 }
 
 /* The tiles are made anew when a reload changes which cameras there are. */
@@ -53,7 +51,10 @@ function cameraGrid(signal) {
 export function homeView(signal) {
     const latest = new EventList({ parameters: () => ({ limit: LATEST_EVENTS }) }, signal);
     return html("div.split",
-        html("section.stack", html("div.row.heading", html("h1", "Cameras")), cameraGrid(signal)),
+        html("section.stack",
+            html("div.row.heading", html("h1", "Cameras"),
+                daemon.canChange && html("a.button", { href: "#/add" }, "Add camera")),
+            cameraGrid(signal)),
         html("section.stack",
             html("div.row.heading", html("h2", "Latest events"),
                 html("a", { href: "#/events" }, "See all")),

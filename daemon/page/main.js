@@ -1,6 +1,7 @@
 /* Starts the page, and chooses what it shows from the address's fragment:
  *
  *   #/                    every camera
+ *   #/add                 the form for a new one
  *   #/cameras/NAME[/TAB]  one of them
  *   #/events[/ID]?FILTERS the events, and one of them opened
  *   #/alerts              arming, and where alerts go
@@ -8,6 +9,7 @@
 
 import { isAtViewAddress, setViewAddress } from "./address.js";
 import { alertsView } from "./alerts_view.js";
+import { addCameraView } from "./camera_settings.js";
 import { cameraView } from "./camera_view.js";
 import { action } from "./controls.js";
 import { connect, daemon, lock, logOut, on } from "./state.js";
@@ -59,6 +61,8 @@ function showAddressed() {
         show((signal) => eventsView(new URLSearchParams(query), name, signal));
     else if (section === "alerts")
         show(alertsView);
+    else if (section === "add")
+        show(addCameraView);
     else if (section === "cameras" && name)
         show((signal) => cameraView(name, tab, signal));
     else

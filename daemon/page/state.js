@@ -44,6 +44,13 @@ export function updateCamera(status) {
     change({ cameras: daemon.cameras.map((old) => (old.name === status.name ? status : old)) });
 }
 
+/* Takes an added, renamed or (with null) removed camera at once, without waiting for the stream. */
+export function replaceCamera(oldName, status) {
+    const others = daemon.cameras.filter(({ name }) => name !== oldName);
+    const isNew = status && !others.some(({ name }) => name === status.name);
+    daemon.cameras = isNew ? [...others, status] : others;
+}
+
 /* Shows the camera's status now, and on each change while there is such a camera. */
 export function watchCamera(name, show, signal) {
     const update = () => findCamera(name) && show(findCamera(name));

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import jsonschema
+from cameras import MjpegCamera
 from web import bearer, form, news, opened
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -20,6 +21,7 @@ CAMERA = "/api/v1/cameras/{name}"
 EVENT = "/api/v1/events/{id}"
 DEEPSTACK = "/v1/vision/detection"
 OTHER_MODELS = {("POST", "/v1/vision/{name}"), ("POST", "/v1/vision/{name}/{id}")}
+ONVIF = {("POST", "/api/v1/onvif/discover"), ("POST", "/api/v1/onvif/streams")}  # see test_onvif.py
 NOT_YET = (409, 503)  # as when a stalled machine has no picture of this moment
 
 
@@ -236,6 +238,20 @@ def visit_the_camera(ask, daemon):
     ask("DELETE", f"{CAMERA}/corrections/{{id}}", id=correction["id"])
 
 
+def visit_an_added_camera(ask, picture):
+    mjpeg = MjpegCamera(picture)
+    try:
+        ask("POST", "/api/v1/test-picture", body={"source": mjpeg.url})
+    finally:
+        mjpeg.stop()
+    ask("POST", "/api/v1/cameras", 201, body={"name": "new", "source": "rtsp://127.0.0.1:1/"})
+    ask("PATCH", f"{CAMERA}/settings", name="new", body={"fps": 2})
+    ask("GET", f"{CAMERA}/settings", name="new")
+    ask("DELETE", CAMERA, name="new")
+    ask("POST", "/api/v1/webhooks", 201, body={"name": "new", "url": "http://127.0.0.1:1/"})
+    ask("DELETE", "/api/v1/webhooks/{name}", name="new")
+
+
 def visit_the_learner(ask, daemon):
     def has_shown(outcome):
         updates = ask("GET", f"{CAMERA}/learner")["updates"]
@@ -261,7 +277,8 @@ def test_every_route_answers_as_described(serve, footage):
     picture = inspector.ask("GET", f"{CAMERA}/picture.jpg")
 
     visit_the_service(inspector.ask, daemon, picture)
+    visit_an_added_camera(inspector.ask, picture)
     visit_the_learner(inspector.ask, daemon)
     visit_the_camera(inspector.ask, daemon)
     visit_the_events(inspector.ask, daemon)
-    assert inspector.succeeded == OPERATIONS.keys() - OTHER_MODELS
+    assert inspector.succeeded == OPERATIONS.keys() - OTHER_MODELS - ONVIF

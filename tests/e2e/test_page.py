@@ -71,7 +71,7 @@ def test_login_logout_and_read_access(serve, footage, page):
     assert page.find("h1", "Events") == page.focused
 
     page.click("Cameras")
-    page.find(".empty", "[camera porch]")
+    page.find(".empty", "No cameras yet")
     daemon.reload(f"read_token = {reader}\n{camera('porch', footage)}")
     page.find(".tile", "porch")
 

@@ -11,7 +11,7 @@ def test_arms_tests_and_shares(serve, services, visitors, page):
     daemon = serve(cameras)
     page.log_in(daemon)
     page.click("Alerts")
-    page.find(".empty", "[webhook phone]")
+    page.find(".empty", "Alerts go nowhere yet")
     page.click("Disarm all")
     page.wait_for(lambda: len(page.all("[role=switch][aria-checked=false]")) == 2)
     page.click("shed")
