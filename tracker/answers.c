@@ -144,8 +144,12 @@ static void record_miss(const FrameAnswer *frame, Track *track)
     const Answer *answer = &frame->answer;
     Box then = box_intersection(track->teacher.asked_box, frame->picture);
     if (!track->teacher.asked || !labels_include(&frame->labels, track->label) ||
-        !answer_can_show(answer, then) || share_in(then, answer->region) < COVERED)
+        share_in(then, answer->region) < COVERED)
         return;
+    if (!answer_can_show(answer, then)) {
+        track->teacher.tries++; /* or the same crop would be asked about for ever */
+        return;
+    }
     BlockTemplate there = block_template(&frame->brightness, &frame->background, then);
     AnswerContext context = {.foreground = is_foreground(frame, &there),
                              .explained = is_explained(answer, then, track->label, answer->count)};
