@@ -16,9 +16,9 @@ typedef struct {
 /* Takes the reference. g_free the text, which is empty if memory ran out. */
 static char *dump(json_t *json)
 {
-    size_t size = json_dumpb(json, NULL, 0, WIRE_FORMAT);
-    char *text = g_malloc0(size + 1);
-    json_dumpb(json, text, size, WIRE_FORMAT);
+    char *dumped = json_dumps(json, WIRE_FORMAT);
+    char *text = g_strdup(dumped ? dumped : "");
+    free(dumped);
     json_decref(json);
     return text;
 }
