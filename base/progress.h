@@ -1,4 +1,4 @@
-/* How long work reports on itself. */
+/* A callback through which a long job, such as training, reports how much of it is done. */
 #pragma once
 
 typedef struct {

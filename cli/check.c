@@ -1,4 +1,4 @@
-/* egret check */
+/* egret check: refuses settings that the daemon could not run, and otherwise prints them. */
 #include <stdio.h>
 
 #include "cli/command.h"

@@ -99,10 +99,10 @@ static bool read_parts(const char *list, LearnerSettings *settings, Error *error
 }
 
 /* The fingerprint is the caller's to free. */
-static bool read_input_options(View *view, char **fingerprint, Error *error)
+static bool read_input_options(Orientation *orientation, char **fingerprint, Error *error)
 {
-    view->quarter_turns = options.quarter_turns;
-    if (options.aspect && !aspect_parse(options.aspect, &view->aspect, error))
+    orientation->quarter_turns = options.quarter_turns;
+    if (options.aspect && !aspect_parse(options.aspect, &orientation->aspect, error))
         return error_prefix(error, "--aspect");
     if (options.fingerprint && !(*fingerprint = fingerprint_parse(options.fingerprint, error)))
         return error_prefix(error, "--tls-fingerprint");
@@ -240,7 +240,7 @@ static Status run(StringList operands, Error *error)
         return STATUS_USAGE;
     InputSettings input = {.location = operands.items[0], .fps = options.fps};
     g_autofree char *fingerprint = NULL;
-    if (!read_input_options(&input.view, &fingerprint, error))
+    if (!read_input_options(&input.orientation, &fingerprint, error))
         return STATUS_USAGE;
     input.fingerprint = fingerprint;
     DetectRun detect = {0};

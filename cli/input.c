@@ -50,7 +50,7 @@ static bool open_video(Input *input, InputSettings wanted, Error *error)
     SourceSettings settings = {
         .location = wanted.location,
         .fingerprint = wanted.fingerprint,
-        .view = wanted.view,
+        .orientation = wanted.orientation,
         .fps = wanted.fps,
         .few_threads = wanted.few_threads,
         .cancel = &interrupted,
@@ -85,7 +85,7 @@ static bool open_location(Input *input, InputSettings settings, Error *error)
     else
         return open_video(input, settings, error);
     input->image_count = input->paths ? (int)g_strv_length(input->paths) : 0;
-    if (input->paths && (settings.view.quarter_turns || settings.view.aspect > 0))
+    if (input->paths && (settings.orientation.quarter_turns || settings.orientation.aspect > 0))
         return error_set(error, "%s: --rotate and --aspect are for video, not pictures", location);
     return input->paths != NULL;
 }

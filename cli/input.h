@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/frame.h"
-#include "base/view.h"
+#include "base/orientation.h"
 #include "cli/progress_bar.h"
 
 typedef struct Input Input;
@@ -22,7 +22,7 @@ typedef struct {
     const char *location;
     double fps;              /* thins video; 0 keeps every frame */
     bool few_threads;        /* decode as the daemon does, rather than as fast as can be */
-    View view;               /* of video */
+    Orientation orientation; /* of video */
     const char *fingerprint; /* of the one certificate to trust; may be NULL */
 } InputSettings;
 

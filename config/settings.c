@@ -84,7 +84,7 @@ const Setting SETTINGS[] = {
     {CAMERA(user), .type = SETTING_TEXT},
     {CAMERA(password), .type = SETTING_SECRET, .may_be_empty = true},
     {CAMERA(tls_fingerprint), .type = SETTING_TEXT},
-    {CAMERA_SECTION, "rotate", offsetof(CameraConfig, view.quarter_turns), OWNER_CAMERA,
+    {CAMERA_SECTION, "rotate", offsetof(CameraConfig, orientation.quarter_turns), OWNER_CAMERA,
      .type = SETTING_CHOICE, .choices = ROTATION_NAMES},
     {CAMERA(aspect), .type = SETTING_TEXT},
     {CAMERA(hardware_decoding), .type = SETTING_FLAG},

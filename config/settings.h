@@ -8,7 +8,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
-#include "base/view.h"
+#include "base/orientation.h"
 #include "config/schedule.h"
 #include "config/zone.h"
 
@@ -36,8 +36,8 @@ typedef struct {
     char *source, *user, *password;
     char *record_source;   /* NULL to record `source` */
     char *tls_fingerprint; /* as fingerprint_parse writes it; may be NULL */
-    char *aspect;          /* as it was typed; `view` has its value */
-    View view;
+    char *aspect;          /* as it was typed; `orientation` has its value */
+    Orientation orientation;
     bool hardware_decoding;
     char *model;   /* NULL for the shipped one */
     char *labels;  /* parted by commas; NULL for the model's own */

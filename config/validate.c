@@ -190,7 +190,7 @@ static bool complete_camera(Config *config, const ConfigSection *section, Error 
         return section_locate_error(config, section, "record_source", error);
     if (camera->tls_fingerprint && !tidy_fingerprint(camera, error))
         return section_locate_error(config, section, "tls_fingerprint", error);
-    return !camera->aspect || aspect_parse(camera->aspect, &camera->view.aspect, error) ||
+    return !camera->aspect || aspect_parse(camera->aspect, &camera->orientation.aspect, error) ||
            section_locate_error(config, section, "aspect", error);
 }
 

@@ -264,7 +264,7 @@ SourceSettings capture_source_settings(const CameraConfig *config, const atomic_
         .user = config->user,
         .password = config->password,
         .fingerprint = config->tls_fingerprint,
-        .view = config->view,
+        .orientation = config->orientation,
         .hardware = config->hardware_decoding,
         .fps = config->fps,
         .real_time = true,

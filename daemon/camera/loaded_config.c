@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "daemon/camera/capture.h"
-#include "media/video/decoder.h"
+#include "media/video/decoder_choice.h"
 #include "media/video/source.h"
 #include "teacher/class_names.h"
 

@@ -1,4 +1,5 @@
-/* One camera's recent pictures, as JPEG in bounded memory, so that a correction can say "then".
+/* One camera's recent pictures, as JPEG in bounded memory, so that a correction can refer to a
+ * frame that has passed.
  *
  * It takes two a second while they are marked as worth keeping, and none on a quiet camera.
  * Pictures are halved for as long as that takes nothing from what the camera's scan sees. */

@@ -57,7 +57,7 @@ static bool play(RecordStream *stream, Error *error)
     address_set_login(&address, config->user, config->password);
     Demuxer *demuxer = demuxer_open(
         &(DemuxerSettings){&address, config->tls_fingerprint, .cancel = &stream->stopping}, error);
-    Tap *tap = demuxer ? tap_new(stream->ring, demuxer_track(demuxer), config->view) : NULL;
+    Tap *tap = demuxer ? tap_new(stream->ring, demuxer_track(demuxer), config->orientation) : NULL;
     if (demuxer)
         *error = (Error){""}; /* of a way to connect that was given up */
     bool played = demuxer && copy_packets(stream, demuxer, tap, error);

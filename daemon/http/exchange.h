@@ -1,4 +1,5 @@
-/* The life of a request, and what the files of this folder share about it. */
+/* The state of one HTTP request and its reply, from the headers to the last byte sent. Private to
+ * this folder. */
 #pragma once
 
 #include <uv.h>

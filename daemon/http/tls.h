@@ -1,4 +1,4 @@
-/* What the server proves itself with. */
+/* Loads and checks the certificate and private key with which the API serves HTTPS. */
 #pragma once
 
 #include "config/config.h"

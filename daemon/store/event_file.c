@@ -147,7 +147,7 @@ EventFile *event_file_open(const char *folder, Error *error)
     EventFile *file = g_new(EventFile, 1);
     /* A run that was killed may have left anything in the log. */
     *file = (EventFile){database, database_open(path, DATABASE_READ), .wal_has_deleted = true};
-    if (database_check(file->view, error))
+    if (database_check(file->read_connection, error))
         return file;
     event_file_close(file, true);
     return NULL;
@@ -155,7 +155,7 @@ EventFile *event_file_open(const char *folder, Error *error)
 
 void event_file_close(EventFile *file, bool damaged)
 {
-    database_close(file->view, false);
+    database_close(file->read_connection, false);
     if (file->recovered && !damaged) {
         database_begin(file->database);
         g_ptr_array_unref(end_open_events(file->database));

@@ -1,5 +1,5 @@
-/* The file as the writer holds it: open, with the events of earlier runs ended, and within its
- * limits. Each call is one transaction at most. For the writer's thread. */
+/* Opens and writes the database of events, ends those that earlier runs left open, and keeps it
+ * within its limits. Each call is one transaction at most. For the writer's thread. */
 #pragma once
 
 #include "daemon/store/retention.h"
@@ -7,7 +7,7 @@
 
 typedef struct {
     Database *database;
-    Database *view; /* another connection, for the reader */
+    Database *read_connection; /* another connection, for the reader */
     RetentionClock clock;
     bool recovered; /* whatever is open in it is from this run */
     RetentionPass pass;

@@ -34,21 +34,21 @@ enum { COMMIT_WAIT_MICROSECONDS = G_USEC_PER_SEC };
 /* Lets go of the lock meanwhile. */
 static void read_for(StoreState *state, QueuedJob *queued)
 {
-    Database *view = state->view;
+    Database *read_connection = state->read_connection;
     state->reading = true;
     uv_mutex_unlock(&state->lock);
 
     Error error;
     bool more, succeeded;
     do {
-        database_begin(view);
-        more = queued->job.work(view, queued->job.data);
-        succeeded = database_end(view, &error);
+        database_begin(read_connection);
+        more = queued->job.work(read_connection, queued->job.data);
+        succeeded = database_end(read_connection, &error);
     } while (succeeded && more);
 
     uv_mutex_lock(&state->lock);
     state->reading = false;
-    state->damaged = database_is_damaged(view);
+    state->damaged = database_is_damaged(read_connection);
     store_state_finish(state, queued, succeeded ? NULL : &error);
     if (state->reader_paused || state->damaged)
         uv_cond_broadcast(&state->changed);
@@ -72,7 +72,7 @@ static void *reader_run(void *data)
         int64_t due = next_read_at(state);
         if (due > g_get_monotonic_time())
             store_state_wait(state, due);
-        else if (state->view)
+        else if (state->read_connection)
             read_for(state, g_queue_pop_head(&state->reads));
         else
             store_state_finish(state, g_queue_pop_head(&state->reads), &state->error);

@@ -67,7 +67,7 @@ static void close_event_file(Writer *writer, bool damaged)
     state->reader_paused = true;
     while (state->reading)
         store_state_wait(state, NEVER);
-    state->view = NULL;
+    state->read_connection = NULL;
     state->damaged = writer->awaiting_reader = false;
     unlock(writer);
     if (writer->file)
@@ -256,7 +256,7 @@ static void end_turn(Writer *writer, const Error *error)
         error_set(&state->error, "cannot write %s: %s", path, error->message);
         state->settled = state->issued;
     }
-    state->view = writer->file ? writer->file->view : NULL;
+    state->read_connection = writer->file ? writer->file->read_connection : NULL;
     state->reader_paused = writer->awaiting_reader;
     state->writing_since = NEVER;
     unlock(writer);

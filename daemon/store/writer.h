@@ -46,8 +46,8 @@ typedef struct {
     int64_t writing_since;        /* NEVER while the writer sleeps */
 
     /* Between the threads. The reader begins nothing while it is paused. Once it has also stopped
-     * reading, the writer may empty the log or replace the view. */
-    Database *view; /* NULL while there is no file, and then there is an error */
+     * reading, the writer may empty the log or replace this connection. */
+    Database *read_connection; /* NULL while there is no file, and then there is an error */
     bool reader_paused, reading;
     bool damaged; /* so the reader has found */
 } StoreState;

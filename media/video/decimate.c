@@ -1,6 +1,6 @@
 #include "media/video/decimate.h"
 
-#include "media/video/quirks/probe.h"
+#include "media/video/quirks/pad_probe.h"
 
 enum {
     SECOND = 1000000000,
@@ -104,14 +104,14 @@ static GstPadProbeReturn on_converted(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo
 
 void decimator_install(Decimator *decimator, GstElement *converter, GstElement *sink)
 {
-    probe_add(converter, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_decoded, decimator);
-    probe_add(sink, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_converted, decimator);
+    pad_probe_add(converter, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_decoded, decimator);
+    pad_probe_add(sink, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_converted, decimator);
 }
 
 void decimator_install_before_decoder(Decimator *decimator, GstElement *decoder)
 {
     decimator->thinned_early = true;
-    probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_jpeg, decimator);
+    pad_probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_jpeg, decimator);
 }
 
 const FrameMeta *frame_meta_of(GstBuffer *buffer)

@@ -16,7 +16,7 @@ typedef struct {
     enum AVCodecID codec; /* H.264, H.265, or raw 4:2:0 planes with no padding */
     GBytes *extradata;    /* may be NULL */
     int quarter_turns;
-    double aspect;      /* as in View */
+    double aspect;      /* as in Orientation */
     int width, height;  /* of raw video only */
     bool full_range;    /* likewise */
     float pixel_aspect; /* likewise */

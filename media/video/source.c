@@ -12,13 +12,13 @@
 #include "base/url.h"
 #include "media/image/planes.h"
 #include "media/video/decimate.h"
-#include "media/video/decoder.h"
-#include "media/video/device.h"
-#include "media/video/feed.h"
+#include "media/video/decoder_choice.h"
+#include "media/video/packet_feeder.h"
 #include "media/video/quirks/avdec.h"
 #include "media/video/quirks/colour_range.h"
 #include "media/video/quirks/jpegdec.h"
-#include "media/video/quirks/probe.h"
+#include "media/video/quirks/pad_probe.h"
+#include "media/video/v4l2_mode.h"
 
 enum {
     POLL_MICROSECONDS = 100000, /* between looks at the bus and the cancel flag */
@@ -47,7 +47,7 @@ struct Source {
 
     /* Shared with the streaming thread. */
     Decimator decimator;
-    Feed feed;
+    PacketFeeder feeder;
 
     /* The reader's. */
     GError *failure;    /* the first that the pipeline reported */
@@ -91,7 +91,7 @@ static void prepare_element(GstElement *element, Source *source)
     const SourceSettings *settings = &source->settings;
 
     if (g_str_equal(name, "appsrc")) {
-        feed_attach(&source->feed, GST_APP_SRC(element));
+        packet_feeder_attach(&source->feeder, GST_APP_SRC(element));
     } else if (g_str_equal(name, "filesrc")) {
         g_object_set(element, "location", source->address.name, NULL);
     } else if (g_str_equal(name, "v4l2src")) {
@@ -102,7 +102,8 @@ static void prepare_element(GstElement *element, Source *source)
     } else if (g_str_has_prefix(name, "avdec_")) {
         avdec_prepare(element, settings->few_threads || settings->real_time,
                       source->track.arrival != ARRIVAL_RECORDED);
-        probe_add(element, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_decoder_event, source);
+        pad_probe_add(element, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_decoder_event,
+                      source);
     }
 }
 
@@ -131,10 +132,10 @@ static bool open_demuxer(Source *source, Error *error)
         .keeps_gaps = source->address.kind == ADDRESS_FILE && !settings->real_time,
         .cancel = settings->cancel,
     };
-    source->feed.demuxer = demuxer_open(&wanted, error);
-    if (source->feed.demuxer)
-        source->track = *demuxer_track(source->feed.demuxer);
-    return source->feed.demuxer != NULL;
+    source->feeder.demuxer = demuxer_open(&wanted, error);
+    if (source->feeder.demuxer)
+        source->track = *demuxer_track(source->feeder.demuxer);
+    return source->feeder.demuxer != NULL;
 }
 
 /* Connects, and says which elements give the decoded frames. */
@@ -143,7 +144,7 @@ static char *describe_input(Source *source, Error *error)
     const SourceSettings *settings = &source->settings;
     if (source->address.kind == ADDRESS_DEVICE) {
         source->track.arrival = ARRIVAL_LIVE;
-        return device_describe(source->address.name, settings->fps, settings->hardware, error);
+        return v4l2_mode_describe(source->address.name, settings->fps, settings->hardware, error);
     }
     if (!open_demuxer(source, error))
         return NULL;
@@ -160,9 +161,9 @@ static bool start_pipeline(Source *source, Error *error)
     if (!input)
         return false;
     if (source->settings.ring)
-        source->feed.tap =
+        source->feeder.tap =
             tap_new(source->settings.ring, source->track.codec ? &source->track : NULL,
-                    source->settings.view);
+                    source->settings.orientation);
     g_autofree char *description = g_strdup_printf(PIPELINE, input);
     g_autoptr(GError) cause = NULL;
     source->pipeline =
@@ -183,7 +184,7 @@ static bool start_pipeline(Source *source, Error *error)
         prepare_element(child->data, source);
     colour_range_preserve(converter, source->sink);
     decimator_install(&source->decimator, converter, sink);
-    probe_add(sink, "sink", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, on_sink_query, NULL);
+    pad_probe_add(sink, "sink", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, on_sink_query, NULL);
 
     /* A failure here is also posted on the bus, with its reason. */
     gst_element_set_state(source->pipeline, GST_STATE_PLAYING);
@@ -210,14 +211,14 @@ void source_close(Source *source)
 {
     if (!source)
         return;
-    if (source->feed.demuxer)
-        demuxer_interrupt(source->feed.demuxer);
+    if (source->feeder.demuxer)
+        demuxer_interrupt(source->feeder.demuxer);
     if (source->pipeline) {
         gst_element_set_state(source->pipeline, GST_STATE_NULL);
         gst_object_unref(source->pipeline);
     }
-    tap_free(source->feed.tap);
-    demuxer_close(source->feed.demuxer);
+    tap_free(source->feeder.tap);
+    demuxer_close(source->feeder.demuxer);
     g_clear_error(&source->failure);
     address_clear(&source->address);
     g_free(source->fingerprint);
@@ -247,15 +248,16 @@ static int64_t silence_since(Source *source, int64_t moment)
 /* For a pipeline that has ended or failed. */
 static bool check_end(Source *source, Error *error)
 {
-    Feed *feed = &source->feed;
+    PacketFeeder *feeder = &source->feeder;
     const GError *failure = source->failure;
-    if (feed->demuxer)
-        gst_element_set_state(source->pipeline, GST_STATE_NULL); /* the feed is then ours */
+    if (feeder->demuxer)
+        gst_element_set_state(source->pipeline, GST_STATE_NULL); /* the feeder is then ours */
     /* Where GStreamer has read the file itself, only the demuxer can tell whether it was whole. */
-    while (feed->demuxer && !feed->begun && !failure && demuxer_read(feed->demuxer, &feed->error))
+    while (feeder->demuxer && !feeder->begun && !failure &&
+           demuxer_read(feeder->demuxer, &feeder->error))
         continue;
-    if (*feed->error.message)
-        return error_set(error, "%s", feed->error.message);
+    if (*feeder->error.message)
+        return error_set(error, "%s", feeder->error.message);
     if (failure && (failure->domain == GST_RESOURCE_ERROR || !source->track.codec ||
                     g_error_matches(failure, GST_STREAM_ERROR, GST_STREAM_ERROR_NOT_IMPLEMENTED)))
         return error_set(error, "%s", g_strdelimit(failure->message, "\r\n", ' '));
@@ -277,8 +279,8 @@ static SourceStatus pull_sample(Source *source, GstSample **sample, Error *error
         read_bus(source);
         if (*sample)
             return SOURCE_FRAME;
-        if (source->failure && source->feed.demuxer)
-            demuxer_interrupt(source->feed.demuxer);
+        if (source->failure && source->feeder.demuxer)
+            demuxer_interrupt(source->feeder.demuxer);
         if (source->failure || gst_app_sink_is_eos(source->sink))
             return check_end(source, error) || is_cancelled(source) ? SOURCE_ENDED : SOURCE_FAILED;
         if (source->address.kind != ADDRESS_FILE &&
@@ -294,8 +296,8 @@ static SourceStatus pull_sample(Source *source, GstSample **sample, Error *error
 static float pixel_aspect_of(const Source *source, GstSample *sample, const Frame *upright,
                              bool sideways)
 {
-    if (source->settings.view.aspect > 0)
-        return (float)(source->settings.view.aspect * upright->y.height / upright->y.width);
+    if (source->settings.orientation.aspect > 0)
+        return (float)(source->settings.orientation.aspect * upright->y.height / upright->y.width);
     int width = 0, height = 0;
     gst_structure_get_fraction(gst_caps_get_structure(gst_sample_get_caps(sample), 0),
                                "pixel-aspect-ratio", &width, &height);
@@ -309,7 +311,7 @@ static bool read_sample(Source *source, GstSample *sample, SourceFrame *frame, E
     static const GstVideoOrientationMethod TURNS[] = {
         GST_VIDEO_ORIENTATION_IDENTITY, GST_VIDEO_ORIENTATION_90R, GST_VIDEO_ORIENTATION_180,
         GST_VIDEO_ORIENTATION_90L};
-    int turns = (source->track.quarter_turns + source->settings.view.quarter_turns) % 4;
+    int turns = (source->track.quarter_turns + source->settings.orientation.quarter_turns) % 4;
     if (!planes_map(sample, TURNS[turns], &frame->mapping, &frame->frame, error))
         return false;
     frame->frame.pixel_aspect = pixel_aspect_of(source, sample, &frame->frame, turns % 2);
@@ -347,7 +349,7 @@ SourceStatus source_next(Source *source, SourceFrame *frame, Error *error)
         status = SOURCE_ENDED;
     if (status == SOURCE_FRAME && !read_sample(source, sample, frame, error)) {
         status = SOURCE_FAILED;
-        if (source->address.kind == ADDRESS_FILE && !source->feed.begun)
+        if (source->address.kind == ADDRESS_FILE && !source->feeder.begun)
             check_end(source, error); /* half a raw frame is how a cut shows */
     }
 
@@ -356,9 +358,9 @@ SourceStatus source_next(Source *source, SourceFrame *frame, Error *error)
     else if (status == SOURCE_FRAME && source->settings.real_time &&
              source->track.arrival != ARRIVAL_LIVE)
         wait_until_due(source, frame);
-    if (status == SOURCE_FRAME && source->feed.tap)
-        tap_add_frame(source->feed.tap, &frame->frame,
-                      feed_stamp_of(gst_sample_get_buffer(sample)));
+    if (status == SOURCE_FRAME && source->feeder.tap)
+        tap_add_frame(source->feeder.tap, &frame->frame,
+                      packet_feeder_stamp_of(gst_sample_get_buffer(sample)));
     return status;
 }
 

@@ -11,8 +11,8 @@
 
 #include "base/error.h"
 #include "base/frame.h"
-#include "base/view.h"
-#include "media/video/demux/silence.h"
+#include "base/orientation.h"
+#include "media/video/demux/packet.h"
 #include "media/video/packet_ring.h"
 
 typedef struct Source Source;
@@ -22,7 +22,7 @@ typedef struct {
     const char *location;        /* a path or a URL, as base/url.h reads them */
     const char *user, *password; /* take the place of those in the URL */
     const char *fingerprint;     /* of the one certificate to trust, from fingerprint_parse */
-    View view;
+    Orientation orientation;
     bool hardware;             /* decode H.264 and H.265 with it */
     double fps;                /* at most this many frames a second of stream time; 0 for all */
     bool real_time;            /* play a file at its own speed, and poll a snapshot URL */

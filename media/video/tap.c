@@ -36,7 +36,7 @@ static void set_extradata(Tap *tap, const uint8_t *data, size_t size)
     tap->format.extradata = size > 0 ? g_bytes_new(data, size) : NULL;
 }
 
-Tap *tap_new(PacketRing *ring, const VideoTrack *track, View view)
+Tap *tap_new(PacketRing *ring, const VideoTrack *track, Orientation orientation)
 {
     Tap *tap = g_new0(Tap, 1);
     tap->ring = ring;
@@ -47,8 +47,9 @@ Tap *tap_new(PacketRing *ring, const VideoTrack *track, View view)
     const AVCodecParameters *codec = track->codec;
     tap->copies = codec->codec_id == AV_CODEC_ID_H264 || codec->codec_id == AV_CODEC_ID_HEVC;
     tap->reorders = codec->video_delay > 0;
-    tap->format = (PacketFormat){codec->codec_id, .aspect = view.aspect,
-                                 .quarter_turns = (track->quarter_turns + view.quarter_turns) % 4};
+    tap->format =
+        (PacketFormat){codec->codec_id, .aspect = orientation.aspect,
+                       .quarter_turns = (track->quarter_turns + orientation.quarter_turns) % 4};
     set_extradata(tap, codec->extradata, (size_t)codec->extradata_size);
     return tap;
 }

@@ -5,14 +5,14 @@
 #pragma once
 
 #include "base/frame.h"
-#include "base/view.h"
+#include "base/orientation.h"
 #include "media/video/demux/packet.h"
 #include "media/video/packet_ring.h"
 
 typedef struct Tap Tap;
 
 /* Borrows the ring. The track is NULL if there will be no packets. */
-Tap *tap_new(PacketRing *ring, const VideoTrack *track, View view);
+Tap *tap_new(PacketRing *ring, const VideoTrack *track, Orientation orientation);
 
 /* Accepts NULL. */
 void tap_free(Tap *tap);

@@ -6,7 +6,6 @@
 #include <pthread.h>
 
 #include "media/video/demux/container.h"
-#include "media/video/demux/silence.h"
 #include "media/video/demux/timeline.h"
 
 /* In microseconds. */

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <libavutil/avutil.h>
 
-#include "media/video/demux/silence.h"
+#include "media/video/demux/packet.h"
 
 static const struct {
     int code;

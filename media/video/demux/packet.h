@@ -3,6 +3,9 @@
 
 #include <libavcodec/avcodec.h>
 
+/* A camera that sends no video for this long has failed. */
+enum { SOURCE_SILENCE_SECONDS = 10 };
+
 typedef enum {
     ARRIVAL_RECORDED, /* a file, here or on a server, which comes as fast as it is read */
     ARRIVAL_BUFFERED, /* a stream that may come in bursts, as over HTTP or RTMP */

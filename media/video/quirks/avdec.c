@@ -5,7 +5,7 @@
 
 #include "media/video/quirks/colour_range.h"
 #include "media/video/quirks/h265_grey.h"
-#include "media/video/quirks/probe.h"
+#include "media/video/quirks/pad_probe.h"
 
 G_DECLARE_FINAL_TYPE(ZeroCopyPool, zero_copy_pool, EGRET, ZERO_COPY_POOL, GstVideoBufferPool)
 
@@ -136,17 +136,17 @@ void avdec_prepare(GstElement *decoder, bool few_threads, bool live)
     g_object_set(decoder, "output-corrupt", !live, NULL);
     colour_range_trust_bitstream(decoder);
     if (h265)
-        probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, refuse_deep_grey, NULL);
+        pad_probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, refuse_deep_grey, NULL);
     if (h265 && live)
         h265_grey_attach(decoder);
 
     /* A view needs its frame left alone, and some other codecs paint each frame over the last. */
     if (h265 || is_named(decoder, "avdec_h264"))
-        probe_add(decoder, "src", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, offer_pool, NULL);
+        pad_probe_add(decoder, "src", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, offer_pool, NULL);
     else /* it then copies into a pool, rather than into new memory for each frame */
         g_object_set(decoder, "direct-rendering", FALSE, NULL);
 
     /* Only codecs that can use threads have the property. */
     if (few_threads && g_object_class_find_property(G_OBJECT_GET_CLASS(decoder), "max-threads"))
-        probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, fit_threads, NULL);
+        pad_probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, fit_threads, NULL);
 }

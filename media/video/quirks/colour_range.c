@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 #include "media/image/planes.h"
-#include "media/video/quirks/probe.h"
+#include "media/video/quirks/pad_probe.h"
 
 static const char FIELD[] = "colorimetry";
 
@@ -73,11 +73,11 @@ static GstPadProbeReturn pin_range_of_grey(GstPad *pad G_GNUC_UNUSED, GstPadProb
 
 void colour_range_trust_bitstream(GstElement *decoder)
 {
-    probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, forget_limited_range, NULL);
+    pad_probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, forget_limited_range, NULL);
 }
 
 void colour_range_preserve(GstElement *converter, GstAppSink *sink)
 {
-    probe_add(converter, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, fill_in_matrix, NULL);
-    probe_add(converter, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, pin_range_of_grey, sink);
+    pad_probe_add(converter, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, fill_in_matrix, NULL);
+    pad_probe_add(converter, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, pin_range_of_grey, sink);
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "media/video/quirks/probe.h"
+#include "media/video/quirks/pad_probe.h"
 
 enum {
     GRID = 16, /* samples each way */
@@ -84,7 +84,7 @@ void h265_grey_attach(GstElement *decoder)
     GreyFilter *filter = g_new0(GreyFilter, 1);
     filter->key_stamp = GST_CLOCK_TIME_NONE;
     probe_own(decoder, filter, g_free);
-    probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_coded, filter);
-    probe_add(decoder, "src", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, filter);
-    probe_add(decoder, "src", GST_PAD_PROBE_TYPE_BUFFER, on_decoded, filter);
+    pad_probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_coded, filter);
+    pad_probe_add(decoder, "src", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, filter);
+    pad_probe_add(decoder, "src", GST_PAD_PROBE_TYPE_BUFFER, on_decoded, filter);
 }

@@ -4,7 +4,7 @@
 #include <turbojpeg.h>
 
 #include "media/image/image.h"
-#include "media/video/quirks/probe.h"
+#include "media/video/quirks/pad_probe.h"
 
 /* The decoding thread's. The decoder gives each frame out before it takes the next. */
 typedef struct {
@@ -91,6 +91,6 @@ void jpegdec_prepare(GstElement *decoder)
     ChromaFixer *fixer = g_new0(ChromaFixer, 1);
     fixer->reader = tjInitDecompress();
     probe_own(decoder, fixer, fixer_free);
-    probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_coded, fixer);
-    probe_add(decoder, "src", GST_PAD_PROBE_TYPE_BUFFER, on_decoded, fixer);
+    pad_probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_BUFFER, on_coded, fixer);
+    pad_probe_add(decoder, "src", GST_PAD_PROBE_TYPE_BUFFER, on_decoded, fixer);
 }

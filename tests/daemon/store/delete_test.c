@@ -30,7 +30,7 @@ Test(delete, takes_only_that_camera_and_time)
     QueryFilter filter = {"porch", .since = stock_event(3).start,
                           .before.time = stock_event(7).start};
     cr_expect_eq(erase((DeleteRequest){.filter = filter}), 2);
-    cr_expect_str_eq(stock_ids(event_file->view), "7 6 4 2 1 0 ");
+    cr_expect_str_eq(stock_ids(event_file->read_connection), "7 6 4 2 1 0 ");
     cr_expect(stock_rows("pictures") == 6 && stock_rows("listings") == 6);
     cr_expect_eq(stock_rows("detections"), 12);
 }

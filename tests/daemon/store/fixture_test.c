@@ -48,7 +48,7 @@ static void expect_same(json_t *found, json_t *expected)
 
 Test(database_fixture, has_every_field_and_picture_of_its_event)
 {
-    Event *event = query_whole_event(event_file->view, ENDED.id);
+    Event *event = query_whole_event(event_file->read_connection, ENDED.id);
     Event *expected = stock_pictured(ENDED, "picture", 20);
     cr_assert(event && event->snapshot.picture);
     expect_same(event_to_json(event, true), event_to_json(expected, true));
@@ -66,7 +66,7 @@ static void add_point(void *path, const FrameStamp *stamp, const Detection *dete
 Test(database_fixture, has_every_field_of_its_path)
 {
     json_t *path = json_array();
-    query_path(event_file->view, ENDED.id, 10, add_point, path);
+    query_path(event_file->read_connection, ENDED.id, 10, add_point, path);
     expect_same(path, json_pack("[o]", detection_to_json(&STAMP, &POINT)));
 }
 
@@ -74,10 +74,11 @@ Test(database_fixture, is_searched_and_added_to)
 {
     stock_put(stock_pictured(stock_event(30), "new", 1));
     stock_commit();
-    cr_expect_str_eq(stock_ids(event_file->view), "60 30 1900000800.250000-k3x9qa ");
+    cr_expect_str_eq(stock_ids(event_file->read_connection), "60 30 1900000800.250000-k3x9qa ");
     QueryFilter filter = {
         "porch", "person", "Tür", DAWN, FILTER_EVERYTHING.before, .min_confidence = 0.9375};
-    cr_expect_str_eq(stock_page(event_file->view, &filter, 10), "1900000800.250000-k3x9qa ");
+    cr_expect_str_eq(stock_page(event_file->read_connection, &filter, 10),
+                     "1900000800.250000-k3x9qa ");
 }
 
 static const char *layout_of(Database *database)
@@ -90,6 +91,6 @@ static const char *layout_of(Database *database)
 Test(database_fixture, has_the_layout_of_a_new_database)
 {
     EventFile *fresh = event_file_open("fresh", &(Error){""});
-    cr_expect_str_eq(layout_of(fresh->view), layout_of(event_file->view));
+    cr_expect_str_eq(layout_of(fresh->read_connection), layout_of(event_file->read_connection));
     event_file_close(fresh, false);
 }

@@ -52,7 +52,7 @@ static bool matches(const QueryFilter *filter, const Event *event)
 
 static int64_t sum_of_counts(const QueryFilter *filter)
 {
-    g_autoptr(GArray) counts = query_counts(event_file->view, filter, G_MAXUINT);
+    g_autoptr(GArray) counts = query_counts(event_file->read_connection, filter, G_MAXUINT);
     int64_t sum = 0;
     for (guint i = 0; i < counts->len; i++)
         sum += g_array_index(counts, HourCount, i).count;
@@ -83,7 +83,7 @@ Test(query, any_filter_pages_through_just_what_a_plain_scan_finds)
                 g_string_append_printf(expected, "%d ", i);
         }
         cr_assert_eq(sum_of_counts(&filter), count);
-        for (const char *page; *(page = stock_page(event_file->view, &filter, PAGE));)
+        for (const char *page; *(page = stock_page(event_file->read_connection, &filter, PAGE));)
             g_string_append(found, page);
         cr_assert(g_string_equal(found, expected), "%s, not %s", found->str, expected->str);
     }
@@ -103,10 +103,10 @@ Test(query, a_cursor_holds_while_events_come_and_its_own_goes)
 {
     put_events(1, 5, "porch");
     QueryFilter filter = FILTER_EVERYTHING;
-    cr_expect_str_eq(stock_page(event_file->view, &filter, 2), "5 4 ");
+    cr_expect_str_eq(stock_page(event_file->read_connection, &filter, 2), "5 4 ");
     put_events(6, 9, "porch");
     cr_assert(database_run(event_file->database, "DELETE FROM events WHERE id = '4'", ""));
-    cr_expect_str_eq(stock_page(event_file->view, &filter, 2), "3 2 ");
+    cr_expect_str_eq(stock_page(event_file->read_connection, &filter, 2), "3 2 ");
 }
 
 Test(query, counts_go_by_hour_and_then_camera_up_to_a_limit)
@@ -115,14 +115,14 @@ Test(query, counts_go_by_hour_and_then_camera_up_to_a_limit)
     put_events(0, 0, "porch");
     const HourCount expected[] = {
         {DAWN, "porch", 1}, {DAWN, "yard", 3}, {DAWN + G_TIME_SPAN_HOUR, "yard", 2}};
-    g_autoptr(GArray) counts = query_counts(event_file->view, &FILTER_EVERYTHING, 3);
+    g_autoptr(GArray) counts = query_counts(event_file->read_connection, &FILTER_EVERYTHING, 3);
     cr_assert_eq(counts->len, 3);
     for (guint i = 0; i < counts->len; i++) {
         HourCount count = g_array_index(counts, HourCount, i);
         cr_expect(count.hour == expected[i].hour && count.count == expected[i].count);
         cr_expect_str_eq(count.camera, expected[i].camera);
     }
-    cr_expect_null(query_counts(event_file->view, &FILTER_EVERYTHING, 2));
+    cr_expect_null(query_counts(event_file->read_connection, &FILTER_EVERYTHING, 2));
 }
 
 static void add_frame(void *frames, const FrameStamp *stamp,
@@ -139,8 +139,8 @@ Test(query, detections_are_filtered_and_paged)
     QueryFilter filter = {"porch", .since = DAWN + 3 * G_TIME_SPAN_SECOND,
                           .before.time = DAWN + 11 * G_TIME_SPAN_SECOND, .min_confidence = 0.7};
     g_autoptr(GString) frames = g_string_new(NULL);
-    cr_expect(query_detections(event_file->view, &filter, 2, add_frame, frames));
-    cr_expect_not(query_detections(event_file->view, &filter, 1, add_frame, frames));
+    cr_expect(query_detections(event_file->read_connection, &filter, 2, add_frame, frames));
+    cr_expect_not(query_detections(event_file->read_connection, &filter, 1, add_frame, frames));
     cr_expect_str_eq(frames->str, "9 5 3 ");
 }
 
@@ -152,15 +152,16 @@ Test(query, a_long_path_is_thinned_evenly)
         stock_put_point("porch", second, 1, &event);
     stock_commit();
     g_autoptr(GString) frames = g_string_new(NULL);
-    query_path(event_file->view, event.id, 4, add_frame, frames);
+    query_path(event_file->read_connection, event.id, 4, add_frame, frames);
     cr_expect_str_eq(frames->str, "0 3 6 9 ");
 }
 
 /* Counted in SQLite's own instructions, so that a worse query plan shows on any machine. */
 static int instructions_for(QueryFilter filter)
 {
-    stock_page(event_file->view, &filter, 10);
-    sqlite3 *handle = sqlite3_db_handle(database_query(event_file->view, "SELECT 1", ""));
+    stock_page(event_file->read_connection, &filter, 10);
+    sqlite3 *handle =
+        sqlite3_db_handle(database_query(event_file->read_connection, "SELECT 1", ""));
     int count = 0;
     for (Rows *rows = NULL; (rows = sqlite3_next_stmt(handle, rows));)
         count += sqlite3_stmt_status(rows, SQLITE_STMTSTATUS_VM_STEP, true);

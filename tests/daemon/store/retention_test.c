@@ -51,10 +51,10 @@ Test(retention, age_counts_from_when_an_event_was_stored)
     add(1, true);
     run_for(3);
     run_retention(ROOMY);
-    cr_expect_str_eq(stock_ids(event_file->view), "9 1 ");
+    cr_expect_str_eq(stock_ids(event_file->read_connection), "9 1 ");
     run_for(2);
     run_retention(ROOMY);
-    cr_expect_str_eq(stock_ids(event_file->view), "1 ");
+    cr_expect_str_eq(stock_ids(event_file->read_connection), "1 ");
     cr_expect(stock_rows("pictures") == 1 && stock_rows("detections") == 2);
     cr_expect(event_file_log_is_due(event_file, ROOMY));
 }
@@ -65,7 +65,7 @@ Test(retention, an_open_event_outstays_its_time)
     add(2, true);
     run_for(15);
     run_retention(ROOMY);
-    cr_expect_str_eq(stock_ids(event_file->view), "1 ");
+    cr_expect_str_eq(stock_ids(event_file->read_connection), "1 ");
 }
 
 Test(retention, a_start_with_a_wrong_clock_deletes_nothing)
@@ -76,7 +76,7 @@ Test(retention, a_start_with_a_wrong_clock_deletes_nothing)
     for (size_t i = 0; i < G_N_ELEMENTS(DAYS); i++) {
         stock_commit();
         kill_and_restart(DAYS[i]);
-        cr_assert_str_eq(stock_ids(event_file->view), "1 ", "%d days", DAYS[i]);
+        cr_assert_str_eq(stock_ids(event_file->read_connection), "1 ", "%d days", DAYS[i]);
     }
     cr_expect(stock_rows("pictures") == 1 && stock_rows("detections") == 2);
 }
@@ -87,7 +87,7 @@ Test(retention, a_clock_that_was_behind_and_is_put_right_deletes_nothing)
     kill_and_restart(-30);
     add(2, true);
     kill_and_restart(30);
-    cr_expect_str_eq(stock_ids(event_file->view), "2 1 ");
+    cr_expect_str_eq(stock_ids(event_file->read_connection), "2 1 ");
 }
 
 Test(retention, events_expire_though_an_idle_daemon_is_killed_daily)
@@ -95,12 +95,12 @@ Test(retention, events_expire_though_an_idle_daemon_is_killed_daily)
     add(1, true);
     for (int day = 1; day <= 15; day++) {
         if (day <= 14)
-            cr_assert_str_eq(stock_ids(event_file->view), "1 ", "day %d", day);
+            cr_assert_str_eq(stock_ids(event_file->read_connection), "1 ", "day %d", day);
         run_for(1);
         run_retention(ROOMY);
         kill_and_restart(0);
     }
-    cr_expect_str_empty(stock_ids(event_file->view));
+    cr_expect_str_empty(stock_ids(event_file->read_connection));
 }
 
 Test(retention, events_expire_though_the_daemon_is_stopped_daily)
@@ -112,7 +112,7 @@ Test(retention, events_expire_though_the_daemon_is_stopped_daily)
         stock_open();
     }
     run_retention(ROOMY);
-    cr_expect_str_empty(stock_ids(event_file->view));
+    cr_expect_str_empty(stock_ids(event_file->read_connection));
 }
 
 Test(retention, an_empty_file_is_not_written_to)
@@ -129,7 +129,7 @@ Test(retention, a_lowered_size_takes_the_oldest_and_shrinks_the_file)
         add(number, true);
     cr_assert(retention_is_over_size(event_file->database, TIGHT));
     run_retention(TIGHT);
-    cr_expect_str_eq(stock_ids(event_file->view), "20 19 18 17 16 ");
+    cr_expect_str_eq(stock_ids(event_file->read_connection), "20 19 18 17 16 ");
     cr_expect_lt(database_size(event_file->database) + retention_log_size(TIGHT), MEGABYTE);
 }
 

@@ -81,7 +81,7 @@ static void take_snapshot(int second, const char *word)
 
 static bool picture_is(const char *word)
 {
-    g_autoptr(GBytes) stored = query_picture(event_file->view, "1", PICTURE_SNAPSHOT);
+    g_autoptr(GBytes) stored = query_picture(event_file->read_connection, "1", PICTURE_SNAPSHOT);
     g_autoptr(GBytes) expected = g_bytes_new(word, strlen(word));
     return stored && g_bytes_equal(stored, expected);
 }
@@ -94,7 +94,7 @@ Test(insert, a_better_snapshot_replaces_the_old_unless_that_is_marked)
     event_file_mark(event_file->database, "1", true);
     take_snapshot(2, "third");
     cr_expect(picture_is("second"));
-    cr_expect_str_eq(stock_ids(event_file->view), "1 ");
+    cr_expect_str_eq(stock_ids(event_file->read_connection), "1 ");
 }
 
 Test(insert, a_picture_stays_only_as_long_as_its_box)
@@ -118,7 +118,7 @@ Test(insert, the_next_run_ends_an_open_event_where_its_path_does)
     event_file_close(event_file, true);
 
     cr_expect_eq(stock_open(), 1);
-    Event *event = query_whole_event(event_file->view, "1");
+    Event *event = query_whole_event(event_file->read_connection, "1");
     cr_expect(event->ended && event->seen == DAWN + 8 * G_TIME_SPAN_SECOND);
     event_release(event);
     event_file_close(event_file, true);

@@ -118,10 +118,10 @@ Test(source, takes_the_pixel_aspect_from_the_setting_or_else_the_tag)
                                  make_clip("a.avi", "-vf setsar=2 -c:v mjpeg")};
     for (size_t i = 0; i < G_N_ELEMENTS(clips); i++)
         cr_expect_eq(play((SourceSettings){.location = clips[i]}).pixel_aspect, 2, "%s", clips[i]);
-    cr_expect_float_eq(play((SourceSettings){"a.mp4", .view.aspect = 4}).pixel_aspect,
+    cr_expect_float_eq(play((SourceSettings){"a.mp4", .orientation.aspect = 4}).pixel_aspect,
                        4 * 242.0 / 322, 0.001);
     const char *sideways = make_clip("sideways.mp4", "-vf setsar=2,transpose");
-    cr_expect_eq(play((SourceSettings){sideways, .view.quarter_turns = 1}).pixel_aspect, 2);
+    cr_expect_eq(play((SourceSettings){sideways, .orientation.quarter_turns = 1}).pixel_aspect, 2);
 }
 
 Test(source, keeps_the_numbers_of_thinned_frames)

@@ -1,6 +1,6 @@
-#include "media/video/feed.h"
+#include "media/video/packet_feeder.h"
 
-#include "media/video/decoder.h"
+#include "media/video/decoder_choice.h"
 
 /* Added to the stamps, which start near 0 and may be below it, since GStreamer's are unsigned. */
 static const int64_t ORIGIN = 3600 * GST_SECOND;
@@ -11,7 +11,7 @@ static GstClockTime clock_time_of(int64_t stamp)
     return known ? (GstClockTime)(stamp + ORIGIN) : GST_CLOCK_TIME_NONE;
 }
 
-int64_t feed_stamp_of(const GstBuffer *buffer)
+int64_t packet_feeder_stamp_of(const GstBuffer *buffer)
 {
     return GST_CLOCK_TIME_IS_VALID(buffer->pts) ? (int64_t)buffer->pts - ORIGIN : AV_NOPTS_VALUE;
 }
@@ -45,21 +45,21 @@ static void announce_codec(GstAppSrc *appsrc, const AVCodecParameters *codec, Gs
 }
 
 /* Every encoded frame of a file or a network camera passes here, before any is thinned away. */
-static void take_packet(Feed *feed, GstAppSrc *appsrc, const AVPacket *packet)
+static void take_packet(PacketFeeder *feeder, GstAppSrc *appsrc, const AVPacket *packet)
 {
-    if (feed->tap)
-        tap_add_packet(feed->tap, packet);
+    if (feeder->tap)
+        tap_add_packet(feeder->tap, packet);
     g_autoptr(GstBuffer) buffer = buffer_of(packet);
-    AVCodecParameters codec = *demuxer_track(feed->demuxer)->codec;
+    AVCodecParameters codec = *demuxer_track(feeder->demuxer)->codec;
     size_t size;
     uint8_t *extradata = av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, &size);
     if (extradata) {
         codec.extradata = extradata;
         codec.extradata_size = (int)size;
     }
-    if (extradata || !feed->begun)
+    if (extradata || !feeder->begun)
         announce_codec(appsrc, &codec, buffer);
-    feed->begun = true;
+    feeder->begun = true;
 
     GstSegment segment;
     gst_segment_init(&segment, GST_FORMAT_TIME);
@@ -70,19 +70,20 @@ static void take_packet(Feed *feed, GstAppSrc *appsrc, const AVPacket *packet)
 
 static void on_need_data(GstAppSrc *appsrc, guint bytes G_GNUC_UNUSED, void *data)
 {
-    Feed *feed = data;
-    const AVPacket *packet = demuxer_read(feed->demuxer, &feed->error);
+    PacketFeeder *feeder = data;
+    const AVPacket *packet = demuxer_read(feeder->demuxer, &feeder->error);
     if (packet)
-        take_packet(feed, appsrc, packet);
+        take_packet(feeder, appsrc, packet);
     else
         gst_app_src_end_of_stream(appsrc);
 }
 
-void feed_attach(Feed *feed, GstAppSrc *appsrc)
+void packet_feeder_attach(PacketFeeder *feeder, GstAppSrc *appsrc)
 {
     /* A decoder that is told so holds no frames back for its threads. */
-    gboolean live = demuxer_track(feed->demuxer)->arrival != ARRIVAL_RECORDED;
+    gboolean live = demuxer_track(feeder->demuxer)->arrival != ARRIVAL_RECORDED;
     g_object_set(appsrc, "format", GST_FORMAT_TIME, "handle-segment-change", TRUE, "is-live", live,
                  NULL);
-    gst_app_src_set_callbacks(appsrc, &(GstAppSrcCallbacks){.need_data = on_need_data}, feed, NULL);
+    gst_app_src_set_callbacks(appsrc, &(GstAppSrcCallbacks){.need_data = on_need_data}, feeder,
+                              NULL);
 }

@@ -1,8 +1,8 @@
-#include "media/video/device.h"
+#include "media/video/v4l2_mode.h"
 
 #include <math.h>
 
-#include "media/video/decoder.h"
+#include "media/video/decoder_choice.h"
 
 enum { WIDTH = 1280, HEIGHT = 720, USUAL_FPS = 25 };
 
@@ -55,7 +55,7 @@ static double cost_of(GstStructure *mode, int fps)
     return 100 * shortfall + misfit + encoding_of(mode) / 100.0;
 }
 
-GstCaps *device_choose_mode(GstCaps *modes, double fps)
+GstCaps *v4l2_mode_choose(GstCaps *modes, double fps)
 {
     GstCaps *best = NULL;
     double least = INFINITY;
@@ -84,10 +84,10 @@ static GstCaps *ask_for_mode(const char *path, double fps)
     g_autoptr(GstPad) pad = gst_element_get_static_pad(camera, "src");
     g_autoptr(GstCaps) modes = gst_pad_query_caps(pad, NULL);
     gst_element_set_state(camera, GST_STATE_NULL);
-    return device_choose_mode(modes, fps);
+    return v4l2_mode_choose(modes, fps);
 }
 
-char *device_describe(const char *path, double fps, bool hardware, Error *error)
+char *v4l2_mode_describe(const char *path, double fps, bool hardware, Error *error)
 {
     if (!decoder_require("v4l2src", error))
         return NULL;

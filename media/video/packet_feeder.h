@@ -13,9 +13,9 @@ typedef struct {
     Tap *tap;    /* also gets each packet; may be NULL */
     Error error; /* why the stream ended badly, or empty. Read it once the sink has the end */
     bool begun;
-} Feed;
+} PacketFeeder;
 
-void feed_attach(Feed *feed, GstAppSrc *appsrc);
+void packet_feeder_attach(PacketFeeder *feeder, GstAppSrc *appsrc);
 
 /* The stamp of the packet that a decoded buffer came from, or AV_NOPTS_VALUE. */
-int64_t feed_stamp_of(const GstBuffer *buffer);
+int64_t packet_feeder_stamp_of(const GstBuffer *buffer);

@@ -1,4 +1,4 @@
-/* How a camera's picture is to be seen, where its stream does not say. */
+/* The `rotate` and `aspect` settings, for video that is sideways or squeezed without a tag. */
 #pragma once
 
 #include "base/error.h"
@@ -6,7 +6,7 @@
 typedef struct {
     int quarter_turns; /* clockwise, on top of any that a tag asks for */
     double aspect;     /* the turned picture's width over its height; 0 leaves it to the tag */
-} View;
+} Orientation;
 
 /* The names of 0 to 3 quarter turns, in degrees; ended by NULL. */
 extern const char *const ROTATION_NAMES[];

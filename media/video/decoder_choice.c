@@ -1,4 +1,4 @@
-#include "media/video/decoder.h"
+#include "media/video/decoder_choice.h"
 
 #include "media/video/quirks/redact_log.h"
 

@@ -1,4 +1,4 @@
-#include "base/view.h"
+#include "base/orientation.h"
 
 #include <glib.h>
 #include <string.h>

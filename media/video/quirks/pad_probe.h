@@ -4,8 +4,8 @@
 #include <gst/gst.h>
 
 /* Watches the pad called "sink" or "src" for as long as the element lives. */
-static inline void probe_add(GstElement *element, const char *pad_name, GstPadProbeType type,
-                             GstPadProbeCallback callback, void *data)
+static inline void pad_probe_add(GstElement *element, const char *pad_name, GstPadProbeType type,
+                                 GstPadProbeCallback callback, void *data)
 {
     g_autoptr(GstPad) pad = gst_element_get_static_pad(element, pad_name);
     gst_pad_add_probe(pad, type, callback, data, NULL);

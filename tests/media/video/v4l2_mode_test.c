@@ -1,4 +1,4 @@
-#include "media/video/device.h"
+#include "media/video/v4l2_mode.h"
 
 #include <criterion/criterion.h>
 
@@ -7,12 +7,12 @@ static void expect_mode(const char *offered, double fps, const char *expected)
     gst_init_check(NULL, NULL, NULL);
     g_autoptr(GstCaps) modes = gst_caps_from_string(offered);
     g_autoptr(GstCaps) wanted = expected ? gst_caps_from_string(expected) : NULL;
-    g_autoptr(GstCaps) chosen = device_choose_mode(modes, fps);
+    g_autoptr(GstCaps) chosen = v4l2_mode_choose(modes, fps);
     g_autofree char *text = gst_caps_to_string(chosen);
     cr_expect(wanted ? chosen && gst_caps_is_equal(chosen, wanted) : !chosen, "%s", text);
 }
 
-Test(device, chooses_a_mode_that_is_fast_enough_and_of_moderate_size)
+Test(v4l2_mode, chooses_a_mode_that_is_fast_enough_and_of_moderate_size)
 {
     const char *webcam = "video/x-raw(memory:DMABuf), width=1280, height=720, framerate=30/1;"
                          "video/x-raw, format=YUY2, width=2304, height=1536, framerate=2/1;"

@@ -1,8 +1,8 @@
-#include "base/view.h"
+#include "base/orientation.h"
 
 #include <criterion/criterion.h>
 
-Test(view, reads_a_shape_as_people_write_it)
+Test(orientation, reads_a_shape_as_people_write_it)
 {
     Error error;
     double aspect;
