@@ -98,8 +98,8 @@ export function clipPlayer(signal) {
 
     function showEvent(changed) {
         event = changed;
-        points = event.path.map(({ time, box }) =>
-            ({ time: Date.parse(time), box: toFractions(box, event) }));
+        points = event.path.map((point) =>
+            ({ time: Date.parse(point.time), box: toFractions(point.box, event) }));
         download.href = url(path`events/${event.id}/clip.mp4`);
         download.download = `${event.camera} ${event.start.replaceAll(":", ".")}.mp4`;
     }

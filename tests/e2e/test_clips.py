@@ -1,8 +1,10 @@
 """Each event's video: what is recorded, how it is served, and when it goes."""
 
 import shutil
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -182,18 +184,36 @@ def test_a_kill_loses_no_video_that_was_written(serve, video, clips, tmp_path):
     assert any(foreign.iterdir())
 
 
-def test_clips_have_their_own_limits(serve, video, clips):
+def test_the_oldest_video_gives_way_at_the_size_limit(serve, video, clips):
     source = video("heavy.mp4", f"{H264} -crf 1", seconds=10)
-    camera = f"[camera cam]\nsource = {source}\nloop = true\n{CHEAP}"
-    daemon = serve(camera)
+    daemon = serve(
+        f"[clips]\nmax_megabytes = 3\n[camera cam]\nsource = {source}\nloop = true\n{CHEAP}"
+    )
+    oldest = daemon.wait_for(lambda: list(clips.glob("*/*.mkv")))
+    daemon.wait_for(lambda: not any(path.exists() for path in oldest))
+    daemon.wait_for(lambda: 0 < sum(segments(clips).values()) <= 3e6)
+
+
+def test_an_old_clip_goes_and_its_event_stays(serve, crowd, clips):
+    daemon = serve(crowd)
     event = first_event(daemon)
-    daemon.wait_for(lambda: sum(segments(clips).values()) > 3e6)
     stop_events(daemon)
-    daemon.reload(f"[clips]\nmax_megabytes = 2\n{camera}")
-    daemon.wait_for(lambda: 0 < sum(segments(clips).values()) <= 2e6)
-    daemon.reload(f"[clips]\nkeep_days = 0.0001\n{camera}")
+    daemon.reload(f"[clips]\nkeep_days = 0.0001\n{crowd}")
     daemon.wait_for(lambda: not any(clips.iterdir()))
     assert daemon.api(f"events/{event['id']}")["snapshot"]
+
+
+def test_retention_of_events_deletes_their_clips(serve, crowd, clips):
+    daemon = serve(crowd)
+    first_event(daemon)
+    stop_events(daemon)
+    daemon.stop()
+    with closing(sqlite3.connect(clips.parent / "events.db")) as database, database:
+        database.execute("UPDATE events SET kept = kept - 86400")
+    daemon.restart()
+    assert describe(daemon, daemon.api("events")["events"][-1])
+    daemon.reload(f"[storage]\nkeep_days = 0.5\n{crowd}")
+    daemon.wait_for(lambda: not any(clips.iterdir()))
 
 
 def test_clips_leave_room_on_a_small_disk(serve, video, tmp_path):
