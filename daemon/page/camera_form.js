@@ -41,6 +41,8 @@ function changesIn(controls, stored) {
     }
     if (!changes.user && !changes.password && stored.user)
         changes.password = null;
+    if (changes.user === stored.user)
+        delete changes.user; /* so that one in a pasted address takes its place */
     return changes;
 }
 

@@ -67,10 +67,10 @@ export function onvifFinder({ source, user, password, name }, chosen) {
         fill(choices, answer.devices.map(deviceChoice));
     }
 
-    setText(status, "Don't know the address? ONVIF cameras can tell it.");
+    setText(status, "ONVIF cameras can tell their address.");
     return [
         html("div.pair",
-            button("Search the network", discover), button("Find streams", findStreams)),
+            button("Find cameras", discover), button("Find streams", findStreams)),
         status,
         choices,
     ];

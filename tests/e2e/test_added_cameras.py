@@ -1,6 +1,7 @@
 """Cameras that are added through the API and the page."""
 
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -112,6 +113,17 @@ def test_bad_settings_and_local_sources_are_refused(serve, footage, tmp_path):
         assert f"{key}: " in refusal(daemon, "cameras", "POST", body)
     assert "refused" in refusal(daemon, "test-picture", "POST", {"source": NOWHERE}, 502)
     assert not names(daemon) and not daemon.token_file.with_name("added.json").exists()
+
+
+def test_a_silent_camera_under_test_holds_nothing_up(serve):
+    daemon = serve()
+    with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor() as pool:
+        body = {"source": f"rtsp://127.0.0.1:{silent.getsockname()[1]}/"}
+        pool.submit(daemon.raw, "POST", "/api/v1/test-picture", body=body)
+        with silent.accept()[0]:
+            daemon.api("cameras", "POST", 201, {"name": "porch", "source": NOWHERE})
+            daemon.restart()
+    assert names(daemon) == ["porch"]
 
 
 def test_a_damaged_list_is_named_and_left_alone(serve):

@@ -74,13 +74,20 @@ class Inside:
         assert "cannot ask" in ask(502, address="127.0.0.1:1")["error"]["message"]
         ask(400, address="rtsp://127.0.0.1:1/")
 
+    def test_serve_needs_no_arguments(self, serve):
+        """It is here because the default port is free."""
+        daemon = serve()
+        daemon.command = [daemon.command[0], "serve"]
+        daemon.restart()
+        assert (daemon.port, daemon.api("cameras")) == (8470, {"cameras": []})
+
     def test_the_page_adds_a_camera_that_it_found(self, serve, mock, page):
         daemon = serve()
         page.log_in(daemon)
         page.click("Add camera")
         page.find("h1", "Add a camera")
         assert mock.probes == 0
-        page.click("Search the network")
+        page.click("Find cameras")
         page.click("Front door")
         page.type("User", USER)
         page.type("Password", PASSWORD)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/config.h"
+#include "config/reader.h"
 #include "daemon/api/api.h"
 #include "daemon/api/request_util.h"
 #include "daemon/http/exchange.h"
@@ -133,7 +133,24 @@ static void exif(const GString *input)
     g_assert_true(orientation >= 0 && orientation <= 8);
 }
 
+/* What is accepted is stored, and so must be accepted unchanged when it is read back. */
+static void added_camera(const GString *input)
+{
+    Error error = {0};
+    json_auto_t *body = secret_object_parse(input->str, input->len, &error);
+    json_auto_t *camera = body ? added_merge(CAMERA_SECTION, NULL, body, &error) : NULL;
+    if (!fuzz_check_outcome(camera != NULL, &error))
+        return;
+    json_auto_t *again = added_merge(CAMERA_SECTION, NULL, camera, &error);
+    g_assert_true(json_equal(camera, again));
+    Config *config = config_of_camera(camera, &error);
+    if (fuzz_check_outcome(config != NULL, &error))
+        g_assert_false(config->cameras[0].source_is_file);
+    config_free(config);
+}
+
 const Target REQUEST_TARGETS[] = {
+    {"added-camera", added_camera, 500},
     {"correction", correction, 500},
     {"zones", zones, 500},
     {"adjustment", camera_patch, 500},
