@@ -26,8 +26,8 @@ static const float CROWD_SCORE = 4;
 
 /* What a hit gains with no contrast of foreground, and for full contrast; and the width of its
  * surroundings, in its mean side. */
-static const float STILL_LOG_ODDS = -3.5F;
-static const float CONTRAST_LOG_ODDS = 8;
+static const float STILL_LOG_ODDS = -5;
+static const float CONTRAST_LOG_ODDS = 9;
 static const float SURROUNDINGS = 0.2F;
 
 void learned_scan_clear(LearnedScan *scan)

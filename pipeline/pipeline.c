@@ -262,23 +262,15 @@ static UpdateOutcome take_corrections(Pipeline *pipeline)
 static bool learn(Pipeline *pipeline, const atomic_bool *cancel, UpdateReport *report)
 {
     Light light = atomic_load(&pipeline->light);
-    Samples corrected[CLASSES] = {{.size = window_size(pipeline->window)},
-                                  {.size = window_size(pipeline->window)}};
-    TrainingBatch batch = {.autolabel = pipeline->autolabel, .corrected = corrected};
+    TrainingBatch batch = {.autolabel = pipeline->autolabel};
     for (AutoLabel v = 0; v < AUTO_LABELS; v++)
         batch.of[v] = reservoir_take(pipeline->reservoirs[v], light);
     const Samples *height_samples = reservoir_take(pipeline->reservoirs[HEIGHT_SAMPLES], ANY_LIGHT);
 
-    bool done =
-        corrections_samples(pipeline->corrections, BACKGROUND, &corrected[BACKGROUND]) &&
-        corrections_samples(pipeline->corrections, OBJECT, &corrected[OBJECT]) &&
-        scene_learner_update(pipeline->scene_learner, light, &batch, height_samples, cancel,
-                             report) &&
-        (!pipeline->feed || student_feed_update(pipeline->feed, pipeline->scene_learner, light,
-                                                pipeline->corrections, cancel, report));
-    samples_release(&corrected[BACKGROUND]);
-    samples_release(&corrected[OBJECT]);
-    return done;
+    return scene_learner_update(pipeline->scene_learner, light, &batch, height_samples, cancel,
+                                report) &&
+           (!pipeline->feed || student_feed_update(pipeline->feed, pipeline->scene_learner, light,
+                                                   pipeline->corrections, cancel, report));
 }
 
 /* Discards the buffered samples, since they predate the command. */

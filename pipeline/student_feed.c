@@ -15,7 +15,7 @@ struct StudentFeed {
     /* The learner side's. */
     Student *student;
     bool without[PARTS];
-    int last_correction; /* the id of the newest that it has been shown */
+    int last_correction[LIGHTS], corrections_removed[LIGHTS]; /* at the last update */
 };
 
 StudentFeed *student_feed_new(const Model *model, const LearnerSettings *settings,
@@ -80,9 +80,15 @@ static bool learn_cascades(StudentFeed *feed, Light light, const Corrections *co
     Samples corrected = {.size = sizeof(Example)};
     KeptFrameList kept_frames = kept_frames_borrow(collector->kept_frames, (int)light);
     int last_correction = corrections ? corrections->last_id : 0;
-    Lesson lesson = {(int)light, reservoir_take(collector->examples, (int)light), &corrected,
-                     last_correction != feed->last_correction, &kept_frames};
-    feed->last_correction = last_correction;
+    int removed = corrections ? corrections->last_id - corrections->count : 0;
+    Lesson lesson = {(int)light,
+                     reservoir_take(collector->examples, (int)light),
+                     &corrected,
+                     last_correction > feed->last_correction[light],
+                     removed > feed->corrections_removed[light] && feed->last_correction[light] > 0,
+                     &kept_frames};
+    feed->last_correction[light] = last_correction;
+    feed->corrections_removed[light] = removed;
     report->samples += lesson.examples->count;
     bool done = corrections_examples(corrections, collector->model, &corrected) &&
                 student_update(feed->student, &lesson, learned, cancel, report);
@@ -116,7 +122,9 @@ void student_feed_return_to(StudentFeed *feed, const SceneModel *live)
     reservoir_take(collector->examples, LIGHTS);
     reservoir_take(collector->static_evidence, LIGHTS);
     kept_frames_discard(collector->kept_frames);
-    feed->last_correction = 0;
-    for (Light light = 0; light < LIGHTS; light++)
+
+    for (Light light = 0; light < LIGHTS; light++) {
+        feed->last_correction[light] = 0;
         student_return_to(feed->student, (int)light, &live->in[light].learned);
+    }
 }

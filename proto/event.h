@@ -24,7 +24,8 @@ typedef struct {
     int track;
     int64_t start, seen; /* first and latest detection; never out of order */
     bool ended;          /* and then `seen` is its end */
-    float confidence;    /* the highest so far */
+    float confidence;    /* the mean of its detections' so far */
+    float top_score;     /* the highest of them; not stored */
     float score;         /* the latest */
     Box box;             /* the latest */
     int width, height;   /* of the camera's frame */

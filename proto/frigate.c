@@ -77,7 +77,7 @@ static json_t *state_to_json(const Event *event)
         "label", text_or_null(event->label),
         "sub_label",
         "score", confidence_to_json(event->score),
-        "top_score", confidence_to_json(event->confidence),
+        "top_score", confidence_to_json(MAX(event->top_score, event->confidence)),
         "frame_time", epoch_seconds(event->seen),
         "start_time", epoch_seconds(event->start),
         "end_time", epoch_seconds(event->ended ? event->seen : NO_TIME),

@@ -144,9 +144,11 @@ json_t *update_to_json(const UpdateRecord *update)
                             json_string(update_outcome_name(report->parts[part])));
 
     // clang-format off
-    return json_pack("{so sI so sb ss so si si s{si si} si so si si so so}",
+    return json_pack("{so sI sI sI so sb ss so si si s{si si} si so si si so so}",
         "time", time_to_json(update->time),
         "frames", (json_int_t)update->frames,
+        "teacher_queries", (json_int_t)update->teacher_queries,
+        "queries_spared", (json_int_t)update->queries_spared,
         "cpu_seconds", rounded(update->cpu_seconds, 3),
         "kept", update_went_live(report->outcome),
         "outcome", update_outcome_name(report->outcome),
@@ -191,7 +193,7 @@ static json_t *labels_to_json(const Labels *labels)
 json_t *camera_to_json(const CameraStatus *status)
 {
     // clang-format off
-    return json_pack("{so so ss so sI sI so s{so so} s{so so so so} sI si si so so so ss so si sI si si sb sb sb}",
+    return json_pack("{so so ss so sI sI so s{so so} s{so so so so} sI sI so si si so so so ss so si sI si si sb sb sb}",
         "name", text_or_null(status->name),
         "source", text_or_null(status->source),
         "state", CAMERA_STATE_NAMES[status->state],
@@ -208,6 +210,8 @@ json_t *camera_to_json(const CameraStatus *status)
             "learning", rounded(status->cpu.learning, 3),
             "teacher", rounded(status->cpu.teacher, 3),
         "teacher_queries", (json_int_t)status->teacher_queries,
+        "queries_spared", (json_int_t)status->queries_spared,
+        "agreement", rounded(status->agreement, 3),
         "width", status->width,
         "height", status->height,
         "last_frame_time", time_to_json(status->last_frame_time),

@@ -31,8 +31,8 @@ typedef struct {
 } FrameStamp;
 
 typedef struct {
-    int64_t time;   /* when it ended */
-    int64_t frames; /* that the camera had analysed by then */
+    int64_t time;                                    /* when it ended */
+    int64_t frames, teacher_queries, queries_spared; /* of the camera, by then */
     double cpu_seconds;
     UpdateReport report;
 } UpdateRecord;
@@ -61,7 +61,8 @@ typedef struct {
     const Labels *labels; /* that it reports */
     CameraState state;
     const char *error; /* NULL while all is well */
-    int64_t frames, dropped, updates, teacher_queries;
+    int64_t frames, dropped, updates, teacher_queries, queries_spared;
+    double agreement;
     int64_t last_frame_time;
     int width, height;
     double fps, threshold;

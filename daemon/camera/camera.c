@@ -485,6 +485,8 @@ CameraStatus camera_status(const Camera *camera)
         .dropped = camera->capture_status.dropped + atomic_load(&camera->worker.results.refused),
         .updates = camera->history.count,
         .teacher_queries = slot ? query_slot_answers(slot) : 0,
+        .queries_spared = atomic_load(&camera->worker.queries_spared),
+        .agreement = atomic_load(&camera->worker.agreement),
         .last_frame_time = camera->newest.stamp.time,
         .width = camera->newest.width,
         .height = camera->newest.height,

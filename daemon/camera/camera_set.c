@@ -106,10 +106,13 @@ static void finish_job(void *data)
 /* The command that the camera has waiting, or else an update. */
 static void begin_job(CameraSet *set, Camera *camera)
 {
+    CameraStatus status = camera_status(camera);
     set->updating = camera;
     set->job = (LearnerJob){set->pool, camera_pipeline(camera), camera_history(camera),
                             camera_take_command(camera),
-                            .result.record.frames = camera_status(camera).frames};
+                            .result.record = {.frames = status.frames,
+                                              .teacher_queries = status.teacher_queries,
+                                              .queries_spared = status.queries_spared}};
     work_queue_send(set->learner, (Job){run_job, finish_job, set});
 }
 

@@ -58,6 +58,8 @@ static void analyse(FrameWorker *worker, Scanner *scanner, const FrameRef *frame
         result->detections[i] = analysis.detections[i];
     if (analysis.eventful)
         recent_frames_mark(worker->recent_frames);
+    atomic_store(&worker->queries_spared, analysis.queries_spared);
+    atomic_store(&worker->agreement, analysis.agreement);
     atomic_fetch_add(&worker->frames, 1);
 }
 

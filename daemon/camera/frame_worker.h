@@ -40,6 +40,8 @@ typedef struct {
 
     atomic_bool learning, detecting; /* the loop sets them while frames are being analysed */
     _Atomic int64_t frames;          /* counted here, since a full result ring loses results */
+    _Atomic int64_t queries_spared;  /* these two are of the last analysis, for the status */
+    _Atomic float agreement;
     ResultRing results;
 } FrameWorker;
 

@@ -121,7 +121,9 @@ bool open_event_update(OpenEvent *open_event, const FrameResult *result, const D
     event->seen =
         event->start + (result->monotonic_time - open_event->began); /* the clock may step */
     event->score = detection->confidence;
-    event->confidence = MAX(event->confidence, event->score);
+    event->top_score = MAX(event->top_score, event->score);
+    open_event->confidence_sum += event->score;
+    event->confidence = (float)(open_event->confidence_sum / (double)++open_event->detections);
     event->box = detection->box;
     event->width = result->width;
     event->height = result->height;

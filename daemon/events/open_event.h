@@ -14,6 +14,10 @@ typedef struct {
     float snapshot_score; /* of the snapshot */
     Box stationary_box;
 
+    /* Almost every track is sure in some frame, so only the mean tells the doubtful ones. */
+    double confidence_sum;
+    int64_t detections;
+
     /* Stream time. */
     double seen_at, stationary_since, published_at;
 } OpenEvent;

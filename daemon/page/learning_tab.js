@@ -1,4 +1,4 @@
-/* What a camera has learned: its perspective over the image, and its updates. */
+/* What a camera has learned: whether that helps, its perspective, and its updates. */
 
 import { get, path } from "./api.js";
 import { findCamera, watchCamera } from "./state.js";
@@ -7,7 +7,8 @@ import { autoRefresh } from "./auto_refresh.js";
 import { perspectiveShapes } from "./perspective.js";
 import { LiveView } from "./live_view.js";
 import { learnerPanel } from "./learner_controls.js";
-import { updateChart, updateTable } from "./updates.js";
+import { takeover } from "./takeover.js";
+import { updateTable } from "./updates.js";
 
 const KNOWN = "Dots are where it has seen walkers. Poles are how tall it expects one to be " +
     "there, and it doubts a find of another size.";
@@ -21,24 +22,25 @@ export function learningTab(name, signal) {
     view.boxes.hidden = true;
 
     async function load() {
-        const { height } = findCamera(name);
-        return { ...await get(path`cameras/${name}/learner`), height };
+        const camera = findCamera(name);
+        return { ...await get(path`cameras/${name}/learner`), camera };
     }
 
-    const refresher = autoRefresh(load, ({ updates, perspective, height }) => {
-        fill(view.drawing, perspective && perspectiveShapes(perspective, height));
+    const refresher = autoRefresh(load, ({ updates, perspective, camera }) => {
+        fill(view.drawing, perspective && perspectiveShapes(perspective, camera.height));
         setText(caption, perspective ? KNOWN : UNKNOWN);
-        fill(chart, updateChart(updates));
+        fill(chart, takeover(camera, updates));
         fill(table, updateTable(updates));
     }, signal);
     watchCamera(name, refresher.soon, signal);
 
     return [
+        html("section.panel", html("h2", "Is it working?"), chart),
         html("div.split",
             view.element,
             html("div.stack",
                 learnerPanel(name, signal),
                 html("section.panel", html("h2", "Perspective"), caption))),
-        html("section.panel", html("h2", "Updates"), chart, table),
+        html("section.panel", html("h2", "Updates"), table),
     ];
 }

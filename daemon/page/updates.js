@@ -1,13 +1,7 @@
-/* A camera's updates: a chart of them over time, and what came of each in plain words. */
+/* A camera's updates: what came of each in plain words. */
 
-import { barChart } from "./chart.js";
 import { html } from "./dom.js";
-import { count, facts, timeOf, secondOf } from "./format.js";
-
-const FEWEST_COLUMNS = 24; /* so that the first updates are not very wide */
-const TICKS = 4;
-
-const TONES = { strong: "Changed the model", faint: "Left it as it was", warm: "Your change" };
+import { timeOf } from "./format.js";
 
 const OUTCOMES = {
     kept: ["strong", "Learned"],
@@ -23,6 +17,8 @@ const OUTCOMES = {
 };
 
 const PARTS = {
+    student: "what the teacher sees",
+    static: "what never moves",
     cascade: "how things look here",
     blocks: "their outlines",
     motion: "how they move",
@@ -36,27 +32,6 @@ function describe({ outcome, parts }) {
     return { tone, words: outcome === "kept" ? `${words} ${what}` : words };
 }
 
-function chart(updates) {
-    const columns = Math.max(FEWEST_COLUMNS, updates.length);
-    const bars = [...updates].reverse().map((update, index) => {
-        const { tone, words } = describe(update);
-        return {
-            tone,
-            value: update.samples,
-            title: facts(timeOf(update.time), words, count(update.samples, "example")),
-            tick: index % Math.ceil(columns / TICKS) === 0 && secondOf(update.time),
-        };
-    });
-    const element = barChart("Examples in each update", bars);
-    element.style.setProperty("--columns", columns);
-    return element;
-}
-
-function legend() {
-    return html("div.row.hint", Object.entries(TONES).map(([tone, meaning]) =>
-        html("span.keyed", html(`span.swatch.${tone}`), meaning)));
-}
-
 function row(update) {
     const { tone, words } = describe(update);
     return html("tr",
@@ -66,17 +41,12 @@ function row(update) {
         html("td", update.model_version));
 }
 
-/* Both take them newest first. */
-export function updateChart(updates) {
-    if (!updates.length)
-        return html("p.hint", "There has been no update since the camera started.");
-    return [html("div.row.heading", html("span.hint", "Examples in each update"), legend()),
-        chart(updates)];
-}
-
+/* Takes them newest first. */
 export function updateTable(updates) {
     const headings = ["Time", "Outcome", "Examples", "Model"];
-    return updates.length > 0 && html("table",
+    if (!updates.length)
+        return html("p.hint", "There has been no update yet.");
+    return html("table",
         html("thead", html("tr", headings.map((text) => html("th", { scope: "col" }, text)))),
         html("tbody", updates.map(row)));
 }

@@ -20,8 +20,7 @@ typedef enum {
 /* Samples of recent detections, by their auto-label. Each is followed by its foreground. */
 typedef struct {
     const Samples *of[AUTO_LABELS];
-    bool autolabel;           /* otherwise all are ambiguous */
-    const Samples *corrected; /* the operator's, for each class, with no foreground; may be NULL */
+    bool autolabel; /* otherwise all are ambiguous */
 } TrainingBatch;
 
 static inline int batch_sample_size(const Window *window)

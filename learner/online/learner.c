@@ -17,9 +17,6 @@ static const float SHARE = 0.67F;
  * nothing, and the stumps would be free to get it wrong. */
 static const float TEMPERATURE = 4;
 
-/* For each class, in one update. With all of a great many, the stumps would learn nothing else. */
-enum { CORRECTIONS_PER_UPDATE = 8 };
-
 /* The log odds that all of a member's stumps add when they agree, which they are far from doing.
  * Behind the trees, which are much more accurate, they may only settle close calls. Alone, this
  * much just keeps the heaviest vote within a byte. */
@@ -194,41 +191,6 @@ static bool train_supervised(Learner *learner, Committee *committee, const Train
     return done;
 }
 
-static bool train_on_correction(Committee *committee, const Cascade *front, const uint8_t *sample,
-                                Class label, Random *random)
-{
-    float prior = front ? cascade_sample_log_odds(front, sample) : 0;
-    Samples one = {
-        .size = window_size(committee->window), .count = 1, .memory.data = (void *)sample};
-    bool done = true;
-    for (int member = 0; done && member < COMMITTEE_SIZE; member++) {
-        if (committee_member_is_stumps(committee, member))
-            done = committee_train(committee, member, (ScoredSamples){&one, &prior},
-                                   &(SampleLabel){0, label}, 1, random, NULL);
-    }
-    return done;
-}
-
-/* Trains the stumps on some of the operator's corrections, so that these reach beyond their own
- * places. Every update that trains does so, or the auto-labels would outweigh them in time. */
-static bool train_on_corrections(Learner *learner, Committee *committee, const TrainingBatch *batch,
-                                 UpdateReport *report)
-{
-    Random *random = &learner->random;
-    for (Class label = BACKGROUND; batch->corrected && label < CLASSES; label++) {
-        const Samples *samples = &batch->corrected[label];
-        int first = samples->count > 0 ? random_below(random, samples->count) : 0;
-        for (int n = 0; n < min_int(samples->count, CORRECTIONS_PER_UPDATE); n++) {
-            if (!train_on_correction(committee, learner->front,
-                                     samples_at(samples, (first + n) % samples->count), label,
-                                     random))
-                return false;
-            report_add_labels(&(SampleLabel){.label = label}, 1, report);
-        }
-    }
-    return true;
-}
-
 static bool enough_held_out(const Learner *learner)
 {
     return holdout_has_enough(&learner->holdout, BACKGROUND) &&
@@ -379,7 +341,6 @@ bool learner_update(Learner *learner, const TrainingBatch *batch, LightModel *li
         return false;
     *trained = learner->committee;
     bool done = train_supervised(learner, trained, batch, cancel, report) &&
-                train_on_corrections(learner, trained, batch, report) &&
                 tritrain_ambiguous(learner, trained, batch->of[LABEL_AMBIGUOUS], cancel, report);
     if (is_cancelled(cancel))
         report->parts[PART_CASCADE] = UPDATE_CANCELLED;

@@ -69,10 +69,11 @@ typedef struct {
 typedef struct {
     char label[LABEL_MAX + 1];
     float smallest, largest, recall, model_recall;
+    int32_t taught;
     CascadeHeader cascade;
 } ItemHeader;
 
-_Static_assert(sizeof(ListHeader) == 16 && sizeof(ItemHeader) == 140,
+_Static_assert(sizeof(ListHeader) == 16 && sizeof(ItemHeader) == 144,
                "a new layout needs a new kind of part");
 
 void learned_cascades_append(const LearnedCascades *learned, GByteArray *bytes)
@@ -81,8 +82,13 @@ void learned_cascades_append(const LearnedCascades *learned, GByteArray *bytes)
     g_byte_array_append(bytes, (const uint8_t *)&list, sizeof list);
     for (const LearnedCascade *item = learned->items; item < learned->items + learned->count;
          item++) {
-        ItemHeader header = {{0},          item->smallest,     item->largest,
-                             item->recall, item->model_recall, cascade_header(item->cascade)};
+        ItemHeader header = {{0},
+                             item->smallest,
+                             item->largest,
+                             item->recall,
+                             item->model_recall,
+                             item->taught,
+                             cascade_header(item->cascade)};
         g_strlcpy(header.label, item->label, sizeof header.label);
         Bytes sections[] = {{&header, sizeof header},
                             cascade_trees(item->cascade, NULL),
@@ -115,12 +121,9 @@ bool learned_cascades_take(Archive *archive, LearnedCascades *learned, Error *er
         Cascade *cascade = cascade_take(archive, &item.cascade, NULL, error);
         if (!cascade)
             return false;
-        learned->items[learned->count++] = (LearnedCascade){g_intern_string(item.label),
-                                                            cascade,
-                                                            item.smallest,
-                                                            item.largest,
-                                                            item.recall,
-                                                            item.model_recall};
+        learned->items[learned->count++] = (LearnedCascade){
+            g_intern_string(item.label), cascade,    item.smallest, item.largest, item.recall,
+            item.model_recall,           item.taught};
     }
     return true;
 }

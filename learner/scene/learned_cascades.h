@@ -15,6 +15,7 @@ typedef struct {
     float smallest, largest; /* the cells to scan with, as shares of the picture's height */
     float recall;            /* of the label's cascades together, on held-out examples */
     float model_recall;      /* of the model's own cascade, on all of the label's examples */
+    int taught;              /* the teacher's objects among those */
 } LearnedCascade;
 
 /* A value that keeps its cascades. All zeros is empty. */

@@ -15,11 +15,6 @@ static const int TRIALS = 96;
 /* The model's own background anchors, from other places, prepare it for what has not been seen. */
 static const int FOREIGN_BACKGROUND = 200;
 
-/* The share of mirrored objects that are recoloured, and by how many levels at most. */
-static const float RECOLOURED = 0;
-static const float LUMA_SHIFT = 70;
-static const float CHROMA_SHIFT = 30;
-
 /* The score of the median object is made these log odds, and this share of it even odds. */
 static const float MEDIAN_LOG_ODDS = 6;
 static const float EVEN_SHARE = 0.1F;
@@ -105,27 +100,6 @@ static bool add_sample(Samples *samples, const Window *window, const Example *ex
     return sample != NULL;
 }
 
-/* The next visitor will wear something else. Shifts the colours of the object's upper and lower
- * part, most in its middle. */
-static void recolour(const Window *window, uint8_t *sample, Random *random)
-{
-    float shifts[2][COLOUR_CHANNELS];
-    for (int i = 0; i < 2 * COLOUR_CHANNELS; i++)
-        shifts[i % 2][i / 2] = random_within(random, i / 2 == 0 ? LUMA_SHIFT : CHROMA_SHIFT);
-    for (int y = 0; y < window->height; y++) {
-        for (int x = 0; x < window->width; x++) {
-            float across = ((float)(2 * x + 1 - window->width)) / window->object_width;
-            float down = ((float)(2 * y + 1 - window->height)) / window->object_height;
-            float share = clamp_float(2 * (1 - hypotf(across, down * down)), 0, 1);
-            for (int c = 0; c < COLOUR_CHANNELS; c++) {
-                uint8_t *cell = sample + window_index(window, (Cell){x, y, c});
-                *cell =
-                    (uint8_t)clamp_float((float)*cell + share * shifts[down > 0][c], 0, UINT8_MAX);
-            }
-        }
-    }
-}
-
 /* Parts of the anchors, where the model's window is large enough. */
 static bool add_foreign_background(const Ensemble *ensemble, Samples *samples, Random *random)
 {
@@ -159,9 +133,6 @@ static bool train_member(Ensemble *ensemble, int m, Samples samples[CLASSES], Ra
         done = fold_of(ensemble, i) == m ||
                (add_sample(&samples[OBJECT], &ensemble->window, object, false) &&
                 add_sample(&samples[OBJECT], &ensemble->window, object, true));
-        if (done && fold_of(ensemble, i) != m && random_chance(random, RECOLOURED))
-            recolour(&ensemble->window, samples_at(&samples[OBJECT], samples[OBJECT].count - 1),
-                     random);
     }
     for (Class kind = BACKGROUND; kind < CLASSES; kind++) {
         for (int i = 0; done && i < member->taught[kind].count; i++)

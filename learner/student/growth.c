@@ -11,15 +11,17 @@
 
 /* Small members find the first mistakes. Mining ends when a round finds few, or after so many. */
 enum { FIRST_TREES = 12, FEW_MISTAKES = 12 };
-static const int TREES = 48;
-static const int MAX_ROUNDS = 3;
+static const int TREES = 96;
+static const int MAX_ROUNDS = 4;
 
 /* With less background than this, windows are drawn at random first. */
 enum { MIN_BACKGROUND = 200 };
 
-/* A cascade scans from a little below the smallest objects to a little above the largest. */
+/* A cascade scans from a little below the smallest objects, where it would find their parts, to
+ * well above the largest. */
 static const float RARE_SIZE = 0.02F;
-static const float SIZE_MARGIN = 1.35F;
+static const float SMALLER = 0.85F;
+static const float LARGER = 1.6F;
 
 /* The checks. No held-out background may be detected with more than the first log odds, or the
  * threshold is raised; it must then still find this share of the held-out objects, and nearly as
@@ -27,6 +29,10 @@ static const float SIZE_MARGIN = 1.35F;
 static const float MAX_FALSE_LOG_ODDS = 2.5F;
 static const float MIN_RECALL = 0.2F;
 static const float RECALL_NOISE = 0.05F;
+
+/* An exported model comes without its examples. Its cascades stay until there are this many again,
+ * as a share. */
+static const float MIN_KNOWN = 0.33F;
 
 typedef struct {
     const Growth *growth;
@@ -86,9 +92,8 @@ static void fit_sizes(LearnedCascade *learned, const ExampleList *objects, float
         if (shape_suits(aspect, objects->items[i]))
             cells[count++] = objects->items[i]->cell;
     }
-    learned->smallest =
-        fmaxf(quantile(cells, count, RARE_SIZE) / SIZE_MARGIN, 1.0F / FRAME_MAX_SIDE);
-    learned->largest = quantile(cells, count, 1 - RARE_SIZE) * SIZE_MARGIN;
+    learned->smallest = fmaxf(quantile(cells, count, RARE_SIZE) * SMALLER, 1.0F / FRAME_MAX_SIDE);
+    learned->largest = quantile(cells, count, 1 - RARE_SIZE) * LARGER;
 }
 
 static bool assemble(Candidate *candidate, int shape)
@@ -205,6 +210,25 @@ static void find_held_out(const Ensemble *ensemble, GHashTable *found)
     }
 }
 
+/* Those of corrections are not stored, and have no positive serial number. */
+static int count_taught(const ExampleList *objects)
+{
+    int count = 0;
+    for (int i = 0; i < objects->count; i++)
+        count += objects->items[i]->serial > 0;
+    return count;
+}
+
+/* -1 if it has no cascades for the label. */
+static int taught_before(const LearnedCascades *live, const char *label)
+{
+    for (int i = 0; i < live->count; i++) {
+        if (live->items[i].label == label)
+            return live->items[i].taught;
+    }
+    return -1;
+}
+
 static UpdateOutcome validate(Candidate *candidate, const LearnedCascades *live, float recall)
 {
     const ExampleList *objects = &candidate->lists[OBJECT];
@@ -212,6 +236,7 @@ static UpdateOutcome validate(Candidate *candidate, const LearnedCascades *live,
     for (int i = 0; i < objects->count; i++)
         model_found += objects->items[i]->model_found != 0;
     for (int shape = 0; shape < candidate->cascades.count; shape++) {
+        candidate->cascades.items[shape].taught = count_taught(objects);
         candidate->cascades.items[shape].recall = recall;
         candidate->cascades.items[shape].model_recall = (float)model_found / (float)objects->count;
     }
@@ -240,8 +265,10 @@ static bool grow(Candidate *candidate, const LearnedCascades *live, UpdateOutcom
     growth_select(growth, OBJECT, &lists[OBJECT]);
     float aspects[MAX_SHAPES];
     int shapes = shapes_fit(&lists[OBJECT], aspects), objects = lists[OBJECT].count;
-    *outcome = UPDATE_UNPROVEN;
-    if (shapes == 0)
+    int before = taught_before(live, growth->label);
+    bool withdrawn = before == 0 && objects == 0; /* the corrections that they came from */
+    *outcome = withdrawn ? UPDATE_KEPT : UPDATE_UNPROVEN;
+    if (shapes == 0 || (float)count_taught(&lists[OBJECT]) < MIN_KNOWN * (float)before)
         return true;
     for (int shape = 0; shape < shapes; shape++) {
         LearnedCascade *learned = &candidate->cascades.items[candidate->cascades.count++];

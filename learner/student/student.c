@@ -180,8 +180,11 @@ static bool study(Student *student, const Lesson *lesson, Miner *miner, LearnedC
         return false;
     count_mistakes(student, lesson->examples, lesson->light, live);
     count_mistakes(student, &miner->background, lesson->light, live);
-    if (lesson->corrections_changed)
+    if (lesson->corrections_added)
         count_mistakes(student, lesson->corrected, lesson->light, live);
+    Subject *own = subject_for(student, student->model->label, lesson->light);
+    if (own && lesson->corrections_removed)
+        own->mistakes = MISTAKES;
     Growth growth = {NULL,
                      lesson->light,
                      &student->store,

@@ -25,7 +25,7 @@ typedef struct {
     int light;
     const Samples *examples;
     const Samples *corrected; /* Examples from all of the operator's corrections */
-    bool corrections_changed;
+    bool corrections_added, corrections_removed;
     const KeptFrameList *kept_frames;
 } Lesson;
 

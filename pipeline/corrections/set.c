@@ -92,13 +92,3 @@ bool corrections_have(const Corrections *corrections, Class label)
     }
     return false;
 }
-
-bool corrections_samples(const Corrections *corrections, Class label, Samples *samples)
-{
-    for (int i = 0; corrections && i < corrections->count; i++) {
-        if (corrections->items[i].label == (int32_t)label &&
-            !samples_append(samples, sample_at(corrections, i)))
-            return false;
-    }
-    return true;
-}

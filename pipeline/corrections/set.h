@@ -57,9 +57,6 @@ int corrections_find(const Corrections *corrections, int64_t id);
 /* Whether any is of this class. Accepts NULL. */
 bool corrections_have(const Corrections *corrections, Class label);
 
-/* Appends the samples of one class, oldest first. Accepts NULL. False when out of memory. */
-bool corrections_samples(const Corrections *corrections, Class label, Samples *samples);
-
 static inline const EdgeFeature *corrections_edge_features(const Corrections *corrections,
                                                            int index)
 {

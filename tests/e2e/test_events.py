@@ -50,7 +50,7 @@ def check_tracks(daemon, events):
         ]
         assert daemon.api(f"events/{event['id']}") == event | {"path": path}
         assert path[0]["time"] == event["start"]
-        assert event["confidence"] >= max(point["confidence"] for point in path)
+        assert 0.5 <= event["confidence"] <= 1
         if event["camera"] == "porch" and path[0]["box"]["x"] + path[0]["box"]["w"] < 256:
             assert event["zones"] == [ZONE]
 

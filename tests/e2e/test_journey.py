@@ -44,7 +44,7 @@ def test_an_rtsp_camera_raises_one_event_everywhere_and_a_click_corrects_it(
         daemon.wait_for(lambda: event in daemon.api("events?limit=1000")["events"])
         assert (event["camera"], event["label"]) == ("porch", "person")
         assert (frigate["camera"], frigate["label"]) == ("porch", "person")
-        assert frigate["top_score"] == event["confidence"]
+        assert frigate["top_score"] >= event["confidence"]
 
         page.go("events")
         card = f".card:has(img[src*='{id}'])"

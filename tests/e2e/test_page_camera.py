@@ -186,7 +186,7 @@ def test_steering_what_a_camera_learns(serve, footage, page, tmp_path):
     page.find("p", "every 40 frames")
     assert daemon.camera("porch")["update_interval"] == 40
     page.find("td", "Learned")
-    page.find(".bar.strong")
+    page.find("h2", "Is it working?")
     page.find(".pole")
 
     page.click("Pause")

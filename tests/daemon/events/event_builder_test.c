@@ -119,7 +119,8 @@ Test(event_builder, a_track_is_one_event_through_doubt_and_occlusion)
     play(1, (Detection){LEFT, 0.9F, 2, "person"});
     expect_changes("nene");
     const Event *first = events->pdata[1];
-    cr_expect(first->ended && first->track == 1 && first->confidence == 0.9F);
+    cr_expect(first->ended && first->track == 1 && first->top_score == 0.9F);
+    cr_expect_float_eq(first->confidence, (0.9 + 7 * 0.55 + 0.8) / 9, 0.01);
     cr_expect_eq(first->seen - first->start, 13900000);
 }
 

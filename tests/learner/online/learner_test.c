@@ -53,13 +53,13 @@ static void update(Method method, const Samples *detections, const atomic_bool *
 }
 
 /* The first few anchors of these classes, as if they had been auto-labelled. */
-static void update_autolabelled(Class as_background, int count, const Samples *corrected)
+static void update_autolabelled(Class as_background, int count)
 {
     Samples background = labelled_windows_of(model, as_background, 0, count, false);
     Samples objects = labelled_windows_of(model, 1 - as_background, 0, count, true);
     Samples ambiguous = labelled_windows_of(model, OBJECT, count, 20, true);
     run_update(METHOD_SCENE, COMMITTEE_MIXED,
-               (TrainingBatch){{&background, &objects, &ambiguous}, true, corrected}, NULL);
+               (TrainingBatch){{&background, &objects, &ambiguous}, true}, NULL);
     samples_release(&ambiguous);
     samples_release(&objects);
     samples_release(&background);
@@ -136,29 +136,16 @@ Test(learner, a_cancelled_update_changes_nothing)
 
 Test(learner, blocks_and_motion_label_but_the_cascade_is_of_stumps)
 {
-    update_autolabelled(BACKGROUND, 100, NULL);
+    update_autolabelled(BACKGROUND, 100);
     cr_expect(report.rounds > 0 && report.chosen == MEMBER_STUMPS);
     /* The pairs that include motion make fewer mistakes when they agree. */
     cr_expect_lt(report.errors[MEMBER_STUMPS], report.errors[MEMBER_MOTION]);
     cr_expect_eq(report.parts[PART_MOTION], UPDATE_KEPT);
 }
 
-Test(learner, corrections_are_trained_on_at_every_update)
-{
-    update_autolabelled(BACKGROUND, 1, NULL);
-    int negatives = report.negatives;
-    clean_up();
-    set_up();
-    report = (UpdateReport){0};
-    Samples corrected[CLASSES] = {model->anchors[BACKGROUND]};
-    corrected[BACKGROUND].count = 3;
-    update_autolabelled(BACKGROUND, 1, corrected);
-    cr_expect_eq(report.negatives, negatives + 3);
-}
-
 Test(learner, a_candidate_waits_for_enough_labelled_samples)
 {
-    update_autolabelled(BACKGROUND, HOLDOUT_ONE_IN * (HOLDOUT_MINIMUM - 1), NULL);
+    update_autolabelled(BACKGROUND, HOLDOUT_ONE_IN * (HOLDOUT_MINIMUM - 1));
     cr_expect_eq(report.outcome, UPDATE_UNPROVEN);
     cr_expect(cascade_equal(before, after));
 }
@@ -181,7 +168,7 @@ Test(learner, a_scene_with_one_false_alarm_learns_to_penalise_it)
 
 Test(learner, labels_the_wrong_way_round_never_go_live)
 {
-    update_autolabelled(OBJECT, 300, NULL);
+    update_autolabelled(OBJECT, 300);
     cr_expect_neq(report.parts[PART_BLOCKS], UPDATE_KEPT);
     cr_expect_arr_eq(learner_committee(learner)->blocks, model->verifier, sizeof model->verifier);
     cr_expect_eq(report.outcome, UPDATE_LOST_RECALL);

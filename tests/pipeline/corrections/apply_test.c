@@ -234,10 +234,5 @@ Test(corrector, samples_come_by_class_and_ids_are_not_used_again)
     mark(OBJECT, SPOT);
     cr_expect_eq(corrections_find(corrections, 3), -1);
     cr_expect_eq(corrections_find(corrections, 4), 2);
-
-    Samples samples = {.size = window_size(&UPRIGHT_WINDOW)};
-    cr_expect(corrections_samples(corrections, OBJECT, &samples));
-    cr_expect_eq(samples.count, 2);
-    cr_expect_arr_eq(samples_at(&samples, 0), corrections->samples, samples.size);
-    samples_release(&samples);
+    cr_expect(corrections_have(corrections, OBJECT));
 }
