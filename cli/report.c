@@ -201,5 +201,6 @@ bool report_close(Report *report, bool succeeded, Error *error)
     if (report->video_writer &&
         !video_writer_finish(report->video_writer, succeeded ? error : &later))
         succeeded = false;
-    return succeeded && (!report->options.stats || write_stats(report, error));
+    bool wants_stats = report->options.stats && (succeeded || report->frames > 0);
+    return (!wants_stats || write_stats(report, succeeded ? error : &later)) && succeeded;
 }

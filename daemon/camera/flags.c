@@ -111,7 +111,7 @@ void flags_set(CameraFlags *flags, CameraFlag which, bool set)
 
 void flags_set_interval(CameraFlags *flags, int interval)
 {
-    if (flags->interval == interval)
+    if (flags->interval == interval && !*flags->errors[FLAG_COUNT]->message)
         return;
     flags->interval = interval;
     g_autofree char *text = g_strdup_printf("%d %d", interval, flags->replaced_interval);

@@ -175,6 +175,9 @@ class HttpHandler(Handler):
         if challenge := self.challenge():
             self.send(f"HTTP/1.0 401 No\r\n{challenge}Content-Length: 0\r\n\r\n".encode())
             return
+        if self.server.moved_to and not self.server.moved_to.endswith(self.uri):
+            self.send(f"HTTP/1.0 302 Found\r\nLocation: {self.server.moved_to}\r\n\r\n".encode())
+            return
         self.send(f"HTTP/1.0 200 OK\r\n{self.server.headers}\r\n\r\n".encode())
         for piece in self.server.pieces():
             self.send(piece)
@@ -186,6 +189,7 @@ class OddHttpCamera(Camera):
     """`pieces()` gives the body of one answer."""
 
     scheme = "http"
+    moved_to = None  # the URL that it redirects to
 
     def __init__(self, headers, pieces, **traits):
         super().__init__(HttpHandler, headers=headers, pieces=pieces, **traits)

@@ -163,6 +163,46 @@ def test_a_certificate_is_trusted_by_its_fingerprint_alone(cli, serve, media, ce
         assert json.loads(line)["frame"] == 1
 
 
+def test_a_fingerprint_holds_through_a_redirect(cli, media, certificate):
+    tls, fingerprint = certificate
+    with snapshot(media, "still.jpg", tls=tls, digest="SHA-256") as camera:
+        camera.moved_to = f"https://127.0.0.1:{camera.port}/moved"
+        assert json.loads(cli.output("detect", camera.url, "--tls-fingerprint", fingerprint))
+        assert camera.requests[-1][0].startswith("GET /moved ")
+
+
+@pytest.mark.parametrize(
+    "kind, playlist",
+    [
+        ("mpegurl", "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n{}\n#EXT-X-ENDLIST\n"),
+        ("concat", "ffconcat version 1.0\nfile {}\n"),
+        (
+            "dash+xml",
+            '<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011" type="static"><Period>'
+            '<AdaptationSet contentType="video"><Representation id="0"><BaseURL>{}</BaseURL>'
+            "</Representation></AdaptationSet></Period></MPD>",
+        ),
+    ],
+    ids=["hls", "concat", "dash"],
+)
+def test_a_playlist_cannot_name_a_local_file(cli, media, kind, playlist):
+    body = playlist.format((media / "early.ts").as_uri()).encode()
+    headers = f"Content-Type: application/{kind}\r\nContent-Length: {len(body)}"
+    with OddHttpCamera(headers, lambda: [body]) as camera:
+        assert not cli.run("detect", camera.url + ".m3u8" * (kind == "mpegurl"), status=1).stdout
+
+
+@pytest.mark.parametrize("name", ["a.ts", "a.m2ts"])
+def test_an_mpeg_ts_that_is_cut_short_says_so(cli, tmp_path, name):
+    video = tmp_path / name
+    ffmpeg(*PATTERN, "-t", 1, *H264, video)
+    assert len(cli.output("detect", video).splitlines()) == 10
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2 + 7])
+    result = cli.run("detect", video, "--stats", tmp_path / "stats", status=1)
+    assert "cut short" in result.stderr
+    assert json.loads((tmp_path / "stats").read_text())["frames"] == result.stdout.count("\n") > 0
+
+
 @pytest.mark.parametrize(
     "line, complaint",
     [

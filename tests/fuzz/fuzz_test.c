@@ -96,6 +96,11 @@ Test(fuzz, requests)
     exercise_all(REQUEST_TARGETS);
 }
 
+Test(fuzz, cameras)
+{
+    exercise_all(CAMERA_TARGETS);
+}
+
 Test(fuzz, stored_files)
 {
     exercise_all(STORED_TARGETS);

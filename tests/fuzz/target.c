@@ -5,8 +5,8 @@
 #include "proto/json.h"
 #include "tests/support/scratch.h"
 
-const Target *const TARGET_LISTS[] = {LABEL_TARGETS, SETTING_TARGETS, REQUEST_TARGETS,
-                                      STORED_TARGETS, NULL};
+const Target *const TARGET_LISTS[] = {LABEL_TARGETS,  SETTING_TARGETS, REQUEST_TARGETS,
+                                      STORED_TARGETS, CAMERA_TARGETS,  NULL};
 
 static char *checkout;
 

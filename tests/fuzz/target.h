@@ -17,7 +17,8 @@ typedef struct {
 } Target;
 
 /* Each list ends with a target that has no name. */
-extern const Target LABEL_TARGETS[], SETTING_TARGETS[], REQUEST_TARGETS[], STORED_TARGETS[];
+extern const Target LABEL_TARGETS[], SETTING_TARGETS[], REQUEST_TARGETS[], STORED_TARGETS[],
+    CAMERA_TARGETS[];
 extern const Target *const TARGET_LISTS[]; /* all of those, and then NULL */
 
 /* Call these from the root of the checkout, around the runs, which work in a scratch folder. */

@@ -16,6 +16,8 @@ static const char *const PROTOCOLS[] = {
 
 enum { UDP_BUFFER_BYTES = 4 << 20 }; /* holds a key frame, if the kernel allows that much */
 
+enum { TS_PACKET_BYTES = 188, M2TS_PACKET_BYTES = 192 };
+
 static char *url_of(const Route *route)
 {
     const Address *address = route->address;
@@ -153,6 +155,7 @@ static AVStream *first_video(const AVFormatContext *format)
 static void note_extent(Container *container, const AVPacket *packet)
 {
     container->last_was_partial = packet->flags & AV_PKT_FLAG_CORRUPT;
+    container->last_position = MAX(container->last_position, packet->pos);
     int64_t stamp = MAX(packet->pts, packet->dts);
     if (stamp == AV_NOPTS_VALUE)
         return;
@@ -201,12 +204,23 @@ static double declared_duration(const Container *container)
     return declared ? (double)format->duration / AV_TIME_BASE : 0;
 }
 
+/* MPEG-TS declares no duration, but comes in packets of one size. libavformat's positions are those
+ * of such packets, unless they have error correction after them. */
+static bool ends_inside_ts_packet(const Container *container)
+{
+    int64_t size = 0;
+    av_opt_get_int(container->format, "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size);
+    return (size == TS_PACKET_BYTES || size == M2TS_PACKET_BYTES) &&
+           (avio_size(container->format->pb) - container->last_position) % size != 0;
+}
+
 /* A cut falls inside a packet or leaves the declared duration unfilled. The last frame's own
  * duration may be unknown, hence the slack. */
 bool container_was_cut_short(const Container *container)
 {
     double slack = MAX(2 * container->longest_step, 0.25);
-    return container->last_was_partial || container->end + slack < declared_duration(container);
+    return container->last_was_partial || ends_inside_ts_packet(container) ||
+           container->end + slack < declared_duration(container);
 }
 
 void container_close(Container *container)

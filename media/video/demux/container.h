@@ -26,6 +26,7 @@ typedef struct {
     /* Of the packets of every track so far. */
     double end, longest_step; /* seconds */
     bool last_was_partial;
+    int64_t last_position; /* in the file */
 } Container;
 
 /* Close it even after a failure. */

@@ -17,6 +17,7 @@ struct Relay {
     const Address *camera;
     const char *fingerprint;
     char *name, *key;
+    GRegex *own_location;
     GSocket *listener;
     GCancellable *stopping;
     GThread *acceptor;
@@ -52,7 +53,38 @@ static bool send_all(Link *link, void *stream, const void *bytes, size_t size)
                                      link->relay->stopping, NULL);
 }
 
+static uint16_t default_port(const Address *camera)
+{
+    if (camera->kind == ADDRESS_RTSP)
+        return address_has_tls(camera) ? 322 : 554;
+    return address_has_tls(camera) ? 443 : 80;
+}
+
 /* ---- From the camera ---- */
+
+/* Its one group is the camera's own scheme, host and port in a Location header. */
+static GRegex *own_location_pattern(const Address *camera)
+{
+    g_autofree char *port = g_strdup_printf(":%d", default_port(camera));
+    size_t length =
+        strlen(camera->name) - (g_str_has_suffix(camera->name, port) ? strlen(port) : 0);
+    g_autofree char *origin = g_regex_escape_string(camera->name, (int)length);
+    g_autofree char *pattern = g_strdup_printf("^Location: *(%s(?:%s)?)/(?!/)", origin, port);
+    return g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+}
+
+/* Or libavformat would follow it past the relay, without the fingerprint or the login. Returns the
+ * new size. */
+static gssize make_redirect_relative(const Relay *relay, char *chunk, gssize size)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    int start, end;
+    if (!g_regex_match_full(relay->own_location, chunk, size, 0, 0, &match, NULL) ||
+        !g_match_info_fetch_pos(match, 1, &start, &end))
+        return size;
+    memmove(chunk + start, chunk + end, (size_t)(size - end));
+    return size - (end - start);
+}
 
 static void *carry_answers(void *data)
 {
@@ -63,9 +95,12 @@ static void *carry_answers(void *data)
     gssize size;
     while ((size = g_input_stream_read(input, chunk, sizeof chunk, relay->stopping, NULL)) > 0) {
         g_mutex_lock(&relay->lock);
-        if (relay->answer->len < CHUNK_BYTES)
+        bool is_start = relay->answer->len < CHUNK_BYTES;
+        if (is_start)
             g_string_append_len(relay->answer, chunk, size);
         g_mutex_unlock(&relay->lock);
+        if (is_start && relay->camera->kind == ADDRESS_HTTP)
+            size = make_redirect_relative(relay, chunk, size);
         if (!send_all(link, link->client, chunk, (size_t)size))
             return NULL;
     }
@@ -74,13 +109,6 @@ static void *carry_answers(void *data)
 }
 
 /* ---- To the camera ---- */
-
-static uint16_t default_port(const Address *camera)
-{
-    if (camera->kind == ADDRESS_RTSP)
-        return address_has_tls(camera) ? 322 : 554;
-    return address_has_tls(camera) ? 443 : 80;
-}
 
 static GIOStream *reach_camera(Link *link, Error *error)
 {
@@ -212,13 +240,15 @@ static void run_link(void *client, void *relay)
 
 /* ---- Starting and stopping ---- */
 
+/* Hangs up on a crowd, with which a local user could use up the daemon's open files. */
 static void *accept_clients(void *data)
 {
     Relay *relay = data;
     GSocket *socket;
     while ((socket = g_socket_accept(relay->listener, relay->stopping, NULL))) {
-        g_thread_pool_push(relay->links, g_socket_connection_factory_create_connection(socket),
-                           NULL);
+        if (g_thread_pool_unprocessed(relay->links) < MAX_LINKS)
+            g_thread_pool_push(relay->links, g_socket_connection_factory_create_connection(socket),
+                               NULL);
         g_object_unref(socket);
     }
     return NULL;
@@ -249,6 +279,7 @@ Relay *relay_start(const Address *camera, const char *fingerprint, Error *error)
         .camera = camera,
         .fingerprint = fingerprint,
         .key = random_word(),
+        .own_location = own_location_pattern(camera),
         .stopping = g_cancellable_new(),
         .links = g_thread_pool_new(run_link, relay, MAX_LINKS, FALSE, NULL),
         .answer = g_string_new(NULL),
@@ -301,5 +332,6 @@ void relay_stop(Relay *relay)
     g_string_free(relay->answer, TRUE);
     g_free(relay->name);
     g_free(relay->key);
+    g_regex_unref(relay->own_location);
     g_free(relay);
 }

@@ -2,8 +2,9 @@
  * check an RTSP server's certificate, pin a certificate, and log in with SHA-256.
  *
  * libavformat speaks plain RTSP or HTTP to it. The relay adds the TLS, puts the camera's own
- * address in each request, and signs it. Any local user can reach the port, so a request gets
- * through only if its User-Agent is the relay's random key. */
+ * address in each request, signs it, and keeps an HTTP camera's redirects to itself. Any local user
+ * can reach the port, so a request gets through only if its User-Agent is the relay's random key.
+ */
 #pragma once
 
 #include "base/url.h"
