@@ -1,6 +1,6 @@
 #include "daemon/api/event_routes.h"
 
-#include "daemon/api/request_util.h"
+#include "daemon/api/store_query.h"
 #include "daemon/store/delete.h"
 #include "media/image/draw.h"
 #include "media/image/image.h"
@@ -11,22 +11,6 @@ enum {
     MAX_PATH_POINTS = 1000, /* points, which is about five minutes before it is thinned */
     LINE_PIXELS = 2,
     MAX_COUNTS = 50000, /* over a year of four busy cameras */
-};
-
-typedef struct StoreQuery StoreQuery;
-
-/* A request that the store answers, off the loop. */
-struct StoreQuery {
-    Reply (*answer)(Database *database, StoreQuery *query);
-    StoreJobKind kind;
-    QueryFilter filter;
-    int limit;
-    LinkSigner signer;
-
-    /* Set by store_query_send. */
-    char *id; /* the route's {id}, or NULL */
-    Exchange *exchange;
-    Reply reply;
 };
 
 /* ---- On the reader's thread ---- */
@@ -154,44 +138,7 @@ static Reply make_links(Database *database, StoreQuery *query)
     return reply_ok(body);
 }
 
-static bool run_query(Database *database, void *data)
-{
-    StoreQuery *query = data;
-    query->reply = query->answer(database, query);
-    return false;
-}
-
 /* ---- On the loop ---- */
-
-static void store_query_free(StoreQuery *query)
-{
-    query_filter_clear(&query->filter);
-    link_signer_clear(&query->signer);
-    g_free(query->id);
-    g_free(query);
-}
-
-static void finish_query(void *data, const Error *error)
-{
-    StoreQuery *query = data;
-    if (error)
-        reply_discard(query->reply);
-    exchange_answer(query->exchange, error ? store_has_failed(error) : query->reply);
-    store_query_free(query);
-}
-
-/* Takes the filter and the signer over. */
-static Reply store_query_send(const Request *request, StoreQuery query)
-{
-    query.id = g_strdup(request->id);
-    query.exchange = request->exchange;
-    StoreQuery *sent = g_memdup2(&query, sizeof query);
-    if (store_submit(request_store(request),
-                     (StoreJob){sent->kind, run_query, finish_query, .data = sent}))
-        return reply_later(request);
-    store_query_free(sent);
-    return store_is_busy();
-}
 
 static Reply send_search(const Request *request, StoreQuery query)
 {

@@ -114,5 +114,6 @@ bool request_filter(const Request *request, QueryFilter *filter, Error *error)
     filter->under_way = under_way;
     filter->label = g_strdup(request_parameter(request, "label"));
     filter->zone = g_strdup(request_parameter(request, "zone"));
+    filter->line = g_strdup(request_parameter(request, "line"));
     return true;
 }

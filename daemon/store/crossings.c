@@ -30,14 +30,13 @@ static GArray *read_all(Database *database, Rows *rows)
     return list;
 }
 
-GArray *crossings_by_hour(Database *database, const QueryFilter *filter, const char *line,
-                          guint limit)
+GArray *crossings_by_hour(Database *database, const QueryFilter *filter, guint limit)
 {
     Rows *rows = database_query(database,
                                 "SELECT * FROM crossings WHERE " SOURCE_MATCHES
                                 " AND (?11 ISNULL OR line = ?11) AND hour + ?12 > ?4 AND hour < ?5"
                                 " ORDER BY hour, camera, line, label LIMIT ?13",
-                                FILTER_TYPES "sII", FILTER_VALUES(filter), line,
+                                FILTER_TYPES "sII", FILTER_VALUES(filter), filter->line,
                                 (int64_t)G_TIME_SPAN_HOUR, (int64_t)limit + 1);
     g_autoptr(GArray) list = read_all(database, rows);
     return list->len > limit ? NULL : g_steal_pointer(&list);

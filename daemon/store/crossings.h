@@ -8,10 +8,9 @@
 /* Adds to the row that there may be already. */
 void crossings_add(Database *database, const Crossings *crossings);
 
-/* The hours that overlap the filter's times, oldest first. `line` is NULL for any. NULL if that is
+/* The hours that overlap the filter's times, oldest first. NULL if that is
  * more than `limit` rows. */
-GArray *crossings_by_hour(Database *database, const QueryFilter *filter, const char *line,
-                          guint limit);
+GArray *crossings_by_hour(Database *database, const QueryFilter *filter, guint limit);
 
 GArray *crossings_in_total(Database *database);
 

@@ -39,6 +39,7 @@ void query_filter_clear(QueryFilter *filter)
     g_free(filter->camera);
     g_free(filter->label);
     g_free(filter->zone);
+    g_free(filter->line);
 }
 
 /* A damaged file may hold NULL anywhere. */

@@ -22,6 +22,7 @@ typedef struct {
     MarkFilter mark;
     bool under_way;  /* also events that began up to a day before `since`, and lasted until it */
     bool one_camera; /* the camera is no list, whatever it holds */
+    char *line;      /* of crossings; NULL for any */
 } QueryFilter;
 
 /* The one to narrow down from. */
