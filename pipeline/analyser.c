@@ -168,7 +168,8 @@ static void collect_answer(Analyser *analyser, TrackerInput *input)
                              !query_scheduler_is_overdue(analyser->scheduler);
 }
 
-static TrustGrounds trust_grounds(const Analyser *analyser, const SceneModel *scene_model)
+static TrustGrounds trust_grounds(const Analyser *analyser, const SceneModel *scene_model,
+                                  bool learning)
 {
     const LearnedCascades *learned = &scene_model->in[analyser->light].learned;
     const SceneState *state = &analyser->scene_state;
@@ -176,7 +177,8 @@ static TrustGrounds trust_grounds(const Analyser *analyser, const SceneModel *sc
     for (int i = 0; i < learned->count; i++)
         sum += learned->items[i].recall;
     return (TrustGrounds){sum / (float)max_int(learned->count, 1),
-                          !state->steady && state->last_change > state->background.started};
+                          !state->steady && state->last_change > state->background.started,
+                          learning};
 }
 
 static bool collect_lesson(Analyser *analyser, const ModelVersion *version,
@@ -243,7 +245,7 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
                           : track_without_labels(analyser, &input);
     if (asks &&
         !query_scheduler_ask(analyser->scheduler, frame, pyramid_brightness(input.view.pyramid),
-                             analyser->tracker, trust_grounds(analyser, scene_model)))
+                             analyser->tracker, trust_grounds(analyser, scene_model, learning)))
         return false;
     stage_enter(STAGE_SCAN_REGIONS);
     if (autolabel || asks)

@@ -14,7 +14,7 @@ static const float EXACT_SCORE = 3;
 static const float SURE_SCORE = 2;
 
 /* Where the model's own cascade does well, a learned detection must share less than this with any
- * of its own above these log odds. It then loses some, and may not outrank them. */
+ * of its own above these log odds. It may not outrank them, and loses some if any is strong. */
 static const float GAP_SHARE = 0.3F;
 static const float GAP_SCORE = 0;
 static const float GAP_PENALTY = 4;
@@ -26,7 +26,7 @@ static const float CROWD_SCORE = 4;
 
 /* What a hit gains with no contrast of foreground, and for full contrast; and the width of its
  * surroundings, in its mean side. */
-static const float STILL_LOG_ODDS = -5;
+static const float STILL_LOG_ODDS = -4.2F;
 static const float CONTRAST_LOG_ODDS = 9;
 static const float SURROUNDINGS = 0.2F;
 
@@ -107,7 +107,7 @@ static int merge(Observation added, const char *own_label, Observation *observat
 }
 
 /* Where the model's own cascade does well, a learned detection counts only apart from its own. */
-static int fill_gap(Observation added, Observation *observations, int count)
+static int fill_gap(Observation added, bool alone, Observation *observations, int count)
 {
     for (const Observation *own = observations; own < observations + count; own++) {
         if (!own->learned && own->score > GAP_SCORE &&
@@ -115,7 +115,7 @@ static int fill_gap(Observation added, Observation *observations, int count)
                 GAP_SHARE * fminf(box_area(own->box), box_area(added.box)))
             return count;
     }
-    added.score = fminf(added.score - GAP_PENALTY, GAP_CAP);
+    added.score = fminf(added.score - (alone ? 0 : GAP_PENALTY), GAP_CAP);
     if (count < MAX_DETECTIONS)
         observations[count++] = added;
     return count;
@@ -134,12 +134,12 @@ static Appearance appearance_at(const Model *model, Scanner *scanner, const Hit 
     return appearance_of(&window, sample);
 }
 
-static bool is_crowd(const Observation *observations, int count)
+static int count_strong(const Observation *observations, int count)
 {
     int strong = 0;
     for (int i = 0; i < count; i++)
         strong += observations[i].score >= CROWD_SCORE;
-    return strong >= CROWD;
+    return strong;
 }
 
 int learned_scan_run(LearnedScan *scan, Scanner *scanner, const Frame *frame,
@@ -147,7 +147,8 @@ int learned_scan_run(LearnedScan *scan, Scanner *scanner, const Frame *frame,
                      int count)
 {
     const LearnedCascades *learned = settings->learned;
-    bool model_leads = learned_cascades_follow_model(learned) || is_crowd(observations, count);
+    int strong = count_strong(observations, count);
+    bool model_leads = learned_cascades_follow_model(learned) || strong >= CROWD;
     for (int l = 0; l < settings->labels->count; l++) {
         const char *label = settings->labels->names[l];
         int hits = 0;
@@ -167,7 +168,7 @@ int learned_scan_run(LearnedScan *scan, Scanner *scanner, const Frame *frame,
                                  .learned = true,
                                  .label = label};
             count = label == settings->own_label && model_leads
-                        ? fill_gap(added, observations, count)
+                        ? fill_gap(added, strong == 0, observations, count)
                         : merge(added, settings->own_label, observations, count);
         }
     }

@@ -176,20 +176,20 @@ static int choose_halvings(LessonCollector *collector, Box picture)
                : finest + random_below(&collector->random, whole - finest);
 }
 
+/* Even, and more often at either end, so that the picture's edges are covered as its middle is. */
+static int choose_offset(int slack, Random *random)
+{
+    return clamp_int(random_below(random, 3 * slack + 1) - slack, 0, slack) & ~1;
+}
+
 static Cells choose_part(const Frame *reduced, Random *random)
 {
     int width = reduced->y.width, height = reduced->y.height;
     float share = fminf(sqrtf(KEPT_PIXELS / ((float)width * (float)height)), 1);
-    int part_width = (int)(share * (float)width) & ~1,
-        part_height = (int)(share * (float)height) & ~1;
-    part_height = min_int(part_height, KEPT_PIXELS / max_int(part_width, 1) & ~1);
-    int left = random_below(random, 2) * (width - part_width) & ~1;
-    int top = random_below(random, 2) * (height - part_height) & ~1;
-    if (share < 0.5F) { /* the corners would not cover it */
-        left = random_below(random, width - part_width + 1) & ~1;
-        top = random_below(random, height - part_height + 1) & ~1;
-    }
-    return (Cells){left, top, left + part_width, top + part_height};
+    int columns = (int)(share * (float)width) & ~1;
+    int rows = min_int(height, KEPT_PIXELS / max_int(columns, 1)) & ~1;
+    int left = choose_offset(width - columns, random), top = choose_offset(height - rows, random);
+    return (Cells){left, top, left + columns, top + rows};
 }
 
 /* `view` is the part of the picture that it shows. False if it has too many tracks to label. */

@@ -297,6 +297,8 @@ bool pipeline_update(Pipeline *pipeline, LearnerCommand command, const atomic_bo
     else if (!learn(pipeline, cancel, report))
         return error_no_memory(error);
 
+    for (int r = 0; r < RESERVOIRS; r++)
+        reservoir_done(pipeline->reservoirs[r]);
     if (update_went_live(report->outcome)) {
         /* Written first, so that no version that anyone has seen is lost to a crash. */
         scene_learner_commit(pipeline->scene_learner);

@@ -14,6 +14,11 @@ struct Reservoir {
     Random random;
 };
 
+static bool make_room(const Reservoir *reservoir, Samples *samples)
+{
+    return buffer_reserve(&samples->memory, (size_t)samples->size * (size_t)reservoir->capacity);
+}
+
 Reservoir *reservoir_new(int sample_size, int capacity)
 {
     Reservoir *reservoir = calloc(1, sizeof *reservoir);
@@ -23,9 +28,7 @@ Reservoir *reservoir_new(int sample_size, int capacity)
     pthread_mutex_init(&reservoir->lock, NULL);
     reservoir->filling.size = reservoir->taken.size = sample_size;
     reservoir->capacity = capacity;
-    size_t size = (size_t)sample_size * (size_t)capacity;
-    if (!buffer_reserve(&reservoir->filling.memory, size) ||
-        !buffer_reserve(&reservoir->taken.memory, size)) {
+    if (!make_room(reservoir, &reservoir->filling)) {
         reservoir_free(reservoir);
         return NULL;
     }
@@ -72,8 +75,10 @@ void reservoir_commit(Reservoir *reservoir)
 
 const Samples *reservoir_take(Reservoir *reservoir, int tag)
 {
+    reservoir->taken.count = 0;
+    if (!make_room(reservoir, &reservoir->taken))
+        return &reservoir->taken;
     Samples empty = reservoir->taken;
-    empty.count = 0;
 
     pthread_mutex_lock(&reservoir->lock);
     reservoir->taken = reservoir->filling;
@@ -83,4 +88,9 @@ const Samples *reservoir_take(Reservoir *reservoir, int tag)
     reservoir->offered = 0;
     pthread_mutex_unlock(&reservoir->lock);
     return &reservoir->taken;
+}
+
+void reservoir_done(Reservoir *reservoir)
+{
+    samples_release(&reservoir->taken);
 }

@@ -18,5 +18,8 @@ uint8_t *reservoir_offer(Reservoir *reservoir, int tag);
 void reservoir_commit(Reservoir *reservoir);
 
 /* Learner side. Empties the reservoir, and gives its samples if they have this tag, or else
- * none. They are valid until the next call. */
+ * none. They are valid until its next call. */
 const Samples *reservoir_take(Reservoir *reservoir, int tag);
+
+/* Learner side. Frees what was taken, so that a camera holds one batch between updates. */
+void reservoir_done(Reservoir *reservoir);

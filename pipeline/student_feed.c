@@ -93,6 +93,7 @@ static bool learn_cascades(StudentFeed *feed, Light light, const Corrections *co
     bool done = corrections_examples(corrections, collector->model, &corrected) &&
                 student_update(feed->student, &lesson, learned, cancel, report);
     kept_frames_return(collector->kept_frames, &kept_frames);
+    reservoir_done(collector->examples);
     samples_release(&corrected);
     return done;
 }

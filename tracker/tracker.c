@@ -295,17 +295,21 @@ static bool is_covered(const Tracker *tracker, const Track *track)
     return false;
 }
 
-/* Learned cascades of several shapes can start two tracks on one object. The one that has gone
- * unseen is then the duplicate. */
+/* Learned cascades of several shapes can start two tracks on one object. The duplicate is the one
+ * that has gone unseen, or else the weaker. */
 static bool is_duplicate(const Tracker *tracker, const Track *track)
 {
-    if (track->observation != UNASSIGNED || teacher_leads(&track->teacher))
+    if (teacher_leads(&track->teacher))
         return false;
     Box box = kalman_box(&track->kalman);
     for (const Track *other = tracker->tracks; other < tracker->tracks + tracker->count; other++) {
+        if (other->observation == UNASSIGNED || other->label != track->label ||
+            !(track->learned || other->learned) || !track_is_confirmed(other))
+            continue;
         Box seen = kalman_box(&other->kalman);
-        if (other->observation != UNASSIGNED && other->label == track->label &&
-            (track->learned || other->learned) && track_is_confirmed(other) &&
+        bool weaker = track->observation == UNASSIGNED ||
+                      (track->learned && track_confidence(track) < track_confidence(other));
+        if (weaker &&
             box_overlap(box, seen) > DUPLICATE_SHARE * fminf(box_area(box), box_area(seen)))
             return true;
     }

@@ -96,7 +96,6 @@ void student_free(Student *student)
 {
     if (!student)
         return;
-    save(student, false);
     example_store_clear(&student->store);
     g_free(student->path);
     free(student);

@@ -17,7 +17,7 @@ typedef struct {
 /* Borrows the model. Serial numbers go on from `newest` at least. NULL when out of memory. */
 Student *student_new(const Model *model, StudentSettings settings, int64_t newest);
 
-/* Writes what has not been written. Accepts NULL. */
+/* Accepts NULL. */
 void student_free(Student *student);
 
 /* What has come since the last update, all of one light. */

@@ -5,8 +5,11 @@
 
 /* Agreement: its time constant, and from where trust begins and is full. */
 static const float AGREEMENT_SECONDS = 15;
-static const float SOME_AGREEMENT = 0.2F;
-static const float FULL_AGREEMENT = 0.5F;
+static const float SOME_AGREEMENT = 0.15F;
+static const float FULL_AGREEMENT = 0.4F;
+
+/* While a camera learns, its new cascades need every answer about so many seconds of tracks. */
+static const float PROBATION_SECONDS = 25;
 
 /* The cascades see a track above the first log odds, and the teacher objects below the second. */
 static const float SEEN_LOG_ODDS = 0;
@@ -17,11 +20,11 @@ static const float OBJECTION_LOG_ODDS = -1;
 static const float SPOT_CHECK_INTERVAL = 5;
 static const float LOST_INTERVAL = 1;
 static const float SPOT_CHECK_GAP = 2;
-static const float LOST_GAP = 1;
+static const float LOST_GAP = 1.2F;
 
 /* New motion waits this long after an answer, which has just looked at it. A new track waits for
  * nothing until it has had so many. */
-static const float NEWCOMER_GAP = 0.25F;
+static const float NEWCOMER_GAP = 0.35F;
 static const int NEWCOMER_ANSWERS = 2;
 
 /* What comes this near to a track, in its longer side, and has less than this share of its area, is
@@ -48,6 +51,7 @@ static void measure_agreement(Trust *trust, const Tracker *tracker, float second
         judged++;
         agreed += is_seen(track) && track->teacher.score > OBJECTION_LOG_ODDS;
     }
+    trust->watched += judged > 0 ? seconds : 0;
     if (judged > 0)
         trust->agreement += (1 - expf(-seconds / AGREEMENT_SECONDS)) *
                             ((float)agreed / (float)judged - trust->agreement);
@@ -55,8 +59,11 @@ static void measure_agreement(Trust *trust, const Tracker *tracker, float second
 
 void trust_update(Trust *trust, TrustGrounds grounds, const Tracker *tracker, double seconds)
 {
-    if (!trust->has_cascades)
+    if (!trust->has_cascades) {
         trust->agreement = grounds.held_out_recall;
+        trust->watched = 0;
+    }
+    trust->wants_labels = grounds.learning && trust->watched < PROBATION_SECONDS;
     trust->has_cascades = grounds.held_out_recall > 0;
     if (grounds.scene_changed || !trust->has_cascades)
         trust->agreement = 0;
@@ -73,6 +80,8 @@ void trust_note_answer(Trust *trust, double seconds)
 /* From 0, when it changes nothing, to 1. */
 static float trust_level(const Trust *trust)
 {
+    if (trust->wants_labels)
+        return 0;
     return clamp_float((trust->agreement - SOME_AGREEMENT) / (FULL_AGREEMENT - SOME_AGREEMENT), 0,
                        1);
 }

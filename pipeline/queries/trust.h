@@ -14,7 +14,8 @@ typedef struct {
     int64_t spared; /* an estimate of the queries that were not asked */
 
     /* Private. Times are stream time. */
-    bool has_cascades;
+    bool has_cascades, wants_labels;
+    float watched; /* seconds of tracks, since it has had cascades */
     double seconds, answered_at, spared_at;
 } Trust;
 
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct {
     float held_out_recall; /* of the learned cascades; 0 if there are none */
     bool scene_changed;
+    bool learning;
 } TrustGrounds;
 
 /* Once a frame, after the tracker's step. */

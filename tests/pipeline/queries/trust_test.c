@@ -51,8 +51,14 @@ Test(trust, a_seen_track_waits_for_its_spot_check_and_a_newcomer_does_not)
 
 Test(trust, a_change_of_scene_ends_it)
 {
-    trust_update(&trust, (TrustGrounds){0.9F, false}, tracker, 3);
-    trust_update(&trust, (TrustGrounds){0.9F, true}, tracker, 3.1);
-    trust_update(&trust, (TrustGrounds){0.9F, false}, tracker, 3.2);
+    trust_update(&trust, (TrustGrounds){0.9F, .scene_changed = false}, tracker, 3);
+    trust_update(&trust, (TrustGrounds){0.9F, .scene_changed = true}, tracker, 3.1);
+    trust_update(&trust, (TrustGrounds){0.9F, .scene_changed = false}, tracker, 3.2);
+    cr_expect_not(trust_defers_track(&trust, tracker, &SEEN, false));
+}
+
+Test(trust, new_cascades_that_are_still_learning_get_every_answer)
+{
+    trust_update(&trust, (TrustGrounds){0.9F, .learning = true}, tracker, 3);
     cr_expect_not(trust_defers_track(&trust, tracker, &SEEN, false));
 }
