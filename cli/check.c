@@ -2,13 +2,15 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "daemon/camera/capture.h"
 #include "daemon/daemon.h"
 
-static const char *config_path;
+static ConfigArguments arguments;
 
 static const Option OPTIONS[] = {
     {"config", "FILE", "the settings to check", .letter = 'c', .required = true,
-     .text = &config_path},
+     .text = &arguments.path},
+    {"group", "NAME", "check what serve --group would run", .text = &arguments.group},
     {0},
 };
 
@@ -71,11 +73,28 @@ static void describe_teacher(const LoadedConfig *loaded)
     }
 }
 
+static void describe_groups(const Config *config)
+{
+    if (config->group) {
+        printf("group %s: storage %s\n", config->group, config->storage);
+        return;
+    }
+    g_autoptr(GTree) sizes = config_group_sizes(config);
+    if (g_tree_nnodes(sizes) == 1 && g_tree_lookup_node(sizes, DEFAULT_GROUP))
+        return;
+    for (GTreeNode *node = g_tree_node_first(sizes); node; node = g_tree_node_next(node)) {
+        int size = GPOINTER_TO_INT(g_tree_node_value(node));
+        printf("group %s: %d camera%s\n", (const char *)g_tree_node_key(node), size,
+               size == 1 ? "" : "s");
+    }
+}
+
 /* What was understood, so that a slip which is still valid can be seen. */
 static void describe(const Config *config)
 {
     printf("ok: %d camera%s, listening on %s\n", config->camera_count,
            config->camera_count == 1 ? "" : "s", config->listen);
+    describe_groups(config);
     for (int i = 0; i < config->camera_count; i++) {
         const CameraConfig *camera = &config->cameras[i];
         printf(
@@ -91,16 +110,31 @@ static void describe(const Config *config)
         describe_webhook(&config->webhooks[i]);
 }
 
+/* No machine need have the open files for a whole site. */
+static int most_cameras_together(const Config *config)
+{
+    if (config->group)
+        return config->camera_count;
+    g_autoptr(GTree) sizes = config_group_sizes(config);
+    int most = 0;
+    for (GTreeNode *node = g_tree_node_first(sizes); node; node = g_tree_node_next(node))
+        most = MAX(most, GPOINTER_TO_INT(g_tree_node_value(node)));
+    return most;
+}
+
 static Status check(StringList operands, Error *error)
 {
     (void)operands;
-    LoadedConfig *loaded = daemon_load_config(config_path, NULL, NULL, error);
+    LoadedConfig *loaded = daemon_load_config(&arguments, NULL, error);
     if (!loaded)
         return STATUS_FAILED;
-    describe(loaded->config);
-    describe_teacher(loaded);
+    bool fits = capture_reserve_files(most_cameras_together(loaded->config), error);
+    if (fits) {
+        describe(loaded->config);
+        describe_teacher(loaded);
+    }
     loaded_config_free(loaded);
-    return STATUS_DONE;
+    return fits ? STATUS_DONE : STATUS_FAILED;
 }
 
 static const Example EXAMPLES[] = {

@@ -19,11 +19,15 @@ enum { MMAP_THRESHOLD_BYTES = 128 * 1024 };
 /* Smaller ones leave holes in the arenas, which glibc gives back only when it is asked to. */
 static const struct timespec TRIM_INTERVAL = {.tv_sec = 20};
 
-static const char *config_path;
+static ConfigArguments arguments;
 
 static const Option OPTIONS[] = {
     {"config", "FILE", "the settings; SIGHUP reads them again", .letter = 'c',
-     .text = &config_path},
+     .text = &arguments.path},
+    {"group", "NAME", "run only this group's cameras, with storage of its own",
+     .text = &arguments.group},
+    {"listen", "ADDRESS", "the address and port, in place of [http] listen",
+     .text = &arguments.listen},
     {0},
 };
 
@@ -87,10 +91,11 @@ static Status serve(StringList operands, Error *error)
     g_autofree const char **sources = g_new0(const char *, operands.count + 1);
     for (int i = 0; i < operands.count; i++)
         sources[i] = operands.items[i];
+    arguments.sources = sources;
 
     umask(S_IRWXG | S_IRWXO); /* all that the daemon stores is private */
     mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD_BYTES);
-    Daemon *daemon = daemon_new(config_path, sources, error);
+    Daemon *daemon = daemon_new(&arguments, error);
     if (!daemon)
         return STATUS_FAILED;
     bool succeeded = supervise(daemon, error);
@@ -102,6 +107,8 @@ static const Example EXAMPLES[] = {
     {"Start with no camera, and add them in the web page", "egret serve"},
     {"Try one camera, with every setting at its default", "egret serve rtsp://camera.local/stream"},
     {"Run the cameras of a configuration", "egret serve --config egret.conf"},
+    {"Run one group of a site",
+     "egret serve --config site.conf --group north --listen 0.0.0.0:8471"},
     {0},
 };
 

@@ -12,29 +12,43 @@ void config_free(Config *config)
 {
     if (!config)
         return;
-    for (int i = 0; i < config->camera_count; i++)
-        camera_config_clear(&config->cameras[i]);
-    for (int i = 0; i < config->zone_count; i++)
-        settings_free_strings(OWNER_ZONE, &config->zones[i]);
-    for (int i = 0; i < config->webhook_count; i++)
-        settings_free_strings(OWNER_WEBHOOK, &config->webhooks[i]);
+    sections_clear(config);
     settings_free_strings(OWNER_CONFIG, config);
     json_decref(config->added);
-    g_ptr_array_unref(config->sections);
-    g_free(config->webhooks);
-    g_free(config->zones);
-    g_free(config->cameras);
     g_free(config->path);
     g_free(config);
 }
 
 const CameraConfig *config_find_camera(const Config *config, const char *name)
 {
-    for (int i = 0; i < config->camera_count; i++) {
-        if (g_str_equal(config->cameras[i].name, name))
-            return &config->cameras[i];
+    const ConfigSection *section = section_find(config, CAMERA_SECTION, name);
+    return section && section->index != INDEX_NONE ? &config->cameras[section->index] : NULL;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+GTree *config_group_sizes(const Config *config)
+{
+    GTree *sizes = g_tree_new(compare_names);
+    for (guint i = 0; i < config->sections->len; i++) {
+        const ConfigSection *section = config->sections->pdata[i];
+        if (g_str_equal(section->kind, GROUP_SECTION))
+            g_tree_insert(sizes, (char *)section->name, GINT_TO_POINTER(0));
     }
-    return NULL;
+    for (int i = 0; i < config->camera_count; i++) {
+        char *group = config->cameras[i].group;
+        int size = GPOINTER_TO_INT(g_tree_lookup(sizes, group));
+        g_tree_insert(sizes, group, GINT_TO_POINTER(size + 1));
+    }
+    return sizes;
+}
+
+const char *config_file_of(const Config *config, const char *section, const char *key)
+{
+    return g_quark_to_string(section_place(section_find(config, section, NULL), key).file);
 }
 
 SectionOrigin config_origin(const Config *config, const char *kind, const char *name)
@@ -42,7 +56,7 @@ SectionOrigin config_origin(const Config *config, const char *kind, const char *
     const ConfigSection *section = section_find(config, kind, name);
     if (!section)
         return ORIGIN_NONE;
-    return section->line == LINE_ADDED ? ORIGIN_ADDED : ORIGIN_CONFIGURED;
+    return section->place.line == LINE_ADDED ? ORIGIN_ADDED : ORIGIN_CONFIGURED;
 }
 
 bool config_check_zone_name(const Config *config, const Zone *zone, Error *error)
@@ -53,14 +67,13 @@ bool config_check_zone_name(const Config *config, const Zone *zone, Error *error
 
 bool config_locate_error(const Config *config, const char *section, const char *key, Error *error)
 {
-    return section_locate_error(config, section_find(config, section, NULL), key, error);
+    return section_locate_error(section_find(config, section, NULL), key, error);
 }
 
 bool config_locate_camera_error(const Config *config, const CameraConfig *camera, const char *key,
                                 Error *error)
 {
-    return section_locate_error(config, section_find(config, CAMERA_SECTION, camera->name), key,
-                                error);
+    return section_locate_error(section_find(config, CAMERA_SECTION, camera->name), key, error);
 }
 
 bool camera_config_needs_restart(const CameraConfig *old, const CameraConfig *new)

@@ -7,12 +7,18 @@
 /* Accepts NULL. */
 void config_free(Config *config);
 
-/* NULL if there is none. */
+/* NULL if there is none in the group that runs. */
 const CameraConfig *config_find_camera(const Config *config, const char *name);
+
+/* From each group's name, which is borrowed, to its number of cameras; g_tree_unref it. */
+GTree *config_group_sizes(const Config *config);
+
+/* The file that has this setting; NULL if none does. */
+const char *config_file_of(const Config *config, const char *section, const char *key);
 
 typedef enum {
     ORIGIN_NONE,       /* there is no such section */
-    ORIGIN_CONFIGURED, /* in the file or on the command line */
+    ORIGIN_CONFIGURED, /* in a file, for any group, or on the command line */
     ORIGIN_ADDED,      /* through the API */
 } SectionOrigin;
 

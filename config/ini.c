@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 enum {
-    MAX_FILE_BYTES = 1 << 20,
+    MAX_FILE_BYTES = 8 << 20,
     MAX_LINE_BYTES = 4096,
 };
 
@@ -36,6 +36,8 @@ static char *find_comment(char *text)
 /* Web pages and word processors put these in, and the eye takes them for the plain ones. */
 static bool check_typography(const char *text, Error *error)
 {
+    if (g_str_is_ascii(text)) /* nearly always, and much quicker */
+        return true;
     if (g_regex_match_simple("\u00A0|\u202F|\u200B|\u2060|\uFEFF", text, G_REGEX_RAW, 0))
         return error_set(error, "the line has a no-break space or an invisible one; type it again");
     if (g_regex_match_simple("^(“|”|„|‘|’)", text, G_REGEX_RAW, 0))

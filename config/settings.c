@@ -16,7 +16,8 @@ enum {
     MAX_MEGABYTES = 10000000,
     MAX_WAIT_SECONDS = 86400,
     MAX_LINK_HOURS = 8760,
-    MAX_RETRIES = 10, /* which take 17 minutes */
+    MAX_GROUP_BYTES = 63, /* as of a label in a host name */
+    MAX_RETRIES = 10,     /* which take 17 minutes */
 };
 
 const char *const EVENT_CHANGE_NAMES[] = {
@@ -70,6 +71,7 @@ const Setting SETTINGS[] = {
     {DAEMON("mqtt", port, mqtt.port), .type = SETTING_INTEGER, .min = 1, .max = UINT16_MAX},
     {DAEMON("mqtt", user, mqtt.user), .type = SETTING_TEXT},
     {DAEMON("mqtt", password, mqtt.password), .type = SETTING_SECRET},
+    {DAEMON("mqtt", password_file, mqtt.password_file), .type = SETTING_PATH, .live = true},
     {DAEMON("mqtt", tls, mqtt.tls), .type = SETTING_FLAG},
     {DAEMON("mqtt", ca_file, mqtt.ca_file), .type = SETTING_PATH},
     {DAEMON("mqtt", prefix, mqtt.prefix), .type = SETTING_TOPIC},
@@ -79,11 +81,13 @@ const Setting SETTINGS[] = {
      .default_text = "homeassistant"},
     {DAEMON("mqtt", live_interval, mqtt.live_interval), .type = SETTING_REAL, .live = true,
      .max = MAX_WAIT_SECONDS, .default_number = 10},
-    {CAMERA(source), .type = SETTING_SOURCE},
-    {CAMERA(record_source), .type = SETTING_SOURCE},
+    {CAMERA(source), .type = SETTING_SOURCE, .unshared = true},
+    {CAMERA(record_source), .type = SETTING_SOURCE, .unshared = true},
     {CAMERA(user), .type = SETTING_TEXT},
     {CAMERA(password), .type = SETTING_SECRET, .may_be_empty = true},
-    {CAMERA(tls_fingerprint), .type = SETTING_TEXT},
+    {CAMERA(password_file), .type = SETTING_PATH, .live = true},
+    {CAMERA(tls_fingerprint), .type = SETTING_TEXT, .unshared = true},
+    {CAMERA(group), .type = SETTING_GROUP, .live = true, .default_text = DEFAULT_GROUP},
     {CAMERA_SECTION, "rotate", offsetof(CameraConfig, orientation.quarter_turns), OWNER_CAMERA,
      .type = SETTING_CHOICE, .choices = ROTATION_NAMES},
     {CAMERA(aspect), .type = SETTING_TEXT},
@@ -165,7 +169,7 @@ static bool replace_string(char **field, char *value)
     return true;
 }
 
-static bool parse_path(const char *value, const char *folder, char **field, Error *error)
+bool setting_parse_path(const char *value, const char *folder, char **field, Error *error)
 {
     if (*value == '~' || *value == '$')
         return error_set(error, "~ and $ are not expanded; write the whole path");
@@ -186,6 +190,16 @@ static bool parse_topic(const char *value, char **field, Error *error)
         mosquitto_validate_utf8(value, (int)length) != MOSQ_ERR_SUCCESS)
         return error_set(error, "expected a topic such as home/egret, with no +, # or leading $");
     return replace_string(field, g_strndup(value, length));
+}
+
+bool group_check_name(const char *name, Error *error)
+{
+    size_t length = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
+    return (g_ascii_isalnum(*name) && !name[length] && length <= MAX_GROUP_BYTES) ||
+           error_set(error,
+                     "a group's name has at most %d ASCII letters, digits, - and _, and "
+                     "starts with a letter or digit",
+                     MAX_GROUP_BYTES);
 }
 
 static bool parse_integer(const Setting *setting, const char *value, int *field, Error *error)
@@ -259,16 +273,18 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
     case SETTING_NAMES:
         return replace_string(field, g_utf8_normalize(value, -1, G_NORMALIZE_NFC));
     case SETTING_PATH:
-        return parse_path(value, folder, field, error);
+        return setting_parse_path(value, folder, field, error);
     case SETTING_PATH_OR_NONE:
         return g_ascii_strcasecmp(value, TEACHER_NONE) == 0
                    ? replace_string(field, g_strdup(TEACHER_NONE))
-                   : parse_path(value, folder, field, error);
+                   : setting_parse_path(value, folder, field, error);
     case SETTING_SOURCE:
         return address_is_url(value) ? replace_string(field, g_strdup(value))
-                                     : parse_path(value, folder, field, error);
+                                     : setting_parse_path(value, folder, field, error);
     case SETTING_TOPIC:
         return parse_topic(value, field, error);
+    case SETTING_GROUP:
+        return group_check_name(value, error) && replace_string(field, g_strdup(value));
     case SETTING_ENDPOINT:
         return parse_endpoint(value, field, error);
     case SETTING_INTEGER:
@@ -285,6 +301,20 @@ bool setting_parse(const Setting *setting, const char *value, const char *folder
         return polygon_parse(value, field, error);
     }
     g_assert_not_reached();
+}
+
+void setting_copy(const Setting *setting, const void *from, void *to)
+{
+    const void *value = (const char *)from + setting->offset;
+    void *field = (char *)to + setting->offset;
+    if (setting->type <= SETTING_ENDPOINT)
+        replace_string(field, g_strdup(*(char *const *)value));
+    else if (setting->type == SETTING_REAL)
+        *(double *)field = *(const double *)value;
+    else if (setting->type == SETTING_FLAG)
+        *(bool *)field = *(const bool *)value;
+    else
+        *(int *)field = *(const int *)value;
 }
 
 static bool is_equal(const Setting *setting, const void *owner, const void *other)

@@ -28,12 +28,15 @@ typedef enum {
 extern const char *const ALERT_FORMAT_NAMES[]; /* ended by NULL */
 
 #define CAMERA_SECTION "camera"
+#define DEFAULT_GROUP "default"
 
 enum { MAX_UPDATE_INTERVAL = 1000000000 }; /* frames between updates */
 
 typedef struct {
     char *name;
+    char *group;
     char *source, *user, *password;
+    char *password_file;   /* where `password` was read; may be NULL */
     char *record_source;   /* NULL to record `source` */
     char *tls_fingerprint; /* as fingerprint_parse writes it; may be NULL */
     char *aspect;          /* as it was typed; `orientation` has its value */
@@ -64,6 +67,7 @@ typedef struct {
     char *host; /* a bare name or address; NULL for no MQTT */
     int port;
     char *user, *password;
+    char *password_file; /* where `password` was read; may be NULL */
     bool tls;
     char *ca_file; /* NULL for the system's authorities */
     char *prefix;  /* NULL for one that is this installation's alone */
@@ -102,7 +106,8 @@ typedef struct {
 } ClipsConfig;
 
 typedef struct {
-    char *path; /* NULL without a file */
+    char *path;        /* NULL without a file */
+    const char *group; /* the one that runs; NULL for all; interned */
     char *listen;
     char *token, *token_file;           /* at most one */
     char *read_token, *read_token_file; /* likewise */
@@ -129,6 +134,7 @@ typedef struct {
 
     json_t *added;       /* as config/added.h has them */
     GPtrArray *sections; /* of ConfigSection, in the order of the file; NULL if it was not read */
+    GHashTable *section_index; /* the same by kind and name */
 } Config;
 
 typedef enum {
@@ -139,6 +145,7 @@ typedef enum {
     SETTING_PATH_OR_NONE, /* char *: that, or TEACHER_NONE */
     SETTING_SOURCE,       /* char *: a URL, or a path made absolute */
     SETTING_TOPIC,        /* char *: the first levels of MQTT topics, with no / at the end */
+    SETTING_GROUP,        /* char *, as group_check_name allows */
     SETTING_ENDPOINT,     /* char *, as endpoint_to_text writes it */
     SETTING_INTEGER,      /* int */
     SETTING_REAL,         /* double */
@@ -161,10 +168,11 @@ typedef struct {
     double default_number;      /* also of a flag or a choice */
     const char *default_text;
     bool may_be_empty;
-    bool live; /* a change restarts no camera or connection */
+    bool live;     /* a change restarts no camera or connection */
+    bool unshared; /* a camera takes it from no other section */
 } Setting;
 
-enum { SETTING_COUNT = 74 };
+enum { SETTING_COUNT = 77 };
 
 /* Those of a section stand together. */
 extern const Setting SETTINGS[SETTING_COUNT];
@@ -178,6 +186,15 @@ void settings_set_defaults(SettingOwner kind, void *owner);
 /* Reads a value into the struct that holds the setting. Relative paths start at `folder`. */
 bool setting_parse(const Setting *setting, const char *value, const char *folder, void *owner,
                    Error *error);
+
+/* The same for a path alone, which replaces the string in `field`. */
+bool setting_parse_path(const char *value, const char *folder, char **field, Error *error);
+
+/* From one owner to another. Not for zones. */
+void setting_copy(const Setting *setting, const void *from, void *to);
+
+/* A group's name becomes part of a path, a topic and a URL. */
+bool group_check_name(const char *name, Error *error);
 
 /* Whether two owners differ in a setting of the section that is not live. Not for zones. */
 bool settings_need_restart(const char *section, const void *old, const void *new);

@@ -6,6 +6,14 @@
 #include "config/networks.h"
 #include "config/section.h"
 
+static bool check_one_password(const ConfigSection *section, Error *error)
+{
+    if (!section_line(section, "password") || !section_line(section, "password_file"))
+        return true;
+    error_set(error, "give password or password_file, not both");
+    return section_locate_error(section, "password_file", error);
+}
+
 /* ---- The [mqtt] section, whose host may be written in many ways ---- */
 
 enum { PLAIN_PORT = 1883, TLS_PORT = 8883 };
@@ -69,9 +77,9 @@ static const char *reconcile(MqttConfig *mqtt, const HostLine *line, bool tls_is
                   line->tls ? "the host" : "ca_file");
         return "tls";
     }
-    if (mqtt->password && !mqtt->user) {
+    if ((mqtt->password || mqtt->password_file) && !mqtt->user) {
         error_set(error, "it needs a line user = NAME");
-        return "password";
+        return mqtt->password_file ? "password_file" : "password";
     }
     mqtt->port = MAX(mqtt->port, line->port);
     if (!tls_is_set)
@@ -82,12 +90,12 @@ static const char *reconcile(MqttConfig *mqtt, const HostLine *line, bool tls_is
 }
 
 /* A section without a host is in order only while it is empty. */
-static bool check_unused(const Config *config, const ConfigSection *section, Error *error)
+static bool check_unused(const ConfigSection *section, Error *error)
 {
     for (int i = 0; i < SETTING_COUNT; i++) {
-        if (section->lines[i]) {
+        if (section->places[i].line) {
             error_set(error, "[mqtt] needs a line host = NAME");
-            return section_locate_error(config, section, SETTINGS[i].key, error);
+            return section_locate_error(section, SETTINGS[i].key, error);
         }
     }
     return true;
@@ -98,14 +106,16 @@ static bool complete_mqtt(Config *config, const ConfigSection *section, Error *e
 {
     MqttConfig *mqtt = &config->mqtt;
     if (!mqtt->host)
-        return check_unused(config, section, error);
+        return check_unused(section, error);
+    if (!check_one_password(section, error))
+        return false;
     HostLine line = {0};
     bool read = read_host(mqtt, &line, error);
     g_free(mqtt->host);
     mqtt->host = line.host;
     const char *bad_key =
         read ? reconcile(mqtt, &line, section_line(section, "tls"), error) : "host";
-    return !bad_key || section_locate_error(config, section, bad_key, error);
+    return !bad_key || section_locate_error(section, bad_key, error);
 }
 
 /* ---- The other sections ---- */
@@ -181,35 +191,38 @@ static bool tidy_fingerprint(CameraConfig *camera, Error *error)
 static bool complete_camera(Config *config, const ConfigSection *section, Error *error)
 {
     CameraConfig *camera = section_owner(config, section);
+    if (!check_one_password(section, error))
+        return false;
     camera->min_height_is_default = !section_line(section, "min_height");
     if (!section_line(section, "update_interval"))
         camera->update_interval = config->update_interval;
     if (!describe_source(camera, error))
-        return section_locate_error(config, section, "source", error);
+        return section_locate_error(section, "source", error);
     if (camera->record_source && !check_address(camera->record_source, error))
-        return section_locate_error(config, section, "record_source", error);
+        return section_locate_error(section, "record_source", error);
     if (camera->tls_fingerprint && !tidy_fingerprint(camera, error))
-        return section_locate_error(config, section, "tls_fingerprint", error);
+        return section_locate_error(section, "tls_fingerprint", error);
     return !camera->aspect || aspect_parse(camera->aspect, &camera->orientation.aspect, error) ||
-           section_locate_error(config, section, "aspect", error);
+           section_locate_error(section, "aspect", error);
 }
 
-static bool check_siblings(const Config *config, const ZoneConfig *entry, Error *error)
+/* `siblings` has the sections of each camera's zones so far. */
+static bool add_sibling(GHashTable *siblings, char *camera, const ConfigSection *section,
+                        Error *error)
 {
-    int siblings = 0;
-    for (guint i = 0; i < config->sections->len; i++) {
-        const ConfigSection *section = config->sections->pdata[i];
-        if (section->owner != OWNER_ZONE)
-            continue;
-        const ZoneConfig *other = &config->zones[section->index];
-        if (other >= entry || !g_str_equal(other->camera, entry->camera))
-            continue;
-        if (other->zone.name == entry->zone.name)
-            return error_set(error, "its camera has one of that name on line %d", section->line);
-        if (++siblings == ZONES_MAX)
-            return error_set(error, "a camera has at most %d zones, masks and lines", ZONES_MAX);
+    GPtrArray *others = g_hash_table_lookup(siblings, camera);
+    if (!others)
+        g_hash_table_insert(siblings, camera, others = g_ptr_array_new());
+    for (guint i = 0; i < others->len; i++) {
+        const ConfigSection *other = others->pdata[i];
+        if (other->name == section->name) {
+            g_autofree char *where = place_describe(other->place, section->place);
+            return error_set(error, "its camera has one of that name on %s", where);
+        }
     }
-    return true;
+    g_ptr_array_add(others, (void *)section);
+    return others->len <= ZONES_MAX ||
+           error_set(error, "a camera has at most %d zones, masks and lines", ZONES_MAX);
 }
 
 static bool check_camera_exists(const Config *config, const char *name, Error *error)
@@ -223,16 +236,18 @@ static bool check_zone(const Config *config, const ZoneConfig *entry, Error *err
         return error_set(error, "it needs the lines camera = NAME and points = X,Y X,Y%s",
                          entry->zone.kind == ZONE_LINE ? "" : " X,Y");
     return check_camera_exists(config, entry->camera, error) &&
-           check_siblings(config, entry, error) &&
            config_check_zone_name(config, &entry->zone, error);
 }
 
-static bool complete_zone(Config *config, const ConfigSection *section, Error *error)
+static bool complete_zone(Config *config, const ConfigSection *section, GHashTable *siblings,
+                          Error *error)
 {
     const ZoneConfig *entry = section_owner(config, section);
     if (section_line(section, "points") && !zone_check_outline(&entry->zone, error))
-        return section_locate_error(config, section, "points", error);
-    return check_zone(config, entry, error) || section_locate_error(config, section, NULL, error);
+        return section_locate_error(section, "points", error);
+    return (check_zone(config, entry, error) &&
+            add_sibling(siblings, entry->camera, section, error)) ||
+           section_locate_error(section, NULL, error);
 }
 
 static bool describe_url(WebhookConfig *webhook, Error *error)
@@ -293,28 +308,29 @@ static bool complete_webhook(Config *config, const ConfigSection *section, Error
 {
     WebhookConfig *webhook = section_owner(config, section);
     if (!describe_url(webhook, error))
-        return section_locate_error(config, section, "url", error);
+        return section_locate_error(section, "url", error);
     if (!check_header(webhook->header, error))
-        return section_locate_error(config, section, "header", error);
+        return section_locate_error(section, "header", error);
     if (!check_chat(webhook, error))
-        return section_locate_error(config, section, "chat", error);
+        return section_locate_error(section, "chat", error);
     if (!schedule_parse_hours(webhook->hours, &webhook->schedule, error))
-        return section_locate_error(config, section, "hours", error);
+        return section_locate_error(section, "hours", error);
     if (!schedule_parse_days(webhook->days, &webhook->schedule, error))
-        return section_locate_error(config, section, "days", error);
+        return section_locate_error(section, "days", error);
     if (webhook->format != FORMAT_JSON)
         set_phone_defaults(webhook, section);
     return check_cameras_exist(config, webhook->cameras, error) ||
-           section_locate_error(config, section, "camera", error);
+           section_locate_error(section, "camera", error);
 }
 
-static bool complete_section(Config *config, const ConfigSection *section, Error *error)
+static bool complete_section(Config *config, const ConfigSection *section, GHashTable *siblings,
+                             Error *error)
 {
     switch (section->owner) {
     case OWNER_CAMERA:
-        return complete_camera(config, section, error);
+        return section->shared || complete_camera(config, section, error);
     case OWNER_ZONE:
-        return complete_zone(config, section, error);
+        return complete_zone(config, section, siblings, error);
     case OWNER_WEBHOOK:
         return complete_webhook(config, section, error);
     default:
@@ -326,8 +342,10 @@ bool validate_config(Config *config, Error *error)
 {
     if (!section_line(section_find(config, "clips", NULL), "enabled"))
         config->clips.enabled = config->snapshots;
+    g_autoptr(GHashTable) siblings =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     bool valid = check_http(config, error);
     for (guint i = 0; valid && i < config->sections->len; i++)
-        valid = complete_section(config, config->sections->pdata[i], error);
+        valid = complete_section(config, config->sections->pdata[i], siblings, error);
     return valid;
 }

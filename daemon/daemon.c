@@ -3,8 +3,8 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/log.h"
-#include "config/reader.h"
 #include "daemon/api/api.h"
+#include "daemon/camera/capture.h"
 #include "daemon/camera/teacher_service.h"
 #include "daemon/http/token.h"
 #include "daemon/mqtt/connection.h"
@@ -36,8 +36,7 @@ typedef struct {
 } ReloadWaiter;
 
 struct Daemon {
-    const char *config_path;
-    const char *const *sources;
+    const ConfigArguments *arguments;
     uv_loop_t loop;
     uv_timer_t watchdog, flush_timer, reload_timer;
     uv_async_t wake; /* every other thread's only way to the loop */
@@ -73,10 +72,10 @@ static LoadedConfig *load_files(Config *config, const LoadedConfig *previous, Er
     return NULL;
 }
 
-LoadedConfig *daemon_load_config(const char *path, const char *const *sources,
-                                 const LoadedConfig *previous, Error *error)
+LoadedConfig *daemon_load_config(const ConfigArguments *arguments, const LoadedConfig *previous,
+                                 Error *error)
 {
-    return load_files(config_read(path, sources, error), previous, error);
+    return load_files(config_read(arguments, error), previous, error);
 }
 
 /* ---- Applying a configuration. On failure nothing has changed. ---- */
@@ -88,7 +87,9 @@ static void prepare_files(Daemon *daemon)
     Pending *pending = &daemon->pending;
     const Config *config = pending->loaded->config;
     pending->dir_lock = dir_lock_take(config, daemon->dir_lock, &pending->error);
-    pending->failed = !pending->dir_lock || !mqtt_prepare(daemon->mqtt, config, &pending->error) ||
+    pending->failed = !pending->dir_lock ||
+                      !capture_reserve_files(config->camera_count, &pending->error) ||
+                      !mqtt_prepare(daemon->mqtt, config, &pending->error) ||
                       !api_prepare(daemon->api, config, &pending->error);
     bool moved = !daemon->loaded || !g_str_equal(daemon->loaded->config->storage, config->storage);
     if (!pending->failed && moved)
@@ -174,8 +175,7 @@ static void load(void *data)
 {
     Daemon *daemon = data;
     Pending *pending = &daemon->pending;
-    Config *config =
-        config_read_edited(daemon->config_path, daemon->sources, daemon->edit, &pending->error);
+    Config *config = config_read_edited(daemon->arguments, daemon->edit, &pending->error);
     pending->loaded = load_files(config, daemon->loaded, &pending->error);
     pending->failed = !pending->loaded;
     if (pending->loaded)
@@ -319,7 +319,7 @@ static void end_start(void *data, const ReloadSummary *summary G_GNUC_UNUSED, co
 /* Waits on the disk, since there is nothing yet to hold up. */
 static bool start(Daemon *daemon, Error *error)
 {
-    LoadedConfig *loaded = daemon_load_config(daemon->config_path, daemon->sources, NULL, error);
+    LoadedConfig *loaded = daemon_load_config(daemon->arguments, NULL, error);
     if (!loaded || !open_services(daemon, loaded->config, error)) {
         loaded_config_free(loaded);
         return false;
@@ -384,11 +384,10 @@ bool daemon_run(Daemon *daemon, Error *error)
     return started;
 }
 
-Daemon *daemon_new(const char *config_path, const char *const *sources, Error *error)
+Daemon *daemon_new(const ConfigArguments *arguments, Error *error)
 {
     Daemon *daemon = g_new0(Daemon, 1);
-    daemon->config_path = config_path;
-    daemon->sources = sources;
+    daemon->arguments = arguments;
     int cause = uv_loop_init(&daemon->loop);
     if (cause) {
         error_set(error, "cannot start the event loop: %s", uv_strerror(cause));

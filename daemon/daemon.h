@@ -2,17 +2,18 @@
  * all on one libuv loop. It handles no signals; its owner turns them into requests. */
 #pragma once
 
+#include "config/reader.h"
 #include "daemon/camera/loaded_config.h"
 
 typedef struct Daemon Daemon;
 
 /* Reads a configuration as config_read does, and checks every file that it names. `egret check`,
  * start-up and reload all do this, so they accept the same files. `previous` may be NULL. */
-LoadedConfig *daemon_load_config(const char *path, const char *const *sources,
-                                 const LoadedConfig *previous, Error *error);
+LoadedConfig *daemon_load_config(const ConfigArguments *arguments, const LoadedConfig *previous,
+                                 Error *error);
 
-/* Touches no file and cannot block. Borrows the arguments, which are those of config_read. */
-Daemon *daemon_new(const char *config_path, const char *const *sources, Error *error);
+/* Touches no file and cannot block. Borrows the arguments. */
+Daemon *daemon_new(const ConfigArguments *arguments, Error *error);
 
 /* Starts everything, runs the loop on the calling thread until asked to stop, and stops everything.
  * Stopping waits on cameras and disks, so a caller in a hurry needs its own deadline. Call it once.

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
-#include "daemon/camera/capture.h"
 #include "media/video/decoder_choice.h"
 #include "media/video/source.h"
 #include "teacher/class_names.h"
@@ -144,8 +143,7 @@ LoadedConfig *loaded_config_new(Config *config, const LoadedConfig *previous, Er
     *loaded = (LoadedConfig){config, g_new0(SharedModel *, config->camera_count),
                              .signatures = g_new0(Signature *, config->camera_count)};
 
-    bool usable = capture_reserve_files(config->camera_count, error) &&
-                  obtain_teacher(loaded, previous, error) && check_deepstack_labels(loaded, error);
+    bool usable = obtain_teacher(loaded, previous, error) && check_deepstack_labels(loaded, error);
     for (int i = 0; usable && i < config->camera_count; i++)
         usable = prepare_camera(loaded, i, previous, error);
     if (usable)

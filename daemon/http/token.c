@@ -137,7 +137,8 @@ bool tokens_check(const Config *config, Error *error)
 char *token_path(const Config *config)
 {
     if (config->token || config->token_file)
-        return g_strdup(config->token ? config->path : config->token_file);
+        return g_strdup(config->token ? config_file_of(config, "http", "token")
+                                      : config->token_file);
     return g_build_filename(config->storage, TOKEN_FILE, NULL);
 }
 

@@ -21,7 +21,7 @@ TestSuite(config, .init = scratch_enter, .fini = clean_up);
 static Config *read_text(const char *text)
 {
     config_free(config);
-    config = config_read(scratch_text("etc/e.conf", text), NULL, &error);
+    config = config_read(&(ConfigArguments){.path = scratch_text("etc/e.conf", text)}, &error);
     return config;
 }
 
@@ -95,7 +95,8 @@ Test(config, lets_a_camera_override_an_interval_given_later)
 
 Test(config, numbers_bare_sources)
 {
-    config = config_read(NULL, (const char *[]){"a.mp4", "rtsp://cam/", NULL}, &error);
+    config = config_read(
+        &(ConfigArguments){.sources = (const char *[]){"a.mp4", "rtsp://cam/", NULL}}, &error);
     cr_assert(config && config->camera_count == 2);
     cr_expect(config_find_camera(config, "cam1")->source_is_file);
     cr_expect_str_eq(config_find_camera(config, "cam2")->source, "rtsp://cam/");

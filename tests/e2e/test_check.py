@@ -81,7 +81,7 @@ def test_never_misreads_a_token_file(cli, config, saved, complaint):
 def test_the_example_is_valid_and_shows_the_real_defaults(cli, config):
     assert cli.output("check", "--config", EXAMPLE).startswith("ok: 0 cameras")
 
-    no_default = r"\w*_file|tls_|model|prefix"
+    no_default = r"\w*_file|tls_|model|prefix|include|group|format|chat|label |hours|days|cooldown"
     config.write_text(re.sub(rf"(?m)^; (\[|(?!{no_default})\w+ = )", r"\1", EXAMPLE.read_text()))
     with_examples = cli.output("check", "--config", config)
     required = r"\[.*|(source|camera|zone|points|host|user|url|header) = .*"
@@ -98,7 +98,7 @@ def test_the_example_and_the_manual_have_just_the_settings_that_there_are(cli, c
 
     example = re.split(r"(?m)^(?:; )?(?=\[)", EXAMPLE.read_text())
     manual = re.split(r"(?m)^#+ ", (ROOT / "docs/configuration.md").read_text())
-    for heading in offered("[unheard_of]", "; use "):
+    for heading in set(offered("[unheard_of]", "; use ")) - {"[defaults]", "[group NAME]"}:
         keys = sorted(offered(f"{heading}\nunheard_of = 1", " takes "))
         [shown] = [part for part in example if part.startswith(heading.split()[0])]
         [described] = [part for part in manual if part.startswith(f"`{heading}`")]

@@ -10,7 +10,7 @@ static void config(const GString *input)
 {
     Error error = {0};
     const char *path = fuzz_file("egret.conf", input->str, input->len);
-    Config *config = config_read(path, NULL, &error);
+    Config *config = config_read(&(ConfigArguments){.path = path}, &error);
     if (!fuzz_check_outcome(config != NULL, &error))
         return;
     for (int i = 0; i < config->camera_count; i++) {

@@ -133,7 +133,7 @@ static LoadedConfig *load_config(const char *video)
     for (int i = 0; i <= STEADY_CAMERAS; i++)
         sources[i] = video;
     Error error;
-    Config *config = config_read(NULL, sources, &error);
+    Config *config = config_read(&(ConfigArguments){.sources = sources}, &error);
     require(config, error.message);
     LoadedConfig *loaded = loaded_config_new(config, NULL, &error);
     require(loaded, error.message);

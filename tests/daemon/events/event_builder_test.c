@@ -32,7 +32,7 @@ static void set_up(void)
     scratch_enter();
     uv_async_init(uv_default_loop(), &wake, NULL);
     bus = event_bus_new(&wake);
-    Config *config = config_read(NULL, NULL, &(Error){""});
+    Config *config = config_read(&(ConfigArguments){0}, &(Error){""});
     g_free(config->storage);
     config->storage = g_get_current_dir();
     event_bus_apply(bus, config);
