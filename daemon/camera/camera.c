@@ -37,9 +37,9 @@ struct Camera {
     FrameRate rate;
     Latencies latencies;
     double analysis_seconds, learning_seconds; /* CPU time */
-    int model_version;
     UpdateSchedule schedule;
     CameraFlags flags;
+    int model_version;
     LearnerCommand command;
     Job command_done, running_done; /* of the one that waits, and the one that the learner has */
     Corrections *corrections;

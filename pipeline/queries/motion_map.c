@@ -158,7 +158,7 @@ void motion_map_answered(MotionMap *map, Box region)
             if (map->seconds - block->changed_at <= MOVING_SECONDS)
                 block->misses =
                     (uint8_t)(block->misses < MAX_MISSES ? block->misses + 1 : MAX_MISSES - 2);
-            double backoff = fmin(FIRST_BACKOFF + MORE_BACKOFF * block->misses, MAX_BACKOFF);
+            float backoff = fminf(FIRST_BACKOFF + MORE_BACKOFF * block->misses, MAX_BACKOFF);
             block->ignored_until = fmax(block->ignored_until, map->seconds + backoff);
         }
     }
