@@ -20,6 +20,27 @@ static bool check_exists(const Config *config, const char *group, Error *error)
                      group, group, group, known->str);
 }
 
+/* A second spelling is most likely a slip, whose cameras nothing would run. */
+static bool check_spellings(const Config *config, Error *error)
+{
+    g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < config->sections->len; i++) {
+        const ConfigSection *section = config->sections->pdata[i];
+        bool is_camera = g_str_equal(section->kind, CAMERA_SECTION);
+        if (!is_camera && !g_str_equal(section->kind, GROUP_SECTION))
+            continue;
+        const char *group = is_camera ? config->cameras[section->index].group : section->name;
+        char *lower = g_ascii_strdown(group, -1);
+        const char *first = g_hash_table_lookup(spellings, lower);
+        g_hash_table_insert(spellings, lower, (char *)group);
+        if (first && !g_str_equal(first, group)) {
+            error_set(error, "the groups %s and %s differ only in case", first, group);
+            return section_locate_error(section, "group", error);
+        }
+    }
+    return true;
+}
+
 static void append_level(char **path, const char *level)
 {
     g_autofree char *parent = *path;
@@ -28,7 +49,7 @@ static void append_level(char **path, const char *level)
 
 bool group_choose(Config *config, const char *group, Error *error)
 {
-    if (group && !check_exists(config, group, error))
+    if (!check_spellings(config, error) || (group && !check_exists(config, group, error)))
         return false;
     if (config->public_url) {
         GString *url = g_string_new(config->public_url);

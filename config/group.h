@@ -4,7 +4,8 @@
 #include "config/config.h"
 
 /* Gives the group a storage folder, an MQTT prefix and a public URL of its own. NULL stands for
- * all groups together. Refuses a group that has neither a camera nor a section. */
+ * all groups together. Refuses a group that has neither a camera nor a section, and names that
+ * differ only in case. */
 bool group_choose(Config *config, const char *group, Error *error);
 
 /* Drops other groups' cameras, with their zones and the webhooks that are for them alone. Their

@@ -17,7 +17,7 @@ static bool read_password(const char *path, char **password, Error *error)
     if (!text)
         return false;
     size_t length = strcspn(text, "\r\n");
-    if (length == 0 || text[length + strspn(text + length, "\r\n")])
+    if (length == 0 || text[length + strspn(text + length, "\r\n \t")])
         return error_set(error, "%s: expected one line, with the password alone", path);
     g_free(*password);
     *password = g_strndup(text, length);

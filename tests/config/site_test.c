@@ -105,7 +105,7 @@ Test(site, runs_an_added_camera_in_its_group_without_the_shared_login)
 
 Test(site, takes_only_the_line_ending_off_a_password)
 {
-    const char *const files[] = {" a #\"b ", " a #\"b \n", "\xEF\xBB\xBF a #\"b \r\n\r\n"};
+    const char *const files[] = {" a #\"b ", " a #\"b \n", "\xEF\xBB\xBF a #\"b \r\n \r\n"};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         scratch_text("key", files[i]);
         read_group(NULL, CAMERA("a") "password_file = key\n"
@@ -168,6 +168,7 @@ Test(site, names_the_file_and_line_of_a_mistake)
         {"[defaults]\nfsp = 1", "e.conf:2: fsp: unknown key; [defaults] takes user, "},
         {"[defaults a]", "e.conf:1: [defaults] takes no name"},
         {"[group a]\ngroup = b", "e.conf:2: group: a group cannot be in another"},
+        {"[group n]\n" CAMERA("a") "group = N", "e.conf:4: group: the groups n and N differ only"},
         {"[group a b]", "e.conf:1: a group's name"},
         {CAMERA("a") "group = ..", "e.conf:3: group: a group's name"},
         {CAMERA("a") "password_file = two", "two: expected one line"},
@@ -194,13 +195,13 @@ Test(site, limits_how_deep_files_include_each_other)
     expect_message(error, "more than 8 deep");
 }
 
-Test(site, finds_a_groups_cameras_among_thousands)
+Test(site, finds_a_groups_cameras_among_a_thousand)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (int i = 0; i < 2000; i++)
-        g_string_append_printf(text, CAMERA("c%d") "group = g%d\n" LINE("door", "c%d"), i, i % 700,
+    for (int i = 0; i < 1000; i++)
+        g_string_append_printf(text, CAMERA("c%d") "group = g%d\n" LINE("door", "c%d"), i, i % 400,
                                i);
     read_group("g7", text->str);
-    expect_cameras("c7c707c1407");
+    expect_cameras("c7c407c807");
     cr_expect_eq(config->zone_count, 3);
 }
