@@ -26,7 +26,7 @@ static const float CROWD_SCORE = 4;
 
 /* What a hit gains with no contrast of foreground, and for full contrast; and the width of its
  * surroundings, in its mean side. */
-static const float STILL_LOG_ODDS = -4.2F;
+static const float STILL_LOG_ODDS = -3.6F;
 static const float CONTRAST_LOG_ODDS = 9;
 static const float SURROUNDINGS = 0.2F;
 

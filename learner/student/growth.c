@@ -30,6 +30,10 @@ static const float MAX_FALSE_LOG_ODDS = 2.5F;
 static const float MIN_RECALL = 0.2F;
 static const float RECALL_NOISE = 0.05F;
 
+/* Copies of a few corrections score far higher than another view of the same person. A cascade that
+ * has had nothing else is given this much, before the checks. */
+static const float CORRECTED_LOG_ODDS = 2.5F;
+
 /* An exported model comes without its examples. Its cascades stay until there are this many again,
  * as a share. */
 static const float MIN_KNOWN = 0.33F;
@@ -291,7 +295,10 @@ static bool grow(Candidate *candidate, const LearnedCascades *live, UpdateOutcom
             *outcome = UPDATE_CANCELLED;
             return true;
         }
-        if (!raise_threshold(candidate, shape))
+        Calibration *calibration = &candidate->ensembles[shape]->calibration;
+        if (count_taught(&lists[OBJECT]) == 0)
+            calibration->midpoint -= CORRECTED_LOG_ODDS * calibration->scale;
+        if (!assemble(candidate, shape) || !raise_threshold(candidate, shape))
             return false;
         find_held_out(candidate->ensembles[shape], found);
     }
