@@ -198,7 +198,7 @@ static double measure_error(const Ensemble *ensemble, int m, const ExampleList *
 static int label_for(Ensemble *ensemble, int m, double error, const Samples *unlabelled,
                      Random *random)
 {
-    int order[LIST_CAPACITY], agreed = 0;
+    int order[LIST_CAPACITY] = {0}, agreed = 0;
     Class kinds[LIST_CAPACITY];
     for (int i = 0; i < min_int(unlabelled->count, LIST_CAPACITY); i++) {
         if (others_agree(ensemble, m, (const Example *)samples_at(unlabelled, i), &kinds[i]))
