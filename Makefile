@@ -147,7 +147,7 @@ UNIT = $(DESTDIR)$(UNITDIR)/egret.service
 
 install: all
 	install -D -t "$(ROOT)/bin" $(BUILD)/egret
-	install -D -m 644 -t "$(ROOT)/share/egret/models" models/person $(wildcard models/teacher.*)
+	install -D -m 644 -t "$(ROOT)/share/egret/models" models/person
 	if [ -e "$(OPENVINO)/lib/runtime.so" ]; then \
 	    install -D -m 644 -t "$(ROOT)/lib/egret" $(OPENVINO)/lib/* && \
 	    install -D -m 644 -t "$(ROOT)/share/doc/egret/openvino" $(OPENVINO)/licenses/*; \
@@ -160,7 +160,7 @@ install: all
 	sed -i 's|=/usr/bin/egret |="$(PREFIX)/bin/egret" |' "$(UNIT)"
 
 uninstall:
-	$(RM) "$(ROOT)/bin/egret" "$(ROOT)/share/egret/models/person" "$(ROOT)/share/egret/models/"teacher.* \
+	$(RM) "$(ROOT)/bin/egret" "$(ROOT)/share/egret/models/person" \
 	    "$(ROOT)/share/man/man1/egret.1" "$(UNIT)"
 	$(RM) -r "$(ROOT)/share/doc/egret" "$(ROOT)/lib/egret"
 	-rmdir "$(ROOT)/share/egret/models" "$(ROOT)/share/egret"

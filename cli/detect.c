@@ -50,7 +50,8 @@ static const Option OPTIONS[] = {
     {"committee", .help = "stumps, GOB's blocks and motion, or three rows of stumps",
      .choice = &options.committee, .choices = COMMITTEE_NAMES},
     {"without", "PARTS",
-     "leave these out of learning: student,static,cascade,blocks,motion,perspective,tritraining",
+     "leave these out of learning, with commas between: student, static, cascade, blocks, "
+     "motion, perspective, tritraining",
      .text = &options.without},
     {"seed", "N", "for the random choices of the camera's own cascades", .integer = &options.seed,
      .max = INT_MAX},

@@ -75,7 +75,7 @@ typedef struct {
 
 typedef enum {
     TEACHER_OFF,    /* none was wanted */
-    TEACHER_ABSENT, /* there is no runtime, or no shipped network */
+    TEACHER_ABSENT, /* there is no runtime */
     TEACHER_WORKING,
     TEACHER_OVERLOADED,
     TEACHER_HUNG, /* its last query has not returned, or failed */

@@ -55,15 +55,8 @@ char *network_choose(const char *setting, Error *why)
 {
     *why = (Error){""};
     const char *named = setting ? setting : g_getenv("EGRET_TEACHER");
-    if ((named && g_ascii_strcasecmp(named, TEACHER_NONE) == 0) || !require_runtime(why))
-        return NULL;
-    if (named && *named)
-        return g_strdup(named);
-    g_autofree char *path = files_shipped("share/egret/models/teacher.onnx", "models/teacher.onnx");
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&path);
-    error_set(why, "%s is missing", path);
-    return NULL;
+    bool wanted = named && *named && g_ascii_strcasecmp(named, TEACHER_NONE) != 0;
+    return wanted && require_runtime(why) ? g_strdup(named) : NULL;
 }
 
 /* ---- Loading ---- */

@@ -125,8 +125,20 @@ bool decoder_wants_extradata_in_band(const AVCodecParameters *codec)
             (!codec->extradata[0] && !codec->extradata[1] && codec->extradata[2] <= 1));
 }
 
+/* Only at such sizes are libav's rows, which are packed, as far apart as GStreamer's. */
+bool decoder_is_needless(const AVCodecParameters *codec)
+{
+    return codec->codec_id == AV_CODEC_ID_RAWVIDEO &&
+           codec->codec_tag == MKTAG('I', '4', '2', '0') && codec->width % 8 == 0 &&
+           codec->height % 2 == 0;
+}
+
 GstCaps *decoder_caps(const AVCodecParameters *parameters)
 {
+    if (decoder_is_needless(parameters))
+        return gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, "I420", "width",
+                                   G_TYPE_INT, parameters->width, "height", G_TYPE_INT,
+                                   parameters->height, "framerate", GST_TYPE_FRACTION, 0, 1, NULL);
     Codec codec = find_codec(parameters->codec_id);
     GstCaps *caps = gst_caps_make_writable(codec.caps ? gst_caps_from_string(codec.caps)
                                                       : first_caps_taken_by(codec.decoder));

@@ -25,3 +25,6 @@ GstCaps *decoder_caps(const AVCodecParameters *parameters);
 
 /* Whether the codec's extradata goes before its first packet, rather than in its caps. */
 bool decoder_wants_extradata_in_band(const AVCodecParameters *codec);
+
+/* Whether its packets are frames that GStreamer can take as they are. */
+bool decoder_is_needless(const AVCodecParameters *codec);

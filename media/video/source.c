@@ -151,6 +151,8 @@ static char *describe_input(Source *source, Error *error)
     enum AVCodecID codec = source->track.codec->codec_id;
     if (source->address.kind == ADDRESS_FILE && !decoder_takes_packets(codec))
         return g_strdup(WHOLE_FILE);
+    if (decoder_is_needless(source->track.codec))
+        return g_strdup("appsrc");
     g_autofree char *decoder = decoder_describe(codec, settings->hardware, error);
     return decoder ? g_strconcat("appsrc ! ", decoder, NULL) : NULL;
 }

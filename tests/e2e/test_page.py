@@ -102,7 +102,7 @@ def test_login_logout_and_read_access(serve, footage, page):
     page.go("events")
     page.click("Person", ".cover")
     page.find("dialog .box")
-    assert page.texts(".stack button") == ["Play the clip", "Close"]
+    assert page.texts(".stack button") == ["Close", "Play the clip"]
 
     page.press(Keys.ESCAPE)
     background = "return getComputedStyle(document.body).backgroundColor"

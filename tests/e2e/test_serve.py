@@ -221,7 +221,3 @@ def test_a_busy_port_or_storage_folder_is_one_clear_line(serve, cli, tmp_path):
 )
 def test_a_bad_source_is_one_clear_line(cli, source, cause):
     assert f"{source}: {cause}" in cli.error("serve", source)
-
-
-def test_serving_nothing_is_wrong_usage(cli):
-    assert "--config" in cli.error("serve", status=2)

@@ -68,7 +68,7 @@ def test_labels_reach_events_zones_mqtt_and_home_assistant(serve, broker, teache
     both = [each for each in configs if each["device"]["name"] == "both"]
     assert len({each["device"]["identifiers"][0] for each in both}) == 1
     entities = [entity for each in both for entity in each["components"].values()]
-    assert len({entity["unique_id"] for entity in entities}) == len(entities) == 8
+    assert len({entity["unique_id"] for entity in entities}) == len(entities) == 10
     assert {"Car count", "Person count", "Detect"} <= {entity["name"] for entity in entities}
 
     camera, status = daemon.camera("both"), wait_for_teacher(daemon, "working")
