@@ -42,7 +42,7 @@ typedef struct {
     char *aspect;          /* as it was typed; `orientation` has its value */
     Orientation orientation;
     bool hardware_decoding;
-    char *model;   /* NULL for that of the environment */
+    char *model;   /* NULL for the shipped one */
     char *labels;  /* parted by commas; NULL for the model's own */
     int method;    /* a Method */
     int committee; /* a CommitteeKind */

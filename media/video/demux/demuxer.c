@@ -257,6 +257,13 @@ static void stamp_packet(Demuxer *demuxer)
     }
 }
 
+/* HTTP lets an answer of no stated length end by closing, which libavformat calls an error. */
+static bool was_closed(const Demuxer *demuxer, int code)
+{
+    AVIOContext *body = demuxer->container.body;
+    return code == AVERROR(EIO) && !is_file(demuxer) && body && avio_size(body) <= 0;
+}
+
 const AVPacket *demuxer_read(Demuxer *demuxer, Error *error)
 {
     int code = demuxer->first_is_unread ? 0 : read_packet(demuxer);
@@ -269,7 +276,7 @@ const AVPacket *demuxer_read(Demuxer *demuxer, Error *error)
     }
     if (code == AVERROR_EOF && is_file(demuxer) && container_was_cut_short(&demuxer->container))
         error_set(error, "the file is cut short");
-    else if (code != AVERROR_EOF && !is_interrupted(demuxer))
+    else if (code != AVERROR_EOF && !was_closed(demuxer, code) && !is_interrupted(demuxer))
         explain(demuxer, code, error);
     return NULL;
 }
