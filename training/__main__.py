@@ -22,7 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     add("work", type=Path, help="a folder for the labels, the checkpoint and teacher.onnx")
     add("--minutes", type=float, default=20, help="training time, over all runs (default 20)")
     add("--backbone", default=DEFAULT_BACKBONE, help="a MobileNetV4-Conv-Small on Hugging Face")
-    add("--detector", default=DEFAULT_DETECTOR, help="a DETR on Hugging Face, or its folder")
+    add("--detector", default=DEFAULT_DETECTOR, help="a DETR on Hugging Face, or a YOLOX .onnx")
     add("--device", default="cuda" if torch.cuda.is_available() else "cpu", help="cuda or cpu")
     add("--label-only", action="store_true", help="stop after labelling")
     arguments = parser.parse_args()

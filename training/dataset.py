@@ -13,7 +13,7 @@ from . import LABELS
 from .boxes import CERTAIN, STATE, UNUSED, area, pairwise_iou
 from .folders import InputError, find_pictures, read_picture, read_published_boxes, resize
 
-SIDE = 448
+SIDE = 256
 MAX_BOXES = 40
 # A published box replaces the detector's boxes that overlap it by this much.
 REPLACED_IOU = 0.4

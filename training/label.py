@@ -10,7 +10,9 @@ from torch import Tensor
 from . import LABELS
 from .boxes import CERTAIN, DOUBTFUL, UNUSED, pairwise_iou, take_rows
 from .checkpoint import save
+from .evaluate import Detector
 from .folders import find_pictures, read_picture, resize
+from .label_onnx import label_picture
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 
@@ -30,21 +32,23 @@ def label_pictures(root: Path, cache: Path, name: str, device: torch.device) -> 
     missing = [path for path in find_pictures(root) if str(path.relative_to(root)) not in labels]
     if not missing:
         return labels
-    detector = _load_detector(name, device)
-    batch_size = 32 if device.type == "cuda" else 1
+    detector = Detector(Path(name)) if name.endswith(".onnx") else _load_detector(name, device)
     for start in range(0, len(missing), PICTURES_PER_SAVE):
         paths = missing[start : start + PICTURES_PER_SAVE]
-        with ThreadPoolExecutor() as pool:
-            pictures = list(pool.map(_read_square, paths))
-        tables = [
-            _label_batch(detector, torch.stack(pictures[i : i + batch_size]).to(device))
-            for i in range(0, len(paths), batch_size)
-        ]
-        for path, rows in zip(paths, torch.cat(tables).cpu()):
+        for path, rows in zip(paths, _label_paths(detector, paths, device)):
             labels[str(path.relative_to(root))] = rows[rows[:, -1] != UNUSED].tolist()
         save(labels, cache)
         print(f"labelled {start + len(paths)} of {len(missing)} pictures", flush=True)
     return labels
+
+
+def _label_paths(detector: Any, paths: list[Path], device: torch.device) -> list[Tensor]:
+    if isinstance(detector, Detector):
+        return [label_picture(detector, path) for path in paths]
+    with ThreadPoolExecutor() as pool:
+        pictures = torch.stack(list(pool.map(_read_square, paths)))
+    batches = pictures.split(32 if device.type == "cuda" else 1)
+    return list(torch.cat([_label_batch(detector, batch.to(device)) for batch in batches]).cpu())
 
 
 def _read_square(path: Path) -> Tensor:
