@@ -1,5 +1,6 @@
-/* The analysis of one camera's frames: choose regions, scan, apply the scene's priors, track, and
- * auto-label. Serves one thread at a time, and allocates only when the picture grows. */
+/* The analysis of one camera's frames: choose regions, scan, apply the scene's priors, ask the
+ * teacher, track, and auto-label. Serves one thread at a time, and allocates only when the picture
+ * grows. */
 #pragma once
 
 #include "detector/scanner.h"
@@ -19,8 +20,7 @@ typedef struct {
     Labels labels;                     /* to report */
     struct LessonCollector *collector; /* with `autolabel`; borrowed, and may be NULL */
 
-    /* With `track`, the teacher is asked about these labels through the slot, unless that is NULL.
-     */
+    /* With `track` and a slot, the teacher is asked about these labels through it. */
     const Network *network;
     QuerySlot *slot;
     Labels teacher_labels;

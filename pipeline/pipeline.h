@@ -1,5 +1,6 @@
 /* One camera's work, the same for `egret serve` and `egret detect`: scan a frame with the live
- * cascade, track and buffer samples of what was detected, and learn a new cascade from the buffer.
+ * cascades, ask the teacher about what they leave unexplained, track and buffer samples of what was
+ * detected, and learn new cascades from the buffer.
  *
  * Two threads may be inside a pipeline at once: one in pipeline_process (the analysis side) and one
  * in pipeline_update (the learner side). Either side may move between threads if the caller orders

@@ -1,4 +1,4 @@
-"""Trains the network in models/teacher.onnx. docs/teacher-model.md describes it."""
+"""Trains a teacher network. docs/teacher-model.md describes it."""
 
 LABELS = ("person", "car", "dog", "cat")
 PAD_VALUE = 114

@@ -1,6 +1,6 @@
-/* One camera's learning in one light. An update trains the committee on the auto-labelled samples,
- * tri-trains it on the rest, assembles a candidate cascade from its best stumps, and validates that
- * on the anchors and the holdout. Serves one thread at a time. */
+/* One camera's learning, by day or night. An update trains the committee on the auto-labelled
+ * samples, tri-trains it on the rest, assembles a candidate cascade from its best stumps, and
+ * validates that on the anchors and the holdout. Serves one thread at a time. */
 #pragma once
 
 #include <stdatomic.h>

@@ -10,7 +10,7 @@
 
 typedef enum { LIGHT_DAY, LIGHT_NIGHT, LIGHTS } Light;
 
-/* What holds in one light. */
+/* What is learned by day, or by night. */
 typedef struct {
     Cascade *cascade;
     ForegroundPrior foreground_prior;

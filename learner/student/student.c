@@ -25,7 +25,7 @@ static const float SURE_BACKGROUND = 0;
 
 enum { MAX_SUBJECTS = 32 };
 
-/* One label in one light. */
+/* One label, by day or by night. */
 typedef struct {
     const char *label;
     int light;
