@@ -78,9 +78,10 @@ sanitize() {
 }
 
 # Aborting is what makes a finding fail a Criterion test, and tells it from egret's own status 1.
+# GCC 12's leak checker may misjudge the thread-local storage of a library loaded late, and crash.
 with_asan() {
     sanitize build/asan address,undefined
-    export ASAN_OPTIONS=abort_on_error=1
+    export ASAN_OPTIONS=abort_on_error=1:intercept_tls_get_addr=0
     export LSAN_OPTIONS="suppressions='$PWD/.ci/leaks.supp':print_suppressions=0"
     export UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:print_stacktrace=1
 }
