@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import cv2  # type: ignore[import]
+import cv2
 import numpy as np
 from speed.openvino import Network
 

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from statistics import quantiles
 
-import cv2  # type: ignore[import]
+import cv2
 
 from learning.scenes import Label, Scene, read_labels, write_labels
 

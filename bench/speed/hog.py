@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-import cv2  # type: ignore[import]
+import cv2
 
 FRAMES = 8
 
