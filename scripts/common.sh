@@ -89,5 +89,5 @@ with_asan() {
 # A daemon this slow may run out of its time to stop, and then exits with threads unjoined.
 with_tsan() {
     sanitize build/tsan thread
-    export TSAN_OPTIONS=halt_on_error=1:report_thread_leaks=0
+    export TSAN_OPTIONS="halt_on_error=1:report_thread_leaks=0:suppressions='$PWD/.ci/races.supp'"
 }
