@@ -102,6 +102,7 @@ def test_login_logout_and_read_access(serve, footage, page):
     page.go("events")
     page.click("Person", ".cover")
     page.find("dialog .box")
+    page.find("button", "Play the clip")  # the clip is asked for apart, and read at a low priority
     assert page.texts(".stack button") == ["Close", "Play the clip"]
 
     page.press(Keys.ESCAPE)

@@ -27,7 +27,7 @@ def watch(serve, page, footage, tmp_path_factory):
 def test_a_clip_plays_on_as_it_grows_seeks_and_downloads(watch, page, tmp_path):
     daemon, event = watch("crowd.mp4", H264)
     length = page.wait_for(lambda: page.run(f"{VIDEO} return video.duration || 0"))
-    assert page.run(f"{VIDEO} return video.videoWidth") == 512
+    assert page.wait_for(lambda: page.run(f"{VIDEO} return video.videoWidth")) == 512
     page.wait_for(lambda: page.run(f"{VIDEO} return video.currentTime") >= length - 0.3)
     facts = describe(daemon, event)
     page.wait_for(lambda: page.run(f"{VIDEO} return video.duration || 0") > facts["seconds"] - 0.3)
