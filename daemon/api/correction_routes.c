@@ -5,7 +5,6 @@
 #include "config/number.h"
 #include "daemon/api/request_util.h"
 #include "daemon/store/event_file.h"
-#include "media/image/resize.h"
 #include "pipeline/corrections/crop.h"
 #include "proto/requests.h"
 
@@ -23,8 +22,7 @@ struct CorrectionJob {
     Event *event; /* that feedback was given on; NULL for the other routes */
 
     Correction correction;
-    JpegFrame jpeg_frame;
-    FrameRef *unencoded; /* if the frame has no `jpeg` yet */
+    RecentFrame frame;
     UserBox user_box;
     int64_t id; /* of the one to remove */
 
@@ -48,16 +46,10 @@ static Reply store(CorrectionJob *job, Corrections *changed, unsigned status,
 
 static bool crop_from_frame(CorrectionJob *job, uint8_t *sample, Error *error)
 {
-    if (job->unencoded)
-        job->jpeg_frame = recent_frames_encode(
-            job->resources.recent_frames, frame_ref_frame(job->unencoded), job->jpeg_frame.time);
-    if (!job->jpeg_frame.jpeg)
-        return error_no_memory(error);
-    Frame frame;
-    void *pixels = recent_frames_decode(&job->jpeg_frame, &frame, error);
-    bool done = pixels && crop_sample(job->resources.model->cascade, &frame, &job->user_box,
-                                      &job->correction.origin, sample, error);
-    g_free(pixels);
+    Image *image = recent_frame_decode(&job->frame, error);
+    bool done = image && crop_sample(job->resources.model->cascade, image_frame(image),
+                                     &job->user_box, &job->correction.origin, sample, error);
+    image_free(image);
     return done;
 }
 
@@ -139,12 +131,6 @@ static Reply feedback_reply(Event *event, Reply correction)
     return reply_ok(body);
 }
 
-static void release_frame(CorrectionJob *job)
-{
-    g_bytes_unref(job->jpeg_frame.jpeg);
-    frame_ref_release(job->unencoded);
-}
-
 static void finish(void *data)
 {
     CorrectionJob *job = data;
@@ -152,7 +138,7 @@ static void finish(void *data)
         camera_correct(job->camera, job->changed);
     exchange_answer(job->exchange,
                     job->event ? feedback_reply(job->event, job->reply) : job->reply);
-    release_frame(job);
+    recent_frame_clear(&job->frame);
     g_free(job);
 }
 
@@ -182,22 +168,17 @@ static Reply no_picture(int64_t time, int64_t nearest, int64_t oldest)
 static bool nearest_frame(CorrectionJob *job, int64_t *oldest)
 {
     Camera *camera = job->camera;
-    JpegFrame *jpeg_frame = &job->jpeg_frame;
     int64_t time = job->correction.time;
-    RecentFrames *recent_frames = camera_resources(camera).recent_frames;
     const FrameResult *newest = camera_newest(camera);
-    *jpeg_frame = (JpegFrame){0};
     *oldest = newest->stamp.time;
-    bool kept = recent_frames_nearest(recent_frames, time, jpeg_frame, oldest);
+    bool kept =
+        recent_frames_nearest(camera_resources(camera).recent_frames, time, &job->frame, oldest);
     if (newest->frame_ref &&
-        (!kept || ABS(newest->stamp.time - time) < ABS(jpeg_frame->time - time))) {
-        g_bytes_unref(jpeg_frame->jpeg);
-        *jpeg_frame = (JpegFrame){.time = newest->stamp.time,
-                                  .width = resize_side(newest->width, 0),
-                                  .height = resize_side(newest->height, 0)};
-        job->unencoded = frame_ref_keep(newest->frame_ref);
+        (!kept || ABS(newest->stamp.time - time) < ABS(job->frame.time - time))) {
+        recent_frame_clear(&job->frame);
+        job->frame = recent_frame_of(newest->frame_ref, newest->stamp.time);
     }
-    return jpeg_frame->jpeg || job->unencoded;
+    return recent_frame_exists(&job->frame);
 }
 
 /* Checks the correction's box against the job's frame, or else the camera's nearest in time.
@@ -205,18 +186,18 @@ static bool nearest_frame(CorrectionJob *job, int64_t *oldest)
 static Reply choose_frame(CorrectionJob *job)
 {
     const Correction *correction = &job->correction;
-    JpegFrame *jpeg_frame = &job->jpeg_frame;
-    int64_t oldest = jpeg_frame->time;
-    if (!jpeg_frame->jpeg && !nearest_frame(job, &oldest))
+    const RecentFrame *frame = &job->frame;
+    int64_t oldest = frame->time;
+    if (!recent_frame_exists(frame) && !nearest_frame(job, &oldest))
         return reply_error(MHD_HTTP_CONFLICT, "no_picture", "time: the camera has no pictures yet");
-    int64_t gap = ABS(jpeg_frame->time - correction->time);
+    int64_t gap = ABS(frame->time - correction->time);
     CameraResources resources = camera_resources(job->camera);
     job->user_box = (UserBox){correction->box, (float)gap / G_USEC_PER_SEC, resources.min_height};
     Error error;
-    if (!crop_check(&resources.model->cascade->window, &job->user_box, jpeg_frame->width,
-                    jpeg_frame->height, &error))
+    if (!crop_check(&resources.model->cascade->window, &job->user_box, frame->width, frame->height,
+                    &error))
         return bad_request(&error);
-    return gap > LONGEST_GAP ? no_picture(correction->time, jpeg_frame->time, oldest) : (Reply){0};
+    return gap > LONGEST_GAP ? no_picture(correction->time, frame->time, oldest) : (Reply){0};
 }
 
 /* ---- The routes of corrections ---- */
@@ -246,7 +227,7 @@ Reply post_correction(const Request *request)
         return reply_error(MHD_HTTP_BAD_REQUEST, "bad_request", "time: it is in the future");
     Reply refusal = choose_frame(&job);
     if (refusal.status) {
-        release_frame(&job);
+        recent_frame_clear(&job.frame);
         return refusal;
     }
     submit(request_context(request)->camera_set, job);
@@ -267,22 +248,22 @@ Reply delete_correction(const Request *request)
 
 /* ---- Feedback on an event ---- */
 
-/* It has no `jpeg` unless the picture is one that recent_frames_decode can read. The size is the
+/* It has no `jpeg` unless the picture is one that recent_frame_decode can read. The size is the
  * picture's own, since the camera's may have changed during the event. */
-static JpegFrame snapshot_frame(const Snapshot *snapshot)
+static RecentFrame snapshot_frame(const Snapshot *snapshot)
 {
     tjhandle decoder = snapshot->picture ? tjInitDecompress() : NULL;
     if (!decoder)
-        return (JpegFrame){0};
-    JpegFrame jpeg_frame = {.time = snapshot->time, .full_range = true};
+        return (RecentFrame){0};
+    RecentFrame frame = {.time = snapshot->time, .full_range = true};
     int sampling, colours;
     if (tjDecompressHeader3(decoder, g_bytes_get_data(snapshot->picture, NULL),
-                            g_bytes_get_size(snapshot->picture), &jpeg_frame.width,
-                            &jpeg_frame.height, &sampling, &colours) == 0 &&
-        sampling == TJSAMP_420 && jpeg_frame.width % 2 == 0 && jpeg_frame.height % 2 == 0)
-        jpeg_frame.jpeg = g_bytes_ref(snapshot->picture);
+                            g_bytes_get_size(snapshot->picture), &frame.width, &frame.height,
+                            &sampling, &colours) == 0 &&
+        sampling == TJSAMP_420 && frame.width % 2 == 0 && frame.height % 2 == 0)
+        frame.jpeg = g_bytes_ref(snapshot->picture);
     tjDestroy(decoder);
-    return jpeg_frame;
+    return frame;
 }
 
 typedef struct {
@@ -325,7 +306,7 @@ static void correct_event(const ApiContext *context, Exchange *exchange, Event *
         .event = event,
         .correction = {.time = snapshot->time, .box = snapshot->box, .label = BACKGROUND}};
     if (event->false_positive) {
-        job.jpeg_frame = snapshot_frame(snapshot);
+        job.frame = snapshot_frame(snapshot);
         job.reply = choose_frame(&job);
     }
     submit(context->camera_set, job);

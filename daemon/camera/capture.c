@@ -57,7 +57,7 @@ static void offer(Capture *capture, SourceFrame *frame)
     capture->number = frame->number;
     capture->seconds = frame->seconds;
     frame->offered_at = g_get_monotonic_time();
-    recent_frames_offer(capture->recent_frames, &frame->frame, frame->seconds, g_get_real_time());
+    recent_frames_offer(capture->recent_frames, frame, g_get_real_time());
     int dropped = frame->dropped + frame_queue_offer(capture->queue, frame_ref_new(frame));
     capture->decoding_seconds += frame->cpu_seconds;
     double cpu_seconds = capture->decoding_seconds + thread_cpu_seconds();
@@ -101,6 +101,7 @@ static CameraState play(Capture *capture)
     const CameraConfig *config = capture->config;
     SourceSettings settings = capture_source_settings(config, &capture->stopping);
     settings.ring = capture->ring;
+    settings.replayable = true;
     Error error = {""};
     Source *source = source_open(&settings, &error);
     bool ended = source && relay(capture, source, &error) == SOURCE_ENDED;

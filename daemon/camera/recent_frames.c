@@ -24,16 +24,36 @@ struct RecentFrames {
     Buffer halved;
     double taken_at; /* stream time */
 
-    uv_mutex_t lock; /* guards these two */
+    uv_mutex_t lock; /* guards the frames */
     GQueue frames;   /* oldest first */
-    size_t bytes;
 };
 
-static void jpeg_frame_free(void *data)
+static RecentFrame sized_as(const Frame *frame, int64_t time)
 {
-    JpegFrame *jpeg_frame = data;
-    g_bytes_unref(jpeg_frame->jpeg);
-    g_free(jpeg_frame);
+    return (RecentFrame){.time = time,
+                         .width = resize_side(frame->y.width, 0),
+                         .height = resize_side(frame->y.height, 0)};
+}
+
+RecentFrame recent_frame_of(FrameRef *decoded, int64_t time)
+{
+    RecentFrame frame = sized_as(frame_ref_frame(decoded), time);
+    frame.decoded = frame_ref_keep(decoded);
+    return frame;
+}
+
+void recent_frame_clear(RecentFrame *frame)
+{
+    frame_ref_release(frame->decoded);
+    gop_release(frame->encoded.gop);
+    g_bytes_unref(frame->jpeg);
+    *frame = (RecentFrame){0};
+}
+
+static void recent_frame_free(void *frame)
+{
+    recent_frame_clear(frame);
+    g_free(frame);
 }
 
 RecentFrames *recent_frames_new(const Window *window, int min_height)
@@ -48,7 +68,7 @@ RecentFrames *recent_frames_new(const Window *window, int min_height)
 
 void recent_frames_free(RecentFrames *recent)
 {
-    g_queue_clear_full(&recent->frames, jpeg_frame_free);
+    g_queue_clear_full(&recent->frames, recent_frame_free);
     buffer_release(&recent->halved);
     uv_mutex_destroy(&recent->lock);
     g_free(recent);
@@ -61,79 +81,80 @@ void recent_frames_mark(RecentFrames *recent)
 
 /* No JPEG on failure. An odd last row or column is left out, since the encoder would read past it.
  */
-static JpegFrame encode(const RecentFrames *recent, const Frame *frame, int64_t time,
-                        Buffer *halved)
+static void encode(RecentFrames *recent, const Frame *frame, RecentFrame *kept)
 {
-    JpegFrame jpeg_frame = {.time = time,
-                            .width = resize_side(frame->y.width, 0),
-                            .height = resize_side(frame->y.height, 0),
-                            .full_range = frame->full_range,
-                            .pixel_aspect = frame->pixel_aspect};
-    while (jpeg_frame.halvings < recent->max_halvings &&
-           resize_side(MIN(jpeg_frame.width, jpeg_frame.height), jpeg_frame.halvings + 1) >=
-               SHORTEST_SIDE)
-        jpeg_frame.halvings++;
+    kept->full_range = frame->full_range;
+    kept->pixel_aspect = frame->pixel_aspect;
+    while (kept->halvings < recent->max_halvings &&
+           resize_side(MIN(kept->width, kept->height), kept->halvings + 1) >= SHORTEST_SIDE)
+        kept->halvings++;
     Frame reduced;
-    if (resize_down(frame, jpeg_frame.halvings, halved, &reduced))
-        jpeg_frame.jpeg = frame_to_raw_jpeg(&reduced);
-    return jpeg_frame;
+    if (resize_down(frame, kept->halvings, &recent->halved, &reduced))
+        kept->jpeg = frame_to_raw_jpeg(&reduced);
 }
 
-JpegFrame recent_frames_encode(const RecentFrames *recent, const Frame *frame, int64_t time)
+/* Counts back from the newest frame, which always stays, as do those that share its memory. */
+static void keep_within(GQueue *frames, size_t budget)
 {
-    Buffer halved = {0};
-    JpegFrame jpeg_frame = encode(recent, frame, time, &halved);
-    buffer_release(&halved);
-    return jpeg_frame;
+    guint staying = 0;
+    size_t bytes = 0;
+    const Gop *counted = NULL;
+    for (const GList *link = frames->tail; link; link = link->prev, staying++) {
+        const RecentFrame *frame = link->data;
+        if (!frame->jpeg && frame->encoded.gop == counted)
+            continue;
+        counted = frame->encoded.gop;
+        bytes += frame->jpeg ? g_bytes_get_size(frame->jpeg) : gop_bytes(frame->encoded.gop);
+        if (bytes > budget && staying > 0)
+            break;
+    }
+    while (frames->length > staying)
+        recent_frame_free(g_queue_pop_head(frames));
 }
 
-static void discard(RecentFrames *recent, JpegFrame *jpeg_frame)
+void recent_frames_offer(RecentFrames *recent, const SourceFrame *frame, int64_t time)
 {
-    recent->bytes -= g_bytes_get_size(jpeg_frame->jpeg);
-    jpeg_frame_free(jpeg_frame);
-}
-
-void recent_frames_offer(RecentFrames *recent, const Frame *frame, double seconds, int64_t time)
-{
-    if (seconds - recent->taken_at < GAP || !atomic_exchange(&recent->marked, false))
+    if (frame->seconds - recent->taken_at < GAP || !atomic_exchange(&recent->marked, false))
         return;
-    recent->taken_at = seconds;
-    JpegFrame jpeg_frame = encode(recent, frame, time, &recent->halved);
-    if (!jpeg_frame.jpeg)
+    recent->taken_at = frame->seconds;
+    RecentFrame kept = sized_as(&frame->frame, time);
+    kept.encoded = frame->encoded;
+    if (!gop_keep(kept.encoded.gop))
+        encode(recent, &frame->frame, &kept);
+    if (!recent_frame_exists(&kept))
         return;
-    size_t budget = (size_t)resize_side(jpeg_frame.width, jpeg_frame.halvings) *
-                    (size_t)resize_side(jpeg_frame.height, jpeg_frame.halvings) *
-                    RECENT_FRAMES_BYTES_PER_PIXEL;
+    size_t budget = (size_t)resize_side(kept.width, kept.halvings) *
+                    (size_t)resize_side(kept.height, kept.halvings) * RECENT_FRAMES_BYTES_PER_PIXEL;
 
     uv_mutex_lock(&recent->lock);
-    g_queue_push_tail(&recent->frames, g_memdup2(&jpeg_frame, sizeof jpeg_frame));
-    recent->bytes += g_bytes_get_size(jpeg_frame.jpeg);
-    while (recent->bytes > budget && recent->frames.length > 1)
-        discard(recent, g_queue_pop_head(&recent->frames));
+    g_queue_push_tail(&recent->frames, g_memdup2(&kept, sizeof kept));
+    keep_within(&recent->frames, MIN(budget, RECENT_FRAMES_MAX_BYTES));
     uv_mutex_unlock(&recent->lock);
 }
 
-bool recent_frames_nearest(RecentFrames *recent, int64_t time, JpegFrame *jpeg_frame,
-                           int64_t *oldest)
+bool recent_frames_nearest(RecentFrames *recent, int64_t time, RecentFrame *frame, int64_t *oldest)
 {
     uv_mutex_lock(&recent->lock);
-    const JpegFrame *first = g_queue_peek_head(&recent->frames);
+    const RecentFrame *first = g_queue_peek_head(&recent->frames);
     if (first) {
         *oldest = first->time;
-        *jpeg_frame = *first;
+        *frame = *first;
         for (const GList *link = recent->frames.head; link; link = link->next) {
-            const JpegFrame *other = link->data;
-            if (ABS(other->time - time) < ABS(jpeg_frame->time - time))
-                *jpeg_frame = *other;
+            const RecentFrame *other = link->data;
+            if (ABS(other->time - time) < ABS(frame->time - time))
+                *frame = *other;
         }
-        g_bytes_ref(jpeg_frame->jpeg);
+        if (!gop_keep(frame->encoded.gop))
+            g_bytes_ref(frame->jpeg);
     }
     uv_mutex_unlock(&recent->lock);
     return first != NULL;
 }
 
-/* As recent_frames_decode, but at the JPEG's size. */
-static void *decode(const JpegFrame *jpeg_frame, Frame *frame, Error *error)
+/* ---- Decoding ---- */
+
+/* Returns the memory that `frame` views, to g_free; NULL on failure. */
+static void *decompress(const RecentFrame *jpeg_frame, Frame *frame, Error *error)
 {
     int width = resize_side(jpeg_frame->width, jpeg_frame->halvings);
     int height = resize_side(jpeg_frame->height, jpeg_frame->halvings);
@@ -161,16 +182,32 @@ static void *decode(const JpegFrame *jpeg_frame, Frame *frame, Error *error)
     return NULL;
 }
 
-void *recent_frames_decode(const JpegFrame *jpeg_frame, Frame *frame, Error *error)
+static Image *decode_jpeg(const RecentFrame *jpeg_frame, Error *error)
 {
-    Frame reduced;
-    g_autofree void *decoded = decode(jpeg_frame, &reduced, error);
+    Frame reduced, whole;
+    g_autofree void *decoded = decompress(jpeg_frame, &reduced, error);
     if (!decoded)
         return NULL;
-    void *pixels =
-        resize_up(&reduced, jpeg_frame->halvings, jpeg_frame->width, jpeg_frame->height, frame);
-    frame->pixel_aspect = jpeg_frame->pixel_aspect;
-    if (!pixels)
+    g_autofree void *pixels =
+        resize_up(&reduced, jpeg_frame->halvings, jpeg_frame->width, jpeg_frame->height, &whole);
+    if (!pixels) {
         error_no_memory(error);
-    return pixels;
+        return NULL;
+    }
+    whole.pixel_aspect = jpeg_frame->pixel_aspect;
+    return image_copy(&whole, error);
+}
+
+Image *recent_frame_decode(const RecentFrame *frame, Error *error)
+{
+    if (frame->decoded)
+        return image_copy(frame_ref_frame(frame->decoded), error);
+    if (frame->jpeg)
+        return decode_jpeg(frame, error);
+    SourceFrame replayed;
+    if (!source_replay(&frame->encoded, &replayed, error))
+        return NULL;
+    Image *image = image_copy(&replayed.frame, error);
+    source_frame_release(&replayed);
+    return image;
 }

@@ -113,6 +113,7 @@ Image *image_copy(const Frame *frame, Error *error)
     copy_plane(&image->frame.y, &frame->y);
     copy_plane(&image->frame.u, &frame->u);
     copy_plane(&image->frame.v, &frame->v);
+    image->frame.pixel_aspect = frame->pixel_aspect;
     return image;
 }
 

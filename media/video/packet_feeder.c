@@ -31,7 +31,7 @@ static GstBuffer *buffer_of(const AVPacket *packet)
     return buffer;
 }
 
-/* At the start, and when a container brings new extradata, as FLV does with a new size. */
+/* At the start, and when a container brings new extradata. */
 static void announce_codec(GstAppSrc *appsrc, const AVCodecParameters *codec, GstBuffer *next)
 {
     g_autoptr(GstCaps) caps = decoder_caps(codec);
@@ -49,15 +49,11 @@ static void take_packet(PacketFeeder *feeder, GstAppSrc *appsrc, const AVPacket 
 {
     if (feeder->tap)
         tap_add_packet(feeder->tap, packet);
+    if (feeder->gops)
+        gop_queue_add(feeder->gops, packet);
     g_autoptr(GstBuffer) buffer = buffer_of(packet);
     AVCodecParameters codec = *demuxer_track(feeder->demuxer)->codec;
-    size_t size;
-    uint8_t *extradata = av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, &size);
-    if (extradata) {
-        codec.extradata = extradata;
-        codec.extradata_size = (int)size;
-    }
-    if (extradata || !feeder->begun)
+    if (packet_renews_extradata(packet, &codec) || !feeder->begun)
         announce_codec(appsrc, &codec, buffer);
     feeder->begun = true;
 

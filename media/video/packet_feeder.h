@@ -7,11 +7,12 @@
 #include "media/video/demux/demuxer.h"
 #include "media/video/tap.h"
 
-/* Set `demuxer` and `tap`, and leave the rest zero. It must outlive the pipeline. */
+/* Set the first three, and leave the rest zero. It must outlive the pipeline. */
 typedef struct {
     Demuxer *demuxer;
-    Tap *tap;    /* also gets each packet; may be NULL */
-    Error error; /* why the stream ended badly, or empty. Read it once the sink has the end */
+    Tap *tap;       /* also gets each packet; may be NULL */
+    GopQueue *gops; /* likewise */
+    Error error;    /* why the stream ended badly, or empty. Read it once the sink has the end */
     bool begun;
 } PacketFeeder;
 

@@ -146,7 +146,7 @@ static char *describe_input(Source *source, Error *error)
         source->track.arrival = ARRIVAL_LIVE;
         return v4l2_mode_describe(source->address.name, settings->fps, settings->hardware, error);
     }
-    if (!open_demuxer(source, error))
+    if (!source->feeder.demuxer && !open_demuxer(source, error))
         return NULL;
     enum AVCodecID codec = source->track.codec->codec_id;
     if (source->address.kind == ADDRESS_FILE && !decoder_takes_packets(codec))
@@ -166,6 +166,8 @@ static bool start_pipeline(Source *source, Error *error)
         source->feeder.tap =
             tap_new(source->settings.ring, source->track.codec ? &source->track : NULL,
                     source->settings.orientation);
+    if (source->settings.replayable && source->track.codec)
+        source->feeder.gops = gop_queue_new(&source->track);
     g_autofree char *description = g_strdup_printf(PIPELINE, input);
     g_autoptr(GError) cause = NULL;
     source->pipeline =
@@ -219,6 +221,7 @@ void source_close(Source *source)
         gst_element_set_state(source->pipeline, GST_STATE_NULL);
         gst_object_unref(source->pipeline);
     }
+    gop_queue_free(source->feeder.gops);
     tap_free(source->feeder.tap);
     demuxer_close(source->feeder.demuxer);
     g_clear_error(&source->failure);
@@ -325,6 +328,11 @@ static bool read_sample(Source *source, GstSample *sample, SourceFrame *frame, E
     frame->cpu_seconds = meta->cpu_seconds - source->cpu_seconds;
     source->taken = meta->index;
     source->cpu_seconds = meta->cpu_seconds;
+
+    GopQueue *gops = source->feeder.gops;
+    int64_t stamp = packet_feeder_stamp_of(gst_sample_get_buffer(sample));
+    frame->encoded = (EncodedFrame){gops ? gop_queue_find(gops, stamp) : NULL, stamp,
+                                    source->settings.orientation};
     return true;
 }
 
@@ -361,9 +369,28 @@ SourceStatus source_next(Source *source, SourceFrame *frame, Error *error)
              source->track.arrival != ARRIVAL_LIVE)
         wait_until_due(source, frame);
     if (status == SOURCE_FRAME && source->feeder.tap)
-        tap_add_frame(source->feeder.tap, &frame->frame,
-                      packet_feeder_stamp_of(gst_sample_get_buffer(sample)));
+        tap_add_frame(source->feeder.tap, &frame->frame, frame->encoded.stamp);
     return status;
+}
+
+/* A frame that is shown before its key frame may need the group before. The key frame then stands
+ * in for it. */
+bool source_replay(const EncodedFrame *encoded, SourceFrame *frame, Error *error)
+{
+    Source *source = g_new0(Source, 1);
+    source->settings = (SourceSettings){.orientation = encoded->orientation, .few_threads = true};
+    source->address = (Address){.kind = ADDRESS_FILE, .name = g_strdup("the kept video")};
+    source->feeder.demuxer = demuxer_replay(encoded->gop);
+    source->track = *demuxer_track(source->feeder.demuxer);
+
+    SourceStatus status;
+    while ((status = source_next(source, frame, error)) == SOURCE_FRAME &&
+           frame->encoded.stamp < encoded->stamp)
+        source_frame_release(frame);
+    source_close(source);
+    if (status == SOURCE_ENDED)
+        error_set(error, "the frame cannot be decoded again");
+    return status == SOURCE_FRAME;
 }
 
 double source_duration(Source *source)
@@ -373,5 +400,6 @@ double source_duration(Source *source)
 
 void source_frame_release(SourceFrame *frame)
 {
+    gop_release(frame->encoded.gop);
     gst_video_frame_unmap(&frame->mapping);
 }

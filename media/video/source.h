@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/frame.h"
 #include "base/orientation.h"
-#include "media/video/demux/packet.h"
+#include "media/video/demux/gop.h"
 #include "media/video/packet_ring.h"
 
 typedef struct Source Source;
@@ -29,7 +29,15 @@ typedef struct {
     bool few_threads;          /* decode with no more threads than `real_time` would */
     const atomic_bool *cancel; /* once set, source_next ends within a tenth of a second */
     PacketRing *ring;          /* gets the video, for recording */
+    bool replayable;           /* give frames their `encoded` form */
 } SourceSettings;
+
+/* What it takes to decode a frame again. */
+typedef struct {
+    Gop *gop; /* NULL if that cannot be done */
+    int64_t stamp;
+    Orientation orientation;
+} EncodedFrame;
 
 /* The decoder's own frame, not a copy, unless it had to be turned upright. It may be
  * moved by assignment, handed to another thread and kept after its source is closed, and must be
@@ -41,6 +49,7 @@ typedef struct {
     int dropped;           /* frames due since the previous one that the reader was too late for */
     double cpu_seconds;    /* of the decoding thread since the previous one */
     int64_t offered_at;    /* monotonic microseconds; for whoever hands it on to set */
+    EncodedFrame encoded;  /* keep its `gop` to use it after the release */
     GstVideoFrame mapping; /* private */
 } SourceFrame;
 
@@ -57,6 +66,9 @@ Source *source_open(const SourceSettings *settings, Error *error);
 /* Waits for the next frame. Fills `frame` for SOURCE_FRAME, and `error` for SOURCE_FAILED,
  * which is also how a file that is cut short ends. */
 SourceStatus source_next(Source *source, SourceFrame *frame, Error *error);
+
+/* Any thread. Decodes the frame again, which takes as long as those before it in its group. */
+bool source_replay(const EncodedFrame *encoded, SourceFrame *frame, Error *error);
 
 /* A file's length in seconds, once it has given a frame. 0 for a stream, or if it does not say. */
 double source_duration(Source *source);

@@ -70,7 +70,7 @@ bool tap_copies(Tap *tap)
 
 static int64_t stamp_of(const Tap *tap, const AVPacket *packet)
 {
-    int64_t stamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+    int64_t stamp = packet_stamp(packet);
     if (stamp != AV_NOPTS_VALUE)
         return stamp / NANOSECONDS_PER_MICROSECOND;
     return tap->last_stamp + (packet->duration > 0 ? packet->duration / NANOSECONDS_PER_MICROSECOND

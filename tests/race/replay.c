@@ -62,6 +62,12 @@ SourceStatus source_next(Source *source, SourceFrame *frame, Error *error G_GNUC
     return SOURCE_FRAME;
 }
 
+bool source_replay(const EncodedFrame *encoded G_GNUC_UNUSED, SourceFrame *frame G_GNUC_UNUSED,
+                   Error *error)
+{
+    return error_set(error, "these frames have no encoded form");
+}
+
 double source_duration(Source *source G_GNUC_UNUSED)
 {
     return (double)FRAMES / FPS;

@@ -27,6 +27,9 @@ struct Demuxer {
     Timeline timeline;
     AVPacket *packet;
     bool first_is_unread;
+
+    Gop *replayed; /* in place of the container, or NULL */
+    unsigned next_replayed;
 };
 
 static bool is_interrupted(const Demuxer *demuxer)
@@ -202,6 +205,15 @@ Demuxer *demuxer_open(const DemuxerSettings *settings, Error *error)
     return NULL;
 }
 
+Demuxer *demuxer_replay(Gop *gop)
+{
+    Demuxer *demuxer = g_new0(Demuxer, 1);
+    demuxer->replayed = gop;
+    demuxer->track = track_copy(gop_track(gop));
+    demuxer->track.arrival = ARRIVAL_RECORDED;
+    return demuxer;
+}
+
 const VideoTrack *demuxer_track(const Demuxer *demuxer)
 {
     return &demuxer->track;
@@ -266,6 +278,8 @@ static bool was_closed(const Demuxer *demuxer, int code)
 
 const AVPacket *demuxer_read(Demuxer *demuxer, Error *error)
 {
+    if (demuxer->replayed)
+        return gop_packet(demuxer->replayed, demuxer->next_replayed++);
     int code = demuxer->first_is_unread ? 0 : read_packet(demuxer);
     demuxer->first_is_unread = false;
     if (code == AVERROR_EOF && was_snapshot(demuxer))

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/url.h"
-#include "media/video/demux/packet.h"
+#include "media/video/demux/gop.h"
 
 typedef struct Demuxer Demuxer;
 
@@ -22,6 +22,9 @@ typedef struct {
 
 /* Waits for the first frame. */
 Demuxer *demuxer_open(const DemuxerSettings *settings, Error *error);
+
+/* One that gives a group of pictures again, as a file would. It borrows the group. */
+Demuxer *demuxer_replay(Gop *gop);
 
 const VideoTrack *demuxer_track(const Demuxer *demuxer);
 

@@ -32,13 +32,14 @@ static void play(int seconds, bool eventful)
     for (int64_t end = tenths + 10 * seconds; tenths < end; tenths++) {
         if (eventful)
             recent_frames_mark(recent_frames);
-        recent_frames_offer(recent_frames, &frame, (double)tenths / 10, tenths);
+        recent_frames_offer(recent_frames, &(SourceFrame){frame, .seconds = (double)tenths / 10},
+                            tenths);
     }
 }
 
 static int64_t nearest(int64_t time)
 {
-    JpegFrame jpeg_frame;
+    RecentFrame jpeg_frame;
     int64_t oldest;
     cr_assert(recent_frames_nearest(recent_frames, time, &jpeg_frame, &oldest));
     cr_expect_leq(oldest, jpeg_frame.time);
@@ -61,19 +62,20 @@ static int difference(const Plane *one, const Plane *other)
 static void expect_picture(int min_height, int halvings, int tolerance)
 {
     RecentFrames *own = recent_frames_new(&WINDOW, min_height);
-    JpegFrame jpeg_frame;
+    RecentFrame jpeg_frame;
     int64_t oldest;
     cr_expect(!recent_frames_nearest(own, 0, &jpeg_frame, &oldest));
     recent_frames_mark(own);
-    recent_frames_offer(own, &frame, 0, 0);
+    recent_frames_offer(own, &(SourceFrame){.frame = frame}, 0);
     cr_assert(recent_frames_nearest(own, 0, &jpeg_frame, &oldest));
     recent_frames_free(own);
     cr_expect_eq(jpeg_frame.halvings, halvings);
 
-    Frame copy, small[2];
-    g_autofree void *pixels = recent_frames_decode(&jpeg_frame, &copy, &(Error){""});
+    Image *image = recent_frame_decode(&jpeg_frame, &(Error){""});
+    cr_assert(image);
+    Frame copy = *image_frame(image), small[2];
     g_bytes_unref(jpeg_frame.jpeg);
-    cr_assert(pixels && copy.full_range && copy.y.width == 160 && copy.y.height == 120);
+    cr_assert(copy.full_range && copy.y.width == 160 && copy.y.height == 120);
     Buffer memory[2] = {0};
     cr_assert(resize_down(&frame, halvings, &memory[0], &small[0]));
     cr_assert(resize_down(&copy, halvings, &memory[1], &small[1]));
@@ -81,6 +83,7 @@ static void expect_picture(int min_height, int halvings, int tolerance)
     cr_expect_lt(difference(&small[0].v, &small[1].v), tolerance);
     buffer_release(&memory[0]);
     buffer_release(&memory[1]);
+    image_free(image);
 }
 
 Test(recent_frames, gives_back_the_picture)
@@ -108,7 +111,7 @@ Test(recent_frames, a_quiet_time_takes_no_pictures)
 Test(recent_frames, the_oldest_give_way_to_the_budget)
 {
     play(300, true);
-    JpegFrame jpeg_frame;
+    RecentFrame jpeg_frame;
     int64_t oldest;
     cr_assert(recent_frames_nearest(recent_frames, 0, &jpeg_frame, &oldest));
     int64_t fit =

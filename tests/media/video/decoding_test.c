@@ -108,3 +108,49 @@ Test(decoding, refuses_what_would_crash_the_decoder)
     expect_message(error, "grey H.265 of over 8 bits");
     source_close(source);
 }
+
+static bool same_plane(const Plane *one, const Plane *other)
+{
+    bool same = one->width == other->width && one->height == other->height;
+    for (int y = 0; same && y < one->height; y++)
+        same = memcmp(plane_row(one, y), plane_row(other, y), (size_t)one->width) == 0;
+    return same;
+}
+
+/* Each frame is decoded again once its source has closed. */
+static void expect_same_replays(const char *clip)
+{
+    enum { FRAMES = 7 };
+    SourceSettings settings = {clip, .orientation.quarter_turns = 1, .replayable = true};
+    Source *source = source_open(&settings, &error);
+    SourceFrame frames[FRAMES];
+    for (int i = 0; i < FRAMES; i++)
+        cr_assert_eq(source_next(source, &frames[i], &error), SOURCE_FRAME, "%s", error.message);
+    source_close(source);
+
+    for (int i = 0; i < FRAMES; i++) {
+        SourceFrame again;
+        cr_assert(frames[i].encoded.gop, "%s: frame %d has no group", clip, i);
+        cr_assert(source_replay(&frames[i].encoded, &again, &error), "%s", error.message);
+        cr_expect(same_plane(&again.frame.y, &frames[i].frame.y) &&
+                      same_plane(&again.frame.v, &frames[i].frame.v) &&
+                      again.frame.full_range == frames[i].frame.full_range,
+                  "%s: frame %d differs", clip, i);
+        source_frame_release(&again);
+        source_frame_release(&frames[i]);
+    }
+}
+
+Test(decoding, a_replayed_frame_has_the_same_pixels)
+{
+    const char *const clips[][2] = {
+        {"b-frames.mp4", "-g 5"},
+        {"in-band.ts", "-c:v h264 -g 3 -bf 0 -pix_fmt yuvj422p"},
+        {"h265.mkv", H265},
+        {"jpeg.avi", "-c:v mjpeg"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(clips); i++) {
+        ffmpeg("-f lavfi -i testsrc2=s=64x48:r=10:d=1 %s %s", clips[i][1], clips[i][0]);
+        expect_same_replays(clips[i][0]);
+    }
+}
