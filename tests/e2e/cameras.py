@@ -23,8 +23,8 @@ class RtspCamera:
     """Plays the clip from its start to each client. Shared media would be cheaper, but
     gst-rtsp-server 1.22 can abort when many clients join it at once."""
 
-    def __init__(self, clip):
-        self.clip = clip
+    def __init__(self, clip, address="127.0.0.1"):
+        self.clip, self.address = clip, address
         self.port = 0
         self.start()
 
@@ -37,12 +37,12 @@ class RtspCamera:
     @property
     def url(self):
         """With its login."""
-        return f"rtsp://{USER}:{ENCODED}@127.0.0.1:{self.port}/live"
+        return f"rtsp://{USER}:{ENCODED}@{self.address}:{self.port}/live"
 
     def start(self):
         script = Path(__file__).with_name("rtsp_camera.py")
         self.process = subprocess.Popen(
-            [sys.executable, script, self.clip, str(self.port), USER, PASSWORD],
+            [sys.executable, script, self.clip, self.address, str(self.port), USER, PASSWORD],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -83,11 +83,11 @@ class Subscriber:
 class Broker:
     """Anyone may use `port`; `login_port` wants USER and PASSWORD; `tls_port` is under `ca_file`.
 
-    Nothing outlasts a stop.
+    Only `login_port` is at `login_address`. Nothing outlasts a stop.
     """
 
-    def __init__(self, folder, stack):
-        self.folder, self.stack = folder, stack
+    def __init__(self, folder, stack, login_address="127.0.0.1"):
+        self.folder, self.stack, self.login_address = folder, stack, login_address
         self.port, self.login_port, self.tls_port = (
             stack.enter_context(reserve_port()).getsockname()[1] for _ in range(3)
         )
@@ -101,13 +101,14 @@ class Broker:
         stack.callback(self.stop)
 
     def start(self):
+        anonymous = "127.0.0.1\nallow_anonymous true"
         listeners = {
-            self.port: "allow_anonymous true",
-            self.login_port: "password_file users",
-            self.tls_port: "allow_anonymous true\ncertfile server.pem\nkeyfile server.key",
+            self.port: anonymous,
+            self.login_port: f"{self.login_address}\npassword_file users",
+            self.tls_port: f"{anonymous}\ncertfile server.pem\nkeyfile server.key",
         }
         lines = [f"user {getpass.getuser()}", "per_listener_settings true"]
-        lines += [f"listener {port} 127.0.0.1\n{rest}" for port, rest in listeners.items()]
+        lines += [f"listener {port} {rest}" for port, rest in listeners.items()]
         (self.folder / "conf").write_text("\n".join(lines) + "\n")
         with (self.folder / "log").open("w") as log:
             self.process = subprocess.Popen([MOSQUITTO, "-c", "conf"], cwd=self.folder, stderr=log)

@@ -1,8 +1,8 @@
-"""An RTSP camera on loopback, with a digest login. It plays a clip's H.264, H.265 or MJPEG at
+"""An RTSP camera, with a digest login. It plays a clip's H.264, H.265 or MJPEG at
 /live, after its AAC sound if it has any.
 
-Usage: rtsp_camera.py CLIP PORT USER PASSWORD. It prints its port once it listens, and then
-obeys lines of standard input, which name methods of Camera, and answers each with a line.
+Usage: rtsp_camera.py CLIP ADDRESS PORT USER PASSWORD. It prints its port once it listens, and
+then obeys lines of standard input, which name methods of Camera, and answers each with a line.
 """
 
 import subprocess
@@ -47,12 +47,12 @@ def demand_login(server, factory, user, password):
 
 
 class Camera:
-    def __init__(self, clip, port, user, password):
+    def __init__(self, clip, address, port, user, password):
         self.pipelines = []
         factory = GstRtspServer.RTSPMediaFactory()
         factory.set_launch(describe_pipeline(clip))
         factory.connect("media-configure", self.on_media)
-        self.server = GstRtspServer.RTSPServer(address="127.0.0.1", service=port, backlog=128)
+        self.server = GstRtspServer.RTSPServer(address=address, service=port, backlog=128)
         demand_login(self.server, factory, user, password)
         self.server.get_mount_points().add_factory("/live", factory)
         self.server.attach(None)
