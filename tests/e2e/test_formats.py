@@ -2,6 +2,7 @@
 
 import json
 import math
+import subprocess
 
 import pytest
 from cameras import RtspCamera, ffmpeg
@@ -67,13 +68,19 @@ def reference(cli, original):
     return frames
 
 
+def tagging(path, degrees):
+    """The arguments that copy a video with a rotation tag, which changed in FFmpeg 6."""
+    if b"-display_rotation" in subprocess.check_output(["ffmpeg", "-v", "error", "-h", "long"]):
+        return ["-display_rotation", degrees, "-i", path, "-c", "copy"]
+    return ["-i", path, "-c", "copy", "-metadata:s:v", f"rotate={degrees}"]
+
+
 def encode(original, name, folder):
     """Returns the video, or the folder of pictures."""
     path = folder / name
     ffmpeg("-i", original, *ENCODINGS[name].split(), path)
     if name.startswith("turned"):
-        tag = f"rotate={path.stem.split('-')[1]}"
-        ffmpeg("-i", path, "-c", "copy", "-metadata:s:v", tag, path := folder / "tagged.mp4")
+        ffmpeg(*tagging(path, path.stem.split("-")[1]), path := folder / "tagged.mp4")
     return folder if "%d" in name else path
 
 

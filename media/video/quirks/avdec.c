@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #include "media/video/quirks/colour_range.h"
+#include "media/video/quirks/gif.h"
 #include "media/video/quirks/h265_grey.h"
 #include "media/video/quirks/pad_probe.h"
 
@@ -71,19 +72,9 @@ static void zero_copy_pool_init(ZeroCopyPool *pool G_GNUC_UNUSED)
 static GstPadProbeReturn offer_pool(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *info,
                                     void *data G_GNUC_UNUSED)
 {
-    GstQuery *query = GST_PAD_PROBE_INFO_QUERY(info);
-    if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
+    if (!probe_offer_pool(info, zero_copy_pool_get_type()))
         return GST_PAD_PROBE_OK;
-    GstCaps *caps;
-    GstVideoInfo video;
-    gst_query_parse_allocation(query, &caps, NULL);
-    if (!caps || !gst_video_info_from_caps(&video, caps))
-        return GST_PAD_PROBE_OK;
-
-    GstBufferPool *pool = gst_object_ref_sink(g_object_new(zero_copy_pool_get_type(), NULL));
-    gst_query_add_allocation_pool(query, pool, (guint)video.size, 0, 0);
-    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-    gst_object_unref(pool);
+    gst_query_add_allocation_meta(GST_PAD_PROBE_INFO_QUERY(info), GST_VIDEO_META_API_TYPE, NULL);
     return GST_PAD_PROBE_HANDLED;
 }
 
@@ -139,6 +130,8 @@ void avdec_prepare(GstElement *decoder, bool few_threads, bool live)
         pad_probe_add(decoder, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, refuse_deep_grey, NULL);
     if (h265 && live)
         h265_grey_attach(decoder);
+    if (is_named(decoder, "avdec_gif"))
+        gif_show_every_frame(decoder);
 
     /* A view needs its frame left alone, and some other codecs paint each frame over the last. */
     if (h265 || is_named(decoder, "avdec_h264"))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gst/gst.h>
+#include <gst/video/video.h>
 
 /* Watches the pad called "sink" or "src" for as long as the element lives. */
 static inline void pad_probe_add(GstElement *element, const char *pad_name, GstPadProbeType type,
@@ -25,4 +26,23 @@ static inline GstCaps *probe_caps(GstPadProbeInfo *info)
     if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
         gst_event_parse_caps(event, &caps);
     return caps;
+}
+
+/* Adds a new pool of that type to a probed allocation query, and returns it, borrowed; NULL for any
+ * other query. */
+static inline void *probe_offer_pool(GstPadProbeInfo *info, GType type)
+{
+    GstQuery *query = GST_PAD_PROBE_INFO_QUERY(info);
+    if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
+        return NULL;
+    GstCaps *caps;
+    GstVideoInfo video;
+    gst_query_parse_allocation(query, &caps, NULL);
+    if (!caps || !gst_video_info_from_caps(&video, caps))
+        return NULL;
+
+    GstBufferPool *pool = gst_object_ref_sink(g_object_new(type, NULL));
+    gst_query_add_allocation_pool(query, pool, (guint)video.size, 0, 0);
+    gst_object_unref(pool);
+    return pool;
 }

@@ -1,4 +1,5 @@
 /* Holds the pixels that a source gives to those that ffmpeg decodes. */
+#include <libavformat/version.h>
 #include <stdio.h>
 
 #include "media/video/source.h"
@@ -95,7 +96,11 @@ Test(decoding, turns_frames_as_their_tag_says)
     ffmpeg(PATTERN " -vf crop=160:120 -pix_fmt yuv422p stored.mp4");
     for (int degrees = 90; degrees < 360; degrees += 90) {
         g_autofree char *clip = g_strdup_printf("%d.mp4", degrees);
+#if LIBAVFORMAT_VERSION_MAJOR >= 60
+        ffmpeg("-display_rotation %d -i stored.mp4 -c copy %s", degrees, clip);
+#else
         ffmpeg("-i stored.mp4 -c copy -metadata:s:v rotate=%d %s", degrees, clip);
+#endif
         expect_pixels_of_ffmpeg(clip);
     }
 }

@@ -68,7 +68,7 @@ Test(source, yields_every_frame_and_the_same_grey_from_any_encoding)
         {"windows.wmv", ""},
         {"vp9.webm", ""},
         {"av1.mkv", "-c:v libaom-av1 -cpu-used 8"},
-        {"theora.ogv", ""},
+        {"theora.ogv", "-g 1"}, /* or FFmpeg 7 leaves out frames that repeat */
         {"raw.y4m", ""},
         {"lossless.mkv", "-c:v ffv1"},
         {"long-sound.mkv", "-f lavfi -i sine=d=3"},
