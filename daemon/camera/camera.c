@@ -8,9 +8,6 @@
 #include "daemon/util/error_log.h"
 #include "media/image/image.h"
 
-/* Microseconds between signatures; the shorter while the picture is too plain for a first. */
-enum { SIGNATURE_GAP = 600 * G_USEC_PER_SEC, SIGNATURE_RETRY = G_USEC_PER_SEC / 2 };
-
 struct Camera {
     CameraConfig config;
     SharedModel *model;
@@ -40,14 +37,10 @@ struct Camera {
     UpdateSchedule schedule;
     CameraFlags flags;
     int model_version;
-    LearnerCommand command;
-    Job command_done, running_done; /* of the one that waits, and the one that the learner has */
+    CommandQueue commands;
     Corrections *corrections;
-    bool corrected; /* since the last COMMAND_CORRECT began */
     UpdateHistory history;
-    Signature first_signature;
-    bool has_signature;
-    int64_t signature_due; /* monotonic */
+    SignatureSchedule signatures;
 };
 
 static void apply_interval(Camera *camera, int update_interval)
@@ -218,32 +211,6 @@ void camera_draw_zones(Camera *camera, GArray *drawn)
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
-bool camera_queue_command(Camera *camera, LearnerCommand command, Job done)
-{
-    if (camera->command != COMMAND_UPDATE)
-        return false;
-    camera->command = command;
-    camera->command_done = done;
-    return true;
-}
-
-bool camera_has_command(const Camera *camera)
-{
-    return camera->command != COMMAND_UPDATE || camera->corrected;
-}
-
-LearnerCommand camera_take_command(Camera *camera)
-{
-    LearnerCommand command = camera->command;
-    camera->command = COMMAND_UPDATE;
-    camera->running_done = camera->command_done;
-    camera->command_done = (Job){0};
-    if (command != COMMAND_UPDATE || !camera->corrected)
-        return command;
-    camera->corrected = false;
-    return COMMAND_CORRECT;
-}
-
 CameraResources camera_resources(Camera *camera)
 {
     return (CameraResources){camera->worker.recent_frames, camera->corrections_file, camera->folder,
@@ -259,7 +226,7 @@ void camera_correct(Camera *camera, Corrections *corrections)
 {
     corrections_release(camera->corrections);
     camera->corrections = corrections;
-    camera->corrected = true;
+    command_queue_add_correction(&camera->commands);
     pipeline_offer(camera->worker.pipeline, corrections);
 }
 
@@ -388,8 +355,8 @@ void camera_record_update(Camera *camera, const UpdateResult *update)
 {
     note_error(camera, &camera->update_error, update->succeeded ? NULL : &update->error);
     camera->learning_seconds += update->record.cpu_seconds;
-    if (camera->running_done.finish) /* behind the write of a rollback's pause */
-        work_queue_send(camera->flags.work_queue, camera->running_done);
+    /* Its answer goes behind the write of a rollback's pause. */
+    command_queue_finish(&camera->commands, camera->flags.work_queue);
     if (!update->succeeded)
         return;
     camera->model_version = MAX(camera->model_version, update->record.report.model_version);
@@ -400,30 +367,20 @@ void camera_record_update(Camera *camera, const UpdateResult *update)
 
 SignatureNews camera_take_signature(Camera *camera, Signature *signature)
 {
-    if (camera->capture_status.state == CAMERA_OFFLINE) {
-        camera->has_signature = false;
-        camera->signature_due = 0;
-    }
-    int64_t now = g_get_monotonic_time();
-    if (!camera->newest.frame_ref || now < camera->signature_due)
+    if (camera->capture_status.state == CAMERA_OFFLINE)
+        camera->signatures = (SignatureSchedule){0};
+    if (!camera->newest.frame_ref)
         return SIGNATURE_NONE;
-    bool taken = signature_of(&frame_ref_frame(camera->newest.frame_ref)->y, signature);
-    camera->signature_due =
-        now + (taken || camera->has_signature ? SIGNATURE_GAP : SIGNATURE_RETRY);
-    if (!taken)
-        return SIGNATURE_NONE;
-    if (camera->has_signature)
-        return SIGNATURE_LATER;
-    camera->has_signature = true;
-    camera->first_signature = *signature;
-    return SIGNATURE_FIRST;
+    const Frame *frame = frame_ref_frame(camera->newest.frame_ref);
+    return signature_schedule_offer(&camera->signatures, &frame->y, g_get_monotonic_time(),
+                                    signature);
 }
 
 /* ---- Status ---- */
 
 const Signature *camera_first_signature(const Camera *camera)
 {
-    return camera->has_signature ? &camera->first_signature : NULL;
+    return camera->signatures.has_first ? &camera->signatures.first : NULL;
 }
 
 Camera *camera_find(const GPtrArray *cameras, const char *name)
@@ -458,6 +415,11 @@ PacketRing *camera_packet_ring(Camera *camera)
 UpdateSchedule *camera_schedule(Camera *camera)
 {
     return &camera->schedule;
+}
+
+CommandQueue *camera_commands(Camera *camera)
+{
+    return &camera->commands;
 }
 
 static const char *worst_error(const Camera *camera)

@@ -6,12 +6,13 @@
 #pragma once
 
 #include "daemon/camera/analysis_pool.h"
+#include "daemon/camera/command_queue.h"
 #include "daemon/camera/corrections_file.h"
 #include "daemon/camera/frame_worker.h"
 #include "daemon/camera/learner_job.h"
 #include "daemon/camera/loaded_config.h"
 #include "daemon/camera/recent_frames.h"
-#include "daemon/camera/signature.h"
+#include "daemon/camera/signature_schedule.h"
 #include "daemon/camera/update_schedule.h"
 #include "daemon/events/event_bus.h"
 #include "daemon/events/zone_set.h"
@@ -62,16 +63,6 @@ const ZoneSet *camera_zone_set(const Camera *camera);
 /* Takes over the zones that were stored. */
 void camera_draw_zones(Camera *camera, GArray *drawn);
 
-/* Queues a rollback or reset. False if one is waiting already. Once it is on the disk, `done` goes
- * to the work queue. */
-bool camera_queue_command(Camera *camera, LearnerCommand command, Job done);
-
-/* Whether one of those is waiting, or corrections are. */
-bool camera_has_command(const Camera *camera);
-
-/* The next of them, or else COMMAND_UPDATE. */
-LearnerCommand camera_take_command(Camera *camera);
-
 /* What it takes to change its corrections or export it. All of it lasts as long as the camera. */
 typedef struct {
     RecentFrames *recent_frames;
@@ -93,9 +84,7 @@ void camera_correct(Camera *camera, Corrections *corrections);
  * snapshots waits for the `encoder`, and so do those behind it. */
 void camera_poll(Camera *camera, WorkQueue *encoder);
 
-/* Whether the newest frame gave a signature, which one does after each connection and then every
- * few minutes. */
-typedef enum { SIGNATURE_NONE, SIGNATURE_FIRST, SIGNATURE_LATER } SignatureNews;
+/* Signs the newest frame, if that is due. */
 SignatureNews camera_take_signature(Camera *camera, Signature *signature);
 
 /* That of this connection; NULL until there is one. */
@@ -108,6 +97,7 @@ const CameraConfig *camera_config(const Camera *camera);
 const char *camera_name(const Camera *camera);
 Pipeline *camera_pipeline(Camera *camera);
 UpdateSchedule *camera_schedule(Camera *camera);
+CommandQueue *camera_commands(Camera *camera);
 
 /* The video to record: that of its record_source while that comes, and else of its source. */
 PacketRing *camera_packet_ring(Camera *camera);

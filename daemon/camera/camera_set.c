@@ -86,7 +86,7 @@ static void replace_cameras(CameraSet *set, GPtrArray *cameras)
 static Camera *first_with_command(const CameraSet *set)
 {
     for (guint i = 0; i < set->cameras->len; i++) {
-        if (camera_has_command(set->cameras->pdata[i]))
+        if (!command_queue_is_empty(camera_commands(set->cameras->pdata[i])))
             return set->cameras->pdata[i];
     }
     return NULL;
@@ -109,7 +109,7 @@ static void begin_job(CameraSet *set, Camera *camera)
     CameraStatus status = camera_status(camera);
     set->updating = camera;
     set->job = (LearnerJob){set->pool, camera_pipeline(camera), camera_history(camera),
-                            camera_take_command(camera),
+                            command_queue_take(camera_commands(camera)),
                             .result.record = {.frames = status.frames,
                                               .teacher_queries = status.teacher_queries,
                                               .queries_spared = status.queries_spared}};
@@ -190,9 +190,9 @@ static void carry_out(CameraSet *set, CameraPlan *plan)
 static bool must_wait(const CameraSet *set, const CameraPlan *plan)
 {
     for (guint i = 0; i < set->cameras->len; i++) {
-        const Camera *camera = set->cameras->pdata[i];
+        Camera *camera = set->cameras->pdata[i];
         if (!camera_plan_keeps(plan, camera) &&
-            (camera == set->updating || camera_has_command(camera) ||
+            (camera == set->updating || !command_queue_is_empty(camera_commands(camera)) ||
              work_queue_has_waiting(set->work_queue)))
             return true;
     }
@@ -393,7 +393,7 @@ void camera_set_set_interval(CameraSet *set, Camera *camera, int update_interval
 
 bool camera_set_queue_command(CameraSet *set, Camera *camera, LearnerCommand command, Job done)
 {
-    if (!camera_queue_command(camera, command, done))
+    if (!command_queue_add(camera_commands(camera), command, done))
         return false;
     uv_async_send(set->wake);
     return true;
