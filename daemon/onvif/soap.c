@@ -89,12 +89,17 @@ static long post(const SoapClient *client, const char *url, const char *type, co
     return status;
 }
 
-static void explain(long status, const xmlDoc *answer, const char *operation, Error *error)
+static bool refuses_login(long status, const xmlDoc *answer)
 {
     g_autofree char *code = xml_text(xml_find(answer, "Fault"), "Code");
+    return status == STATUS_UNAUTHORIZED ||
+           g_regex_match_simple("NotAuthorized|FailedAuthentication", code, 0, 0);
+}
+
+static void explain(long status, const xmlDoc *answer, const char *operation, Error *error)
+{
     g_autofree char *reason = xml_text(xml_find(answer, "Fault"), "Reason");
-    if (status == STATUS_UNAUTHORIZED ||
-        g_regex_match_simple("NotAuthorized|FailedAuthentication", code, 0, 0))
+    if (refuses_login(status, answer))
         error_set(error, "the camera refused the login; some need a user made for ONVIF in their "
                          "own settings");
     else if (*reason)
@@ -105,8 +110,8 @@ static void explain(long status, const xmlDoc *answer, const char *operation, Er
                   status);
 }
 
-xmlDoc *soap_call(const SoapClient *client, const char *url, const char *service,
-                  const char *operation, const char *arguments, Error *error)
+xmlDoc *soap_call(SoapClient *client, const char *url, const char *service, const char *operation,
+                  const char *arguments, Error *error)
 {
     g_autofree char *header = security_header(client);
     g_autofree char *body =
@@ -119,9 +124,10 @@ xmlDoc *soap_call(const SoapClient *client, const char *url, const char *service
         "Content-Type: application/soap+xml; charset=utf-8; action=\"%s/%s\"", service, operation);
     g_autoptr(GString) text = g_string_new(NULL);
     long status = post(client, url, type, body, text, error);
+    g_autoptr(xmlDoc) answer = xml_parse(text->str, text->len);
+    client->is_shut_out = !status || refuses_login(status, answer);
     if (!status)
         return NULL;
-    g_autoptr(xmlDoc) answer = xml_parse(text->str, text->len);
     if (status == STATUS_OK && xml_find(answer, "Envelope") && !xml_find(answer, "Fault"))
         return g_steal_pointer(&answer);
     explain(status, answer, operation, error);

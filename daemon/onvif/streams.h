@@ -1,4 +1,4 @@
-/* Asks an ONVIF camera for the addresses of its streams, through its Media service. */
+/* Asks an ONVIF camera for the addresses of its streams, through its Media2 or Media service. */
 #pragma once
 
 #include <jansson.h>

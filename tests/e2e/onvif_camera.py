@@ -1,10 +1,11 @@
-"""A mock ONVIF camera on loopback, written from the Core and Media specifications.
+"""A mock ONVIF camera on loopback, written from the Core, Media and Media2 specifications.
 
 Its clock is a year behind, and it gives its addresses as one behind a router would.
 """
 
 import base64
 import hashlib
+import re
 import socket
 import threading
 from datetime import datetime, timedelta, timezone
@@ -18,15 +19,18 @@ GROUP, PORT = "239.255.255.250", 3702
 OTHER_HOST = "127.0.0.9"
 DEVICE = "{http://www.onvif.org/ver10/device/wsdl}"
 MEDIA = "{http://www.onvif.org/ver10/media/wsdl}"
+MEDIA2 = "{http://www.onvif.org/ver20/media/wsdl}"
 ENVELOPE = (
     '<e:Envelope xmlns:e="http://www.w3.org/2003/05/soap-envelope"'
     ' xmlns:d="http://schemas.xmlsoap.org/ws/2005/04/discovery"'
     ' xmlns:t="http://www.onvif.org/ver10/schema"><e:Body>{}</e:Body></e:Envelope>'
 )
-REFUSAL = (
-    "<e:Fault><e:Code><e:Value>e:Sender</e:Value><e:Subcode><e:Value>ter:NotAuthorized</e:Value>"
-    "</e:Subcode></e:Code><e:Reason><e:Text>Sender not Authorized</e:Text></e:Reason></e:Fault>"
+FAULT = (
+    "<e:Fault><e:Code><e:Value>e:Sender</e:Value><e:Subcode><e:Value>ter:{0}</e:Value>"
+    "</e:Subcode></e:Code><e:Reason><e:Text>{0}</e:Text></e:Reason></e:Fault>"
 )
+REFUSAL, UNSUPPORTED = FAULT.format("NotAuthorized"), FAULT.format("ActionNotSupported")
+PATHS = {DEVICE: "/onvif/device_service", MEDIA: "/onvif/media", MEDIA2: "/onvif/media2"}
 
 
 def clock():
@@ -37,9 +41,14 @@ def elements(**values):
     return "".join(f"<t:{name}>{value}</t:{name}>" for name, value in values.items())
 
 
-def profile(token, **size):
-    encoder = elements(Name="encoder", Encoding="H264", Resolution=elements(**size))
-    video = elements(VideoEncoderConfiguration=encoder) if size else ""
+def profile(service, token, **size):
+    encoding = "H265" if service == MEDIA2 else "H264"
+    encoder = elements(Name="encoder", Encoding=encoding, Resolution=elements(**size))
+    if service == MEDIA2:
+        video = elements(Configurations=elements(VideoEncoder=encoder))
+    else:
+        video = elements(VideoEncoderConfiguration=encoder)
+    video *= bool(size)
     return f'<Profiles token="{token}">{elements(Name=token.title())}{video}</Profiles>'
 
 
@@ -64,19 +73,32 @@ class Handler(BaseHTTPRequestHandler):
         return given.get("response") == expected
 
     def answer(self, call):
-        now, port = clock(), self.server.server_port
-        if call.tag == f"{DEVICE}GetSystemDateAndTime":
+        service, operation = re.fullmatch("({.*})(.*)", call.tag).groups()
+        offered, now = self.server.media_services, clock()
+        assert service in (DEVICE, *offered) and self.path == PATHS[service]
+        origin = f"http://{OTHER_HOST}:{self.server.server_port + 1}"
+        if operation == "GetSystemDateAndTime":
             time = elements(Hour=now.hour, Minute=now.minute, Second=now.second)
             date = elements(Year=now.year, Month=now.month, Day=now.day)
             return elements(SystemDateAndTime=elements(UTCDateTime=elements(Time=time, Date=date)))
-        if call.tag == f"{DEVICE}GetCapabilities":
-            return elements(Media=elements(XAddr=f"http://{OTHER_HOST}:{port + 1}/onvif/media"))
-        assert self.path == "/onvif/media"
-        if call.tag == f"{MEDIA}GetProfiles":
-            sub = profile("sub", Width=512, Height=256)
-            return profile("main", Width=1920, Height=1080) + profile("sound") + sub
-        assert call.tag == f"{MEDIA}GetStreamUri"
-        url = self.server.streams[call.findtext(f"{MEDIA}ProfileToken")]
+        if operation == "GetCapabilities" and MEDIA in offered:
+            return elements(Media=elements(XAddr=origin + PATHS[MEDIA]))
+        if operation == "GetServices" and MEDIA2 in offered:
+            assert call.findtext(f"{DEVICE}IncludeCapability") in ("true", "false")
+            return "".join(
+                elements(Service=elements(Namespace=each[1:-1], XAddr=origin + PATHS[each]))
+                for each in (DEVICE, *offered)
+            )
+        if service == DEVICE:
+            return UNSUPPORTED
+        if operation == "GetProfiles":
+            if service == MEDIA2 and call.findtext(f"{MEDIA2}Type") not in ("All", "VideoEncoder"):
+                return profile(service, "main") + profile(service, "sub")
+            main = profile(service, "main", Width=1920, Height=1080)
+            return main + profile(service, "sound") + profile(service, "sub", Width=512, Height=256)
+        assert operation == "GetStreamUri" and call.findtext(".//{*}Protocol") == "RTSP"
+        assert call[0].tag == {MEDIA: f"{MEDIA}StreamSetup", MEDIA2: f"{MEDIA2}Protocol"}[service]
+        url = self.server.streams[call.findtext(f"{service}ProfileToken")]
         return elements(Uri=url.replace("127.0.0.1", f"a:b@{OTHER_HOST}").replace("&", "&amp;"))
 
     def do_POST(self):
@@ -88,8 +110,9 @@ class Handler(BaseHTTPRequestHandler):
         admitted = call.tag.endswith("GetSystemDateAndTime") or (
             self.has_http_digest() if by_http else self.has_username_token(request)
         )
-        body = ENVELOPE.format(self.answer(call) if admitted else REFUSAL).encode()
-        self.send_response(200 if admitted else 401 if by_http else 400)
+        answer = self.answer(call) if admitted else REFUSAL
+        body = ENVELOPE.format(answer).encode()
+        self.send_response({REFUSAL: 401 if by_http else 400, UNSUPPORTED: 400}.get(answer, 200))
         if by_http and not admitted:
             self.send_header("WWW-Authenticate", 'Digest realm="mock", nonce="once"')
         self.send_header("Content-Length", str(len(body)))
@@ -106,7 +129,7 @@ class OnvifCamera(ThreadingHTTPServer):
     def __init__(self, streams):
         super().__init__(("127.0.0.1", 0), Handler)
         self.streams, self.received, self.probes = streams, [], 0
-        self.wants_http_digest = False
+        self.wants_http_digest, self.media_services = False, [MEDIA]
         self.udp = socket.socket(type=socket.SOCK_DGRAM)
         self.udp.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self.udp.bind((GROUP, PORT))

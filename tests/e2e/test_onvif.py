@@ -10,7 +10,7 @@ import sys
 
 import pytest
 from cameras import PASSWORD, USER
-from onvif_camera import OnvifCamera
+from onvif_camera import MEDIA, MEDIA2, OnvifCamera
 from test_added_cameras import rtsp  # noqa: F401
 from test_openapi import Inspector
 
@@ -73,6 +73,20 @@ class Inside:
         assert "refused the login" in ask(502, password="wrong")["error"]["message"]
         assert "cannot ask" in ask(502, address="127.0.0.1:1")["error"]["message"]
         ask(400, address="rtsp://127.0.0.1:1/")
+
+    @pytest.mark.parametrize("offered", [[MEDIA2], [MEDIA, MEDIA2]], ids=["alone", "both"])
+    def test_media2_gives_the_h265_streams(self, serve, mock, offered):
+        mock.media_services = offered
+        daemon = serve()
+        login = {"address": f"127.0.0.1:{mock.server_port}", "user": USER}
+        daemon.api("onvif/streams", "POST", 502, login | {"password": "wrong"})
+        assert sum(b"UsernameToken" in each for each in mock.received) == 1
+        main, sub = daemon.api("onvif/streams", "POST", body=login | {"password": PASSWORD})[
+            "streams"
+        ]
+        size = {"width": 1920, "height": 1080}
+        assert main == {"name": "Main", "source": MAIN, "encoding": "H265"} | size
+        assert sub["source"] == mock.streams["sub"]
 
     def test_serve_needs_no_arguments(self, serve):
         """It is here because the default port is free."""
