@@ -293,7 +293,8 @@ static bool open_services(Daemon *daemon, const Config *config, Error *error)
     if (daemon->camera_set)
         daemon->clips = clips_new(daemon->bus, daemon->camera_set, &daemon->wake, error);
     daemon->teacher = teacher_service_new(daemon->camera_set, &daemon->wake);
-    daemon->webhooks = webhook_sender_new(daemon->bus, daemon->camera_set, &daemon->wake);
+    daemon->webhooks =
+        webhook_sender_new(daemon->bus, daemon->camera_set, daemon->clips, &daemon->wake);
     ApiContext context = {daemon->camera_set,
                           daemon->bus,
                           reload,

@@ -135,7 +135,7 @@ static void finish_turn(void *data)
 {
     Clips *clips = data;
     WriterTurn *turn = &clips->turn;
-    if (*turn->error.message)
+    if (*turn->error.message && clips->config.enabled)
         error_log_once(&clips->error, &turn->error, LOG_ERR, "clips are not being recorded in %s",
                        turn->storage);
     else if (turn->wrote)
@@ -202,6 +202,8 @@ void clips_apply(Clips *clips, const Config *config)
     g_free(clips->storage);
     clips->storage = g_strdup(config->storage);
     clips->config = config->clips;
+    if (!config->clips.enabled)
+        error_log_end(&clips->error, NULL);
     clips->turn_is_due = true;
 }
 

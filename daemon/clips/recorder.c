@@ -259,6 +259,11 @@ bool recorder_is_encoding(const Recorder *recorder)
     return recorder->encoding;
 }
 
+bool recorder_is_writing(const Recorder *recorder)
+{
+    return recorder->writer != NULL;
+}
+
 bool recorder_is_done(const Recorder *recorder)
 {
     return recorder->clips->len == 0;

@@ -32,5 +32,8 @@ void recorder_skip(Recorder *recorder);
 
 bool recorder_is_encoding(const Recorder *recorder);
 
+/* False between a failure and the next key frame, too. */
+bool recorder_is_writing(const Recorder *recorder);
+
 /* Whether all of its clips are complete. It is then to be freed. */
 bool recorder_is_done(const Recorder *recorder);

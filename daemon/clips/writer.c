@@ -67,6 +67,11 @@ static gboolean is_done(void *ring G_GNUC_UNUSED, void *recorder, void *data G_G
     return recorder_is_done(recorder);
 }
 
+static gboolean is_writing(void *ring G_GNUC_UNUSED, void *recorder, void *data G_GNUC_UNUSED)
+{
+    return recorder_is_writing(recorder);
+}
+
 static bool record(ClipWriter *writer, const ClipsConfig *config, Error *error)
 {
     g_autoptr(GList) recorders = g_hash_table_get_values(writer->recorders);
@@ -99,9 +104,9 @@ void clip_writer_take_turn(ClipWriter *writer, WriterTurn *turn)
     for (guint i = 0; i < turn->orders->len; i++)
         obey(writer, &g_array_index(turn->orders, ClipOrder, i), &turn->error);
     Error error;
-    turn->wrote = g_hash_table_size(writer->recorders) > 0;
-    if (turn->wrote && !record(writer, &turn->config, &error))
+    if (g_hash_table_size(writer->recorders) > 0 && !record(writer, &turn->config, &error))
         turn->error = error;
+    turn->wrote = g_hash_table_find(writer->recorders, is_writing, NULL) != NULL;
     catalogue_enforce(writer->catalogue, &turn->config, &error);
     turn->recording = g_hash_table_size(writer->recorders) > 0;
     if (turn->lists)

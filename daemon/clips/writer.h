@@ -24,7 +24,7 @@ typedef struct {
     /* Answered. */
     GPtrArray *ids; /* of all the clips, if it lists */
     bool recording; /* the next turn should come soon */
-    bool wrote;     /* or tried to; otherwise the error says nothing */
+    bool wrote;     /* a segment is open and on the disk, so an earlier error is over */
     Error error;    /* empty if all went well */
 } WriterTurn;
 

@@ -19,10 +19,10 @@ static void add(GArray *faults, const GArray *earlier, const char *camera, bool 
     g_array_append_val(faults, fault);
 }
 
-GArray *faults_find(const CameraSet *camera_set, const EventBus *bus, const GArray *earlier)
+GArray *faults_find(const CameraSet *camera_set, bool storage_fails, const GArray *earlier)
 {
     GArray *faults = g_array_new(false, false, sizeof(Fault));
-    if (event_bus_error(bus))
+    if (storage_fails)
         add(faults, earlier, NULL, true);
     const Camera *camera;
     for (int i = 0; (camera = camera_set_at(camera_set, i)); i++) {

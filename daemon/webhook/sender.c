@@ -34,6 +34,7 @@ typedef struct {
 struct WebhookSender {
     EventBus *bus;
     const CameraSet *camera_set;
+    const Clips *clips;
     uv_async_t *wake;
     Subscriber subscriber;
     uv_timer_t fault_timer;
@@ -192,17 +193,20 @@ static void check_faults(uv_timer_t *timer)
 {
     WebhookSender *sender = timer->data;
     g_autoptr(GArray) earlier = sender->faults;
-    sender->faults = faults_find(sender->camera_set, sender->bus, earlier);
+    bool storage_fails = event_bus_error(sender->bus) || clips_error(sender->clips);
+    sender->faults = faults_find(sender->camera_set, storage_fails, earlier);
     if (earlier->len > 0 || sender->faults->len > 0)
         send_command(sender, (SenderCommand){.faults = g_array_copy(sender->faults)});
 }
 
-WebhookSender *webhook_sender_new(EventBus *bus, const CameraSet *camera_set, uv_async_t *wake)
+WebhookSender *webhook_sender_new(EventBus *bus, const CameraSet *camera_set, const Clips *clips,
+                                  uv_async_t *wake)
 {
     WebhookSender *sender = g_new(WebhookSender, 1);
     *sender = (WebhookSender){
         bus,
         camera_set,
+        clips,
         wake,
         .subscriber = {on_event_message, .undelivered = on_undelivered, .data = sender},
         .faults = g_array_new(false, false, sizeof(Fault)),

@@ -4,14 +4,15 @@
  * webhook_sender_free waits. */
 #pragma once
 
-#include "daemon/camera/camera_set.h"
+#include "daemon/clips/clips.h"
 #include "daemon/webhook/post.h"
 #include "proto/link.h"
 
 typedef struct WebhookSender WebhookSender;
 
 /* Borrows the arguments. Sends `wake` when webhook_sender_poll has something to do. */
-WebhookSender *webhook_sender_new(EventBus *bus, const CameraSet *camera_set, uv_async_t *wake);
+WebhookSender *webhook_sender_new(EventBus *bus, const CameraSet *camera_set, const Clips *clips,
+                                  uv_async_t *wake);
 
 /* At the first configuration that has a webhook, starts the thread and subscribes to the bus. */
 bool webhook_sender_prepare(WebhookSender *sender, const Config *config, Error *error);

@@ -245,3 +245,13 @@ def test_check_shows_a_phone_format_with_its_defaults(cli, tmp_path):
 def test_a_bad_setting_is_named(cli, tmp_path, lines, message):
     (tmp_path / "conf").write_text(f"[webhook a]\nurl = http://127.0.0.1:1/\n{lines}\n")
     assert message in cli.error("check", "--config", tmp_path / "conf")
+
+
+def test_failing_clips_alert_until_they_are_written_again(serve, services, visitors, tmp_path):
+    (clips := tmp_path / "state/egret/clips").parent.mkdir(parents=True)
+    clips.touch()
+    hook = services.hook("discord", "fault_delay = 1\nlabel = dog")
+    daemon = serve(f"[camera porch]\n{visitors}{hook}")
+    daemon.wait_for(lambda: "Storage is failing" in services.titles("discord"))
+    clips.unlink()
+    daemon.wait_for(lambda: "Storage works again" in services.titles("discord"))
