@@ -29,10 +29,16 @@ static bool read_lines(char **texts, GArray *lines, Error *error)
 static void count(MotRows rows, const GArray *lines, int width, int height, double fps)
 {
     LineCounter *counter = line_counter_new(print_crossing, NULL);
-    for (const MotRow *row = rows.items; row < rows.items + rows.count; row++) {
-        Detection detection = {row->box, .track = row->track};
+    g_autofree Detection *detections = g_new(Detection, rows.count);
+    int held = 0;
+    for (int i = 0; i < rows.count; i++) {
+        const MotRow *row = &rows.items[i];
+        detections[held++] = (Detection){row->box, .track = row->track, .label = "person"};
+        if (i + 1 < rows.count && row[1].frame == row->frame)
+            continue;
         line_counter_step(counter, lines,
-                          &(CountedFrame){row->frame / fps, width, height, &detection, 1});
+                          &(CountedFrame){row->frame / fps, width, height, detections, held});
+        held = 0;
     }
     line_counter_end_all(counter);
     line_counter_free(counter);

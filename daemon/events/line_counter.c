@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "daemon/events/track_origins.h"
 #include "daemon/events/zone_set.h"
 #include "tracker/tuning.h"
 
@@ -20,7 +21,7 @@ typedef struct {
 } Passage;
 
 struct LineCounter {
-    GArray *passages;
+    GArray *passages, *origins;
     CrossingHandler *handle;
     void *data;
 };
@@ -28,13 +29,15 @@ struct LineCounter {
 LineCounter *line_counter_new(CrossingHandler *handle, void *data)
 {
     LineCounter *counter = g_new(LineCounter, 1);
-    *counter = (LineCounter){g_array_new(false, false, sizeof(Passage)), handle, data};
+    *counter = (LineCounter){g_array_new(false, false, sizeof(Passage)), track_origins_new(),
+                             handle, data};
     return counter;
 }
 
 void line_counter_free(LineCounter *counter)
 {
     g_array_unref(counter->passages);
+    g_array_unref(counter->origins);
     g_free(counter);
 }
 
@@ -69,6 +72,11 @@ static Point in_pixels(Point point, const CountedFrame *frame)
     return (Point){point.x * frame->width, point.y * frame->height};
 }
 
+static Point foot_of(Box box, const CountedFrame *frame)
+{
+    return in_pixels(point_inside_edges(foot_point(box, frame->width, frame->height)), frame);
+}
+
 /* Begins one if need be. */
 static Passage *passage_of(LineCounter *counter, const Detection *detection, const char *line,
                            Point foot)
@@ -90,16 +98,15 @@ static void count(const LineCounter *counter, Passage *passage)
     passage->crossings = 0;
 }
 
-static void advance(LineCounter *counter, const Zone *zone, const Detection *detection,
+static void advance(LineCounter *counter, const Zone *zone, const Detection *detection, Box from,
                     const CountedFrame *frame)
 {
     const Point *ends = zone->outline.points;
     Segment line = {in_pixels(ends[0], frame), in_pixels(ends[1], frame)};
     Box box = detection->box;
-    Point foot = point_inside_edges(foot_point(box, frame->width, frame->height));
-    foot = in_pixels(foot, frame);
+    Point foot = foot_of(box, frame);
 
-    Passage *passage = passage_of(counter, detection, zone->name, foot);
+    Passage *passage = passage_of(counter, detection, zone->name, foot_of(from, frame));
     passage->crossings += crossing_of(line, (Segment){passage->foot, foot});
     passage->foot = foot;
     passage->label = detection->label;
@@ -126,11 +133,13 @@ static void end_unseen_since(LineCounter *counter, double seconds)
 
 void line_counter_step(LineCounter *counter, const GArray *zones, const CountedFrame *frame)
 {
+    g_autofree Box *from = g_new(Box, frame->count);
+    track_origins_step(counter->origins, frame->detections, frame->count, frame->seconds, from);
     for (guint z = 0; z < zones->len; z++) {
         const Zone *zone = &g_array_index(zones, Zone, z);
         for (int i = 0; zone->kind == ZONE_LINE && i < frame->count; i++) {
             if (frame->detections[i].track != NO_TRACK)
-                advance(counter, zone, &frame->detections[i], frame);
+                advance(counter, zone, &frame->detections[i], from[i], frame);
         }
     }
     end_unseen_since(counter, frame->seconds - MEMORY_SECONDS);

@@ -1,9 +1,9 @@
 /* Counts the tracks of one camera that cross its lines. It serves one thread at a time.
  *
- * A track crosses where the step between two of its foot points meets the line. Crossings are
- * summed, in minus out, for as long as the feet stay near the line, and the sum is counted once
- * they are clear of it. Someone who lingers on a line therefore counts once, or not at all if they
- * turn back. */
+ * A track crosses where the step between two of its foot points meets the line, beginning at
+ * its origin (track_origins.h). Crossings are summed, in minus out, for as long as the feet stay
+ * near the line, and the sum is counted once they are clear of it. Someone who lingers on a line
+ * therefore counts once, or not at all if they turn back. */
 #pragma once
 
 #include <glib.h>

@@ -9,7 +9,8 @@ static void note(void *text, const char *line, const char *label, bool inward)
     g_string_append_printf(text, "%s %s %s;", line, label, inward ? "in" : "out");
 }
 
-static void expect_walk(const char *expected, const Point *feet, size_t count)
+/* The first `unconfirmed` of the detections have no track. */
+static void expect_walk(const char *expected, size_t unconfirmed, const Point *feet, size_t count)
 {
     g_autoptr(GArray) zones = g_array_new(false, false, sizeof(Zone));
     Zone line = {"door", {{{0.3, 0.5}, {0.7, 0.5}}, 2}, .kind = ZONE_LINE};
@@ -20,7 +21,8 @@ static void expect_walk(const char *expected, const Point *feet, size_t count)
     LineCounter *counter = line_counter_new(note, seen);
     for (size_t i = 0; i < count; i++) {
         Box box = {(float)feet[i].x - 40, (float)feet[i].y - 200, 80, 200};
-        Detection detections[] = {{box, 1, 7, "person"}, {box, 1, NO_TRACK, "person"}};
+        Detection detections[] = {{box, 1, i < unconfirmed ? NO_TRACK : 7, "person"},
+                                  {box, 1, NO_TRACK, "dog"}};
         line_counter_step(counter, zones, &(CountedFrame){(double)i, 1000, 1000, detections, 2});
     }
     line_counter_end_all(counter);
@@ -29,7 +31,7 @@ static void expect_walk(const char *expected, const Point *feet, size_t count)
 }
 
 #define EXPECT_WALK(expected, ...)                                                                 \
-    expect_walk(expected, (Point[]){__VA_ARGS__}, G_N_ELEMENTS(((Point[]){__VA_ARGS__})))
+    expect_walk(expected, 0, (Point[]){__VA_ARGS__}, G_N_ELEMENTS(((Point[]){__VA_ARGS__})))
 
 Test(line_counter, counts_each_direction)
 {
@@ -61,4 +63,16 @@ Test(line_counter, one_who_appears_or_vanishes_beside_it_counts)
 Test(line_counter, a_track_that_never_leaves_it_does_not_count)
 {
     EXPECT_WALK("", {500, 490}, {500, 510});
+}
+
+Test(line_counter, a_crossing_before_the_track_is_confirmed_counts_once_it_is)
+{
+    const Point walk[] = {{500, 440}, {500, 490}, {500, 540}, {500, 590}};
+    expect_walk("door person in;", 3, walk, 4);
+    expect_walk("", 4, walk, 4);
+}
+
+Test(line_counter, a_track_does_not_begin_at_someone_elses_detection)
+{
+    expect_walk("", 1, (Point[]){{400, 480}, {500, 540}, {500, 590}}, 3);
 }
