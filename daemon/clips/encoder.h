@@ -4,8 +4,10 @@
 #include "daemon/clips/libav.h"
 #include "media/video/packet_ring.h"
 
-/* Encoders of one format have the same extradata, so their video can be joined. */
-AVCodecContext *encoder_open(const PacketFormat *format, Error *error);
+/* Opens one in `*encoder`, unless that holds one for this format: opening costs as much as three
+ * frames. Encoders of one format have the same extradata, so their video can be joined. */
+bool encoder_prepare(AVCodecContext **encoder, const PacketFormat *format, Error *error);
 
-/* Each frame gives a packet at once. The first is the only key frame. */
-bool encoder_encode(AVCodecContext *encoder, const Packet *raw, AVPacket *encoded, Error *error);
+/* Each frame gives a packet at once, which is a key frame if that is asked for. */
+bool encoder_encode(AVCodecContext *encoder, const Packet *raw, bool key, AVPacket *encoded,
+                    Error *error);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/thread.h"
+#include "daemon/clips/encoder.h"
 #include "daemon/clips/layout.h"
 #include "daemon/clips/segment_writer.h"
 #include "proto/event.h"
@@ -36,7 +37,8 @@ struct Recorder {
     GQueue segments;       /* the recent ones, oldest first */
     SegmentWriter *writer; /* of the last of those, or NULL */
     bool encoding;
-    int64_t encoding_due; /* raw frames before this are left out */
+    AVCodecContext *encoder; /* NULL until there are raw frames */
+    int64_t encoding_due;    /* raw frames before this are left out */
 };
 
 static OpenClip *clip_at(const Recorder *recorder, guint index)
@@ -88,7 +90,10 @@ static bool open_segment(Recorder *recorder, Packet *key, Error *error)
 {
     int64_t start = packet_time(key);
     g_autofree char *path = path_in(recorder, clip_at(recorder, 0), start);
-    recorder->writer = segment_writer_open(path, key, error);
+    if (recorder->encoding && !encoder_prepare(&recorder->encoder, &key->format, error))
+        return false;
+    recorder->writer =
+        segment_writer_open(path, key, recorder->encoding ? recorder->encoder : NULL, error);
     if (!recorder->writer)
         return false;
     for (const Segment *oldest;
@@ -209,6 +214,7 @@ void recorder_free(Recorder *recorder)
         close_clip(recorder, 0);
     g_queue_clear_full(&recorder->segments, segment_free);
     g_array_unref(recorder->clips);
+    avcodec_free_context(&recorder->encoder);
     packet_ring_end_reading(recorder->ring);
     packet_ring_release(recorder->ring);
     g_free(recorder);

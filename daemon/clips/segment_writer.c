@@ -92,11 +92,9 @@ static bool describe_copy(AVFormatContext *muxer, const Packet *key, Error *erro
 
 static bool describe_video(SegmentWriter *writer, AVCodecParameters *codec, Error *error)
 {
-    if (writer->key->format.codec != AV_CODEC_ID_RAWVIDEO)
+    if (!writer->encoder)
         return describe_copy(writer->muxer, writer->key, error);
-    writer->encoder = encoder_open(&writer->key->format, error);
-    return writer->encoder &&
-           libav_check(avcodec_parameters_from_context(codec, writer->encoder), error);
+    return libav_check(avcodec_parameters_from_context(codec, writer->encoder), error);
 }
 
 /* libavformat would let everyone read a file that it made. As a pipe, it is only appended to. */
@@ -123,10 +121,11 @@ static bool start(SegmentWriter *writer, const char *path, Error *error)
            libav_check(avformat_write_header(writer->muxer, NULL), error);
 }
 
-SegmentWriter *segment_writer_open(const char *path, Packet *key, Error *error)
+SegmentWriter *segment_writer_open(const char *path, Packet *key, AVCodecContext *encoder,
+                                   Error *error)
 {
     SegmentWriter *writer = g_new(SegmentWriter, 1);
-    *writer = (SegmentWriter){packet_keep(key), .file = -1};
+    *writer = (SegmentWriter){packet_keep(key), encoder, .file = -1};
     if (start(writer, path, error))
         return writer;
     if (writer->file >= 0)
@@ -148,7 +147,7 @@ bool segment_writer_add(SegmentWriter *writer, const Packet *packet, Error *erro
     g_autoptr(AVPacket) frame = libav_must(av_packet_alloc());
     if (!writer->encoder)
         point_at(frame, packet);
-    else if (!encoder_encode(writer->encoder, packet, frame, error))
+    else if (!encoder_encode(writer->encoder, packet, packet == writer->key, frame, error))
         return false;
     frame->pts = av_rescale_q(MAX(0, KEY_STAMP + packet->stamp - writer->key->stamp),
                               AV_TIME_BASE_Q, writer->muxer->streams[0]->time_base);
@@ -173,7 +172,6 @@ void segment_writer_free(SegmentWriter *writer)
     avformat_free_context(writer->muxer);
     if (writer->file >= 0)
         close(writer->file);
-    avcodec_free_context(&writer->encoder);
     packet_release(writer->key);
     g_free(writer);
 }

@@ -12,8 +12,10 @@
 
 typedef struct SegmentWriter SegmentWriter;
 
-/* Makes a private file for video like this key frame, which has yet to be added. */
-SegmentWriter *segment_writer_open(const char *path, Packet *key, Error *error);
+/* Makes a private file for video like this key frame, which has yet to be added. Borrows the
+ * encoder, which is NULL unless the video is raw. */
+SegmentWriter *segment_writer_open(const char *path, Packet *key, AVCodecContext *encoder,
+                                   Error *error);
 
 /* Whether the packet is of the same connection and format. */
 bool segment_writer_accepts(const SegmentWriter *writer, const Packet *packet);

@@ -7,8 +7,10 @@ enum {
     NANOSECONDS_PER_MICROSECOND = 1000,
     ASSUMED_DURATION = G_USEC_PER_SEC / 25,
 
-    /* Raw frames are large, so the pre-roll of these is 18 MB. */
-    RAW_PIXELS = 640 * 480,
+    /* A raw frame has half the sides of its picture, which holds encoding to a tenth of what the
+     * picture costs to decode and analyse, but within these. The pre-roll of the most is 18 MB. */
+    FEWEST_RAW_PIXELS = 320 * 240,
+    MOST_RAW_PIXELS = 640 * 480,
     RAW_PERIOD = G_USEC_PER_SEC / 5,
 
     /* A frame can be late but not early, so the offset falls at once, and rises over this many. */
@@ -115,7 +117,8 @@ static int scaled_side(int side, double scale)
 static Packet *raw_packet(const Tap *tap, const Frame *frame, int64_t stamp)
 {
     const Plane *y = &frame->y, *u = &frame->u, *v = &frame->v;
-    double scale = MIN(1, sqrt((double)RAW_PIXELS / y->width / y->height));
+    double pixels = (double)y->width * y->height;
+    double scale = MIN(1, sqrt(CLAMP(pixels / 4, FEWEST_RAW_PIXELS, MOST_RAW_PIXELS) / pixels));
     int width = scaled_side(y->width, scale), height = scaled_side(y->height, scale);
     PacketFormat format = {AV_CODEC_ID_RAWVIDEO, .width = width, .height = height,
                            .full_range = frame->full_range,

@@ -109,7 +109,7 @@ def test_video_that_cannot_be_copied_is_encoded(serve, video, tmp_path, name, en
     source = video(name, encoder, seconds=8)
     daemon = serve(f"[camera cam]\nsource = {source}\nloop = true\n{CHEAP}")
     clip = download(daemon, first_event(daemon, 3), tmp_path / "clip.mp4")
-    assert [probe(clip)[key] for key in ("codec_name", "width", "has_b_frames")] == ["h264", 512, 0]
+    assert [probe(clip)[key] for key in ("codec_name", "width", "has_b_frames")] == ["h264", 390, 0]
     assert len(set(pictures(clip))) >= 3
 
 
