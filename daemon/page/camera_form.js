@@ -1,7 +1,7 @@
 /* The settings of a camera that is added or changed, beside a test picture. */
 
 import { path, request, send } from "./api.js";
-import { action, button, field, problemLine } from "./controls.js";
+import { action, button, field, problemLine, refusedKey } from "./controls.js";
 import { html, setText } from "./dom.js";
 import { onvifFinder } from "./onvif_finder.js";
 import { setAspect } from "./shapes.js";
@@ -87,7 +87,7 @@ export function cameraForm(stored, { saved, more }) {
             field("Certificate fingerprint", controls.tls_fingerprint)));
 
     function refuse(error) {
-        const [, key] = error.message.toLowerCase().match(/(?:^|\): )(\w+): /) || [];
+        const key = refusedKey(error);
         problem.show(error);
         rare.open = rare.open || rare.contains(controls[key] || null) ||
             error.message.includes("fingerprint");

@@ -9,9 +9,9 @@ function ceilingOf(value) {
 }
 
 /* A bar is { value, title, tone, tick }, and with `choose` it is a button. The tone is a class, and
- * the tick is written under it. */
-export function barChart(label, bars) {
-    const ceiling = ceilingOf(Math.max(1, ...bars.map(({ value }) => value)));
+ * the tick is written under it. The scale reaches `top` at least. */
+export function barChart(label, bars, top = 1) {
+    const ceiling = ceilingOf(Math.max(1, top, ...bars.map(({ value }) => value)));
 
     function column({ value, title, tone, tick, choose }) {
         const bar = html(`span.bar.${tone}`);

@@ -45,6 +45,12 @@ export function field(label, control) {
 
 const PLACE = /^(.*?\(added in the page\): )?([\w.]+: )?/;
 
+/* The API's name for the field that it refused, if it gave one. */
+export function refusedKey({ message }) {
+    const [, key] = message.toLowerCase().match(/(?:^|\): )(\w+): /) || [];
+    return key;
+}
+
 /* A place for a refusal beside what was refused. `show` leaves out the name of the API's field. */
 export function problemLine() {
     const element = html("p.problem", { role: "alert" });

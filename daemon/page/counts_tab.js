@@ -18,10 +18,14 @@ function midnight(daysAgo) {
     return new Date(now.getFullYear(), now.getMonth(), now.getDate() - daysAgo);
 }
 
-function directionChart({ key, tone }, rows, { start, hours }) {
+function byHour(key, rows, { start, hours }) {
     const values = new Array(hours).fill(0);
     for (const row of rows)
         values[Math.floor((Date.parse(row.hour) - start) / HOUR_MS)] += row[key];
+    return values;
+}
+
+function directionChart({ key, tone, values }, top, { start, hours }) {
     const bars = values.map((value, index) => {
         const hour = hourOf(start + index * HOUR_MS);
         const tick = index % HOURS_A_TICK === 0 && index + 1 < hours && hour;
@@ -31,13 +35,15 @@ function directionChart({ key, tone }, rows, { start, hours }) {
         html("dl.figures", html("div",
             html("dt.hint", capital(key)),
             html(`dd.${key}`, values.reduce((a, b) => a + b).toLocaleString()))),
-        barChart(`Crossings ${key} in each hour`, bars));
+        barChart(`Crossings ${key} in each hour`, bars, top));
 }
 
 function linePanel(line, day) {
     const rows = day.crossings.filter((row) => row.line === line);
+    const directions = DIRECTIONS.map((each) => ({ ...each, values: byHour(each.key, rows, day) }));
+    const top = Math.max(...directions.flatMap(({ values }) => values));
     return html("section.panel.counts", html("h2", line),
-        html("div.tiles", DIRECTIONS.map((direction) => directionChart(direction, rows, day))));
+        html("div.tiles", directions.map((direction) => directionChart(direction, top, day))));
 }
 
 function howToCount(name) {

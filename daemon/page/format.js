@@ -38,8 +38,9 @@ export function count(number, noun) {
     return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/* A URL stays as it is. */
 export function capital(text) {
-    return text.replace(/^./u, (letter) => letter.toUpperCase());
+    return text.replace(/^(?!\w+:\/\/)./u, (letter) => letter.toUpperCase());
 }
 
 /* From one of the daemon's messages. */

@@ -8,7 +8,7 @@ import { count, facts, percent, secondOf, timeOf } from "./format.js";
 const FEWEST_COLUMNS = 24; /* so that the first updates are not very wide */
 const TICKS = 4;
 const RECENT_UPDATES = 10;
-const TITLE = "Percent of the teacher's work taken over, by update";
+const TITLE = "Percent of the teacher's work taken over, at each update";
 
 /* The queries between each update and the one before, oldest first. The counts start again with
  * the camera. Updates with nothing to ask about are left out. */
@@ -47,7 +47,7 @@ function chart(periods) {
         title: facts(timeOf(period.time), percent(shareOf([period])),
             `${count(period.asked, "question")} asked`),
         tick: index % Math.ceil(columns / TICKS) === 0 && secondOf(period.time),
-    })));
+    })), 100);
     element.style.setProperty("--columns", columns);
     return element;
 }

@@ -1,7 +1,7 @@
 /* Adds a receiver of alerts, which the next heartbeat then brings. */
 
 import { send } from "./api.js";
-import { action, field, problemLine } from "./controls.js";
+import { action, field, problemLine, refusedKey } from "./controls.js";
 import { html, setText } from "./dom.js";
 
 const FORMATS = {
@@ -21,6 +21,16 @@ const FORMATS = {
     json: { title: "JSON", hint: "Each event's start and end are posted to it." },
 };
 
+/* By the API's keys. One that is left empty takes its default. */
+const OPTIONAL = {
+    hours: { label: "Hours", placeholder: "22:00-06:30" },
+    days: { label: "Days", placeholder: "mon-fri, sun" },
+    label: { label: "Labels", placeholder: "person, car" },
+    zone: { label: "Zones", placeholder: "steps, gate" },
+    cooldown: { label: "Cooldown, seconds", inputmode: "decimal" },
+    header: { label: "Header", placeholder: "Authorization: Bearer …" },
+};
+
 export function webhookForm() {
     const input = (attributes) => html("input",
         { autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
@@ -30,6 +40,8 @@ export function webhookForm() {
     const url = input({ required: true, inputmode: "url" });
     const chat = input();
     const chatField = field("Chat", chat);
+    const optional = Object.entries(OPTIONAL).map(([key, { label, ...attributes }]) => (
+        { key, label, control: input(attributes) }));
     const hint = html("p.hint");
     const problem = problemLine();
 
@@ -44,17 +56,33 @@ export function webhookForm() {
         await send("POST", "webhooks", {
             name: name.value, format: format.value, url: url.value.trim(),
             chat: chatField.hidden ? null : chat.value.trim(),
+            ...Object.fromEntries(
+                optional.map(({ key, control }) => [key, control.value.trim() || null])),
         });
-        [name, url, chat].forEach((control) => (control.value = ""));
+        [name, url, chat, ...optional.map(({ control }) => control)]
+            .forEach((control) => (control.value = ""));
+    }
+
+    function refuse(error) {
+        problem.show(error);
+        const refused = optional.find(({ key }) => key === refusedKey(error));
+        if (refused) {
+            refused.control.closest("details").open = true;
+            refused.control.focus();
+        }
     }
 
     explain();
-    return html("form.panel", { onsubmit: action(add, problem.show) },
+    return html("form.panel", { onsubmit: action(add, refuse) },
         html("h2", "Add a receiver"),
         html("div.pair", field("Service", format), field("Name", name)),
         hint,
         field("Address", url),
         chatField,
+        html("details", html("summary", "More settings"),
+            html("div.stack.tight",
+                html("p.hint", "Left empty, it alerts at all times, of every label and zone."),
+                html("div.pair", optional.map(({ label, control }) => field(label, control))))),
         problem.element,
         html("div.row.end", html("button.primary", "Add")));
 }

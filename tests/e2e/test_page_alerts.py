@@ -33,3 +33,20 @@ def test_arms_tests_and_shares(serve, services, visitors, page):
     page.click("Share")
     link = page.field("Picture").get_attribute("value")
     assert daemon.raw("GET", link[link.index("/api/") :], headers={}).status == 200
+
+
+@pytest.mark.unsanitized
+def test_a_receiver_is_given_hours_days_labels_and_a_cooldown(serve, receiver, page):
+    daemon = serve()
+    page.log_in(daemon)
+    page.click("Alerts")
+    page.type("Address", receiver.url)
+    page.click("More settings", "summary")
+    for label, text in {"Hours": "late", "Days": "sat", "Labels": "dog", "Cooldown": "90"}.items():
+        page.type(label, text)
+    page.click("Add")
+    page.wait_for(lambda: any(page.texts("form .problem")))
+    assert page.focused == page.field("Hours")
+    page.type("Hours", "22-6")
+    page.click("Add")
+    page.find(".panel", "Labels: dog · Hours: 22-6 · Days: sat · Cooldown: 90 s")
