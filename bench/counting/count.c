@@ -29,7 +29,7 @@ static bool read_lines(char **texts, GArray *lines, Error *error)
 static void count(MotRows rows, const GArray *lines, int width, int height, double fps)
 {
     LineCounter *counter = line_counter_new(print_crossing, NULL);
-    g_autofree Detection *detections = g_new(Detection, rows.count);
+    Detection *detections = g_new(Detection, rows.count);
     int held = 0;
     for (int i = 0; i < rows.count; i++) {
         const MotRow *row = &rows.items[i];
@@ -42,6 +42,7 @@ static void count(MotRows rows, const GArray *lines, int width, int height, doub
     }
     line_counter_end_all(counter);
     line_counter_free(counter);
+    g_free(detections);
 }
 
 int main(int argc, char **argv)

@@ -63,3 +63,14 @@ def count_as_egret(counter: Path, tracks: Path, video: Video, lines: list[Line])
     command = [str(counter), str(tracks), *map(str, video), *map(as_text, lines)]
     rows = subprocess.check_output(command, text=True).splitlines()
     return Counter(tuple(row.split()) for row in rows)
+
+
+def close_sets(lines: list[Line], truth: Counts, found: Counts) -> str:
+    """Of the sets of ten lines, how many have a total within 5% of the truth's."""
+
+    def total(counts: Counts, chosen: list[Line]) -> int:
+        return sum(counts[as_text(line), way] for line in chosen for way in ("in", "out"))
+
+    sets = [lines[start:][:10] for start in range(0, len(lines), 10)]
+    errors = [(abs(total(found, each) - total(truth, each)), total(truth, each)) for each in sets]
+    return f"{sum(20 * error <= whole for error, whole in errors)} of {len(sets)}"
