@@ -31,6 +31,7 @@ from daemon.running import Daemon, running
 FPS = 10
 EMPTY_SECONDS = 8
 CYCLE_SECONDS = 11
+JPEG = b"\xff\xd8"
 
 
 def entrances(clips: Clips, count: int) -> Path:
@@ -78,19 +79,24 @@ def broker(arrivals: list[float]) -> Iterator[str]:
 
 
 @contextmanager
-def webhook(arrivals: list[float]) -> Iterator[str]:
-    """Gives the settings that lead to it."""
+def webhook(arrivals: list[float], form: str = "json") -> Iterator[str]:
+    """Gives the settings that lead to it. A phone format sends only starts."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
-            note(arrivals, self.rfile.read(int(self.headers["Content-Length"])))
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            if form == "json":
+                note(arrivals, body)
+            elif body.startswith(JPEG):
+                arrivals.append(time.monotonic())
             self.send_response_only(204)
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever).start()
         try:
-            yield f"[webhook bench]\nurl = http://127.0.0.1:{server.server_port}/\n"
+            url = f"http://127.0.0.1:{server.server_port}/bench"
+            yield f"[webhook {form}]\nformat = {form}\nurl = {url}\ncooldown = 0\n"
         finally:
             server.shutdown()
 
@@ -108,13 +114,16 @@ def summarise(cuts: list[float], arrivals: list[float]) -> list[str | float]:
 
 def report_alerts(egret: Path, clips: Clips, seconds: int) -> None:
     count = max(1, seconds // CYCLE_SECONDS)
-    arrivals: dict[str, list[float]] = {"Server-sent event": [], "MQTT": [], "Webhook": []}
+    arrivals: dict[str, list[float]] = {
+        name: [] for name in ("Server-sent event", "MQTT", "Webhook", "ntfy, with its picture")
+    }
     sent: "multiprocessing.Queue[float]" = multiprocessing.Queue()
     with (
         rtsp_camera(entrances(clips, count), sent=sent) as url,
         broker(arrivals["MQTT"]) as mqtt,
         webhook(arrivals["Webhook"]) as hook,
-        running(egret, [url], sections=mqtt + hook) as daemon,
+        webhook(arrivals["ntfy, with its picture"], "ntfy") as phone,
+        running(egret, [url], sections=mqtt + hook + phone) as daemon,
     ):
         threading.Thread(target=follow_stream, args=(daemon, arrivals["Server-sent event"])).start()
         frames = [sent.get(timeout=30) for _ in range(count * CYCLE_SECONDS * FPS)]
