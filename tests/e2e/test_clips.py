@@ -114,7 +114,7 @@ def test_video_that_cannot_be_copied_is_encoded(serve, video, tmp_path, name, en
 
 
 def test_encoding_leaves_frames_out_to_keep_its_budget(serve, video, tmp_path):
-    source = video("noise.avi", "-c:v mjpeg -q:v 2", seconds=8, size="768:384,noise=alls=9:allf=t")
+    source = video("noise.avi", "-c:v mjpeg -q:v 2", seconds=8, size="768:384,noise=alls=40:allf=t")
     camera = f"[camera cam]\nsource = {source}\nloop = true\n{CHEAP}"
     daemon = serve(f"[clips]\ncpu_budget = 0.001\n{camera}")
     stream = probe(download(daemon, first_event(daemon, 3), tmp_path / "clip.mp4"))
