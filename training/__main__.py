@@ -24,6 +24,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--backbone", default=DEFAULT_BACKBONE, help="a MobileNetV4-Conv-Small on Hugging Face")
     add("--detector", default=DEFAULT_DETECTOR, help="a DETR on Hugging Face, or a YOLOX .onnx")
     add("--device", default="cuda" if torch.cuda.is_available() else "cpu", help="cuda or cpu")
+    add("--workers", type=int, default=1, help="processes that cut crops (default 1)")
+    add("--bfloat16", action="store_true", help="twice as fast on a device that has it")
     add("--label-only", action="store_true", help="stop after labelling")
     arguments = parser.parse_args()
     if not arguments.minutes > 0:
@@ -40,7 +42,9 @@ def main() -> None:
         return
     checkpoint = work / "checkpoint.pt"
     network = Network(arguments.backbone, pretrained=not checkpoint.exists())
-    Trainer(network, load_dataset(pictures, labels, device)).run(arguments.minutes * 60, checkpoint)
+    data = load_dataset(pictures, labels, work / "pixels.bin")
+    trainer = Trainer(network, device, arguments.bfloat16)
+    trainer.run(data, arguments.workers, arguments.minutes * 60, checkpoint)
     export(checkpoint, arguments.backbone, work / "teacher.onnx")
     print(f"wrote {work / 'teacher.onnx'}")
 

@@ -4,8 +4,9 @@ import torch
 from torch import Tensor
 
 LABEL, STATE = 4, 5
-# Training neither rewards nor punishes a detection on a doubtful box.
-UNUSED, DOUBTFUL, CERTAIN = 0, 1, 2
+# Training neither rewards nor punishes a detection on a doubtful box. A distractor is an object of
+# another kind. It counts as background, and only shows where to cut a crop.
+DISTRACTOR, UNUSED, DOUBTFUL, CERTAIN = -1, 0, 1, 2
 
 
 def sides(boxes: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Random numbers, one a crop. Nothing here waits for the device, so a CUDA graph can hold it."""
+"""Random numbers, one a crop."""
 
 import math
 
@@ -7,12 +7,11 @@ from torch import Tensor
 
 
 class Chance:
-    def __init__(self, count: int, device: torch.device) -> None:
+    def __init__(self, count: int) -> None:
         self.count = count
-        self.device = device
 
     def uniform(self, low: float, high: float, *shape: int) -> Tensor:
-        return torch.empty(self.count, *shape, device=self.device).uniform_(low, high)
+        return torch.empty(self.count, *shape).uniform_(low, high)
 
     def log_uniform(self, low: float, high: float, *shape: int) -> Tensor:
         return self.uniform(math.log(low), math.log(high), *shape).exp()

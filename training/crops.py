@@ -1,19 +1,22 @@
 """Cuts random crops like those that egret asks about, a batch at a time."""
 
 import math
+from typing import Any
 
+import cv2
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
-from .boxes import CERTAIN, DOUBTFUL, LABEL, STATE, UNUSED, area, sides, take_rows
+from .boxes import CERTAIN, DISTRACTOR, DOUBTFUL, LABEL, STATE, UNUSED, area, sides, take_rows
 from .chance import Chance
 from .dataset import Dataset
 
-# The other crops are placed anywhere, or the network learns that anything central is a person.
-AIMED_SHARE = 0.65
+# Crops are aimed at distractors too, or the network learns that anything prominent is a person.
+AIMED_SHARE, DISTRACTOR_WEIGHT = 0.72, 0.6
 SMALLEST_SUBJECT = 40
 MIN_SCALE, MAX_SCALE = 0.28, 2.5
+# A picture that is to shrink by more than this is halved first, against aliasing.
+ALIASING_STEP = 1.9
 # Below these a box is doubtful: its long and short sides in pixels, and the share that shows.
 MIN_LONG_SIDE, MIN_SHORT_SIDE, MIN_VISIBLE = 16, 6, 0.28
 # A turned box bounds a shape between a rectangle (1) and an ellipse (2).
@@ -22,7 +25,7 @@ ROUNDNESS = 1.5
 
 def cut_crops(data: Dataset, count: int, height: int, width: int) -> tuple[Tensor, Tensor]:
     """Planes of BGR from 0 to 1, and their boxes in pixels, not yet clipped."""
-    chance = Chance(count, data.pixels.device)
+    chance = Chance(count)
     chosen = data.draw(count)
     size, boxes = data.sizes[chosen], data.boxes[chosen]
     corners = boxes[..., :4] * size.repeat(1, 2)[:, None]
@@ -32,19 +35,16 @@ def cut_crops(data: Dataset, count: int, height: int, width: int) -> tuple[Tenso
     forward, backward = _turn_and_stretch(chance, scale)
     centre = _keep_inside(chance, centre, size, frame, backward)
 
-    grid = _grid(backward, centre, size, height, width)
-    picture = _planes(data, chosen)
-    # Two samples a pixel limit aliasing.
-    step = (backward.sum(2) / size / 2)[:, None, None]
-    pixels = (_sample(picture, grid - step) + _sample(picture, grid + step)) / 2
-    inside = (grid.abs() <= 1).all(-1)[:, None]
-    pixels = torch.where(inside, pixels, _backgrounds(data, chance, height, width)) / 255
+    pixels = torch.empty(count, height, width, 3, dtype=torch.uint8)
+    _draw_backgrounds(pixels, data, chance)
+    _draw(pixels, data, chosen, backward, centre, cv2.BORDER_TRANSPARENT)
 
     middle = (corners[..., :2] + corners[..., 2:]) / 2 - centre[:, None]
     middle = _apply(forward[:, None], middle) + frame[:, None] / 2
     half = _apply(forward[:, None].abs() ** ROUNDNESS, (sides(corners) / 2) ** ROUNDNESS)
     half = half ** (1 / ROUNDNESS)
-    return pixels, torch.cat([middle - half, middle + half, boxes[..., LABEL:]], -1)
+    planes = pixels.permute(0, 3, 1, 2).contiguous() / 255
+    return planes, torch.cat([middle - half, middle + half, boxes[..., LABEL:]], -1)
 
 
 def clip_boxes(boxes: Tensor, limits: Tensor) -> Tensor:
@@ -65,7 +65,7 @@ def _aim(
 ) -> tuple[Tensor, Tensor]:
     """The scale of each crop, and the point of the picture at its centre."""
     extent = sides(corners).amax(-1)
-    usable = (state == CERTAIN) & (extent >= 20)
+    usable = ((state == CERTAIN) + DISTRACTOR_WEIGHT * (state == DISTRACTOR)) * (extent >= 20)
     pick = (chance.uniform(0.1, 1, usable.shape[1]) * usable).argmax(1, keepdim=True)
     subject = take_rows(corners, pick)[:, 0]
     aimed = chance.happens(AIMED_SHARE) & usable.any(1)
@@ -105,29 +105,28 @@ def _keep_inside(
     return torch.where(chance.happens(0.85, 1), moved, centre)
 
 
-def _grid(backward: Tensor, centre: Tensor, size: Tensor, height: int, width: int) -> Tensor:
-    """Where each pixel comes from, with the picture's edges at -1 and 1."""
-    steps = (backward * 2 / size[:, :, None])[:, None, None]
-    x = torch.arange(width, device=size.device)[:, None] + (1 - width) / 2
-    y = torch.arange(height, device=size.device)[:, None, None] + (1 - height) / 2
-    return steps[..., 0] * x + (steps[..., 1] * y + (centre * 2 / size - 1)[:, None, None])
-
-
-def _backgrounds(data: Dataset, chance: Chance, height: int, width: int) -> Tensor:
+def _draw_backgrounds(crops: Tensor, data: Dataset, chance: Chance) -> None:
     """Parts of pictures with nothing in them, to fill what the subject's picture does not."""
     chosen = data.draw(chance.count, empty=True)
-    size = data.sizes[chosen]
     _, backward = _turn_and_stretch(chance, chance.log_uniform(0.7, 2))
-    grid = _grid(backward, chance.uniform(0.3, 0.7, 2) * size, size, height, width)
-    return _sample(_planes(data, chosen), grid)
+    centre = chance.uniform(0.3, 0.7, 2) * data.sizes[chosen]
+    _draw(crops, data, chosen, backward, centre, cv2.BORDER_REFLECT)
 
 
-def _planes(data: Dataset, chosen: Tensor) -> Tensor:
-    return data.pixels[chosen].permute(0, 3, 1, 2).float()
-
-
-def _sample(planes: Tensor, grid: Tensor) -> Tensor:
-    return F.grid_sample(planes, grid, padding_mode="reflection", align_corners=False)
+def _draw(
+    crops: Tensor, data: Dataset, chosen: Tensor, backward: Tensor, centre: Tensor, border: int
+) -> None:
+    """Warps each chosen picture into its crop. OpenCV puts a pixel's centre at whole numbers."""
+    size = crops.shape[2], crops.shape[1]
+    origin = centre - 0.5 - _apply(backward, (torch.tensor(size) - 1) / 2)
+    matrices = torch.cat([backward, origin[..., None]], 2).double().numpy()
+    steps = backward.det().abs().sqrt().tolist()
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    for crop, number, matrix, step in zip(crops.numpy(), chosen.tolist(), matrices, steps):
+        picture: Any = data.pixels[number]
+        if step > ALIASING_STEP:
+            picture, matrix = cv2.pyrDown(picture), matrix / 2
+        cv2.warpAffine(picture, matrix, size, crop, flags, border)
 
 
 def _apply(matrices: Tensor, points: Tensor) -> Tensor:

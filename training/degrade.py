@@ -26,16 +26,16 @@ def degrade(pixels: Tensor) -> Tensor:
         (_compress, 0.3),
     ]
     for effect, share in effects:
-        chosen = Chance(len(pixels), pixels.device).subset(share)
-        pixels[chosen] = effect(pixels[chosen], Chance(len(chosen), pixels.device)).clamp_(0, 1)
+        chosen = Chance(len(pixels)).subset(share)
+        pixels[chosen] = effect(pixels[chosen], Chance(len(chosen))).clamp_(0, 1)
     return pixels
 
 
 def _cover(pixels: Tensor, chance: Chance) -> Tensor:
     """Hides a small rectangle, as furniture does."""
     height, width = pixels.shape[2:]
-    x = torch.arange(width, device=pixels.device) / width
-    y = torch.arange(height, device=pixels.device)[:, None] / height
+    x = torch.arange(width) / width
+    y = torch.arange(height)[:, None] / height
     across = (x - chance.uniform(0, 1, 1, 1, 1)).abs() < chance.uniform(0.03, 0.2, 1, 1, 1)
     down = (y - chance.uniform(0.3, 1, 1, 1, 1)).abs() < chance.uniform(0.03, 0.15, 1, 1, 1)
     colour = chance.uniform(0.1, 0.8, 1, 1, 1) + 0.2 * _field(pixels, chance, 3, 5)
@@ -94,7 +94,7 @@ def _grain(pixels: Tensor, chance: Chance) -> Tensor:
 def _compress(pixels: Tensor, chance: Chance) -> Tensor:
     """Rounds the cosine transform of each block, as JPEG and H.264 do."""
     height, width = pixels.shape[2:]
-    n = torch.arange(BLOCK, device=pixels.device)
+    n = torch.arange(BLOCK)
     basis = ((2 * n + 1) * n[:, None] * math.pi / (2 * BLOCK)).cos()
     basis = basis / basis.norm(dim=1, keepdim=True)
     transform = torch.kron(basis, basis)

@@ -43,15 +43,20 @@ class Detector:
         options = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"}
         self.model = openvino.compile_model(model, "CPU", options)
 
-    def detect(self, pixels: Tensor) -> Tensor:
-        """Rows of left, top, right, bottom, label and score, the best first."""
+    def detect(self, pixels: Tensor, others: bool = False) -> Tensor:
+        """Rows of left, top, right, bottom, label and score, the best first.
+
+        With `others`, every class outside LABELS has the label that follows them.
+        """
         height, width = pixels.shape[:2]
         planes = pixels.permute(2, 0, 1)[None].float()
         planes = F.pad(planes, (0, -width % 32, 0, -height % 32), value=PAD_VALUE).contiguous()
         rows = torch.from_numpy(self.model(planes.numpy())[0][0])
         boxes = decode_boxes(rows, cells(planes.shape[2], planes.shape[3], rows.device))
         boxes = torch.minimum(boxes.clamp(min=0), torch.tensor([width, height] * 2))
-        score, label = (rows[:, OBJECTNESS, None] * rows[:, 5:][:, self.columns]).max(1)
+        scores = rows[:, OBJECTNESS, None] * rows[:, OBJECTNESS + 1 :]
+        rest = scores.amax(1, keepdim=True) * others
+        score, label = torch.cat([scores[:, self.columns], rest], 1).max(1)
         found = torch.cat([boxes, label[:, None], score[:, None]], 1)[score > LOWEST_SCORE]
         return found[batched_nms(found[:, :4], found[:, 5], found[:, LABEL], NMS_IOU)]
 

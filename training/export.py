@@ -4,6 +4,7 @@ import io
 import warnings
 from pathlib import Path
 
+import numpy
 import onnx
 import torch
 from torch import Tensor, nn
@@ -47,5 +48,16 @@ def export(checkpoint: Path, backbone: str, path: Path) -> None:
     batch, _, row = model.graph.output[0].type.tensor_type.shape.dim
     batch.dim_value, row.dim_value = 1, ROW_SIZE
     onnx.helper.set_model_props(model, {"names": str(dict(enumerate(LABELS)))})
+    _store_as_halves(model.graph)
     onnx.checker.check_model(model)
     onnx.save(model, path)
+
+
+def _store_as_halves(graph: onnx.GraphProto) -> None:
+    """Halves the file. A runtime turns the weights back into 32-bit floats as it loads them."""
+    for weight in graph.initializer:
+        if weight.data_type == onnx.TensorProto.FLOAT:
+            name, values = weight.name, onnx.numpy_helper.to_array(weight).astype(numpy.float16)
+            weight.CopyFrom(onnx.numpy_helper.from_array(values, f"{name}.half"))
+            cast = onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
+            graph.node.insert(0, cast)

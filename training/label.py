@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from . import LABELS
-from .boxes import CERTAIN, DOUBTFUL, UNUSED, pairwise_iou, take_rows
+from .boxes import CERTAIN, DISTRACTOR, DOUBTFUL, UNUSED, pairwise_iou, take_rows
 from .checkpoint import save
 from .evaluate import Detector
 from .folders import find_pictures, read_picture, resize
@@ -16,7 +16,7 @@ from .label_onnx import label_picture
 
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 
-SIDE = 608
+SIDE = 512
 PICTURES_PER_SAVE = 2048
 CERTAIN_SCORE = 0.85
 DOUBTFUL_SCORE = 0.25
@@ -81,6 +81,9 @@ def _label_batch(detector: Any, pictures: Tensor) -> Tensor:
     car_like = chances[..., [column[name] for name in CAR_LIKE]].sum(-1).clamp(max=0.5)
     car = LABELS.index("car")
     scores[..., car] = torch.maximum(scores[..., car], car_like)
+    # One more score, the best of any class, marks distractors. DETR's last is "no object".
+    chances[..., [column[name] for name in CAR_LIKE]] = 0
+    scores = torch.cat([scores, chances[..., :-1].amax(-1, keepdim=True)], -1)
     return merge_views(*boxes.chunk(2), *scores.chunk(2))
 
 
@@ -98,5 +101,6 @@ def merge_views(boxes: Tensor, others: Tensor, scores: Tensor, other_scores: Ten
     rank = agreed.argsort(1, descending=True).argsort(1)
     repeated = (same_object & (rank[:, None] < rank[:, :, None])).any(-1)
     state = torch.where(agreed >= CERTAIN_SCORE, CERTAIN, DOUBTFUL)
+    state = state.masked_fill(label == len(LABELS), DISTRACTOR)
     state = state.masked_fill(repeated | (agreed < DOUBTFUL_SCORE), UNUSED)
     return torch.cat([mean, torch.stack([label, state], -1)], -1)

@@ -1,16 +1,20 @@
-"""Task-aligned assignment (Feng and others, 2021), with a quality focal loss and GIoU."""
+"""Task-aligned assignment (Feng and others, 2021), with cross-entropy and GIoU."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from . import LABELS
-from .boxes import CERTAIN, DOUBTFUL, LABEL, STATE, area, intersection, iou, pairwise_iou, take_rows
+from .boxes import CERTAIN, DOUBTFUL, LABEL, STATE, UNUSED, area, intersection, iou
 from .network import OBJECTNESS, decode_boxes
 
 CELLS_PER_BOX = 8
-SCORE_POWER, IOU_POWER = 0.5, 6
-OBJECT_WEIGHT, BOX_WEIGHT, CLASS_WEIGHT = 2.0, 2.0, 0.7
+SCORE_POWER, IOU_POWER = 0.75, 6
+# Cells near a box's centre are chosen first, so that a short training settles on the same ones.
+CENTRE_PRIOR = 3
+# Softens the fall in wanted objectness from a box's best cell to its others.
+QUALITY_POWER = 0.33
+OBJECT_WEIGHT, BOX_WEIGHT, CLASS_WEIGHT = 0.7, 2.5, 0.7
 
 
 def detection_losses(rows: Tensor, boxes: Tensor, grid: Tensor) -> Tensor:
@@ -20,39 +24,50 @@ def detection_losses(rows: Tensor, boxes: Tensor, grid: Tensor) -> Tensor:
     target, quality, counted = assign(predicted.detach(), objectness.detach(), boxes, grid)
 
     error = F.binary_cross_entropy_with_logits(objectness, quality, reduction="none")
-    object_loss = (error * (objectness.sigmoid() - quality).square() * counted).sum()
-    box_loss = ((1 - _generalised_iou(predicted, target)) * quality).sum()
-    wanted = (target[..., LABEL, None] == torch.arange(len(LABELS), device=rows.device)).float()
-    error = F.binary_cross_entropy_with_logits(classes, wanted, reduction="none")
-    class_loss = (error.sum(-1) * quality).sum()
+    object_loss = (error * counted).sum()
+
+    positive = (quality > 0).nonzero(as_tuple=True)
+    target, weight = target[positive], quality[positive]
+    box_loss = ((1 - _generalised_iou(predicted[positive], target)) * weight).sum()
+    wanted = F.one_hot(target[:, LABEL].long(), len(LABELS)).float()
+    error = F.binary_cross_entropy_with_logits(classes[positive], wanted, reduction="none")
+    class_loss = (error.sum(-1) * weight).sum()
     losses = [OBJECT_WEIGHT * object_loss, BOX_WEIGHT * box_loss, CLASS_WEIGHT * class_loss]
-    return torch.stack(losses) / quality.sum().clamp(min=1)
+    return torch.stack(losses) / weight.sum().clamp(min=1)
 
 
 def assign(
     predicted: Tensor, objectness: Tensor, boxes: Tensor, grid: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """For each cell: its box, the objectness that it should give, and whether that counts."""
+    crop, row = (boxes[..., STATE] > UNUSED).nonzero(as_tuple=True)
+    boxes = boxes[crop, row]
+
+    def most_in_crop(values: Tensor) -> Tensor:
+        """From a value for each box and cell to one for each crop and cell."""
+        index = crop[:, None].expand_as(values)
+        return torch.zeros_like(objectness).scatter_reduce(0, index, values.float(), "amax")
+
     x, y = ((grid[:, :2] + 0.5) * grid[:, 2:]).unbind(1)
-    left, top, right, bottom = boxes[..., :4, None].unbind(2)
+    left, top, right, bottom, _, state = boxes[..., None].unbind(1)
     within = (x > left) & (x < right) & (y > top) & (y < bottom)
-    candidate = within & (boxes[..., STATE, None] == CERTAIN)
-
-    overlap = pairwise_iou(boxes, predicted) * candidate
-    alignment = objectness.sigmoid()[:, None] ** SCORE_POWER * overlap**IOU_POWER
-    threshold = alignment.topk(CELLS_PER_BOX).values[..., -1:]
-    chosen = (alignment >= threshold) & (alignment > 0)
+    overlap = iou(boxes[:, None], predicted[crop]) * (within & (state == CERTAIN))
+    alignment = objectness.sigmoid()[crop] ** SCORE_POWER * overlap**IOU_POWER
+    across, down = (2 * x - left - right) / (right - left), (2 * y - top - bottom) / (bottom - top)
+    rank = alignment * (-CENTRE_PRIOR * (across.square() + down.square())).exp()
+    chosen = (rank >= rank.topk(CELLS_PER_BOX).values[:, -1:]) & (rank > 0)
     # A cell that two boxes chose goes to the one that it fits better.
-    owner = (overlap * chosen).argmax(1)
-    chosen &= owner[:, None] == torch.arange(boxes.shape[1], device=boxes.device)[:, None]
+    chosen &= overlap == most_in_crop(overlap * chosen)[crop]
 
-    alignment = alignment * chosen
-    best_overlap = (overlap * chosen).amax(2, keepdim=True)
-    quality = (alignment * (best_overlap / (alignment.amax(2, keepdim=True) + 1e-30))).amax(1)
+    alignment = (alignment * chosen) ** QUALITY_POWER
+    best_overlap = (overlap * chosen).amax(1, keepdim=True)
+    quality = most_in_crop(alignment * (best_overlap / (alignment.amax(1, keepdim=True) + 1e-30)))
 
-    doubtful = (within & (boxes[..., STATE, None] == DOUBTFUL)).any(1)
-    counted = ~doubtful | (quality > 0) | (overlap.amax(1) > 0.4)
-    return take_rows(boxes, owner), quality, counted
+    target = boxes.new_zeros(*objectness.shape, boxes.shape[1])
+    owner, cell = chosen.nonzero(as_tuple=True)
+    target[crop[owner], cell] = boxes[owner]
+    doubtful = most_in_crop(within & (state == DOUBTFUL)) > 0
+    return target, quality, ~doubtful | (quality > 0) | (most_in_crop(overlap) > 0.4)
 
 
 def _generalised_iou(a: Tensor, b: Tensor) -> Tensor:

@@ -10,8 +10,8 @@ from . import LABELS, STRIDES
 from .backbone import Backbone
 
 # Few subjects are small enough to need stride 8, where a channel costs the most.
-FINE_CHANNELS = 32
-CHANNELS = 64
+FINE_CHANNELS = 48
+CHANNELS = 80
 OBJECTNESS = 4
 ROW_SIZE = 5 + len(LABELS)
 
@@ -28,13 +28,7 @@ class Network(nn.Module):
         self.middle = _conv(CHANNELS, CHANNELS, 3)
         self.middle_down = _conv(CHANNELS, FINE_CHANNELS, 1)
         self.fine_in = _conv(fine, FINE_CHANNELS, 1)
-        self.heads = nn.ModuleList(
-            [
-                _head(_separable(FINE_CHANNELS), FINE_CHANNELS),
-                _head(_separable(CHANNELS), CHANNELS),
-                _head(_conv(CHANNELS, CHANNELS, 3), CHANNELS),
-            ]
-        )
+        self.heads = nn.ModuleList([_head(FINE_CHANNELS), _head(CHANNELS), _head(CHANNELS)])
 
     def forward(self, pixels: Tensor) -> Tensor:
         fine, middle, coarse = self.backbone(pixels)
@@ -62,22 +56,18 @@ def decode_boxes(rows: Tensor, grid: Tensor) -> Tensor:
     return torch.cat([centre - half, centre + half], -1)
 
 
-def _conv(inputs: int, outputs: int, size: int, groups: int = 1) -> nn.Module:
-    conv = nn.Conv2d(inputs, outputs, size, padding=size // 2, groups=groups, bias=False)
+def _conv(inputs: int, outputs: int, size: int) -> nn.Module:
+    conv = nn.Conv2d(inputs, outputs, size, padding=size // 2, bias=False)
     return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-def _separable(channels: int) -> nn.Module:
-    return nn.Sequential(_conv(channels, channels, 5, channels), _conv(channels, channels, 1))
-
-
-def _head(body: nn.Module, channels: int) -> nn.Module:
+def _head(channels: int) -> nn.Module:
     output = nn.Conv2d(channels, ROW_SIZE, 1)
     nn.init.normal_(output.weight, std=0.01)
     # At first each cell holds a box four strides wide, and almost surely nothing.
     start = [0.5, 0.5, math.log(4), math.log(4), -4.6] + [0.0] * len(LABELS)
     output.bias = nn.Parameter(torch.tensor(start))
-    return nn.Sequential(body, output)
+    return nn.Sequential(_conv(channels, channels, 3), output)
 
 
 def _double(features: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 import cv2  # noqa: E402
 import torch  # noqa: E402
 
-from training import boxes, crops, dataset, evaluate, export, fit, folders  # noqa: E402
+from training import batches, boxes, crops, dataset, evaluate, export, fit, folders  # noqa: E402
 from training import label, loss, network  # noqa: E402
 from training.backbone import DEFAULT_BACKBONE  # noqa: E402
 
@@ -28,7 +28,7 @@ def data(tmp_path):
     cv2.ellipse(pixels, (120, 120), (40, 60), 0, 0, 360, (255, 255, 255), -1)
     cv2.imwrite(str(tmp_path / "one.png"), pixels)
     (tmp_path / "one.txt").write_text("0 0.375 0.5 0.25 0.5\n")
-    return dataset.load_dataset(tmp_path, {"empty.png": [], "one.png": []}, CPU)
+    return dataset.load_dataset(tmp_path, {"empty.png": [], "one.png": []}, tmp_path / "pixels.bin")
 
 
 def test_boxes_follow_their_subjects_into_crops(data):
@@ -51,6 +51,18 @@ def test_a_box_is_certain_only_if_both_views_find_it():
     assert rows[rows[:, 0].argsort(), boxes.STATE].tolist() == [boxes.CERTAIN, boxes.DOUBTFUL]
 
 
+def test_crops_are_aimed_at_a_distractor_which_counts_as_background(data):
+    data.boxes[1, 0, boxes.STATE] = boxes.DISTRACTOR
+    _, tables = crops.cut_crops(data, 256, 320, 320)
+    # Only an aimed crop makes it this small.
+    assert (boxes.sides(tables[:, 0]).amax(1) < 60)[tables[:, 0, boxes.STATE] != 0].any()
+
+    grid = network.cells(320, 320, CPU)
+    rows = torch.zeros(len(tables), len(grid), network.ROW_SIZE)
+    _, quality, counted = loss.assign(network.decode_boxes(rows, grid), rows[..., 4], tables, grid)
+    assert counted.all() and not quality.any()
+
+
 def test_a_doubtful_box_is_neither_wanted_nor_punished():
     grid = network.cells(64, 64, CPU)
     rows = torch.zeros(1, len(grid), network.ROW_SIZE)
@@ -68,11 +80,11 @@ def test_a_bad_label_file_is_named(tmp_path, line):
 
 
 def test_training_resumes_and_exports_the_yolox_layout(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(fit, "CPU_BATCH_PIXELS", 1)
+    monkeypatch.setattr(batches, "BATCH_PIXELS", 140_000)
     checkpoint, model = tmp_path / "checkpoint.pt", tmp_path / "teacher.onnx"
-    first, second = (fit.Trainer(network.Network(DEFAULT_BACKBONE), data) for _ in range(2))
-    first.run(0.01, checkpoint)
-    second.run(first.seconds + 0.001, checkpoint)
+    first, second = (fit.Trainer(network.Network(DEFAULT_BACKBONE), CPU, False) for _ in range(2))
+    first.run(data, 0, 0.01, checkpoint)
+    second.run(data, 0, first.seconds + 0.001, checkpoint)
     assert second.steps == first.steps + 1
 
     export.export(checkpoint, DEFAULT_BACKBONE, model)
