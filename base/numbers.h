@@ -31,6 +31,12 @@ static inline int round_up(int value, int multiple)
     return (value + multiple - 1) / multiple * multiple;
 }
 
+/* The share of a running mean with this time constant that so many seconds replace. */
+static inline float smoothing_rate(float seconds, float time_constant)
+{
+    return 1 - expf(-seconds / time_constant);
+}
+
 /* The probability that has these log odds. */
 static inline float logistic(float log_odds)
 {

@@ -19,17 +19,14 @@ static const float BIRTH_CONFIDENCE = 0.3F;
 static const float MOVING_BIRTH = 0.23F;
 static const float INNER_BIRTH = 0.6F;
 
-/* Shares of a box: in the region, for a miss to count; and in another box, to be a part of that. */
+/* Shares of a box: in the region, for a miss to count; in another box, to be a part of that; and
+ * the same in a crowd. */
 static const float COVERED = 0.8F;
 static const float PART = 0.75F;
+static const float CROWD_PART = 0.3F;
 
 static const float EDGE = 0.02F;      /* of a region's side; a box any nearer is cut by it */
 static const float FOREGROUND = 0.6F; /* a mean difference from the background, in tolerances */
-
-/* The cascade's smoothed score for a second after it has lost a track, and the overlap at which the
- * teacher only refines a box. */
-static const float JUST_LOST_SCORE = -2.5F;
-static const float WELL_SEEN_IOU = 0.5F;
 
 static float share_in(Box box, Box other)
 {
@@ -91,15 +88,6 @@ static void add_travel(Track *track, float side)
                             (box_centre_y(to) - box_centre_y(from)) / side, track->displacement);
 }
 
-/* Where people are upright and whole, one that the cascade has just lost is mostly hidden, and the
- * teacher's box is of a part or of a neighbour. */
-static bool stays_with_cascade(const FrameAnswer *frame, const Track *track, Box box)
-{
-    bool well_seen =
-        track->smoothed_score > 0 && box_iou(kalman_box(&track->kalman), box) > WELL_SEEN_IOU;
-    return frame->cascade_is_strong && track->smoothed_score > JUST_LOST_SCORE && !well_seen;
-}
-
 /* Cuts the template in the answer's frame, and looks for it in the present one, where the track
  * has gone since. */
 static void record_hit(const FrameAnswer *frame, int index, const Brightness *present, Track *track)
@@ -120,7 +108,7 @@ static void record_hit(const FrameAnswer *frame, int index, const Brightness *pr
                              .foreground = is_foreground(frame, &evidence->template)};
     teacher_evidence_hit(evidence, detection->confidence, context);
     box = track->observation == UNASSIGNED ? match.box : expected;
-    if (stays_with_cascade(frame, track, box))
+    if (track_is_left_to_cascade(track))
         evidence->agreed = true;
     else
         track_correct(track, box);
@@ -177,6 +165,17 @@ static Track *started_since(Track *tracks, int count, const Detection *detection
     return NULL;
 }
 
+/* Among people whom the cascade follows, a new box is more often a part of one of them. */
+static bool is_in_crowd(const Track *tracks, int count, Box box)
+{
+    for (const Track *track = tracks; track < tracks + count; track++) {
+        if (track->in_crowd && track->hits > 0 && track_is_active(track) &&
+            share_in(box, track->teacher.asked_box) > CROWD_PART)
+            return true;
+    }
+    return false;
+}
+
 int answer_apply(const FrameAnswer *frame, const Brightness *present, Track *tracks, int count,
                  int capacity, float *gains, void *scratch)
 {
@@ -199,7 +198,8 @@ int answer_apply(const FrameAnswer *frame, const Brightness *present, Track *tra
     }
 
     for (int d = 0; d < answer->count && count < capacity; d++) {
-        if (matched[d] || !is_new(frame, d))
+        if (matched[d] || !is_new(frame, d) ||
+            is_in_crowd(tracks, count, answer->detections[d].box))
             continue;
         Track *track = started_since(tracks, count, &answer->detections[d]);
         if (!track) {

@@ -14,8 +14,7 @@ typedef struct {
     Plane background; /* of the same size */
     int tolerance;    /* grey levels by which the picture may differ from it, and be the same */
     Box picture;
-    float min_side;         /* pixels; nothing smaller starts a track */
-    bool cascade_is_strong; /* it sees most of what the teacher does on this camera */
+    float min_side; /* pixels; nothing smaller starts a track */
 } FrameAnswer;
 
 /* Corrects the tracks that it has, counts against those that it covers and lacks, and starts a

@@ -51,7 +51,7 @@ static const float UNCHANGED_HOLD = 120;
 
 /* The weights of the score beside the cascade's: for, against, and for a track that it has lost. */
 static const float WEIGHT_FOR = 0.25F;
-static const float WEIGHT_AGAINST = 1;
+static const float WEIGHT_AGAINST = 2.2F;
 static const float WEIGHT_COASTING = 0.15F;
 
 /* The cascade loses this share of its say on what is still, unless the score is above the next. */
@@ -64,6 +64,11 @@ static const float LEAD_CAP = 2.3F;
 static const float LEAD_PENALTY = 0.6F;
 static const float MISMATCH_FROM = 0.5F;
 static const float MISMATCH_PENALTY = 4;
+
+/* What a track loses for each of the last misses in a changed picture, and for a cut box. */
+static const float MISS_PENALTY = 0.8F;
+enum { PENALISED_MISSES = 2 };
+static const float CUT_PENALTY = 0.8F;
 
 /* ---- Seconds between answers ---- */
 
@@ -173,7 +178,7 @@ bool teacher_allows(const TeacherEvidence *evidence, bool travelled)
     return evidence->support >= ALLOW_SUPPORT;
 }
 
-float teacher_revise(const TeacherEvidence *evidence, float cascade_log_odds)
+static float weigh(const TeacherEvidence *evidence, float cascade_log_odds)
 {
     float score = evidence->score;
     if (cascade_log_odds > 0) {
@@ -185,6 +190,13 @@ float teacher_revise(const TeacherEvidence *evidence, float cascade_log_odds)
         return fminf(score, LEAD_CAP) - LEAD_PENALTY -
                MISMATCH_PENALTY * fmaxf(evidence->mismatch - MISMATCH_FROM, 0);
     return cascade_log_odds + (score > 0 ? WEIGHT_COASTING : 1) * score;
+}
+
+float teacher_revise(const TeacherEvidence *evidence, float cascade_log_odds)
+{
+    int misses = evidence->mismatch < UNCHANGED ? 0 : min_int(evidence->misses, PENALISED_MISSES);
+    return weigh(evidence, cascade_log_odds) - (evidence->cut ? CUT_PENALTY : 0) -
+           MISS_PENALTY * (float)misses;
 }
 
 static float backoff(int tries)

@@ -64,6 +64,12 @@ static inline bool teacher_leads(const TeacherEvidence *evidence)
     return !evidence->agreed && teacher_holds(evidence);
 }
 
+/* Whether the answers are of something that scores low and has never moved. */
+static inline bool teacher_sees_static_object(const TeacherEvidence *evidence)
+{
+    return evidence->stillness == 1 && evidence->score < 0;
+}
+
 /* Whether it has been followed further than a curtain sways. */
 bool teacher_saw_travel(const TeacherEvidence *evidence);
 

@@ -6,12 +6,6 @@
 #include "base/numbers.h"
 #include "tracker/tuning.h"
 
-/* The share of a running mean with this time constant that so many seconds replace. */
-static float smoothing_rate(float seconds, float time_constant)
-{
-    return 1 - expf(-seconds / time_constant);
-}
-
 Track track_start(const Observation *observation, const char *label)
 {
     return (Track){
@@ -130,6 +124,16 @@ void track_correct(Track *track, Box box)
     track->unseen = 0;
 }
 
+/* In a crowd, someone whom the cascade has just lost is mostly hidden, and the teacher's box is of
+ * a part or of a neighbour. */
+bool track_is_left_to_cascade(const Track *track)
+{
+    const TeacherEvidence *teacher = &track->teacher;
+    return track->in_crowd && track->hits > 0 && track->smoothed_score > LOST_SCORE &&
+           (track_has_travelled(track) ||
+            (teacher->hits > 0 && !teacher_sees_static_object(teacher)));
+}
+
 bool track_is_active(const Track *track)
 {
     return track->unseen <= COAST_SECONDS;
@@ -191,7 +195,10 @@ float track_reid_gain(const Track *lost, const Track *tentative)
 {
     if (!track_is_confirmed(lost) || lost->label != tentative->label)
         return 0;
-    if (lost->hits == 0 || tentative->hits < CONFIRM_HITS || track_is_rejected(lost))
+    bool predictable =
+        lost->hits > 0 &&
+        (lost->in_crowd || (tentative->hits >= CONFIRM_HITS && !track_is_rejected(lost)));
+    if (!predictable)
         return reid_by_distance(lost, tentative);
     if (lost->unseen <= tentative->age)
         return 0;
@@ -208,6 +215,8 @@ static bool cascade_confirms(const Track *track)
 bool track_can_be_confirmed(const Track *track, bool teacher_absent)
 {
     const TeacherEvidence *teacher = &track->teacher;
+    if (track_is_left_to_cascade(track))
+        return cascade_confirms(track);
     if (teacher_confirms(teacher, track->few_frames))
         return true;
     return cascade_confirms(track) &&
@@ -244,7 +253,8 @@ float track_confidence(const Track *track)
     float log_odds = track->smoothed_score + PRESENT_SHARE * (track->score - track->smoothed_score);
     if (track->learned)
         log_odds -= LEARNED_COAST_PENALTY * track->unseen;
-    if (teacher_has_answered(&track->teacher) && !track->forced)
-        log_odds = teacher_revise(&track->teacher, log_odds);
+    if (teacher_has_answered(&track->teacher) && !track->forced && !track_is_left_to_cascade(track))
+        log_odds = teacher_revise(&track->teacher, log_odds) -
+                   (track->in_crowd && teacher_leads(&track->teacher) ? CROWD_PENALTY : 0);
     return log_odds + (track_is_confirmed(track) ? CONFIRMED_BONUS : 0);
 }

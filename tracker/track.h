@@ -31,6 +31,7 @@ typedef struct {
     bool forced;     /* by its last hit */
     bool learned;    /* one of the camera's own cascades made its last hit */
     bool few_frames; /* they come so seldom that it could cross the picture in a few */
+    bool in_crowd;   /* of upright people, whom the cascade sees well */
     Appearance appearance;
     float score;            /* log odds in the present frame, with the prior */
     float smoothed_score;   /* its running mean */
@@ -69,6 +70,9 @@ void track_hold(Track *track, Box box, float seconds);
 
 /* After any of them: the teacher's box, carried to the present frame. */
 void track_correct(Track *track, Box box);
+
+/* Whether the teacher's word neither moves it nor changes its confidence. */
+bool track_is_left_to_cascade(const Track *track);
 
 /* How well the observation continues it; not above zero if it does not. */
 float track_match_gain(const Track *track, const Observation *observation);

@@ -6,6 +6,7 @@
 
 #include "base/assignment.h"
 #include "base/numbers.h"
+#include "tracker/crowd.h"
 #include "tracker/follower_pool.h"
 #include "tracker/tuning.h"
 
@@ -18,6 +19,7 @@ struct Tracker {
     int width, height;
     FollowerPool *followers;
     const Window *window;
+    Crowd crowd;
 
     /* Of the present frame. */
     float gains[MAX_TRACKS * MAX_DETECTIONS];
@@ -347,6 +349,7 @@ int tracker_step(Tracker *tracker, const TrackerInput *input, Detection detectio
 {
     float seconds = advance(tracker, input);
     match(tracker, input, seconds);
+    crowd_update(&tracker->crowd, tracker->tracks, tracker->count, seconds);
     follow_or_coast(tracker, input, seconds);
     if (input->answer)
         apply_answer(tracker, input, seconds);

@@ -112,6 +112,11 @@ static const float REID_SPEED = 0.7F;
 static const float REID_FAR = 1.5F;
 static const float REID_FAR_APPEARANCE = 0.012F; /* of that reach, for each unit of distance */
 
+/* In a crowd: the smoothed score down to which a track is left to the cascade, and the log odds
+ * that one loses which only the teacher sees. */
+static const float LOST_SCORE = -3.1F;
+static const float CROWD_PENALTY = 1;
+
 /* ---- Beside the camera's own cascades ---- */
 
 /* Their boxes change shape with the pose, so they may match by overlap instead: the least, the gain

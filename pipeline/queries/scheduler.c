@@ -35,10 +35,6 @@ static const float BLOB_SHARE = 0.13F;
 static const float SMALL_PICTURE = 400;
 static const float SMALL_MIN_HEIGHT = 0.087F;
 
-/* A cascade is strong with this recall, over about so many of the teacher's hits. */
-static const float STRONG_RECALL = 0.7F;
-enum { RECALL_HITS = 200, DOUBT_HITS = 4 /* that it is taken to have missed at first */ };
-
 enum { NEWCOMER_MISSES = 2, MAX_BLOBS = 16 };
 
 struct QueryScheduler {
@@ -51,10 +47,6 @@ struct QueryScheduler {
     Trust trust;
     bool deferred; /* trust has put off a query in this frame */
     double credit; /* pixels */
-
-    /* The share of the teacher's recent clear hits that the shipped cascade had too. */
-    float cascade_recall;
-    int clear_hits;
 
     /* Stream time. */
     double seconds, whole_at;
@@ -79,7 +71,6 @@ QueryScheduler *query_scheduler_new(const Network *network, QuerySlot *slot, con
     scheduler->slot = slot;
     scheduler->min_height = (float)min_height;
     scheduler->credit = PIXEL_RATE * BURST_SECONDS;
-    scheduler->clear_hits = DOUBT_HITS;
     scheduler->whole_at = -INFINITY;
     scheduler->asking_since = INFINITY;
     scheduler->answer.labels = *labels;
@@ -133,22 +124,6 @@ static float min_height_in(const QueryScheduler *scheduler, Box picture)
     bool small = scheduler->adapts && picture.h < SMALL_PICTURE;
     return small ? fminf(SMALL_MIN_HEIGHT * picture.h, scheduler->min_height)
                  : scheduler->min_height;
-}
-
-static void measure_cascade(QueryScheduler *scheduler, const Tracker *tracker)
-{
-    int count;
-    const Track *tracks = tracker_tracks(tracker, &count);
-    for (const Track *track = tracks; track < tracks + count; track++) {
-        const TeacherEvidence *teacher = &track->teacher;
-        if (teacher->hits == 0 || teacher->hit_age > 0 || teacher->tries > 0 || teacher->cut)
-            continue;
-        bool seen = track->hits > 0 && track->score > 0 && !track->learned;
-        scheduler->clear_hits = min_int(scheduler->clear_hits + 1, RECALL_HITS);
-        scheduler->cascade_recall +=
-            ((float)seen - scheduler->cascade_recall) / (float)scheduler->clear_hits;
-    }
-    scheduler->answer.cascade_is_strong = scheduler->cascade_recall > STRONG_RECALL;
 }
 
 /* What trust lets wait is still asked about if it fits in a crop of something else. */
@@ -275,7 +250,6 @@ bool query_scheduler_ask(QueryScheduler *scheduler, const Frame *frame,
                          const Brightness *brightness, Tracker *tracker, TrustGrounds grounds)
 {
     trust_update(&scheduler->trust, grounds, tracker, scheduler->seconds);
-    measure_cascade(scheduler, tracker);
     Query *query = query_slot_open(scheduler->slot);
     if (!query)
         return true;

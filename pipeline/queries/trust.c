@@ -53,7 +53,7 @@ static void measure_agreement(Trust *trust, const Tracker *tracker, float second
     }
     trust->watched += judged > 0 ? seconds : 0;
     if (judged > 0)
-        trust->agreement += (1 - expf(-seconds / AGREEMENT_SECONDS)) *
+        trust->agreement += smoothing_rate(seconds, AGREEMENT_SECONDS) *
                             ((float)agreed / (float)judged - trust->agreement);
 }
 
