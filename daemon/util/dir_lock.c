@@ -9,8 +9,11 @@
 
 #include "base/files.h"
 
+/* Each is locked, or -1 if it cannot be opened. The folder can be locked on a full disk too, but
+ * NFS tells other machines only of the locks on files. */
 struct DirLock {
-    int folder; /* locked; -1 if it cannot be opened */
+    int folder;
+    int file;
 };
 
 static bool is_same_file(int first, int second)
@@ -20,17 +23,22 @@ static bool is_same_file(int first, int second)
            a.st_ino == b.st_ino;
 }
 
+/* False only if another process has it. `held` is this one's earlier lock, or -1. */
+static bool claim(int descriptor, int held)
+{
+    /* A lock bars even its own process, but for duplicates of the descriptor that took it. */
+    if (is_same_file(held, descriptor))
+        dup3(held, descriptor, O_CLOEXEC);
+    return flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
 DirLock *dir_lock_take(const Config *config, const DirLock *held, Error *error)
 {
     files_make_folder(config->storage);
     DirLock *lock = g_new(DirLock, 1);
     lock->folder = open(config->storage, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (lock->folder < 0)
-        return lock;
-    /* A lock bars even its own process, but for duplicates of the descriptor that took it. */
-    if (held && is_same_file(held->folder, lock->folder))
-        dup3(held->folder, lock->folder, O_CLOEXEC);
-    if (flock(lock->folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+    lock->file = openat(lock->folder, "lock", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (claim(lock->folder, held ? held->folder : -1) && claim(lock->file, held ? held->file : -1))
         return lock;
     dir_lock_free(lock);
     error_set(error, "another egret is using %s; stop it, or choose another dir under [storage]",
@@ -43,5 +51,7 @@ void dir_lock_free(DirLock *lock)
 {
     if (lock && lock->folder >= 0)
         close(lock->folder);
+    if (lock && lock->file >= 0)
+        close(lock->file);
     g_free(lock);
 }

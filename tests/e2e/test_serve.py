@@ -1,5 +1,6 @@
 """The daemon on video files: its API, learning, reloading, and life under systemd."""
 
+import fcntl
 import os
 import shutil
 import signal
@@ -214,6 +215,14 @@ def test_a_busy_port_or_storage_folder_is_one_clear_line(serve, cli, tmp_path):
     config.write_text(f"[http]\nlisten = 127.0.0.1:0\n[storage]\ndir = {folder}\n")
     message = cli.error("serve", "--config", config)
     assert f"second.conf:4: dir: another egret is using {folder}" in message
+
+
+def test_the_lock_file_alone_keeps_a_daemon_out_as_on_a_network_disk(cli, tmp_path):
+    config = tmp_path / "egret.conf"
+    config.write_text(f"[http]\nlisten = 127.0.0.1:0\n[storage]\ndir = {tmp_path}\n")
+    with open(tmp_path / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another egret is using" in cli.error("serve", "--config", config)
 
 
 @pytest.mark.parametrize(
