@@ -1,8 +1,9 @@
-"""`make install`, and the systemd unit's sandbox. `.ci/run deb` checks the package."""
+"""`make install`, the systemd unit's sandbox, and deploy/. `.ci/run deb` checks the package."""
 
 import functools
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -62,6 +63,16 @@ def test_the_changelogs_begin_with_this_version(cli):
     version = cli.output("--version").split()[1]
     assert (ROOT / "debian/changelog").read_text().startswith(f"egret ({version}) ")
     assert re.search(r"^## (\d.*)", (ROOT / "CHANGELOG.md").read_text(), re.M)[1] == version
+
+
+def test_the_example_site_is_valid_and_names_this_version(cli, tmp_path):
+    site = shutil.copytree(ROOT / "deploy/site", tmp_path / "site")
+    for secret in "token", "read-token", "broker-password", "north-password", "south-password":
+        (site / secret).write_text(f"the-{secret}\n")
+    report = cli.output("check", "--config", site / "site.conf")
+    assert "north" in report and "south" in report
+    version = cli.output("--version").split()[1]
+    assert f"newTag: {version}}}" in (ROOT / "deploy/kustomization.yaml").read_text()
 
 
 def test_the_unit_is_exposed_at_most_2_5_of_10():

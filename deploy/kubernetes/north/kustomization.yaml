@@ -1,0 +1,5 @@
+resources: [../group]
+nameSuffix: -north
+labels:
+  - pairs: {group: north}
+    includeSelectors: true

@@ -1,0 +1,5 @@
+resources: [../group]
+nameSuffix: -south
+labels:
+  - pairs: {group: south}
+    includeSelectors: true
