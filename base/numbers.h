@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
@@ -13,6 +14,12 @@ static inline int min_int(int a, int b)
 static inline int max_int(int a, int b)
 {
     return a > b ? a : b;
+}
+
+/* In a form that compilers keep to vectors of bytes. */
+static inline uint8_t byte_distance(uint8_t a, uint8_t b)
+{
+    return (uint8_t)((a > b ? a : b) - (a < b ? a : b));
 }
 
 static inline int clamp_int(int value, int low, int high)

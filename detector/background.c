@@ -73,17 +73,20 @@ static int choose_tolerance(const Background *background, const Brightness *brig
     return clamp_int(tolerance, MIN_TOLERANCE, MAX_TOLERANCE);
 }
 
-static bool any_differs(const uint8_t *now, const uint8_t *median, int width, int tolerance)
+int count_differing(const uint8_t *one, const uint8_t *other, int width, int tolerance)
 {
-    uint8_t most = 0;
-#pragma omp simd reduction(max : most)
-    for (int x = 0; x < width; x++) {
-        uint8_t high = now[x] > median[x] ? now[x] : median[x],
-                low = now[x] < median[x] ? now[x] : median[x];
-        uint8_t gap = (uint8_t)(high - low);
-        most = gap > most ? gap : most;
+    uint8_t limit = (uint8_t)tolerance;
+    int total = 0;
+    /* Counts of one byte fill a vector best. */
+    for (int start = 0, span = UINT8_MAX & ~15; start < width; start += span) {
+        int end = min_int(start + span, width);
+        uint8_t count = 0;
+#pragma omp simd reduction(+ : count)
+        for (int x = start; x < end; x++)
+            count += byte_distance(one[x], other[x]) > limit;
+        total += count;
     }
-    return most > tolerance;
+    return total;
 }
 
 bool background_compare(Background *background, const Brightness *brightness, double seconds)
@@ -101,7 +104,7 @@ bool background_compare(Background *background, const Brightness *brightness, do
         const uint8_t *now = plane_row(&brightness->plane, y),
                       *median = row_of(background, &background->levels, y);
         int32_t *counts = above + width + 1;
-        if (!any_differs(now, median, width, tolerance)) {
+        if (count_differing(now, median, width, tolerance) == 0) {
             memcpy(counts, above, (size_t)(width + 1) * sizeof *counts);
             continue;
         }
@@ -146,8 +149,11 @@ void background_learn(Background *background, const Brightness *brightness, doub
         uint8_t *median = row_of(background, &background->levels, y);
 #pragma omp simd
         for (int x = 0; x < width; x++) {
-            int reach = held[x] ? 0 : step;
-            median[x] = (uint8_t)(median[x] + clamp_int(now[x] - median[x], -reach, reach));
+            uint8_t reach = held[x] ? 0 : step, level = median[x];
+            uint8_t rise = (uint8_t)((now[x] > level ? now[x] : level) - level),
+                    fall = (uint8_t)(level - (now[x] < level ? now[x] : level));
+            median[x] =
+                (uint8_t)(level + (rise < reach ? rise : reach) - (fall < reach ? fall : reach));
         }
     }
 }

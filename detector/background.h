@@ -21,6 +21,9 @@ typedef struct {
 
 void background_clear(Background *background);
 
+/* The cells of two rows that are more than `tolerance` grey levels apart. */
+int count_differing(const uint8_t *one, const uint8_t *other, int width, int tolerance);
+
 /* Begins a frame. A picture of another size starts the background afresh. False when out of
  * memory. */
 bool background_compare(Background *background, const Brightness *brightness, double seconds);

@@ -14,9 +14,13 @@ struct Reservoir {
     Random random;
 };
 
+/* Fresh pages cost neither time nor memory until a sample is written to them. */
 static bool make_room(const Reservoir *reservoir, Samples *samples)
 {
-    return buffer_reserve(&samples->memory, (size_t)samples->size * (size_t)reservoir->capacity);
+    size_t size = (size_t)samples->size * (size_t)reservoir->capacity;
+    if (!samples->memory.data)
+        samples->memory = (Buffer){calloc(size, 1), size};
+    return samples->memory.data != NULL;
 }
 
 Reservoir *reservoir_new(int sample_size, int capacity)

@@ -43,6 +43,7 @@ static void sample(const Plane *plane, const SamplePoints *points, int dx, int d
         columns[x] = clamp_int(points->x[x] + dx, 0, plane->width - 1);
     for (int y = 0; y < BLOCK_SIDE; y++) {
         const uint8_t *row = plane_row(plane, clamp_int(points->y[y] + dy, 0, plane->height - 1));
+#pragma GCC unroll 16
         for (int x = 0; x < BLOCK_SIDE; x++)
             *levels++ = row[columns[x]];
     }
@@ -80,9 +81,13 @@ static float mismatch_at(const BlockTemplate *template, const Plane *plane,
 {
     uint8_t found[POINTS];
     sample(plane, points, dx, dy, found);
-    int limit = (int)(MAX_MISMATCH * template->contrast), sum = 0;
-    for (int i = 0; i < POINTS; i++)
-        sum += template->weights[i] * min_int(abs(template->levels[i] - found[i]), limit);
+    uint8_t limit = (uint8_t)fminf(MAX_MISMATCH * template->contrast, UINT8_MAX);
+    int sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int i = 0; i < POINTS; i++) {
+        uint8_t gap = byte_distance(template->levels[i], found[i]);
+        sum += (uint16_t)(template->weights[i] * (uint8_t)(gap < limit ? gap : limit));
+    }
     return (float)sum / (float)template->weight_sum / template->contrast;
 }
 

@@ -82,9 +82,10 @@ static inline void add_projections(Vector sums[ORIENTATIONS], Vector dx, Vector 
         sums[k] = add_16(sums[k], absolute_s16(projections[k]));
 }
 
-/* Each word sums the projections of a column two pixels wide. */
-static inline void project(Vector sums[ORIENTATIONS], const uint8_t *luma, ptrdiff_t stride,
-                           int rows)
+/* Each word sums the projections of a column two pixels wide. Left to itself, GCC makes this a call
+ * and keeps the sums in memory. */
+__attribute__((always_inline)) static inline void
+project(Vector sums[ORIENTATIONS], const uint8_t *luma, ptrdiff_t stride, int rows)
 {
     UNROLLED
     for (int k = 0; k < ORIENTATIONS; k++)

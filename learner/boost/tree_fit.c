@@ -5,6 +5,7 @@
 #include "learner/boost/tree_fit.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "learner/boost/feature_pool.h"
@@ -42,26 +43,31 @@ static const uint8_t *table_row(const SampleTable *table, int cell)
            (ptrdiff_t)table->stride * (cell == NO_CELL ? window_size(table->window) : cell);
 }
 
-static Split best_threshold(Feature feature, int32_t histogram[CLASSES][VALUES])
+/* Of the bins from `first` to before `end`, outside which the histogram is empty. They include
+ * the middle one, which wins a tie. */
+static Split best_threshold(Feature feature, int32_t histogram[CLASSES][VALUES], int first, int end)
 {
-    float weight[VALUES], surplus[VALUES], gains[VALUES]; /* up to and with each bin */
-    for (int bin = 0, all = 0, net = 0; bin < VALUES; bin++) {
-        all += histogram[OBJECT][bin] + histogram[BACKGROUND][bin];
-        net += histogram[OBJECT][bin] - histogram[BACKGROUND][bin];
-        weight[bin] = (float)all;
-        surplus[bin] = (float)net;
+    int32_t weight[VALUES], surplus[VALUES]; /* up to and with each bin */
+    int32_t all = 0, net = 0;
+    for (int bin = first; bin < end; bin++) {
+        weight[bin] = all += histogram[OBJECT][bin] + histogram[BACKGROUND][bin];
+        surplus[bin] = net += histogram[OBJECT][bin] - histogram[BACKGROUND][bin];
     }
-#pragma omp simd
-    for (int bin = 0; bin < VALUES; bin++) {
-        float above = surplus[VALUES - 1] - surplus[bin];
-        gains[bin] = surplus[bin] * surplus[bin] / (weight[bin] + 1) +
-                     above * above / (weight[VALUES - 1] - weight[bin] + 1);
+    float gains[VALUES], most = 0;
+#pragma omp simd reduction(max : most)
+    for (int bin = first; bin < end; bin++) {
+        float below = (float)surplus[bin], above = (float)net - below;
+        gains[bin] = below * below / ((float)weight[bin] + 1) +
+                     above * above / ((float)all - (float)weight[bin] + 1);
+        most = gains[bin] > most ? gains[bin] : most;
     }
 
     int best = VALUES / 2;
-    for (int bin = feature.minus == NO_CELL ? best : 0; bin < VALUES; bin++)
-        best = gains[bin] > gains[best] ? bin : best;
-    return (Split){feature, 2 * best + 1 - VALUES, gains[best]};
+    if (gains[best] < most) {
+        for (best = first; gains[best] < most; best++)
+            continue;
+    }
+    return (Split){feature, 2 * best + 1 - VALUES, most};
 }
 
 static void try_feature(const TreeLevel *level, Feature feature, Split splits[LEVEL_NODES])
@@ -70,19 +76,25 @@ static void try_feature(const TreeLevel *level, Feature feature, Split splits[LE
     const uint8_t *minus = table_row(level->table, feature.minus);
     int count = level->table->count;
     uint16_t bins[TABLE_CAPACITY];
-#pragma omp simd
-    for (int i = 0; i < count; i++)
-        bins[i] = (uint16_t)(level->histograms[i] * VALUES + ((plus[i] - minus[i] + VALUES) >> 1));
+    int16_t least = VALUES / 2, most = VALUES / 2;
+#pragma omp simd reduction(min : least) reduction(max : most)
+    for (int i = 0; i < count; i++) {
+        int16_t bin = (int16_t)((uint16_t)(plus[i] - minus[i] + VALUES) >> 1);
+        least = bin < least ? bin : least;
+        most = bin > most ? bin : most;
+        bins[i] = (uint16_t)(level->histograms[i] * VALUES + bin);
+    }
 
     union {
         int32_t flat[LEVEL_NODES * CLASSES * VALUES];
         int32_t of[LEVEL_NODES][CLASSES][VALUES];
-    } histograms = {0};
+    } histograms;
+    memset(&histograms, 0, (size_t)level->nodes * sizeof histograms.of[0]);
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++)
         histograms.flat[bins[i]] += level->weights[i];
     for (int n = 0; n < level->nodes; n++)
-        splits[n] = best_threshold(feature, histograms.of[n]);
+        splits[n] = best_threshold(feature, histograms.of[n], least & ~3, round_up(most + 1, 4));
 }
 
 static void try_features(const TreeLevel *level, const Feature *features, int count,

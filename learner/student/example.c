@@ -1,5 +1,7 @@
 #include "learner/student/example.h"
 
+#include <string.h>
+
 #include "base/numbers.h"
 
 /* Cells beside the object, for its outline. More would show where it stood. */
@@ -79,13 +81,20 @@ static int mirrored_channel(int channel)
 
 void example_sample(const Example *example, const Window *window, bool mirrored, uint8_t *sample)
 {
+    _Static_assert(WINDOW_SIDE_STEP == sizeof(uint32_t), "lines are copied a step at a time");
     int left = (PATCH_SIDE - window->width) / 2, top = (PATCH_SIDE - window->height) / 2;
     for (int y = top; y < top + window->height; y++) {
         for (int c = 0; c < CHANNELS; c++) {
             const uint8_t *line =
                 example->patch + (y * CHANNELS + (mirrored ? mirrored_channel(c) : c)) * PATCH_SIDE;
-            for (int x = left; x < left + window->width; x++)
-                *sample++ = line[mirrored ? PATCH_SIDE - 1 - x : x];
+            /* Margins are equal, so a mirrored line covers the same cells. */
+            for (int x = 0; x < window->width; x += WINDOW_SIDE_STEP, sample += WINDOW_SIDE_STEP) {
+                uint32_t cells;
+                memcpy(&cells, line + left + (mirrored ? window->width - WINDOW_SIDE_STEP - x : x),
+                       sizeof cells);
+                cells = mirrored ? __builtin_bswap32(cells) : cells;
+                memcpy(sample, &cells, sizeof cells);
+            }
         }
     }
 }
