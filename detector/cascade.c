@@ -5,8 +5,9 @@
 
 #include "base/numbers.h"
 
-/* Past this many trees so few of a vector's windows are left that gathering them is cheaper. */
-enum { DENSE_TREES = 256 };
+/* Past this many trees so few of a vector's windows are left that gathering them is cheaper,
+ * unless the cascade is about to end. */
+enum { DENSE_TREES = 256, SHORT_CASCADE = 320 };
 
 /* What the strict thresholds add: a start, and more for each of the first trees. */
 enum { STRICT_START = SCORE_ONE * 2 / 5, STRICT_EACH = 1, STRICT_TREES = 100 };
@@ -55,6 +56,8 @@ static bool compile(CompiledCascade *compiled, const Cascade *cascade, int layer
 
 static int count_dense_layers(const Layer *layers, int layer_count)
 {
+    if (layers[layer_count - 1].end <= SHORT_CASCADE)
+        return layer_count;
     int count = 1;
     while (count < layer_count && layers[count].end <= DENSE_TREES)
         count++;
@@ -72,7 +75,7 @@ static bool make_strict(Cascade *cascade)
 {
     const CompiledCascade *dense = &cascade->dense;
     Layer *layers = duplicate(dense->layers, dense->layer_count, sizeof *layers);
-    for (int l = 0; layers && l < dense->layer_count; l++) {
+    for (int l = 0; layers && l < dense->layer_count && layers[l].end <= DENSE_TREES; l++) {
         int rise = STRICT_START + STRICT_EACH * min_int(layers[l].end, STRICT_TREES);
         layers[l].reject_below = min_int(layers[l].reject_below + rise, INT16_MAX);
     }

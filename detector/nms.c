@@ -38,8 +38,7 @@ static Hit vote(const Hit *hits, int count, Hit best, float score_scale)
         Box box = hits[i].box;
         if (!touches(box, best.box) || box_iou(box, best.box) < VOTING_IOU)
             continue;
-        float weight =
-            (float)(1 + hits[i].extra_votes) * expf((hits[i].score - best.score) / score_scale);
+        float weight = (1 + hits[i].extra_votes) * expf((hits[i].score - best.score) / score_scale);
         sum = (Box){sum.x + weight * box.x, sum.y + weight * box.y, sum.w + weight * box.w,
                     sum.h + weight * box.h};
         total += weight;

@@ -8,7 +8,8 @@ typedef struct {
     Box box;
     float score;
     WindowPos position;
-    int extra_votes; /* windows beside it that were not looked at, and for which it votes too */
+    float extra_votes; /* windows beside it that were not looked at or finished, and for which it
+                          votes too */
 } Hit;
 
 /* Greedy, with box voting. Writes at most `capacity` detections, best first, and returns their

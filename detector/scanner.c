@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/numbers.h"
 #include "base/profile.h"
+#include "detector/inhibition.h"
 
 enum {
     TILE_COLUMNS = TILE_CHANNEL_STRIDE - WINDOW_MAX_SIDE, /* window positions across a tile */
@@ -25,6 +26,7 @@ struct Scanner {
     Levels loaded;     /* for the cascade that began the frame */
     Levels levels;     /* for the present one */
     Buffer tile;
+    Buffer contenders; /* the windows of the tile that passed the dense layers */
 
     /* Survivors of the dense layers, waiting for a full batch. */
     Buffer samples, transposed;
@@ -43,7 +45,7 @@ Scanner *scanner_new(void)
 
     scanner->kernels = kernels_select();
     scanner->pyramid = pyramid_new(scanner->kernels);
-    if (!scanner->pyramid || !buffer_reserve(&scanner->tile, (size_t)TILE_ROWS * TILE_ROW_STRIDE)) {
+    if (!scanner->pyramid) {
         scanner_free(scanner);
         return NULL;
     }
@@ -57,6 +59,7 @@ void scanner_free(Scanner *scanner)
     buffer_release(&scanner->hits);
     buffer_release(&scanner->transposed);
     buffer_release(&scanner->samples);
+    buffer_release(&scanner->contenders);
     buffer_release(&scanner->tile);
     pyramid_free(scanner->pyramid);
     free(scanner);
@@ -90,12 +93,19 @@ static bool start_batches(Scanner *scanner, const Window *window)
     return true;
 }
 
+static bool add_hit(Scanner *scanner, Hit hit, int score)
+{
+    if (!buffer_reserve(&scanner->hits, (size_t)(scanner->hit_count + 1) * sizeof(Hit)))
+        return false;
+    hit.box = window_box(&scanner->cascade->window, hit.position);
+    hit.score = (float)score;
+    ((Hit *)scanner->hits.data)[scanner->hit_count++] = hit;
+    return true;
+}
+
 static bool finish_batch(Scanner *scanner)
 {
     const Cascade *cascade = scanner->cascade;
-    if (!buffer_reserve(&scanner->hits, (size_t)(scanner->hit_count + KERNEL_LANES) * sizeof(Hit)))
-        return false;
-
     const Window *window = &cascade->window;
     const uint8_t *samples[KERNEL_LANES];
     for (int lane = 0; lane < cascade->batch; lane++)
@@ -106,12 +116,9 @@ static bool finish_batch(Scanner *scanner)
 
     Survivor survivors[KERNEL_LANES];
     int count = scanner->kernels->classify(survivors, &cascade->sparse, batch, scanner->waiting);
-    Hit *hits = scanner->hits.data;
     for (int i = 0; i < count; i++) {
-        Hit hit = scanner->queued[survivors[i].lane];
-        hit.box = window_box(window, hit.position);
-        hit.score = survivors[i].score;
-        hits[scanner->hit_count++] = hit;
+        if (!add_hit(scanner, scanner->queued[survivors[i].lane], survivors[i].score))
+            return false;
     }
     scanner->waiting = 0;
     return true;
@@ -125,6 +132,32 @@ static bool enqueue(Scanner *scanner, const ChannelTile *tile, const uint8_t *fi
     return scanner->waiting < scanner->cascade->batch || finish_batch(scanner);
 }
 
+/* The rows of a tile that are scanned. */
+typedef struct {
+    int first, step;
+} ScannedRows;
+
+/* Lists the contenders, and returns their number, or -1 when out of memory. */
+static int run_dense_layers(Scanner *scanner, const CompiledCascade *compiled, Area area,
+                            ScannedRows rows)
+{
+    const uint8_t *cells = scanner->tile.data;
+    int total = 0;
+    for (int row = 0, y = rows.first; y < area.rows; row++, y += rows.step) {
+        Survivor survivors[TILE_COLUMNS];
+        int count = scanner->kernels->classify(
+            survivors, compiled, cells + (ptrdiff_t)y * TILE_ROW_STRIDE, area.columns);
+        if (count > 0 &&
+            !buffer_reserve(&scanner->contenders, (size_t)(total + count) * sizeof(Contender)))
+            return -1;
+        Contender *contenders = scanner->contenders.data;
+        for (int i = 0; i < count; i++)
+            contenders[total++] =
+                (Contender){survivors[i].lane, (int16_t)row, survivors[i].score, (float)rows.step};
+    }
+    return total;
+}
+
 static bool scan_tile(Scanner *scanner, Area area, ScanMode mode, int phase)
 {
     const Cascade *cascade = scanner->cascade;
@@ -136,22 +169,27 @@ static bool scan_tile(Scanner *scanner, Area area, ScanMode mode, int phase)
     pyramid_render(scanner->pyramid, window, corner, &tile);
 
     stage_enter(STAGE_CASCADE);
-    const CompiledCascade *compiled = mode == SCAN_STRICT ? &cascade->strict : &cascade->dense;
     int step = mode == SCAN_ALL_ROWS ? 1 : 2;
-    int first = min_int(abs(corner.y + corner.level + phase) % step, area.rows - 1);
-    for (int y = first; y < area.rows; y += step) {
-        const uint8_t *row = tile.cells + y * tile.row_stride;
-        Survivor survivors[TILE_COLUMNS];
-        int count = scanner->kernels->classify(survivors, compiled, row, area.columns);
-        for (int i = 0; i < count; i++) {
-            int x = survivors[i].lane;
-            Hit hit = {.position = {corner.level, corner.x + x, corner.y + y},
-                       .extra_votes = step - 1};
-            if (!enqueue(scanner, &tile, row + x, hit))
-                return false;
-        }
+    ScannedRows rows = {min_int(abs(corner.y + corner.level + phase) % step, area.rows - 1), step};
+    int count = run_dense_layers(scanner, mode == SCAN_STRICT ? &cascade->strict : &cascade->dense,
+                                 area, rows);
+    Contender *contenders = scanner->contenders.data;
+    bool finished = cascade->dense.layer_count == cascade->layer_count;
+    if (!finished && mode == SCAN_INHIBITED)
+        inhibit(contenders, count, cascade->calibration.scale);
+
+    for (int i = 0; i < count; i++) {
+        Contender contender = contenders[i];
+        if (contender.votes <= 0)
+            continue;
+        int x = contender.column, y = rows.first + contender.row * step;
+        Hit hit = {.position = {corner.level, corner.x + x, corner.y + y},
+                   .extra_votes = contender.votes - 1};
+        if (finished ? !add_hit(scanner, hit, contender.score)
+                     : !enqueue(scanner, &tile, tile.cells + y * tile.row_stride + x, hit))
+            return false;
     }
-    return true;
+    return count >= 0;
 }
 
 /* Window positions along one axis, from first to one before end. */
@@ -195,10 +233,10 @@ bool scanner_search(Scanner *scanner, Area area, ScanMode mode, int phase)
     return true;
 }
 
-bool scanner_search_all(Scanner *scanner)
+bool scanner_search_all(Scanner *scanner, ScanMode mode)
 {
     for (int level = scanner->levels.first; level <= scanner->levels.last; level++) {
-        if (!scanner_search(scanner, scanner_whole_level(scanner, level), SCAN_ALL_ROWS, 0))
+        if (!scanner_search(scanner, scanner_whole_level(scanner, level), mode, 0))
             return false;
     }
     return true;
@@ -230,7 +268,8 @@ static bool set_cascade(Scanner *scanner, const Cascade *cascade, Levels levels)
     scanner->cascade = cascade;
     scanner->levels = levels;
     scanner->hit_count = 0;
-    return start_batches(scanner, &cascade->window);
+    return buffer_reserve(&scanner->tile, (size_t)TILE_ROWS * TILE_ROW_STRIDE) &&
+           start_batches(scanner, &cascade->window);
 }
 
 static Levels within_frame(const Scanner *scanner, const Window *window, Levels levels)
@@ -284,8 +323,8 @@ int scanner_end(Scanner *scanner, Hit **hits)
 int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height,
                  Hit **hits)
 {
-    bool searched =
-        scanner_begin(scanner, cascade, frame, min_height) && scanner_search_all(scanner);
+    bool searched = scanner_begin(scanner, cascade, frame, min_height) &&
+                    scanner_search_all(scanner, SCAN_ALL_ROWS);
     return searched ? scanner_end(scanner, hits) : -1;
 }
 

@@ -24,7 +24,7 @@ void scanner_free(Scanner *scanner);
 /* The height in pixels of the smallest object that a scan can find. */
 int scanner_height_limit(const Window *window);
 
-/* Finds the windows that pass, for objects from `min_height` pixels up to the frame's height.
+/* Finds every window that passes, for objects from `min_height` pixels up to the frame's height.
  * The hits are the caller's to reorder until the next scan. Returns their number, or -1 when out
  * of memory. */
 int scanner_scan(Scanner *scanner, const Cascade *cascade, const Frame *frame, float min_height,
@@ -63,6 +63,7 @@ Area scanner_whole_level(const Scanner *scanner, int level);
 typedef enum {
     SCAN_NONE,
     SCAN_STRICT,    /* every other row, and with thresholds that lose some faint objects */
+    SCAN_INHIBITED, /* every other row, and neighbours inhibit each other */
     SCAN_HALF_ROWS, /* every other row */
     SCAN_ALL_ROWS,  /* every window */
 } ScanMode;
@@ -70,7 +71,7 @@ typedef enum {
 /* A frame's areas must not overlap, or a window would vote twice. Which rows are left out changes
  * from level to level, and with `phase`. */
 bool scanner_search(Scanner *scanner, Area area, ScanMode mode, int phase);
-bool scanner_search_all(Scanner *scanner);
+bool scanner_search_all(Scanner *scanner, ScanMode mode);
 
 /* Returns as scanner_scan does. */
 int scanner_end(Scanner *scanner, Hit **hits);

@@ -11,6 +11,11 @@
 #include "pipeline/queries/scheduler.h"
 #include "pipeline/scan_regions.h"
 #include "pipeline/scene_state.h"
+#include "pipeline/stillness.h"
+
+/* Seconds between the frames of a still picture that are scanned, less a little so that a frame
+ * that is just early counts. The rest are only compared. */
+static const double STILL_GAP = 0.49;
 
 struct Analyser {
     const Model *model;
@@ -20,6 +25,9 @@ struct Analyser {
     Tracker *tracker;          /* NULL without tracks */
     QueryScheduler *scheduler; /* NULL without a teacher */
     Background recent;
+    Stillness stillness;
+    double scanned_at; /* stream time */
+    int scanned_version;
     ScanRegions scan_regions;
     LearnedScan learned_scan;
     SceneState scene_state;
@@ -61,6 +69,7 @@ void analyser_free(Analyser *analyser)
     scene_state_clear(&analyser->scene_state);
     learned_scan_clear(&analyser->learned_scan);
     scan_regions_clear(&analyser->scan_regions);
+    stillness_clear(&analyser->stillness);
     background_clear(&analyser->recent);
     query_scheduler_free(analyser->scheduler);
     tracker_free(analyser->tracker);
@@ -77,6 +86,16 @@ static const Cascade *choose_cascade(Analyser *analyser, const SceneModel *scene
     return changing ? analyser->model->cascade : scene_model->in[analyser->light].cascade;
 }
 
+/* A teacher is asked about any new motion and about the whole picture, so less is left to find. */
+static RollingRate choose_rolling_rate(const Analyser *analyser, double seconds)
+{
+    if (stillness_holds(&analyser->stillness, seconds))
+        return ROLL_NEVER;
+    bool taught =
+        analyser->scheduler && labels_include(&analyser->settings.teacher_labels, analyser->label);
+    return taught ? ROLL_SELDOM : ROLL_ALWAYS;
+}
+
 static ScanHints scan_hints(Analyser *analyser, const SceneModel *scene_model,
                             const TrackerInput *input)
 {
@@ -89,6 +108,7 @@ static ScanHints scan_hints(Analyser *analyser, const SceneModel *scene_model,
         .prediction_count =
             tracker_predict(analyser->tracker, input->seconds, analyser->predictions),
         .perspective = scene_state_perspective(&analyser->scene_state, scene_model),
+        .rolling_rate = choose_rolling_rate(analyser, input->seconds),
     };
 }
 
@@ -157,6 +177,33 @@ static bool detect_change(Analyser *analyser, TrackerInput *input, bool autolabe
     return !input->recent || background_follow(&analyser->recent, brightness, input->seconds);
 }
 
+/* A confirmed track may be lost while its object keeps still, and must then be found soon. A new
+ * model may find what the last one did not. */
+static bool follow_stillness(Analyser *analyser, int version, const TrackerInput *input)
+{
+    if (version != analyser->scanned_version)
+        stillness_disturb(&analyser->stillness, input->seconds);
+    analyser->scanned_version = version;
+    int count;
+    const Track *tracks = tracker_tracks(analyser->tracker, &count);
+    for (const Track *track = tracks; track < tracks + count; track++) {
+        if (track_is_confirmed(track))
+            stillness_disturb(&analyser->stillness, input->seconds);
+    }
+    return stillness_update(&analyser->stillness, pyramid_brightness(input->view.pyramid),
+                            analyser->recent.tolerance, analyser->settings.min_height,
+                            input->seconds);
+}
+
+static bool may_skip(const Analyser *analyser, double seconds)
+{
+    int tracks;
+    tracker_tracks(analyser->tracker, &tracks);
+    return tracks == 0 && !analyser->stillness.changed &&
+           stillness_holds(&analyser->stillness, seconds) &&
+           seconds - analyser->scanned_at < STILL_GAP;
+}
+
 static void collect_answer(Analyser *analyser, TrackerInput *input)
 {
     FrameAnswer *answer = query_scheduler_begin(analyser->scheduler, &analyser->recent,
@@ -197,6 +244,21 @@ static bool collect_lesson(Analyser *analyser, const ModelVersion *version,
            lesson_collect(analyser->settings.collector, &frame);
 }
 
+static FrameAnalysis analysis_of(Analyser *analyser, const ModelVersion *version, int count)
+{
+    FrameAnalysis analysis = {.detections = analyser->detections,
+                              .count = count,
+                              .model_version = version->version,
+                              .light = analyser->light,
+                              .auto_labels = &analyser->auto_labels};
+    if (analyser->scheduler) {
+        const Trust *trust = query_scheduler_trust(analyser->scheduler);
+        analysis.agreement = trust->agreement;
+        analysis.queries_spared = trust->spared;
+    }
+    return analysis;
+}
+
 bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *version,
                       const Frame *frame, double seconds, bool learning, FrameAnalysis *analysis)
 {
@@ -214,6 +276,16 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
     TrackerInput input = {seconds, frame->y.width, frame->y.height, scanner_view(scanner),
                           .observations = analyser->observations};
     bool visible = pyramid_view_has_levels(input.view);
+    if (visible && analyser->settings.selective) {
+        if (!follow_stillness(analyser, version->version, &input))
+            return false;
+        if (may_skip(analyser, seconds)) { /* the tracker still counts the frame */
+            scan_regions_skip(&analyser->scan_regions, seconds);
+            *analysis = analysis_of(analyser, version, track_without_labels(analyser, &input));
+            return true;
+        }
+        analyser->scanned_at = seconds;
+    }
     bool autolabel = adaptive && analyser->settings.autolabel && visible;
     bool scans = visible && labels_include(&analyser->settings.labels, analyser->label);
     if (visible && !detect_change(analyser, &input, autolabel))
@@ -253,16 +325,7 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
                         analyser->tracker, seconds);
 
     bool detected = count > 0 && analyser->detections[0].confidence > 0.5F;
-    *analysis = (FrameAnalysis){.detections = analyser->detections,
-                                .count = count,
-                                .model_version = version->version,
-                                .eventful = detected || analyser->scan_regions.saw_change,
-                                .light = analyser->light,
-                                .auto_labels = &analyser->auto_labels};
-    if (analyser->scheduler) {
-        const Trust *trust = query_scheduler_trust(analyser->scheduler);
-        analysis->agreement = trust->agreement;
-        analysis->queries_spared = trust->spared;
-    }
+    *analysis = analysis_of(analyser, version, count);
+    analysis->eventful = detected || analyser->scan_regions.saw_change;
     return !(learning && autolabel) || collect_lesson(analyser, version, &input, analysis);
 }

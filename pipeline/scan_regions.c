@@ -9,7 +9,8 @@
 enum { BLOCK_COLUMNS = 8, BLOCK_ROWS = 4, ROLLING_ROWS = 24 };
 
 static const double ROLLING_SECONDS = 1;
-static const double ROUNDING = 1e-3; /* of a rolling scan, or of a frame */
+static const double SELDOM_ONE_IN = 3; /* rolling scans; odd, so that their rows alternate */
+static const double ROUNDING = 1e-3;   /* of a rolling scan, or of a frame */
 
 /* Its multiples lie evenly between whole numbers, which keeps levels from falling due together. */
 static const double GOLDEN_RATIO = 1.6180339887;
@@ -35,6 +36,7 @@ typedef struct {
  * so that a frame needs the channels of only a band of it. */
 typedef struct {
     double from, to;                /* this frame's part, in whole scans */
+    ScanMode whole;                 /* for a frame that takes all of one */
     double starts[MAX_OCTAVES + 1]; /* of the turns, within one scan */
 } RollingScan;
 
@@ -157,11 +159,16 @@ static void mark_prediction(LevelBlocks *grid, const TrackPrediction *predicted)
     mark(grid, clip(grid, near), SCAN_HALF_ROWS);
 }
 
+static bool takes_one_frame(const RollingScan *rolling)
+{
+    return rolling->to - rolling->from > 1 - ROUNDING;
+}
+
 /* Where the rolling scan would take one frame, that frame is scanned in full. */
 static void mark_rolling_scan(LevelBlocks *grid, const RollingScan *rolling)
 {
-    if (rolling->to - rolling->from > 1 - ROUNDING) {
-        mark(grid, (Cells){0, 0, grid->columns, grid->rows}, SCAN_ALL_ROWS);
+    if (takes_one_frame(rolling)) {
+        mark(grid, (Cells){0, 0, grid->columns, grid->rows}, rolling->whole);
         return;
     }
     int level = grid->whole.corner.level;
@@ -291,13 +298,30 @@ static bool enqueue_marked(LevelBlocks *grid, ScanRegions *regions)
 }
 
 /* A rolling scan takes a whole number of frames, so that none lasts longer than it should. */
-static RollingScan advance_rolling_scan(ScanRegions *regions, const Scanner *scanner,
-                                        const Window *window, double seconds)
+void scan_regions_skip(ScanRegions *regions, double seconds)
 {
     double frames = regions->rolled > 0 ? ROLLING_SECONDS / (seconds - regions->seconds) : 1;
-    RollingScan rolling = {.from = regions->rolled};
-    rolling.to = regions->rolled += 1 / fmax(floor(frames + ROUNDING), 1);
+    regions->rolled += 1 / fmax(floor(frames + ROUNDING), 1);
     regions->seconds = seconds;
+    regions->turn = !regions->turn;
+    regions->saw_change = false;
+}
+
+static RollingScan advance_rolling_scan(ScanRegions *regions, const Scanner *scanner,
+                                        const Window *window, const ScanHints *hints)
+{
+    RollingScan rolling = {.from = regions->rolled, .whole = SCAN_ALL_ROWS};
+    scan_regions_skip(regions, hints->input->seconds);
+    rolling.to = hints->rolling_rate == ROLL_NEVER ? rolling.from : regions->rolled;
+    if (hints->rolling_rate == ROLL_SELDOM && takes_one_frame(&rolling)) {
+        rolling.whole = SCAN_INHIBITED;
+    } else if (hints->rolling_rate == ROLL_SELDOM) {
+        double start = SELDOM_ONE_IN * floor(rolling.to / SELDOM_ONE_IN);
+        rolling.from = fmax(rolling.from, start);
+        rolling.to = fmin(rolling.to, start + 1);
+    }
+    if (rolling.to <= rolling.from)
+        return rolling;
 
     Levels levels = scanner_levels(scanner);
     for (int level = levels.first; level <= levels.last; level++) {
@@ -314,12 +338,9 @@ bool scan_regions_search(ScanRegions *regions, Scanner *scanner, const Window *w
                          const ScanHints *hints)
 {
     if (!hints->input)
-        return scanner_search_all(scanner);
-    double seconds = hints->input->seconds;
+        return scanner_search_all(scanner, SCAN_INHIBITED);
     const Background *recent = hints->recent;
-    RollingScan rolling = advance_rolling_scan(regions, scanner, window, seconds);
-    regions->saw_change = false;
-    regions->turn = !regions->turn;
+    RollingScan rolling = advance_rolling_scan(regions, scanner, window, hints);
     Levels levels = scanner_levels(scanner);
     for (int level = levels.first; level <= levels.last; level++) {
         LevelBlocks grid = grid_of(scanner, window, level);
@@ -331,7 +352,8 @@ bool scan_regions_search(ScanRegions *regions, Scanner *scanner, const Window *w
         regions->saw_change |= mark_changes(&grid, recent, hints);
         for (int i = 0; i < hints->prediction_count; i++)
             mark_prediction(&grid, &hints->predictions[i]);
-        mark_rolling_scan(&grid, &rolling);
+        if (rolling.to > rolling.from)
+            mark_rolling_scan(&grid, &rolling);
         if (grid.any_marked && !enqueue_marked(&grid, regions))
             return false;
     }

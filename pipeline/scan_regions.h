@@ -1,6 +1,6 @@
 /* Chooses and scans the regions of interest in a frame: where the picture has just changed over
  * about an object's area, where tracks are predicted, and a slice of the rest. That rolling scan
- * covers every position and size each second. Serves one thread at a time. */
+ * covers every position and size in a second. Serves one thread at a time. */
 #pragma once
 
 #include "base/buffer.h"
@@ -22,12 +22,15 @@ typedef struct {
     int queued;
 } ScanRegions;
 
+typedef enum { ROLL_ALWAYS, ROLL_SELDOM, ROLL_NEVER } RollingRate;
+
 typedef struct {
     const TrackerInput *input; /* with no observations yet; NULL to scan everything */
     const Background *recent;  /* after background_follow */
     const TrackPrediction *predictions;
     int prediction_count;
     const Perspective *perspective; /* what it rules out waits for the rolling scan; or NULL */
+    RollingRate rolling_rate;
 } ScanHints;
 
 void scan_regions_clear(ScanRegions *regions);
@@ -35,3 +38,6 @@ void scan_regions_clear(ScanRegions *regions);
 /* Searches the frame that the scanner has begun. False when out of memory. */
 bool scan_regions_search(ScanRegions *regions, Scanner *scanner, const Window *window,
                          const ScanHints *hints);
+
+/* In its place, for a frame that is not scanned. */
+void scan_regions_skip(ScanRegions *regions, double seconds);

@@ -145,7 +145,7 @@ static Hits any_hits(void)
     for (int i = 0; i < hits.count; i++) {
         hits.items[i] = (Hit){.box = any_box(), .position.x = i};
         hits.items[i].score = (float)(MAX_HITS * random_below(&rng, 20) + i);
-        hits.items[i].extra_votes = random_below(&rng, 2);
+        hits.items[i].extra_votes = (float)random_below(&rng, 2);
     }
     return hits;
 }

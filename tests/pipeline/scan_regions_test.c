@@ -105,3 +105,15 @@ Test(scan_regions, leaves_a_part_of_an_impossible_size_to_the_rolling_scan)
     frame_paint(&frame, (Box){PERSON.x, 10, 55, 250}, 30);
     cr_expect_not(sees_person((ScanHints){.perspective = &perspective}));
 }
+
+Test(scan_regions, rolls_seldom_or_never_but_still_goes_to_a_change)
+{
+    int rolled = 0;
+    for (int frames = 0; frames < 60; frames++)
+        rolled += scan(0.1, (ScanHints){.rolling_rate = ROLL_SELDOM}) > 0;
+    cr_expect(rolled >= 18 && rolled <= 22, "%d frames", rolled);
+    for (int frames = 0; frames < 30; frames++)
+        cr_expect_eq(scan(0.1, (ScanHints){.rolling_rate = ROLL_NEVER}), 0);
+    frame_paint(&frame, PERSON, 30);
+    cr_expect(sees_person((ScanHints){.rolling_rate = ROLL_NEVER}));
+}
