@@ -143,6 +143,12 @@ bool analysis_pool_is_crowded(const AnalysisPool *pool)
     return 2 * atomic_load(&pool->frames) >= pool->worker_count;
 }
 
+bool analysis_pool_is_behind(const AnalysisPool *pool)
+{
+    enum { FRAMES_A_WORKER = 8 };
+    return atomic_load(&pool->frames) > FRAMES_A_WORKER * pool->worker_count;
+}
+
 FrameQueue *frame_queue_open(AnalysisPool *pool, FrameHandler *work, void *data)
 {
     FrameQueue *queue = g_new(FrameQueue, 1);

@@ -31,6 +31,9 @@ double analysis_pool_busy_seconds(AnalysisPool *pool);
  * without waiting. */
 bool analysis_pool_is_crowded(const AnalysisPool *pool);
 
+/* Whether so many frames wait that the cores have no time to spare. Likewise. */
+bool analysis_pool_is_behind(const AnalysisPool *pool);
+
 /* One thread at a time may use a frame queue. */
 FrameQueue *frame_queue_open(AnalysisPool *pool, FrameHandler *work, void *data);
 

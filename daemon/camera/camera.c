@@ -98,9 +98,11 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, Network *teac
     return camera;
 }
 
-bool camera_start(Camera *camera, AnalysisPool *pool, int64_t delay, uv_async_t *wake, Error *error)
+bool camera_start(Camera *camera, AnalysisPool *pool, int64_t delay, uv_async_t *wake,
+                  const atomic_bool *polled, Error *error)
 {
     camera->worker.wake = wake;
+    camera->worker.polled = polled;
     camera->capture = capture_start(
         &camera->config, frame_queue_open(pool, frame_worker_take_frame, &camera->worker),
         camera->worker.recent_frames, camera->ring, delay, wake, error);

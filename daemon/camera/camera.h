@@ -27,9 +27,9 @@ Camera *camera_new(const CameraConfig *config, SharedModel *model, Network *teac
                    const char *folder, EventBus *bus, WorkQueue *work_queue, Error *error);
 
 /* Opens the stream, once, after `delay` microseconds. Sends `wake` when camera_poll has something
- * to do. */
+ * to do, but not for a frame with no detections while `polled` is set. */
 bool camera_start(Camera *camera, AnalysisPool *pool, int64_t delay, uv_async_t *wake,
-                  Error *error);
+                  const atomic_bool *polled, Error *error);
 
 /* Ends its events and asks it to stop; poll it no more. Once camera_has_stopped, camera_free will
  * not wait. */

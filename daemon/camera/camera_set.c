@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "daemon/camera/camera_plan.h"
+#include "daemon/util/handle.h"
 
 enum {
     STUCK_SECONDS = 20, /* on one frame; far beyond the slowest scan */
@@ -9,6 +10,11 @@ enum {
     /* Microseconds between the starts of cameras. Connecting and a first frame cost several times
      * what later frames do. It divides no usual frame period, so that files play out of phase. */
     START_GAP = 47000,
+
+    /* Each wake of the loop polls every camera. With this many, a timer wakes it for all the
+     * results that have no detections. */
+    MANY_CAMERAS = 12,
+    POLL_MILLISECONDS = 20,
 };
 
 /* A configuration that has yet to be applied. All zeros is none. */
@@ -21,6 +27,8 @@ typedef struct {
 
 struct CameraSet {
     uv_async_t *wake;
+    uv_timer_t *poll_timer; /* outlives the set, until the loop has closed it */
+    atomic_bool polled;     /* the timer runs; the analysis threads read it */
     AnalysisPool *pool;
     WorkQueue *work_queue, *encoder, *learner;
     EventBus *bus;
@@ -45,6 +53,9 @@ CameraSet *camera_set_new(EventBus *bus, uv_async_t *wake, Error *error)
 {
     CameraSet *set = g_new0(CameraSet, 1);
     set->wake = wake;
+    set->poll_timer = g_new(uv_timer_t, 1);
+    uv_timer_init(wake->loop, set->poll_timer);
+    set->poll_timer->data = wake;
     set->bus = bus;
     set->cameras = g_ptr_array_new();
     set->stopping = g_ptr_array_new();
@@ -74,11 +85,21 @@ static void stop_removed(CameraSet *set, GPtrArray *cameras)
     g_ptr_array_unref(cameras);
 }
 
+static void on_poll_timer(uv_timer_t *timer)
+{
+    uv_async_send(timer->data);
+}
+
 static void replace_cameras(CameraSet *set, GPtrArray *cameras)
 {
     GPtrArray *old = set->cameras;
     set->cameras = cameras;
     stop_removed(set, old);
+
+    /* The timer fires once more in either case, for the results that count on it. */
+    bool many = cameras->len >= MANY_CAMERAS;
+    atomic_store(&set->polled, many);
+    uv_timer_start(set->poll_timer, on_poll_timer, POLL_MILLISECONDS, many ? POLL_MILLISECONDS : 0);
 }
 
 /* ---- The learner's work ---- */
@@ -141,7 +162,7 @@ static bool start_new(CameraSet *set, CameraPlan *plan)
         Camera *camera = plan->cameras->pdata[i];
         if (!plan->is_new[i])
             continue;
-        if (!camera_start(camera, set->pool, delay, set->wake, &plan->error)) {
+        if (!camera_start(camera, set->pool, delay, set->wake, &set->polled, &plan->error)) {
             error_prefix(&plan->error, "camera %s", camera_name(camera));
             stop_removed(set, g_steal_pointer(&plan->cameras));
             return false;
@@ -295,6 +316,7 @@ void camera_set_free(CameraSet *set)
         camera_free(set->stopping->pdata[i]);
     views_free(set->views);
     analysis_pool_free(set->pool);
+    handle_free(set->poll_timer);
     g_ptr_array_unref(set->stopping);
     g_ptr_array_unref(set->cameras);
     g_free(set);
@@ -409,6 +431,11 @@ WorkQueue *camera_set_work_queue(CameraSet *set)
 bool camera_set_is_healthy(CameraSet *set)
 {
     return analysis_pool_busy_seconds(set->pool) < STUCK_SECONDS;
+}
+
+bool camera_set_is_behind(const CameraSet *set)
+{
+    return analysis_pool_is_behind(set->pool);
 }
 
 Camera *camera_set_at(const CameraSet *set, int index)

@@ -40,6 +40,9 @@ void camera_set_poll(CameraSet *set);
 /* False while detection is stuck. Offline cameras do not count against it. */
 bool camera_set_is_healthy(CameraSet *set);
 
+/* As analysis_pool_is_behind. */
+bool camera_set_is_behind(const CameraSet *set);
+
 /* In the order of the configuration; NULL past the last. */
 Camera *camera_set_at(const CameraSet *set, int index);
 

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "base/thread.h"
+#include "daemon/util/handle.h"
 #include "tracker/tuning.h"
 
 /* In microseconds. */
@@ -172,14 +173,9 @@ static void on_stall_timer(uv_timer_t *stall_timer)
         uv_async_send(capture->wake);
 }
 
-static void free_handle(uv_handle_t *handle)
-{
-    g_free(handle);
-}
-
 static void destroy(Capture *capture)
 {
-    uv_close((uv_handle_t *)capture->stall_timer, free_handle);
+    handle_free(capture->stall_timer);
     uv_cond_destroy(&capture->stopped);
     uv_mutex_destroy(&capture->lock);
     g_free(capture);

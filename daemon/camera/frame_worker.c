@@ -83,12 +83,14 @@ void frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref)
         analyse(worker, scanner, frame_ref, result);
     result->cpu_seconds = thread_cpu_seconds() - start;
     result->latency = (double)(g_get_monotonic_time() - frame_ref->offered_at) / G_TIME_SPAN_SECOND;
+    bool may_wait = result->count == 0 && atomic_load(worker->polled);
     if (slot) {
         if (!result->failed && result_ring_backlog(&worker->results) < MAX_WAITING_FRAMES)
             result->frame_ref = frame_ref_keep(frame_ref);
         result_ring_send(&worker->results);
     }
-    uv_async_send(worker->wake);
+    if (!may_wait)
+        uv_async_send(worker->wake);
 }
 
 void frame_worker_discard_results(FrameWorker *worker)

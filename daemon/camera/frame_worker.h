@@ -37,6 +37,7 @@ typedef struct {
     RecentFrames *recent_frames;
     FrameStamp blank; /* with the camera's name, interned so that results may outlive it */
     uv_async_t *wake;
+    const atomic_bool *polled; /* while it is set, results with no detections wait for a timer */
 
     atomic_bool learning, detecting; /* the loop sets them while frames are being analysed */
     _Atomic int64_t frames;          /* counted here, since a full result ring loses results */

@@ -171,7 +171,8 @@ void teacher_service_poll(TeacherService *service)
 
     /* No timer ends a wait for the budget: a camera that asks sends frames, and each one polls. */
     double now = monotonic_seconds();
-    QuerySlot *next = teacher_turns_next(&service->turns, now);
+    QuerySlot *next =
+        teacher_turns_next(&service->turns, now, camera_set_is_behind(service->camera_set));
     if (next && thread && !thread->slot) {
         thread->slot = query_slot_keep(next);
         thread->began = now;

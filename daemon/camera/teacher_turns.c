@@ -76,17 +76,17 @@ void teacher_turns_configure(TeacherTurns *turns, const GPtrArray *slots, double
     turns->cameras = cameras;
 }
 
-static QueryPriority note_query(TeacherTurns *turns, CameraTurn *turn)
+static QueryPriority note_query(TeacherTurns *turns, CameraTurn *turn, bool behind)
 {
     QueryPriority priority = query_slot_priority(turn->slot);
     turn->waiting_since = priority == QUERY_NONE ? INFINITY : fmin(turn->waiting_since, turns->now);
     if (turns->now - turn->waiting_since < LATE_SECONDS)
-        return priority;
+        return behind ? QUERY_NONE : priority;
     turns->late_at = turns->now;
     return QUERY_NEWCOMER;
 }
 
-QuerySlot *teacher_turns_next(TeacherTurns *turns, double now)
+QuerySlot *teacher_turns_next(TeacherTurns *turns, double now, bool behind)
 {
     double elapsed = now - turns->now, capacity = turns->budget * BURST_SECONDS;
     double decay = exp2(-elapsed / USAGE_HALF_LIFE);
@@ -98,7 +98,7 @@ QuerySlot *teacher_turns_next(TeacherTurns *turns, double now)
     for (guint i = 0; i < turns->cameras->len; i++) {
         CameraTurn *turn = &g_array_index(turns->cameras, CameraTurn, i);
         turn->usage *= decay;
-        QueryPriority priority = note_query(turns, turn);
+        QueryPriority priority = note_query(turns, turn, behind);
         if (priority > highest || (next && priority == highest && turn->usage < next->usage)) {
             next = turn;
             highest = priority;

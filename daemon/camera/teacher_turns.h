@@ -22,8 +22,8 @@ void teacher_turns_configure(TeacherTurns *turns, const GPtrArray *slots, double
 
 /* Call it often, even while the teacher is busy, since it also notes how long queries wait. A
  * newcomer's goes first, and then that of the camera that has lately used the least CPU. NULL if
- * none waits, or the budget is spent. */
-QuerySlot *teacher_turns_next(TeacherTurns *turns, double now);
+ * none waits, or the budget is spent. While analysis is `behind`, only late queries go. */
+QuerySlot *teacher_turns_next(TeacherTurns *turns, double now, bool behind);
 
 /* After a query of the slot's, which may have left since. */
 void teacher_turns_charge(TeacherTurns *turns, const QuerySlot *slot, double cpu_seconds);

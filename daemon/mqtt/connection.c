@@ -8,6 +8,7 @@
 
 #include "base/thread.h"
 #include "daemon/util/error_log.h"
+#include "daemon/util/handle.h"
 #include "proto/frigate.h"
 
 /* The broker publishes the will after one and a half times this much silence. */
@@ -210,15 +211,10 @@ struct MqttConnection {
 static void on_timer(uv_timer_t *timer);
 static void on_poll(uv_poll_t *poll, int status, int events);
 
-static void free_handle(uv_handle_t *handle)
-{
-    g_free(handle);
-}
-
 static void disconnect(MqttConnection *connection)
 {
     if (connection->poll) {
-        uv_close((uv_handle_t *)g_steal_pointer(&connection->poll), free_handle);
+        handle_free(g_steal_pointer(&connection->poll));
         close(connection->socket);
     }
     g_clear_pointer(&connection->attempt, attempt_abandon);

@@ -8,6 +8,7 @@ static const double BUDGET = 0.25, STEP = 0.01;
 static TeacherTurns turns;
 static QuerySlot *slots[CAMERAS];
 static double used[CAMERAS], now = 100;
+static bool behind;
 
 static void set_up(void)
 {
@@ -31,7 +32,7 @@ TestSuite(teacher_turns, .init = set_up, .fini = tear_down);
 static void run_for(double seconds)
 {
     for (double end = now + seconds; now < end;) {
-        const QuerySlot *next = teacher_turns_next(&turns, now);
+        const QuerySlot *next = teacher_turns_next(&turns, now, behind);
         double cost = STEP;
         for (int i = 0; i < CAMERAS; i++) {
             if (slots[i] != next)
@@ -82,4 +83,17 @@ Test(teacher_turns, starve_nobody_and_tell_of_the_wait)
     query_slot_open(slots[0]);
     run_for(15);
     cr_assert_not(teacher_turns_are_late(&turns, now));
+}
+
+Test(teacher_turns, hold_all_but_late_queries_while_analysis_is_behind)
+{
+    behind = true;
+    query_slot_submit(slots[0], QUERY_NEWCOMER);
+    run_for(1);
+    cr_assert_eq(used[0], 0);
+    run_for(1);
+    cr_assert_float_eq(used[0], STEP, 1e-9);
+    behind = false;
+    run_for(0.5);
+    cr_assert_geq(used[0], 0.49);
 }
