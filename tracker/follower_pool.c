@@ -54,11 +54,22 @@ static FollowerSlot *find_slot(FollowerPool *pool, int id)
     return NULL;
 }
 
-static FollowerSlot *claim_slot(FollowerPool *pool, int id, double seconds)
+/* A follower takes memory from its first use, so that of a forgotten track goes before a new one.
+ */
+static FollowerSlot *stalest_slot(FollowerPool *pool, double seconds)
 {
     FollowerSlot *oldest = pool->slots;
-    for (FollowerSlot *slot = pool->slots; slot < pool->slots + FOLLOWERS; slot++)
+    for (FollowerSlot *slot = pool->slots; slot < pool->slots + FOLLOWERS; slot++) {
+        if (slot->id == NO_TRACK || seconds - slot->seconds > MEMORY_SECONDS)
+            return slot;
         oldest = slot->seconds < oldest->seconds ? slot : oldest;
+    }
+    return oldest;
+}
+
+static FollowerSlot *claim_slot(FollowerPool *pool, int id, double seconds)
+{
+    FollowerSlot *oldest = stalest_slot(pool, seconds);
     if (oldest->id != NO_TRACK && seconds - oldest->seconds <= FOLLOW_SECONDS)
         return NULL;
     oldest->id = id;
