@@ -32,6 +32,7 @@ struct Analyser {
     LearnedScan learned_scan;
     SceneState scene_state;
     Light light;
+    bool hurried;
 
     /* Of the present frame. */
     TrackPrediction predictions[MAX_TRACKS];
@@ -77,6 +78,11 @@ void analyser_free(Analyser *analyser)
     free(analyser);
 }
 
+void analyser_hurry(Analyser *analyser, bool hurried)
+{
+    analyser->hurried = hurried;
+}
+
 /* The adapted cascade is not used while the view is changing. */
 static const Cascade *choose_cascade(Analyser *analyser, const SceneModel *scene_model,
                                      const Frame *frame)
@@ -93,7 +99,7 @@ static RollingRate choose_rolling_rate(const Analyser *analyser, double seconds)
         return ROLL_NEVER;
     bool taught =
         analyser->scheduler && labels_include(&analyser->settings.teacher_labels, analyser->label);
-    return taught ? ROLL_SELDOM : ROLL_ALWAYS;
+    return taught || analyser->hurried ? ROLL_SELDOM : ROLL_ALWAYS;
 }
 
 static ScanHints scan_hints(Analyser *analyser, const SceneModel *scene_model,
@@ -109,6 +115,7 @@ static ScanHints scan_hints(Analyser *analyser, const SceneModel *scene_model,
             tracker_predict(analyser->tracker, input->seconds, analyser->predictions),
         .perspective = scene_state_perspective(&analyser->scene_state, scene_model),
         .rolling_rate = choose_rolling_rate(analyser, input->seconds),
+        .hurried = analyser->hurried,
     };
 }
 

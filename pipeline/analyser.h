@@ -42,6 +42,9 @@ typedef struct {
 Analyser *analyser_new(const Model *model, AnalyserSettings settings);
 void analyser_free(Analyser *analyser);
 
+/* As pipeline_hurry. */
+void analyser_hurry(Analyser *analyser, bool hurried);
+
 /* `seconds` is stream time. False when out of memory. */
 bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *version,
                       const Frame *frame, double seconds, bool learning, FrameAnalysis *analysis);

@@ -220,6 +220,11 @@ bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, 
     return true;
 }
 
+void pipeline_hurry(Pipeline *pipeline, bool hurried)
+{
+    analyser_hurry(pipeline->analyser, hurried);
+}
+
 const Labels *pipeline_labels(const Pipeline *pipeline)
 {
     return &pipeline->labels;

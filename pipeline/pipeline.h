@@ -53,6 +53,10 @@ void pipeline_free(Pipeline *pipeline);
 bool pipeline_process(Pipeline *pipeline, Scanner *scanner, const Frame *frame, double seconds,
                       bool learning, FrameAnalysis *analysis, Error *error);
 
+/* Analysis side. While it is hurried, it follows tracks in every frame but looks for new objects in
+ * fewer, which loses less than dropping frames would. */
+void pipeline_hurry(Pipeline *pipeline, bool hurried);
+
 /* Those that it reports. Any thread. */
 const Labels *pipeline_labels(const Pipeline *pipeline);
 

@@ -8,6 +8,8 @@
 /* Window positions are chosen in blocks. The rolling scan takes one strip at a time. */
 enum { BLOCK_COLUMNS = 8, BLOCK_ROWS = 4, ROLLING_ROWS = 24 };
 
+enum { MOST_DEFERRED = 2 }; /* frames; even, so that the rows of those between alternate */
+
 static const double ROLLING_SECONDS = 1;
 static const double SELDOM_ONE_IN = 3; /* rolling scans; odd, so that their rows alternate */
 static const double ROUNDING = 1e-3;   /* of a rolling scan, or of a frame */
@@ -304,7 +306,6 @@ void scan_regions_skip(ScanRegions *regions, double seconds)
     regions->rolled += 1 / fmax(floor(frames + ROUNDING), 1);
     regions->seconds = seconds;
     regions->turn = !regions->turn;
-    regions->saw_change = false;
 }
 
 static RollingScan advance_rolling_scan(ScanRegions *regions, const Scanner *scanner,
@@ -341,6 +342,9 @@ bool scan_regions_search(ScanRegions *regions, Scanner *scanner, const Window *w
         return scanner_search_all(scanner, SCAN_INHIBITED);
     const Background *recent = hints->recent;
     RollingScan rolling = advance_rolling_scan(regions, scanner, window, hints);
+    bool defers = hints->hurried && regions->saw_change && regions->deferred < MOST_DEFERRED;
+    regions->deferred = defers ? regions->deferred + 1 : 0;
+    regions->saw_change = defers;
     Levels levels = scanner_levels(scanner);
     for (int level = levels.first; level <= levels.last; level++) {
         LevelBlocks grid = grid_of(scanner, window, level);
@@ -349,8 +353,9 @@ bool scan_regions_search(ScanRegions *regions, Scanner *scanner, const Window *w
             return false;
         grid.modes = memset(regions->modes.data, SCAN_NONE, size);
 
-        regions->saw_change |= mark_changes(&grid, recent, hints);
-        for (int i = 0; i < hints->prediction_count; i++)
+        regions->saw_change |= !defers && mark_changes(&grid, recent, hints);
+        bool follows = !defers || (level + regions->deferred) % 2 == 0;
+        for (int i = 0; follows && i < hints->prediction_count; i++)
             mark_prediction(&grid, &hints->predictions[i]);
         if (rolling.to > rolling.from)
             mark_rolling_scan(&grid, &rolling);

@@ -11,12 +11,13 @@
 
 /* Starts zeroed. */
 typedef struct {
-    bool saw_change; /* the last frame was scanned somewhere because it had changed */
+    bool saw_change; /* the last look for changes found one to scan */
 
     /* Private. */
     double seconds; /* of the last frame */
     double rolled;  /* rolling scans so far, with the share of the present one */
     int turn;
+    int deferred; /* frames in a row whose changes were not scanned */
     Buffer modes; /* a ScanMode for each block of one level */
     Buffer queue; /* the areas to scan in the present frame */
     int queued;
@@ -31,6 +32,7 @@ typedef struct {
     int prediction_count;
     const Perspective *perspective; /* what it rules out waits for the rolling scan; or NULL */
     RollingRate rolling_rate;
+    bool hurried; /* two changed frames in three are scanned only at tracks, on half the levels */
 } ScanHints;
 
 void scan_regions_clear(ScanRegions *regions);

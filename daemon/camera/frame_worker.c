@@ -6,6 +6,9 @@
  */
 enum { MAX_WAITING_FRAMES = 4 };
 
+/* Microseconds. Frames that merely arrive together wait less. */
+enum { HURRYING_WAIT = 40000 };
+
 _Static_assert((RESULT_RING_SLOTS & (RESULT_RING_SLOTS - 1)) == 0,
                "slots must stay put when counts wrap");
 
@@ -45,6 +48,8 @@ void result_ring_release(ResultRing *results)
 static void analyse(FrameWorker *worker, Scanner *scanner, const FrameRef *frame_ref,
                     FrameResult *result)
 {
+    pipeline_hurry(worker->pipeline,
+                   result->monotonic_time - frame_ref->offered_at > HURRYING_WAIT);
     FrameAnalysis analysis;
     result->analysed =
         pipeline_process(worker->pipeline, scanner, &frame_ref->frame, frame_ref->seconds,

@@ -117,3 +117,12 @@ Test(scan_regions, rolls_seldom_or_never_but_still_goes_to_a_change)
     frame_paint(&frame, PERSON, 30);
     cr_expect(sees_person((ScanHints){.rolling_rate = ROLL_NEVER}));
 }
+
+Test(scan_regions, in_a_hurry_scans_the_first_change_and_then_every_third)
+{
+    for (int frames = 0; frames < 7; frames++) {
+        frame_paint(&frame, PERSON, frames % 2 ? 220 : 30);
+        cr_expect_eq(sees_person((ScanHints){.rolling_rate = ROLL_NEVER, .hurried = true}),
+                     frames % 3 == 0, "in frame %d", frames);
+    }
+}
