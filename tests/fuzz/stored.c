@@ -5,6 +5,7 @@
 
 #include "daemon/camera/corrections_file.h"
 #include "learner/online/checkpoint.h"
+#include "learner/student/example_store.h"
 #include "pipeline/pipeline.h"
 #include "proto/requests.h"
 #include "tests/fuzz/tamper.h"
@@ -15,7 +16,7 @@ enum { WIDTH = 64, HEIGHT = 96, MIN_HEIGHT = 32, FRAMES = 8, FPS = 4 };
 
 static Model *load_fixture_model(void)
 {
-    g_autofree char *path = fixture_path("model");
+    g_autofree char *path = fixture_path(1, "model");
     Error error;
     Model *model = model_load(path, &error);
     g_assert_nonnull(model);
@@ -63,7 +64,7 @@ static void put_to_work(const Model *model, PipelineSettings settings, const GSt
 
 static void use_model(const char *name, const GString *input, bool keep_learned)
 {
-    tamper(name, input);
+    tamper(1, name, input);
     Error error = {0};
     Model *model = model_load(name, &error);
     if (!fuzz_check_outcome(model != NULL, &error))
@@ -85,17 +86,19 @@ static void exported_model(const GString *input)
 }
 
 /* The scratch folder stands for the camera's, and a camera that ran before has written there. */
-static Model *prepare_state(const char *name, const GString *input)
+static Model *prepare_state(int format, const char *name, const GString *input)
 {
     remove("knowledge");
     remove("committee-day");
-    tamper(name, input);
+    remove("examples");
+    tamper(format, name, input);
     return load_fixture_model();
 }
 
-static void scene_model(const GString *input)
+static void use_scene_model(int format, const char *name, const GString *input)
 {
-    Model *model = prepare_state("knowledge", input);
+    Model *model = prepare_state(format, name, input);
+    g_assert_true(rename(name, "knowledge") == 0);
     Error error = {0};
     SceneModel loaded;
     if (fuzz_check_outcome(checkpoint_load("knowledge", model, &loaded, &(int){0}, &error),
@@ -106,9 +109,36 @@ static void scene_model(const GString *input)
     model_free(model);
 }
 
+static void scene_model(const GString *input)
+{
+    use_scene_model(1, "knowledge", input);
+}
+
+static void student_scene_model(const GString *input)
+{
+    use_scene_model(2, "student-knowledge", input);
+}
+
+static void examples(const GString *input)
+{
+    Model *model = prepare_state(1, "examples", input);
+    Error error = {0};
+    ExampleStore store = {0};
+    if (fuzz_check_outcome(example_store_load(&store, "examples", &error), &error)) {
+        for (const Example *example = store.items; example < store.items + store.count; example++) {
+            Window window = example_window(model, example->aspect);
+            uint8_t sample[PATCH_SIZE];
+            example_sample(example, &window, true, sample);
+        }
+        put_to_work(model, (PipelineSettings){.scene_learner.folder = "."}, input);
+    }
+    example_store_clear(&store);
+    model_free(model);
+}
+
 static void committee(const GString *input)
 {
-    Model *model = prepare_state("committee-day", input);
+    Model *model = prepare_state(1, "committee-day", input);
     Error error = {0};
     g_autofree Committee *loaded = g_new0(Committee, 1);
     loaded->window = &model->cascade->window;
@@ -120,7 +150,7 @@ static void committee(const GString *input)
 
 static void corrections(const GString *input)
 {
-    tamper("corrections", input);
+    tamper(1, "corrections", input);
     Model *model = load_fixture_model();
     CorrectionsFile *corrections_file = corrections_file_new("./learned");
     Corrections *corrections = corrections_file_read(corrections_file, &model->cascade->window);
@@ -154,6 +184,8 @@ const Target STORED_TARGETS[] = {
     {"model", model, 10},
     {"exported-model", exported_model, 10},
     {"knowledge", scene_model, 10},
+    {"student-knowledge", student_scene_model, 10},
+    {"examples", examples, 10},
     {"committee", committee, 10},
     {"corrections", corrections, 10},
     {0},

@@ -76,18 +76,18 @@ static void apply(Edit edit, GArray *body)
     }
 }
 
-char *fixture_path(const char *name)
+char *fixture_path(int format, const char *name)
 {
-    g_autofree char *path = g_build_filename("tests/fixtures/format-1", name, NULL);
+    g_autofree char *path = g_strdup_printf("tests/fixtures/format-%d/%s", format, name);
     return fuzz_source(path);
 }
 
 /* Also gives the kind of archive that it is. What is added to the array is zeros. */
-static GArray *read_body(const char *name, ArchiveKind *kind)
+static GArray *read_body(int format, const char *name, ArchiveKind *kind)
 {
-    g_autofree char *path = fixture_path(name), *file = NULL;
+    g_autofree char *path = fixture_path(format, name), *file = NULL;
     g_assert_true(g_file_get_contents(path, &file, NULL, NULL));
-    *kind = (ArchiveKind){.name = name, .format = 1};
+    *kind = (ArchiveKind){.name = name, .format = (uint32_t)format};
     memcpy(kind->magic, file, sizeof kind->magic);
 
     Archive archive;
@@ -99,10 +99,10 @@ static GArray *read_body(const char *name, ArchiveKind *kind)
     return body;
 }
 
-void tamper(const char *name, const GString *edits)
+void tamper(int format, const char *name, const GString *edits)
 {
     ArchiveKind kind;
-    g_autoptr(GArray) body = read_body(name, &kind);
+    g_autoptr(GArray) body = read_body(format, name, &kind);
     for (size_t i = 0; i < MIN(edits->len / sizeof(Edit), MAX_EDITS); i++) {
         Edit edit;
         memcpy(&edit, edits->str + i * sizeof edit, sizeof edit);

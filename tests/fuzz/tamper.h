@@ -6,7 +6,7 @@
 #include <glib.h>
 
 /* Writes the file `name` in the scratch folder: the fixture of that name, with the edits made. */
-void tamper(const char *name, const GString *edits);
+void tamper(int format, const char *name, const GString *edits);
 
 /* A file of tests/fixtures/; g_free the path. */
-char *fixture_path(const char *name);
+char *fixture_path(int format, const char *name);

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "daemon/camera/corrections_file.h"
 #include "learner/online/checkpoint.h"
+#include "learner/student/example_store.h"
 #include "proto/requests.h"
 #include "tests/support/expect.h"
 
@@ -193,6 +194,57 @@ Test(fixtures, a_scene_model_and_an_export_open_with_their_optional_parts)
     cr_expect_eq(exported->format, 2);
     expect_scene_model_2(&scene_model);
     model_free(exported);
+}
+
+Test(fixtures, a_scene_model_opens_with_its_own_cascades_and_static_objects)
+{
+    SceneModel loaded, expected = scene_model_expected();
+    LightModel *day = &expected.in[LIGHT_DAY];
+    day->learned = (LearnedCascades){.count = 1, .newest = 77};
+    day->learned.items[0] = (LearnedCascade){.label = g_intern_string("héron"),
+                                             .cascade = cascade_of(2),
+                                             .smallest = 0.04F,
+                                             .largest = 0.06F,
+                                             .recall = 0.75F,
+                                             .model_recall = 0.25F,
+                                             .taught = 30};
+    day->static_objects = (StaticObjects){.count = 1};
+    day->static_objects.items[0] =
+        (StaticObject){{0.1F, 0.2F, 0.3F, 0.4F}, .appearance.colours[5][2] = 99};
+    cr_assert(checkpoint_load(FIXTURES_2 "student-knowledge", model, &loaded, &(int){0}, &error),
+              "%s", error.message);
+    cr_expect(scene_model_equal(&loaded, &expected));
+    scene_model_release(&expected);
+    scene_model_release(&loaded);
+}
+
+static Example example_numbered(int serial)
+{
+    Example example = {.label = "héron",
+                       .serial = serial,
+                       .track = 100 + serial / 8,
+                       .cell = 0.05F,
+                       .aspect = 0.5F,
+                       .hardness = -1.5F,
+                       .kind = serial % 2 ? OBJECT : BACKGROUND,
+                       .light = serial == 1 ? LIGHT_NIGHT : LIGHT_DAY,
+                       .model_found = serial == 3};
+    for (int i = 0; i < PATCH_SIZE; i++)
+        example.patch[i] = (uint8_t)(serial % 2 * 99 + i % PATCH_SIDE);
+    return example;
+}
+
+Test(fixtures, the_examples_open)
+{
+    enum { EXAMPLES = 48 };
+    ExampleStore store = {0};
+    cr_assert(example_store_load(&store, FIXTURES "examples", &error), "%s", error.message);
+    cr_assert_eq(store.count, EXAMPLES);
+    for (int i = 0; i < EXAMPLES; i++) {
+        Example expected = example_numbered(i + 1);
+        cr_expect_arr_eq(&store.items[i], &expected, sizeof expected);
+    }
+    example_store_clear(&store);
 }
 
 Test(fixtures, the_committee_opens)
