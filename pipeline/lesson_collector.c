@@ -35,6 +35,10 @@ static const float STATIC_SECONDS = 15;
 static const float STATIC_FOREGROUND = 0.15F;
 static const float EVIDENCE_RATE = 2; /* a second, from one track */
 
+/* With one, so is a motionless track that so many hits leave under this score. */
+enum { STATIC_HITS = 3 };
+static const float STATIC_SCORE = -1.2F;
+
 /* What the smallest size grows by at each kept frame, so that it is of recent objects. */
 static const float SIZE_FORGETTING = 1.01F;
 
@@ -144,7 +148,10 @@ static void collect_static_evidence(LessonCollector *collector, const CollectedF
     bool vouched = track->forced || (track_is_confirmed(track) && teacher_holds(&track->teacher));
     bool lifeless = track_is_confirmed(track) && !teacher_has_answered(&track->teacher) &&
                     track->still_seconds > STATIC_SECONDS;
-    bool mistaken = track->observation != UNASSIGNED && (lifeless || is_rejected(track));
+    bool unconvincing = !track_is_confirmed(track) && track_is_motionless(track) &&
+                        track->teacher.hits >= STATIC_HITS && track->teacher.score < STATIC_SCORE;
+    bool mistaken =
+        track->observation != UNASSIGNED && (lifeless || unconvincing || is_rejected(track));
     bool blends_in = background_change(frame->usual, box) < STATIC_FOREGROUND;
     if (!(vouched ? blends_in : mistaken) || due(collector, frame, EVIDENCE_RATE) == 0)
         return;

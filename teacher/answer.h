@@ -20,12 +20,14 @@ typedef struct {
     int count;
 } Answer;
 
+static const float MIN_VISIBLE_SIDE = 56; /* in the network's pixels */
+static const float ENLARGED = 1.5F;
+
 /* Whether an object in this box was large enough for its absence to mean anything. */
 static inline bool answer_can_show(const Answer *answer, Box box)
 {
-    enum { MIN_VISIBLE_SIDE = 40, ENLARGED = 150 /* percent */ };
     return box.w * answer->zoom_x >= MIN_VISIBLE_SIDE ||
-           box.h * answer->zoom_y >= MIN_VISIBLE_SIDE || 100 * answer->zoom_y >= ENLARGED;
+           box.h * answer->zoom_y >= MIN_VISIBLE_SIDE || answer->zoom_y >= ENLARGED;
 }
 
 static inline bool labels_include(const Labels *labels, const char *name)

@@ -25,6 +25,18 @@ static const float COVERED = 0.8F;
 static const float PART = 0.75F;
 static const float CROWD_PART = 0.3F;
 
+/* A detection with so many times a track's area needs the first score to be taken for it. Under the
+ * second, it does not count as a miss either. */
+static const float OVERSIZED_AREA = 2;
+static const float OVERSIZED_SCORE = 0.65F;
+static const float INCONCLUSIVE_SCORE = 0.5F;
+
+/* A faint box is under: this score of the cascade's, this width in its height, and this height in
+ * the least that is reported. */
+static const float FAINT_SCORE = 0;
+static const float UPRIGHT_ASPECT = 0.6F;
+static const float FAINT_SIDE = 2;
+
 static const float EDGE = 0.02F;      /* of a region's side; a box any nearer is cut by it */
 static const float FOREGROUND = 0.6F; /* a mean difference from the background, in tolerances */
 
@@ -33,10 +45,20 @@ static float share_in(Box box, Box other)
     return box_overlap(box, other) / fmaxf(box_area(box), 1);
 }
 
+/* Whether it is of the track together with its chair, or with a neighbour. */
+static bool is_oversized(const Track *track, const Detection *detection)
+{
+    Box own = track->teacher.asked_box, last = track->teacher.template.box;
+    return track_is_confirmed(track) && track->teacher.hits > 0 &&
+           detection->label == track->label && detection->confidence < OVERSIZED_SCORE &&
+           share_in(own, detection->box) >= PART &&
+           box_area(detection->box) > OVERSIZED_AREA * fmaxf(box_area(own), box_area(last));
+}
+
 static float match_gain(const FrameAnswer *frame, const Track *track, const Detection *detection)
 {
     if (!track->teacher.asked || track->label != detection->label || !track_is_active(track) ||
-        detection->confidence == 0)
+        detection->confidence == 0 || is_oversized(track, detection))
         return 0;
     Box visible = box_intersection(track->teacher.asked_box, frame->answer.region);
     float iou = box_iou(visible, detection->box);
@@ -83,9 +105,16 @@ static bool is_foreground(const FrameAnswer *frame, const BlockTemplate *templat
 static void add_travel(Track *track, float side)
 {
     TeacherEvidence *evidence = &track->teacher;
-    Box to = evidence->asked_box, from = evidence->hits > 0 ? evidence->template.box : to;
+    bool moved = evidence->hits > 0 && track->still_seconds < evidence->hit_age;
+    Box to = evidence->asked_box, from = moved ? evidence->template.box : to;
     teacher_evidence_travel(evidence, (box_centre_x(to) - box_centre_x(from)) / side,
                             (box_centre_y(to) - box_centre_y(from)) / side, track->displacement);
+}
+
+static bool is_faint(const FrameAnswer *frame, const Track *track, Box box)
+{
+    return !track_is_confirmed(track) && track->smoothed_score < FAINT_SCORE &&
+           box.w < UPRIGHT_ASPECT * box.h && box.h < FAINT_SIDE * frame->min_side;
 }
 
 /* Cuts the template in the answer's frame, and looks for it in the present one, where the track
@@ -105,7 +134,9 @@ static void record_hit(const FrameAnswer *frame, int index, const Brightness *pr
     BlockMatch match = block_match(&evidence->template, present, expected);
     evidence->mismatch = match.mismatch;
     AnswerContext context = {.moving = frame->moving[index],
-                             .foreground = is_foreground(frame, &evidence->template)};
+                             .foreground = is_foreground(frame, &evidence->template),
+                             .motionless = track_is_motionless(track),
+                             .faint = is_faint(frame, track, box)};
     teacher_evidence_hit(evidence, detection->confidence, context);
     box = track->observation == UNASSIGNED ? match.box : expected;
     if (track_is_left_to_cascade(track))
@@ -127,6 +158,15 @@ static bool is_explained(const Answer *answer, Box box, const char *label, int c
     return false;
 }
 
+static bool is_inconclusive(const Answer *answer, const Track *track)
+{
+    for (const Detection *d = answer->detections; d < answer->detections + answer->count; d++) {
+        if (d->confidence < INCONCLUSIVE_SCORE && is_oversized(track, d))
+            return true;
+    }
+    return false;
+}
+
 static void record_miss(const FrameAnswer *frame, Track *track)
 {
     const Answer *answer = &frame->answer;
@@ -134,7 +174,7 @@ static void record_miss(const FrameAnswer *frame, Track *track)
     if (!track->teacher.asked || !labels_include(&frame->labels, track->label) ||
         share_in(then, answer->region) < COVERED)
         return;
-    if (!answer_can_show(answer, then)) {
+    if (!answer_can_show(answer, then) || is_inconclusive(answer, track)) {
         track->teacher.tries++; /* or the same crop would be asked about for ever */
         return;
     }

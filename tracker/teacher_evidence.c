@@ -24,6 +24,11 @@ static const float MOVING_STILLNESS = 0.6F; /* of what moves, but has not yet go
 static const float STILL_SUPPORT = 0.33F;
 static const float STILL_LOG_ODDS = 1.6F;
 
+/* These stand in for stillness. People stir, and a bottle does not. A few upright pixels may be a
+ * deer seen from behind. */
+static const float MOTIONLESS_DOUBT = 1.3F;
+static const float FAINT_DOUBT = 1;
+
 enum { SWAYING_HITS = 3 }; /* after which what has gone nowhere only sways */
 
 /* ---- The smoothed score ---- */
@@ -111,13 +116,15 @@ void teacher_evidence_hit(TeacherEvidence *evidence, float confidence, AnswerCon
         evidence->travel < TRAVEL / 2)
         still = 1;
     evidence->stillness = still = context.foreground ? still : 1;
+    float doubt =
+        fmaxf(still * (context.motionless ? MOTIONLESS_DOUBT : 1), context.faint ? FAINT_DOUBT : 0);
 
     evidence->score = fmaxf(evidence->score, MISS_LOG_ODDS);
     smooth(evidence,
-           teacher_log_odds(confidence) + TRACKED_LOG_ODDS - STILL_LOG_ODDS * still * still,
+           teacher_log_odds(confidence) + TRACKED_LOG_ODDS - STILL_LOG_ODDS * doubt * doubt,
            HIT_RATE);
     evidence->support =
-        fmaxf(evidence->support + confidence - SUPPORT_FROM - STILL_SUPPORT * still, 0);
+        fmaxf(evidence->support + confidence - SUPPORT_FROM - STILL_SUPPORT * doubt, 0);
     evidence->tries = confidence >= CLEAR_SCORE ? 0 : evidence->tries + 1;
     evidence->best = fmaxf(evidence->best, confidence);
     evidence->hits++;
@@ -171,6 +178,11 @@ bool teacher_confirms(const TeacherEvidence *evidence, bool few_frames)
     return evidence->hits >= CONFIRM_ANSWERS && evidence->support >= CONFIRM_SUPPORT;
 }
 
+bool teacher_is_stalled(const TeacherEvidence *evidence)
+{
+    return evidence->support < SLOW_SUPPORT * (float)(evidence->hits - 1);
+}
+
 bool teacher_allows(const TeacherEvidence *evidence, bool travelled)
 {
     if (travelled)
@@ -210,10 +222,8 @@ float teacher_interval(const TeacherEvidence *evidence, bool confirmed, bool cas
     bool unchanged = evidence->mismatch < UNCHANGED && !moving;
     if (evidence->misses > 0)
         return backoff(evidence->misses);
-    if (!confirmed) {
-        bool stalled = evidence->support < SLOW_SUPPORT * (float)(evidence->hits - 1);
-        return backoff(unchanged && stalled ? evidence->hits : 0);
-    }
+    if (!confirmed)
+        return backoff(unchanged && teacher_is_stalled(evidence) ? evidence->hits : 0);
     if (evidence->agreed ? !cascade_sees : evidence->cut)
         return DOUBT_INTERVAL;
     if (unchanged)

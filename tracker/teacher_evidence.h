@@ -35,6 +35,8 @@ typedef struct {
     bool moving;     /* the picture had just changed there */
     bool foreground; /* it differs from the background */
     bool explained;  /* the answer has a larger object there, or another kind of creature */
+    bool motionless; /* as track_is_motionless says */
+    bool faint; /* it is small and upright, which suits the cascade, and that does not see it */
 } AnswerContext;
 
 /* That a detection of the teacher's is right. */
@@ -75,6 +77,9 @@ bool teacher_saw_travel(const TeacherEvidence *evidence);
 
 /* Whether the answers are enough to confirm it. With `few_frames`, one good answer must do. */
 bool teacher_confirms(const TeacherEvidence *evidence, bool few_frames);
+
+/* Whether its hits bring it hardly nearer to that. */
+bool teacher_is_stalled(const TeacherEvidence *evidence);
 
 /* Whether they let the cascade confirm it. */
 bool teacher_allows(const TeacherEvidence *evidence, bool travelled);

@@ -248,6 +248,12 @@ bool track_has_moved(const Track *track)
     return track_is_confirmed(track) && track_has_travelled(track);
 }
 
+bool track_is_motionless(const Track *track)
+{
+    return track->still_seconds >= fminf(MOTIONLESS_SHARE * track->age, MOTIONLESS_SECONDS) &&
+           !track_has_travelled(track) && !teacher_saw_travel(&track->teacher);
+}
+
 float track_confidence(const Track *track)
 {
     float log_odds = track->smoothed_score + PRESENT_SHARE * (track->score - track->smoothed_score);

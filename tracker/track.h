@@ -94,6 +94,9 @@ float track_urgency(const Track *track, bool moving);
 bool track_has_travelled(const Track *track);
 bool track_has_moved(const Track *track);
 
+/* Whether it has never gone anywhere, and nothing in its box has changed of late. */
+bool track_is_motionless(const Track *track);
+
 /* As log odds. */
 float track_confidence(const Track *track);
 

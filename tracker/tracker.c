@@ -309,10 +309,10 @@ static bool is_duplicate(const Tracker *tracker, const Track *track)
             !(track->learned || other->learned) || !track_is_confirmed(other))
             continue;
         Box seen = kalman_box(&other->kalman);
-        bool weaker = track->observation == UNASSIGNED ||
-                      (track->learned && track_confidence(track) < track_confidence(other));
-        if (weaker &&
-            box_overlap(box, seen) > DUPLICATE_SHARE * fminf(box_area(box), box_area(seen)))
+        float share = box_overlap(box, seen) / fminf(box_area(box), box_area(seen));
+        bool unseen = track->observation == UNASSIGNED;
+        if ((unseen || track_confidence(track) < track_confidence(other)) &&
+            share > (unseen || track->learned ? DUPLICATE_SHARE : DUPLICATE_SEEN_SHARE))
             return true;
     }
     return false;

@@ -60,6 +60,10 @@ static const float MIN_DISPLACEMENT = 0.5F; /* from its first box, to count as h
 
 static const float STILL_CHANGE = 0.01F; /* of its box, under which nothing has changed */
 
+/* For so long, or for this share of its age, nothing in a motionless track's box has changed. */
+static const float MOTIONLESS_SECONDS = 1;
+static const float MOTIONLESS_SHARE = 0.7F;
+
 /* ---- Prediction: where the next frame is scanned for a track ---- */
 
 static const float SEARCH_DEVIATIONS = 2.5F;
@@ -128,5 +132,6 @@ static const float LEARNED_SHAPE_SECONDS = 0.15F;
 /* They seldom miss what they know, and it need not move as a walker does. So an unseen track loses
  * these log odds each second, and these more with this share of it in one that is seen. */
 static const float LEARNED_COAST_PENALTY = 10;
-static const float DUPLICATE_PENALTY = 4;
+static const float DUPLICATE_PENALTY = 7;
 static const float DUPLICATE_SHARE = 0.4F;
+static const float DUPLICATE_SEEN_SHARE = 0.7F; /* if the shipped cascade has just seen it */

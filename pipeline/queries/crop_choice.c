@@ -4,9 +4,9 @@
 
 /* A target's longer side in the network's pixels: the least at which it is found well. One that is
  * large in the frame is close, and often cut off or in an odd pose, and needs more. */
-static const float MIN_SIDE = 76;
+static const float MIN_SIDE = 100;
 static const float LARGE_ZOOM = 0.5F;
-static const float LARGE_SIDE = 130;
+static const float LARGE_SIDE = 160;
 static const float ZOOM_RANGE = 1.8F; /* beyond so many times that, context is worth more */
 static const float MAX_ZOOM = 2;
 static const float MARGIN = 0.22F; /* around a target, in its longer side */

@@ -151,8 +151,8 @@ static int add_tracks(QueryScheduler *scheduler, const Tracker *tracker, Box pic
             motion_map_explain(&scheduler->motion, box_padded(box, TRACK_MARGIN * box_side(box)));
         if (teacher->cut && teacher->misses == 0)
             box = box_padded(box, CUT_MARGIN * box_side(box));
-        bool newcomer =
-            !track_is_confirmed(track) && urgency >= 1 && teacher->misses < NEWCOMER_MISSES;
+        bool newcomer = !track_is_confirmed(track) && urgency >= 1 &&
+                        teacher->misses < NEWCOMER_MISSES && !teacher_is_stalled(teacher);
         Target target = {box, newcomer ? NEWCOMER_URGENCY + 1 : urgency, teacher->tries, newcomer};
         scheduler->targets[count++] = unless_deferred(
             scheduler, target, trust_defers_track(&scheduler->trust, tracker, track, newcomer));

@@ -121,6 +121,18 @@ Test(answers, a_middling_score_on_something_that_stays_put_is_never_confirmed)
     cr_expect_eq(tracker_tracks(tracker, &(int){0})->id, NO_TRACK);
 }
 
+Test(answers, a_middling_box_around_a_track_neither_moves_nor_ends_it)
+{
+    answer_times(2, START, PERSON, 0.9F);
+    for (int i = 0; i < 5; i++) {
+        ask(START, PERSON, 0.45F);
+        answer.answer.detections[0].box = box_padded(START, 40);
+        step(START, true);
+    }
+    cr_assert_eq(reported_track(), 1);
+    cr_expect_gt(box_iou(found[0].box, START), 0.9);
+}
+
 Test(answers, a_late_one_is_applied_at_its_own_frame)
 {
     answer_times(2, START, PERSON, 0.9F);
