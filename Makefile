@@ -147,7 +147,7 @@ UNIT = $(DESTDIR)$(UNITDIR)/egret.service
 
 install: all
 	install -D -t "$(ROOT)/bin" $(BUILD)/egret
-	install -D -m 644 -t "$(ROOT)/share/egret/models" models/person
+	install -D -m 644 -t "$(ROOT)/share/egret/models" models/person models/teacher.onnx
 	if [ -e "$(OPENVINO)/lib/runtime.so" ]; then \
 	    install -D -m 644 -t "$(ROOT)/lib/egret" $(OPENVINO)/lib/* && \
 	    install -D -m 644 -t "$(ROOT)/share/doc/egret/openvino" $(OPENVINO)/licenses/*; \
@@ -161,6 +161,7 @@ install: all
 
 uninstall:
 	$(RM) "$(ROOT)/bin/egret" "$(ROOT)/share/egret/models/person" \
+	    "$(ROOT)/share/egret/models/teacher.onnx" \
 	    "$(ROOT)/share/man/man1/egret.1" "$(UNIT)"
 	$(RM) -r "$(ROOT)/share/doc/egret" "$(ROOT)/lib/egret"
 	-rmdir "$(ROOT)/share/egret/models" "$(ROOT)/share/egret"

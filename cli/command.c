@@ -220,7 +220,7 @@ const char *const SCAN_NAMES[] = {[SCAN_AUTO] = "auto", [SCAN_FULL] = "full", NU
 const char SCAN_HELP[] = "skip what has not changed in a video, or look everywhere";
 
 const char TEACHER_HELP[] =
-    "an ONNX detector to ask, or none (default $EGRET_TEACHER, or else none)";
+    "an ONNX detector to ask, or none (default $EGRET_TEACHER, or else the shipped one)";
 
 bool command_load_teacher(const char *option, Network **teacher, Error *error)
 {

@@ -154,6 +154,8 @@ static const char CLOSING[] =
     ".SH ENVIRONMENT\n"
     ".TP\n.B EGRET_KERNELS\n"
     ".B avx2\nor\n.B plain\nforces slower kernels than the processor allows.\n"
+    ".TP\n.B EGRET_TEACHER\n"
+    "The teacher, or\n.BR none ,\nwhere no option or setting names one.\n"
     ".TP\n.B OMP_NUM_THREADS\n"
     "How many cores\n.B train\nuses; all by default.\n"
     ".TP\n.BR STATE_DIRECTORY \", \" XDG_STATE_HOME\n"
@@ -166,6 +168,8 @@ static const char CLOSING[] =
     "the token, the events and what each camera has learned.\n"
     ".TP\n.I /usr/share/egret/models/person\n"
     "The person model.\n"
+    ".TP\n.I /usr/share/egret/models/teacher.onnx\n"
+    "The shipped teacher.\n"
     ".SH SEE ALSO\n"
     "The manual in\n.I /usr/share/doc/egret\n"
     "covers every setting, the HTTP API, the integrations and the file formats.\n";

@@ -271,10 +271,6 @@ static void announce(Daemon *daemon)
     api_announce(daemon->api, daemon->loaded->config);
     if (daemon->loaded->config->camera_count == 0)
         log_line(LOG_WARNING, "there are no cameras yet; add one in the web page");
-    if (!daemon->loaded->config->teacher.model && !g_getenv("EGRET_TEACHER"))
-        log_line(
-            LOG_INFO,
-            "there is no teacher, so only upright people are found; `egret download` fetches one");
     sd_notifyf(false, "READY=1\nSTATUS=Listening on %s", api_address(daemon->api));
 
     uint64_t microseconds;

@@ -55,8 +55,11 @@ char *network_choose(const char *setting, Error *why)
 {
     *why = (Error){""};
     const char *named = setting ? setting : g_getenv("EGRET_TEACHER");
-    bool wanted = named && *named && g_ascii_strcasecmp(named, TEACHER_NONE) != 0;
-    return wanted && require_runtime(why) ? g_strdup(named) : NULL;
+    if ((named && g_ascii_strcasecmp(named, TEACHER_NONE) == 0) || !require_runtime(why))
+        return NULL;
+    return named && *named
+               ? g_strdup(named)
+               : files_shipped("share/egret/models/teacher.onnx", "models/teacher.onnx");
 }
 
 /* ---- Loading ---- */

@@ -15,8 +15,8 @@ enum { NETWORK_MAX_MEGABYTES = 512, NETWORK_HUNG_SECONDS = 5 };
 
 typedef struct Network Network;
 
-/* The file to load for a setting, which may be NULL: the setting, or else $EGRET_TEACHER.
- * g_free it. NULL for no teacher; `why` is then empty if none was wanted. */
+/* The file to load for a setting, which may be NULL: the setting, or else $EGRET_TEACHER, or else
+ * the shipped network. g_free it. NULL for no teacher; `why` is then empty if none was wanted. */
 char *network_choose(const char *setting, Error *why);
 
 /* Compiles the network and tries it, which takes up to a second. The error names the path. */

@@ -13,7 +13,7 @@ from . import LABELS
 from .network import OBJECTNESS, ROW_SIZE, Network
 
 # Added to the logit of objectness, so that a score of 0.5 is about as precise as YOLOX-nano's.
-OBJECTNESS_SHIFT = 0.0
+OBJECTNESS_SHIFT = -0.3
 
 
 class _WithScores(nn.Module):

@@ -42,11 +42,38 @@ def shots_of(video):
             yield ClipFrame(picture, (), float(1 / rate))
 
 
-def test_by_day_the_default_settings_find_everyone_and_little_else(cli, footage, tmp_path):
+def test_by_day_the_cascade_alone_finds_everyone_and_little_else(cli, footage, tmp_path):
     cli.run("detect", footage, "--format", "mot", "-o", tmp_path / "found.txt")
     figures = score(cli, tmp_path / "found.txt", tmp_path)
     assert figures["boxes"] == 103
     assert (figures["recall"], figures["precision"]) == pytest.approx((100, 99.0), abs=1)
+
+
+def test_the_shipped_teacher_is_asked_by_default(cli, footage, tmp_path, monkeypatch):
+    monkeypatch.delenv("EGRET_TEACHER")
+    stats = tmp_path / "stats.json"
+    cli.run("detect", footage, "--format", "mot", "-o", tmp_path / "found.txt", "--stats", stats)
+    figures = score(cli, tmp_path / "found.txt", tmp_path)
+    assert json.loads(stats.read_text())["teacher_queries"] > 0
+    assert min(figures["recall"], figures["precision"]) >= 96
+
+
+def test_the_shipped_teacher_finds_heads_and_shoulders(cli, footage, tmp_path, monkeypatch):
+    """The upper half of each tall person, enlarged, as a doorbell sees a visitor."""
+    monkeypatch.delenv("EGRET_TEACHER")
+    people = [each for each in LABELS if each.confidence and each.h > 100 and each.x > 30][:8]
+    for index, person in enumerate(people):
+        window = f"{person.w + 40}:{person.h * 0.6 + 10}:{person.x - 20}:{person.y - 10}"
+        steps = f"select=eq(n\\,{person.frame - 1}),crop={window},scale=-2:360"
+        picture = ["-frames:v", "1", tmp_path / f"{index}.png"]
+        subprocess.run([*FFMPEG, "-i", footage, "-vf", steps, *picture], check=True)
+
+    def found(*flags):
+        lines = cli.output("detect", tmp_path, *flags).splitlines()
+        return sum(bool(json.loads(line)["detections"]) for line in lines)
+
+    assert len(people) == 8
+    assert found() >= 6 > found("--teacher", "none")
 
 
 def test_by_night_learning_helps(cli, egret, footage, tmp_path):

@@ -49,7 +49,7 @@ def test_an_installed_copy_finds_its_model_and_can_be_removed(egret, footage, tm
     make("install")
     installed = Cli(stage / "opt/birds/bin/egret")
     assert '"person"' in installed.output("detect", footage, "--fps", 0.1, cwd=tmp_path)
-    teacher = network(tmp_path / "net.onnx")
+    teacher = stage / "opt/birds/share/egret/models/teacher.onnx"
     assert not installed.run("detect", footage, "--fps", 0.1, "--teacher", teacher).stderr
     assert (stage / "opt/birds/share/doc/egret/openvino/LICENSE").exists()
     unit = (stage / "opt/birds/lib/systemd/system/egret.service").read_text()
