@@ -96,7 +96,7 @@ function receiverList({ webhooks }, signal) {
 export function alertsView(signal) {
     return html("div.stack",
         html("div.row.heading", html("h1", "Alerts")),
-        html("div.split",
+        html("div.split.alerts",
             html("div.stack", follow(() => get("webhooks"), receiverList, signal),
                 daemon.canChange && webhookForm()),
             follow(() => daemon.cameras.map(({ name }) => name), armingPanel, signal)));

@@ -48,7 +48,9 @@ function contentsFor(stored, signal) {
     }
     const saved = (status) => {
         openCamera(stored.name, status);
-        toast("The settings are saved.");
+        toast(status.name === stored.name
+            ? "The settings are saved."
+            : `It is renamed. Earlier events and counts keep the name ${stored.name}.`);
     };
     const more = button("Remove", () => removeCamera(stored.name, signal), ".danger");
     return cameraForm(stored, { saved, more });

@@ -34,7 +34,7 @@ export function factsLine(name, signal) {
             running && `${Math.round(camera.fps)} fps`,
             `Model ${camera.model_version}`,
             camera.teacher_queries > 0 && `Teacher: ${camera.teacher_queries} queries, ` +
-                `${Math.round(camera.cpu_seconds.teacher)} s of CPU`,
+                `${camera.cpu_seconds.teacher.toFixed(1)} s of CPU`,
             camera.paused && "Learning paused"));
     }, signal);
     return line;

@@ -166,6 +166,7 @@ def test_the_page_leads_from_no_camera_to_a_first_alert(serve, rtsp, receiver, p
     page.type("Name", "door")
     page.click("Save")
     page.find("h1", "door")
+    page.find(".toast", "Earlier events and counts keep the name porch")
     daemon.wait_for_state("door", "online")
     page.click("Settings")
     page.click("Remove")
