@@ -12,6 +12,7 @@ const SOON_MS = 1000;
 export function autoRefresh(load, show, signal) {
     let shown, errorMessage, timer;
     let latest = 0;
+    let outdated = 0; /* turns up to this began before the one shown, or before the user's change */
 
     /* The banner already shows that the daemon is unreachable. */
     function report(error) {
@@ -25,8 +26,9 @@ export function autoRefresh(load, show, signal) {
             return;
         const turn = ++latest;
         const answer = await Promise.resolve(load()).catch(report);
-        if (!answer || turn !== latest || signal.aborted)
+        if (!answer || turn <= outdated || signal.aborted)
             return;
+        outdated = turn;
         errorMessage = null;
         const text = JSON.stringify(answer);
         if (text !== shown)
@@ -36,6 +38,7 @@ export function autoRefresh(load, show, signal) {
 
     function now() {
         shown = null;
+        outdated = latest;
         return refresh();
     }
 

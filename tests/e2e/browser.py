@@ -111,6 +111,10 @@ class Page:
     def wait_until_gone(self, selector, text=""):
         self.wait_for(lambda: not self.all(selector, text))
 
+    def wait_until_it_fits(self, size):
+        """Sideways, in a window that has been given this size."""
+        self.wait_for(lambda: self.run("return document.documentElement.scrollWidth") == size[0])
+
     def click(self, text, selector="button:enabled, a"):
         self.wait_for(lambda: self.find(selector, text).click() or True)
 

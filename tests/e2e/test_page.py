@@ -37,6 +37,18 @@ FAIL_PICTURES = """
         failing && url.includes("picture.jpg") ? Promise.reject() : plain(url, options);
 """
 
+# Holds back each answer about events until a later one has been asked for, as a slow link does.
+DELAY_EVENTS = """
+    const plain = fetch;
+    let release = () => {};
+    window.fetch = (url, options) => {
+        if (!url.includes("events?"))
+            return plain(url, options);
+        release();
+        return new Promise((resolve) => (release = resolve)).then(() => plain(url));
+    };
+"""
+
 
 def test_files_are_open_typed_strict_and_never_stored(serve):
     daemon = serve()
@@ -68,7 +80,7 @@ def test_login_logout_and_read_access(serve, footage, page):
     refusal = daemon.api("login", "POST", 401, {"token": "wrong"})["error"]["message"]
     page.find("[role=alert]", refusal.capitalize())
     page.press(daemon.token, Keys.ENTER)
-    assert page.find("h1", "Events") == page.focused
+    page.wait_for(lambda: page.find("h1", "Events") == page.focused)
 
     page.click("Cameras")
     page.find(".empty", "No cameras yet")
@@ -109,8 +121,8 @@ def test_login_logout_and_read_access(serve, footage, page):
     background = "return getComputedStyle(document.body).backgroundColor"
     light = page.run(background)
     page.emulate(PHONE, "dark")
-    assert page.run(background) != light
-    assert page.run("return document.documentElement.scrollWidth") == PHONE[0]
+    page.wait_for(lambda: page.run(background) != light)
+    page.wait_until_it_fits(PHONE)
 
 
 @pytest.mark.unsanitized
@@ -175,6 +187,17 @@ def test_nothing_that_fails_passes_for_live(serve, footage, page, tmp_path):
     page.find(".notice", "No picture since")
     page.wait_for(lambda: page.find("canvas").get_property("width") == 768)
     page.find("p", "It goes on when the camera sends pictures")
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("page", ["chromium"], indirect=True)
+def test_answers_that_come_slower_than_they_are_asked_for_are_shown(serve, visitors, page):
+    daemon = serve()
+    page.log_in(daemon)
+    page.find(".empty", "No events")
+    page.run(DELAY_EVENTS)
+    daemon.reload(f"[camera porch]\n{visitors}")
+    page.find(".card")
 
 
 @pytest.mark.unsanitized

@@ -148,7 +148,7 @@ def test_zones_by_mouse_keyboard_and_touch(serve, footage, page):
     page.wait_for(lambda: drawn(daemon)[0]["kind"] == "mask")
     (mask,) = drawn(daemon)
     assert sum(mask["points"], []) == pytest.approx([0, 0.3, 0.3, 0.3, 0.55, 0.8], abs=0.01)
-    assert page.run("return document.documentElement.scrollWidth") == PHONE[0]
+    page.wait_until_it_fits(PHONE)
 
 
 def test_zones_that_somebody_else_has_saved_meanwhile_are_kept(serve, footage, page):

@@ -123,7 +123,7 @@ def test_browsing_with_snapshots_off(serve, visitors, page):
     # One event, by keyboard and on a phone.
     page.emulate(PHONE)
     wait_for_cards(page, everything[:PAGE_SIZE])
-    assert page.run("return document.documentElement.scrollWidth") == PHONE[0]
+    page.wait_until_it_fits(PHONE)
     opener = page.find(".card .cover")
     opener.send_keys(Keys.ENTER)
     page.find("dialog .absent", "No picture was kept")
