@@ -21,12 +21,12 @@ static bool read_colorimetry(GstPadProbeInfo *info, GstVideoColorimetry *colorim
 /* Replaces a caps event by one with this colorimetry, or with none for NULL. */
 static void write_colorimetry(GstPadProbeInfo *info, const char *text)
 {
-    g_autoptr(GstEvent) event = GST_PAD_PROBE_INFO_EVENT(info);
     g_autoptr(GstCaps) caps = gst_caps_copy(probe_caps(info));
     if (text)
         gst_caps_set_simple(caps, FIELD, G_TYPE_STRING, text, NULL);
     else
         gst_structure_remove_field(gst_caps_get_structure(caps, 0), FIELD);
+    gst_event_unref(GST_PAD_PROBE_INFO_EVENT(info));
     GST_PAD_PROBE_INFO_DATA(info) = gst_event_new_caps(caps);
 }
 
