@@ -14,10 +14,9 @@ mapfile -t RUN_PACKAGES < <(declared Depends)
 # shellcheck disable=SC2034 # for scripts/test and .ci/run
 TEST_PACKAGES=(
     chromium chromium-driver chromium-sandbox curl faketime ffmpeg firefox-esr
-    gir1.2-gst-rtsp-server-1.0
-    iproute2 libcriterion-dev mandoc mosquitto openssl python3-gi python3-jsonschema python3-numpy
-    python3-onnx
-    python3-paho-mqtt python3-pytest python3-pytest-xdist python3-selenium strace systemd
+    gir1.2-gst-rtsp-server-1.0 iproute2 libcriterion-dev mandoc mosquitto openssl python3-gi
+    python3-jsonschema python3-numpy python3-onnx python3-paho-mqtt python3-pytest
+    python3-pytest-xdist python3-selenium strace systemd
 )
 
 say() {
