@@ -16,6 +16,8 @@ enum {
 /* Chroma spans little of its range in most scenes, and thresholds on it need the resolution. */
 static const float CHROMA_GAIN = 2;
 
+_Static_assert(CUT_MAX_SIDE <= 2 * KERNEL_LANES, "a line of window_cells holds the widest");
+
 struct Pyramid {
     const Kernels *kernels;
     Frame frame;
@@ -25,7 +27,7 @@ struct Pyramid {
     Octave octaves[MAX_OCTAVES];                 /* [i] has cells of 2 << i pixels */
     Buffer halves[MAX_OCTAVES][COLOUR_CHANNELS]; /* the memory of `colour` */
     Buffer blended;                              /* one row of an octave */
-    _Alignas(KERNEL_LANES) uint8_t window_cells[WINDOW_MAX_SIDE][CHANNELS][WINDOW_MAX_SIDE];
+    _Alignas(KERNEL_LANES) uint8_t window_cells[CUT_MAX_SIDE * CHANNELS * 2 * KERNEL_LANES];
 };
 
 float level_cell_size(int level)
@@ -294,11 +296,24 @@ void pyramid_render_grid(Pyramid *pyramid, const Window *window, CellGrid grid,
            (CellAxis){to_octave(grid.y, index), step}, tile);
 }
 
+static ChannelTile window_tile(Pyramid *pyramid, const Window *window)
+{
+    ptrdiff_t stride = round_up(window->width, KERNEL_LANES);
+    return (ChannelTile){pyramid->window_cells, window->width, window->height, stride,
+                         stride * CHANNELS};
+}
+
 void pyramid_cut(Pyramid *pyramid, const Window *window, WindowPos place, uint8_t *sample)
 {
-    ChannelTile tile = {(uint8_t *)pyramid->window_cells, window->width, window->height,
-                        sizeof pyramid->window_cells[0][0], sizeof pyramid->window_cells[0]};
+    ChannelTile tile = window_tile(pyramid, window);
     pyramid_render(pyramid, window, place, &tile);
+    tile_cut(&tile, window, tile.cells, sample);
+}
+
+void pyramid_cut_grid(Pyramid *pyramid, const Window *window, CellGrid grid, uint8_t *sample)
+{
+    ChannelTile tile = window_tile(pyramid, window);
+    pyramid_render_grid(pyramid, window, grid, &tile);
     tile_cut(&tile, window, tile.cells, sample);
 }
 

@@ -18,6 +18,7 @@ enum {
     FINEST_LEVEL = -2 * LEVELS_PER_OCTAVE, /* one pixel a cell */
     MAX_OCTAVES = 14,                      /* cells of 2 pixels to cells of FRAME_MAX_SIDE */
     RENDER_MAX_WIDTH = 5 * KERNEL_LANES,   /* cells */
+    CUT_MAX_SIDE = WINDOW_MAX_SIDE + 16,   /* cells; a window, and a margin around it */
 };
 
 typedef struct Pyramid Pyramid;
@@ -33,11 +34,11 @@ typedef struct {
     float x, y, cell;
 } CellGrid;
 
-/* A destination ordered by row, then channel, then column. */
+/* Cells ordered by row, then channel, then column. */
 typedef struct {
     uint8_t *cells;
     int width, height;
-    ptrdiff_t channel_stride; /* at least the width rounded up to KERNEL_LANES */
+    ptrdiff_t channel_stride; /* to render to, at least the width rounded up to KERNEL_LANES */
     ptrdiff_t row_stride;
 } ChannelTile;
 
@@ -86,8 +87,9 @@ void pyramid_render(Pyramid *pyramid, const Window *window, WindowPos corner,
 void pyramid_render_grid(Pyramid *pyramid, const Window *window, CellGrid grid,
                          const ChannelTile *tile);
 
-/* Renders one window as a sample. */
+/* Each renders one window as a sample. */
 void pyramid_cut(Pyramid *pyramid, const Window *window, WindowPos place, uint8_t *sample);
+void pyramid_cut_grid(Pyramid *pyramid, const Window *window, CellGrid grid, uint8_t *sample);
 
 /* Copies the window whose first cell is at `from`, in a tile like this one, to a sample. */
 void tile_cut(const ChannelTile *tile, const Window *window, const uint8_t *from, uint8_t *sample);

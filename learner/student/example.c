@@ -32,12 +32,8 @@ static CellGrid grid_around(Box box)
 void example_cut(Example *example, const Model *model, Pyramid *pyramid, Box box,
                  float picture_height)
 {
-    _Alignas(KERNEL_LANES) uint8_t cells[PATCH_SIDE][CHANNELS][KERNEL_LANES];
-    ChannelTile tile = {(uint8_t *)cells, PATCH_SIDE, PATCH_SIDE, sizeof cells[0][0],
-                        sizeof cells[0]};
     Window whole = example_window(model, 1);
-    pyramid_render_grid(pyramid, &whole, grid_around(box), &tile);
-    tile_cut(&tile, &whole, tile.cells, example->patch);
+    pyramid_cut_grid(pyramid, &whole, grid_around(box), example->patch);
     example->cell = example_cell(box) / picture_height;
     example->aspect = box.w / box.h;
 }

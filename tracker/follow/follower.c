@@ -25,8 +25,9 @@ struct Follower {
     FollowClassifier classifier;
     ColourModel colour_model;
     Templates templates;
-    bool update_pending; /* the newest template is yet to be learned */
-    SearchRegion searched, sized;
+
+    /* The newest templates are yet to be learned. Once they are, a search uses their memory. */
+    bool update_pending;
 };
 
 Follower *follower_new(const Window *window)
@@ -36,9 +37,7 @@ Follower *follower_new(const Window *window)
         return NULL;
     follower->window = *window;
     follower->classifier.window = &follower->window;
-    if (templates_init(&follower->templates, &follower->window) &&
-        search_region_init(&follower->searched, &follower->window, REACH) &&
-        search_region_init(&follower->sized, &follower->window, 0))
+    if (templates_init(&follower->templates, &follower->window))
         return follower;
     follower_free(follower);
     return NULL;
@@ -48,8 +47,6 @@ void follower_free(Follower *follower)
 {
     if (!follower)
         return;
-    search_region_clear(&follower->sized);
-    search_region_clear(&follower->searched);
     templates_clear(&follower->templates);
     free(follower);
 }
@@ -105,9 +102,10 @@ static void learn(Follower *follower)
 static void score_shifts(Follower *follower, PyramidView view, Pose pose, ResponseMap *map)
 {
     ResponseMap colours;
-    search_region_render(&follower->searched, view, pose);
-    follower->ops->respond(&follower->classifier, &follower->searched, map);
-    colour_model_respond(&follower->colour_model, &follower->searched, &colours);
+    SearchRegion *searched = &follower->templates.newest;
+    search_region_render(searched, view, pose);
+    follower->ops->respond(&follower->classifier, searched, map);
+    colour_model_respond(&follower->colour_model, searched, &colours);
     for (int y = 0; y < SHIFTS; y++) {
         for (int x = 0; x < SHIFTS; x++)
             map->at[y][x] += COLOUR_SHARE * (colours.at[y][x] - map->at[y][x]);
@@ -158,9 +156,10 @@ static float search_size(Follower *follower, PyramidView view, Pose pose)
 {
     float cells[] = {pose.cell / SIZE_STEP, pose.cell, pose.cell * SIZE_STEP};
     float scores[COUNT_OF(cells)];
+    SearchRegion *sized = &follower->templates.off_scale[0];
     for (int i = 0; i < COUNT_OF(cells); i++) {
-        search_region_render(&follower->sized, view, (Pose){pose.x, pose.y, cells[i]});
-        scores[i] = follower->ops->score(&follower->classifier, &follower->sized, (Shift){0});
+        search_region_render(sized, view, (Pose){pose.x, pose.y, cells[i]});
+        scores[i] = follower->ops->score(&follower->classifier, sized, (Shift){0});
     }
     return powf(SIZE_STEP, SIZE_GAIN * parabola_peak(scores[0], scores[1], scores[2]));
 }

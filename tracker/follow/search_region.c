@@ -4,15 +4,16 @@
 
 #include "base/numbers.h"
 
+_Static_assert(WINDOW_MAX_SIDE + 2 * REACH <= CUT_MAX_SIDE, "a search region can be cut");
+
 bool search_region_init(SearchRegion *region, const Window *window, int reach)
 {
     int width = window->width + 2 * reach, height = window->height + 2 * reach;
-    ptrdiff_t stride = round_up(width, KERNEL_LANES);
     *region = (SearchRegion){
         .window = window,
         .reach = reach,
-        .tile = {aligned_alloc(KERNEL_LANES, (size_t)(stride * CHANNELS * height)), width, height,
-                 stride, stride * CHANNELS},
+        .tile = {malloc((size_t)width * CHANNELS * (size_t)height), width, height, width,
+                 (ptrdiff_t)width * CHANNELS},
         .integral = malloc((size_t)integral_size(width, height) * sizeof(Bins)),
     };
     return region->tile.cells && region->integral;
@@ -39,7 +40,10 @@ void search_region_render(SearchRegion *region, PyramidView view, Pose pose)
     pose = pose_within(view, pose);
     CellGrid grid = {pose.x - pose.cell * (float)region->tile.width / 2,
                      pose.y - pose.cell * (float)region->tile.height / 2, pose.cell};
-    pyramid_render_grid(view.pyramid, region->window, grid, &region->tile);
+    Window whole = *region->window;
+    whole.width = region->tile.width;
+    whole.height = region->tile.height;
+    pyramid_cut_grid(view.pyramid, &whole, grid, region->tile.cells);
     region->integrated = false;
 }
 
