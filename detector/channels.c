@@ -11,13 +11,19 @@ enum {
     RING = 3,
     LUMA_ROWS = 4 + 2,              /* the largest cell, and a row above and below */
     RAW_BORDER = OCTAVE_BORDER + 1, /* the blur consumes a cell */
-    BAND = 8,                       /* rows; starting the rings afresh costs about four */
+};
+
+/* Cells are computed in pieces of a band's rows and a strip's columns. */
+enum {
+    BAND = 8,   /* starting the rings afresh costs about four rows */
+    MARGIN = 3, /* the columns on each side that a cell depends on */
+    STRIP = KERNEL_LANES - 2 * MARGIN,
 };
 
 typedef struct {
     const Kernels *kernels;
-    const Plane *luma, *colour;
-    int cell, width, height; /* of the picture, in cells */
+    Plane luma, colour[COLOUR_CHANNELS];
+    int cell, width, height; /* of those, in cells */
     ptrdiff_t stride, luma_stride;
     uint8_t *luma_rows;
     uint16_t *gradients;
@@ -29,7 +35,7 @@ typedef struct {
  * first; cells of two would lose the little detail that they have. */
 static void prepare_luma(const RowStream *stream, uint8_t *out, int y)
 {
-    const Plane *luma = stream->luma;
+    const Plane *luma = &stream->luma;
     const uint8_t *rows[3];
     for (int i = 0; i < 3; i++)
         rows[i] = plane_row(luma, clamp_int(y + i - 1, 0, luma->height - 1));
@@ -107,40 +113,51 @@ enum {
     LUMA_BYTES = 4 * LUMA_ROWS,
 };
 
-static RowStream start_stream(const Octave *octave)
+/* Takes the picture's cells from `left` up to `right` for the whole of it. */
+static RowStream start_stream(const Octave *octave, int left, int right)
 {
     uint8_t *raw = (uint8_t *)octave->rings.data + octave->stride * GRADIENT_BYTES;
-    return (RowStream){.kernels = octave->kernels,
-                       .luma = &octave->luma,
-                       .colour = octave->colour,
-                       .cell = octave->cell,
-                       .width = octave->width - 2 * OCTAVE_BORDER,
-                       .height = octave->height - 2 * OCTAVE_BORDER,
-                       .stride = octave->stride,
-                       .luma_stride = octave->stride * octave->cell,
-                       .gradients = octave->rings.data,
-                       .raw = raw,
-                       .luma_rows = raw + octave->stride * RAW_BYTES,
-                       .next_gradient = -1};
+    RowStream stream = {.kernels = octave->kernels,
+                        .luma = octave->luma,
+                        .cell = octave->cell,
+                        .height = octave->height - 2 * OCTAVE_BORDER,
+                        .stride = octave->stride,
+                        .luma_stride = octave->stride * octave->cell,
+                        .gradients = octave->rings.data,
+                        .raw = raw,
+                        .luma_rows = raw + octave->stride * RAW_BYTES,
+                        .next_gradient = -1};
+    stream.luma.data += (ptrdiff_t)left * stream.cell;
+    stream.luma.width = min_int(right * stream.cell, stream.luma.width) - left * stream.cell;
+    stream.width = stream.luma.width / stream.cell;
+    for (int c = 0; c < COLOUR_CHANNELS; c++) {
+        stream.colour[c] = octave->colour[c];
+        stream.colour[c].data += left;
+    }
+    return stream;
 }
 
-static void compute_rows(const Octave *octave, int first, int end)
+static void compute_cells(const Octave *octave, Cells cells)
 {
     Stage caller = stage_enter(STAGE_CHANNELS);
-    RowStream stream = start_stream(octave);
-    int y = first - OCTAVE_BORDER;
+    int left = max_int(cells.left - OCTAVE_BORDER - MARGIN, 0);
+    RowStream stream = start_stream(octave, left, cells.right - OCTAVE_BORDER + MARGIN);
+    /* A narrow octave's slack keeps it from the plain kernel. */
+    int count = octave->width < KERNEL_LANES ? KERNEL_LANES : cells.right - cells.left;
+    int y = cells.top - OCTAVE_BORDER;
     compute_gradient_row(&stream, y - 2);
     compute_gradient_row(&stream, y - 1);
     compute_raw_row(&stream, y - 1);
     compute_raw_row(&stream, y);
-    for (; y < end - OCTAVE_BORDER; y++) {
+    for (; y < cells.bottom - OCTAVE_BORDER; y++) {
         compute_raw_row(&stream, y + 1);
-        uint8_t *out = octave_row(octave, y + OCTAVE_BORDER);
-        for (ptrdiff_t at = 0; at < stream.stride * CHANNELS; at += stream.stride) {
-            const uint8_t *rows[3] = {raw_row(&stream, y - 1) + at, raw_row(&stream, y) + at,
-                                      raw_row(&stream, y + 1) + at};
-            octave->kernels->blur(out + at, rows, max_int(octave->width, KERNEL_LANES));
-        }
+        uint8_t *out = octave_row(octave, y + OCTAVE_BORDER) + cells.left;
+        const uint8_t *rows[3];
+        for (int i = 0; i < 3; i++)
+            rows[i] = raw_row(&stream, y + i - 1) + cells.left - left;
+        for (ptrdiff_t at = 0; at < stream.stride * CHANNELS; at += stream.stride)
+            octave->kernels->blur(
+                out + at, (const uint8_t *[]){rows[0] + at, rows[1] + at, rows[2] + at}, count);
     }
     stage_enter(caller);
 }
@@ -155,13 +172,15 @@ bool octave_load(Octave *octave, const Kernels *kernels, const Plane *luma,
     octave->width = luma->width / cell + 2 * OCTAVE_BORDER;
     octave->height = luma->height / cell + 2 * OCTAVE_BORDER;
     octave->stride = round_up(luma->width / cell, KERNEL_LANES) + KERNEL_LANES;
+    octave->strips = max_int(octave->width / STRIP, 1);
 
     size_t stride = (size_t)octave->stride, height = (size_t)octave->height;
+    size_t pieces = (height / BAND + 1) * (size_t)octave->strips;
     if (!buffer_reserve(&octave->rings, stride * (GRADIENT_BYTES + RAW_BYTES + LUMA_BYTES)) ||
         !buffer_reserve(&octave->cells, stride * CHANNELS * height + KERNEL_LANES) ||
-        !buffer_reserve(&octave->computed, height / BAND + 1))
+        !buffer_reserve(&octave->computed, pieces))
         return false;
-    memset(octave->computed.data, false, height / BAND + 1);
+    memset(octave->computed.data, false, pieces);
     return true;
 }
 
@@ -172,14 +191,45 @@ void octave_clear(Octave *octave)
     buffer_release(&octave->rings);
 }
 
-void octave_need(Octave *octave, int first, int last)
+static bool *band_flags(const Octave *octave, int band)
 {
-    bool *computed = octave->computed.data;
-    for (int band = first / BAND; band <= last / BAND; band++) {
-        int start = band;
-        for (; band <= last / BAND && !computed[band]; band++)
-            computed[band] = true;
-        if (band > start)
-            compute_rows(octave, start * BAND, min_int(band * BAND, octave->height));
+    return (bool *)octave->computed.data + (ptrdiff_t)band * octave->strips;
+}
+
+/* Narrows one band of the pieces to the strips from its first to its last that are missing. */
+static Cells missing_in(const Octave *octave, Cells pieces, int band)
+{
+    const bool *computed = band_flags(octave, band);
+    while (pieces.left < pieces.right && computed[pieces.left])
+        pieces.left++;
+    while (pieces.left < pieces.right && computed[pieces.right - 1])
+        pieces.right--;
+    return (Cells){pieces.left, band, pieces.right, band + 1};
+}
+
+static void compute_pieces(Octave *octave, Cells pieces)
+{
+    for (int band = pieces.top; band < pieces.bottom; band++)
+        memset(band_flags(octave, band) + pieces.left, true, (size_t)(pieces.right - pieces.left));
+    int right = pieces.right == octave->strips ? octave->width : pieces.right * STRIP;
+    compute_cells(octave, (Cells){pieces.left * STRIP, pieces.top * BAND, right,
+                                  min_int(pieces.bottom * BAND, octave->height)});
+}
+
+void octave_need(Octave *octave, Cells cells)
+{
+    int last = octave->strips - 1;
+    Cells pieces = {min_int(cells.left / STRIP, last), cells.top / BAND,
+                    min_int((cells.right - 1) / STRIP, last) + 1, (cells.bottom - 1) / BAND + 1};
+    for (Cells run = {.bottom = pieces.top}; run.bottom < pieces.bottom;) {
+        run = missing_in(octave, pieces, run.bottom);
+        if (run.left == run.right)
+            continue;
+        for (; run.bottom < pieces.bottom; run.bottom++) {
+            Cells next = missing_in(octave, pieces, run.bottom);
+            if (next.left != run.left || next.right != run.right)
+                break;
+        }
+        compute_pieces(octave, run);
     }
 }

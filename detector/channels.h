@@ -1,7 +1,8 @@
 /* The channels of one picture at one real scale: colour, and gradients normalised by the contrast
- * around them, averaged over cells and lightly blurred. Rows are computed when first asked for. */
+ * around them, averaged over cells and lightly blurred. They are computed when first needed. */
 #pragma once
 
+#include "base/box.h"
 #include "base/buffer.h"
 #include "base/frame.h"
 #include "detector/kernels/kernels.h"
@@ -20,7 +21,8 @@ typedef struct {
     const Kernels *kernels;
     Plane luma, colour[COLOUR_CHANNELS];
     int cell;
-    Buffer computed; /* a flag for each band of rows */
+    int strips;      /* of columns; the last takes what is left over */
+    Buffer computed; /* a flag for each strip of each band of rows */
     Buffer rings;
 } Octave;
 
@@ -30,8 +32,8 @@ bool octave_load(Octave *octave, const Kernels *kernels, const Plane *luma,
                  const Plane colour[COLOUR_CHANNELS], int cell);
 void octave_clear(Octave *octave);
 
-/* Makes rows from first to last readable. */
-void octave_need(Octave *octave, int first, int last);
+/* Makes these cells readable. There is at least one. */
+void octave_need(Octave *octave, Cells cells);
 
 static inline uint8_t *octave_row(const Octave *octave, int y)
 {

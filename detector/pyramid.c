@@ -253,8 +253,9 @@ static void render(Pyramid *pyramid, const Window *window, Octave *octave, CellA
     Columns columns;
     plan_columns(&columns, across, tile->width, octave->width);
     Taps taps = {columns.starts, (const uint8_t *)columns.offsets, (const int8_t *)columns.weights};
-    octave_need(octave, locate(down, 0, octave->height).before,
-                locate(down, tile->height - 1, octave->height).after);
+    octave_need(octave, (Cells){columns.first, locate(down, 0, octave->height).before,
+                                columns.first + columns.count,
+                                locate(down, tile->height - 1, octave->height).after + 1});
     bool uncached = octave->stride * CHANNELS * octave->height > CACHE_BYTES;
 
     for (int y = 0; y < tile->height; y++) {
