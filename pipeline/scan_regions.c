@@ -8,7 +8,10 @@
 /* Window positions are chosen in blocks. The rolling scan takes one strip at a time. */
 enum { BLOCK_COLUMNS = 8, BLOCK_ROWS = 4, ROLLING_ROWS = 24 };
 
-enum { MOST_DEFERRED = 2 }; /* frames; even, so that the rows of those between alternate */
+enum {
+    MOST_DEFERRED = 4,   /* frames; even, so that the rows of those between alternate */
+    FOLLOWED_ONE_IN = 3, /* levels, in such a frame */
+};
 
 static const double ROLLING_SECONDS = 1;
 static const double SELDOM_ONE_IN = 3; /* rolling scans; odd, so that their rows alternate */
@@ -31,6 +34,7 @@ typedef struct {
     int columns, rows;
     int strip;      /* as many columns as fill the scanner's vectors, with the window's width */
     uint8_t *modes; /* a ScanMode for each */
+    ScanMode close; /* for changes and predictions */
     bool any_marked;
 } LevelBlocks;
 
@@ -127,7 +131,7 @@ static bool mark_changes_in_row(LevelBlocks *grid, int y, int least, const Backg
         int changed = background_count(recent, cells);
         if (changed >= least &&
             !is_ruled_out(extent_of(grid, (Cells){x, y, x + 1, y + 1}), changed, recent, hints)) {
-            grid_row(grid, y)[x] = SCAN_HALF_ROWS;
+            grid_row(grid, y)[x] = grid->close;
             any = true;
         }
     }
@@ -158,7 +162,7 @@ static void mark_prediction(LevelBlocks *grid, const TrackPrediction *predicted)
                   (int)floorf((y - predicted->down) / height),
                   (int)floorf((x + predicted->across) / width) + 1,
                   (int)floorf((y + predicted->down) / height) + 1};
-    mark(grid, clip(grid, near), SCAN_HALF_ROWS);
+    mark(grid, clip(grid, near), grid->close);
 }
 
 static bool takes_one_frame(const RollingScan *rolling)
@@ -352,9 +356,10 @@ bool scan_regions_search(ScanRegions *regions, Scanner *scanner, const Window *w
         if (!buffer_reserve(&regions->modes, size + 1))
             return false;
         grid.modes = memset(regions->modes.data, SCAN_NONE, size);
+        grid.close = hints->hurried ? SCAN_INHIBITED : SCAN_HALF_ROWS;
 
         regions->saw_change |= !defers && mark_changes(&grid, recent, hints);
-        bool follows = !defers || (level + regions->deferred) % 2 == 0;
+        bool follows = !defers || (level + regions->deferred) % FOLLOWED_ONE_IN == 0;
         for (int i = 0; follows && i < hints->prediction_count; i++)
             mark_prediction(&grid, &hints->predictions[i]);
         if (rolling.to > rolling.from)

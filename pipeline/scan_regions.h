@@ -32,7 +32,7 @@ typedef struct {
     int prediction_count;
     const Perspective *perspective; /* what it rules out waits for the rolling scan; or NULL */
     RollingRate rolling_rate;
-    bool hurried; /* two changed frames in three are scanned only at tracks, on half the levels */
+    bool hurried; /* four changed frames in five are scanned only at tracks, on fewer levels */
 } ScanHints;
 
 void scan_regions_clear(ScanRegions *regions);

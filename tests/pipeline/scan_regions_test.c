@@ -118,11 +118,11 @@ Test(scan_regions, rolls_seldom_or_never_but_still_goes_to_a_change)
     cr_expect(sees_person((ScanHints){.rolling_rate = ROLL_NEVER}));
 }
 
-Test(scan_regions, in_a_hurry_scans_the_first_change_and_then_every_third)
+Test(scan_regions, in_a_hurry_scans_the_first_change_and_then_every_fifth)
 {
-    for (int frames = 0; frames < 7; frames++) {
+    for (int frames = 0; frames < 11; frames++) {
         frame_paint(&frame, PERSON, frames % 2 ? 220 : 30);
         cr_expect_eq(sees_person((ScanHints){.rolling_rate = ROLL_NEVER, .hurried = true}),
-                     frames % 3 == 0, "in frame %d", frames);
+                     frames % 5 == 0, "in frame %d", frames);
     }
 }
