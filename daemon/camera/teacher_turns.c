@@ -7,6 +7,10 @@
 static const double BURST_SECONDS = 6;
 static const double NEWCOMER_RESERVE = 0.5;
 
+/* The share of a core that it keeps while analysis is behind. Without answers, far more people are
+ * missed than in the frames that they cost. */
+static const double LEAST_SHARE = 0.1;
+
 static const double USAGE_HALF_LIFE = 5; /* seconds */
 
 /* A query that has waited so long counts as a newcomer's, so that no camera is starved. The teacher
@@ -76,12 +80,12 @@ void teacher_turns_configure(TeacherTurns *turns, const GPtrArray *slots, double
     turns->cameras = cameras;
 }
 
-static QueryPriority note_query(TeacherTurns *turns, CameraTurn *turn, bool behind)
+static QueryPriority note_query(TeacherTurns *turns, CameraTurn *turn)
 {
     QueryPriority priority = query_slot_priority(turn->slot);
     turn->waiting_since = priority == QUERY_NONE ? INFINITY : fmin(turn->waiting_since, turns->now);
     if (turns->now - turn->waiting_since < LATE_SECONDS)
-        return behind ? QUERY_NONE : priority;
+        return priority;
     turns->late_at = turns->now;
     return QUERY_NEWCOMER;
 }
@@ -98,19 +102,21 @@ QuerySlot *teacher_turns_next(TeacherTurns *turns, double now, bool behind)
     for (guint i = 0; i < turns->cameras->len; i++) {
         CameraTurn *turn = &g_array_index(turns->cameras, CameraTurn, i);
         turn->usage *= decay;
-        QueryPriority priority = note_query(turns, turn, behind);
+        QueryPriority priority = note_query(turns, turn);
         if (priority > highest || (next && priority == highest && turn->usage < next->usage)) {
             next = turn;
             highest = priority;
         }
     }
     double reserve = highest == QUERY_NEWCOMER ? 0 : NEWCOMER_RESERVE * capacity;
-    return next && turns->credit > reserve ? next->slot : NULL;
+    bool rests = behind && now < turns->rests_until;
+    return next && !rests && turns->credit > reserve ? next->slot : NULL;
 }
 
 void teacher_turns_charge(TeacherTurns *turns, const QuerySlot *slot, double cpu_seconds)
 {
     turns->credit -= cpu_seconds;
+    turns->rests_until = turns->now + cpu_seconds * (1 / LEAST_SHARE - 1);
     CameraTurn *turn = find_turn(turns, slot);
     if (turn) {
         turn->usage += cpu_seconds;

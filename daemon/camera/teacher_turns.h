@@ -11,7 +11,8 @@ typedef struct {
     double budget; /* the share of one core */
     double credit; /* CPU seconds in a token bucket; negative after a query that cost more */
     double now;
-    double late_at; /* when a query was last seen to have waited too long */
+    double rests_until; /* after the last query, should analysis be behind */
+    double late_at;     /* when a query was last seen to have waited too long */
 } TeacherTurns;
 
 void teacher_turns_init(TeacherTurns *turns);
@@ -22,7 +23,7 @@ void teacher_turns_configure(TeacherTurns *turns, const GPtrArray *slots, double
 
 /* Call it often, even while the teacher is busy, since it also notes how long queries wait. A
  * newcomer's goes first, and then that of the camera that has lately used the least CPU. NULL if
- * none waits, or the budget is spent. While analysis is `behind`, only late queries go. */
+ * none waits, or the budget is spent. While analysis is `behind`, the teacher rests after each. */
 QuerySlot *teacher_turns_next(TeacherTurns *turns, double now, bool behind);
 
 /* After a query of the slot's, which may have left since. */

@@ -85,15 +85,15 @@ Test(teacher_turns, starve_nobody_and_tell_of_the_wait)
     cr_assert_not(teacher_turns_are_late(&turns, now));
 }
 
-Test(teacher_turns, hold_all_but_late_queries_while_analysis_is_behind)
+Test(teacher_turns, take_a_tenth_of_a_core_while_analysis_is_behind)
 {
     behind = true;
     query_slot_submit(slots[0], QUERY_NEWCOMER);
-    run_for(1);
-    cr_assert_eq(used[0], 0);
-    run_for(1);
+    run_for(STEP / 2);
     cr_assert_float_eq(used[0], STEP, 1e-9);
+    run_for(10);
+    cr_assert_float_eq(used[0], 1, 0.15);
     behind = false;
     run_for(0.5);
-    cr_assert_geq(used[0], 0.49);
+    cr_assert_geq(used[0], 1.4);
 }
