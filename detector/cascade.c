@@ -137,7 +137,8 @@ bool cascade_extends(const Cascade *cascade, const Cascade *front)
 bool cascade_equal(const Cascade *a, const Cascade *b)
 {
     return a->tree_count == b->tree_count && a->layer_count == b->layer_count &&
-           cascade_extends(a, b) &&
+           a->calibration.midpoint == b->calibration.midpoint &&
+           a->calibration.scale == b->calibration.scale && cascade_extends(a, b) &&
            memcmp(a->layers, b->layers, (size_t)a->layer_count * sizeof(Layer)) == 0;
 }
 

@@ -9,10 +9,8 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "learner/online/scene_model_format.h"
 
-/* An export holds a scene model, so their formats rise together. */
-static const ArchiveKind SCENE_MODEL = {
-    "learned knowledge", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, MODEL_FORMAT};
 static const ArchiveKind COMMITTEE = {
     "learned committee", {'\x89', 'E', 'G', 'C', 'O', 'M', '\r', '\n'}, 1};
 
@@ -37,163 +35,30 @@ static bool open_for(Archive *archive, const ArchiveKind *kind, const char *path
             error_set(error, "it was learned on another model"));
 }
 
-/* After the checksum come the version, the perspective, and for each light a LightHeader, trees and
- * layers. Format 1 ends there, and format 2 goes on with any number of optional parts. An export
- * has all of it from the perspective on. */
-typedef struct {
-    ForegroundPrior foreground_prior;
-    CascadeHeader header;
-    int32_t extends; /* 1 if the model's trees come first, and are left out; otherwise 0 */
-} LightHeader;
-
-/* A new kind of optional part takes the next tag, and a case in append_parts and take_part. */
-typedef enum { TAG_BLOCKS = 1, TAG_LEARNED_CASCADES, TAG_STATIC_OBJECTS } PartTag;
-
-/* Comes before each optional part. */
-typedef struct {
-    uint32_t tag, light;
-    uint32_t size; /* of what follows, in bytes */
-} PartHeader;
-
-_Static_assert(sizeof(Perspective) == 6160 && sizeof(LightHeader) == 112 &&
-                   sizeof(PartHeader) == 12 && sizeof(StaticObjects) == 2820,
-               "a new layout needs new formats");
-
-static void append(GByteArray *bytes, Bytes section)
+/* The checksum, the version, and then the encoded scene model. */
+static bool save_encoded(const char *path, const Model *model, OwnedBytes encoded, int version,
+                         Error *error)
 {
-    g_byte_array_append(bytes, section.data, (guint)section.size);
-}
-
-static void append_part(GByteArray *bytes, PartTag tag, Light light, Bytes part)
-{
-    append(bytes, (Bytes){&(PartHeader){tag, light, (uint32_t)part.size}, sizeof(PartHeader)});
-    append(bytes, part);
-}
-
-static void append_parts(GByteArray *bytes, Light light, const LightModel *light_model)
-{
-    if (light_model->blocks)
-        append_part(bytes, TAG_BLOCKS, light,
-                    (Bytes){light_model->blocks, VERIFIER_BLOCKS * sizeof(HogBlock)});
-    if (light_model->learned.count > 0) {
-        g_autoptr(GByteArray) part = g_byte_array_new();
-        learned_cascades_append(&light_model->learned, part);
-        append_part(bytes, TAG_LEARNED_CASCADES, light, (Bytes){part->data, part->len});
-    }
-    if (light_model->static_objects.count > 0)
-        append_part(bytes, TAG_STATIC_OBJECTS, light,
-                    (Bytes){&light_model->static_objects, sizeof(StaticObjects)});
-}
-
-static GByteArray *bytes_of(const Model *model, const SceneModel *scene_model)
-{
-    GByteArray *bytes = g_byte_array_new();
-    append(bytes, (Bytes){&scene_model->perspective, sizeof(Perspective)});
-    for (const LightModel *light_model = scene_model->in; light_model < scene_model->in + LIGHTS;
-         light_model++) {
-        LightHeader light_header = {light_model->foreground_prior,
-                                    cascade_header(light_model->cascade),
-                                    cascade_extends(light_model->cascade, model->cascade)};
-        append(bytes, (Bytes){&light_header, sizeof light_header});
-        append(bytes,
-               cascade_trees(light_model->cascade, light_header.extends ? model->cascade : NULL));
-        append(bytes, cascade_layers(light_model->cascade));
-    }
-    for (Light light = 0; light < LIGHTS; light++)
-        append_parts(bytes, light, &scene_model->in[light]);
-    return bytes;
+    Bytes sections[] = {
+        base_of(model), {&(int32_t){version}, sizeof(int32_t)}, {encoded.bytes, encoded.size}};
+    return archive_save(archive_pack(&SCENE_MODEL_KIND, sections, COUNT_OF(sections)), path, error);
 }
 
 bool checkpoint_save(const char *path, const Model *model, const SceneModel *scene_model,
                      int version, Error *error)
 {
-    g_autoptr(GByteArray) bytes = bytes_of(model, scene_model);
-    Bytes sections[] = {
-        base_of(model), {&(int32_t){version}, sizeof(int32_t)}, {bytes->data, bytes->len}};
-    return archive_save(archive_pack(&SCENE_MODEL, sections, COUNT_OF(sections)), path, error);
+    OwnedBytes encoded = scene_model_encode(model, scene_model);
+    bool done = save_encoded(path, model, encoded, version, error);
+    free(encoded.bytes);
+    return done;
 }
 
 OwnedBytes checkpoint_pack_model(const Model *model, const SceneModel *scene_model)
 {
-    g_autoptr(GByteArray) bytes = bytes_of(model, scene_model);
-    return model_pack(model, (Bytes){bytes->data, bytes->len});
-}
-
-static bool same_window(const Window *a, const Window *b)
-{
-    return a->width == b->width && a->height == b->height && a->object_width == b->object_width &&
-           a->object_height == b->object_height;
-}
-
-static bool take_light_model(Archive *archive, const Cascade *offline, LightModel *light_model,
-                             Error *error)
-{
-    LightHeader light_header;
-    if (!archive_take(archive, &light_header, sizeof light_header) ||
-        !foreground_prior_is_valid(&light_header.foreground_prior) ||
-        !same_window(&light_header.header.window, &offline->window))
-        return archive_damaged(archive, "a heading makes no sense", error);
-    *light_model =
-        (LightModel){.cascade = cascade_take(archive, &light_header.header,
-                                             light_header.extends ? offline : NULL, error),
-                     .foreground_prior = light_header.foreground_prior};
-    return light_model->cascade != NULL;
-}
-
-static bool take_blocks(Archive *archive, LightModel *light_model, Error *error)
-{
-    HogBlock blocks[VERIFIER_BLOCKS];
-    if (!blocks_take(archive, &light_model->cascade->window, blocks, error))
-        return false;
-    light_model_set_blocks(light_model, blocks);
-    return true;
-}
-
-/* A part that is not known refuses the whole file, which would otherwise be rewritten without it.
- */
-static bool take_part(Archive *archive, PartTag tag, LightModel *light_model, Error *error)
-{
-    switch (tag) {
-    case TAG_BLOCKS:
-        return take_blocks(archive, light_model, error);
-    case TAG_LEARNED_CASCADES:
-        return learned_cascades_take(archive, &light_model->learned, error);
-    case TAG_STATIC_OBJECTS:
-        return (archive_take(archive, &light_model->static_objects, sizeof(StaticObjects)) &&
-                static_objects_are_valid(&light_model->static_objects)) ||
-               archive_damaged(archive, "its static objects make no sense", error);
-    }
-    return error_set(error, "it has a part of kind %u, which needs a later egret", tag);
-}
-
-static bool take_parts(Archive *archive, SceneModel *scene_model, Error *error)
-{
-    while (archive_left(archive) > 0) {
-        PartHeader header;
-        if (!archive_take(archive, &header, sizeof header) || header.light >= LIGHTS)
-            return archive_damaged(archive, "a heading makes no sense", error);
-        size_t end = archive->taken + header.size;
-        if (!take_part(archive, header.tag, &scene_model->in[header.light], error))
-            return false;
-        if (archive->taken != end)
-            return archive_damaged(archive, "a part has the wrong length", error);
-    }
-    return true;
-}
-
-static bool take_scene_model(Archive *archive, const Model *model, SceneModel *scene_model,
-                             Error *error)
-{
-    *scene_model = (SceneModel){0};
-    bool done = (archive_take(archive, &scene_model->perspective, sizeof(Perspective)) &&
-                 perspective_is_valid(&scene_model->perspective)) ||
-                archive_damaged(archive, "its perspective makes no sense", error);
-    for (Light light = 0; done && light < LIGHTS; light++)
-        done = take_light_model(archive, model->cascade, &scene_model->in[light], error);
-    done = done && take_parts(archive, scene_model, error);
-    if (!done)
-        scene_model_release(scene_model);
-    return done;
+    OwnedBytes encoded = scene_model_encode(model, scene_model);
+    OwnedBytes packed = model_pack(model, (Bytes){encoded.bytes, encoded.size});
+    free(encoded.bytes);
+    return packed;
 }
 
 static bool take_version(Archive *archive, int *version, Error *error)
@@ -209,18 +74,11 @@ bool checkpoint_load(const char *path, const Model *model, SceneModel *scene_mod
                      Error *error)
 {
     Archive archive;
-    bool done = open_for(&archive, &SCENE_MODEL, path, model, error) &&
+    bool done = open_for(&archive, &SCENE_MODEL_KIND, path, model, error) &&
                 take_version(&archive, version, error) &&
-                take_scene_model(&archive, model, scene_model, error);
+                scene_model_take(&archive, model, scene_model, error);
     archive_close(&archive);
     return done;
-}
-
-bool checkpoint_unpack_model(const Model *model, SceneModel *scene_model, Error *error)
-{
-    Archive archive = {
-        .kind = &SCENE_MODEL, .body = model->learned.bytes, .size = model->learned.size};
-    return take_scene_model(&archive, model, scene_model, error);
 }
 
 bool checkpoint_save_committee(const char *path, const Model *model, const Committee *committee,
@@ -387,7 +245,7 @@ void checkpoint_dir_write_history(CheckpointDir *dir, const History *history)
         g_autofree char *path = earlier_path(dir, version);
         Error error;
         if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
-            !checkpoint_save(path, dir->model, &history->entries[i].scene, version, &error))
+            !save_encoded(path, dir->model, history->entries[i].encoded, version, &error))
             note_result(dir, false, &error);
     }
 }

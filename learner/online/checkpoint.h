@@ -4,7 +4,7 @@
 #pragma once
 
 #include "learner/online/committee.h"
-#include "learner/online/scene_model.h"
+#include "learner/online/history.h"
 
 bool checkpoint_save(const char *path, const Model *model, const SceneModel *scene_model,
                      int version, Error *error);
@@ -13,9 +13,6 @@ bool checkpoint_load(const char *path, const Model *model, SceneModel *scene_mod
 
 /* The file of a model that has learned this. */
 OwnedBytes checkpoint_pack_model(const Model *model, const SceneModel *scene_model);
-
-/* What such a model has learned. */
-bool checkpoint_unpack_model(const Model *model, SceneModel *scene_model, Error *error);
 
 bool checkpoint_save_committee(const char *path, const Model *model, const Committee *committee,
                                Error *error);

@@ -5,6 +5,7 @@
 
 #include "learner/online/checkpoint.h"
 #include "learner/online/learner.h"
+#include "learner/online/scene_model_format.h"
 #include "learner/online/validation.h"
 
 enum { MIN_HELD_OUT = 4 }; /* height samples held out */
@@ -80,7 +81,7 @@ static bool start_from_model(SceneLearner *scene, Error *error)
 {
     const Model *model = scene->model;
     if (model->learned.size > 0)
-        return checkpoint_unpack_model(model, &scene->first, error);
+        return scene_model_decode(model->learned, model, &scene->first, error);
     Cascade *cascade = learner_first_cascade(model, scene->settings.method);
     if (cascade)
         scene->first = scene_model_of(cascade);
@@ -107,7 +108,7 @@ SceneLearner *scene_learner_new(const Model *model, const LearnerSettings *setti
         error_no_memory(error);
         return NULL;
     }
-    scene->model = model;
+    scene->model = scene->history.model = model;
     scene->settings = *settings;
     if (!start_from_model(scene, error)) {
         scene_learner_free(scene);

@@ -1,7 +1,6 @@
 #include "learner/online/scene_model.h"
 
 #include <glib.h>
-#include <math.h>
 #include <string.h>
 
 enum { BLOCKS_SIZE = VERIFIER_BLOCKS * sizeof(HogBlock) };
@@ -72,55 +71,4 @@ bool scene_model_equal(const SceneModel *a, const SceneModel *b)
                            sizeof ours->foreground_prior);
     }
     return equal;
-}
-
-void history_clear(History *history)
-{
-    while (history->count > 0)
-        scene_model_release(&history->entries[--history->count].scene);
-}
-
-/* The one whose loss leaves the smallest gap for its age. */
-static int entry_to_drop(const History *history, int now)
-{
-    int choice = 1;
-    double smallest = INFINITY;
-    for (int i = 1; i < history->count - 1; i++) {
-        int before = history->entries[i - 1].version, after = history->entries[i + 1].version;
-        double gap = (double)(after - before) / (now + 1 - after);
-        if (gap < smallest) {
-            smallest = gap;
-            choice = i;
-        }
-    }
-    return choice;
-}
-
-void history_add(History *history, const SceneModel *scene, int version)
-{
-    if (history->count == HISTORY_CAPACITY) {
-        int gone = entry_to_drop(history, version);
-        scene_model_release(&history->entries[gone].scene);
-        for (history->count--; gone < history->count; gone++)
-            history->entries[gone] = history->entries[gone + 1];
-    }
-    history->entries[history->count].scene = scene_model_keep(scene);
-    history->entries[history->count++].version = version;
-}
-
-bool history_has(const History *history, int version)
-{
-    for (int i = 0; i < history->count; i++) {
-        if (history->entries[i].version == version)
-            return true;
-    }
-    return false;
-}
-
-bool history_take(History *history, SceneModel *scene)
-{
-    if (history->count == 0)
-        return false;
-    *scene = history->entries[--history->count].scene;
-    return true;
 }

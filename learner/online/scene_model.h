@@ -1,4 +1,4 @@
-/* All that a camera has learned, and its history for rollback. Appearance is learned apart for day
+/* All that a camera has learned. Appearance is learned apart for day
  * and night, so that neither unlearns the other; the perspective serves both. */
 #pragma once
 
@@ -38,25 +38,3 @@ void scene_model_release(SceneModel *scene);
 bool scene_model_is_blank(const SceneModel *scene, const Cascade *cascade);
 
 bool scene_model_equal(const SceneModel *a, const SceneModel *b);
-
-enum { HISTORY_CAPACITY = 12 };
-
-/* The versions that a camera can be rolled back to. There is room for few, so the further back,
- * the further apart they lie; the oldest always stays. Starts zeroed. */
-typedef struct {
-    struct {
-        SceneModel scene;
-        int version;
-    } entries[HISTORY_CAPACITY]; /* oldest first */
-    int count;
-} History;
-
-void history_clear(History *history);
-
-/* Keeps it as the newest. Versions only rise. */
-void history_add(History *history, const SceneModel *scene, int version);
-
-bool history_has(const History *history, int version);
-
-/* Hands the newest over to the caller. False if there is none. */
-bool history_take(History *history, SceneModel *scene);

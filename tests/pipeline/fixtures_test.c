@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "daemon/camera/corrections_file.h"
 #include "learner/online/checkpoint.h"
+#include "learner/online/scene_model_format.h"
 #include "learner/student/example_store.h"
 #include "proto/requests.h"
 #include "tests/support/expect.h"
@@ -164,8 +165,8 @@ Test(fixtures, an_exported_model_opens_with_its_scene_model)
 {
     SceneModel scene_model;
     Model *exported = model_load(FIXTURES "exported-model", &error);
-    cr_assert(exported && checkpoint_unpack_model(exported, &scene_model, &error), "%s",
-              error.message);
+    cr_assert(exported && scene_model_decode(exported->learned, exported, &scene_model, &error),
+              "%s", error.message);
     expect_scene_model(&scene_model);
     model_free(exported);
 }
@@ -189,8 +190,8 @@ Test(fixtures, a_scene_model_and_an_export_open_with_their_optional_parts)
     expect_scene_model_2(&scene_model);
 
     Model *exported = model_load(FIXTURES_2 "exported-model", &error);
-    cr_assert(exported && checkpoint_unpack_model(exported, &scene_model, &error), "%s",
-              error.message);
+    cr_assert(exported && scene_model_decode(exported->learned, exported, &scene_model, &error),
+              "%s", error.message);
     cr_expect_eq(exported->format, 2);
     expect_scene_model_2(&scene_model);
     model_free(exported);

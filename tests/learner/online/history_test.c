@@ -1,4 +1,4 @@
-#include "learner/online/scene_model.h"
+#include "learner/online/history.h"
 
 #include <criterion/criterion.h>
 
@@ -7,8 +7,10 @@
 Test(history, reaches_back_to_the_start_in_growing_steps)
 {
     enum { NEWEST = 10000 };
-    static History history;
     Cascade *cascade = cascade_random(&UPRIGHT_WINDOW, 8, 0, &(Random){0});
+    static Model model;
+    model.cascade = cascade;
+    History history = {.model = &model};
     SceneModel scene_model = scene_model_of(cascade);
     for (int version = 1; version <= NEWEST; version++) {
         scene_model.perspective.base = (float)version;
@@ -19,6 +21,7 @@ Test(history, reaches_back_to_the_start_in_growing_steps)
     int ages[HISTORY_CAPACITY], count = 0;
     while (history_take(&history, &scene_model)) {
         ages[count++] = NEWEST + 1 - (int)scene_model.perspective.base;
+        cr_expect_eq(scene_model.in[LIGHT_DAY].cascade, cascade);
         scene_model_release(&scene_model);
     }
     cr_assert_eq(count, HISTORY_CAPACITY);
