@@ -192,8 +192,8 @@ def test_a_playlist_cannot_name_a_local_file(cli, media, kind, playlist):
         assert not cli.run("detect", camera.url + ".m3u8" * (kind == "mpegurl"), status=1).stdout
 
 
-@pytest.mark.parametrize("name", ["a.ts", "a.m2ts"])
-def test_an_mpeg_ts_that_is_cut_short_says_so(cli, tmp_path, name):
+@pytest.mark.parametrize("name", ["a.ts", "a.m2ts", "a.mpg", "a.vob"])
+def test_an_mpeg_stream_that_is_cut_short_says_so(cli, tmp_path, name):
     video = tmp_path / name
     ffmpeg(*PATTERN, "-t", 1, *H264, video)
     assert len(cli.output("detect", video).splitlines()) == 10

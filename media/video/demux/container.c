@@ -18,6 +18,10 @@ enum { UDP_BUFFER_BYTES = 4 << 20 }; /* holds a key frame, if the kernel allows 
 
 enum { TS_PACKET_BYTES = 188, M2TS_PACKET_BYTES = 192 };
 
+/* MPEG-PS: start codes, of which those above a pack's are followed by a length; and sizes. */
+enum { PS_END = 0x1b9, PS_PACK = 0x1ba, PS_LAST_STREAM = 0x1ff };
+enum { PS_CODE_BYTES = 4, PS_LENGTH_BYTES = 2, MPEG1_PACK_BYTES = 12, MPEG2_PACK_BYTES = 14 };
+
 static char *url_of(const Route *route)
 {
     const Address *address = route->address;
@@ -95,6 +99,11 @@ static int open_body(Container *container, const Route *route, const char *url,
     return code;
 }
 
+static bool is_mpeg_ps(const AVFormatContext *format)
+{
+    return g_str_equal(format->iformat->name, "mpeg");
+}
+
 static int open_format(Container *container, const Route *route, const char *url,
                        const AVInputFormat *format)
 {
@@ -118,7 +127,7 @@ static int open_format(Container *container, const Route *route, const char *url
         route->address->kind == ADDRESS_FILE || (container->body && avio_size(container->body) > 0);
     if (!is_file)
         return 0;
-    if (g_str_equal(container->format->iformat->name, "mpeg")) /* stamps only some frames */
+    if (is_mpeg_ps(container->format)) /* stamps only some frames */
         container->format->flags |= AVFMT_FLAG_GENPTS;
     return avformat_find_stream_info(container->format, NULL);
 }
@@ -214,12 +223,47 @@ static bool ends_inside_ts_packet(const Container *container)
            (avio_size(container->format->pb) - container->last_position) % size != 0;
 }
 
+/* The size that the MPEG-PS packet or pack header at the read position declares; 0 if there is
+ * none. */
+static int read_ps_size(AVIOContext *file)
+{
+    unsigned code = avio_rb32(file);
+    if (code < PS_END || code > PS_LAST_STREAM)
+        return 0;
+    if (code == PS_END)
+        return PS_CODE_BYTES;
+    if (code != PS_PACK)
+        return PS_CODE_BYTES + PS_LENGTH_BYTES + (int)avio_rb16(file);
+    uint8_t pack[MPEG2_PACK_BYTES - PS_CODE_BYTES] = {0};
+    avio_read(file, pack, sizeof pack);
+    bool is_mpeg2 = pack[0] >> 6 == 1;
+    int stuffing = pack[sizeof pack - 1] & 7;
+    return is_mpeg2 ? MPEG2_PACK_BYTES + stuffing : MPEG1_PACK_BYTES;
+}
+
+/* Nor does MPEG-PS, and libavformat's parsers lose the mark of a partial packet. So this follows
+ * the sizes from the last known packet on. Whatever else a recorder has appended is no sign of a
+ * cut. */
+static bool ends_inside_ps_packet(const Container *container)
+{
+    if (!is_mpeg_ps(container->format))
+        return false;
+    AVIOContext *file = container->format->pb;
+    int64_t position = container->last_position, end = avio_size(file);
+    int size = 0;
+    while (position < end && avio_seek(file, position, SEEK_SET) >= 0 &&
+           (size = read_ps_size(file)))
+        position += size;
+    return size > 0 && position > end;
+}
+
 /* A cut falls inside a packet or leaves the declared duration unfilled. The last frame's own
  * duration may be unknown, hence the slack. */
 bool container_was_cut_short(const Container *container)
 {
     double slack = MAX(2 * container->longest_step, 0.25);
     return container->last_was_partial || ends_inside_ts_packet(container) ||
+           ends_inside_ps_packet(container) ||
            container->end + slack < declared_duration(container);
 }
 
