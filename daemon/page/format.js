@@ -34,8 +34,8 @@ export function percent(fraction) {
     return `${Math.min(99, Math.floor(fraction * 100))}%`;
 }
 
-export function count(number, noun) {
-    return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+export function count(number, noun, plural = `${noun}s`) {
+    return `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
 }
 
 /* A URL stays as it is. */

@@ -2,7 +2,7 @@
 
 import { daemon, watchCamera } from "./state.js";
 import { html, setText } from "./dom.js";
-import { capital, facts, sentence } from "./format.js";
+import { capital, count, facts, sentence } from "./format.js";
 
 /* An error of one that is not online is shown over its picture. */
 const errorWhileOnline = (camera) => camera.state === "online" && camera.error;
@@ -33,7 +33,8 @@ export function factsLine(name, signal) {
             !camera.armed && "Not armed",
             running && `${Math.round(camera.fps)} fps`,
             `Model ${camera.model_version}`,
-            camera.teacher_queries > 0 && `Teacher: ${camera.teacher_queries} queries, ` +
+            camera.teacher_queries > 0 &&
+                `Teacher: ${count(camera.teacher_queries, "query", "queries")}, ` +
                 `${camera.cpu_seconds.teacher.toFixed(1)} s of CPU`,
             camera.paused && "Learning paused"));
     }, signal);

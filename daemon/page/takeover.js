@@ -31,10 +31,10 @@ function shareOf(periods) {
 function answer(camera, periods) {
     if (camera.teacher_queries === 0)
         return "No teacher has answered this camera, so there is no work to take over.";
-    if (camera.queries_spared === 0)
+    const share = shareOf(periods.slice(-RECENT_UPDATES));
+    if (camera.queries_spared === 0 && share === 0)
         return "Not yet. The teacher does all the checking until this camera has seen enough.";
     const saved = camera.queries_spared * camera.cpu_seconds.teacher / camera.teacher_queries;
-    const share = shareOf(periods.slice(-RECENT_UPDATES));
     return `Yes. This camera has lately done about ${percent(share)} of the teacher's work ` +
         `itself, and has saved about ${saved.toFixed(1)} seconds of CPU since it started.`;
 }

@@ -279,4 +279,4 @@ def test_shows_that_the_teacher_is_overloaded(serve, visitors, page, tmp_path):
     teacher = f"[teacher]\nmodel = {network(tmp_path / 'net.onnx')}\ncpu_budget = 0.001\n"
     page.log_in(serve(f"{teacher}[camera porch]\n{visitors}labels = person, car\n"))
     page.find("[role=alert]", "The teacher is overloaded")
-    page.find(".tile .hint", "queries")
+    page.find(".tile .hint", "Teacher: ")
