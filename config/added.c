@@ -236,6 +236,39 @@ json_t *added_find(const json_t *added, const char *kind, const char *name)
     return json_array_get(list, index_of(list, name));
 }
 
+/* A list of cameras with one renamed, or left out if `new_name` is NULL. g_free it. */
+static char *list_after_edit(const char *list, const char *name, const char *new_name)
+{
+    if (g_str_equal(list, name))
+        return g_strdup(new_name ? new_name : "");
+    g_auto(GStrv) names = config_list_split(list);
+    GString *after = g_string_new(NULL);
+    for (char **each = names; *each; each++) {
+        const char *kept = g_str_equal(*each, name) ? new_name : *each;
+        if (kept)
+            g_string_append_printf(after, "%s%s", after->len ? ", " : "", kept);
+    }
+    return g_string_free(after, FALSE);
+}
+
+/* A webhook that lost its last camera would alert of all. */
+static bool update_webhooks(json_t *added, const char *camera, const char *new_name, Error *error)
+{
+    const json_t *webhooks = json_object_get(added, "webhook");
+    for (size_t i = 0; i < json_array_size(webhooks); i++) {
+        json_t *webhook = json_array_get(webhooks, i);
+        const char *list = text_at(webhook, "camera");
+        if (!list || !config_list_has(list, camera))
+            continue;
+        g_autofree char *after = list_after_edit(list, camera, new_name);
+        if (!*after)
+            return error_set(error, "the receiver %s alerts of this camera alone; remove it first",
+                             text_at(webhook, "name"));
+        json_object_set_new(webhook, "camera", json_string(after));
+    }
+    return true;
+}
+
 bool added_edit(json_t *added, const SectionEdit *edit, Error *error)
 {
     if (!json_object_get(added, edit->kind))
@@ -245,8 +278,10 @@ bool added_edit(json_t *added, const SectionEdit *edit, Error *error)
     const json_t *old = json_array_get(list, index);
     if (edit->name && !old)
         return error_set(error, "there is no %s %s any more", edit->kind, edit->name);
+    bool edits_camera = edit->name && g_str_equal(edit->kind, CAMERA_SECTION);
     if (!edit->changes)
-        return json_array_remove(list, index) == 0;
+        return (!edits_camera || update_webhooks(added, edit->name, NULL, error)) &&
+               json_array_remove(list, index) == 0;
 
     json_auto_t *section = added_merge(edit->kind, old, edit->changes, error);
     if (!section)
@@ -254,6 +289,8 @@ bool added_edit(json_t *added, const SectionEdit *edit, Error *error)
     const json_t *namesake = added_find(added, edit->kind, text_at(section, "name"));
     if (namesake && namesake != old)
         return error_set(error, "name: there is already a %s of that name", edit->kind);
+    if (edits_camera && !update_webhooks(added, edit->name, text_at(section, "name"), error))
+        return false;
     return (old ? json_array_set(list, index, section) : json_array_append(list, section)) == 0 ||
            error_no_memory(error);
 }

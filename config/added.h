@@ -32,6 +32,8 @@ typedef struct {
     bool write_failed; /* set by whoever stores it */
 } SectionEdit;
 
+/* The added webhooks that name a camera follow its renaming or removal. After a failure, `added`
+ * may be partly changed. */
 bool added_edit(json_t *added, const SectionEdit *edit, Error *error);
 
 /* What may be told of an added camera: of each URL only its scheme, host and port, and in place of

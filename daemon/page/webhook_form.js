@@ -23,6 +23,7 @@ const FORMATS = {
 
 /* By the API's keys. One that is left empty takes its default. */
 const OPTIONAL = {
+    camera: { label: "Cameras", placeholder: "porch, shop" },
     hours: { label: "Hours", placeholder: "22:00-06:30" },
     days: { label: "Days", placeholder: "mon-fri, sun" },
     label: { label: "Labels", placeholder: "person, car" },
@@ -81,7 +82,7 @@ export function webhookForm() {
         chatField,
         html("details", html("summary", "More settings"),
             html("div.stack.tight",
-                html("p.hint", "Left empty, it alerts at all times, of every label and zone."),
+                html("p.hint", "Left empty, it alerts always, of every camera, label and zone."),
                 html("div.pair", optional.map(({ label, control }) => field(label, control))))),
         problem.element,
         html("div.row.end", html("button.primary", "Add")));

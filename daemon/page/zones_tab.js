@@ -1,6 +1,6 @@
 /* The editor of a camera's zones, masks and lines. */
 
-import { path } from "./api.js";
+import { get, path } from "./api.js";
 import { action, button, problemLine } from "./controls.js";
 import { daemon } from "./state.js";
 import { fill, html, setText } from "./dom.js";
@@ -8,7 +8,7 @@ import { autoRefresh } from "./auto_refresh.js";
 import { PolygonEditor } from "./polygon_editor.js";
 import { zoneShape } from "./shapes.js";
 import { LiveView } from "./live_view.js";
-import { toast } from "./toast.js";
+import { toast, toastError } from "./toast.js";
 import { capital, facts } from "./format.js";
 import { draftOf } from "./zone_draft.js";
 import { zoneForm } from "./zone_form.js";
@@ -28,9 +28,21 @@ function summary(zone) {
     ];
 }
 
+/* A receiver knows its zones by name, and would fall silent unnoticed when one loses that. */
+async function warnOfLostZones(camera, names) {
+    const lists = (list, name) => list === name || list.split(/\s*,\s*/).includes(name);
+    const { webhooks } = await get("webhooks");
+    const warnings = webhooks
+        .filter((webhook) => webhook.zone && (!webhook.camera || lists(webhook.camera, camera)))
+        .flatMap((webhook) => names.filter((name) => lists(webhook.zone, name)).map((name) => (
+            `The receiver ${webhook.name} alerts of ${name}, which this camera no longer has.`)));
+    if (warnings.length > 0)
+        toastError({ message: warnings.join(" ") });
+}
+
 class Editor {
-    constructor(view, draft) {
-        Object.assign(this, { view, draft, selected: null, form: null });
+    constructor(camera, view, draft) {
+        Object.assign(this, { camera, view, draft, selected: null, form: null });
         this.heading = html("h2", { tabindex: -1 }, "Zones, masks and lines");
         this.list = html("ul.ruled-list.zones");
         this.status = html("span.hint", { role: "status" });
@@ -136,16 +148,22 @@ class Editor {
     }
 
     async save() {
+        const names = () => this.draft.stored
+            .filter(({ kind }) => kind === "zone").map(({ name }) => name);
+        const before = names();
         await this.draft.save();
         this.close();
         toast("The zones are saved.");
+        const lost = before.filter((name) => !names().includes(name));
+        if (lost.length > 0)
+            await warnOfLostZones(this.camera, lost);
     }
 }
 
 export function zonesTab(name, signal) {
     const view = new LiveView(name, signal);
     const draft = draftOf(name);
-    const editor = new Editor(view, draft);
+    const editor = new Editor(name, view, draft);
     autoRefresh(() => draft.fetch(), (stored) => draft.offer(stored) && editor.rebuild(), signal);
     signal.addEventListener("abort", () => {
         if (draft.isChanged()) {

@@ -61,6 +61,25 @@ def test_a_camera_is_added_renamed_and_removed_beside_the_files(serve):
     assert names(daemon) == ["shed"]
 
 
+def test_added_receivers_follow_a_camera_that_is_renamed_or_removed(serve):
+    def cameras():
+        return [webhook["camera"] for webhook in daemon.api("webhooks")["webhooks"]]
+
+    daemon = serve(CONFIGURED)
+    daemon.api("cameras", "POST", 201, {"name": "porch", "source": NOWHERE})
+    for name, camera in {"both": "porch,shed", "one": "porch", "all": None}.items():
+        daemon.api(
+            "webhooks", "POST", 201, {"name": name, "url": "http://127.0.0.1:1", "camera": camera}
+        )
+    daemon.api("cameras/porch/settings", "PATCH", body={"name": "door"})
+    assert "one alerts of this camera alone" in refusal(daemon, "cameras/door", "DELETE", None)
+    daemon.restart()
+    assert cameras() == ["door, shed", "door", None]
+    daemon.api("webhooks/one", "DELETE")
+    daemon.api("cameras/door", "DELETE")
+    assert cameras() == ["shed", None]
+
+
 def test_cameras_that_are_added_at_once_are_all_kept(serve):
     def add(name):
         return daemon.raw("POST", "/api/v1/cameras", body={"name": name, "source": NOWHERE}).status

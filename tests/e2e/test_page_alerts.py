@@ -36,17 +36,26 @@ def test_arms_tests_and_shares(serve, services, visitors, page):
 
 
 @pytest.mark.unsanitized
-def test_a_receiver_is_given_hours_days_labels_and_a_cooldown(serve, receiver, page):
-    daemon = serve()
+def test_a_receiver_is_given_filters_and_is_not_silenced_unnoticed(serve, receiver, page):
+    daemon = serve("[camera shed]\nsource = rtsp://127.0.0.1:1/\n")
+    gate = {"name": "gate", "points": [[0, 0], [1, 0], [1, 1]]}
+    daemon.api("cameras/shed/zones", "PUT", body={"zones": [gate]})
     page.log_in(daemon)
     page.click("Alerts")
     page.type("Address", receiver.url)
     page.click("More settings", "summary")
-    for label, text in {"Hours": "late", "Days": "sat", "Labels": "dog", "Cooldown": "90"}.items():
+    filters = {"Cameras": "shed", "Zones": "gate", "Labels": "dog", "Hours": "late", "Days": "sat"}
+    for label, text in (filters | {"Cooldown": "90"}).items():
         page.type(label, text)
     page.click("Add")
     page.wait_for(lambda: any(page.texts("form .problem")))
     assert page.focused == page.field("Hours")
     page.type("Hours", "22-6")
     page.click("Add")
-    page.find(".panel", "Labels: dog · Hours: 22-6 · Days: sat · Cooldown: 90 s")
+    page.find(".panel", "shed · Zones: gate · Labels: dog · Hours: 22-6 · Days: sat · Cooldown: 90")
+
+    page.go("cameras", "shed", "zones")
+    page.click("gate")
+    page.type("Name", "drive")
+    page.click("Save")
+    page.find(".toast", "phone alerts of gate, which this camera no longer has")
