@@ -10,6 +10,10 @@
  * metre for an adult, which is more than a standing person sways or a box jitters. */
 static const double CLEARANCE = 0.15;
 
+/* Seconds unseen after which someone at the picture's edge has been outside it; more than a frame
+ * of the slowest cameras. */
+static const double ABSENCE = 1.5;
+
 /* One track's progress at one line. */
 typedef struct {
     int track;
@@ -18,6 +22,7 @@ typedef struct {
     double seen_at; /* stream time */
     int crossings;  /* in minus out, since it was last clear of the line */
     bool has_been_clear;
+    bool at_edge; /* of the picture, at its last detection */
 } Passage;
 
 struct LineCounter {
@@ -77,6 +82,13 @@ static Point foot_of(Box box, const CountedFrame *frame)
     return in_pixels(point_inside_edges(foot_point(box, frame->width, frame->height)), frame);
 }
 
+/* A side or the bottom. A head can touch the top while the feet are in full view. */
+static bool is_at_edge(Box box, const CountedFrame *frame)
+{
+    double across = MIN(box.x, (double)frame->width - box.x - box.w);
+    return MIN(across, (double)frame->height - box.y - box.h) < CLEARANCE * box.h;
+}
+
 /* Begins one if need be. */
 static Passage *passage_of(LineCounter *counter, const Detection *detection, const char *line,
                            Point foot)
@@ -98,6 +110,14 @@ static void count(const LineCounter *counter, Passage *passage)
     passage->crossings = 0;
 }
 
+/* One who vanishes just past a line, as through a door, has crossed it. A track that began and
+ * ended on the line shows nothing. */
+static void end_passage(const LineCounter *counter, Passage *passage)
+{
+    if (passage->has_been_clear)
+        count(counter, passage);
+}
+
 static void advance(LineCounter *counter, const Zone *zone, const Detection *detection, Box from,
                     const CountedFrame *frame)
 {
@@ -107,6 +127,12 @@ static void advance(LineCounter *counter, const Zone *zone, const Detection *det
     Point foot = foot_of(box, frame);
 
     Passage *passage = passage_of(counter, detection, zone->name, foot_of(from, frame));
+    bool at_edge = is_at_edge(box, frame);
+    if (passage->at_edge && at_edge && frame->seconds - passage->seen_at > ABSENCE) {
+        end_passage(counter, passage);
+        *passage = (Passage){passage->track, passage->line, .foot = foot};
+    }
+    passage->at_edge = at_edge;
     passage->crossings += crossing_of(line, (Segment){passage->foot, foot});
     passage->foot = foot;
     passage->label = detection->label;
@@ -117,16 +143,13 @@ static void advance(LineCounter *counter, const Zone *zone, const Detection *det
     }
 }
 
-/* One who vanishes just past a line, as through a door, has crossed it. A track that began and
- * ended on the line shows nothing. */
 static void end_unseen_since(LineCounter *counter, double seconds)
 {
     for (guint i = counter->passages->len; i-- > 0;) {
         Passage *passage = &g_array_index(counter->passages, Passage, i);
         if (passage->seen_at >= seconds)
             continue;
-        if (passage->has_been_clear)
-            count(counter, passage);
+        end_passage(counter, passage);
         g_array_remove_index_fast(counter->passages, i);
     }
 }

@@ -3,7 +3,10 @@
  * A track crosses where the step between two of its foot points meets the line, beginning at
  * its origin (track_origins.h). Crossings are summed, in minus out, for as long as the feet stay
  * near the line, and the sum is counted once they are clear of it. Someone who lingers on a line
- * therefore counts once, or not at all if they turn back. */
+ * therefore counts once, or not at all if they turn back.
+ *
+ * A track that vanishes at the picture's edge, and later appears at an edge again, has gone round
+ * outside or is someone else. That step crosses nothing. */
 #pragma once
 
 #include <glib.h>

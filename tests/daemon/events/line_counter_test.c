@@ -9,7 +9,9 @@ static void note(void *text, const char *line, const char *label, bool inward)
     g_string_append_printf(text, "%s %s %s;", line, label, inward ? "in" : "out");
 }
 
-/* The first `unconfirmed` of the detections have no track. */
+static const Point UNSEEN = {-1, -1};
+
+/* A step a second. The first `unconfirmed` of the detections have no track. */
 static void expect_walk(const char *expected, size_t unconfirmed, const Point *feet, size_t count)
 {
     g_autoptr(GArray) zones = g_array_new(false, false, sizeof(Zone));
@@ -20,6 +22,8 @@ static void expect_walk(const char *expected, size_t unconfirmed, const Point *f
     g_autoptr(GString) seen = g_string_new(NULL);
     LineCounter *counter = line_counter_new(note, seen);
     for (size_t i = 0; i < count; i++) {
+        if (feet[i].x == UNSEEN.x)
+            continue;
         Box box = {(float)feet[i].x - 40, (float)feet[i].y - 200, 80, 200};
         Detection detections[] = {{box, 1, i < unconfirmed ? NO_TRACK : 7, "person"},
                                   {box, 1, NO_TRACK, "dog"}};
@@ -58,6 +62,14 @@ Test(line_counter, one_who_appears_or_vanishes_beside_it_counts)
 {
     EXPECT_WALK("door person in;", {500, 490}, {500, 600});
     EXPECT_WALK("door person out;", {500, 600}, {500, 490});
+}
+
+Test(line_counter, a_crossing_out_of_sight_counts_unless_it_was_outside_the_picture)
+{
+    EXPECT_WALK("door person in;", {500, 400}, UNSEEN, {500, 990});
+    EXPECT_WALK("door person in;", {50, 400}, {950, 600});
+    EXPECT_WALK("", {50, 400}, UNSEEN, {950, 600});
+    EXPECT_WALK("door person out;", {950, 210}, UNSEEN, {50, 990}, {500, 600}, {500, 400});
 }
 
 Test(line_counter, a_track_that_never_leaves_it_does_not_count)
