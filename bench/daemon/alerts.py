@@ -35,9 +35,8 @@ JPEG = b"\xff\xd8"
 
 
 def entrances(clips: Clips, count: int) -> Path:
-    empty = clips.make("empty", clips.footage, "", "-vf fps=1/2,tmedian=15 -frames:v 1 -c:v ffv1")
     cover = f"overlay=enable='lt(mod(n,{CYCLE_SECONDS * FPS}),{EMPTY_SECONDS * FPS})'"
-    graph = f"movie={empty},setpts=0[empty];[in][empty]{cover},scale=640:480"
+    graph = f"movie={clips.empty()},setpts=0[empty];[in][empty]{cover},scale=640:480"
     options = f"-vf {graph} {H264} -b:v 700k"
     return clips.encoded("entrances", options, count * CYCLE_SECONDS)
 

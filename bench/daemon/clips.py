@@ -44,12 +44,29 @@ class Clips:
             f"{name}-{seconds}s", self.footage, "-stream_loop -1", f"-t {seconds} {options}"
         )
 
+    def repeated(self, clip: Path, seconds: int, start: int = 0) -> Path:
+        cut = f"-ss {start} -t {seconds} -c copy"
+        return self.make(f"{clip.stem}-{seconds}s-from-{start}", clip, "-stream_loop -1", cut)
+
     def busy(self, seconds: int, camera: int = 0) -> Path:
         """640x480 H.264 at 700 kbit/s. Each camera starts elsewhere in the footage."""
         whole = self.encoded("busy", f"-s 640x480 {H264} -b:v 700k")
-        start = camera * KEY_SECONDS % (FOOTAGE_SECONDS - 1)
-        cut = f"-ss {start} -t {seconds} -c copy"
-        return self.make(f"busy-{seconds}s-from-{start}", whole, "-stream_loop -1", cut)
+        return self.repeated(whole, seconds, camera * KEY_SECONDS % (FOOTAGE_SECONDS - 1))
+
+    def empty(self) -> Path:
+        """One frame: the median of the footage, which has nobody in it."""
+        return self.make("empty", self.footage, "", "-vf fps=1/2,tmedian=15 -frames:v 1 -c:v ffv1")
+
+    def quiet(self, seconds: int, kilobits: int) -> Path:
+        """That frame with a sensor's noise, which takes up whatever bit rate it is given."""
+        held = "scale=640:480,loop=-1:1,setpts=N/10/TB,noise=alls=6:allf=t"
+        options = f"-vf {held} -r 10 -t 20 {H264} -b:v {kilobits}k"
+        return self.repeated(self.make(f"quiet-{kilobits}k", self.empty(), "", options), seconds)
+
+    def full_hd(self, seconds: int, camera: int) -> Path:
+        """The busy footage at 1920x1080 and 3 Mbit/s."""
+        whole = self.encoded("full-hd", f"-s 1920x1080 {H264} -b:v 3M", 30)
+        return self.repeated(whole, seconds, camera * KEY_SECONDS % 30)
 
     def day_and_night(self) -> Path:
         """The same, with its second half in grey, as under infrared light."""

@@ -12,7 +12,7 @@ from learning.bench import print_table
 
 FROZEN = "update_interval = 0"
 SPARE_SECONDS = 20  # so that no clip ends within a run
-PARTS = "ingest", "analysis", "learning"
+PARTS = "ingest", "analysis", "teacher", "learning"
 
 
 def print_costs(runs: Sequence[Usage]) -> None:

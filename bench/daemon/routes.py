@@ -56,14 +56,28 @@ def time_command(timer: RouteTimer, command: str, outcome: str) -> None:
         time.sleep(0.05)
 
 
+def time_pictures(timer: RouteTimer, count: int) -> None:
+    """What the page and a recorder ask for."""
+    for camera in range(count):
+        path = f"/api/v1/cameras/cam{camera}/picture.jpg?width=320"
+        timer.ask("GET", path, shown=f"{CAMERA}/picture.jpg?width=320")
+    timer.ask("POST", "/v1/vision/detection", timer.ask("GET", f"{CAMERA}/picture.jpg"))
+    event = timer.daemon.get("events?limit=1000")["events"][-1]["id"]
+    timer.ask("GET", f"/api/v1/events/{event}/clip.mp4", shown="/api/v1/events/{id}/clip.mp4")
+
+
 def report_routes(egret: Path, clips: Clips, count: int) -> None:
-    with running(egret, [clips.busy(60, camera) for camera in range(count)]) as daemon:
+    sources = [clips.busy(60, camera) for camera in range(count)]
+    start = time.perf_counter()
+    with running(egret, sources) as daemon:
+        print(f"With {count} cameras it listens after {time.perf_counter() - start:.2f} s.\n")
         while first_camera(daemon, "model_version") == 1:  # there is nothing to export till then
             time.sleep(0.5)
         timer = RouteTimer(daemon)
         for _ in range(ROUNDS):
             for path in READINGS:
                 timer.ask("GET", path)
+            time_pictures(timer, count)
             mark = json.loads(timer.ask("POST", f"{CAMERA}/corrections", MARK))["id"]
             timer.ask(
                 "DELETE", f"{CAMERA}/corrections/{mark}", shown=f"{CAMERA}/corrections/{{id}}"
@@ -74,9 +88,8 @@ def report_routes(egret: Path, clips: Clips, count: int) -> None:
         for _ in range(ROUNDS):
             time_command(timer, "rollback", "rolled_back")
             time_command(timer, "reset", "reset")
-    print(f"Routes, with {count} cameras:\n")
     print_table(
-        ["Route", "Median ms", f"Slowest of {ROUNDS}"],
+        ["Route", "Median ms", "Slowest"],
         (
             [route, statistics.median(times), max(times)]
             for route, times in timer.milliseconds.items()

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import tempfile
 import time
@@ -12,6 +13,13 @@ from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
+
+COUNTS = "frames", "dropped", "updates", "teacher_queries"
+FORM_TYPE = "multipart/form-data; boundary=egret-bench"
+FORM = (
+    b'--egret-bench\r\nContent-Disposition: form-data; name="image"; filename="image.jpg"\r\n'
+    b"\r\n%s\r\n--egret-bench--\r\n"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,20 @@ class Usage:
         """Of such a part, or else of the whole process."""
         return 1000 * (self.seconds_of(part) if part else self.cpu_seconds) / self.total("frames")
 
+    def since(self, earlier: "Usage") -> "Usage":
+        """With the counts and the CPU times of the span between the two."""
+        cameras = [
+            now
+            | {field: now[field] - then[field] for field in COUNTS}
+            | {
+                "cpu_seconds": {
+                    k: v - then["cpu_seconds"][k] for k, v in now["cpu_seconds"].items()
+                }
+            }
+            for now, then in zip(self.cameras, earlier.cameras)
+        ]
+        return Usage(cameras, self.cpu_seconds - earlier.cpu_seconds, self.peak_megabytes)
+
     def percent_dropped(self) -> float:
         return 100 * self.total("dropped") / (self.total("frames") + self.total("dropped"))
 
@@ -45,9 +67,15 @@ class Daemon:
     storage: Path
 
     def ask(self, method: str, path: str, body: object = None) -> bytes:
+        """A body of bytes is sent as a form's image, and any other as JSON."""
+        headers = {"Authorization": f"Bearer {self.token}"}
+        content = None
+        if isinstance(body, bytes):
+            headers["Content-Type"], content = FORM_TYPE, FORM % body
+        elif body is not None:
+            content = json.dumps(body).encode()
         with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
-            text = None if body is None else json.dumps(body)
-            connection.request(method, path, text, {"Authorization": f"Bearer {self.token}"})
+            connection.request(method, path, content, headers)
             response = connection.getresponse()
             answer = response.read()
         if response.status >= 400:
@@ -57,10 +85,16 @@ class Daemon:
     def get(self, path: str) -> Any:
         return json.loads(self.ask("GET", f"/api/v1/{path}"))
 
+    def add_cameras(self, sources: dict[str, Path]) -> None:
+        """By name. Each file plays once."""
+        with (self.storage / "egret.conf").open("a") as config:
+            config.writelines(f"[camera {name}]\nsource = {at}\n" for name, at in sources.items())
+        os.kill(self.pid, signal.SIGHUP)
+
     def usage(self) -> Usage:
         cameras = self.get("cameras")["cameras"]
         for camera in cameras:
-            if camera["state"] != "online":
+            if camera["state"] not in ("online", "ended"):
                 raise SystemExit(f"{camera['source']} is {camera['state']}: {camera['error']}")
         process = Path("/proc", str(self.pid))
         user, system = (process / "stat").read_text().rpartition(")")[2].split()[11:13]

@@ -63,11 +63,11 @@ def report_alerts(egret: Path, clips: Clips, cameras: int, seconds: int) -> None
     )
 
 
-def collect_frames(daemon: Daemon, frames: list[Any]) -> None:
+def collect_frames(daemon: Daemon, frames: list[Any], query: str = "") -> None:
     """Until the daemon stops."""
     with closing(HTTPConnection("127.0.0.1", daemon.port)) as connection:
         headers = {"Authorization": f"Bearer {daemon.token}"}
-        connection.request("GET", "/api/v1/stream?frames=1", None, headers)
+        connection.request("GET", f"/api/v1/stream?frames=1{query}", None, headers)
         lines = connection.getresponse()
         for line in lines:
             if line == b"event: frame\n":

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from speed.clips import EMPTIED, VGA, convert
-from speed.egret import Egret
+from speed.egret import CASCADE_ALONE, Egret
 from speed.turns import Row, Table
 
 PICTURES, NEGATIVES, FRAMES = 50, 2, 200
@@ -24,6 +24,7 @@ def commands_table(egret: Egret, clip: Path, folder: Path) -> Table:
     commands: dict[str, list[object]] = {
         "`--help`": ["--help"],
         "`detect`, one JPEG": ["detect", images / "001.jpg"],
+        "`detect --teacher none`, the same": ["detect", images / "001.jpg", *CASCADE_ALONE],
         f"`detect`, a folder of {PICTURES}": ["detect", images],
         f"`detect`, {FRAMES} frames of H.264": ["detect", video],
         "`detect --learn`, the same": ["detect", video, "--learn"],
