@@ -83,10 +83,10 @@ def report_prediction(egret: Path, clips: Clips, seconds: int) -> None:
 
 def recalls(daemon: Daemon, homes: Path) -> list[float]:
     frames: dict[str, list[Any]] = {name: [] for name in HOMES}
+    daemon.add_cameras({name: homes.resolve() / name / "video.mp4" for name in HOMES})
     for name in HOMES:
         arguments = daemon, frames[name], f"&camera={name}"
         threading.Thread(target=collect_frames, args=arguments).start()
-    daemon.add_cameras({name: homes.resolve() / name / "video.mp4" for name in HOMES})
     time.sleep(HOMES_SECONDS)
     found = {name: tracked_boxes(frames[name]) for name in HOMES}
     return [

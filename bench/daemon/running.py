@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import signal
 import subprocess
 import tempfile
 import time
@@ -86,10 +85,10 @@ class Daemon:
         return json.loads(self.ask("GET", f"/api/v1/{path}"))
 
     def add_cameras(self, sources: dict[str, Path]) -> None:
-        """By name. Each file plays once."""
+        """By name, and waits until they are there. Each file plays once."""
         with (self.storage / "egret.conf").open("a") as config:
             config.writelines(f"[camera {name}]\nsource = {at}\n" for name, at in sources.items())
-        os.kill(self.pid, signal.SIGHUP)
+        self.ask("POST", "/api/v1/reload")
 
     def usage(self) -> Usage:
         cameras = self.get("cameras")["cameras"]
