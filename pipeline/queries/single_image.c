@@ -12,10 +12,12 @@ enum { MAX_CLOSE_LOOKS = 12 };
 static const float SAME_IOU = 0.4F;
 static const float CLOSE_IOU = 0.5F;
 
-/* A candidate gets a close look from either of these scores, unless the teacher is sure. */
+/* A candidate gets a close look from either of these scores, unless the teacher is sure, or both
+ * are fairly so. */
 static const float TEACHER_DOUBT = 0.15F;
 static const float CASCADE_DOUBT = 0.5F;
 static const float SURE = 0.8F;
+static const float TEACHER_AGREES = 0.5F, CASCADE_AGREES = 0.9F;
 
 static const float UNSEEN_SCORE = 0.03F;  /* of an answer that lacks it */
 static const float MIN_SIDE_SHARE = 0.8F; /* of min_height; the cascade goes as far below */
@@ -115,9 +117,9 @@ static float log_odds_of(const Candidate *candidate)
 
 static bool is_in_doubt(const Candidate *candidate)
 {
-    float score = teacher_score(candidate);
-    return score < SURE &&
-           (score > TEACHER_DOUBT || candidate->detection.confidence >= CASCADE_DOUBT);
+    float score = teacher_score(candidate), confidence = candidate->detection.confidence;
+    bool settled = score >= SURE || (score >= TEACHER_AGREES && confidence >= CASCADE_AGREES);
+    return !settled && (score > TEACHER_DOUBT || confidence >= CASCADE_DOUBT);
 }
 
 static bool look_closely(const ImageTeacher *teacher, const Frame *frame, Candidate *candidate,
