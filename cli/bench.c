@@ -206,7 +206,9 @@ static bool time_all(Bench *bench, Error *error)
  * those that a live stream dropped for lack of time still count as due. */
 static CameraLoad load_of(const Bench *bench)
 {
-    CameraLoad load = {.fps = options.fps, .update_interval = options.update_interval};
+    CameraLoad load = {.fps = options.fps,
+                       .update_interval = options.update_interval,
+                       .can_hurry = options.scan != SCAN_FULL && !reads_images(bench)};
     double span = bench->last.seconds - bench->first.seconds;
     if (bench->input && span > 0) {
         load.fps = fmin(options.fps, (double)(bench->last.number - bench->first.number) / span);

@@ -5,6 +5,12 @@
 
 #include "base/statistics.h"
 
+/* Measured on a daemon whose cores are full. It spends this many times a camera's decoding and
+ * analysis on it, since it also writes events and clips. */
+static const double DAEMON_FACTOR = 1.1;
+static const double HURRIED_SCAN = 0.5;    /* the share of scanning that a late frame still takes */
+static const double LEAST_TEACHING = 0.15; /* the cores that the teacher and the learner keep */
+
 static const char *const STAGE_NAMES[STAGES] = {
     [STAGE_SCAN_REGIONS] = "  attention and background",
     [STAGE_CHANNELS] = "  channels",
@@ -99,10 +105,22 @@ static void print_distribution(const Timings *timings)
         print_time("mean update", timings->update_seconds / timings->updates);
 }
 
+/* The share of a core that a camera takes when there is none to spare. */
+static double least_share(const Timings *timings, CameraLoad load)
+{
+    const double *stages = timings->stages;
+    double scanning = stages[STAGE_CHANNELS] + stages[STAGE_LEVELS] + stages[STAGE_CASCADE];
+    double analysis = sum_of_stages(stages) - (load.can_hurry ? 1 - HURRIED_SCAN : 0) * scanning;
+    return DAEMON_FACTOR * (load.decoding + analysis / timings->frames->len * load.fps);
+}
+
 void timings_print(const Timings *timings, CameraLoad load, int cores)
 {
     double share = print_stages(timings, load) * load.fps;
     print_distribution(timings);
-    printf("\nOne such camera takes %.1f%% of a core. Cameras this machine can carry: %.0f\n",
-           100 * share, floor(cores / share));
+    double most = floor((cores - LEAST_TEACHING) / least_share(timings, load));
+    printf("\nOne such camera takes %.1f%% of a core. Cameras at that effort: %.0f\n", 100 * share,
+           fmin(floor(cores / share), most));
+    printf("With more, it scans, asks and learns less. Cameras this machine can carry: %.0f\n",
+           most);
 }

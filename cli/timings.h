@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #include "base/profile.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     double fps;          /* analysed */
     double decoding;     /* for each second of the stream; 0 if it is not known */
     int update_interval; /* analysed frames */
+    bool can_hurry;      /* it does not scan every frame in full */
 } CameraLoad;
 
 Timings timings_start(void);

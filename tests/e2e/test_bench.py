@@ -35,7 +35,10 @@ def test_needs_no_input_and_says_what_that_leaves_out(cli):
     assert times["99th percentile"] <= times["worst later frame"]
 
     cores = int(re.search(r"cores +(\d+)", report)[1])
-    cameras = 1000 * cores / (10 * times["total"])
+    unhurried = int(re.search(r"at that effort: (\d+)", report)[1])
+    assert unhurried == pytest.approx(100 * cores / times["total"], abs=1, rel=0.01)
+    scanning = times["channels"] + times["pyramid levels"] + times["cascade"]
+    cameras = 100 * (cores - 0.15) / (1.1 * (times["analysis"] - scanning / 2))
     assert int(report.split()[-1]) == pytest.approx(cameras, abs=1, rel=0.01)
 
 
