@@ -1,9 +1,8 @@
 """What recording adds to one camera's CPU, on footage that always has an event.
 
-A daemon with clips and one without run side by side, so that both meet the same load. Neither
-learns nor asks a teacher, which would make recording's share smaller. The difference between them
-is noisy, so the time of the thread that writes and encodes is given too, as a share of the other
-daemon's whole CPU.
+A daemon with clips and one without run side by side, so that both meet the same load. The
+difference between them is noisy, so the time of the thread that writes and encodes is given too, as
+a share of the other daemon's whole CPU. With no teacher and no learning, that share is largest.
 """
 
 import time
@@ -14,6 +13,9 @@ from daemon.clips import FOOTAGE_SECONDS, MJPEG, Clips
 from daemon.running import Daemon, running
 from learning.bench import print_table
 
+# Lines for [learner] and for [teacher].
+SETTINGS = {"Defaults": ("", ""), "No teacher or learning": ("update_interval = 0", "model = none")}
+
 
 def writer_seconds(daemon: Daemon) -> float:
     names = Path(f"/proc/{daemon.pid}/task").glob("*/comm")
@@ -21,15 +23,15 @@ def writer_seconds(daemon: Daemon) -> float:
     return int((task / "schedstat").read_text().split()[0]) / 1e9
 
 
-def measure(egret: Path, name: str, clip: Path, seconds: int) -> list[str | float]:
+def measure(egret: Path, clip: Path, seconds: int, learner: str, teacher: str) -> list[str]:
     with ExitStack() as stack:
         plain, recording = (
             stack.enter_context(
                 running(
                     egret,
                     [clip],
-                    learner="update_interval = 0",
-                    sections=f"[clips]\nenabled = {enabled}\n[teacher]\nmodel = none",
+                    learner=learner,
+                    sections=f"[clips]\nenabled = {enabled}\n[teacher]\n{teacher}",
                 )
             )
             for enabled in ("false", "true")
@@ -38,7 +40,6 @@ def measure(egret: Path, name: str, clip: Path, seconds: int) -> list[str | floa
         off, on = plain.usage(), recording.usage()
         share = 100 * writer_seconds(recording) / off.cpu_seconds
     return [
-        name,
         f"{off.milliseconds_a_frame():.2f}",
         f"{on.milliseconds_a_frame():.2f}",
         f"{share:.1f}%",
@@ -50,6 +51,10 @@ def report_recording(egret: Path, clips: Clips, seconds: int) -> None:
         "H.264, copied": clips.busy(FOOTAGE_SECONDS),
         "MJPEG, encoded": clips.encoded("recording-mjpeg", f"-s 640x480 {MJPEG}"),
     }
-    rows = [measure(egret, name, clip, seconds) for name, clip in sources.items()]
+    rows: list[list[str | float]] = [
+        [source, settings, *measure(egret, clip, seconds, *lines)]
+        for source, clip in sources.items()
+        for settings, lines in SETTINGS.items()
+    ]
     print(f"One 640x480 camera that always sees people, for {seconds} s; CPU ms a frame:\n")
-    print_table(["Source", "Without clips", "With clips", "Writing thread"], rows)
+    print_table(["Source", "Settings", "Without clips", "With clips", "Writing thread"], rows)
