@@ -112,7 +112,8 @@ def test_the_news_tells_of_cameras_events_and_frames(serve, settings):
 
 def test_head_of_a_stream_has_no_body(serve):
     daemon = serve()
-    request = f"HEAD /api/v1/stream HTTP/1.1\r\nAuthorization: Bearer {daemon.token}\r\n\r\n"
+    headers = f"Host: localhost\r\nAuthorization: Bearer {daemon.token}\r\n"
+    request = f"HEAD /api/v1/stream HTTP/1.1\r\n{headers}\r\n"
     with socket.create_connection(("127.0.0.1", daemon.port), PATIENCE_SECONDS) as client:
         client.sendall(request.encode())
         head, body = client.makefile("rb").read().split(b"\r\n\r\n", 1)

@@ -1,5 +1,6 @@
 """The figures for Prometheus."""
 
+import platform
 import subprocess
 from pathlib import Path
 
@@ -12,8 +13,10 @@ LABEL = r'camera="a \"quoted\" \\ Tür"'
 
 @pytest.fixture(scope="session")
 def promtool():
-    """Unpacked from Debian's package, which would start a server if it were installed."""
-    command = [ROOT / "scripts/unpack", "prometheus", "/usr/bin/promtool"]
+    """Unpacked, since Debian 12's package would start a server if it were installed."""
+    release = platform.freedesktop_os_release().get("VERSION_ID")
+    package = "prometheus" if release == "12" else "promtool"
+    command = [ROOT / "scripts/unpack", package, "/usr/bin/promtool"]
     return subprocess.check_output(command, text=True).strip()
 
 

@@ -18,7 +18,8 @@ WALKER_BY_POSTER = {"x": 112, "y": 109, "w": 30, "h": 89}
 
 
 def held(frame):
-    return f"trim=start_frame={frame},setpts=PTS-STARTPTS,loop=-1:1"
+    """For 16 frames. FFmpeg 7 may never finish with an endless loop."""
+    return f"trim=start_frame={frame}:end_frame={frame + 1},setpts=PTS-STARTPTS,loop=15:1"
 
 
 @pytest.fixture(scope="module")
