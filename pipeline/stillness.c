@@ -19,6 +19,9 @@ static const float SMALLEST_SHARE = 0.1F;
 static const float TICK_SHARE = 0.005F;
 static const double TICK_GAP = 0.7;
 
+/* Between frames further apart, no track may last to say that someone is standing there. */
+static const double LONGEST_GAP = 1.5;
+
 void stillness_clear(Stillness *stillness)
 {
     buffer_release(&stillness->reference);
@@ -44,6 +47,10 @@ static float count_changed(const Stillness *stillness, const Plane *now, int tol
 bool stillness_update(Stillness *stillness, const Brightness *brightness, int tolerance,
                       int min_height, double seconds)
 {
+    if (seconds - stillness->updated_at > LONGEST_GAP)
+        stillness_disturb(stillness, seconds);
+    stillness->updated_at = seconds;
+
     const Plane *now = &brightness->plane;
     float side = fminf((float)min_height / brightness->cell, SMALLEST_SHARE * (float)now->height);
     float least = CHANGED_AREA * side * side, tick = least;

@@ -12,8 +12,8 @@ typedef struct {
 
     /* Private. */
     Buffer reference;
-    int width, height;        /* cells */
-    double since, changed_at; /* stream time */
+    int width, height;                    /* cells */
+    double since, changed_at, updated_at; /* stream time */
 } Stillness;
 
 void stillness_clear(Stillness *stillness);

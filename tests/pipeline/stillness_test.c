@@ -1,6 +1,7 @@
 #include "pipeline/stillness.h"
 
 #include <criterion/criterion.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/random.h"
@@ -11,13 +12,22 @@ static Stillness stillness;
 static uint8_t cells[ROWS][COLUMNS];
 static double now;
 
-/* Returns whether the picture is still after so long. */
-static bool show(double seconds)
+/* Returns whether the picture is still at the next frame, which comes after so long. */
+static bool show_after(double seconds)
 {
     Brightness brightness = {{cells[0], COLUMNS, COLUMNS, ROWS}, CELL};
     now += seconds;
     cr_assert(stillness_update(&stillness, &brightness, TOLERANCE, MIN_HEIGHT, now));
     return stillness_holds(&stillness, now);
+}
+
+/* The same, with at least a frame a second meanwhile. */
+static bool show(double seconds)
+{
+    int frames = (int)ceil(seconds);
+    for (int i = 1; i < frames; i++)
+        show_after(seconds / frames);
+    return show_after(seconds / frames);
 }
 
 static void paint(int left, int columns, int rows, int level)
@@ -29,7 +39,7 @@ static void paint(int left, int columns, int rows, int level)
 static void set_up(void)
 {
     paint(0, COLUMNS, ROWS, GREY);
-    cr_assert_not(show(10) || show(2));
+    cr_assert_not(show_after(10) || show(2));
     cr_assert(show(2));
 }
 
@@ -70,7 +80,7 @@ Test(stillness, ends_with_the_slowest_change)
 {
     for (int step = 1; step <= TOLERANCE + 1; step++) {
         paint(20, 10, 30, GREY + step);
-        cr_expect_eq(show(5), step <= TOLERANCE);
+        cr_expect_eq(show(1), step <= TOLERANCE);
     }
 }
 
@@ -78,6 +88,12 @@ Test(stillness, ends_when_disturbed)
 {
     stillness_disturb(&stillness, now);
     cr_expect_not(show(0.1));
+}
+
+Test(stillness, never_holds_between_frames_too_far_apart_to_track)
+{
+    for (int frame = 0; frame < 5; frame++)
+        cr_expect_not(show_after(2));
 }
 
 Test(stillness, lapses_once_a_minute)
