@@ -177,11 +177,14 @@ void scene_learner_adopt(SceneLearner *scene, const SceneModel *scene_model)
     set_live(scene, scene_model_keep(scene_model));
 }
 
+/* With a folder to resume from, as after a restart, only the present light's stays in memory. */
 static Learner *learner_for(SceneLearner *scene, Light light)
 {
     Learner **learner = &scene->learners[light];
     if (*learner)
         return *learner;
+    if (scene->checkpoints)
+        free_learners(scene);
     *learner = learner_new(scene->model, scene->settings.method, scene->settings.committee_kind);
     if (!*learner)
         return NULL;
