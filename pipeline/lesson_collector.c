@@ -24,8 +24,9 @@ static const float SCALE = 0.1F;
 static const float FOUND_SCORE = 2;
 static const float FOUND_IOU = 0.4F;
 
-/* Answers in a row without it, after which a track is background. */
-enum { REJECTING_MISSES = 2 };
+/* A track is background after so many answers that have missed it, or scored it under this. */
+enum { REJECTING_ANSWERS = 2 };
+static const float REJECTING_SCORE = 0.2F;
 
 /* Seconds between kept frames while anything happens, and while nothing does. */
 static const double BUSY_INTERVAL = 1, QUIET_INTERVAL = 10;
@@ -66,8 +67,10 @@ static bool is_sure(const Track *track, const CollectedFrame *frame, Box *box)
 /* Someone who walks about may be beyond the teacher, so only what stays in place is rejected. */
 static bool is_rejected(const Track *track)
 {
-    return track->teacher.hits == 0 && track->teacher.misses >= REJECTING_MISSES &&
-           !track->forced && (!track_has_travelled(track) || track->teacher.explained);
+    const TeacherEvidence *teacher = &track->teacher;
+    return teacher->best < REJECTING_SCORE &&
+           teacher->hits + teacher->misses >= REJECTING_ANSWERS && !track->forced &&
+           (!track_has_travelled(track) || teacher->explained);
 }
 
 /* ---- Examples ---- */
@@ -210,8 +213,8 @@ static bool label_frame(KeptFrame *kept, const CollectedFrame *frame, Box view)
     for (const Track *track = tracks; track < tracks + count; track++) {
         Box box = kalman_box(&track->kalman);
         bool sure = is_sure(track, frame, &box);
-        bool doubtful = track->teacher.hits > 0 || track->forced ||
-                        (track_is_confirmed(track) && !is_rejected(track));
+        bool doubtful = (track->teacher.hits > 0 || track->forced || track_is_confirmed(track)) &&
+                        !is_rejected(track);
         if (!(sure || doubtful) || box_overlap(box, view) <= 0)
             continue;
         if (kept->box_count == KEPT_BOXES)

@@ -7,7 +7,7 @@
 #include "pipeline/corrections/examples.h"
 
 /* The most that one update takes. */
-enum { NEW_EXAMPLES = 160, NEW_STATIC_EVIDENCE = 32 };
+enum { NEW_EXAMPLES = 192, NEW_STATIC_EVIDENCE = 32 };
 
 struct StudentFeed {
     LessonCollector collector;

@@ -133,5 +133,5 @@ static const float LEARNED_SHAPE_SECONDS = 0.15F;
  * these log odds each second, and these more with this share of it in one that is seen. */
 static const float LEARNED_COAST_PENALTY = 10;
 static const float DUPLICATE_PENALTY = 7;
-static const float DUPLICATE_SHARE = 0.4F;
+static const float DUPLICATE_SHARE = 0.2F;
 static const float DUPLICATE_SEEN_SHARE = 0.7F; /* if the shipped cascade has just seen it */

@@ -10,8 +10,8 @@
 
 /* A list has room for some from elsewhere. */
 enum {
-    OBJECT_ROOM = 480,
-    BACKGROUND_ROOM = 720,
+    OBJECT_ROOM = 560,
+    BACKGROUND_ROOM = 840,
     STORE_CAPACITY = OBJECT_ROOM + BACKGROUND_ROOM,
     LIST_CAPACITY = STORE_CAPACITY + 256
 };
