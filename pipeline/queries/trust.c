@@ -20,11 +20,11 @@ static const float OBJECTION_LOG_ODDS = -1;
 static const float SPOT_CHECK_INTERVAL = 5;
 static const float LOST_INTERVAL = 1;
 static const float SPOT_CHECK_GAP = 2;
-static const float LOST_GAP = 1.2F;
+static const float LOST_GAP = 0.9F;
 
 /* New motion waits this long after an answer, which has just looked at it. A new track waits for
  * nothing until it has had so many. */
-static const float NEWCOMER_GAP = 0.35F;
+static const float NEWCOMER_GAP = 0.5F;
 static const int NEWCOMER_ANSWERS = 2;
 
 /* What comes this near to a track, in its longer side, and has less than this share of its area, is
