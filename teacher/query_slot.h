@@ -12,6 +12,7 @@ typedef struct QuerySlot QuerySlot;
 
 typedef enum {
     QUERY_NONE,
+    QUERY_CROWD,    /* of a camera whose pedestrians the cascade sees well */
     QUERY_ROUTINE,  /* about what is tracked already, or the whole picture */
     QUERY_NEWCOMER, /* an alert may be waiting for it */
 } QueryPriority;

@@ -17,6 +17,7 @@ static const double USAGE_HALF_LIFE = 5; /* seconds */
  * is then overloaded, until none has for a while. */
 static const double LATE_SECONDS = 1.5;
 static const double RECOVERY_SECONDS = 10;
+static const double CROWD_LATE_SECONDS = 30; /* a crowd's query counts so only after this */
 
 typedef struct {
     QuerySlot *slot;
@@ -84,10 +85,11 @@ static QueryPriority note_query(TeacherTurns *turns, CameraTurn *turn)
 {
     QueryPriority priority = query_slot_priority(turn->slot);
     turn->waiting_since = priority == QUERY_NONE ? INFINITY : fmin(turn->waiting_since, turns->now);
-    if (turns->now - turn->waiting_since < LATE_SECONDS)
+    double waited = turns->now - turn->waiting_since;
+    if (waited < LATE_SECONDS)
         return priority;
     turns->late_at = turns->now;
-    return QUERY_NEWCOMER;
+    return priority == QUERY_CROWD && waited < CROWD_LATE_SECONDS ? priority : QUERY_NEWCOMER;
 }
 
 QuerySlot *teacher_turns_next(TeacherTurns *turns, double now, bool behind)

@@ -199,6 +199,14 @@ static bool whole_is_due(const QueryScheduler *scheduler)
            (busy ? BUSY_WHOLE_INTERVAL : QUIET_WHOLE_INTERVAL);
 }
 
+/* Only the teacher finds any other label. */
+static bool watches_only_a_crowd(const QueryScheduler *scheduler, const Tracker *tracker)
+{
+    int count;
+    const Track *tracks = tracker_tracks(tracker, &count);
+    return count > 0 && tracks[0].in_crowd && scheduler->answer.labels.count == 1;
+}
+
 static QueryPriority choose(QueryScheduler *scheduler, const Frame *frame, const Tracker *tracker,
                             CropChoice *choice)
 {
@@ -220,6 +228,8 @@ static QueryPriority choose(QueryScheduler *scheduler, const Frame *frame, const
         *choice = crop_choose(scheduler->network, frame, targets, count);
     else
         return QUERY_NONE;
+    if (watches_only_a_crowd(scheduler, tracker))
+        return QUERY_CROWD;
     return newcomer ? QUERY_NEWCOMER : QUERY_ROUTINE;
 }
 

@@ -85,6 +85,16 @@ Test(teacher_turns, starve_nobody_and_tell_of_the_wait)
     cr_assert_not(teacher_turns_are_late(&turns, now));
 }
 
+Test(teacher_turns, let_a_crowd_wait_for_others_but_not_for_ever)
+{
+    query_slot_submit(slots[0], QUERY_CROWD);
+    query_slot_submit(slots[1], QUERY_ROUTINE);
+    run_for(25);
+    cr_assert_eq(used[0], 0);
+    run_for(10);
+    cr_assert_float_eq(used[0], STEP, 1e-9);
+}
+
 Test(teacher_turns, take_a_tenth_of_a_core_while_analysis_is_behind)
 {
     behind = true;
