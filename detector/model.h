@@ -39,7 +39,7 @@ typedef struct {
     Samples anchors[CLASSES];  /* labelled samples that nothing was trained on */
     OnlineClassifier committee[COMMITTEE_SIZE];
     HogBlock verifier[VERIFIER_BLOCKS];
-    OwnedBytes learned; /* in an export, an encoded scene model; else empty */
+    OwnedBytes learned;        /* in an export, an encoded scene model; else empty */
     uint32_t format, checksum; /* of the file that it was loaded from */
 } Model;
 
