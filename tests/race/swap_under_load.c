@@ -14,8 +14,8 @@
 enum {
     STEADY_CAMERAS = 2,
     WANTED_SWAPS = 8,
-    UPDATE_INTERVAL = 2,
-    MIN_HEIGHT = 70, /* of most people in the footage */
+    UPDATE_INTERVAL = 10, /* fewer frames seldom hold a sample that the members agree on */
+    MIN_HEIGHT = 70,      /* of most people in the footage */
     FRAMES_PER_CHURN = 2,
     LEAST_CHURNS = 9,
     PATIENCE_SECONDS = 400,
