@@ -14,6 +14,7 @@
 enum {
     STEADY_CAMERAS = 2,
     WANTED_SWAPS = 8,
+    ANCHORS = 6,          /* of each class */
     UPDATE_INTERVAL = 10, /* fewer frames seldom hold a sample that the members agree on */
     MIN_HEIGHT = 70,      /* of most people in the footage */
     FRAMES_PER_CHURN = 2,
@@ -64,8 +65,8 @@ static void churn(Race *race)
     apply_config(race, NULL);
 }
 
-/* Left to learn from two anchors, a cascade soon finds nothing and stops changing. Starting afresh
- * after each swap keeps them coming, whichever frames were dropped. */
+/* Left to learn from so few anchors, a cascade soon finds nothing and stops changing. Starting
+ * afresh after each swap keeps them coming, whichever frames were dropped. */
 static void reset_after_swap(Race *race, int index)
 {
     Camera *camera = camera_set_at(race->camera_set, index);
@@ -111,20 +112,12 @@ static void on_deadline(uv_timer_t *timer G_GNUC_UNUSED)
     require(false, "the model versions did not rise in time");
 }
 
-/* With one plain anchor a side, updates are quick and none is refused, so there are many swaps. */
-static void keep_clearest_anchor(Model *model, Class side)
+/* Updates are quick with few anchors. The objects must be typical, or the stumps detect next to
+ * nothing and are never sure of a label. */
+static void keep_few_anchors(Model *model)
 {
-    Samples *anchors = &model->anchors[side];
-    int clearest = 0, most = INT_MIN;
-    for (int i = 0; i < anchors->count; i++) {
-        int score = cascade_score(model->cascade, samples_at(anchors, i), NULL);
-        if ((side == OBJECT ? score : -score) > most) {
-            most = side == OBJECT ? score : -score;
-            clearest = i;
-        }
-    }
-    memmove(samples_at(anchors, 0), samples_at(anchors, clearest), (size_t)anchors->size);
-    anchors->count = 1;
+    for (Class side = BACKGROUND; side < CLASSES; side++)
+        model->anchors[side].count = ANCHORS;
 }
 
 static LoadedConfig *load_config(const char *video)
@@ -144,8 +137,7 @@ static LoadedConfig *load_config(const char *video)
         camera->update_interval = UPDATE_INTERVAL;
         camera->method = i < STEADY_CAMERAS ? METHOD_PAPER : METHOD_SCENE;
     }
-    keep_clearest_anchor(loaded->models[0]->model, BACKGROUND);
-    keep_clearest_anchor(loaded->models[0]->model, OBJECT);
+    keep_few_anchors(loaded->models[0]->model);
     return loaded;
 }
 
