@@ -266,6 +266,27 @@ static FrameAnalysis analysis_of(Analyser *analyser, const ModelVersion *version
     return analysis;
 }
 
+/* Returns the number of detections, or -1 when out of memory. */
+static int track_and_ask(Analyser *analyser, const SceneModel *scene_model, const Frame *frame,
+                         TrackerInput *input, bool autolabel, bool learning)
+{
+    stage_enter(STAGE_TRACKING);
+    bool asks = pyramid_view_has_levels(input->view) && analyser->scheduler;
+    if (asks)
+        collect_answer(analyser, input);
+    int count = autolabel ? track_and_label(analyser, scene_model, input)
+                          : track_without_labels(analyser, input);
+    if (asks &&
+        !query_scheduler_ask(analyser->scheduler, frame, pyramid_brightness(input->view.pyramid),
+                             analyser->tracker, trust_grounds(analyser, scene_model, learning)))
+        return -1;
+    stage_enter(STAGE_SCAN_REGIONS);
+    if (autolabel || asks)
+        scene_state_end(&analyser->scene_state, pyramid_brightness(input->view.pyramid),
+                        analyser->tracker, input->seconds);
+    return count;
+}
+
 bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *version,
                       const Frame *frame, double seconds, bool learning, FrameAnalysis *analysis)
 {
@@ -316,20 +337,9 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
     if (input.count < 0)
         return false;
 
-    stage_enter(STAGE_TRACKING);
-    bool asks = visible && analyser->scheduler;
-    if (asks)
-        collect_answer(analyser, &input);
-    int count = autolabel ? track_and_label(analyser, scene_model, &input)
-                          : track_without_labels(analyser, &input);
-    if (asks &&
-        !query_scheduler_ask(analyser->scheduler, frame, pyramid_brightness(input.view.pyramid),
-                             analyser->tracker, trust_grounds(analyser, scene_model, learning)))
+    int count = track_and_ask(analyser, scene_model, frame, &input, autolabel, learning);
+    if (count < 0)
         return false;
-    stage_enter(STAGE_SCAN_REGIONS);
-    if (autolabel || asks)
-        scene_state_end(&analyser->scene_state, pyramid_brightness(input.view.pyramid),
-                        analyser->tracker, seconds);
 
     bool detected = count > 0 && analyser->detections[0].confidence > 0.5F;
     *analysis = analysis_of(analyser, version, count);
