@@ -2,6 +2,7 @@
  * It can therefore end the process in time even while a camera or a disk hangs. */
 #include <malloc.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,7 +35,7 @@ static const Option OPTIONS[] = {
 typedef struct {
     Daemon *daemon;
     Error *error;
-    bool succeeded;
+    atomic_bool succeeded; /* orders the two threads for ThreadSanitizer, which misses the join */
 } DaemonThread;
 
 static void *run_daemon(void *data)
