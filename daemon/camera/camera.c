@@ -31,6 +31,7 @@ struct Camera {
     enum { SNAPSHOTS_UNCHOSEN, SNAPSHOTS_ENCODING, SNAPSHOTS_READY } snapshots_state;
     Perspective perspective;
     Error frame_error, update_error; /* the latest, if it failed; otherwise empty */
+    int64_t frames; /* whose analyses have been taken in, so that it never runs ahead of `newest` */
     FrameRate rate;
     Latencies latencies;
     double analysis_seconds, learning_seconds; /* CPU time */
@@ -299,6 +300,7 @@ static void take_result(Camera *camera, const FrameResult *result)
         newest->count = event_builder_step(camera->builder, result, &rules, &camera->snapshots,
                                            newest->detections);
         camera->model_version = MAX(camera->model_version, result->stamp.model_version);
+        camera->frames++;
         update_schedule_count_frame(&camera->schedule);
         frame_rate_count(&camera->rate, g_get_monotonic_time());
         latencies_add(&camera->latencies, result->latency);
@@ -334,6 +336,8 @@ void camera_poll(Camera *camera, WorkQueue *encoder)
 {
     /* The status is read first, so that no result comes after the end of the stream. */
     CaptureStatus status = capture_status(camera->capture);
+    if (status.state == CAMERA_ONLINE) /* at once, since a result may wait for its snapshots */
+        take_capture_status(camera, &status);
     const FrameResult *result;
     while ((result = result_ring_peek(&camera->worker.results))) {
         if (!prepare_snapshots(camera, result, encoder))
@@ -445,7 +449,7 @@ CameraStatus camera_status(const Camera *camera)
         .label = camera->own_label,
         .labels = pipeline_labels(camera->worker.pipeline),
         .error = worst_error(camera),
-        .frames = atomic_load(&camera->worker.frames),
+        .frames = camera->frames,
         .dropped = camera->capture_status.dropped + atomic_load(&camera->worker.results.refused),
         .updates = camera->history.count,
         .teacher_queries = slot ? query_slot_answers(slot) : 0,

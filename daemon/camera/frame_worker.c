@@ -65,7 +65,6 @@ static void analyse(FrameWorker *worker, Scanner *scanner, const FrameRef *frame
         recent_frames_mark(worker->recent_frames);
     atomic_store(&worker->queries_spared, analysis.queries_spared);
     atomic_store(&worker->agreement, analysis.agreement);
-    atomic_fetch_add(&worker->frames, 1);
 }
 
 void frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref)

@@ -40,7 +40,6 @@ typedef struct {
     const atomic_bool *polled; /* while it is set, results with no detections wait for a timer */
 
     atomic_bool learning, detecting; /* the loop sets them while frames are being analysed */
-    _Atomic int64_t frames;          /* counted here, since a full result ring loses results */
     _Atomic int64_t queries_spared;  /* these two are of the last analysis, for the status */
     _Atomic float agreement;
     ResultRing results;
