@@ -1,8 +1,9 @@
 /* One camera's recent frames, in bounded memory, so that a correction can refer to one that has
  * passed. It takes two a second while they are marked as worth keeping, and none on a quiet camera.
  *
- * They are kept as the camera encoded them. Only those that did not come so, as from a device, are
- * made JPEGs, and halved for as long as that takes nothing from what the camera's scan sees. */
+ * They are kept as the camera encoded them, and nothing is encoded here. Of those that cannot be,
+ * as from a device, the pixels of one a second are copied, and halved for as long as that takes
+ * nothing from what the camera's scan sees. */
 #pragma once
 
 #include <glib.h>
@@ -13,22 +14,27 @@
 #include "media/video/source.h"
 
 enum {
-    RECENT_FRAMES_BYTES_PER_PIXEL = 16, /* of the frames as they are kept */
+    RECENT_FRAMES_BYTES_PER_PIXEL = 16,
     RECENT_FRAMES_MAX_BYTES = 32 << 20,
+
+    /* Instead, for a camera that has only copies: a minute, at up to a device's usual 1280x720. */
+    RECENT_FRAMES_COPIES = 60,
+    RECENT_FRAMES_MAX_COPIED_BYTES = 80 << 20,
 };
 
 typedef struct RecentFrames RecentFrames;
 
-/* In one of three forms, or none if all zeros. */
+/* In one of four forms, or none if all zeros. */
 typedef struct {
     FrameRef *decoded;
     EncodedFrame encoded;
-    GBytes *jpeg;
+    GBytes *copy; /* 4:2:0 planes with no padding */
+    GBytes *jpeg; /* an event's snapshot, in 4:2:0 */
 
     int64_t time;      /* microseconds since 1970 */
     int width, height; /* of the frame, less an odd row or column */
 
-    /* Of a JPEG. */
+    /* Of a copy or a JPEG. */
     int halvings;
     bool full_range;
     float pixel_aspect;
@@ -36,7 +42,7 @@ typedef struct {
 
 static inline bool recent_frame_exists(const RecentFrame *frame)
 {
-    return frame->decoded || frame->encoded.gop || frame->jpeg;
+    return frame->decoded || frame->encoded.gop || frame->copy || frame->jpeg;
 }
 
 /* Keeps the decoded frame. */

@@ -9,7 +9,8 @@ enum { QUALITY = 75, MIN_THUMBNAIL = 160, MAX_THUMBNAIL = 480 };
 /* The side of a thumbnail, in longer sides of its box. */
 static const float THUMBNAIL_MARGIN = 1.4F;
 
-GBytes *frame_to_raw_jpeg(const Frame *frame)
+/* The samples as they are, whatever their range. The sides must be even. */
+static GBytes *frame_to_raw_jpeg(const Frame *frame)
 {
     const uint8_t *planes[] = {frame->y.data, frame->u.data, frame->v.data};
     int strides[] = {(int)frame->y.stride, (int)frame->u.stride, (int)frame->v.stride};

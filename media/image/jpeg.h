@@ -6,9 +6,6 @@
 #include "base/box.h"
 #include "base/frame.h"
 
-/* The samples as they are, whatever their range. The sides must be even. */
-GBytes *frame_to_raw_jpeg(const Frame *frame);
-
 /* For people to look at: in JPEG's full range, halved `halvings` times, less an odd row or column.
  */
 GBytes *frame_to_jpeg(const Frame *frame, int halvings);

@@ -104,10 +104,22 @@ static bool gop_has(Gop *gop, int64_t stamp)
     return found;
 }
 
+/* Of other codecs the video may be too large to keep, or every packet be marked as a key frame. */
+static bool can_replay(enum AVCodecID codec)
+{
+    static const enum AVCodecID CODECS[] = {
+        AV_CODEC_ID_H264,  AV_CODEC_ID_HEVC, AV_CODEC_ID_MJPEG, AV_CODEC_ID_MPEG2VIDEO,
+        AV_CODEC_ID_MPEG4, AV_CODEC_ID_VP8,  AV_CODEC_ID_VP9,   AV_CODEC_ID_AV1};
+    for (size_t i = 0; i < G_N_ELEMENTS(CODECS); i++) {
+        if (CODECS[i] == codec)
+            return true;
+    }
+    return false;
+}
+
 GopQueue *gop_queue_new(const VideoTrack *track)
 {
-    enum AVCodecID codec = track->codec->codec_id;
-    if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC && codec != AV_CODEC_ID_MJPEG)
+    if (!can_replay(track->codec->codec_id))
         return NULL;
     GopQueue *queue = g_new(GopQueue, 1);
     *queue = (GopQueue){track_copy(track), PTHREAD_MUTEX_INITIALIZER, G_QUEUE_INIT};

@@ -29,7 +29,7 @@ size_t gop_bytes(Gop *gop);
  * another asks for frames. */
 typedef struct GopQueue GopQueue;
 
-/* NULL unless the video is H.264, H.265 or JPEG. Others may be too large to keep. */
+/* NULL unless the codec is one of the common ones, whose groups are known to decode again. */
 GopQueue *gop_queue_new(const VideoTrack *track);
 
 /* Accepts NULL. */

@@ -153,6 +153,11 @@ Test(decoding, a_replayed_frame_has_the_same_pixels)
         {"in-band.ts", "-c:v h264 -g 3 -bf 0 -pix_fmt yuvj422p"},
         {"h265.mkv", H265},
         {"jpeg.avi", "-c:v mjpeg"},
+        {"mpeg2.ts", "-c:v mpeg2video -g 3"},
+        {"mpeg4.avi", "-c:v mpeg4 -g 3"},
+        {"vp8.webm", "-c:v libvpx -g 3"},
+        {"vp9.webm", "-c:v libvpx-vp9 -g 3"},
+        {"av1.mkv", "-c:v libaom-av1 -cpu-used 8 -g 3"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(clips); i++) {
         ffmpeg("-f lavfi -i testsrc2=s=64x48:r=10:d=1 %s %s", clips[i][1], clips[i][0]);
