@@ -253,8 +253,6 @@ void checkpoint_dir_write_history(CheckpointDir *dir, const History *history)
 void checkpoint_dir_write_committee(CheckpointDir *dir, Light light, const Committee *committee)
 {
     int64_t now = g_get_monotonic_time();
-    if (now < dir->committees_due[light])
-        return;
     dir->committees_due[light] =
         now + MIN(now - dir->began, COMMITTEE_MINUTES * G_TIME_SPAN_MINUTE);
     Error error;
@@ -262,6 +260,11 @@ void checkpoint_dir_write_committee(CheckpointDir *dir, Light light, const Commi
         make_folder(dir, &error) &&
         checkpoint_save_committee(dir->committee_paths[light], dir->model, committee, &error);
     note_result(dir, written, &error);
+}
+
+bool checkpoint_dir_committee_is_due(const CheckpointDir *dir, Light light)
+{
+    return g_get_monotonic_time() >= dir->committees_due[light];
 }
 
 void checkpoint_dir_overwrite(CheckpointDir *dir, const SceneModel *scene_model, int version)

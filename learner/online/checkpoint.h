@@ -45,8 +45,10 @@ void checkpoint_dir_read_history(CheckpointDir *dir, int newest, History *histor
 /* Writes the versions that have no file yet, and erases the files of those that have gone. */
 void checkpoint_dir_write_history(CheckpointDir *dir, const History *history);
 
-/* Does so ever more rarely, down to every few minutes, to spare flash storage. */
 void checkpoint_dir_write_committee(CheckpointDir *dir, Light light, const Committee *committee);
+
+/* True ever more rarely after a write, down to every few minutes, to spare flash storage. */
+bool checkpoint_dir_committee_is_due(const CheckpointDir *dir, Light light);
 
 /* As checkpoint_dir_write, but if that fails the old scene model is erased, so that it cannot come
  * back. */

@@ -177,14 +177,23 @@ void scene_learner_adopt(SceneLearner *scene, const SceneModel *scene_model)
     set_live(scene, scene_model_keep(scene_model));
 }
 
+static void write_committee(SceneLearner *scene, Light light)
+{
+    if (scene->learners[light])
+        checkpoint_dir_write_committee(scene->checkpoints, light,
+                                       learner_committee(scene->learners[light]));
+}
+
 /* With a folder to resume from, as after a restart, only the present light's stays in memory. */
 static Learner *learner_for(SceneLearner *scene, Light light)
 {
     Learner **learner = &scene->learners[light];
     if (*learner)
         return *learner;
-    if (scene->checkpoints)
+    if (scene->checkpoints) {
+        write_committee(scene, light == LIGHT_DAY ? LIGHT_NIGHT : LIGHT_DAY);
         free_learners(scene);
+    }
     *learner = learner_new(scene->model, scene->settings.method, scene->settings.committee_kind);
     if (!*learner)
         return NULL;
@@ -240,9 +249,8 @@ bool scene_learner_update(SceneLearner *scene, Light light, const TrainingBatch 
         if (revert_disabled_parts(scene, light, &candidate, report)) {
             report->outcome = UPDATE_KEPT;
             scene_learner_adopt(scene, &candidate);
-            if (scene->checkpoints)
-                checkpoint_dir_write_committee(scene->checkpoints, light,
-                                               learner_committee(learner));
+            if (scene->checkpoints && checkpoint_dir_committee_is_due(scene->checkpoints, light))
+                write_committee(scene, light);
         } else if (report->outcome == UPDATE_KEPT) {
             report->outcome = UPDATE_UNCHANGED;
         }

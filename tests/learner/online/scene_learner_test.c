@@ -76,6 +76,15 @@ Test(scene_learner, day_does_not_unlearn_night_and_both_survive_a_restart)
     cr_expect_eq(scene_learner_version(scene_learner), 3);
 }
 
+Test(scene_learner, a_change_of_light_saves_training_that_has_not_gone_live)
+{
+    train(LIGHT_NIGHT, 1);
+    cr_assert_eq(report.outcome, UPDATE_UNPROVEN);
+    cr_assert_not(g_file_test("learned/committee-night", G_FILE_TEST_EXISTS));
+    train(LIGHT_DAY, 1);
+    cr_expect(g_file_test("learned/committee-night", G_FILE_TEST_EXISTS));
+}
+
 Test(scene_learner, an_empty_scene_is_not_trained_on)
 {
     train(LIGHT_DAY, 60);
