@@ -70,15 +70,27 @@ static bool take_version(Archive *archive, int *version, Error *error)
            archive_damaged(archive, "its version makes no sense", error);
 }
 
-bool checkpoint_load(const char *path, const Model *model, SceneModel *scene_model, int *version,
-                     Error *error)
+/* Also gives the bytes that it decoded, unless `encoded` is NULL. */
+static bool load_scene_model(const char *path, const Model *model, SceneModel *scene_model,
+                             int *version, OwnedBytes *encoded, Error *error)
 {
     Archive archive;
     bool done = open_for(&archive, &SCENE_MODEL_KIND, path, model, error) &&
-                take_version(&archive, version, error) &&
-                scene_model_take(&archive, model, scene_model, error);
+                take_version(&archive, version, error);
+    size_t start = archive.taken;
+    done = done && scene_model_take(&archive, model, scene_model, error);
+    if (done && encoded) {
+        size_t size = archive.size - start;
+        *encoded = (OwnedBytes){g_memdup2(archive.body + start, size), size};
+    }
     archive_close(&archive);
     return done;
+}
+
+bool checkpoint_load(const char *path, const Model *model, SceneModel *scene_model, int *version,
+                     Error *error)
+{
+    return load_scene_model(path, model, scene_model, version, NULL, error);
 }
 
 bool checkpoint_save_committee(const char *path, const Model *model, const Committee *committee,
@@ -221,9 +233,10 @@ void checkpoint_dir_read_history(CheckpointDir *dir, int newest, History *histor
         int version = g_array_index(versions, int, i);
         g_autofree char *path = earlier_path(dir, version);
         SceneModel scene_model;
+        OwnedBytes encoded;
         Error error;
-        if (checkpoint_load(path, dir->model, &scene_model, &(int){0}, &error)) {
-            history_add(history, &scene_model, version);
+        if (load_scene_model(path, dir->model, &scene_model, &(int){0}, &encoded, &error)) {
+            history_add_encoded(history, encoded, version);
             scene_model_release(&scene_model);
         } else {
             set_aside(path, &error);

@@ -27,7 +27,7 @@ static int entry_to_drop(const History *history, int now)
     return choice;
 }
 
-void history_add(History *history, const SceneModel *scene, int version)
+void history_add_encoded(History *history, OwnedBytes encoded, int version)
 {
     if (history->count == HISTORY_CAPACITY) {
         int gone = entry_to_drop(history, version);
@@ -35,8 +35,13 @@ void history_add(History *history, const SceneModel *scene, int version)
         for (history->count--; gone < history->count; gone++)
             history->entries[gone] = history->entries[gone + 1];
     }
-    history->entries[history->count].encoded = scene_model_encode(history->model, scene);
+    history->entries[history->count].encoded = encoded;
     history->entries[history->count++].version = version;
+}
+
+void history_add(History *history, const SceneModel *scene, int version)
+{
+    history_add_encoded(history, scene_model_encode(history->model, scene), version);
 }
 
 bool history_has(const History *history, int version)

@@ -22,6 +22,9 @@ void history_clear(History *history);
 /* Keeps it as the newest. Versions only rise. */
 void history_add(History *history, const SceneModel *scene, int version);
 
+/* The same of what scene_model_encode gave, which it takes over. */
+void history_add_encoded(History *history, OwnedBytes encoded, int version);
+
 bool history_has(const History *history, int version);
 
 /* Hands the newest over to the caller. False if there is none, or no memory for it. */
