@@ -181,10 +181,16 @@ static void offer_picture(Mqtt *mqtt, const EventMessage *message)
                         g_bytes_ref(picture));
 }
 
+static bool wants_live_pictures(const Mqtt *mqtt)
+{
+    return mqtt->is_live && mqtt->connection && connection_is_up(mqtt->connection);
+}
+
+/* A reload may have forbidden pictures while this one was being encoded. */
 static void publish_live_picture(void *data, const char *camera, GBytes *jpeg)
 {
     Mqtt *mqtt = data;
-    if (!mqtt->connection || !connection_is_up(mqtt->connection))
+    if (!wants_live_pictures(mqtt))
         return;
     g_hash_table_insert(mqtt->pictures,
                         frigate_topic(mqtt->prefix, TOPIC_LIVE, &(Device){.name = camera}),
@@ -195,7 +201,7 @@ static void publish_live_picture(void *data, const char *camera, GBytes *jpeg)
 static void on_frame(void *data, const FrameResult *result)
 {
     Mqtt *mqtt = data;
-    if (mqtt->is_live && mqtt->connection && connection_is_up(mqtt->connection))
+    if (wants_live_pictures(mqtt))
         live_pictures_offer(mqtt->live_pictures, result, mqtt->config.live_interval);
 }
 
