@@ -32,9 +32,6 @@ Reply get_webhooks(const Request *request)
 
 /* ---- A test, which first waits for a camera's picture ---- */
 
-/* While the loop catches up, frames come without their pictures. */
-static const int64_t PICTURE_WAIT = 5 * G_TIME_SPAN_SECOND;
-
 typedef struct {
     PreviewRequest picture;
     WebhookSender *sender;
@@ -92,8 +89,7 @@ Reply post_webhook_test(const Request *request)
                            request->name);
     TestJob *job = g_new(TestJob, 1);
     *job = (TestJob){{camera_to_show(context, webhook), .after = NO_FRAME,
-                      .deadline = g_get_monotonic_time() + PICTURE_WAIT, .show = send_test,
-                      .data = job},
+                      .deadline = g_get_monotonic_time(), .show = send_test, .data = job},
                      context->webhooks,
                      *webhook,
                      request->exchange};

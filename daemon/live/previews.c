@@ -11,6 +11,9 @@ enum {
     METADATA_DETECTIONS = 64, /* keeps a header within the 8 KiB that clients commonly take */
 };
 
+/* Past a request's deadline. While the loop catches up, frames come without their pictures. */
+static const int64_t CATCH_UP_WAIT = 5 * G_TIME_SPAN_SECOND;
+
 struct Previews {
     EventBus *bus;
     CameraSet *camera_set;
@@ -169,6 +172,11 @@ static void serve_frame(Previews *previews, PreviewRequest *wanted, const FrameR
         wanted->awaited = previews->encoding;
 }
 
+static bool may_get_picture(const Camera *camera, const PreviewRequest *wanted, int64_t now)
+{
+    return now - CATCH_UP_WAIT < wanted->deadline && camera_status(camera).state == CAMERA_ONLINE;
+}
+
 static void serve(Previews *previews, PreviewRequest *wanted, int64_t now)
 {
     if (wanted->awaited || now < wanted->not_before)
@@ -176,7 +184,7 @@ static void serve(Previews *previews, PreviewRequest *wanted, int64_t now)
     const Camera *camera = camera_set_find(previews->camera_set, wanted->camera);
     const FrameResult *newest = camera ? camera_newest(camera) : NULL;
     bool overdue = now >= wanted->deadline;
-    if (!newest || (!newest->frame_ref && overdue))
+    if (!newest || (!newest->frame_ref && overdue && !may_get_picture(camera, wanted, now)))
         show(previews, wanted, NULL);
     else if (newest->frame_ref && (overdue || newest->stamp.frame != wanted->after))
         serve_frame(previews, wanted, newest);

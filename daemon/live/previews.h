@@ -28,7 +28,7 @@ typedef struct {
     bool boxes;
     int64_t after; /* the frame that it has seen, or NO_FRAME */
     int64_t not_before;
-    int64_t deadline; /* from when it takes the same frame again, or none */
+    int64_t deadline; /* from when it takes the same frame again, or none unless one is coming */
 
     /* Ends the request. The preview is lent; NULL if the camera has no picture or has gone. May not
      * call this module. */
