@@ -10,7 +10,7 @@
 enum {
     CHUNK_BYTES = 16384, /* also the most of a request, or of an answer's start, that is read */
     MAX_LINKS = 8,       /* HLS has a few open at once */
-    LAST_REQUEST_MICROSECONDS = 200000, /* for a TEARDOWN to get through before the relay stops */
+    LAST_REQUEST_MICROSECONDS = 600000, /* for a TEARDOWN to get through before the relay stops */
 };
 
 struct Relay {
