@@ -154,6 +154,8 @@ static const char CLOSING[] =
     ".SH ENVIRONMENT\n"
     ".TP\n.B EGRET_KERNELS\n"
     ".B avx2\nor\n.B plain\nforces slower kernels than the processor allows.\n"
+    ".TP\n.B EGRET_STOP_SECONDS\n"
+    "How long\n.B serve\nmay take to stop; 1.5 by default.\n"
     ".TP\n.B EGRET_TEACHER\n"
     "The teacher, or\n.BR none ,\nwhere no option or setting names one.\n"
     ".TP\n.B OMP_NUM_THREADS\n"

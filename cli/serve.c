@@ -8,10 +8,11 @@
 
 #include "base/thread.h"
 #include "cli/command.h"
+#include "config/number.h"
 #include "daemon/daemon.h"
 
-/* For an orderly stop. Nothing that egret writes is harmed by a sudden one. */
-enum { GRACE_MICROSECONDS = 1500000 };
+/* Seconds for an orderly stop. Nothing that egret writes is harmed by a sudden one. */
+static const double DEFAULT_GRACE = 1.5, SHORTEST_GRACE = 1, LONGEST_GRACE = 3600;
 
 /* Larger blocks go back to the system when freed. Left alone, glibc raises this limit, and the
  * pictures of closed connections then pile up unused in each thread's arena. */
@@ -46,9 +47,21 @@ static void *run_daemon(void *data)
     return NULL;
 }
 
-static void join_or_exit(pthread_t thread)
+/* In microseconds. */
+static bool read_grace(int64_t *grace, Error *error)
 {
-    int64_t end = g_get_monotonic_time() + GRACE_MICROSECONDS;
+    static const char VARIABLE[] = "EGRET_STOP_SECONDS";
+    const char *text = g_getenv(VARIABLE);
+    double seconds = DEFAULT_GRACE;
+    if (text && *text && !number_parse_real(text, SHORTEST_GRACE, LONGEST_GRACE, &seconds, error))
+        return error_prefix(error, "%s", VARIABLE);
+    *grace = (int64_t)(seconds * G_USEC_PER_SEC);
+    return true;
+}
+
+static void join_or_exit(pthread_t thread, int64_t grace)
+{
+    int64_t end = g_get_monotonic_time() + grace;
     struct timespec deadline = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
     if (pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &deadline) != 0)
         _exit(STATUS_DONE);
@@ -67,7 +80,7 @@ static void relay_signals_until_stop(Daemon *daemon, const sigset_t *signals)
     }
 }
 
-static bool supervise(Daemon *daemon, Error *error)
+static bool supervise(Daemon *daemon, int64_t grace, Error *error)
 {
     sigset_t signals;
     sigemptyset(&signals);
@@ -83,7 +96,7 @@ static bool supervise(Daemon *daemon, Error *error)
         return false;
     relay_signals_until_stop(daemon, &signals);
     daemon_request_stop(daemon);
-    join_or_exit(thread);
+    join_or_exit(thread, grace);
     return run.succeeded;
 }
 
@@ -96,10 +109,11 @@ static Status serve(StringList operands, Error *error)
 
     umask(S_IRWXG | S_IRWXO); /* all that the daemon stores is private */
     mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD_BYTES);
-    Daemon *daemon = daemon_new(&arguments, error);
+    int64_t grace = 0;
+    Daemon *daemon = read_grace(&grace, error) ? daemon_new(&arguments, grace, error) : NULL;
     if (!daemon)
         return STATUS_FAILED;
-    bool succeeded = supervise(daemon, error);
+    bool succeeded = supervise(daemon, grace, error);
     daemon_free(daemon);
     return succeeded ? STATUS_DONE : STATUS_FAILED;
 }

@@ -15,8 +15,8 @@
 /* Pings in each of systemd's watchdog periods. It advises two; a third forgives a busy machine. */
 enum { PINGS_PER_PERIOD = 3 };
 
-/* For the last event messages: less than half of what the daemon has for stopping. */
-enum { FLUSH_MILLISECONDS = 600 };
+/* The part of the time for stopping that the last event messages get. */
+static const double FLUSH_SHARE = 0.4;
 
 enum { SLOW_RELOAD_MILLISECONDS = 5000 };
 
@@ -37,6 +37,7 @@ typedef struct {
 
 struct Daemon {
     const ConfigArguments *arguments;
+    int64_t grace;
     uv_loop_t loop;
     uv_timer_t watchdog, flush_timer, reload_timer;
     uv_async_t wake; /* every other thread's only way to the loop */
@@ -345,10 +346,11 @@ static void on_flush_timer(uv_timer_t *timer)
 /* Gives the last event messages a moment to get out, and closes MQTT. */
 static void flush_messages(Daemon *daemon)
 {
-    webhook_sender_stop(daemon->webhooks,
-                        g_get_monotonic_time() + FLUSH_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    int64_t wait = (int64_t)(FLUSH_SHARE * (double)daemon->grace);
+    webhook_sender_stop(daemon->webhooks, g_get_monotonic_time() + wait);
     uv_update_time(&daemon->loop);
-    uv_timer_start(&daemon->flush_timer, on_flush_timer, FLUSH_MILLISECONDS, 0);
+    uv_timer_start(&daemon->flush_timer, on_flush_timer, (uint64_t)(wait / G_TIME_SPAN_MILLISECOND),
+                   0);
     while (uv_is_active((uv_handle_t *)&daemon->flush_timer) && mqtt_is_busy(daemon->mqtt))
         uv_run(&daemon->loop, UV_RUN_ONCE);
     mqtt_disconnect(daemon->mqtt);
@@ -385,10 +387,11 @@ bool daemon_run(Daemon *daemon, Error *error)
     return started;
 }
 
-Daemon *daemon_new(const ConfigArguments *arguments, Error *error)
+Daemon *daemon_new(const ConfigArguments *arguments, int64_t grace, Error *error)
 {
     Daemon *daemon = g_new0(Daemon, 1);
     daemon->arguments = arguments;
+    daemon->grace = grace;
     int cause = uv_loop_init(&daemon->loop);
     if (cause) {
         error_set(error, "cannot start the event loop: %s", uv_strerror(cause));

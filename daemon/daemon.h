@@ -12,8 +12,9 @@ typedef struct Daemon Daemon;
 LoadedConfig *daemon_load_config(const ConfigArguments *arguments, const LoadedConfig *previous,
                                  Error *error);
 
-/* Touches no file and cannot block. Borrows the arguments. */
-Daemon *daemon_new(const ConfigArguments *arguments, Error *error);
+/* Touches no file and cannot block. Borrows the arguments. `grace` is the microseconds that its
+ * owner allows for a stop. */
+Daemon *daemon_new(const ConfigArguments *arguments, int64_t grace, Error *error);
 
 /* Starts everything, runs the loop on the calling thread until asked to stop, and stops everything.
  * Stopping waits on cameras and disks, so a caller in a hurry needs its own deadline. Call it once.
