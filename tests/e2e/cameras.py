@@ -1,6 +1,7 @@
 """Network cameras on loopback, which want a login."""
 
 import base64
+import socket
 import subprocess
 import sys
 import threading
@@ -19,13 +20,22 @@ def ffmpeg(*arguments):
     subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *map(str, arguments)], check=True)
 
 
+def reserve_port(address="127.0.0.1"):
+    """A socket that keeps a port from other tests, while a server may come and go on it."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind((address, 0))
+    return holder
+
+
 class RtspCamera:
     """Plays the clip from its start to each client. Shared media would be cheaper, but
     gst-rtsp-server 1.22 can abort when many clients join it at once."""
 
     def __init__(self, clip, address="127.0.0.1"):
         self.clip, self.address = clip, address
-        self.port = 0
+        self.reservation = reserve_port(address)
+        self.port = self.reservation.getsockname()[1]
         self.start()
 
     def __enter__(self):
@@ -33,6 +43,7 @@ class RtspCamera:
 
     def __exit__(self, *failure):
         self.stop()
+        self.reservation.close()
 
     @property
     def url(self):
@@ -47,7 +58,7 @@ class RtspCamera:
             stdout=subprocess.PIPE,
             text=True,
         )
-        self.port = int(self.process.stdout.readline())
+        assert int(self.process.stdout.readline()) == self.port
 
     def tell(self, command):
         """One of the methods of Camera in rtsp_camera.py."""

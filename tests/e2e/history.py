@@ -1,4 +1,4 @@
-"""Events as the API, a webhook and the database's file have them."""
+"""Events and updates as the API, a webhook and the database's file have them."""
 
 import sqlite3
 from contextlib import closing
@@ -20,6 +20,11 @@ def pictured(events):
 def settle(daemon):
     """A deletion waits for all that the writer has to do, however slow the disk."""
     assert daemon.api("events?camera=none", "DELETE") == {"deleted": 0}
+
+
+def kept_updates(daemon, camera):
+    """Newest first. One is listed a little after frames have begun to show its version."""
+    return [each for each in daemon.api(f"cameras/{camera}/learner")["updates"] if each["kept"]]
 
 
 def ids(events):

@@ -91,8 +91,14 @@ def endless_if_coloured(g, masks):
     return g.ReduceMin(g.Loop(rounds, numpy.bool_(True), masks, body=body), keepdims=0)
 
 
-def network(path, layout="yolox", side=None, names=CLASSES, hangs=False, finish=None):
-    """`side` fixes its grids. `finish` takes the graph and its output, and gives another."""
+def slow_zero(g, masks):
+    """After tens of milliseconds, unless colour is all over the picture."""
+    return g.ReduceMin(g.MaxPool(masks, kernel_shape=[31, 31], pads=[15] * 4), keepdims=0)
+
+
+def network(path, layout="yolox", side=None, names=CLASSES, delay=None, finish=None):
+    """`side` fixes its grids. `delay` is one of the two functions above. `finish` takes the graph
+    and its output, and gives another."""
     g = Graph()
     masks = colour_masks(g, layout)
     (x, w), (y, h) = extent(g, masks, 3), extent(g, masks, 2)
@@ -106,7 +112,7 @@ def network(path, layout="yolox", side=None, names=CLASSES, hangs=False, finish=
     ]
     output = g.Concat(*levels, axis=2)
     output = output if layout == "yolov8" else g.Transpose(output, perm=[0, 2, 1])
-    output = g.Add(output, endless_if_coloured(g, masks)) if hangs else output
+    output = g.Add(output, delay(g, masks)) if delay else output
     output = finish(g, output) if finish else output
 
     shape = [1, 3, side or "height", side or "width"]

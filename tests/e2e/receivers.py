@@ -7,7 +7,6 @@ import getpass
 import json
 import os
 import shutil
-import socket
 import subprocess
 import threading
 import time
@@ -17,20 +16,12 @@ from typing import NamedTuple
 
 import paho.mqtt.client as mqtt
 import pytest
-from cameras import ffmpeg
+from cameras import ffmpeg, reserve_port
 from rig import PATIENCE_SECONDS
 
 MOSQUITTO = shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin")
 USER = "egret"
 PASSWORD = "s3cret p@ss/#1"
-
-
-def reserve_port():
-    """A socket that keeps a port from other tests, while a server may come and go on it."""
-    holder = socket.socket()
-    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    holder.bind(("127.0.0.1", 0))
-    return holder
 
 
 def make_certificates(folder):

@@ -14,8 +14,12 @@ from typing import NamedTuple
 import pytest
 
 # These only end a test that has failed, so they allow for a sanitized build on a busy machine.
-PATIENCE_SECONDS = 120
-EXIT_SECONDS = 60
+PATIENCE_SECONDS = 300
+EXIT_SECONDS = 90
+
+# A busy machine would cut a stop short. A test in which something hangs asks for the default.
+SLOW_STOP = {"EGRET_STOP_SECONDS": "60"}
+DEFAULT_STOP = {"EGRET_STOP_SECONDS": ""}
 
 
 class Answer(NamedTuple):
@@ -30,7 +34,8 @@ class Daemon:
         self.token_file = folder / "state/egret/token"
         self.log_file = folder / "egret.log"
         self.command = [*under, program, "serve", "--config", self.config, *sources]
-        self.environment = os.environ | {"XDG_STATE_HOME": str(folder / "state")} | environment
+        state = {"XDG_STATE_HOME": str(folder / "state")}
+        self.environment = os.environ | state | SLOW_STOP | environment
         self.configure(settings)
         self.launch()
 
@@ -40,9 +45,9 @@ class Daemon:
         with self.log_file.open("w") as log:
             self.process = subprocess.Popen(self.command, env=self.environment, stderr=log)
 
-    def wait_for(self, look, seconds=PATIENCE_SECONDS):
+    def wait_for(self, look):
         """The first true value that `look` gives."""
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while not (seen := look()):
             assert time.monotonic() < deadline, self.log
             time.sleep(0.05)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 import pytest
+from history import listed, pictured, settle
 from phone_services import PATHS
 from test_webhooks import hook, story
 
@@ -51,7 +52,8 @@ def test_each_phone_gets_one_alert_with_words_and_a_picture(serve, services, rec
     )
     assert clip.headers["Content-Type"] == "video/mp4"
     assert follow(daemon, services.shown["ntfy"][0].links[0]).body.startswith(JPEG)
-    assert list(receiver.bodies("/plain")[0]) == ["type", "event", "snapshot_path"]
+    keys = [key for key in receiver.bodies("/plain")[0] if key != "stored"]  # if the disk was slow
+    assert keys == ["type", "event", "snapshot_path"]
     assert follow(daemon, receiver.bodies("/linked")[0]["snapshot_url"]).body.startswith(JPEG)
     assert "s3cret" not in daemon.log
 
@@ -73,8 +75,8 @@ def test_a_refused_picture_does_not_lose_the_alert(serve, services, visitors):
 def test_a_link_opens_one_item_until_it_expires(serve, visitors):
     camera = f"[camera porch]\n{visitors}"
     daemon = serve(camera)
-    wait_for_events(daemon, 2)
-    one, other, *_ = (event["id"] for event in daemon.api("events")["events"])
+    daemon.wait_for(lambda: len(pictured(listed(daemon))) > 1)
+    one, other, *_ = (event["id"] for event in pictured(listed(daemon)))
     assert "public_url" in daemon.api(f"events/{one}/links", "POST", 409)["error"]["message"]
 
     daemon.reload(f"public_url = {PUBLIC}\n{camera}")
@@ -105,11 +107,12 @@ def test_disarming_starts_no_alert_but_ends_each_and_outlasts_a_kill(serve, rece
     assert daemon.camera("porch")["armed"]
     daemon.wait_for(lambda: ids(receiver, "/door", "new") - ids(receiver, "/door", "end"))
     assert not daemon.api("cameras/porch", "PATCH", body={"armed": False})["armed"]
+    settle(daemon)
     earlier = {event["id"] for event in daemon.api("events")["events"]}
     wait_for_events(daemon, 4)
     daemon.wait_for(lambda: ids(receiver, "/door", "new") == ids(receiver, "/door", "end"))
     started = ids(receiver, "/door", "new")
-    assert len(started - earlier) <= 1  # which was not yet committed
+    assert started <= earlier
 
     daemon.wait_for_frames("porch", 2)
     daemon.kill()
@@ -184,7 +187,7 @@ def test_a_test_shows_the_answer_and_no_secret(serve, services, receiver, visito
         + hook(receiver, "json", "label = dog")
         + "[webhook away]\nurl = http://127.0.0.1:1/\nlabel = dog\n"
     )
-    daemon.wait_for_frames("porch", 1)
+    daemon.wait_for_state("porch", "online")
     names = [webhook["name"] for webhook in daemon.api("webhooks")["webhooks"]]
     results = {name: daemon.api(f"webhooks/{name}/test", "POST") for name in names}
     assert [name for name in names if not results[name]["delivered"]] == ["wrong", "away"]

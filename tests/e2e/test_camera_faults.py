@@ -11,6 +11,7 @@ from contextlib import ExitStack
 
 import pytest
 from cameras import RtspCamera, ffmpeg
+from rig import DEFAULT_STOP
 
 WALKERS = "crop=320:240:420:120"  # two of them, for the first three seconds
 NOBODY = "crop=320:240:0:336,trim=end_frame=1,loop=-1:1,setpts=N/10/TB"  # a tripod on grass
@@ -104,7 +105,7 @@ def test_200_drops_leave_nothing_behind(serve, tmp_path):
         daemon.wait_for(lambda: daemon.resources()[0] < descriptors + cameras / 2)
         daemon.wait_for(lambda: daemon.resources()[1] < threads + cameras / 2)
         if not os.environ.get("SANITIZE"):  # which holds on to freed memory, and finds leaks itself
-            assert daemon.resources()[2] < 1.08 * megabytes
+            daemon.wait_for(lambda: daemon.resources()[2] < 1.08 * megabytes)
 
 
 def black_hole(stack):
@@ -118,7 +119,7 @@ def test_black_holes_trouble_neither_a_live_camera_nor_the_shutdown(serve, walke
     with ExitStack() as stack:
         camera = stack.enter_context(RtspCamera(walkers))
         holes = [f"{scheme}://127.0.0.1:{black_hole(stack)}/" for scheme in ("rtsp", "http")]
-        daemon = serve(sources=[*holes, camera.url])
+        daemon = serve(sources=[*holes, camera.url], **DEFAULT_STOP)
         daemon.wait_for_frames("cam3", 5)
         daemon.stop()
     assert "cam3: offline" not in daemon.log
@@ -130,7 +131,7 @@ def test_zones_events_and_learning_outlast_a_change_of_resolution(serve, walkers
     for name, size in [("small", "320x240"), ("large", "480x360")]:
         ffmpeg("-i", walkers, "-frames:v", 30, "-s", size, *H264, tmp_path / f"{name}.h264")
     both = (tmp_path / "small.h264").read_bytes() + (tmp_path / "large.h264").read_bytes()
-    (tmp_path / "both.h264").write_bytes(both * 20)
+    (tmp_path / "both.h264").write_bytes(both * 60)
     ffmpeg("-r", 10, "-i", tmp_path / "both.h264", "-c", "copy", tmp_path / "both.ts")
     with RtspCamera(tmp_path / "both.ts") as camera:
         daemon = serve(section("a", camera.url, "update_interval = 10\n"))

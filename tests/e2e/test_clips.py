@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from cameras import RtspCamera
+from history import settle
 from videos import (
     CHEAP,
     H264,
@@ -56,6 +57,7 @@ def segments(folder):
 def stop_events(daemon):
     """Gives them all, oldest first."""
     daemon.api("cameras/cam", "PATCH", body={"detect": False})
+    settle(daemon)
     return daemon.api("events")["events"][::-1]
 
 

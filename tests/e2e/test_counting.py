@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from browser import camera
 from cameras import ffmpeg
+from history import settle
 
 pytest_plugins = ["browser"]
 
@@ -54,6 +55,7 @@ def test_crossings_are_told_everywhere_and_outlast_a_kill(serve, walkers, broker
     daemon = serve(mqtt + camera("porch", walkers) + LINE + reverse, TZ="Asia/Kolkata")
     daemon.wait_for(lambda: sum(totals(daemon, "%3Ddoor")))
     daemon.api("cameras/porch", "PATCH", body={"detect": False})
+    settle(daemon)
     counts = totals(daemon, "%3Ddoor")
     assert totals(daemon, "reverse") == counts[::-1]
     daemon.wait_for(lambda: is_told(counts))

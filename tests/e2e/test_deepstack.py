@@ -1,7 +1,7 @@
 """The route through which recorders use egret as their detector."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from http.client import HTTPConnection
 
@@ -55,16 +55,22 @@ def test_finds_what_the_command_finds(serve, cli, street):
 def test_stalled_uploads_are_bounded_and_leave_room_for_a_crop(serve, street, tmp_path):
     daemon = serve()
     ffmpeg("-i", street, "-vf", "crop=320:320", crop := tmp_path / "crop.jpg")
-    size = 8 << 20
+    size, unsent = 8 << 20, 100
     with ExitStack() as stack:
         uploads = [HTTPConnection("127.0.0.1", daemon.port) for _ in range(10)]
         for upload in uploads:
             stack.callback(upload.close)
-            upload.request("POST", ROUTE, bytes(size - 1), {"Content-Length": size})
-        assert detect(daemon, api_key=daemon.token, image=crop.read_bytes())[0] == 200
+            upload.request("POST", ROUTE, bytes(size - unsent), {"Content-Length": size})
+        client = stack.enter_context(ThreadPoolExecutor())
+        answer = client.submit(detect, daemon, api_key=daemon.token, image=crop.read_bytes())
+        while wait([answer], timeout=3).not_done:  # or they would be closed for being idle
+            unsent -= 1
+            for upload in uploads:
+                upload.send(b"\0")
+        assert answer.result()[0] == 200
         statuses = []
         for upload in reversed(uploads):
-            upload.send(b"\0")
+            upload.send(bytes(unsent))
             statuses.append(upload.getresponse().status)
     assert set(statuses) == {400, 503}
     assert detect(daemon, api_key=daemon.token, image=bytes(size // 2))[0] == 400

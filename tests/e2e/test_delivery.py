@@ -13,6 +13,7 @@ def hook(receiver, lines=""):
 def begin_more(daemon):
     """Ends the open events, and waits until the next are stored."""
     daemon.api("cameras/porch", "PATCH", body={"detect": False})
+    settle(daemon)
     before = ids(listed(daemon))
     daemon.api("cameras/porch", "PATCH", body={"detect": True})
     daemon.wait_for(lambda: ids(listed(daemon)) - before)
@@ -29,6 +30,7 @@ def test_the_next_run_sends_what_an_outage_held_back(serve, receiver, broker, vi
     before.stop()
     receiver.answers["/"] = repeat(503)
     ended = told(receiver, "end")
+    settle(daemon)
     heard = ids(listed(daemon))
     begin_more(daemon)
     begin_more(daemon)
@@ -60,8 +62,7 @@ def test_spent_retries_lose_no_start_or_end(serve, receiver, visitors):
     daemon = serve(f"[camera porch]\n{visitors}" + hook(receiver, "retries = 0"))
     daemon.wait_for(lambda: "gave up" in daemon.log)
     begin_more(daemon)
-    receiver.answers = {}
-    receiver.deliveries = []
+    receiver.deliveries, receiver.answers = [], {}
     begin_more(daemon)
     daemon.api("cameras/porch", "PATCH", body={"detect": False})
     settle(daemon)

@@ -46,15 +46,15 @@ class Promises:
 
     def __init__(self, daemon):
         self.daemon = daemon
-        self.events = set()
+        self.events = {}  # whether each has a snapshot
         self.versions = {}
         self.zone = None
 
     def listen(self):
         with suppress(*CUT_OFF), opened(self.daemon, "/api/v1/stream") as response:
             for name, data in news(response):
-                if name == "event":
-                    self.events.add(data["event"]["id"])
+                if name == "event" and data["type"] != "update" and data.get("stored", True):
+                    self.events[data["event"]["id"]] = data["event"]["snapshot"]
                 elif name == "camera":
                     self.versions[data["name"]] = data["model_version"]
 
@@ -75,9 +75,10 @@ class Promises:
 
     def check(self):
         daemon = self.daemon
-        for event in self.events:
+        for event, has_snapshot in self.events.items():
             daemon.wait_for(lambda: daemon.api(f"events/{event}")["end"])
-            assert daemon.raw("GET", f"/api/v1/events/{event}/snapshot.jpg").status == 200
+            if has_snapshot:
+                assert daemon.raw("GET", f"/api/v1/events/{event}/snapshot.jpg").status == 200
         for name, version in self.versions.items():
             assert daemon.camera(name)["model_version"] >= version
         if self.zone:
@@ -92,7 +93,7 @@ def test_kills_lose_nothing_that_was_announced(cli, serve, walk, tmp_path):
     chance = random.Random(1)
     cameras = camera("a", walk, 5) + camera("b", walk, 2) + "method = paper\n"
     daemon = serve("[learner]\ncpu_budget = 1\n" + cameras)
-    promises, announced = Promises(daemon), set()
+    promises, announced = Promises(daemon), {}
     for kill in range(KILLS):
         if kill % 4 == 3:  # as it starts, and mends what the last kill left
             daemon.kill()
@@ -102,7 +103,7 @@ def test_kills_lose_nothing_that_was_announced(cli, serve, walk, tmp_path):
             with ThreadPoolExecutor() as clients:
                 jobs = list(map(clients.submit, [promises.listen, promises.redraw, promises.reset]))
                 try:
-                    daemon.wait_for(lambda: announced or promises.events)
+                    daemon.wait_for(lambda: announced or any(promises.events.copy().values()))
                     time.sleep(chance.uniform(0, 2.5))
                 finally:
                     daemon.kill()
@@ -112,7 +113,7 @@ def test_kills_lose_nothing_that_was_announced(cli, serve, walk, tmp_path):
         daemon.restart()
         promises.check()
         announced |= promises.events
-        promises.events = set()
+        promises.events = {}
 
     promises.events = announced
     promises.check()
@@ -182,7 +183,7 @@ def test_reloads_under_load_leave_the_other_cameras_alone(serve, walk, tmp_path)
     numbers, answers = follower.result(), sum(asker.result() for asker in askers)
     assert numbers == sorted(set(numbers))
     assert daemon.log.count("camera steady: online") == 1
-    assert daemon.camera("steady")["teacher_queries"] > 0
+    daemon.wait_for_camera("steady", lambda camera: camera["teacher_queries"] > 0)
     if KEEPS_PACE:
         assert daemon.camera("steady")["dropped"] == before["dropped"]
         assert numbers == list(range(numbers[0], numbers[-1] + 1))

@@ -4,6 +4,7 @@ import csv
 import io
 import stat
 from collections import Counter
+from contextlib import suppress
 from urllib.parse import quote, urlencode
 
 from history import ask_file, ids, listed, pictured, settle, told
@@ -96,6 +97,12 @@ def check_spreadsheet(daemon, events):
     assert daemon.raw("GET", "/api/v1/events.csv?label=cat").body.count(b"\r\n") == 1
 
 
+def check_privacy(folder):
+    for path in folder, *folder.rglob("*"):
+        with suppress(FileNotFoundError):  # a temporary one
+            assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
+
+
 def check_deletion(daemon, events):
     def on_disk(jpeg):
         """The pieces are smaller than a page, and come after what all JPEGs share."""
@@ -140,11 +147,8 @@ def test_each_track_is_an_event_to_find_export_and_delete(serve, visitors):
     check_tracks(daemon, events)
     check_filters(daemon, events)
     check_spreadsheet(daemon, events)
+    check_privacy(daemon.token_file.parent)
     check_deletion(daemon, events)
-
-    folder = daemon.token_file.parent
-    for path in folder, *folder.rglob("*"):
-        assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
 
 
 def test_events_outlast_a_kill_and_their_snapshots_teach_afterwards(serve, receiver, visitors):

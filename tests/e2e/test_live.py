@@ -53,7 +53,8 @@ def test_a_picture_comes_with_its_frame_and_in_the_size_asked_for(serve, setting
 
 
 def test_the_last_frame_of_a_file_is_shown_again_with_or_without_boxes(serve, settings):
-    daemon = serve(settings.replace("loop = true", "threshold = 0.3"))
+    """It has four frames. More might have to wait for the loop without their pictures."""
+    daemon = serve(settings.replace("loop = true", "threshold = 0.3\nfps = 2"))
     daemon.wait_for_state(NAME, "ended")
     frame, plain = picture(daemon)
     assert picture(daemon, f"after={frame['frame']}") == (frame, plain)

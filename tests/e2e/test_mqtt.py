@@ -7,7 +7,7 @@ import socket
 from contextlib import ExitStack
 
 from receivers import PASSWORD, USER
-from rig import Daemon
+from rig import DEFAULT_STOP, Daemon
 
 BLIND = "source = rtsp://127.0.0.1:1/\n"
 EVERYWHERE = "points = 0,0 1,0 1,1 0,1\n"
@@ -43,6 +43,14 @@ def wait_for_people(daemon, heard, topic="e/porch/person"):
     daemon.wait_for(lambda: int(heard.state().get(topic, 0)) > 0 and heard.events("e"))
 
 
+def wait_for_ends(daemon, *subscribers):
+    def have_all_ended():
+        events = [event for each in subscribers for event in each.events("e")]
+        return ids(events, "new") <= ids(events, "end")
+
+    daemon.wait_for(have_all_ended)
+
+
 def test_tells_of_people_obeys_the_switch_and_says_goodbye(serve, broker, visitors):
     heard = broker.subscribe()
     heard.publish("e/porch/detect/set", "OFF", retain=True)
@@ -51,7 +59,7 @@ def test_tells_of_people_obeys_the_switch_and_says_goodbye(serve, broker, visito
     wait_for_people(daemon, heard, "e/yard/person")
     daemon.wait_for(lambda: heard.payloads("e/porch/person/snapshot"))
     assert heard.payloads("e/porch/person/snapshot")[0].startswith(b"\xff\xd8")
-    assert "ignored e/porch/detect/set" in daemon.log
+    daemon.wait_for(lambda: "ignored e/porch/detect/set" in daemon.log)
 
     first = heard.events("e")[0]
     after = first["after"]
@@ -74,6 +82,7 @@ def test_tells_of_people_obeys_the_switch_and_says_goodbye(serve, broker, visito
     wait_for_people(daemon, heard)
     daemon.stop()
     wait_until(daemon, heard, "e/available", b"offline")
+    wait_for_ends(daemon, heard)
     assert ids(heard.events("e"), "new") == ids(heard.events("e"), "end")
     reviews = [json.loads(payload) for payload in heard.payloads("e/reviews")]
     assert ids(reviews, "new") == ids(reviews, "end") == ids(heard.events("e"), "new")
@@ -229,6 +238,8 @@ def test_outlasts_an_outage_and_ends_what_it_began(serve, broker, visitors):
     during.publish("e/porch/detect/set", "OFF")
     wait_until(daemon, during, "e/porch/detect/state", b"OFF")
     assert devices(during.state())
+    wait_for_ends(daemon, before, during)  # or they could be lost with the broker
+    wait_until(daemon, during, "e/porch/person", b"0")
     during.publish("e/porch/detect/set", "ON")
     wait_for_people(daemon, during)
 
@@ -270,7 +281,7 @@ def test_a_broker_that_never_answers_holds_nothing_up(serve, broker, visitors):
         stack.enter_context(socket.create_connection(hole.getsockname()))  # later ones hang
         lost = f"[mqtt]\nhost = 127.0.0.1:{hole.getsockname()[1]}\n"
         camera = f"[camera porch]\n{visitors}"
-        daemon = serve(lost + camera)
+        daemon = serve(lost + camera, **DEFAULT_STOP)
         daemon.wait_for_frames("porch", 5)
         assert "egret-dial" in daemon.threads()
 

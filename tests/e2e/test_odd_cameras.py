@@ -77,10 +77,14 @@ def serve_all(serve, stack, cameras, more=None):
 
 
 def wait_until_played(daemon, name, frames):
-    """Stream time must have kept step with the frames."""
+    """Stream time must keep step with the frames, though a slow start puts it ahead at first."""
+
+    def has_kept_step():
+        newest = daemon.api(f"cameras/{name}/detections")
+        return newest["frame"] >= frames and 0.05 < newest["seconds"] / newest["frame"] < 1
+
     daemon.wait_for_camera(name, lambda camera: camera["frames"] + camera["dropped"] >= frames)
-    newest = daemon.api(f"cameras/{name}/detections")
-    assert 0.05 < newest["seconds"] / newest["frame"] < 1, name
+    daemon.wait_for(has_kept_step)
     assert f"camera {name}: offline" not in daemon.log
 
 

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from browser import PHONE, camera
 from cameras import RtspCamera, ffmpeg
-from networks import network
+from networks import network, slow_zero
 from selenium.webdriver.common.keys import Keys
 
 pytest_plugins = ["browser"]
@@ -276,7 +276,8 @@ def test_it_works_under_a_sub_path(serve, footage, proxy, page):
 
 
 def test_shows_that_the_teacher_is_overloaded(serve, visitors, page, tmp_path):
-    teacher = f"[teacher]\nmodel = {network(tmp_path / 'net.onnx')}\ncpu_budget = 0.001\n"
+    slow = network(tmp_path / "net.onnx", delay=slow_zero)
+    teacher = f"[teacher]\nmodel = {slow}\ncpu_budget = 0.001\n"
     page.log_in(serve(f"{teacher}[camera porch]\n{visitors}labels = person, car\n"))
     page.find("[role=alert]", "The teacher is overloaded")
     page.find(".tile .hint", "Teacher: ")

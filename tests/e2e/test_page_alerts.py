@@ -1,6 +1,7 @@
 """The web page's alerts: arming, sending a test, and sharing an event."""
 
 import pytest
+from history import listed, pictured
 
 pytest_plugins = ["browser"]
 
@@ -21,6 +22,7 @@ def test_arms_tests_and_shares(serve, services, visitors, page):
     hook = services.hook("ntfy", "hours = 22-6")
     daemon.reload(f"public_url = http://127.0.0.1:{daemon.port}\n{cameras}{hook}")
     page.find(".panel", "Hours: 22-6")
+    daemon.wait_for_state("porch", "online")
     page.click("Send a test")
     page.find(".answer", "Delivered. It answered 200")
     services.takes_pictures = False
@@ -29,7 +31,7 @@ def test_arms_tests_and_shares(serve, services, visitors, page):
 
     page.click("Cameras")
     page.find(".tile", "Not armed")
-    page.go("events", daemon.wait_for(lambda: daemon.api("events")["events"])[0]["id"])
+    page.go("events", daemon.wait_for(lambda: pictured(listed(daemon)))[0]["id"])
     page.click("Share")
     link = page.field("Picture").get_attribute("value")
     assert daemon.raw("GET", link[link.index("/api/") :], headers={}).status == 200

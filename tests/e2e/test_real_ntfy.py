@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from urllib.request import urlopen
 
 import pytest
-from receivers import reserve_port
+from cameras import reserve_port
 
 pytestmark = pytest.mark.skipif("NTFY" not in os.environ, reason="NTFY names no ntfy server")
 

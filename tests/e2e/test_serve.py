@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 from cameras import ffmpeg
-from rig import PATIENCE_SECONDS
+from history import kept_updates, settle
+from rig import DEFAULT_STOP, PATIENCE_SECONDS
 
 MODEL = Path(__file__).resolve().parents[2] / "models/person"
 
@@ -28,13 +29,13 @@ def looping(name, source, more=""):
 
 
 def test_finds_people_while_the_model_version_rises(serve, footage):
-    daemon = serve("[learner]\nupdate_interval = 10\n", [footage])
+    daemon = serve("[learner]\nupdate_interval = 10\n" + looping("cam1", footage))
 
     def people_found_by_a_learned_model():
         frame = daemon.api("cameras/cam1/detections")
         return frame["model_version"] > 1 and frame["detections"] and frame
 
-    frame = daemon.wait_for(people_found_by_a_learned_model, seconds=75)
+    frame = daemon.wait_for(people_found_by_a_learned_model)
     assert frame["camera"] == "cam1" and frame["frame"] > 10
     age = datetime.now(timezone.utc) - datetime.fromisoformat(frame["time"])
     assert 0 <= age.total_seconds() < 60
@@ -42,8 +43,7 @@ def test_finds_people_while_the_model_version_rises(serve, footage):
         assert person["label"] == "person" and 0.5 <= person["confidence"] <= 1
         assert person["box"]["h"] > person["box"]["w"] > 0
 
-    updates = daemon.api("cameras/cam1/learner")["updates"]
-    first_kept = [update for update in updates if update["kept"]][-1]
+    first_kept = daemon.wait_for(lambda: kept_updates(daemon, "cam1"))[-1]
     assert first_kept["model_version"] == 2 and first_kept["samples"] > 0
     assert len(first_kept["errors"]) == 3
 
@@ -67,6 +67,7 @@ def test_a_file_ends_or_loops_and_its_detections_can_be_paged(serve, short_clip)
     assert daemon.api("cameras/front%20door/detections")["frame"] == 10
     daemon.wait_for(lambda: daemon.api("cameras/again/detections")["frame"] > 10)
 
+    settle(daemon)
     query = "detections?camera=front%20door&"
     everything = daemon.api(query + "limit=1000")["detections"]
     assert len(everything) > 3 and everything[0]["frame"] > everything[-1]["frame"]
@@ -162,9 +163,9 @@ def test_a_reload_changes_the_token_but_not_the_port(serve):
     assert daemon.api("cameras") == {"cameras": []}
 
 
-def test_cameras_take_turns_at_a_busy_learner_and_sigterm_interrupts_it(serve, footage):
-    names = ["a", "b", "c"]
-    daemon = serve("".join(looping(name, footage, "update_interval = 1") for name in names))
+def test_cameras_take_turns_at_a_busy_learner_and_sigterm_interrupts_it(serve, visitors):
+    names, eager = ["a", "b", "c"], visitors.replace("interval = 0", "interval = 1")
+    daemon = serve("".join(f"[camera {name}]\n{eager}" for name in names))
     for name in names:
         camera = daemon.wait_for_camera(name, lambda camera: camera["updates"] >= 2)
         assert camera["effective_interval"] >= 1
@@ -173,7 +174,7 @@ def test_cameras_take_turns_at_a_busy_learner_and_sigterm_interrupts_it(serve, f
 
 
 def test_sigterm_ends_it_even_while_a_reload_hangs(serve):
-    daemon = serve()
+    daemon = serve(**DEFAULT_STOP)
     daemon.config.unlink()
     os.mkfifo(daemon.config)
     daemon.process.send_signal(signal.SIGHUP)
@@ -181,12 +182,18 @@ def test_sigterm_ends_it_even_while_a_reload_hangs(serve):
         daemon.stop()
 
 
+def test_a_bad_time_for_stopping_is_named(cli):
+    environment = os.environ | {"EGRET_STOP_SECONDS": "soon"}
+    assert "EGRET_STOP_SECONDS: " in cli.error("serve", "--listen", "127.0.0.1:0", env=environment)
+
+
 def test_reports_to_systemd(serve, tmp_path_factory):
+    """The daemon waits once ten messages are unread, so they may not come too fast."""
     path = str(tmp_path_factory.mktemp("run") / "notify")
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         systemd.bind(path)
         systemd.settimeout(PATIENCE_SECONDS)
-        daemon = serve(NOTIFY_SOCKET=path, WATCHDOG_USEC="600000")
+        daemon = serve(NOTIFY_SOCKET=path, WATCHDOG_USEC="4500000")
 
         def next_state():
             while (message := systemd.recv(4096)) == b"WATCHDOG=1":

@@ -3,6 +3,7 @@
 import pytest
 from cameras import ffmpeg
 from conftest import ROOT
+from history import kept_updates
 
 
 @pytest.fixture(scope="module")
@@ -143,8 +144,10 @@ def test_a_reset_is_not_lost_to_a_reload_that_restarts_the_camera(serve, walk, l
         assert daemon.camera("porch")["model_version"] == version + 1
 
 
-def test_a_rollback_and_the_updates_outlast_a_kill(serve, walk, learned):
-    version, _ = learned
+def test_a_rollback_and_the_updates_outlast_a_kill(serve, walk):
+    daemon = serve(camera(walk))
+    version = daemon.wait_for(lambda: kept_updates(daemon, "porch"))[0]["model_version"]
+    daemon.kill()
     daemon = serve(frozen(walk))
     earlier = daemon.api("cameras/porch/learner")["updates"]
     assert version in [update["model_version"] for update in earlier if update["kept"]]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, Cli
-from networks import network, patches
-from rig import Daemon
+from networks import endless_if_coloured, network, patches, slow_zero
+from rig import DEFAULT_STOP, Daemon
 from web import form
 
 BACK_AND_FORTH = "20+25*abs(mod(t,6)-3)"
@@ -34,11 +34,9 @@ def wait_for_events(daemon, query):
 
 
 def wait_for_teacher(daemon, state):
-    status = daemon.wait_for(lambda: (now := daemon.api("teacher"))["state"] == state and now)
-    assert (
-        f'egret_teacher_state{{state="{state}"}} 1\n' in daemon.raw("GET", "/metrics").body.decode()
-    )
-    return status
+    line = f'egret_teacher_state{{state="{state}"}} 1\n'.encode()
+    daemon.wait_for(lambda: line in daemon.raw("GET", "/metrics").body)
+    return daemon.wait_for(lambda: (now := daemon.api("teacher"))["state"] == state and now)
 
 
 def predictions(daemon, picture):
@@ -120,7 +118,8 @@ def test_deepstack_reports_the_teachers_classes(serve, teacher, tmp_path):
     assert predictions(daemon, picture) == ["person"]
 
 
-def test_a_starved_teacher_leaves_the_cascade_to_alert(serve, teacher, visitors):
+def test_a_starved_teacher_leaves_the_cascade_to_alert(serve, teacher, visitors, tmp_path):
+    network(tmp_path / "net.onnx", delay=slow_zero)
     daemon = serve(f"{teacher}cpu_budget = 0.001\n[camera a]\n{visitors}[camera b]\n{visitors}")
     assert "cpu_budget" in wait_for_teacher(daemon, "overloaded")["reason"]
     wait_for_events(daemon, "camera=a")
@@ -128,9 +127,9 @@ def test_a_starved_teacher_leaves_the_cascade_to_alert(serve, teacher, visitors)
 
 
 def test_a_hung_teacher_holds_up_nothing(serve, teacher, street, visitors, tmp_path):
-    network(tmp_path / "net.onnx", hangs=True)
+    network(tmp_path / "net.onnx", delay=endless_if_coloured)
     settings = f"{teacher}[camera a]\n{street}"
-    daemon = serve(settings)
+    daemon = serve(settings, **DEFAULT_STOP)
     wait_for_teacher(daemon, "hung")
     daemon.wait_for_frames("a", 5)
     assert predictions(daemon, patches(tmp_path / "car.png", 1, CAR)) == []
