@@ -85,7 +85,7 @@ with_asan() {
     export UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:print_stacktrace=1
 }
 
-# A daemon this slow may run out of its time to stop, and then exits with threads unjoined.
+# A daemon that runs out of its time to stop exits with threads unjoined.
 with_tsan() {
     sanitize build/tsan thread
     export TSAN_OPTIONS="halt_on_error=1:report_thread_leaks=0:suppressions='$PWD/.ci/races.supp'"

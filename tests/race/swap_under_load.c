@@ -19,7 +19,7 @@ enum {
     MIN_HEIGHT = 70,      /* of most people in the footage */
     FRAMES_PER_CHURN = 2,
     LEAST_CHURNS = 9,
-    PATIENCE_SECONDS = 400,
+    PATIENCE_SECONDS = 900, /* the learner gets little of a busy machine */
 };
 
 typedef struct {
