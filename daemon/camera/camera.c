@@ -41,7 +41,7 @@ struct Camera {
     CommandQueue commands;
     Corrections *corrections;
     UpdateHistory history;
-    SignatureSchedule signatures;
+    HashSchedule hash_schedule;
 };
 
 static void apply_interval(Camera *camera, int update_interval)
@@ -371,22 +371,21 @@ void camera_record_update(Camera *camera, const UpdateResult *update)
     event_bus_publish_change(camera->bus, camera_name(camera));
 }
 
-SignatureNews camera_take_signature(Camera *camera, Signature *signature)
+HashNews camera_take_hash(Camera *camera, PerceptualHash *hash)
 {
     if (camera->capture_status.state == CAMERA_OFFLINE)
-        camera->signatures = (SignatureSchedule){0};
+        camera->hash_schedule = (HashSchedule){0};
     if (!camera->newest.frame_ref)
-        return SIGNATURE_NONE;
+        return HASH_NONE;
     const Frame *frame = frame_ref_frame(camera->newest.frame_ref);
-    return signature_schedule_offer(&camera->signatures, &frame->y, g_get_monotonic_time(),
-                                    signature);
+    return hash_schedule_offer(&camera->hash_schedule, &frame->y, g_get_monotonic_time(), hash);
 }
 
 /* ---- Status ---- */
 
-const Signature *camera_first_signature(const Camera *camera)
+const PerceptualHash *camera_first_hash(const Camera *camera)
 {
-    return camera->signatures.has_first ? &camera->signatures.first : NULL;
+    return camera->hash_schedule.has_first ? &camera->hash_schedule.first : NULL;
 }
 
 Camera *camera_find(const GPtrArray *cameras, const char *name)

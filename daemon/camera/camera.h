@@ -9,10 +9,10 @@
 #include "daemon/camera/command_queue.h"
 #include "daemon/camera/corrections_file.h"
 #include "daemon/camera/frame_worker.h"
+#include "daemon/camera/hash_schedule.h"
 #include "daemon/camera/learner_job.h"
 #include "daemon/camera/loaded_config.h"
 #include "daemon/camera/recent_frames.h"
-#include "daemon/camera/signature_schedule.h"
 #include "daemon/camera/update_schedule.h"
 #include "daemon/events/event_bus.h"
 #include "daemon/events/zone_set.h"
@@ -84,11 +84,11 @@ void camera_correct(Camera *camera, Corrections *corrections);
  * snapshots waits for the `encoder`, and so do those behind it. */
 void camera_poll(Camera *camera, WorkQueue *encoder);
 
-/* Signs the newest frame, if that is due. */
-SignatureNews camera_take_signature(Camera *camera, Signature *signature);
+/* Hashes the newest frame, if that is due. */
+HashNews camera_take_hash(Camera *camera, PerceptualHash *hash);
 
 /* That of this connection; NULL until there is one. */
-const Signature *camera_first_signature(const Camera *camera);
+const PerceptualHash *camera_first_hash(const Camera *camera);
 
 /* In an array of cameras; NULL if there is none. */
 Camera *camera_find(const GPtrArray *cameras, const char *name);

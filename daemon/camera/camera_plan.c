@@ -10,9 +10,9 @@ CameraPlan *camera_plan_new(const LoadedConfig *loaded, Views *views, GPtrArray 
         const CameraConfig *config = plan->claims[i].config = &loaded->config->cameras[i];
         const Camera *same_name = camera_find(running, config->name);
         if (same_name && g_str_equal(camera_config(same_name)->source, config->source))
-            plan->claims[i].seen = camera_first_signature(same_name);
+            plan->claims[i].seen = camera_first_hash(same_name);
         else
-            plan->claims[i].seen = loaded->signatures[i];
+            plan->claims[i].seen = loaded->hashes[i];
     }
     views_assign(views, plan->claims, count);
 

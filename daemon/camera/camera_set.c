@@ -37,7 +37,7 @@ struct CameraSet {
     const LoadedConfig *loaded; /* the one in force */
     Views *views;
     Wanted wanted;
-    bool views_in_doubt; /* a camera has a first signature that no plan has seen */
+    bool views_in_doubt; /* a camera has a first hash that no plan has seen */
     CameraPlan *plan; /* while the work queue makes its cameras; the learner then begins nothing */
     bool plan_is_wanted; /* or else it only follows the views */
     bool closing;
@@ -361,11 +361,11 @@ static void free_stopped(CameraSet *set)
 static void poll_camera(CameraSet *set, Camera *camera)
 {
     camera_poll(camera, set->encoder);
-    Signature signature;
-    SignatureNews news = camera_take_signature(camera, &signature);
-    set->views_in_doubt |= news == SIGNATURE_FIRST;
-    if (news == SIGNATURE_LATER) {
-        views_add_signature(set->views, camera_config(camera), &signature);
+    PerceptualHash hash;
+    HashNews news = camera_take_hash(camera, &hash);
+    set->views_in_doubt |= news == HASH_FIRST;
+    if (news == HASH_LATER) {
+        views_add_hash(set->views, camera_config(camera), &hash);
         views_store(set->views, set->work_queue);
     }
 }

@@ -91,14 +91,14 @@ static bool check_deepstack_labels(const LoadedConfig *loaded, Error *error)
            config_locate_error(loaded->config, "http", "deepstack_labels", error);
 }
 
-static bool check_video(const char *location, Signature **signature, Error *error)
+static bool check_video(const char *location, PerceptualHash **hash, Error *error)
 {
     Source *source = source_open(&(SourceSettings){.location = location}, error);
     SourceFrame frame;
     bool plays = source && source_next(source, &frame, error) == SOURCE_FRAME;
-    Signature taken;
-    if (plays && signature_of(&frame.frame.y, &taken))
-        *signature = g_memdup2(&taken, sizeof taken);
+    PerceptualHash taken;
+    if (plays && perceptual_hash_of(&frame.frame.y, &taken))
+        *hash = g_memdup2(&taken, sizeof taken);
     if (plays)
         source_frame_release(&frame);
     source_close(source);
@@ -121,7 +121,7 @@ static bool prepare_camera(LoadedConfig *loaded, int index, const LoadedConfig *
         return config_locate_camera_error(
             config, camera, camera->hardware_decoding ? "hardware_decoding" : "source", error);
     if (camera->source_is_file && !has_source(previous, camera) &&
-        !check_video(camera->source, &loaded->signatures[index], error))
+        !check_video(camera->source, &loaded->hashes[index], error))
         return config_locate_camera_error(config, camera, "source", error);
 
     g_autofree char *path = choose_model_path(camera->model, error);
@@ -141,7 +141,7 @@ LoadedConfig *loaded_config_new(Config *config, const LoadedConfig *previous, Er
 {
     LoadedConfig *loaded = g_new(LoadedConfig, 1);
     *loaded = (LoadedConfig){config, g_new0(SharedModel *, config->camera_count),
-                             .signatures = g_new0(Signature *, config->camera_count)};
+                             .hashes = g_new0(PerceptualHash *, config->camera_count)};
 
     bool usable = obtain_teacher(loaded, previous, error) && check_deepstack_labels(loaded, error);
     for (int i = 0; usable && i < config->camera_count; i++)
@@ -158,9 +158,9 @@ void loaded_config_free(LoadedConfig *loaded)
         return;
     for (int i = 0; i < loaded->config->camera_count; i++) {
         shared_model_release(loaded->models[i]);
-        g_free(loaded->signatures[i]);
+        g_free(loaded->hashes[i]);
     }
-    g_free(loaded->signatures);
+    g_free(loaded->hashes);
     g_free(loaded->models);
     network_release(loaded->teacher.network);
     g_free(loaded->teacher.identity);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "daemon/camera/signature.h"
+#include "daemon/camera/perceptual_hash.h"
 #include "pipeline/pipeline.h"
 
 /* One model file, loaded once for all the cameras that use it. */
@@ -23,7 +23,7 @@ typedef struct {
     Config *config;
     SharedModel **models; /* one for each camera */
 
-    Signature **signatures; /* likewise, of a video file that was decoded; otherwise NULL */
+    PerceptualHash **hashes; /* likewise, of a video file that was decoded; otherwise NULL */
     LoadedTeacher teacher;
 } LoadedConfig;
 

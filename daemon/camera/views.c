@@ -8,7 +8,7 @@
 #include "base/url.h"
 #include "learner/online/report.h"
 
-enum { MAX_SIGNATURES = 8 }; /* of a view; the oldest give way */
+enum { MAX_HASHES = 8 }; /* of a view; the oldest give way */
 
 /* The strings are interned. */
 typedef struct {
@@ -21,7 +21,7 @@ struct CameraView {
     const char *camera; /* that had it last */
     SourceKey source;   /* its host is NULL if the source now shows another view */
     const char *origin; /* the first host, which names its learned folders; NULL until confirmed */
-    GArray *signatures;
+    GArray *hashes;
     bool awaits_picture; /* the log has said so */
 };
 
@@ -37,14 +37,14 @@ static CameraView *add_view(Views *views, const char *folder, const char *camera
 {
     CameraView *view = g_new(CameraView, 1);
     *view = (CameraView){g_intern_string(folder), g_intern_string(camera),
-                         .signatures = g_array_new(false, false, sizeof(Signature))};
+                         .hashes = g_array_new(false, false, sizeof(PerceptualHash))};
     g_ptr_array_add(views->list, view);
     return view;
 }
 
 static void free_view(void *view)
 {
-    g_array_unref(((CameraView *)view)->signatures);
+    g_array_unref(((CameraView *)view)->hashes);
     g_free(view);
 }
 
@@ -76,22 +76,22 @@ static bool parse_view(Views *views, const json_t *json)
     CameraView *view = add_view(views, folder, camera);
     view->source = (SourceKey){text_at(json, "host"), text_at(json, "path")};
     view->origin = text_at(json, "origin");
-    const json_t *signatures = json_object_get(json, "signatures");
-    for (size_t i = 0; i < json_array_size(signatures); i++) {
-        const json_t *text = json_array_get(signatures, i);
-        if (json_string_length(text) != SIGNATURE_LENGTH)
+    const json_t *hashes = json_object_get(json, "signatures");
+    for (size_t i = 0; i < json_array_size(hashes); i++) {
+        const json_t *text = json_array_get(hashes, i);
+        if (json_string_length(text) != HASH_LENGTH)
             return false;
-        g_array_append_vals(view->signatures, json_string_value(text), 1);
+        g_array_append_vals(view->hashes, json_string_value(text), 1);
     }
     return true;
 }
 
 static json_t *view_to_json(const CameraView *view)
 {
-    json_t *signatures = json_array();
-    for (guint i = 0; i < view->signatures->len; i++)
-        json_array_append_new(signatures,
-                              json_string(g_array_index(view->signatures, Signature, i).text));
+    json_t *hashes = json_array();
+    for (guint i = 0; i < view->hashes->len; i++)
+        json_array_append_new(hashes,
+                              json_string(g_array_index(view->hashes, PerceptualHash, i).text));
     // clang-format off
     return json_pack("{ss ss ss? ss? ss? so}",
         "folder", view->folder,
@@ -99,7 +99,7 @@ static json_t *view_to_json(const CameraView *view)
         "host", view->source.host,
         "path", view->source.path,
         "origin", view->origin,
-        "signatures", signatures);
+        "signatures", hashes);
     // clang-format on
 }
 
@@ -199,10 +199,10 @@ static bool has_source(const CameraView *view, SourceKey source)
     return view->source.host == source.host && view->source.path == source.path;
 }
 
-static bool looks_like(const CameraView *view, const Signature *seen)
+static bool looks_like(const CameraView *view, const PerceptualHash *seen)
 {
-    for (guint i = 0; seen && i < view->signatures->len; i++) {
-        if (signatures_match(&g_array_index(view->signatures, Signature, i), seen))
+    for (guint i = 0; seen && i < view->hashes->len; i++) {
+        if (perceptual_hashes_match(&g_array_index(view->hashes, PerceptualHash, i), seen))
             return true;
     }
     return false;
@@ -223,7 +223,7 @@ static bool holds(Reason reason, const CameraView *view, const ViewClaim *claim,
 {
     bool same_name = g_str_equal(view->camera, claim->config->name);
     bool same_path = view->source.path == source.path;
-    bool comparable = claim->seen && view->signatures->len > 0;
+    bool comparable = claim->seen && view->hashes->len > 0;
     switch (reason) {
     case SAME_CAMERA:
         return same_name && has_source(view, source) &&
@@ -280,15 +280,15 @@ void views_assign(Views *views, ViewClaim *claims, int count)
 /* ---- Remembering ---- */
 
 /* One that is known as another view's is not taken: two cameras may have swapped addresses. */
-static void add_signature(Views *views, CameraView *view, const Signature *seen)
+static void add_hash(Views *views, CameraView *view, const PerceptualHash *seen)
 {
-    for (guint i = 0; view->signatures->len > 0 && i < views->list->len; i++) {
+    for (guint i = 0; view->hashes->len > 0 && i < views->list->len; i++) {
         if (looks_like(views->list->pdata[i], seen))
             return;
     }
-    if (view->signatures->len >= MAX_SIGNATURES)
-        g_array_remove_index(view->signatures, 0);
-    g_array_append_vals(view->signatures, seen, 1);
+    if (view->hashes->len >= MAX_HASHES)
+        g_array_remove_index(view->hashes, 0);
+    g_array_append_vals(view->hashes, seen, 1);
     views->changed = true;
 }
 
@@ -314,7 +314,7 @@ static void confirm(Views *views, const ViewClaim *claim)
     CameraView *view = claim->view;
     SourceKey source = key_of(claim->config);
     const char *name = g_intern_string(claim->config->name);
-    if (!has_source(view, source) && view->signatures->len > 0 && !claim->seen) {
+    if (!has_source(view, source) && view->hashes->len > 0 && !claim->seen) {
         if (!view->awaits_picture)
             log_line(LOG_INFO,
                      "camera %s: only its host has changed, so it keeps its state unless its "
@@ -337,7 +337,7 @@ static void confirm(Views *views, const ViewClaim *claim)
         views->changed = true;
     }
     if (claim->seen)
-        add_signature(views, view, claim->seen);
+        add_hash(views, view, claim->seen);
 }
 
 void views_confirm(Views *views, const ViewClaim *claims, int count)
@@ -346,13 +346,13 @@ void views_confirm(Views *views, const ViewClaim *claims, int count)
         confirm(views, &claims[i]);
 }
 
-void views_add_signature(Views *views, const CameraConfig *config, const Signature *seen)
+void views_add_hash(Views *views, const CameraConfig *config, const PerceptualHash *seen)
 {
     SourceKey source = key_of(config);
     for (guint i = 0; i < views->list->len; i++) {
         CameraView *view = views->list->pdata[i];
         if (g_str_equal(view->camera, config->name) && has_source(view, source))
-            add_signature(views, view, seen);
+            add_hash(views, view, seen);
     }
 }
 

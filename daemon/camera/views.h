@@ -1,12 +1,13 @@
 /* Which folder of state (zones, switches, corrections, learning) belongs to which camera.
  *
  * State belongs to a view: what a camera looks at. A view is known by its source, and when that has
- * changed, by the signatures of its pictures. Folders are never moved or deleted, so a view that no
- * camera has waits for its return. For the loop's thread, except where it says otherwise. */
+ * changed, by the perceptual hashes of its pictures. Folders are never moved or deleted, so a view
+ * that no camera has waits for its return. For the loop's thread, except where it says otherwise.
+ */
 #pragma once
 
 #include "config/config.h"
-#include "daemon/camera/signature.h"
+#include "daemon/camera/perceptual_hash.h"
 #include "daemon/util/work_queue.h"
 
 typedef struct CameraView CameraView;
@@ -23,8 +24,8 @@ void views_store(Views *views, WorkQueue *work_queue);
 
 typedef struct {
     const CameraConfig *config;
-    const Signature *seen; /* since it last connected; NULL before it has a picture */
-    CameraView *view;      /* NULL at first */
+    const PerceptualHash *seen; /* since it last connected; NULL before it has a picture */
+    CameraView *view;           /* NULL at first */
 } ViewClaim;
 
 /* Gives each camera a view of its own, which may be a new one. */
@@ -34,7 +35,7 @@ void views_assign(Views *views, ViewClaim *claims, int count);
 void views_confirm(Views *views, const ViewClaim *claims, int count);
 
 /* Remembers another look, such as the night's, of the view that this camera has. */
-void views_add_signature(Views *views, const CameraConfig *config, const Signature *seen);
+void views_add_hash(Views *views, const CameraConfig *config, const PerceptualHash *seen);
 
 /* The folder inside the view's in which a camera learns with a model of this checksum; g_free it.
  * Another model or method gets another, so nothing learned is applied to the wrong one. */

@@ -63,7 +63,7 @@ def is_marked(daemon, name):
 
 
 def wait_until_known(daemon, count):
-    """Until so many views have a signature on the disk."""
+    """Until so many views have a perceptual hash on the disk."""
     path = daemon.token_file.with_name("views.json")
     daemon.wait_for(
         lambda: path.exists()

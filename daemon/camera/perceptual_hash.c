@@ -1,26 +1,25 @@
-#include "daemon/camera/signature.h"
+#include "daemon/camera/perceptual_hash.h"
 
 #include <stdlib.h>
 
 enum {
     SAMPLES = 8,        /* along each side of a cell */
     LEAST_CONTRAST = 3, /* grey levels between the means of two cells; above a sensor's noise */
-    LEAST_EDGES = SIGNATURE_LENGTH / 5,
+    LEAST_EDGES = HASH_LENGTH / 5,
 
     /* Of the edges that both have. A fixed camera at two times agrees on 80 percent or
      * more, and different views on under 70. */
     MATCHING_PERCENT = 78,
 };
 
-/* The grid has a column and a row more than the signature. */
+/* The grid has a column and a row more than the hash. */
 static int cell_sum(const Plane *luma, int column, int row)
 {
     int sum = 0;
     for (int y = row * SAMPLES; y < (row + 1) * SAMPLES; y++) {
-        const uint8_t *pixels =
-            plane_row(luma, y * luma->height / ((SIGNATURE_ROWS + 1) * SAMPLES));
+        const uint8_t *pixels = plane_row(luma, y * luma->height / ((HASH_ROWS + 1) * SAMPLES));
         for (int x = column * SAMPLES; x < (column + 1) * SAMPLES; x++)
-            sum += pixels[x * luma->width / ((SIGNATURE_COLUMNS + 1) * SAMPLES)];
+            sum += pixels[x * luma->width / ((HASH_COLUMNS + 1) * SAMPLES)];
     }
     return sum;
 }
@@ -32,28 +31,28 @@ static char edge(int from, int to)
     return to > from ? '+' : '-';
 }
 
-bool signature_of(const Plane *luma, Signature *signature)
+bool perceptual_hash_of(const Plane *luma, PerceptualHash *hash)
 {
-    int sums[SIGNATURE_ROWS + 1][SIGNATURE_COLUMNS + 1];
-    for (int row = 0; row <= SIGNATURE_ROWS; row++) {
-        for (int column = 0; column <= SIGNATURE_COLUMNS; column++)
+    int sums[HASH_ROWS + 1][HASH_COLUMNS + 1];
+    for (int row = 0; row <= HASH_ROWS; row++) {
+        for (int column = 0; column <= HASH_COLUMNS; column++)
             sums[row][column] = cell_sum(luma, column, row);
     }
-    char *next = signature->text;
-    for (int row = 0; row < SIGNATURE_ROWS; row++) {
-        for (int column = 0; column < SIGNATURE_COLUMNS; column++) {
+    char *next = hash->text;
+    for (int row = 0; row < HASH_ROWS; row++) {
+        for (int column = 0; column < HASH_COLUMNS; column++) {
             *next++ = edge(sums[row][column], sums[row][column + 1]);
             *next++ = edge(sums[row][column], sums[row + 1][column]);
         }
     }
     *next = '\0';
-    return signatures_match(signature, signature);
+    return perceptual_hashes_match(hash, hash);
 }
 
-bool signatures_match(const Signature *a, const Signature *b)
+bool perceptual_hashes_match(const PerceptualHash *a, const PerceptualHash *b)
 {
     int shared = 0, agreeing = 0;
-    for (int i = 0; i < SIGNATURE_LENGTH; i++) {
+    for (int i = 0; i < HASH_LENGTH; i++) {
         bool both = a->text[i] != '.' && b->text[i] != '.';
         shared += both;
         agreeing += both && a->text[i] == b->text[i];

@@ -5,18 +5,14 @@
 
 #include "base/frame.h"
 
-enum {
-    SIGNATURE_COLUMNS = 24,
-    SIGNATURE_ROWS = 16,
-    SIGNATURE_LENGTH = 2 * SIGNATURE_COLUMNS * SIGNATURE_ROWS
-};
+enum { HASH_COLUMNS = 24, HASH_ROWS = 16, HASH_LENGTH = 2 * HASH_COLUMNS * HASH_ROWS };
 
 typedef struct {
-    char text[SIGNATURE_LENGTH + 1]; /* of + and -, and . where the two cells are alike */
-} Signature;
+    char text[HASH_LENGTH + 1]; /* of + and -, and . where the two cells are alike */
+} PerceptualHash;
 
 /* False if the picture is too plain to tell from others, as a recorder's "no signal" is. Reads the
  * same few pixels whatever its size. */
-bool signature_of(const Plane *luma, Signature *signature);
+bool perceptual_hash_of(const Plane *luma, PerceptualHash *hash);
 
-bool signatures_match(const Signature *a, const Signature *b);
+bool perceptual_hashes_match(const PerceptualHash *a, const PerceptualHash *b);
