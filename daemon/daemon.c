@@ -24,7 +24,7 @@ enum { SLOW_RELOAD_MILLISECONDS = 5000 };
 typedef struct {
     LoadedConfig *loaded;
     DirLock *dir_lock;
-    Views *views; /* NULL if the storage folder stays */
+    ViewRegistry *view_registry; /* NULL if the storage folder stays */
     bool failed;
     Error error;
 } Pending;
@@ -94,7 +94,7 @@ static void prepare_files(Daemon *daemon)
                       !api_prepare(daemon->api, config, &pending->error);
     bool moved = !daemon->loaded || !g_str_equal(daemon->loaded->config->storage, config->storage);
     if (!pending->failed && moved)
-        pending->views = views_read(config->storage);
+        pending->view_registry = view_registry_read(config->storage);
 }
 
 static void apply_cameras(Daemon *daemon, ReloadDone done)
@@ -105,8 +105,8 @@ static void apply_cameras(Daemon *daemon, ReloadDone done)
         !teacher_service_prepare(daemon->teacher, pending->loaded, &pending->error))
         done(daemon, NULL, &pending->error);
     else
-        camera_set_apply(daemon->camera_set, pending->loaded, g_steal_pointer(&pending->views),
-                         done, daemon);
+        camera_set_apply(daemon->camera_set, pending->loaded,
+                         g_steal_pointer(&pending->view_registry), done, daemon);
 }
 
 /* Once the cameras have it. False if some of it has to wait for a restart. */
@@ -129,7 +129,7 @@ static bool commit_pending(Daemon *daemon)
 
 static void clear_pending(Pending *pending)
 {
-    views_free(pending->views);
+    view_registry_free(pending->view_registry);
     dir_lock_free(pending->dir_lock);
     loaded_config_free(pending->loaded);
     *pending = (Pending){0};

@@ -1,6 +1,6 @@
 #include "daemon/camera/camera_plan.h"
 
-CameraPlan *camera_plan_new(const LoadedConfig *loaded, Views *views, GPtrArray *running)
+CameraPlan *camera_plan_new(const LoadedConfig *loaded, ViewRegistry *registry, GPtrArray *running)
 {
     int count = loaded->config->camera_count;
     CameraPlan *plan = g_new(CameraPlan, 1);
@@ -14,12 +14,12 @@ CameraPlan *camera_plan_new(const LoadedConfig *loaded, Views *views, GPtrArray 
         else
             plan->claims[i].seen = loaded->hashes[i];
     }
-    views_assign(views, plan->claims, count);
+    view_registry_assign(registry, plan->claims, count);
 
     for (int i = 0; i < count; i++) {
         const CameraConfig *config = plan->claims[i].config;
         char *folder =
-            view_learned_folder(views, &plan->claims[i], loaded->models[i]->model->checksum);
+            view_learned_folder(registry, &plan->claims[i], loaded->models[i]->model->checksum);
         Camera *same_name = camera_find(running, config->name);
         plan->is_new[i] =
             !same_name || !camera_can_retune(same_name, config, loaded->models[i],

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/camera/camera.h"
-#include "daemon/camera/views.h"
+#include "daemon/camera/view_registry.h"
 
 /* The arrays follow the configuration's cameras. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 } CameraPlan;
 
 /* Borrows the configuration and the running cameras. Touches no file. */
-CameraPlan *camera_plan_new(const LoadedConfig *loaded, Views *views, GPtrArray *running);
+CameraPlan *camera_plan_new(const LoadedConfig *loaded, ViewRegistry *registry, GPtrArray *running);
 
 /* With the new cameras that are still in it, none of which may have started. */
 void camera_plan_free(CameraPlan *plan);

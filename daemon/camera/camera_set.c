@@ -20,7 +20,7 @@ enum {
 /* A configuration that has yet to be applied. All zeros is none. */
 typedef struct {
     const LoadedConfig *loaded;
-    Views *views; /* NULL for those in force */
+    ViewRegistry *view_registry; /* NULL for the one in force */
     ReloadDone done;
     void *data;
 } Wanted;
@@ -35,7 +35,7 @@ struct CameraSet {
     GPtrArray *cameras;
     GPtrArray *stopping;        /* stopped, but a thread may still be inside */
     const LoadedConfig *loaded; /* the one in force */
-    Views *views;
+    ViewRegistry *view_registry;
     Wanted wanted;
     bool views_in_doubt; /* a camera has a first hash that no plan has seen */
     CameraPlan *plan; /* while the work queue makes its cameras; the learner then begins nothing */
@@ -150,7 +150,7 @@ static void end_wanted(CameraSet *set, const ReloadSummary *summary, const Error
 {
     Wanted wanted = set->wanted;
     set->wanted = (Wanted){0};
-    views_free(wanted.views);
+    view_registry_free(wanted.view_registry);
     wanted.done(wanted.data, summary, error);
 }
 
@@ -176,12 +176,12 @@ static bool start_new(CameraSet *set, CameraPlan *plan)
 static void take_plan(CameraSet *set, CameraPlan *plan)
 {
     const Config *config = plan->loaded->config;
-    if (set->plan_is_wanted && set->wanted.views) {
-        views_free(set->views);
-        set->views = g_steal_pointer(&set->wanted.views);
+    if (set->plan_is_wanted && set->wanted.view_registry) {
+        view_registry_free(set->view_registry);
+        set->view_registry = g_steal_pointer(&set->wanted.view_registry);
     }
-    views_confirm(set->views, plan->claims, config->camera_count);
-    views_store(set->views, set->work_queue);
+    view_registry_confirm(set->view_registry, plan->claims, config->camera_count);
+    view_registry_store(set->view_registry, set->work_queue);
     set->loaded = plan->loaded;
     set->cpu_budget = config->cpu_budget;
     replace_cameras(set, g_steal_pointer(&plan->cameras));
@@ -243,9 +243,9 @@ static void advance_plan(CameraSet *set)
     if (set->plan || !(set->wanted.loaded || set->views_in_doubt))
         return;
     set->plan_is_wanted = set->wanted.loaded != NULL;
-    CameraPlan *plan =
-        camera_plan_new(set->plan_is_wanted ? set->wanted.loaded : set->loaded,
-                        set->wanted.views ? set->wanted.views : set->views, set->cameras);
+    CameraPlan *plan = camera_plan_new(
+        set->plan_is_wanted ? set->wanted.loaded : set->loaded,
+        set->wanted.view_registry ? set->wanted.view_registry : set->view_registry, set->cameras);
     if (must_wait(set, plan)) {
         if (set->updating && !camera_plan_keeps(plan, set->updating))
             atomic_store(&set->job.cancel, true);
@@ -262,10 +262,10 @@ static void advance_plan(CameraSet *set)
     work_queue_send(set->work_queue, (Job){make_cameras, finish_cameras, set});
 }
 
-void camera_set_apply(CameraSet *set, const LoadedConfig *loaded, Views *views, ReloadDone done,
-                      void *data)
+void camera_set_apply(CameraSet *set, const LoadedConfig *loaded, ViewRegistry *registry,
+                      ReloadDone done, void *data)
 {
-    set->wanted = (Wanted){loaded, views, done, data};
+    set->wanted = (Wanted){loaded, registry, done, data};
     uv_async_send(set->wake);
 }
 
@@ -314,7 +314,7 @@ void camera_set_free(CameraSet *set)
     work_queue_free(set->learner);
     for (guint i = 0; i < set->stopping->len; i++)
         camera_free(set->stopping->pdata[i]);
-    views_free(set->views);
+    view_registry_free(set->view_registry);
     analysis_pool_free(set->pool);
     handle_free(set->poll_timer);
     g_ptr_array_unref(set->stopping);
@@ -365,8 +365,8 @@ static void poll_camera(CameraSet *set, Camera *camera)
     HashNews news = camera_take_hash(camera, &hash);
     set->views_in_doubt |= news == HASH_FIRST;
     if (news == HASH_LATER) {
-        views_add_hash(set->views, camera_config(camera), &hash);
-        views_store(set->views, set->work_queue);
+        view_registry_add_hash(set->view_registry, camera_config(camera), &hash);
+        view_registry_store(set->view_registry, set->work_queue);
     }
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/camera/camera.h"
-#include "daemon/camera/views.h"
+#include "daemon/camera/view_registry.h"
 #include "daemon/util/work_queue.h"
 
 typedef struct CameraSet CameraSet;
@@ -27,9 +27,9 @@ typedef void (*ReloadDone)(void *data, const ReloadSummary *summary, const Error
 /* Makes the cameras those of the configuration, and disturbs no more of them than that takes. They
  * run on while the disk is read, and on failure stay as they were. `done` is called later, and
  * there may be no other call until then. Borrows the configuration until another has succeeded.
- * Takes over the views of its storage folder, or NULL if that is the same as before. */
-void camera_set_apply(CameraSet *set, const LoadedConfig *loaded, Views *views, ReloadDone done,
-                      void *data);
+ * Takes over the registry of its storage folder, or NULL if that is the same as before. */
+void camera_set_apply(CameraSet *set, const LoadedConfig *loaded, ViewRegistry *registry,
+                      ReloadDone done, void *data);
 
 /* At start-up, waits until `done` has been called. */
 void camera_set_wait(CameraSet *set);

@@ -49,10 +49,10 @@ static void on_applied(void *race, const ReloadSummary *summary G_GNUC_UNUSED, c
     ((Race *)race)->applying = false;
 }
 
-static void apply_config(Race *race, Views *views)
+static void apply_config(Race *race, ViewRegistry *registry)
 {
     race->applying = true;
-    camera_set_apply(race->camera_set, race->loaded, views, on_applied, race);
+    camera_set_apply(race->camera_set, race->loaded, registry, on_applied, race);
 }
 
 /* The last camera stops learning, starts again, and is restarted, over and over. */
@@ -168,7 +168,7 @@ int main(int argc, char **argv)
     event_bus_apply(race.bus, race.loaded->config);
     race.camera_set = camera_set_new(race.bus, &race.wake, &error);
     require(race.camera_set, error.message);
-    apply_config(&race, views_read(race.loaded->config->storage));
+    apply_config(&race, view_registry_read(race.loaded->config->storage));
     camera_set_wait(race.camera_set);
     uv_timer_start(&race.deadline, on_deadline, PATIENCE_SECONDS * 1000L, 0);
     uv_run(loop, UV_RUN_DEFAULT);

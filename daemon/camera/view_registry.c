@@ -1,4 +1,4 @@
-#include "daemon/camera/views.h"
+#include "daemon/camera/view_registry.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -25,7 +25,7 @@ struct CameraView {
     bool awaits_picture; /* the log has said so */
 };
 
-struct Views {
+struct ViewRegistry {
     char *storage;
     GPtrArray *list;
     bool changed;
@@ -33,12 +33,12 @@ struct Views {
 
 /* ---- The list and its file ---- */
 
-static CameraView *add_view(Views *views, const char *folder, const char *camera)
+static CameraView *add_view(ViewRegistry *registry, const char *folder, const char *camera)
 {
     CameraView *view = g_new(CameraView, 1);
     *view = (CameraView){g_intern_string(folder), g_intern_string(camera),
                          .hashes = g_array_new(false, false, sizeof(PerceptualHash))};
-    g_ptr_array_add(views->list, view);
+    g_ptr_array_add(registry->list, view);
     return view;
 }
 
@@ -48,18 +48,18 @@ static void free_view(void *view)
     g_free(view);
 }
 
-static bool has_folder(const Views *views, const char *folder)
+static bool has_folder(const ViewRegistry *registry, const char *folder)
 {
-    for (guint i = 0; i < views->list->len; i++) {
-        if (g_str_equal(((CameraView *)views->list->pdata[i])->folder, folder))
+    for (guint i = 0; i < registry->list->len; i++) {
+        if (g_str_equal(((CameraView *)registry->list->pdata[i])->folder, folder))
             return true;
     }
     return false;
 }
 
-static char *list_path(const Views *views)
+static char *list_path(const ViewRegistry *registry)
 {
-    return g_build_filename(views->storage, "views.json", NULL);
+    return g_build_filename(registry->storage, "views.json", NULL);
 }
 
 static const char *text_at(const json_t *object, const char *key)
@@ -67,13 +67,13 @@ static const char *text_at(const json_t *object, const char *key)
     return g_intern_string(json_string_value(json_object_get(object, key)));
 }
 
-static bool parse_view(Views *views, const json_t *json)
+static bool parse_view(ViewRegistry *registry, const json_t *json)
 {
     const char *folder = text_at(json, "folder"), *camera = text_at(json, "camera");
     if (!folder || !camera || !config_check_name("folder", folder, &(Error){""}) ||
-        has_folder(views, folder))
+        has_folder(registry, folder))
         return false;
-    CameraView *view = add_view(views, folder, camera);
+    CameraView *view = add_view(registry, folder, camera);
     view->source = (SourceKey){text_at(json, "host"), text_at(json, "path")};
     view->origin = text_at(json, "origin");
     const json_t *hashes = json_object_get(json, "signatures");
@@ -103,44 +103,45 @@ static json_t *view_to_json(const CameraView *view)
     // clang-format on
 }
 
-static void read_list(Views *views)
+static void read_list(ViewRegistry *registry)
 {
-    g_autofree char *path = list_path(views);
+    g_autofree char *path = list_path(registry);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return;
     json_auto_t *list = json_load_file(path, 0, NULL);
     bool usable = json_is_array(list);
     for (size_t i = 0; usable && i < json_array_size(list); i++)
-        usable = parse_view(views, json_array_get(list, i));
+        usable = parse_view(registry, json_array_get(list, i));
     if (usable)
         return;
-    g_ptr_array_set_size(views->list, 0);
+    g_ptr_array_set_size(registry->list, 0);
     log_line(LOG_ERR, "%s cannot be read; each camera takes the folder of its name%s", path,
              files_set_aside(path) ? ", and the file is set aside" : "");
 }
 
-Views *views_read(const char *storage)
+ViewRegistry *view_registry_read(const char *storage)
 {
-    Views *views = g_new(Views, 1);
-    *views = (Views){g_strdup(storage), .list = g_ptr_array_new_with_free_func(free_view)};
-    read_list(views);
+    ViewRegistry *registry = g_new(ViewRegistry, 1);
+    *registry =
+        (ViewRegistry){g_strdup(storage), .list = g_ptr_array_new_with_free_func(free_view)};
+    read_list(registry);
     /* A folder that is not listed, as none is in version 0.1.0, goes by its name. */
     g_autofree char *learned = g_build_filename(storage, "learned", NULL);
     g_autoptr(GDir) folders = g_dir_open(learned, 0, NULL);
     for (const char *name; folders && (name = g_dir_read_name(folders));) {
-        if (!has_folder(views, name))
-            add_view(views, name, name);
+        if (!has_folder(registry, name))
+            add_view(registry, name, name);
     }
-    return views;
+    return registry;
 }
 
-void views_free(Views *views)
+void view_registry_free(ViewRegistry *registry)
 {
-    if (!views)
+    if (!registry)
         return;
-    g_ptr_array_unref(views->list);
-    g_free(views->storage);
-    g_free(views);
+    g_ptr_array_unref(registry->list);
+    g_free(registry->storage);
+    g_free(registry);
 }
 
 typedef struct {
@@ -164,14 +165,14 @@ static void free_list_write(void *data)
     g_free(job->path);
 }
 
-void views_store(Views *views, WorkQueue *work_queue)
+void view_registry_store(ViewRegistry *registry, WorkQueue *work_queue)
 {
-    if (!views->changed)
+    if (!registry->changed)
         return;
-    views->changed = false;
-    ListWrite job = {list_path(views), json_array()};
-    for (guint i = 0; i < views->list->len; i++) {
-        const CameraView *view = views->list->pdata[i];
+    registry->changed = false;
+    ListWrite job = {list_path(registry), json_array()};
+    for (guint i = 0; i < registry->list->len; i++) {
+        const CameraView *view = registry->list->pdata[i];
         if (view->origin)
             json_array_append_new(job.list, view_to_json(view));
     }
@@ -251,21 +252,21 @@ static bool is_claimed(const CameraView *view, const ViewClaim *claims, int coun
     return false;
 }
 
-static CameraView *new_view(Views *views, const char *camera)
+static CameraView *new_view(ViewRegistry *registry, const char *camera)
 {
     g_autoptr(GString) folder = g_string_new(camera);
-    for (int number = 2; has_folder(views, folder->str); number++)
+    for (int number = 2; has_folder(registry, folder->str); number++)
         g_string_printf(folder, "%s-%d", camera, number);
-    return add_view(views, folder->str, camera);
+    return add_view(registry, folder->str, camera);
 }
 
-void views_assign(Views *views, ViewClaim *claims, int count)
+void view_registry_assign(ViewRegistry *registry, ViewClaim *claims, int count)
 {
     for (Reason reason = 0; reason < REASONS; reason++) {
         for (ViewClaim *claim = claims; claim < claims + count; claim++) {
             SourceKey source = claim->view ? (SourceKey){0} : key_of(claim->config);
-            for (guint i = 0; !claim->view && i < views->list->len; i++) {
-                CameraView *view = views->list->pdata[i];
+            for (guint i = 0; !claim->view && i < registry->list->len; i++) {
+                CameraView *view = registry->list->pdata[i];
                 if (holds(reason, view, claim, source) && !is_claimed(view, claims, count))
                     claim->view = view;
             }
@@ -273,23 +274,23 @@ void views_assign(Views *views, ViewClaim *claims, int count)
     }
     for (ViewClaim *claim = claims; claim < claims + count; claim++) {
         if (!claim->view)
-            claim->view = new_view(views, claim->config->name);
+            claim->view = new_view(registry, claim->config->name);
     }
 }
 
 /* ---- Remembering ---- */
 
 /* One that is known as another view's is not taken: two cameras may have swapped addresses. */
-static void add_hash(Views *views, CameraView *view, const PerceptualHash *seen)
+static void add_hash(ViewRegistry *registry, CameraView *view, const PerceptualHash *seen)
 {
-    for (guint i = 0; view->hashes->len > 0 && i < views->list->len; i++) {
-        if (looks_like(views->list->pdata[i], seen))
+    for (guint i = 0; view->hashes->len > 0 && i < registry->list->len; i++) {
+        if (looks_like(registry->list->pdata[i], seen))
             return;
     }
     if (view->hashes->len >= MAX_HASHES)
         g_array_remove_index(view->hashes, 0);
     g_array_append_vals(view->hashes, seen, 1);
-    views->changed = true;
+    registry->changed = true;
 }
 
 static void log_change(const CameraView *view, const ViewClaim *claim, SourceKey source)
@@ -309,7 +310,7 @@ static void log_change(const CameraView *view, const ViewClaim *claim, SourceKey
                  view->camera, view->folder);
 }
 
-static void confirm(Views *views, const ViewClaim *claim)
+static void confirm(ViewRegistry *registry, const ViewClaim *claim)
 {
     CameraView *view = claim->view;
     SourceKey source = key_of(claim->config);
@@ -326,42 +327,44 @@ static void confirm(Views *views, const ViewClaim *claim)
     view->awaits_picture = false;
     if (!has_source(view, source) || view->camera != name) {
         log_change(view, claim, source);
-        for (guint i = 0; i < views->list->len; i++) {
-            CameraView *earlier = views->list->pdata[i];
+        for (guint i = 0; i < registry->list->len; i++) {
+            CameraView *earlier = registry->list->pdata[i];
             if (earlier->camera == name && has_source(earlier, source))
                 earlier->source.host = NULL;
         }
         view->origin = view->origin ? view->origin : source.host;
         view->camera = name;
         view->source = source;
-        views->changed = true;
+        registry->changed = true;
     }
     if (claim->seen)
-        add_hash(views, view, claim->seen);
+        add_hash(registry, view, claim->seen);
 }
 
-void views_confirm(Views *views, const ViewClaim *claims, int count)
+void view_registry_confirm(ViewRegistry *registry, const ViewClaim *claims, int count)
 {
     for (int i = 0; i < count; i++)
-        confirm(views, &claims[i]);
+        confirm(registry, &claims[i]);
 }
 
-void views_add_hash(Views *views, const CameraConfig *config, const PerceptualHash *seen)
+void view_registry_add_hash(ViewRegistry *registry, const CameraConfig *config,
+                            const PerceptualHash *seen)
 {
     SourceKey source = key_of(config);
-    for (guint i = 0; i < views->list->len; i++) {
-        CameraView *view = views->list->pdata[i];
+    for (guint i = 0; i < registry->list->len; i++) {
+        CameraView *view = registry->list->pdata[i];
         if (g_str_equal(view->camera, config->name) && has_source(view, source))
-            add_hash(views, view, seen);
+            add_hash(registry, view, seen);
     }
 }
 
-char *view_learned_folder(const Views *views, const ViewClaim *claim, uint32_t model_checksum)
+char *view_learned_folder(const ViewRegistry *registry, const ViewClaim *claim,
+                          uint32_t model_checksum)
 {
     const CameraView *view = claim->view;
     g_autofree char *identity =
         g_strdup_printf("%08x %s %s", model_checksum, METHOD_NAMES[claim->config->method],
                         view->origin ? view->origin : key_of(claim->config).host);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-    return g_strdup_printf("%s/learned/%s/%.12s", views->storage, view->folder, digest);
+    return g_strdup_printf("%s/learned/%s/%.12s", registry->storage, view->folder, digest);
 }

@@ -11,16 +11,16 @@
 #include "daemon/util/work_queue.h"
 
 typedef struct CameraView CameraView;
-typedef struct Views Views;
+typedef struct ViewRegistry ViewRegistry;
 
 /* Any thread; waits on the disk. A list that cannot be used is logged and set aside. */
-Views *views_read(const char *storage);
+ViewRegistry *view_registry_read(const char *storage);
 
 /* Accepts NULL. */
-void views_free(Views *views);
+void view_registry_free(ViewRegistry *registry);
 
 /* Has the work queue write the list, if it has changed. A failure is logged. */
-void views_store(Views *views, WorkQueue *work_queue);
+void view_registry_store(ViewRegistry *registry, WorkQueue *work_queue);
 
 typedef struct {
     const CameraConfig *config;
@@ -29,14 +29,16 @@ typedef struct {
 } ViewClaim;
 
 /* Gives each camera a view of its own, which may be a new one. */
-void views_assign(Views *views, ViewClaim *claims, int count);
+void view_registry_assign(ViewRegistry *registry, ViewClaim *claims, int count);
 
 /* Once the cameras run on those views. Notes their names and sources, and logs each change. */
-void views_confirm(Views *views, const ViewClaim *claims, int count);
+void view_registry_confirm(ViewRegistry *registry, const ViewClaim *claims, int count);
 
 /* Remembers another look, such as the night's, of the view that this camera has. */
-void views_add_hash(Views *views, const CameraConfig *config, const PerceptualHash *seen);
+void view_registry_add_hash(ViewRegistry *registry, const CameraConfig *config,
+                            const PerceptualHash *seen);
 
 /* The folder inside the view's in which a camera learns with a model of this checksum; g_free it.
  * Another model or method gets another, so nothing learned is applied to the wrong one. */
-char *view_learned_folder(const Views *views, const ViewClaim *claim, uint32_t model_checksum);
+char *view_learned_folder(const ViewRegistry *registry, const ViewClaim *claim,
+                          uint32_t model_checksum);
