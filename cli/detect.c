@@ -229,7 +229,7 @@ static bool export(DetectRun *detect, const char *path, Error *error)
     if (is_learning() && detect->report.frames % options.update_interval != 0 &&
         !update(detect, error))
         return false;
-    return archive_save(
+    return binary_file_save(
         checkpoint_pack_model(detect->model, pipeline_scene_model(detect->pipeline)), path, error);
 }
 

@@ -1,4 +1,4 @@
-/* The model file is an archive of: a ModelHeader, the trees, the layers, the committee, the
+/* The model file is a binary file of: a ModelHeader, the trees, the layers, the committee, the
  * verifier, the background anchors, the object anchors, and to its end whatever has been
  * learned. */
 #include "detector/model.h"
@@ -128,7 +128,7 @@ static bool verifier_is_valid(const HogBlock blocks[VERIFIER_BLOCKS], const Wind
 
 /* ---- Reading and writing ---- */
 
-static const ArchiveKind MODEL = {
+static const BinaryFileKind MODEL = {
     "model", {'\x89', 'E', 'G', 'R', 'E', 'T', '\r', '\n'}, MODEL_FORMAT};
 
 typedef struct {
@@ -164,19 +164,19 @@ static bool header_is_valid(const CascadeHeader *header)
            header->layer_count <= header->tree_count && header->tree_count <= CASCADE_MAX_TREES;
 }
 
-static bool take_trees(Archive *archive, Cascade *stored, const Cascade *front)
+static bool take_trees(BinaryReader *reader, Cascade *stored, const Cascade *front)
 {
     if (front)
         memcpy(stored->trees, front->trees, cascade_trees(front, NULL).size);
     Bytes own = cascade_trees(stored, front);
-    return archive_take(archive, (void *)own.data, own.size);
+    return binary_file_take(reader, (void *)own.data, own.size);
 }
 
-Cascade *cascade_take(Archive *archive, const CascadeHeader *header, const Cascade *front,
+Cascade *cascade_take(BinaryReader *reader, const CascadeHeader *header, const Cascade *front,
                       Error *error)
 {
     if (!header_is_valid(header) || (front && header->tree_count < front->tree_count)) {
-        archive_damaged(archive, "its outline makes no sense", error);
+        binary_file_damaged(reader, "its outline makes no sense", error);
         return NULL;
     }
     Cascade stored = {.window = header->window,
@@ -186,14 +186,14 @@ Cascade *cascade_take(Archive *archive, const CascadeHeader *header, const Casca
                       .layers = calloc((size_t)header->layer_count, sizeof(Layer)),
                       .layer_count = header->layer_count};
     bool ready = stored.trees && stored.layers;
-    bool valid = ready && take_trees(archive, &stored, front) &&
-                 archive_take(archive, stored.layers, cascade_layers(&stored).size) &&
+    bool valid = ready && take_trees(reader, &stored, front) &&
+                 binary_file_take(reader, stored.layers, cascade_layers(&stored).size) &&
                  cascade_is_valid(&stored);
     Cascade *cascade = valid ? cascade_new(&stored.window, stored.calibration, stored.trees,
                                            stored.layers, stored.layer_count)
                              : NULL;
     if (ready && !valid)
-        archive_damaged(archive, "its trees make no sense", error);
+        binary_file_damaged(reader, "its trees make no sense", error);
     else if (!cascade)
         error_no_memory(error);
     free(stored.layers);
@@ -201,22 +201,22 @@ Cascade *cascade_take(Archive *archive, const CascadeHeader *header, const Casca
     return cascade;
 }
 
-bool blocks_take(Archive *archive, const Window *window, HogBlock blocks[VERIFIER_BLOCKS],
+bool blocks_take(BinaryReader *reader, const Window *window, HogBlock blocks[VERIFIER_BLOCKS],
                  Error *error)
 {
-    return (archive_take(archive, blocks, VERIFIER_BLOCKS * sizeof *blocks) &&
+    return (binary_file_take(reader, blocks, VERIFIER_BLOCKS * sizeof *blocks) &&
             verifier_is_valid(blocks, window)) ||
-           archive_damaged(archive, "its classifiers make no sense", error);
+           binary_file_damaged(reader, "its classifiers make no sense", error);
 }
 
-bool classifiers_take(Archive *archive, const Window *window,
+bool classifiers_take(BinaryReader *reader, const Window *window,
                       OnlineClassifier committee[COMMITTEE_SIZE],
                       HogBlock verifier[VERIFIER_BLOCKS], Error *error)
 {
-    if (!archive_take(archive, committee, COMMITTEE_SIZE * sizeof *committee) ||
+    if (!binary_file_take(reader, committee, COMMITTEE_SIZE * sizeof *committee) ||
         !committee_is_valid(committee, window))
-        return archive_damaged(archive, "its classifiers make no sense", error);
-    return blocks_take(archive, window, verifier, error);
+        return binary_file_damaged(reader, "its classifiers make no sense", error);
+    return blocks_take(reader, window, verifier, error);
 }
 
 static Bytes anchor_section(const Samples *anchors)
@@ -241,69 +241,69 @@ OwnedBytes model_pack(const Model *model, Bytes learned)
         anchor_section(&anchors[OBJECT]),
         learned,
     };
-    ArchiveKind kind = MODEL;
+    BinaryFileKind kind = MODEL;
     kind.format = learned.size > 0 ? MODEL_FORMAT : 1;
-    return archive_pack(&kind, sections, COUNT_OF(sections));
+    return binary_file_pack(&kind, sections, COUNT_OF(sections));
 }
 
 bool model_save(const Model *model, const char *path, Error *error)
 {
-    return archive_save(model_pack(model, (Bytes){model->learned.bytes, model->learned.size}), path,
-                        error);
+    return binary_file_save(model_pack(model, (Bytes){model->learned.bytes, model->learned.size}),
+                            path, error);
 }
 
-static bool take_anchors(Archive *archive, Model *model, const int32_t counts[CLASSES],
+static bool take_anchors(BinaryReader *reader, Model *model, const int32_t counts[CLASSES],
                          Error *error)
 {
     int size = window_size(&model->cascade->window);
     if (counts[BACKGROUND] < 1 || counts[OBJECT] < 1 ||
         ((size_t)counts[BACKGROUND] + (size_t)counts[OBJECT]) * (size_t)size >
-            archive_left(archive))
-        return archive_damaged(archive, "its anchors make no sense", error);
+            binary_file_left(reader))
+        return binary_file_damaged(reader, "its anchors make no sense", error);
 
     for (Class label = BACKGROUND; label < CLASSES; label++) {
         model->anchors[label].size = size;
         uint8_t *anchors = samples_extend(&model->anchors[label], counts[label]);
         if (!anchors)
             return error_no_memory(error);
-        archive_take(archive, anchors, anchor_section(&model->anchors[label]).size);
+        binary_file_take(reader, anchors, anchor_section(&model->anchors[label]).size);
     }
     return true;
 }
 
-static bool take_learned(Archive *archive, OwnedBytes *learned, Error *error)
+static bool take_learned(BinaryReader *reader, OwnedBytes *learned, Error *error)
 {
-    *learned = (OwnedBytes){malloc(archive_left(archive) + 1), archive_left(archive)};
-    return learned->bytes ? archive_take(archive, learned->bytes, learned->size)
+    *learned = (OwnedBytes){malloc(binary_file_left(reader) + 1), binary_file_left(reader)};
+    return learned->bytes ? binary_file_take(reader, learned->bytes, learned->size)
                           : error_no_memory(error);
 }
 
-static bool take_model(Archive *archive, Model *model, Error *error)
+static bool take_model(BinaryReader *reader, Model *model, Error *error)
 {
     ModelHeader file_header;
-    if (!archive_take(archive, &file_header, sizeof file_header) ||
+    if (!binary_file_take(reader, &file_header, sizeof file_header) ||
         !memchr(file_header.label, 0, sizeof file_header.label) ||
         !g_utf8_validate(file_header.label, -1, NULL))
-        return archive_damaged(archive, "its summary makes no sense", error);
+        return binary_file_damaged(reader, "its summary makes no sense", error);
     memcpy(model->label, file_header.label, sizeof model->label);
-    model->format = archive->format;
-    model->checksum = archive->checksum;
+    model->format = reader->format;
+    model->checksum = reader->checksum;
 
-    model->cascade = cascade_take(archive, &file_header.header, NULL, error);
+    model->cascade = cascade_take(reader, &file_header.header, NULL, error);
     return model->cascade &&
-           classifiers_take(archive, &model->cascade->window, model->committee, model->verifier,
+           classifiers_take(reader, &model->cascade->window, model->committee, model->verifier,
                             error) &&
-           take_anchors(archive, model, file_header.anchor_counts, error) &&
-           take_learned(archive, &model->learned, error);
+           take_anchors(reader, model, file_header.anchor_counts, error) &&
+           take_learned(reader, &model->learned, error);
 }
 
 Model *model_load(const char *path, Error *error)
 {
-    Archive archive;
+    BinaryReader reader;
     Model *model = calloc(1, sizeof *model);
-    bool done = archive_open(&archive, &MODEL, path, error) &&
-                (model ? take_model(&archive, model, error) : error_no_memory(error));
-    archive_close(&archive);
+    bool done = binary_file_open(&reader, &MODEL, path, error) &&
+                (model ? take_model(&reader, model, error) : error_no_memory(error));
+    binary_file_close(&reader);
     if (done)
         return model;
 

@@ -2,7 +2,7 @@
  * A finished model is immutable, so any number of threads may share it. */
 #pragma once
 
-#include "base/archive.h"
+#include "base/binary_file.h"
 #include "base/error.h"
 #include "detector/cascade.h"
 #include "detector/hog.h"
@@ -55,7 +55,7 @@ bool model_save(const Model *model, const char *path, Error *error);
 /* Accepts NULL and a model that is only partly filled in. */
 void model_free(Model *model);
 
-/* A cascade as part of an archive: this header, its trees and its layers. */
+/* A cascade as part of a binary file: this header, its trees and its layers. */
 typedef struct {
     Window window;
     Calibration calibration;
@@ -65,19 +65,20 @@ typedef struct {
 CascadeHeader cascade_header(const Cascade *cascade);
 
 /* Takes the trees and then the layers, and refuses them unless they are valid. The trees of
- * `front`, unless that is NULL, come first and are not in the archive. */
-Cascade *cascade_take(Archive *archive, const CascadeHeader *header, const Cascade *front,
+ * `front`, unless that is NULL, come first and are not in the file. */
+Cascade *cascade_take(BinaryReader *reader, const CascadeHeader *header, const Cascade *front,
                       Error *error);
 
 /* Those after the trees of `front`, which may be NULL. */
 Bytes cascade_trees(const Cascade *cascade, const Cascade *front);
 Bytes cascade_layers(const Cascade *cascade);
 
-/* Takes a verifier's blocks from an archive, and refuses them unless they are valid. */
-bool blocks_take(Archive *archive, const Window *window, HogBlock blocks[VERIFIER_BLOCKS],
+/* Takes a verifier's blocks from a binary file, and refuses them unless they are valid. */
+bool blocks_take(BinaryReader *reader, const Window *window, HogBlock blocks[VERIFIER_BLOCKS],
                  Error *error);
 
-/* Takes a committee and then a verifier from an archive, and refuses them unless they are valid. */
-bool classifiers_take(Archive *archive, const Window *window,
+/* Takes a committee and then a verifier from a binary file, and refuses them unless they are valid.
+ */
+bool classifiers_take(BinaryReader *reader, const Window *window,
                       OnlineClassifier committee[COMMITTEE_SIZE],
                       HogBlock verifier[VERIFIER_BLOCKS], Error *error);

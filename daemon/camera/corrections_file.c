@@ -12,7 +12,7 @@
 
 enum { COARSEST_LEVEL = 10 * LEVELS_PER_OCTAVE };
 
-static const ArchiveKind KIND = {
+static const BinaryFileKind KIND = {
     "list of corrections", {'\x89', 'E', 'G', 'C', 'O', 'R', '\r', '\n'}, 1};
 
 /* The items follow, and then their samples. */
@@ -59,22 +59,22 @@ static bool is_valid(const Correction *item)
            within(origin->position.y, -FRAME_MAX_SIDE, FRAME_MAX_SIDE);
 }
 
-static bool take_header(Archive *archive, const Window *window, CorrectionsHeader *header,
+static bool take_header(BinaryReader *reader, const Window *window, CorrectionsHeader *header,
                         Error *error)
 {
-    if (!archive_take(archive, header, sizeof *header) ||
+    if (!binary_file_take(reader, header, sizeof *header) ||
         !within(header->count, 0, CORRECTIONS_MAX) || !within(header->last_id, 0, INT32_MAX / 2))
-        return archive_damaged(archive, "its heading makes no sense", error);
+        return binary_file_damaged(reader, "its heading makes no sense", error);
     if (header->window_width != window->width || header->window_height != window->height)
         return error_set(error, "it was made with a model whose window is %dx%d cells",
                          header->window_width, header->window_height);
 
     size_t each = sizeof(Correction) + (size_t)window_size(window);
-    bool valid = archive_left(archive) == (size_t)header->count * each;
-    const Correction *items = (const Correction *)(archive->body + archive->taken);
+    bool valid = binary_file_left(reader) == (size_t)header->count * each;
+    const Correction *items = (const Correction *)(reader->body + reader->taken);
     for (int i = 0; valid && i < header->count; i++)
         valid = is_valid(&items[i]);
-    return valid || archive_damaged(archive, "its entries make no sense", error);
+    return valid || binary_file_damaged(reader, "its entries make no sense", error);
 }
 
 Corrections *corrections_file_read(CorrectionsFile *file, const Window *window)
@@ -82,22 +82,22 @@ Corrections *corrections_file_read(CorrectionsFile *file, const Window *window)
     if (access(file->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
         return corrections_new(window, 0, NULL, NULL, 0);
 
-    Archive archive;
+    BinaryReader reader;
     CorrectionsHeader header = {0};
     Error error;
     Corrections *corrections;
-    file->refused = !archive_open(&archive, &KIND, file->path, &error) ||
-                    !take_header(&archive, window, &header, &error);
+    file->refused = !binary_file_open(&reader, &KIND, file->path, &error) ||
+                    !take_header(&reader, window, &header, &error);
     if (file->refused) {
         log_line(LOG_WARNING, "%s: %s; going on without it, and a new correction will set it aside",
                  file->path, error.message);
         corrections = corrections_new(window, 0, NULL, NULL, 0);
     } else {
-        const Correction *items = (const Correction *)(archive.body + archive.taken);
+        const Correction *items = (const Correction *)(reader.body + reader.taken);
         corrections = corrections_new(window, header.last_id, items,
                                       (const uint8_t *)(items + header.count), header.count);
     }
-    archive_close(&archive);
+    binary_file_close(&reader);
     return corrections;
 }
 
@@ -134,5 +134,6 @@ bool corrections_file_write(CorrectionsFile *file, const Corrections *correction
     Bytes sections[] = {{&header, sizeof header},
                         {corrections->items, count * sizeof(Correction)},
                         {corrections->samples, count * (size_t)window_size(window)}};
-    return archive_save(archive_pack(&KIND, sections, COUNT_OF(sections)), file->path, error);
+    return binary_file_save(binary_file_pack(&KIND, sections, COUNT_OF(sections)), file->path,
+                            error);
 }

@@ -11,7 +11,7 @@
 #include "base/numbers.h"
 #include "learner/online/scene_model_format.h"
 
-static const ArchiveKind COMMITTEE = {
+static const BinaryFileKind COMMITTEE = {
     "learned committee", {'\x89', 'E', 'G', 'C', 'O', 'M', '\r', '\n'}, 1};
 
 enum { COMMITTEE_MINUTES = 10 };
@@ -26,12 +26,12 @@ static Bytes base_of(const Model *model)
     return (Bytes){&model->checksum, sizeof model->checksum};
 }
 
-static bool open_for(Archive *archive, const ArchiveKind *kind, const char *path,
+static bool open_for(BinaryReader *reader, const BinaryFileKind *kind, const char *path,
                      const Model *model, Error *error)
 {
     uint32_t base;
-    return archive_open(archive, kind, path, error) &&
-           ((archive_take(archive, &base, sizeof base) && base == model->checksum) ||
+    return binary_file_open(reader, kind, path, error) &&
+           ((binary_file_take(reader, &base, sizeof base) && base == model->checksum) ||
             error_set(error, "it was learned on another model"));
 }
 
@@ -41,7 +41,8 @@ static bool save_encoded(const char *path, const Model *model, OwnedBytes encode
 {
     Bytes sections[] = {
         base_of(model), {&(int32_t){version}, sizeof(int32_t)}, {encoded.bytes, encoded.size}};
-    return archive_save(archive_pack(&SCENE_MODEL_KIND, sections, COUNT_OF(sections)), path, error);
+    return binary_file_save(binary_file_pack(&SCENE_MODEL_KIND, sections, COUNT_OF(sections)), path,
+                            error);
 }
 
 bool checkpoint_save(const char *path, const Model *model, const SceneModel *scene_model,
@@ -61,29 +62,29 @@ OwnedBytes checkpoint_pack_model(const Model *model, const SceneModel *scene_mod
     return packed;
 }
 
-static bool take_version(Archive *archive, int *version, Error *error)
+static bool take_version(BinaryReader *reader, int *version, Error *error)
 {
     int32_t stored = 0;
-    archive_take(archive, &stored, sizeof stored);
+    binary_file_take(reader, &stored, sizeof stored);
     *version = stored;
     return (stored > 0 && stored < INT32_MAX / 2) ||
-           archive_damaged(archive, "its version makes no sense", error);
+           binary_file_damaged(reader, "its version makes no sense", error);
 }
 
 /* Also gives the bytes that it decoded, unless `encoded` is NULL. */
 static bool load_scene_model(const char *path, const Model *model, SceneModel *scene_model,
                              int *version, OwnedBytes *encoded, Error *error)
 {
-    Archive archive;
-    bool done = open_for(&archive, &SCENE_MODEL_KIND, path, model, error) &&
-                take_version(&archive, version, error);
-    size_t start = archive.taken;
-    done = done && scene_model_take(&archive, model, scene_model, error);
+    BinaryReader reader;
+    bool done = open_for(&reader, &SCENE_MODEL_KIND, path, model, error) &&
+                take_version(&reader, version, error);
+    size_t start = reader.taken;
+    done = done && scene_model_take(&reader, model, scene_model, error);
     if (done && encoded) {
-        size_t size = archive.size - start;
-        *encoded = (OwnedBytes){g_memdup2(archive.body + start, size), size};
+        size_t size = reader.size - start;
+        *encoded = (OwnedBytes){g_memdup2(reader.body + start, size), size};
     }
-    archive_close(&archive);
+    binary_file_close(&reader);
     return done;
 }
 
@@ -99,7 +100,8 @@ bool checkpoint_save_committee(const char *path, const Model *model, const Commi
     Bytes sections[] = {base_of(model),
                         {committee->members, sizeof committee->members},
                         {committee->blocks, sizeof committee->blocks}};
-    return archive_save(archive_pack(&COMMITTEE, sections, COUNT_OF(sections)), path, error);
+    return binary_file_save(binary_file_pack(&COMMITTEE, sections, COUNT_OF(sections)), path,
+                            error);
 }
 
 bool checkpoint_load_committee(const char *path, const Model *model, Committee *committee,
@@ -110,10 +112,10 @@ bool checkpoint_load_committee(const char *path, const Model *model, Committee *
         return error_no_memory(error);
     *loaded = *committee;
 
-    Archive archive;
-    bool done = open_for(&archive, &COMMITTEE, path, model, error) &&
-                classifiers_take(&archive, loaded->window, loaded->members, loaded->blocks, error);
-    archive_close(&archive);
+    BinaryReader reader;
+    bool done = open_for(&reader, &COMMITTEE, path, model, error) &&
+                classifiers_take(&reader, loaded->window, loaded->members, loaded->blocks, error);
+    binary_file_close(&reader);
     if (done)
         *committee = *loaded;
     free(loaded);

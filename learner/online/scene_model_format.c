@@ -3,7 +3,7 @@
 #include <glib.h>
 
 /* An export holds a scene model, so their formats rise together. */
-const ArchiveKind SCENE_MODEL_KIND = {
+const BinaryFileKind SCENE_MODEL_KIND = {
     "learned knowledge", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, MODEL_FORMAT};
 
 /* First come the perspective, and for each light a LightHeader, trees and layers. Format 1 ends
@@ -79,16 +79,16 @@ static bool same_window(const Window *a, const Window *b)
            a->object_height == b->object_height;
 }
 
-static bool take_light_model(Archive *archive, Cascade *offline, LightModel *light_model,
+static bool take_light_model(BinaryReader *reader, Cascade *offline, LightModel *light_model,
                              Error *error)
 {
     LightHeader light_header;
-    if (!archive_take(archive, &light_header, sizeof light_header) ||
+    if (!binary_file_take(reader, &light_header, sizeof light_header) ||
         !foreground_prior_is_valid(&light_header.foreground_prior) ||
         !same_window(&light_header.header.window, &offline->window))
-        return archive_damaged(archive, "a heading makes no sense", error);
+        return binary_file_damaged(reader, "a heading makes no sense", error);
     Cascade *cascade =
-        cascade_take(archive, &light_header.header, light_header.extends ? offline : NULL, error);
+        cascade_take(reader, &light_header.header, light_header.extends ? offline : NULL, error);
     if (!cascade)
         return false;
 
@@ -100,10 +100,10 @@ static bool take_light_model(Archive *archive, Cascade *offline, LightModel *lig
     return true;
 }
 
-static bool take_blocks(Archive *archive, LightModel *light_model, Error *error)
+static bool take_blocks(BinaryReader *reader, LightModel *light_model, Error *error)
 {
     HogBlock blocks[VERIFIER_BLOCKS];
-    if (!blocks_take(archive, &light_model->cascade->window, blocks, error))
+    if (!blocks_take(reader, &light_model->cascade->window, blocks, error))
         return false;
     light_model_set_blocks(light_model, blocks);
     return true;
@@ -111,45 +111,46 @@ static bool take_blocks(Archive *archive, LightModel *light_model, Error *error)
 
 /* A part that is not known refuses the whole file, which would otherwise be rewritten without it.
  */
-static bool take_part(Archive *archive, PartTag tag, LightModel *light_model, Error *error)
+static bool take_part(BinaryReader *reader, PartTag tag, LightModel *light_model, Error *error)
 {
     switch (tag) {
     case TAG_BLOCKS:
-        return take_blocks(archive, light_model, error);
+        return take_blocks(reader, light_model, error);
     case TAG_LEARNED_CASCADES:
-        return learned_cascades_take(archive, &light_model->learned, error);
+        return learned_cascades_take(reader, &light_model->learned, error);
     case TAG_STATIC_OBJECTS:
-        return (archive_take(archive, &light_model->static_objects, sizeof(StaticObjects)) &&
+        return (binary_file_take(reader, &light_model->static_objects, sizeof(StaticObjects)) &&
                 static_objects_are_valid(&light_model->static_objects)) ||
-               archive_damaged(archive, "its static objects make no sense", error);
+               binary_file_damaged(reader, "its static objects make no sense", error);
     }
     return error_set(error, "it has a part of kind %u, which needs a later egret", tag);
 }
 
-static bool take_parts(Archive *archive, SceneModel *scene_model, Error *error)
+static bool take_parts(BinaryReader *reader, SceneModel *scene_model, Error *error)
 {
-    while (archive_left(archive) > 0) {
+    while (binary_file_left(reader) > 0) {
         PartHeader header;
-        if (!archive_take(archive, &header, sizeof header) || header.light >= LIGHTS)
-            return archive_damaged(archive, "a heading makes no sense", error);
-        size_t end = archive->taken + header.size;
-        if (!take_part(archive, header.tag, &scene_model->in[header.light], error))
+        if (!binary_file_take(reader, &header, sizeof header) || header.light >= LIGHTS)
+            return binary_file_damaged(reader, "a heading makes no sense", error);
+        size_t end = reader->taken + header.size;
+        if (!take_part(reader, header.tag, &scene_model->in[header.light], error))
             return false;
-        if (archive->taken != end)
-            return archive_damaged(archive, "a part has the wrong length", error);
+        if (reader->taken != end)
+            return binary_file_damaged(reader, "a part has the wrong length", error);
     }
     return true;
 }
 
-bool scene_model_take(Archive *archive, const Model *model, SceneModel *scene_model, Error *error)
+bool scene_model_take(BinaryReader *reader, const Model *model, SceneModel *scene_model,
+                      Error *error)
 {
     *scene_model = (SceneModel){0};
-    bool done = (archive_take(archive, &scene_model->perspective, sizeof(Perspective)) &&
+    bool done = (binary_file_take(reader, &scene_model->perspective, sizeof(Perspective)) &&
                  perspective_is_valid(&scene_model->perspective)) ||
-                archive_damaged(archive, "its perspective makes no sense", error);
+                binary_file_damaged(reader, "its perspective makes no sense", error);
     for (Light light = 0; done && light < LIGHTS; light++)
-        done = take_light_model(archive, model->cascade, &scene_model->in[light], error);
-    done = done && take_parts(archive, scene_model, error);
+        done = take_light_model(reader, model->cascade, &scene_model->in[light], error);
+    done = done && take_parts(reader, scene_model, error);
     if (!done)
         scene_model_release(scene_model);
     return done;
@@ -158,6 +159,6 @@ bool scene_model_take(Archive *archive, const Model *model, SceneModel *scene_mo
 bool scene_model_decode(OwnedBytes encoded, const Model *model, SceneModel *scene_model,
                         Error *error)
 {
-    Archive archive = {.kind = &SCENE_MODEL_KIND, .body = encoded.bytes, .size = encoded.size};
-    return scene_model_take(&archive, model, scene_model, error);
+    BinaryReader reader = {.kind = &SCENE_MODEL_KIND, .body = encoded.bytes, .size = encoded.size};
+    return scene_model_take(&reader, model, scene_model, error);
 }

@@ -4,11 +4,12 @@
 
 #include "learner/online/scene_model.h"
 
-extern const ArchiveKind SCENE_MODEL_KIND;
+extern const BinaryFileKind SCENE_MODEL_KIND;
 
 OwnedBytes scene_model_encode(const Model *model, const SceneModel *scene_model);
 bool scene_model_decode(OwnedBytes encoded, const Model *model, SceneModel *scene_model,
                         Error *error);
 
-/* Decodes the rest of an archive. */
-bool scene_model_take(Archive *archive, const Model *model, SceneModel *scene_model, Error *error);
+/* Decodes the rest of a binary file. */
+bool scene_model_take(BinaryReader *reader, const Model *model, SceneModel *scene_model,
+                      Error *error);

@@ -60,7 +60,7 @@ Levels learned_cascade_levels(const LearnedCascade *learned, float height)
                     level_nearest(learned->largest * height)};
 }
 
-/* ---- In an archive: a ListHeader, and for each cascade an ItemHeader, trees and layers ---- */
+/* ---- In a file: a ListHeader, and for each cascade an ItemHeader, trees and layers ---- */
 
 typedef struct {
     int64_t count, newest;
@@ -106,19 +106,19 @@ static bool item_is_valid(const ItemHeader *item)
            item->model_recall >= 0 && item->model_recall <= 1;
 }
 
-bool learned_cascades_take(Archive *archive, LearnedCascades *learned, Error *error)
+bool learned_cascades_take(BinaryReader *reader, LearnedCascades *learned, Error *error)
 {
     learned_cascades_release(learned);
     ListHeader list;
-    if (!archive_take(archive, &list, sizeof list) || list.count < 0 ||
+    if (!binary_file_take(reader, &list, sizeof list) || list.count < 0 ||
         list.count > MAX_LEARNED_CASCADES || list.newest < 0 || list.newest > INT64_MAX / 2)
-        return archive_damaged(archive, "its learned cascades make no sense", error);
+        return binary_file_damaged(reader, "its learned cascades make no sense", error);
     learned->newest = list.newest;
     while (learned->count < list.count) {
         ItemHeader item;
-        if (!archive_take(archive, &item, sizeof item) || !item_is_valid(&item))
-            return archive_damaged(archive, "a learned cascade makes no sense", error);
-        Cascade *cascade = cascade_take(archive, &item.cascade, NULL, error);
+        if (!binary_file_take(reader, &item, sizeof item) || !item_is_valid(&item))
+            return binary_file_damaged(reader, "a learned cascade makes no sense", error);
+        Cascade *cascade = cascade_take(reader, &item.cascade, NULL, error);
         if (!cascade)
             return false;
         learned->items[learned->count++] = (LearnedCascade){

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "base/archive.h"
+#include "base/binary_file.h"
 #include "detector/model.h"
 #include "detector/scanner.h"
 
@@ -40,6 +40,6 @@ bool learned_cascades_follow_model(const LearnedCascades *learned);
 /* The levels at which it scans a picture of this height. */
 Levels learned_cascade_levels(const LearnedCascade *learned, float height);
 
-/* As a part of an archive. What is taken is refused unless it is valid. */
+/* As a part of a binary file. What is taken is refused unless it is valid. */
 void learned_cascades_append(const LearnedCascades *learned, GByteArray *bytes);
-bool learned_cascades_take(Archive *archive, LearnedCascades *learned, Error *error);
+bool learned_cascades_take(BinaryReader *reader, LearnedCascades *learned, Error *error);

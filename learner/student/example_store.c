@@ -6,8 +6,8 @@
 
 #include "base/numbers.h"
 
-/* The file is an archive of nothing but examples. */
-static const ArchiveKind EXAMPLES = {
+/* The file is a binary file of nothing but examples. */
+static const BinaryFileKind EXAMPLES = {
     "store of examples", {'\x89', 'E', 'G', 'E', 'X', 'A', '\r', '\n'}, 1};
 
 _Static_assert(sizeof(Example) == 2656, "a new layout needs a new format");
@@ -122,7 +122,7 @@ void example_store_select(ExampleStore *store, const char *label, int light, Cla
 bool example_store_save(const ExampleStore *store, const char *path, Error *error)
 {
     Bytes all = {store->items, (size_t)store->count * sizeof(Example)};
-    return archive_save(archive_pack(&EXAMPLES, &all, 1), path, error);
+    return binary_file_save(binary_file_pack(&EXAMPLES, &all, 1), path, error);
 }
 
 static bool example_is_valid(const Example *example)
@@ -134,15 +134,15 @@ static bool example_is_valid(const Example *example)
            isfinite(example->hardness);
 }
 
-static bool take_examples(Archive *archive, ExampleStore *store, Error *error)
+static bool take_examples(BinaryReader *reader, ExampleStore *store, Error *error)
 {
     if (!reserve(store))
         return error_no_memory(error);
-    while (archive_left(archive) > 0) {
+    while (binary_file_left(reader) > 0) {
         Example *example = &store->items[store->count];
-        if (store->count == STORE_CAPACITY || !archive_take(archive, example, sizeof *example) ||
+        if (store->count == STORE_CAPACITY || !binary_file_take(reader, example, sizeof *example) ||
             !example_is_valid(example) || !has_room(store, example->kind))
-            return archive_damaged(archive, "an example makes no sense", error);
+            return binary_file_damaged(reader, "an example makes no sense", error);
         store->count++;
         store->newest = MAX(store->newest, example->serial);
     }
@@ -151,10 +151,10 @@ static bool take_examples(Archive *archive, ExampleStore *store, Error *error)
 
 bool example_store_load(ExampleStore *store, const char *path, Error *error)
 {
-    Archive archive;
+    BinaryReader reader;
     bool done =
-        archive_open(&archive, &EXAMPLES, path, error) && take_examples(&archive, store, error);
-    archive_close(&archive);
+        binary_file_open(&reader, &EXAMPLES, path, error) && take_examples(&reader, store, error);
+    binary_file_close(&reader);
     if (!done)
         example_store_clear(store);
     return done;

@@ -168,15 +168,16 @@ static void corrections(const GString *input)
 /* The container itself: here the input is the whole file. */
 static void container(const GString *input)
 {
-    static const ArchiveKind KIND = {"sample", "EGRETFUZ", 1};
-    Archive archive;
+    static const BinaryFileKind KIND = {"sample", "EGRETFUZ", 1};
+    BinaryReader reader;
     Error error = {0};
-    const char *path = fuzz_file("archive", input->str, input->len);
-    if (fuzz_check_outcome(archive_open(&archive, &KIND, path, &error), &error)) {
-        g_autofree void *body = g_malloc(archive.size + 1);
-        g_assert_true(archive_take(&archive, body, archive.size) && archive_left(&archive) == 0);
+    const char *path = fuzz_file("binary", input->str, input->len);
+    if (fuzz_check_outcome(binary_file_open(&reader, &KIND, path, &error), &error)) {
+        g_autofree void *body = g_malloc(reader.size + 1);
+        g_assert_true(binary_file_take(&reader, body, reader.size) &&
+                      binary_file_left(&reader) == 0);
     }
-    archive_close(&archive);
+    binary_file_close(&reader);
 }
 
 const Target STORED_TARGETS[] = {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/archive.h"
+#include "base/binary_file.h"
 #include "tests/fuzz/target.h"
 
 typedef struct {
@@ -82,33 +82,33 @@ char *fixture_path(int format, const char *name)
     return fuzz_source(path);
 }
 
-/* Also gives the kind of archive that it is. What is added to the array is zeros. */
-static GArray *read_body(int format, const char *name, ArchiveKind *kind)
+/* Also gives the kind of binary file that it is. What is added to the array is zeros. */
+static GArray *read_body(int format, const char *name, BinaryFileKind *kind)
 {
     g_autofree char *path = fixture_path(format, name), *file = NULL;
     g_assert_true(g_file_get_contents(path, &file, NULL, NULL));
-    *kind = (ArchiveKind){.name = name, .format = (uint32_t)format};
+    *kind = (BinaryFileKind){.name = name, .format = (uint32_t)format};
     memcpy(kind->magic, file, sizeof kind->magic);
 
-    Archive archive;
+    BinaryReader reader;
     Error error;
-    g_assert_true(archive_open(&archive, kind, path, &error));
+    g_assert_true(binary_file_open(&reader, kind, path, &error));
     GArray *body =
-        g_array_append_vals(g_array_new(FALSE, TRUE, 1), archive.body, (guint)archive.size);
-    archive_close(&archive);
+        g_array_append_vals(g_array_new(FALSE, TRUE, 1), reader.body, (guint)reader.size);
+    binary_file_close(&reader);
     return body;
 }
 
 void tamper(int format, const char *name, const GString *edits)
 {
-    ArchiveKind kind;
+    BinaryFileKind kind;
     g_autoptr(GArray) body = read_body(format, name, &kind);
     for (size_t i = 0; i < MIN(edits->len / sizeof(Edit), MAX_EDITS); i++) {
         Edit edit;
         memcpy(&edit, edits->str + i * sizeof edit, sizeof edit);
         apply(edit, body);
     }
-    OwnedBytes packed = archive_pack(&kind, &(Bytes){body->data, body->len}, 1);
+    OwnedBytes packed = binary_file_pack(&kind, &(Bytes){body->data, body->len}, 1);
     fuzz_file(name, packed.bytes, packed.size);
     free(packed.bytes);
 }

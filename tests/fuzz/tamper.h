@@ -1,4 +1,4 @@
-/* Damages an archive behind its checksum and its compression, which random bytes would never get
+/* Damages a binary file behind its checksum and its compression, which random bytes would never get
  * past. A model's body is a megabyte, so the fuzzer's input is not the body but a list of edits to
  * a valid one. */
 #pragma once

@@ -93,13 +93,13 @@ Test(checkpoint, invalid_blocks_are_refused)
 
 Test(checkpoint, a_part_of_a_later_egret_is_refused)
 {
-    ArchiveKind kind = {"", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, MODEL_FORMAT};
-    Archive archive;
-    cr_assert(archive_open(&archive, &kind, "knowledge", &error));
+    BinaryFileKind kind = {"", {'\x89', 'E', 'G', 'K', 'N', 'O', '\r', '\n'}, MODEL_FORMAT};
+    BinaryReader reader;
+    cr_assert(binary_file_open(&reader, &kind, "knowledge", &error));
     const uint32_t part[] = {999, LIGHT_DAY, 0};
-    Bytes sections[] = {{archive.body, archive.size}, {part, sizeof part}};
-    cr_assert(archive_save(archive_pack(&kind, sections, 2), "knowledge", &error));
-    archive_close(&archive);
+    Bytes sections[] = {{reader.body, reader.size}, {part, sizeof part}};
+    cr_assert(binary_file_save(binary_file_pack(&kind, sections, 2), "knowledge", &error));
+    binary_file_close(&reader);
     cr_expect_not(checkpoint_load("knowledge", &model, &read_back, &(int){0}, &error));
     expect_message(error, "later egret");
 }

@@ -1,4 +1,4 @@
-#include "base/archive.h"
+#include "base/binary_file.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -20,9 +20,9 @@ typedef struct {
     uint32_t format;
     uint32_t checksum; /* CRC-32 of the zlib stream */
     uint32_t packed_size, size;
-} ArchiveHeader;
+} BinaryFileHeader;
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(ArchiveHeader) == 24,
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(BinaryFileHeader) == 24,
                "the layout");
 
 /* The stream has room for all that it will write. */
@@ -50,28 +50,28 @@ static bool deflate_all(const Bytes *sections, int count, void *packed, uLong *p
     return done;
 }
 
-OwnedBytes archive_pack(const ArchiveKind *kind, const Bytes *sections, int count)
+OwnedBytes binary_file_pack(const BinaryFileKind *kind, const Bytes *sections, int count)
 {
     size_t size = 0;
     for (int s = 0; s < count; s++)
         size += sections[s].size;
     uLong packed_size = compressBound(size);
-    ArchiveHeader *file = malloc(sizeof *file + packed_size);
+    BinaryFileHeader *file = malloc(sizeof *file + packed_size);
     bool done = file && deflate_all(sections, count, file + 1, &packed_size);
     if (!done) {
         free(file);
         return (OwnedBytes){0};
     }
     *file =
-        (ArchiveHeader){.format = kind->format,
-                        .checksum = (uint32_t)crc32_z(0, (const Bytef *)(file + 1), packed_size),
-                        .packed_size = (uint32_t)packed_size,
-                        .size = (uint32_t)size};
+        (BinaryFileHeader){.format = kind->format,
+                           .checksum = (uint32_t)crc32_z(0, (const Bytef *)(file + 1), packed_size),
+                           .packed_size = (uint32_t)packed_size,
+                           .size = (uint32_t)size};
     memcpy(file->magic, kind->magic, sizeof file->magic);
     return (OwnedBytes){file, sizeof *file + packed_size};
 }
 
-bool archive_save(OwnedBytes packed, const char *path, Error *error)
+bool binary_file_save(OwnedBytes packed, const char *path, Error *error)
 {
     if (!packed.bytes)
         return error_no_memory(error);
@@ -83,82 +83,84 @@ bool archive_save(OwnedBytes packed, const char *path, Error *error)
     return done || error_set(error, "%s", cause->message);
 }
 
-bool archive_damaged(const Archive *archive, const char *how, Error *error)
+bool binary_file_damaged(const BinaryReader *reader, const char *how, Error *error)
 {
-    return error_set(error, "the %s is damaged (%s)", archive->kind->name, how);
+    return error_set(error, "the %s is damaged (%s)", reader->kind->name, how);
 }
 
-static bool read_header(const Archive *archive, FILE *file, ArchiveHeader *header, Error *error)
+static bool read_header(const BinaryReader *reader, FILE *file, BinaryFileHeader *header,
+                        Error *error)
 {
-    const ArchiveKind *kind = archive->kind;
+    const BinaryFileKind *kind = reader->kind;
     size_t size = fread(header, 1, sizeof *header, file);
     if (ferror(file))
         return error_set(error, "%s", strerror(errno));
     if (size < sizeof kind->magic || memcmp(header->magic, kind->magic, sizeof kind->magic) != 0)
         return error_set(error, "not an egret %s", kind->name);
     if (size < sizeof *header)
-        return archive_damaged(archive, "it is cut short", error);
+        return binary_file_damaged(reader, "it is cut short", error);
     if (header->format < 1 || header->format > kind->format)
         return error_set(error, "the %s has format %u, and this egret reads format %u", kind->name,
                          header->format, kind->format);
     if (header->size > MAX_BODY || header->packed_size > MAX_BODY)
-        return archive_damaged(archive, "impossible size", error);
+        return binary_file_damaged(reader, "impossible size", error);
     return true;
 }
 
-static bool unpack(Archive *archive, FILE *file, const ArchiveHeader *header, uint8_t *packed,
-                   Error *error)
+static bool unpack(BinaryReader *reader, FILE *file, const BinaryFileHeader *header,
+                   uint8_t *packed, Error *error)
 {
     /* One byte more would be there if the file were too long. */
     if (fread(packed, 1, header->packed_size + 1, file) != header->packed_size)
-        return archive_damaged(archive, "wrong length", error);
+        return binary_file_damaged(reader, "wrong length", error);
     if (crc32_z(0, packed, header->packed_size) != header->checksum)
-        return archive_damaged(archive, "wrong checksum", error);
+        return binary_file_damaged(reader, "wrong checksum", error);
     uLongf size = header->size;
-    if (uncompress(archive->body, &size, packed, header->packed_size) != Z_OK ||
+    if (uncompress(reader->body, &size, packed, header->packed_size) != Z_OK ||
         size != header->size)
-        return archive_damaged(archive, "it does not unpack", error);
-    archive->format = header->format;
-    archive->checksum = header->checksum;
-    archive->size = size;
+        return binary_file_damaged(reader, "it does not unpack", error);
+    reader->format = header->format;
+    reader->checksum = header->checksum;
+    reader->size = size;
     return true;
 }
 
-bool archive_open(Archive *archive, const ArchiveKind *kind, const char *path, Error *error)
+bool binary_file_open(BinaryReader *reader, const BinaryFileKind *kind, const char *path,
+                      Error *error)
 {
-    *archive = (Archive){.kind = kind};
+    *reader = (BinaryReader){.kind = kind};
     FILE *file = fopen(path, "rbe");
     if (!file)
         return error_set(error, "%s", strerror(errno));
 
-    ArchiveHeader header = {0};
-    bool done = read_header(archive, file, &header, error);
+    BinaryFileHeader header = {0};
+    bool done = read_header(reader, file, &header, error);
     if (done) {
         uint8_t *packed = malloc(header.packed_size + 1);
-        archive->body = malloc(header.size + 1);
-        done = packed && archive->body ? unpack(archive, file, &header, packed, error)
-                                       : error_no_memory(error);
+        reader->body = malloc(header.size + 1);
+        done = packed && reader->body ? unpack(reader, file, &header, packed, error)
+                                      : error_no_memory(error);
         free(packed);
     }
     fclose(file);
     return done;
 }
 
-void archive_close(Archive *archive)
+void binary_file_close(BinaryReader *reader)
 {
-    free(archive->body);
+    free(reader->body);
 }
 
-size_t archive_left(const Archive *archive)
+size_t binary_file_left(const BinaryReader *reader)
 {
-    return archive->size - archive->taken;
+    return reader->size - reader->taken;
 }
 
-bool archive_take(Archive *archive, void *to, size_t size)
+bool binary_file_take(BinaryReader *reader, void *to, size_t size)
 {
-    if (size > archive_left(archive))
+    if (size > binary_file_left(reader))
         return false;
-    memcpy(to, archive->body + archive->taken, size);
-    archive->taken += size;
+    memcpy(to, reader->body + reader->taken, size);
+    reader->taken += size;
     return true;
 }

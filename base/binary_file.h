@@ -11,7 +11,7 @@ typedef struct {
     const char *name; /* for messages, such as "model" */
     char magic[8];
     uint32_t format; /* what is written; it and every earlier one are read */
-} ArchiveKind;
+} BinaryFileKind;
 
 typedef struct {
     const void *data;
@@ -24,28 +24,29 @@ typedef struct {
     size_t size;
 } OwnedBytes;
 
-OwnedBytes archive_pack(const ArchiveKind *kind, const Bytes *sections, int count);
+OwnedBytes binary_file_pack(const BinaryFileKind *kind, const Bytes *sections, int count);
 
 /* Replaces the file atomically and durably, and frees the bytes. */
-bool archive_save(OwnedBytes packed, const char *path, Error *error);
+bool binary_file_save(OwnedBytes packed, const char *path, Error *error);
 
-/* An archive's contents, read from the front. */
+/* A binary file's contents, read from the front. */
 typedef struct {
-    const ArchiveKind *kind;
+    const BinaryFileKind *kind;
     uint32_t format, checksum;
     uint8_t *body;
     size_t size, taken;
-} Archive;
+} BinaryReader;
 
 /* Refuses a file that is foreign, damaged or of a later format. Messages do not name the path. Must
  * be closed whatever it returns. */
-bool archive_open(Archive *archive, const ArchiveKind *kind, const char *path, Error *error);
-void archive_close(Archive *archive);
+bool binary_file_open(BinaryReader *reader, const BinaryFileKind *kind, const char *path,
+                      Error *error);
+void binary_file_close(BinaryReader *reader);
 
-size_t archive_left(const Archive *archive);
+size_t binary_file_left(const BinaryReader *reader);
 
 /* Copies out the next bytes. False if there are too few. */
-bool archive_take(Archive *archive, void *to, size_t size);
+bool binary_file_take(BinaryReader *reader, void *to, size_t size);
 
 /* Says that the contents are damaged in this way. Returns false. */
-bool archive_damaged(const Archive *archive, const char *how, Error *error);
+bool binary_file_damaged(const BinaryReader *reader, const char *how, Error *error);
