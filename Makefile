@@ -25,7 +25,11 @@ DIALECT := -std=c11 -D_GNU_SOURCE -I.
 PREPROCESS := $(DIALECT) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 # Fused multiply-adds round differently, and only some processors have them.
 ARITHMETIC := -fno-math-errno -ffp-contract=off
-COMPILE = $(CC) $(PREPROCESS) $(CPPFLAGS) $(WARNINGS) -fopenmp $(ARITHMETIC) $(INSTRUMENT) $(CFLAGS)
+# GCC 12 on x86 can lose a store to a large struct that it then copies inline, so it calls memcpy.
+COPIES := $(shell $(CC) -mstringop-strategy=libcall -E - </dev/null >/dev/null 2>&1 && \
+          echo -mstringop-strategy=libcall)
+COMPILE = $(CC) $(PREPROCESS) $(CPPFLAGS) $(WARNINGS) -fopenmp $(ARITHMETIC) $(COPIES) \
+          $(INSTRUMENT) $(CFLAGS)
 LINK = $(CC) -fopenmp $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
 # 64-bit atomics are library calls on some 32-bit processors.
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES)) -lcsv -lyuv -lm
