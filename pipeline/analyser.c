@@ -217,6 +217,7 @@ static void collect_answer(Analyser *analyser, TrackerInput *input)
                                                 &analyser->scene_state.background, input->seconds);
     if (answer)
         postprocessor_correct(analyser->postprocessor, &answer->answer);
+    input->usual = &analyser->scene_state.background;
     input->answer = answer;
     input->teacher_answers = labels_include(&analyser->settings.teacher_labels, analyser->label) &&
                              !query_scheduler_is_overdue(analyser->scheduler);

@@ -57,7 +57,7 @@ static bool is_sure(const Track *track, const CollectedFrame *frame, Box *box)
         return false;
     BlockMatch match =
         block_match(&teacher->template, pyramid_brightness(frame->input->view.pyramid),
-                    kalman_box(&track->kalman));
+                    frame->usual, kalman_box(&track->kalman));
     if (match.mismatch > MAX_MISMATCH && teacher->hit_age > 0)
         return false;
     *box = match.box;

@@ -24,6 +24,7 @@ static const float INNER_BIRTH = 0.6F;
 static const float COVERED = 0.8F;
 static const float PART = 0.75F;
 static const float CROWD_PART = 0.3F;
+static const float REDUNDANT_PART = 0.6F; /* and of a weak detection */
 
 /* A detection with so many times a track's area needs the first score to be taken for it. Under the
  * second, it does not count as a miss either. */
@@ -55,10 +56,24 @@ static bool is_oversized(const Track *track, const Detection *detection)
            box_area(detection->box) > OVERSIZED_AREA * fmaxf(box_area(own), box_area(last));
 }
 
+/* Whether it is a weak second box on an object that the answer has surely. A track that took it
+ * would leave the sure one to start another. In a crowd it may be of someone behind. */
+static bool is_redundant(const Answer *answer, const Detection *detection)
+{
+    for (const Detection *other = answer->detections; other < detection; other++) {
+        if (detection->confidence < WEAK_SCORE && other->confidence >= INNER_BIRTH &&
+            other->label == detection->label &&
+            share_in(detection->box, other->box) >= REDUNDANT_PART)
+            return true;
+    }
+    return false;
+}
+
 static float match_gain(const FrameAnswer *frame, const Track *track, const Detection *detection)
 {
     if (!track->teacher.asked || track->label != detection->label || !track_is_active(track) ||
-        detection->confidence == 0 || is_oversized(track, detection))
+        detection->confidence == 0 || is_oversized(track, detection) ||
+        (!track->in_crowd && is_redundant(&frame->answer, detection)))
         return 0;
     Box visible = box_intersection(track->teacher.asked_box, frame->answer.region);
     float iou = box_iou(visible, detection->box);
@@ -119,7 +134,8 @@ static bool is_faint(const FrameAnswer *frame, const Track *track, Box box)
 
 /* Cuts the template in the answer's frame, and looks for it in the present one, where the track
  * has gone since. */
-static void record_hit(const FrameAnswer *frame, int index, const Brightness *present, Track *track)
+static void record_hit(const FrameAnswer *frame, int index, const Brightness *present,
+                       const Background *usual, Track *track)
 {
     const Detection *detection = &frame->answer.detections[index];
     TeacherEvidence *evidence = &track->teacher;
@@ -127,11 +143,15 @@ static void record_hit(const FrameAnswer *frame, int index, const Brightness *pr
     Box box = uncut(frame, detection->box, then);
     add_travel(track, box_side(box));
     evidence->cut = cut_sides(frame, detection->box) != 0;
-    evidence->template = block_template(&frame->brightness, &frame->background, box);
+    evidence->at_edge = sides_at_edge(box, frame->picture, EDGE * box_side(frame->picture)) != 0;
+    evidence->template =
+        block_template(&frame->brightness, &frame->background, frame->tolerance, box);
+    if (track->in_crowd) /* where the foreground is as likely a neighbour */
+        evidence->template.change = 0;
 
     Box expected = box_shifted(box, box_centre_x(now) - box_centre_x(then),
                                box_centre_y(now) - box_centre_y(then));
-    BlockMatch match = block_match(&evidence->template, present, expected);
+    BlockMatch match = block_match(&evidence->template, present, usual, expected);
     evidence->mismatch = match.mismatch;
     AnswerContext context = {.moving = frame->moving[index],
                              .foreground = is_foreground(frame, &evidence->template),
@@ -178,7 +198,8 @@ static void record_miss(const FrameAnswer *frame, Track *track)
         track->teacher.tries++; /* or the same crop would be asked about for ever */
         return;
     }
-    BlockTemplate there = block_template(&frame->brightness, &frame->background, then);
+    BlockTemplate there =
+        block_template(&frame->brightness, &frame->background, frame->tolerance, then);
     AnswerContext context = {.foreground = is_foreground(frame, &there),
                              .explained = is_explained(answer, then, track->label, answer->count)};
     teacher_evidence_miss(&track->teacher, context, track_has_travelled(track));
@@ -216,8 +237,8 @@ static bool is_in_crowd(const Track *tracks, int count, Box box)
     return false;
 }
 
-int answer_apply(const FrameAnswer *frame, const Brightness *present, Track *tracks, int count,
-                 int capacity, float *gains, void *scratch)
+int answer_apply(const FrameAnswer *frame, const Brightness *present, const Background *usual,
+                 Track *tracks, int count, int capacity, float *gains, void *scratch)
 {
     const Answer *answer = &frame->answer;
     for (int t = 0; t < count; t++) {
@@ -233,7 +254,7 @@ int answer_apply(const FrameAnswer *frame, const Brightness *present, Track *tra
             record_miss(frame, &tracks[t]);
         } else {
             matched[matches[t]] = true;
-            record_hit(frame, matches[t], present, &tracks[t]);
+            record_hit(frame, matches[t], present, usual, &tracks[t]);
         }
     }
 
@@ -247,7 +268,7 @@ int answer_apply(const FrameAnswer *frame, const Brightness *present, Track *tra
             *track = track_start_unscored(answer->detections[d].box, answer->detections[d].label);
         }
         track->teacher.asked_box = track->first_box;
-        record_hit(frame, d, present, track);
+        record_hit(frame, d, present, usual, track);
     }
     return count;
 }

@@ -20,5 +20,5 @@ typedef struct {
 /* Corrects the tracks that it has, counts against those that it covers and lacks, and starts a
  * tentative track for each other detection, up to `capacity`. Returns the new count. `scratch` is
  * for an assignment of `capacity` rows and ANSWER_MAX_DETECTIONS columns, and `gains` its table. */
-int answer_apply(const FrameAnswer *frame, const Brightness *present, Track *tracks, int count,
-                 int capacity, float *gains, void *scratch);
+int answer_apply(const FrameAnswer *frame, const Brightness *present, const Background *usual,
+                 Track *tracks, int count, int capacity, float *gains, void *scratch);

@@ -19,6 +19,10 @@ static const float NOISE = 2;         /* grey levels, added to the contrast of a
 static const float MAX_MISMATCH = 2;  /* of one point, so that a limb cannot outweigh the body */
 static const float STEP_COST = 0.01F; /* of a coarse step, so that a tie stays where it is */
 
+/* The mismatch of a place that has none of the template's change. It keeps dark trousers from
+ * matching a tree trunk. */
+static const float BACKGROUND_MISMATCH = 0.6F;
+
 typedef struct {
     int x[BLOCK_SIDE], y[BLOCK_SIDE]; /* cells */
 } SamplePoints;
@@ -49,7 +53,8 @@ static void sample(const Plane *plane, const SamplePoints *points, int dx, int d
     }
 }
 
-BlockTemplate block_template(const Brightness *brightness, const Plane *background, Box box)
+BlockTemplate block_template(const Brightness *brightness, const Plane *background, int tolerance,
+                             Box box)
 {
     BlockTemplate template = {.box = box};
     SamplePoints points = points_of(brightness, box);
@@ -57,21 +62,25 @@ BlockTemplate block_template(const Brightness *brightness, const Plane *backgrou
     sample(&brightness->plane, &points, 0, 0, template.levels);
     sample(background, &points, 0, 0, behind);
 
-    int sum = 0, deviations = 0, differences = 0;
+    int sum = 0, weights = 0, deviations = 0, differences = 0, foreground = 0, changed = 0;
     for (int i = 0; i < POINTS; i++)
         sum += template.levels[i];
     for (int i = 0; i < POINTS; i++) {
         int difference = abs(template.levels[i] - behind[i]);
         int weight = template.weights[i] =
             (uint8_t)(1 + min_int(difference / LEVELS_PER_WEIGHT, MAX_EXTRA_WEIGHT));
-        template.weight_sum += weight;
+        weights += weight;
         deviations += weight * abs(template.levels[i] - sum / POINTS);
         differences += weight * difference;
-        template.foreground += (float)difference / POINTS;
+        foreground += difference;
+        changed += difference > tolerance;
     }
+    template.weight_sum = weights;
+    template.foreground = (float)foreground / POINTS;
+    template.change = (float)changed / POINTS;
     template.contrast =
         (float)max_int(deviations, (int)(FOREGROUND_CONTRAST * (float)differences)) /
-            (float)template.weight_sum +
+            (float)weights +
         NOISE;
     return template;
 }
@@ -91,7 +100,8 @@ static float mismatch_at(const BlockTemplate *template, const Plane *plane,
     return (float)sum / (float)template->weight_sum / template->contrast;
 }
 
-BlockMatch block_match(const BlockTemplate *template, const Brightness *brightness, Box expected)
+BlockMatch block_match(const BlockTemplate *template, const Brightness *brightness,
+                       const Background *usual, Box expected)
 {
     Box box = template->box;
     float cell = brightness->cell;
@@ -100,13 +110,18 @@ BlockMatch block_match(const BlockTemplate *template, const Brightness *brightne
     int start_y = (int)lroundf((box_centre_y(expected) - box_centre_y(box)) / cell);
     int coarse = max_int((int)(box_side(box) / cell / STEPS_PER_SIDE + 0.5F), 1);
 
+    Box core = {box.x + box.w * (1 - CORE_WIDTH) / 2, box.y + box.h * (1 - CORE_HEIGHT) / 2,
+                box.w * CORE_WIDTH, box.h * CORE_HEIGHT};
     int best_x = start_x, best_y = start_y;
     float least = INFINITY, mismatch = 0;
     for (int step = coarse, reach = COARSE_STEPS; step > 0; step /= 2, reach = 1) {
         int centre_x = best_x, centre_y = best_y;
         for (int y = centre_y - reach * step; y <= centre_y + reach * step; y += step) {
             for (int x = centre_x - reach * step; x <= centre_x + reach * step; x += step) {
-                float here = mismatch_at(template, &brightness->plane, &points, x, y);
+                Box place = box_shifted(core, (float)x * cell, (float)y * cell);
+                float missing = fmaxf(template->change - background_change(usual, place), 0);
+                float here = mismatch_at(template, &brightness->plane, &points, x, y) +
+                             BACKGROUND_MISMATCH * missing;
                 float steps = (float)(abs(x - start_x) + abs(y - start_y)) / (float)coarse;
                 if (here + STEP_COST * steps < least) {
                     least = here + STEP_COST * steps;

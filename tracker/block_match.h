@@ -4,6 +4,7 @@
 
 #include "base/box.h"
 #include "base/frame.h"
+#include "detector/background.h"
 
 enum { BLOCK_SIDE = 12 };
 
@@ -13,6 +14,7 @@ typedef struct {
     uint8_t weights[BLOCK_SIDE * BLOCK_SIDE];
     int weight_sum;
     float foreground; /* the mean difference from the background, in grey levels */
+    float change;     /* the share of its points that differ from the background */
     float contrast;   /* the mean deviation of the levels, or from the background */
 } BlockTemplate;
 
@@ -22,7 +24,10 @@ typedef struct {
 } BlockMatch;
 
 /* Points that differ from the `background`, a plane of the same size, count for more. */
-BlockTemplate block_template(const Brightness *brightness, const Plane *background, Box box);
+BlockTemplate block_template(const Brightness *brightness, const Plane *background, int tolerance,
+                             Box box);
 
-/* Searches around the centre of `expected`, by about a quarter of the template's longer side. */
-BlockMatch block_match(const BlockTemplate *template, const Brightness *brightness, Box expected);
+/* Searches around the centre of `expected`, by about a quarter of the template's longer side.
+ * What stood out from the background matches badly where the picture is just the `usual`. */
+BlockMatch block_match(const BlockTemplate *template, const Brightness *brightness,
+                       const Background *usual, Box expected);

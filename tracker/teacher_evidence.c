@@ -171,8 +171,11 @@ bool teacher_saw_travel(const TeacherEvidence *evidence)
     return evidence->travel > TRAVEL;
 }
 
-bool teacher_confirms(const TeacherEvidence *evidence, bool few_frames)
+bool teacher_confirms(const TeacherEvidence *evidence, bool few_frames, bool alone)
 {
+    if (alone && evidence->best >= SURE_SCORE && evidence->stillness < 1 && !evidence->cut &&
+        evidence->misses == 0)
+        return true;
     if (few_frames && evidence->stillness < 1)
         return evidence->support >= CONFIRM_SUPPORT / CONFIRM_ANSWERS;
     return evidence->hits >= CONFIRM_ANSWERS && evidence->support >= CONFIRM_SUPPORT;

@@ -18,6 +18,7 @@ typedef struct {
     float stillness;    /* from 0 to 1: how much it seems a part of the scene */
     bool explained;     /* the last miss had something else in its place */
     bool cut;           /* the last hit ended at the edge of its crop, and may be of a part */
+    bool at_edge;       /* the last hit reached the edge of the picture */
     bool agreed;        /* the cascade sees it well too, and so is the one to follow it */
 
     /* How far it has been followed between hits, in its longer sides; and the most of that. */
@@ -75,8 +76,9 @@ static inline bool teacher_sees_static_object(const TeacherEvidence *evidence)
 /* Whether it has been followed further than a curtain sways. */
 bool teacher_saw_travel(const TeacherEvidence *evidence);
 
-/* Whether the answers are enough to confirm it. With `few_frames`, one good answer must do. */
-bool teacher_confirms(const TeacherEvidence *evidence, bool few_frames);
+/* Whether the answers are enough to confirm it. With `few_frames`, one good answer must do. A
+ * sure one of something that moves does too, if it is `alone`, and so no part of another track. */
+bool teacher_confirms(const TeacherEvidence *evidence, bool few_frames, bool alone);
 
 /* Whether its hits bring it hardly nearer to that. */
 bool teacher_is_stalled(const TeacherEvidence *evidence);

@@ -175,11 +175,18 @@ static bool track_is_rejected(const Track *track)
            track_confidence(track) < (track->few_frames ? CONFIRMED_BONUS : 0);
 }
 
+/* Whoever comes in there next is more likely someone else, and is owed an alert of their own. */
+static bool track_has_left(const Track *track)
+{
+    return track->teacher.at_edge && teacher_saw_travel(&track->teacher) &&
+           track->unseen > RETURN_SECONDS;
+}
+
 /* Where the filter has had too few detections to predict by: it could have walked there. */
 static float reid_by_distance(const Track *lost, const Track *tentative)
 {
     float gap = lost->unseen > 0 ? lost->unseen : lost->teacher.hit_age;
-    if (lost->unseen == 0 && !track_is_rejected(lost))
+    if (lost->unseen == 0 ? !track_is_rejected(lost) : track_has_left(lost))
         return 0;
     Box was = lost->teacher.hits > 0 ? lost->teacher.template.box : kalman_box(&lost->kalman);
     Box is = kalman_box(&tentative->kalman);
@@ -212,12 +219,12 @@ static bool cascade_confirms(const Track *track)
            track->appearance_score >= CONFIRM_SCORE;
 }
 
-bool track_can_be_confirmed(const Track *track, bool teacher_absent)
+bool track_can_be_confirmed(const Track *track, bool teacher_absent, bool alone)
 {
     const TeacherEvidence *teacher = &track->teacher;
     if (track_is_left_to_cascade(track))
         return cascade_confirms(track);
-    if (teacher_confirms(teacher, track->few_frames))
+    if (teacher_confirms(teacher, track->few_frames, alone))
         return true;
     return cascade_confirms(track) &&
            (track->forced || (teacher_absent && !teacher_has_answered(teacher)) ||

@@ -80,8 +80,9 @@ float track_match_gain(const Track *track, const Observation *observation);
 /* Likewise, for re-identifying a lost track as this tentative one. */
 float track_reid_gain(const Track *lost, const Track *tentative);
 
-/* Unless the teacher is `absent`, the cascade's word needs its consent. */
-bool track_can_be_confirmed(const Track *track, bool teacher_absent);
+/* Unless the teacher is `absent`, the cascade's word needs its consent. It is `alone` if no
+ * confirmed track overlaps it, and there is no crowd. */
+bool track_can_be_confirmed(const Track *track, bool teacher_absent, bool alone);
 
 /* Whether a detection may still continue it. After that it can only be re-identified. */
 bool track_is_active(const Track *track);

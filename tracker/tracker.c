@@ -145,7 +145,7 @@ static bool follow_template(Track *track, const TrackerInput *input, float secon
     if (!teacher_holds(teacher) || !pyramid_view_has_levels(input->view))
         return false;
     BlockMatch match = block_match(&teacher->template, pyramid_brightness(input->view.pyramid),
-                                   kalman_box(&track->kalman));
+                                   input->usual, kalman_box(&track->kalman));
     teacher->mismatch = match.mismatch;
     teacher->agreed |= track->smoothed_score > LEAD_SCORE;
     if (teacher->agreed || track->observation != UNASSIGNED)
@@ -189,9 +189,9 @@ static Appearance appearance_at(Tracker *tracker, PyramidView view, Box box)
 
 static void apply_answer(Tracker *tracker, const TrackerInput *input, float seconds)
 {
-    tracker->count =
-        answer_apply(input->answer, pyramid_brightness(input->view.pyramid), tracker->tracks,
-                     tracker->count, MAX_TRACKS, tracker->gains, tracker->assignment_scratch);
+    tracker->count = answer_apply(input->answer, pyramid_brightness(input->view.pyramid),
+                                  input->usual, tracker->tracks, tracker->count, MAX_TRACKS,
+                                  tracker->gains, tracker->assignment_scratch);
     for (Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
         track->few_frames = seconds >= SLOW_FRAME_SECONDS;
         if (!teacher_leads(&track->teacher) || track->teacher.hit_age > 0)
@@ -234,10 +234,22 @@ static Track *reidentify(Tracker *tracker, const Track *tentative)
     return best;
 }
 
+static bool is_alone(const Tracker *tracker, const Track *tentative)
+{
+    Box box = kalman_box(&tentative->kalman);
+    for (const Track *other = tracker->tracks; other < tracker->tracks + tracker->count; other++) {
+        if (track_is_confirmed(other) && teacher_holds(&other->teacher) &&
+            box_overlap(box, kalman_box(&other->kalman)) > 0)
+            return false;
+    }
+    return !tentative->in_crowd;
+}
+
 static void confirm(Tracker *tracker, const TrackerInput *input)
 {
     for (Track *track = tracker->tracks; track < tracker->tracks + tracker->count; track++) {
-        if (track_is_confirmed(track) || !track_can_be_confirmed(track, !input->teacher_answers))
+        if (track_is_confirmed(track) ||
+            !track_can_be_confirmed(track, !input->teacher_answers, is_alone(tracker, track)))
             continue;
         Track *lost = reidentify(tracker, track);
         if (lost) {

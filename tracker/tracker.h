@@ -28,6 +28,7 @@ typedef struct {
     const Background *recent; /* after background_follow; may be NULL */
 
     /* With a teacher; otherwise zero. */
+    const Background *usual;   /* what the camera shows with nobody there */
     bool teacher_answers;      /* in good time, so a new track may wait for it */
     const FrameAnswer *answer; /* that has come since the last frame; may be NULL */
 } TrackerInput;

@@ -116,6 +116,9 @@ static const float REID_SPEED = 0.7F;
 static const float REID_FAR = 1.5F;
 static const float REID_FAR_APPEARANCE = 0.012F; /* of that reach, for each unit of distance */
 
+/* Unseen for so long at the edge of the picture, it has left, and nearness no longer finds it. */
+static const float RETURN_SECONDS = 1.2F;
+
 /* In a crowd: the smoothed score down to which a track is left to the cascade, and the log odds
  * that one loses which only the teacher sees. */
 static const float LOST_SCORE = -3.1F;

@@ -16,6 +16,7 @@ static Model model;
 static Tracker *tracker;
 static Scanner *scanner;
 static Frame frame, empty, asked;
+static Background usual;
 static FrameAnswer answer;
 static Observation observation;
 static int observation_count;
@@ -32,10 +33,12 @@ static void set_up(void)
     frame = frame_new(COLUMNS, ROWS);
     empty = frame_new(COLUMNS / CELL, ROWS / CELL);
     asked = frame_new(COLUMNS / CELL, ROWS / CELL);
+    cr_assert(background_compare(&usual, &(Brightness){empty.y, CELL}, 0));
 }
 
 static void clean_up(void)
 {
+    background_clear(&usual);
     frame_clear(&asked);
     frame_clear(&empty);
     frame_clear(&frame);
@@ -59,12 +62,14 @@ static void step(Box object, bool answered)
     paint(&frame, object, 1);
     cr_assert(scanner_begin(scanner, model.cascade, &frame, 50));
     now += 1.0 / FPS;
+    cr_assert(background_compare(&usual, pyramid_brightness(scanner_view(scanner).pyramid), now));
     TrackerInput input = {now,
                           COLUMNS,
                           ROWS,
                           scanner_view(scanner),
                           &observation,
                           observation_count,
+                          .usual = &usual,
                           .teacher_answers = teacher_answers,
                           .answer = answered ? &answer : NULL};
     found_count = tracker_step(tracker, &input, found);
@@ -101,12 +106,59 @@ static int reported_track(void)
 
 Test(answers, two_confirm_a_track_of_any_shape_and_label)
 {
-    answer_times(1, START, CAR, 0.9F);
+    answer_times(1, START, CAR, 0.7F);
     cr_expect_eq(reported_track(), NO_TRACK);
     answer_times(1, START, CAR, 0.9F);
     cr_assert_eq(reported_track(), 1);
     cr_expect_eq(found[0].label, CAR);
     cr_expect_gt(box_iou(found[0].box, START), 0.9);
+}
+
+Test(answers, one_sure_one_confirms_only_what_moves)
+{
+    ask(START, PERSON, 0.9F);
+    answer.moving[0] = false;
+    step(START, true);
+    cr_expect_eq(reported_track(), NO_TRACK);
+    answer_times(1, box_shifted(START, 300, 0), PERSON, 0.9F);
+    cr_expect_eq(reported_track(), 1);
+}
+
+Test(answers, a_track_takes_the_sure_box_of_its_object_and_not_a_weak_one)
+{
+    answer_times(2, START, PERSON, 0.9F);
+    Box grown = box_padded(START, 30);
+    ask(grown, PERSON, 0.8F);
+    answer.answer.detections[answer.answer.count++] = (Detection){START, 0.2F, NO_TRACK, PERSON};
+    step(grown, true);
+    cr_assert_eq(found_count, 1);
+    cr_expect_gt(box_iou(found[0].box, grown), 0.9);
+}
+
+/* Someone walks left to `x` and vanishes. Returns the track of whoever is there after a gap. */
+static int track_after_gap(float x, int seconds)
+{
+    Box object = {x + 120, START.y, START.w, START.h};
+    answer_times(1, object, PERSON, 0.9F);
+    for (int i = 0; i < FPS; i++) {
+        object.x -= 12;
+        step(object, false);
+        answer_times(1, object, PERSON, 0.9F);
+    }
+    cr_assert_eq(reported_track(), 1);
+    answer_times(seconds * FPS, (Box){0}, PERSON, 0);
+    answer_times(2, box_shifted(object, 12, 0), PERSON, 0.9F);
+    return reported_track();
+}
+
+Test(answers, someone_who_was_hidden_for_a_while_keeps_their_track)
+{
+    cr_expect_eq(track_after_gap(200, 3), 1);
+}
+
+Test(answers, whoever_comes_in_where_someone_left_gets_a_track_of_their_own)
+{
+    cr_expect_eq(track_after_gap(0, 3), 2);
 }
 
 Test(answers, a_label_that_was_not_asked_for_starts_nothing)
