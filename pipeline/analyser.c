@@ -5,8 +5,8 @@
 
 #include "base/profile.h"
 #include "pipeline/autolabel.h"
+#include "pipeline/example_collector.h"
 #include "pipeline/learned_scan.h"
-#include "pipeline/lesson_collector.h"
 #include "pipeline/postprocess.h"
 #include "pipeline/queries/scheduler.h"
 #include "pipeline/scan_regions.h"
@@ -236,8 +236,8 @@ static TrustGrounds trust_grounds(const Analyser *analyser, const SceneModel *sc
                           learning};
 }
 
-static bool collect_lesson(Analyser *analyser, const ModelVersion *version,
-                           const TrackerInput *input, const FrameAnalysis *analysis)
+static bool collect_examples(Analyser *analyser, const ModelVersion *version,
+                             const TrackerInput *input, const FrameAnalysis *analysis)
 {
     stage_enter(STAGE_BUFFERING);
     CollectedFrame frame = {
@@ -249,7 +249,7 @@ static bool collect_lesson(Analyser *analyser, const ModelVersion *version,
         .has_labels = analyser->scheduler || corrections_have(version->corrections, OBJECT),
     };
     return !analyser->settings.collector || !analyser->scene_state.steady ||
-           lesson_collect(analyser->settings.collector, &frame);
+           example_collector_add_frame(analyser->settings.collector, &frame);
 }
 
 static FrameAnalysis analysis_of(Analyser *analyser, const ModelVersion *version, int count)
@@ -345,5 +345,5 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
     bool detected = count > 0 && analyser->detections[0].confidence > 0.5F;
     *analysis = analysis_of(analyser, version, count);
     analysis->eventful = detected || analyser->scan_regions.saw_change;
-    return !(learning && autolabel) || collect_lesson(analyser, version, &input, analysis);
+    return !(learning && autolabel) || collect_examples(analyser, version, &input, analysis);
 }

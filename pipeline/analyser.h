@@ -17,8 +17,8 @@ typedef struct {
     bool selective; /* frames are a video, and only what may have changed is scanned */
     bool autolabel; /* with `track`: label detections, and apply the scene's priors */
 
-    Labels labels;                     /* to report */
-    struct LessonCollector *collector; /* with `autolabel`; borrowed, and may be NULL */
+    Labels labels;                      /* to report */
+    struct ExampleCollector *collector; /* with `autolabel`; borrowed, and may be NULL */
 
     /* With `track` and a slot, the teacher is asked about these labels through it. */
     const Network *network;

@@ -10,7 +10,7 @@
 enum { NEW_EXAMPLES = 192, NEW_STATIC_EVIDENCE = 32 };
 
 struct StudentFeed {
-    LessonCollector collector;
+    ExampleCollector collector;
 
     /* The learner side's. */
     Student *student;
@@ -27,8 +27,8 @@ StudentFeed *student_feed_new(const Model *model, const LearnerSettings *setting
     for (Part part = 0; part < PARTS; part++)
         feed->without[part] = settings->without[part];
     uint64_t seed = (uint64_t)settings->seed;
-    LessonCollector *collector = &feed->collector;
-    *collector = (LessonCollector){
+    ExampleCollector *collector = &feed->collector;
+    *collector = (ExampleCollector){
         .model = model,
         .examples = reservoir_new(sizeof(Example), NEW_EXAMPLES),
         .static_evidence = reservoir_new(sizeof(StaticEvidence), NEW_STATIC_EVIDENCE),
@@ -56,7 +56,7 @@ void student_feed_free(StudentFeed *feed)
     free(feed);
 }
 
-LessonCollector *student_feed_collector(StudentFeed *feed)
+ExampleCollector *student_feed_collector(StudentFeed *feed)
 {
     return &feed->collector;
 }
@@ -76,7 +76,7 @@ static bool learn_cascades(StudentFeed *feed, Light light, const Corrections *co
                            LearnedCascades *learned, const atomic_bool *cancel,
                            UpdateReport *report)
 {
-    LessonCollector *collector = &feed->collector;
+    ExampleCollector *collector = &feed->collector;
     Samples corrected = {.size = sizeof(Example)};
     KeptFrameList kept_frames = kept_frames_borrow(collector->kept_frames, (int)light);
     int last_correction = corrections ? corrections->last_id : 0;
@@ -119,7 +119,7 @@ bool student_feed_update(StudentFeed *feed, SceneLearner *scene_learner, Light l
 
 void student_feed_return_to(StudentFeed *feed, const SceneModel *live)
 {
-    LessonCollector *collector = &feed->collector;
+    ExampleCollector *collector = &feed->collector;
     reservoir_take(collector->examples, LIGHTS);
     reservoir_take(collector->static_evidence, LIGHTS);
     kept_frames_discard(collector->kept_frames);

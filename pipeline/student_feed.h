@@ -4,7 +4,7 @@
 
 #include "learner/online/scene_learner.h"
 #include "pipeline/corrections/set.h"
-#include "pipeline/lesson_collector.h"
+#include "pipeline/example_collector.h"
 
 typedef struct StudentFeed StudentFeed;
 
@@ -16,7 +16,7 @@ StudentFeed *student_feed_new(const Model *model, const LearnerSettings *setting
 void student_feed_free(StudentFeed *feed);
 
 /* For the analysis side. */
-LessonCollector *student_feed_collector(StudentFeed *feed);
+ExampleCollector *student_feed_collector(StudentFeed *feed);
 
 /* Learner side. Gives the scene learner whatever passes, and adds to the report of its update.
  * `corrections` and `cancel` may be NULL. False when out of memory. */

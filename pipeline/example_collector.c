@@ -1,4 +1,4 @@
-#include "pipeline/lesson_collector.h"
+#include "pipeline/example_collector.h"
 
 #include <glib.h>
 
@@ -94,7 +94,7 @@ static bool model_found(const CollectedFrame *frame, Box box)
     return false;
 }
 
-static void offer_example(LessonCollector *collector, const CollectedFrame *frame,
+static void offer_example(ExampleCollector *collector, const CollectedFrame *frame,
                           const Track *track, Class kind, Box box)
 {
     Pyramid *pyramid = frame->input->view.pyramid;
@@ -112,14 +112,14 @@ static void offer_example(LessonCollector *collector, const CollectedFrame *fram
 }
 
 /* How many events of this rate fall in the frame. */
-static int due(LessonCollector *collector, const CollectedFrame *frame, float rate)
+static int due(ExampleCollector *collector, const CollectedFrame *frame, float rate)
 {
     enum { MOST = 4 };
     float expected = fminf(rate * (float)(frame->input->seconds - collector->seconds), MOST);
     return (int)(expected + random_between(&collector->random, 0, 1));
 }
 
-static void collect_examples(LessonCollector *collector, const CollectedFrame *frame,
+static void collect_examples(ExampleCollector *collector, const CollectedFrame *frame,
                              const Track *track)
 {
     Box box;
@@ -141,7 +141,7 @@ static void collect_examples(LessonCollector *collector, const CollectedFrame *f
 
 /* ---- Static objects ---- */
 
-static void collect_static_evidence(LessonCollector *collector, const CollectedFrame *frame,
+static void collect_static_evidence(ExampleCollector *collector, const CollectedFrame *frame,
                                     const Track *track)
 {
     Box box = kalman_box(&track->kalman), picture = picture_of(frame);
@@ -171,7 +171,7 @@ static void collect_static_evidence(LessonCollector *collector, const CollectedF
 
 /* The whole picture is halved until it fits. Where that would lose the smallest objects, every
  * other kept frame is a part of a finer one. */
-static int choose_halvings(LessonCollector *collector, Box picture)
+static int choose_halvings(ExampleCollector *collector, Box picture)
 {
     int whole = 0;
     while (ldexpf(box_area(picture), -2 * whole) > KEPT_PIXELS)
@@ -233,7 +233,7 @@ static bool label_frame(KeptFrame *kept, const CollectedFrame *frame, Box view)
     return true;
 }
 
-static void keep_frame(LessonCollector *collector, const CollectedFrame *frame)
+static void keep_frame(ExampleCollector *collector, const CollectedFrame *frame)
 {
     int halvings = choose_halvings(collector, picture_of(frame));
     Frame reduced;
@@ -254,7 +254,7 @@ static void keep_frame(LessonCollector *collector, const CollectedFrame *frame)
     collector->kept_at = frame->input->seconds;
 }
 
-bool lesson_collect(LessonCollector *collector, const CollectedFrame *frame)
+bool example_collector_add_frame(ExampleCollector *collector, const CollectedFrame *frame)
 {
     if (frame->has_labels && !pyramid_extend(frame->input->view.pyramid,
                                              level_nearest(example_cell(picture_of(frame))) + 1))

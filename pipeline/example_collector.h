@@ -9,7 +9,7 @@
 #include "tracker/tracker.h"
 
 /* Starts zeroed, but for the first four, which it borrows. */
-typedef struct LessonCollector {
+typedef struct ExampleCollector {
     const Model *model;
     Reservoir *examples;        /* of Example */
     Reservoir *static_evidence; /* of StaticEvidence */
@@ -19,7 +19,7 @@ typedef struct LessonCollector {
     Random random;
     double seconds, kept_at; /* stream time */
     float smallest_cell;     /* of recent objects, as a share of the picture's height */
-} LessonCollector;
+} ExampleCollector;
 
 /* A frame through which the tracker has stepped. */
 typedef struct {
@@ -32,4 +32,4 @@ typedef struct {
 } CollectedFrame;
 
 /* False when out of memory. */
-bool lesson_collect(LessonCollector *collector, const CollectedFrame *frame);
+bool example_collector_add_frame(ExampleCollector *collector, const CollectedFrame *frame);
