@@ -10,7 +10,7 @@
 #include "pipeline/postprocess.h"
 #include "pipeline/queries/scheduler.h"
 #include "pipeline/scan_regions.h"
-#include "pipeline/scene_state.h"
+#include "pipeline/scene_monitor.h"
 #include "pipeline/stillness.h"
 
 /* Seconds between the frames of a still picture that are scanned, less a little so that a frame
@@ -30,7 +30,7 @@ struct Analyser {
     int scanned_version;
     ScanRegions scan_regions;
     LearnedScan learned_scan;
-    SceneState scene_state;
+    SceneMonitor scene_monitor;
     Light light;
     bool hurried;
 
@@ -67,7 +67,7 @@ void analyser_free(Analyser *analyser)
 {
     if (!analyser)
         return;
-    scene_state_clear(&analyser->scene_state);
+    scene_monitor_clear(&analyser->scene_monitor);
     learned_scan_clear(&analyser->learned_scan);
     scan_regions_clear(&analyser->scan_regions);
     stillness_clear(&analyser->stillness);
@@ -88,7 +88,7 @@ static const Cascade *choose_cascade(Analyser *analyser, const SceneModel *scene
                                      const Frame *frame)
 {
     analyser->light = classify_light(frame, analyser->light);
-    bool changing = analyser->settings.autolabel && !analyser->scene_state.steady;
+    bool changing = analyser->settings.autolabel && !analyser->scene_monitor.steady;
     return changing ? analyser->model->cascade : scene_model->in[analyser->light].cascade;
 }
 
@@ -113,7 +113,7 @@ static ScanHints scan_hints(Analyser *analyser, const SceneModel *scene_model,
         .predictions = analyser->predictions,
         .prediction_count =
             tracker_predict(analyser->tracker, input->seconds, analyser->predictions),
-        .perspective = scene_state_perspective(&analyser->scene_state, scene_model),
+        .perspective = scene_monitor_perspective(&analyser->scene_monitor, scene_model),
         .rolling_rate = choose_rolling_rate(analyser, input->seconds),
         .hurried = analyser->hurried,
     };
@@ -131,7 +131,7 @@ static int scan_learned(Analyser *analyser, Scanner *scanner, const LightModel *
         .own_label = analyser->label,
         .min_height = (float)analyser->settings.min_height,
         .hints = &hints,
-        .usual = analyser->settings.autolabel ? &analyser->scene_state.background : NULL,
+        .usual = analyser->settings.autolabel ? &analyser->scene_monitor.background : NULL,
         .corrector = postprocessor_corrector(analyser->postprocessor),
     };
     return learned_scan_run(&analyser->learned_scan, scanner, frame, &settings,
@@ -155,20 +155,20 @@ static int track_without_labels(Analyser *analyser, const TrackerInput *input)
 
 static int track_and_label(Analyser *analyser, const SceneModel *scene_model, TrackerInput *input)
 {
-    SceneState *scene_state = &analyser->scene_state;
-    input->count = scene_state_drop_static(scene_state, &scene_model->in[analyser->light], input,
-                                           analyser->observations);
+    SceneMonitor *scene_monitor = &analyser->scene_monitor;
+    input->count = scene_monitor_drop_static(scene_monitor, &scene_model->in[analyser->light],
+                                             input, analyser->observations);
     for (Observation *seen = analyser->observations; seen < analyser->observations + input->count;
          seen++) {
-        seen->foreground = scene_state_foreground(scene_state, seen->box);
-        seen->prior = scene_state_prior(scene_state, scene_model, analyser->light, input, seen);
+        seen->foreground = scene_monitor_foreground(scene_monitor, seen->box);
+        seen->prior = scene_monitor_prior(scene_monitor, scene_model, analyser->light, input, seen);
     }
     int count = tracker_step(analyser->tracker, input, analyser->detections);
 
-    autolabel_frame(scene_state, analyser->tracker, input, &analyser->auto_labels);
+    autolabel_frame(scene_monitor, analyser->tracker, input, &analyser->auto_labels);
     for (int i = 0; i < analyser->auto_labels.height_count; i++)
-        scene_state_fit_perspective(scene_state, &scene_model->perspective,
-                                    analyser->auto_labels.heights[i]);
+        scene_monitor_fit_perspective(scene_monitor, &scene_model->perspective,
+                                      analyser->auto_labels.heights[i]);
     return count;
 }
 
@@ -177,7 +177,7 @@ static bool detect_change(Analyser *analyser, TrackerInput *input, bool autolabe
 {
     const Brightness *brightness = pyramid_brightness(input->view.pyramid);
     if ((autolabel || analyser->scheduler) &&
-        !scene_state_begin(&analyser->scene_state, brightness, input->seconds))
+        !scene_monitor_begin(&analyser->scene_monitor, brightness, input->seconds))
         return false;
     if (analyser->settings.selective || analyser->scheduler || autolabel)
         input->recent = &analyser->recent;
@@ -213,11 +213,12 @@ static bool may_skip(const Analyser *analyser, double seconds)
 
 static void collect_answer(Analyser *analyser, TrackerInput *input)
 {
-    FrameAnswer *answer = query_scheduler_begin(analyser->scheduler, &analyser->recent,
-                                                &analyser->scene_state.background, input->seconds);
+    FrameAnswer *answer =
+        query_scheduler_begin(analyser->scheduler, &analyser->recent,
+                              &analyser->scene_monitor.background, input->seconds);
     if (answer)
         postprocessor_correct(analyser->postprocessor, &answer->answer);
-    input->usual = &analyser->scene_state.background;
+    input->usual = &analyser->scene_monitor.background;
     input->answer = answer;
     input->teacher_answers = labels_include(&analyser->settings.teacher_labels, analyser->label) &&
                              !query_scheduler_is_overdue(analyser->scheduler);
@@ -227,12 +228,12 @@ static TrustGrounds trust_grounds(const Analyser *analyser, const SceneModel *sc
                                   bool learning)
 {
     const LearnedCascades *learned = &scene_model->in[analyser->light].learned;
-    const SceneState *state = &analyser->scene_state;
+    const SceneMonitor *monitor = &analyser->scene_monitor;
     float sum = 0;
     for (int i = 0; i < learned->count; i++)
         sum += learned->items[i].recall;
     return (TrustGrounds){sum / (float)max_int(learned->count, 1),
-                          !state->steady && state->last_change > state->background.started,
+                          !monitor->steady && monitor->last_change > monitor->background.started,
                           learning};
 }
 
@@ -243,12 +244,12 @@ static bool collect_examples(Analyser *analyser, const ModelVersion *version,
     CollectedFrame frame = {
         .input = input,
         .tracker = analyser->tracker,
-        .usual = &analyser->scene_state.background,
+        .usual = &analyser->scene_monitor.background,
         .light = (int)analyser->light,
         .eventful = analysis->eventful,
         .has_labels = analyser->scheduler || corrections_have(version->corrections, OBJECT),
     };
-    return !analyser->settings.collector || !analyser->scene_state.steady ||
+    return !analyser->settings.collector || !analyser->scene_monitor.steady ||
            example_collector_add_frame(analyser->settings.collector, &frame);
 }
 
@@ -283,8 +284,8 @@ static int track_and_ask(Analyser *analyser, const SceneModel *scene_model, cons
         return -1;
     stage_enter(STAGE_SCAN_REGIONS);
     if (autolabel || asks)
-        scene_state_end(&analyser->scene_state, pyramid_brightness(input->view.pyramid),
-                        analyser->tracker, input->seconds);
+        scene_monitor_end(&analyser->scene_monitor, pyramid_brightness(input->view.pyramid),
+                          analyser->tracker, input->seconds);
     return count;
 }
 
@@ -293,7 +294,7 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
 {
     const SceneModel *scene_model = &version->scene_model;
 
-    /* The scene state is of no use to a camera that neither learns nor has learned. */
+    /* The scene monitor is of no use to a camera that neither learns nor has learned. */
     const Cascade *offline = analyser->model->cascade;
     bool adaptive = learning || !scene_model_is_blank(scene_model, offline);
     const Cascade *cascade = adaptive ? choose_cascade(analyser, scene_model, frame) : offline;
@@ -324,7 +325,7 @@ bool analyser_process(Analyser *analyser, Scanner *scanner, const ModelVersion *
         return false;
     PostprocessorSettings settings = {analyser->settings.verify, autolabel ? offline : NULL,
                                       version->corrections, NULL};
-    if (autolabel && analyser->scene_state.steady)
+    if (autolabel && analyser->scene_monitor.steady)
         settings.blocks = scene_model->in[analyser->light].blocks;
     input.count = postprocessor_run(analyser->postprocessor, scanner, cascade, frame, &settings,
                                     analyser->observations);

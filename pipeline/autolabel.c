@@ -30,11 +30,11 @@ static bool is_whole(Box box, const TrackerInput *input)
     return box.y > 0 && box.y + box.h < (float)input->height;
 }
 
-void autolabel_frame(const SceneState *scene_state, const Tracker *tracker,
+void autolabel_frame(const SceneMonitor *scene_monitor, const Tracker *tracker,
                      const TrackerInput *input, AutoLabels *auto_labels)
 {
     auto_labels->window_count = auto_labels->height_count = 0;
-    for (int o = 0; scene_state->steady && o < input->count; o++) {
+    for (int o = 0; scene_monitor->steady && o < input->count; o++) {
         const Observation *seen = &input->observations[o];
         if (seen->learned)
             continue;

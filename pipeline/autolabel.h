@@ -4,7 +4,7 @@
 #pragma once
 
 #include "learner/online/committee.h"
-#include "pipeline/scene_state.h"
+#include "pipeline/scene_monitor.h"
 
 /* A window worth learning from. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct AutoLabels {
 } AutoLabels;
 
 /* Follows tracker_step on the same input. Labels nothing while the view is not steady. */
-void autolabel_frame(const SceneState *scene_state, const Tracker *tracker,
+void autolabel_frame(const SceneMonitor *scene_monitor, const Tracker *tracker,
                      const TrackerInput *input, AutoLabels *auto_labels);
 
 /* Without auto-labelling, every detection is ambiguous. */

@@ -9,7 +9,7 @@ enum { WALKER, MARK };
 
 static Model model;
 static Tracker *tracker;
-static SceneState scene_state;
+static SceneMonitor scene_monitor;
 static AutoLabels auto_labels;
 static SceneModel scene_model = {.perspective = {.base = 0.5F, .tolerance = 0.2F}};
 static int frames;
@@ -24,7 +24,7 @@ static void set_up(void)
 
 static void clean_up(void)
 {
-    scene_state_clear(&scene_state);
+    scene_monitor_clear(&scene_monitor);
     tracker_free(tracker);
     cascade_release(model.cascade);
 }
@@ -43,15 +43,15 @@ static void play(double seconds, float mark_score, uint8_t shade)
         Brightness brightness = {frame.y, 1};
         TrackerInput input = {0.1 * frames, 1600, 200, .observations = seen, .count = 2};
 
-        cr_assert(scene_state_begin(&scene_state, &brightness, input.seconds));
+        cr_assert(scene_monitor_begin(&scene_monitor, &brightness, input.seconds));
         for (int o = 0; o < input.count; o++)
-            seen[o].foreground = scene_state_foreground(&scene_state, seen[o].box);
+            seen[o].foreground = scene_monitor_foreground(&scene_monitor, seen[o].box);
         tracker_step(tracker, &input, (Detection[MAX_DETECTIONS]){0});
-        autolabel_frame(&scene_state, tracker, &input, &auto_labels);
+        autolabel_frame(&scene_monitor, tracker, &input, &auto_labels);
         for (int i = 0; i < auto_labels.height_count; i++)
-            scene_state_fit_perspective(&scene_state, &scene_model.perspective,
-                                        auto_labels.heights[i]);
-        scene_state_end(&scene_state, &brightness, tracker, input.seconds);
+            scene_monitor_fit_perspective(&scene_monitor, &scene_model.perspective,
+                                          auto_labels.heights[i]);
+        scene_monitor_end(&scene_monitor, &brightness, tracker, input.seconds);
         frame_clear(&frame);
     }
 }
@@ -82,13 +82,13 @@ Test(autolabel, labels_nothing_until_the_background_has_formed)
 Test(autolabel, a_global_change_pauses_labels_and_the_perspective)
 {
     play(4, 0, 128);
-    cr_assert(scene_state_perspective(&scene_state, &scene_model));
+    cr_assert(scene_monitor_perspective(&scene_monitor, &scene_model));
     play(1, 0, 200);
     cr_expect_eq(auto_labels.window_count, 0);
-    cr_expect_null(scene_state_perspective(&scene_state, &scene_model));
+    cr_expect_null(scene_monitor_perspective(&scene_monitor, &scene_model));
     play(10, 0, 200);
     cr_expect_eq(auto_labels.window_count, 2);
-    cr_expect(scene_state_perspective(&scene_state, &scene_model));
+    cr_expect(scene_monitor_perspective(&scene_monitor, &scene_model));
 }
 
 Test(autolabel, walkers_of_the_wrong_size_switch_the_perspective_off)
@@ -96,5 +96,5 @@ Test(autolabel, walkers_of_the_wrong_size_switch_the_perspective_off)
     play(4, 0, 128);
     scene_model.perspective.base = 0.2F;
     play(2, 0, 128);
-    cr_expect_null(scene_state_perspective(&scene_state, &scene_model));
+    cr_expect_null(scene_monitor_perspective(&scene_monitor, &scene_model));
 }

@@ -1,4 +1,4 @@
-#include "pipeline/scene_state.h"
+#include "pipeline/scene_monitor.h"
 
 #include <criterion/criterion.h>
 
@@ -15,14 +15,14 @@ static Light light_at(uint8_t luma, bool colour, Light before)
     return light;
 }
 
-Test(scene_state, day_is_bright_and_has_colour)
+Test(scene_monitor, day_is_bright_and_has_colour)
 {
     cr_expect_eq(light_at(120, true, LIGHT_NIGHT), LIGHT_DAY);
     cr_expect_eq(light_at(120, false, LIGHT_DAY), LIGHT_NIGHT);
     cr_expect_eq(light_at(30, true, LIGHT_DAY), LIGHT_NIGHT);
 }
 
-Test(scene_state, dusk_stays_as_it_was)
+Test(scene_monitor, dusk_stays_as_it_was)
 {
     cr_expect_eq(light_at(60, true, LIGHT_DAY), LIGHT_DAY);
     cr_expect_eq(light_at(60, true, LIGHT_NIGHT), LIGHT_NIGHT);

@@ -1,4 +1,4 @@
-#include "pipeline/scene_state.h"
+#include "pipeline/scene_monitor.h"
 
 #include "base/assignment.h"
 #include "base/numbers.h"
@@ -30,28 +30,29 @@ static const float UNCONFIRMED_PENALTY = 4;
 /* The middle of a box, in its widths and heights. Its sides are mostly background anyway. */
 static const float CORE_WIDTH = 0.6F, MARGIN_ACROSS = 0.5F, MARGIN_DOWN = 0.2F;
 
-void scene_state_clear(SceneState *state)
+void scene_monitor_clear(SceneMonitor *monitor)
 {
-    background_clear(&state->background);
+    background_clear(&monitor->background);
 }
 
-bool scene_state_begin(SceneState *state, const Brightness *brightness, double seconds)
+bool scene_monitor_begin(SceneMonitor *monitor, const Brightness *brightness, double seconds)
 {
-    if (!background_compare(&state->background, brightness, seconds))
+    if (!background_compare(&monitor->background, brightness, seconds))
         return false;
-    state->last_change = fmax(state->last_change, state->background.started);
-    if (state->background.changed >= GLOBAL_CHANGE)
-        state->last_change = seconds;
-    state->steady = seconds - state->last_change >= SETTLING_SECONDS;
-    if (!state->steady)
-        state->perspective_fit = 0;
+    monitor->last_change = fmax(monitor->last_change, monitor->background.started);
+    if (monitor->background.changed >= GLOBAL_CHANGE)
+        monitor->last_change = seconds;
+    monitor->steady = seconds - monitor->last_change >= SETTLING_SECONDS;
+    if (!monitor->steady)
+        monitor->perspective_fit = 0;
     return true;
 }
 
-const Perspective *scene_state_perspective(const SceneState *state, const SceneModel *scene_model)
+const Perspective *scene_monitor_perspective(const SceneMonitor *monitor,
+                                             const SceneModel *scene_model)
 {
     bool holds =
-        state->perspective_fit >= MIN_FIT && perspective_is_known(&scene_model->perspective);
+        monitor->perspective_fit >= MIN_FIT && perspective_is_known(&scene_model->perspective);
     return holds ? &scene_model->perspective : NULL;
 }
 
@@ -60,9 +61,9 @@ static uint8_t to_byte(float share)
     return (uint8_t)(share * UINT8_MAX + 0.5F);
 }
 
-Foreground scene_state_foreground(const SceneState *state, Box box)
+Foreground scene_monitor_foreground(const SceneMonitor *monitor, Box box)
 {
-    const Background *background = &state->background;
+    const Background *background = &monitor->background;
     Foreground foreground;
     float height = box.h / FOREGROUND_BANDS;
     for (int b = 0; b < FOREGROUND_BANDS; b++) {
@@ -81,13 +82,13 @@ Foreground scene_state_foreground(const SceneState *state, Box box)
     return foreground;
 }
 
-int scene_state_drop_static(const SceneState *state, const LightModel *light_model,
-                            const TrackerInput *input, Observation *observations)
+int scene_monitor_drop_static(const SceneMonitor *monitor, const LightModel *light_model,
+                              const TrackerInput *input, Observation *observations)
 {
     int kept = 0;
     for (Observation *seen = observations; seen < observations + input->count; seen++) {
         Box place = box_scaled(seen->box, 1 / (float)input->width, 1 / (float)input->height);
-        float change = background_change(&state->background, seen->box);
+        float change = background_change(&monitor->background, seen->box);
         if (!seen->forced && static_objects_include(&light_model->static_objects,
                                                     &(StaticObject){place, seen->appearance},
                                                     change > STATIC_FOREGROUND))
@@ -101,15 +102,15 @@ int scene_state_drop_static(const SceneState *state, const LightModel *light_mod
     return kept;
 }
 
-float scene_state_prior(const SceneState *state, const SceneModel *scene_model, Light light,
-                        const TrackerInput *input, const Observation *observation)
+float scene_monitor_prior(const SceneMonitor *monitor, const SceneModel *scene_model, Light light,
+                          const TrackerInput *input, const Observation *observation)
 {
-    if (!state->steady || observation->forced || observation->learned)
+    if (!monitor->steady || observation->forced || observation->learned)
         return 0;
     float prior =
         observation->prior + foreground_prior_log_odds(&scene_model->in[light].foreground_prior,
                                                        &observation->foreground);
-    const Perspective *perspective = scene_state_perspective(state, scene_model);
+    const Perspective *perspective = scene_monitor_perspective(monitor, scene_model);
     if (perspective) {
         HeightSample sample = height_sample_of(observation->box, input->width, input->height);
         float around = (float)observation->foreground.changed[FOREGROUND_BANDS] / UINT8_MAX;
@@ -118,11 +119,11 @@ float scene_state_prior(const SceneState *state, const SceneModel *scene_model, 
     return fmaxf(prior, -MAX_PENALTY);
 }
 
-void scene_state_fit_perspective(SceneState *state, const Perspective *perspective,
-                                 HeightSample sample)
+void scene_monitor_fit_perspective(SceneMonitor *monitor, const Perspective *perspective,
+                                   HeightSample sample)
 {
-    state->perspective_fit +=
-        FIT_RATE * ((float)perspective_allows(perspective, sample) - state->perspective_fit);
+    monitor->perspective_fit +=
+        FIT_RATE * ((float)perspective_allows(perspective, sample) - monitor->perspective_fit);
 }
 
 static bool stays_foreground(const Track *track)
@@ -132,17 +133,17 @@ static bool stays_foreground(const Track *track)
            (track_is_confirmed(track) && teacher_holds(teacher) && teacher_saw_travel(teacher));
 }
 
-void scene_state_end(SceneState *state, const Brightness *brightness, const Tracker *tracker,
-                     double seconds)
+void scene_monitor_end(SceneMonitor *monitor, const Brightness *brightness, const Tracker *tracker,
+                       double seconds)
 {
     int count;
     const Track *tracks = tracker_tracks(tracker, &count);
     for (const Track *track = tracks; track < tracks + count; track++) {
         if (stays_foreground(track))
-            background_hold(&state->background, kalman_box(&track->kalman));
+            background_hold(&monitor->background, kalman_box(&track->kalman));
     }
-    background_learn(&state->background, brightness, seconds,
-                     seconds - state->last_change < FAST_SECONDS ? FAST_RATE : RATE);
+    background_learn(&monitor->background, brightness, seconds,
+                     seconds - monitor->last_change < FAST_SECONDS ? FAST_RATE : RATE);
 }
 
 /* ---- Day and night ---- */
