@@ -9,6 +9,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,10 @@ def report_mixed(egret: Path, clips: Clips, count: int, seconds: int) -> None:
         quiet = clips.quiet(length, kilobits)
         sources = [quiet if camera % 10 else clips.busy(length, camera) for camera in range(count)]
         print(f"One in ten is busy, and the rest are quiet at {kilobits} kbit/s:\n")
-        print_costs([steady_usage(egret, sources, seconds)])
+        run = steady_usage(egret, sources, seconds)
+        print_costs([run])
+        busy = replace(run, cameras=run.cameras[::10])
+        print(f"The busy ones drop {busy.percent_dropped():.2f}%.\n")
 
 
 def report_busy(egret: Path, clips: Clips, count: int, seconds: int) -> None:

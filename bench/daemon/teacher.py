@@ -23,6 +23,7 @@ from learning.bench import print_table
 
 from daemon import alerts
 from daemon.clips import Clips
+from daemon.load import FROZEN
 from daemon.rtsp import rtsp_camera
 from daemon.running import Daemon, running
 
@@ -32,13 +33,15 @@ HOMES = ["door-ambianic", "chair-bend", "garden-dark", "lobby-sofa"]
 def report_memory(egret: Path, clips: Clips, cameras: int, seconds: int) -> None:
     rows: list[list[str | float]] = []
     for count in sorted({1, cameras}):
-        sources, peaks = [clips.busy(seconds, camera) for camera in range(count)], []
-        for section in ["[teacher]\nmodel = none", ""]:
-            with running(egret, sources, sections=section) as daemon:
-                time.sleep(seconds)
-                peaks.append(round(daemon.usage().peak_megabytes))
-        rows.append([count, *peaks, peaks[1] - peaks[0]])
-    print_table(["Cameras", "No teacher, MB", "Teacher, MB", "Added, MB"], rows)
+        sources = [clips.busy(seconds, camera) for camera in range(count)]
+        for learning, learner in ("off", FROZEN), ("on", ""):
+            peaks = []
+            for section in ["[teacher]\nmodel = none", ""]:
+                with running(egret, sources, learner, sections=section) as daemon:
+                    time.sleep(seconds)
+                    peaks.append(round(daemon.usage().peak_megabytes))
+            rows.append([count, learning, *peaks, peaks[1] - peaks[0]])
+    print_table(["Cameras", "Learning", "No teacher, MB", "Teacher, MB", "Added, MB"], rows)
 
 
 def report_alerts(egret: Path, clips: Clips, cameras: int, seconds: int) -> None:

@@ -1,6 +1,7 @@
 #include "daemon/camera/analysis_pool.h"
 
 #include "base/thread.h"
+#include "daemon/camera/load_shedding.h"
 
 typedef struct {
     AnalysisPool *pool;
@@ -16,6 +17,7 @@ struct AnalysisPool {
     pthread_mutex_t lock;
     pthread_cond_t work_arrived, work_done;
     GQueue ready; /* the queues that have a frame and no thread */
+    LoadShedding shedding;
     bool stopping;
     int worker_count;
     Worker workers[];
@@ -29,6 +31,8 @@ struct FrameQueue {
     FrameRef *frames[FRAME_QUEUE_DEPTH]; /* a ring */
     int oldest, waiting;
     bool has_thread;
+    CameraLoad load;
+    bool should_skip; /* for the thread that offers */
 };
 
 static FrameRef *take_oldest(FrameQueue *queue)
@@ -48,13 +52,14 @@ static void serve_queue(Worker *worker, FrameQueue *queue)
     worker->busy_since = g_get_monotonic_time();
     pthread_mutex_unlock(&pool->lock);
 
-    queue->work(queue->data, worker->scanner, frame);
+    bool eventful = queue->work(queue->data, worker->scanner, frame);
     frame_ref_release(frame);
     atomic_fetch_sub(&pool->frames, 1);
 
     pthread_mutex_lock(&pool->lock);
     worker->busy_since = 0;
     queue->has_thread = false;
+    load_shedding_analysed(&queue->load, eventful);
     if (queue->waiting > 0)
         g_queue_push_tail_link(&pool->ready, &queue->link);
     else
@@ -160,8 +165,12 @@ bool frame_queue_offer(FrameQueue *queue, FrameRef *frame)
 {
     AnalysisPool *pool = queue->pool;
     pthread_mutex_lock(&pool->lock);
+    FrameOffer offer = {
+        frame->offered_at, .behind = analysis_pool_is_behind(pool), .late = queue->waiting > 0,
+        .displaces = queue->waiting == FRAME_QUEUE_DEPTH, .after_gap = frame->dropped > 0};
+    queue->should_skip = load_shedding_offer(&pool->shedding, &queue->load, offer);
     bool idle = queue->waiting == 0 && !queue->has_thread;
-    FrameRef *stale = queue->waiting == FRAME_QUEUE_DEPTH ? take_oldest(queue) : NULL;
+    FrameRef *stale = offer.displaces ? take_oldest(queue) : NULL;
     queue->frames[(queue->oldest + queue->waiting++) % FRAME_QUEUE_DEPTH] = frame;
     atomic_fetch_add(&pool->frames, !stale);
     if (idle) {
@@ -170,9 +179,13 @@ bool frame_queue_offer(FrameQueue *queue, FrameRef *frame)
     }
     pthread_mutex_unlock(&pool->lock);
 
-    bool displaced = stale != NULL;
     frame_ref_release(stale);
-    return displaced;
+    return offer.displaces;
+}
+
+bool frame_queue_should_skip(const FrameQueue *queue)
+{
+    return queue->should_skip;
 }
 
 void frame_queue_drain(FrameQueue *queue)

@@ -16,8 +16,9 @@ enum { FRAME_QUEUE_DEPTH = 3 };
 typedef struct AnalysisPool AnalysisPool;
 typedef struct FrameQueue FrameQueue;
 
-/* Runs on an analysis thread, and must not block. It may keep the frame. */
-typedef void FrameHandler(void *data, Scanner *scanner, FrameRef *frame);
+/* Runs on an analysis thread, and must not block. It may keep the frame. Returns whether anything
+ * is happening in it. */
+typedef bool FrameHandler(void *data, Scanner *scanner, FrameRef *frame);
 
 AnalysisPool *analysis_pool_new(int threads, Error *error);
 
@@ -39,6 +40,9 @@ FrameQueue *frame_queue_open(AnalysisPool *pool, FrameHandler *work, void *data)
 
 /* Takes the frame over. Returns true if it displaced the oldest, which was never analysed. */
 bool frame_queue_offer(FrameQueue *queue, FrameRef *frame);
+
+/* What load_shedding.h said of the last offer. */
+bool frame_queue_should_skip(const FrameQueue *queue);
 
 /* Waits until the last frame offered has been analysed. */
 void frame_queue_drain(FrameQueue *queue);

@@ -92,6 +92,8 @@ static SourceStatus relay(Capture *capture, Source *source, Error *error)
         frame.number += numbers_before;
         frame.seconds += seconds_before;
         offer(capture, &frame);
+        if (frame_queue_should_skip(capture->queue))
+            source_skip(source);
     }
     return status;
 }

@@ -45,7 +45,8 @@ void result_ring_release(ResultRing *results)
     atomic_fetch_add(&results->read, 1);
 }
 
-static void analyse(FrameWorker *worker, Scanner *scanner, const FrameRef *frame_ref,
+/* Returns whether anything is happening. */
+static bool analyse(FrameWorker *worker, Scanner *scanner, const FrameRef *frame_ref,
                     FrameResult *result)
 {
     pipeline_hurry(worker->pipeline,
@@ -56,7 +57,7 @@ static void analyse(FrameWorker *worker, Scanner *scanner, const FrameRef *frame
                          atomic_load(&worker->learning), &analysis, &result->error);
     result->failed = !result->analysed;
     if (result->failed)
-        return;
+        return false;
     result->stamp.model_version = analysis.model_version;
     result->count = analysis.count;
     for (int i = 0; i < analysis.count; i++)
@@ -65,9 +66,10 @@ static void analyse(FrameWorker *worker, Scanner *scanner, const FrameRef *frame
         recent_frames_mark(worker->recent_frames);
     atomic_store(&worker->queries_spared, analysis.queries_spared);
     atomic_store(&worker->agreement, analysis.agreement);
+    return analysis.eventful;
 }
 
-void frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref)
+bool frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref)
 {
     FrameWorker *worker = data;
     double start = thread_cpu_seconds();
@@ -83,8 +85,7 @@ void frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref)
     result->width = frame_ref->frame.y.width;
     result->height = frame_ref->frame.y.height;
 
-    if (atomic_load(&worker->detecting))
-        analyse(worker, scanner, frame_ref, result);
+    bool eventful = atomic_load(&worker->detecting) && analyse(worker, scanner, frame_ref, result);
     result->cpu_seconds = thread_cpu_seconds() - start;
     result->latency = (double)(g_get_monotonic_time() - frame_ref->offered_at) / G_TIME_SPAN_SECOND;
     bool may_wait = result->count == 0 && atomic_load(worker->polled);
@@ -95,6 +96,7 @@ void frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref)
     }
     if (!may_wait)
         uv_async_send(worker->wake);
+    return eventful;
 }
 
 void frame_worker_discard_results(FrameWorker *worker)

@@ -47,7 +47,7 @@ typedef struct {
 
 /* A FrameHandler, whose data is the FrameWorker. If the loop is so far behind that the result ring
  * is full, the frame is still analysed and learned from, and its report is dropped. */
-void frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref);
+bool frame_worker_take_frame(void *data, Scanner *scanner, FrameRef *frame_ref);
 
 /* Once its frame queue has closed. */
 void frame_worker_discard_results(FrameWorker *worker);

@@ -45,12 +45,18 @@ static void announce_codec(GstAppSrc *appsrc, const AVCodecParameters *codec, Gs
 }
 
 /* Every encoded frame of a file or a network camera passes here, before any is thinned away. */
-static void take_packet(PacketFeeder *feeder, GstAppSrc *appsrc, const AVPacket *packet)
+static const AVPacket *read_packet(PacketFeeder *feeder)
 {
-    if (feeder->tap)
+    const AVPacket *packet = demuxer_read(feeder->demuxer, &feeder->error);
+    if (packet && feeder->tap)
         tap_add_packet(feeder->tap, packet);
-    if (feeder->gops)
+    if (packet && feeder->gops)
         gop_queue_add(feeder->gops, packet);
+    return packet;
+}
+
+static void push_packet(PacketFeeder *feeder, GstAppSrc *appsrc, const AVPacket *packet)
+{
     g_autoptr(GstBuffer) buffer = buffer_of(packet);
     AVCodecParameters codec = *demuxer_track(feeder->demuxer)->codec;
     if (packet_renews_extradata(packet, &codec) || !feeder->begun)
@@ -67,9 +73,11 @@ static void take_packet(PacketFeeder *feeder, GstAppSrc *appsrc, const AVPacket 
 static void on_need_data(GstAppSrc *appsrc, guint bytes G_GNUC_UNUSED, void *data)
 {
     PacketFeeder *feeder = data;
-    const AVPacket *packet = demuxer_read(feeder->demuxer, &feeder->error);
+    const AVPacket *packet;
+    while ((packet = read_packet(feeder)) && gop_skip_drops(&feeder->skip, packet))
+        continue;
     if (packet)
-        take_packet(feeder, appsrc, packet);
+        push_packet(feeder, appsrc, packet);
     else
         gst_app_src_end_of_stream(appsrc);
 }

@@ -5,6 +5,7 @@
 #include <gst/app/gstappsrc.h>
 
 #include "media/video/demux/demuxer.h"
+#include "media/video/gop_skip.h"
 #include "media/video/tap.h"
 
 /* Set the first three, and leave the rest zero. It must outlive the pipeline. */
@@ -12,6 +13,7 @@ typedef struct {
     Demuxer *demuxer;
     Tap *tap;       /* also gets each packet; may be NULL */
     GopQueue *gops; /* likewise */
+    GopSkip skip;   /* of packets that those get, and the decoder does not */
     Error error;    /* why the stream ended badly, or empty. Read it once the sink has the end */
     bool begun;
 } PacketFeeder;

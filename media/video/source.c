@@ -52,6 +52,7 @@ struct Source {
     /* The reader's. */
     GError *failure;    /* the first that the pipeline reported */
     int64_t taken;      /* the count of due frames at the last one read */
+    int64_t skipped;    /* frames before it that were never decoded */
     double cpu_seconds; /* in that one's FrameMeta */
     double seconds;     /* its stream time */
     int64_t due;        /* when it was to be played, in monotonic microseconds */
@@ -322,15 +323,17 @@ static bool read_sample(Source *source, GstSample *sample, SourceFrame *frame, E
     frame->frame.pixel_aspect = pixel_aspect_of(source, sample, &frame->frame, turns % 2);
 
     const FrameMeta *meta = frame_meta_of(gst_sample_get_buffer(sample));
-    frame->number = meta->number;
+    int64_t stamp = packet_feeder_stamp_of(gst_sample_get_buffer(sample));
+    int skipped = gop_skip_count(&source->feeder.skip, stamp);
+    source->skipped += skipped;
+    frame->number = meta->number + source->skipped;
     frame->seconds = (double)meta->time / GST_SECOND;
-    frame->dropped = (int)(meta->index - source->taken - 1);
+    frame->dropped = (int)(meta->index - source->taken - 1 + skipped * meta->index / meta->number);
     frame->cpu_seconds = meta->cpu_seconds - source->cpu_seconds;
     source->taken = meta->index;
     source->cpu_seconds = meta->cpu_seconds;
 
     GopQueue *gops = source->feeder.gops;
-    int64_t stamp = packet_feeder_stamp_of(gst_sample_get_buffer(sample));
     frame->encoded = (EncodedFrame){gops ? gop_queue_find(gops, stamp) : NULL, stamp,
                                     source->settings.orientation};
     return true;
@@ -391,6 +394,11 @@ bool source_replay(const EncodedFrame *encoded, SourceFrame *frame, Error *error
     if (status == SOURCE_ENDED)
         error_set(error, "the frame cannot be decoded again");
     return status == SOURCE_FRAME;
+}
+
+void source_skip(Source *source)
+{
+    atomic_store(&source->feeder.skip.wanted, true);
 }
 
 double source_duration(Source *source)

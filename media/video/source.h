@@ -67,6 +67,10 @@ Source *source_open(const SourceSettings *settings, Error *error);
  * which is also how a file that is cut short ends. */
 SourceStatus source_next(Source *source, SourceFrame *frame, Error *error);
 
+/* Spares the decoding up to the next key frame, if that is expected soon. Those frames count as
+ * dropped, and are still recorded. */
+void source_skip(Source *source);
+
 /* Any thread. Decodes the frame again, which takes as long as those before it in its group. */
 bool source_replay(const EncodedFrame *encoded, SourceFrame *frame, Error *error);
 

@@ -68,6 +68,10 @@ bool source_replay(const EncodedFrame *encoded G_GNUC_UNUSED, SourceFrame *frame
     return error_set(error, "these frames have no encoded form");
 }
 
+void source_skip(Source *source G_GNUC_UNUSED)
+{
+}
+
 double source_duration(Source *source G_GNUC_UNUSED)
 {
     return (double)FRAMES / FPS;

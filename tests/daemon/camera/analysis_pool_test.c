@@ -29,12 +29,13 @@ static void clean_up(void)
 
 TestSuite(analysis_pool, .init = set_up, .fini = clean_up, .timeout = 60);
 
-static void pass_gate(void *data, Scanner *scanner G_GNUC_UNUSED, FrameRef *frame)
+static bool pass_gate(void *data, Scanner *scanner G_GNUC_UNUSED, FrameRef *frame)
 {
     Gate *gate = data;
     gate->digits = 10 * gate->digits + frame->number;
     uv_sem_post(&gate->entered);
     uv_sem_wait(&gate->let_go);
+    return false;
 }
 
 static bool offer(FrameQueue *queue, int number)

@@ -203,3 +203,21 @@ Test(source, says_what_is_wrong_with_a_file)
         expect_message(error, cases[i][1]);
     }
 }
+
+Test(source, numbers_and_counts_the_frames_that_it_was_asked_to_skip)
+{
+    const char *clip = make_clip("a.mp4", "-vf tpad=stop=75 -g 20 -bf 0 -sc_threshold 0");
+    Source *source = source_open(&(SourceSettings){.location = clip, .real_time = true}, &error);
+    SourceFrame frame;
+    int read = 0, dropped = 0;
+    while (read + dropped < 61 && source_next(source, &frame, &error) == SOURCE_FRAME) {
+        dropped += frame.dropped;
+        cr_expect_eq(frame.number, ++read + dropped);
+        cr_expect_float_eq(frame.seconds, (double)(frame.number - 1) / 25, 0.01,
+                           "frame %d is at %f", (int)frame.number, frame.seconds);
+        source_frame_release(&frame);
+        source_skip(source);
+    }
+    source_close(source);
+    cr_expect_gt(dropped, 20);
+}
