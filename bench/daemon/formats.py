@@ -33,8 +33,9 @@ FORMATS = [
 
 
 class Cost(NamedTuple):
-    ingest: float  # ms a frame: the whole process but for analysis, so every thread counts
+    ingest: float  # ms a frame: the whole process but for the next two, so every thread counts
     analysis: float
+    teacher: float
     peak_megabytes: float
 
 
@@ -43,11 +44,9 @@ def steady_cost(egret: Path, source: Path | str, min_height: int) -> Cost:
         time.sleep(WARM_UP_SECONDS)
         first = daemon.usage()
         time.sleep(SECONDS)
-        last = daemon.usage()
-    scale = 1000 / (last.total("frames") - first.total("frames"))
-    analysis = last.seconds_of("analysis") - first.seconds_of("analysis")
-    ingest = last.cpu_seconds - first.cpu_seconds - analysis
-    return Cost(scale * ingest, scale * analysis, last.peak_megabytes)
+        run = daemon.usage().since(first)
+    whole, analysis, teacher = map(run.milliseconds_a_frame, ("", "analysis", "teacher"))
+    return Cost(whole - analysis - teacher, analysis, teacher, run.peak_megabytes)
 
 
 def measure_format(egret: Path, clips: Clips, form: Format) -> list[str | float]:
@@ -62,6 +61,7 @@ def measure_format(egret: Path, clips: Clips, form: Format) -> list[str | float]
 def report_formats(egret: Path, clips: Clips) -> None:
     print("CPU ms for each frame analysed, at 10 a second, after start-up:\n")
     print_table(
-        ["Stream", "min_height", "Ingest, file", "Ingest, RTSP", "Analysis", "Peak MB, RTSP"],
+        ["Stream", "min_height", "Ingest, file", "Ingest, RTSP", "Analysis", "Teacher"]
+        + ["Peak MB, RTSP"],
         [measure_format(egret, clips, form) for form in FORMATS],
     )
