@@ -19,6 +19,7 @@ typedef struct {
 
 struct FollowerPool {
     const Model *model;
+    Bins *scratch; /* shared by the followers */
     FollowerSlot slots[FOLLOWERS];
 };
 
@@ -27,10 +28,12 @@ FollowerPool *follower_pool_new(const Model *model)
     FollowerPool *pool = calloc(1, sizeof *pool);
     if (!pool)
         return NULL;
+    const Window *window = &model->cascade->window;
     pool->model = model;
+    pool->scratch = follow_scratch_new(window);
     for (int i = 0; i < FOLLOWERS; i++) {
-        pool->slots[i] = (FollowerSlot){follower_new(&model->cascade->window), NO_TRACK, -1};
-        if (!pool->slots[i].follower) {
+        pool->slots[i] = (FollowerSlot){follower_new(window, pool->scratch), NO_TRACK, -1};
+        if (!pool->scratch || !pool->slots[i].follower) {
             follower_pool_free(pool);
             return NULL;
         }
@@ -40,8 +43,11 @@ FollowerPool *follower_pool_new(const Model *model)
 
 void follower_pool_free(FollowerPool *pool)
 {
-    for (int i = 0; pool && i < FOLLOWERS; i++)
+    if (!pool)
+        return;
+    for (int i = 0; i < FOLLOWERS; i++)
         follower_free(pool->slots[i].follower);
+    free(pool->scratch);
     free(pool);
 }
 

@@ -1,5 +1,8 @@
 #include "tracker/follow/classifier.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/numbers.h"
 #include "learner/boost/gentleboost.h"
 #include "learner/boost/gob.h"
@@ -33,12 +36,29 @@ static const GobSettings GOB_FOR_FRAMES = {
     .max_steps = 1,
 };
 
-static void list_hog_samples(HogSample *samples, const TrainingPatch *patches, int count)
+Bins *follow_scratch_new(const Window *window)
 {
+    int size = search_region_integral_size(window, REACH) +
+               MAX_PLAIN_REGIONS * search_region_integral_size(window, 0);
+    return malloc((size_t)size * sizeof(Bins));
+}
+
+/* Patches of one region share its integral. */
+static void list_hog_samples(HogSample *samples, const TrainingPatch *patches, int count,
+                             Bins *scratch)
+{
+    Patch unshifted[MAX_PATCHES];
     for (int i = 0; i < count; i++) {
         const TrainingPatch *patch = &patches[i];
-        samples[i] = (HogSample){search_region_patch(patch->region, patch->shift), patch->label,
-                                 patch->weight};
+        int first = 0;
+        while (patches[first].region != patch->region)
+            first++;
+        if (first == i) {
+            unshifted[i] = search_region_integrate(patch->region, scratch);
+            scratch += search_region_integral_size(patch->region->window, patch->region->reach);
+        }
+        samples[i] = (HogSample){patch_shifted(unshifted[first], patch->shift.x, patch->shift.y),
+                                 patch->label, patch->weight};
     }
 }
 
@@ -81,12 +101,11 @@ static bool choose_block(FollowClassifier *classifier, int index, HogSample *sam
     return chosen;
 }
 
-static void limit_slope(HogBlock *block, const TrainingPatch *patches, int count)
+static void limit_slope(HogBlock *block, const HogSample *samples, int count)
 {
     float means[CLASSES] = {0};
-    for (const TrainingPatch *each = patches; each < patches + count; each++) {
-        HogDescriptor h =
-            block_describe(block->corners, search_region_patch(each->region, each->shift));
+    for (const HogSample *each = samples; each < samples + count; each++) {
+        HogDescriptor h = block_describe(block->corners, each->patch);
         means[each->label] += each->weight * descriptor_dot(&block->direction, &h);
     }
     float gain = MAX_GAP / fmaxf(means[OBJECT] - means[BACKGROUND], MAX_GAP);
@@ -100,13 +119,14 @@ static void limit_slope(HogBlock *block, const TrainingPatch *patches, int count
 static bool gob_classifier_train(FollowClassifier *classifier, const TrainingPatch *patches,
                                  int count)
 {
-    HogSample samples[MAX_PATCHES];
+    HogSample samples[MAX_PATCHES], reweighted[MAX_PATCHES];
+    list_hog_samples(samples, patches, count, classifier->scratch);
     for (int m = 0; m < WEAK_CLASSIFIERS; m++) {
         if (m % CHAIN == 0)
-            list_hog_samples(samples, patches, count);
-        if (!choose_block(classifier, m, samples, count))
+            memcpy(reweighted, samples, (size_t)count * sizeof *samples);
+        if (!choose_block(classifier, m, reweighted, count))
             return false;
-        limit_slope(&classifier->blocks[m], patches, count);
+        limit_slope(&classifier->blocks[m], samples, count);
     }
     return true;
 }
@@ -117,24 +137,27 @@ static void gob_classifier_update(FollowClassifier *classifier, const TrainingPa
     GobSettings settings = GOB_FOR_FRAMES;
     settings.width = classifier->window->width;
     settings.height = classifier->window->height;
+    HogSample samples[MAX_PATCHES], reweighted[MAX_PATCHES];
+    list_hog_samples(samples, patches, count, classifier->scratch);
     for (int m = 0; m < WEAK_CLASSIFIERS; m += CHAIN) {
-        HogSample samples[MAX_PATCHES];
-        list_hog_samples(samples, patches, count);
-        gob_update(&classifier->blocks[m], CHAIN, samples, count, &settings);
+        memcpy(reweighted, samples, (size_t)count * sizeof *samples);
+        gob_update(&classifier->blocks[m], CHAIN, reweighted, count, &settings);
     }
 }
 
-static float gob_classifier_score(const FollowClassifier *classifier, SearchRegion *region,
+static float gob_classifier_score(const FollowClassifier *classifier, const SearchRegion *region,
                                   Shift shift)
 {
-    Patch patch = search_region_patch(region, shift);
+    Patch patch =
+        patch_shifted(search_region_integrate(region, classifier->scratch), shift.x, shift.y);
     return blocks_score(classifier->blocks, WEAK_CLASSIFIERS, patch) / WEAK_CLASSIFIERS;
 }
 
-static void gob_classifier_respond(const FollowClassifier *classifier, SearchRegion *region,
+static void gob_classifier_respond(const FollowClassifier *classifier, const SearchRegion *region,
                                    ResponseMap *map)
 {
-    response_map_of_blocks(classifier->blocks, WEAK_CLASSIFIERS, region, map);
+    response_map_of_blocks(classifier->blocks, WEAK_CLASSIFIERS, classifier->window,
+                           search_region_integrate(region, classifier->scratch), map);
 }
 
 const ClassifierOps GOB_CLASSIFIER = {gob_classifier_train, gob_classifier_update,
@@ -165,6 +188,10 @@ static void ob_classifier_update(FollowClassifier *classifier, const TrainingPat
 static bool ob_classifier_train(FollowClassifier *classifier, const TrainingPatch *patches,
                                 int count)
 {
+    if (!classifier->selectors)
+        classifier->selectors = malloc(WEAK_CLASSIFIERS * sizeof(Selector));
+    if (!classifier->selectors)
+        return false;
     selectors_init(classifier->selectors, WEAK_CLASSIFIERS, classifier->window,
                    &classifier->random);
     for (int pass = 0; pass < FIRST_PASSES; pass++)
@@ -172,7 +199,7 @@ static bool ob_classifier_train(FollowClassifier *classifier, const TrainingPatc
     return true;
 }
 
-static float ob_classifier_score(const FollowClassifier *classifier, SearchRegion *region,
+static float ob_classifier_score(const FollowClassifier *classifier, const SearchRegion *region,
                                  Shift shift)
 {
     float total = 0;
@@ -184,7 +211,7 @@ static float ob_classifier_score(const FollowClassifier *classifier, SearchRegio
                      : 0;
 }
 
-static void ob_classifier_respond(const FollowClassifier *classifier, SearchRegion *region,
+static void ob_classifier_respond(const FollowClassifier *classifier, const SearchRegion *region,
                                   ResponseMap *map)
 {
     for (int y = 0; y < SHIFTS; y++) {

@@ -30,13 +30,14 @@ struct Follower {
     bool update_pending;
 };
 
-Follower *follower_new(const Window *window)
+Follower *follower_new(const Window *window, Bins *scratch)
 {
     Follower *follower = calloc(1, sizeof *follower);
     if (!follower)
         return NULL;
     follower->window = *window;
     follower->classifier.window = &follower->window;
+    follower->classifier.scratch = scratch;
     if (templates_init(&follower->templates, &follower->window))
         return follower;
     follower_free(follower);
@@ -48,6 +49,7 @@ void follower_free(Follower *follower)
     if (!follower)
         return;
     templates_clear(&follower->templates);
+    free(follower->classifier.selectors);
     free(follower);
 }
 

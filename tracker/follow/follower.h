@@ -22,8 +22,9 @@ typedef struct {
     bool lost;
 } Followed;
 
-/* Copies the window. NULL when out of memory. Reset or train it before anything else. */
-Follower *follower_new(const Window *window);
+/* Copies the window, and borrows what follow_scratch_new gave for it. NULL when out of memory.
+ * Reset or train it before anything else. */
+Follower *follower_new(const Window *window, Bins *scratch);
 void follower_free(Follower *follower);
 
 /* Forgets everything, and starts GOB from blocks that were trained on the same window. */

@@ -29,12 +29,12 @@ typedef struct {
     float share; /* of the next column */
 } ColumnFilter;
 
-static void split_planes(OrientationPlanes *planes, SearchRegion *region)
+static void split_planes(OrientationPlanes *planes, const Window *window, Patch patch)
 {
-    Patch whole = search_region_patch(region, (Shift){-REACH, -REACH});
+    Patch whole = patch_shifted(patch, -REACH, -REACH);
     planes->width = (int)whole.stride;
     float *out = planes->values;
-    for (int y = 0; y <= region->tile.height; y++) {
+    for (int y = 0; y <= window->height + 2 * REACH; y++) {
         for (int k = 0; k < ORIENTATIONS; k++) {
             for (int x = 0; x < planes->width; x++)
                 *out++ = whole.origin[y * whole.stride + x].of[k];
@@ -105,17 +105,17 @@ static void add_filtered(float projections[AREA], const ColumnFilter *filter,
         projections[i] += sums[i] + filter->share * (sums[i + 1] - sums[i]);
 }
 
-void response_map_of_blocks(const HogBlock *blocks, int count, SearchRegion *region,
+void response_map_of_blocks(const HogBlock *blocks, int count, const Window *window, Patch patch,
                             ResponseMap *map)
 {
     OrientationPlanes planes;
-    split_planes(&planes, region);
+    split_planes(&planes, window, patch);
     float votes[AREA] = {0};
     for (const HogBlock *block = blocks; block < blocks + count; block++) {
         float projections[AREA] = {0};
         for (int i = 0; i < POINTS; i++) {
             ColumnFilter filter;
-            plan_filter(&filter, block, i, region->window, planes.width);
+            plan_filter(&filter, block, i, window, planes.width);
             add_filtered(projections, &filter, &planes);
         }
 #pragma omp simd

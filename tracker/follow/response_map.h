@@ -6,6 +6,6 @@
 
 #include "tracker/follow/search_region.h"
 
-/* blocks_score / count at each shift. The search region's reach is REACH. */
-void response_map_of_blocks(const HogBlock *blocks, int count, SearchRegion *region,
+/* blocks_score / count at each shift of a patch, whose integral extends REACH cells each way. */
+void response_map_of_blocks(const HogBlock *blocks, int count, const Window *window, Patch patch,
                             ResponseMap *map);

@@ -14,14 +14,12 @@ bool search_region_init(SearchRegion *region, const Window *window, int reach)
         .reach = reach,
         .tile = {malloc((size_t)width * CHANNELS * (size_t)height), width, height, width,
                  (ptrdiff_t)width * CHANNELS},
-        .integral = malloc((size_t)integral_size(width, height) * sizeof(Bins)),
     };
-    return region->tile.cells && region->integral;
+    return region->tile.cells != NULL;
 }
 
 void search_region_clear(SearchRegion *region)
 {
-    free(region->integral);
     free(region->tile.cells);
 }
 
@@ -44,16 +42,11 @@ void search_region_render(SearchRegion *region, PyramidView view, Pose pose)
     whole.width = region->tile.width;
     whole.height = region->tile.height;
     pyramid_cut_grid(view.pyramid, &whole, grid, region->tile.cells);
-    region->integrated = false;
 }
 
-Patch search_region_patch(SearchRegion *region, Shift shift)
+Patch search_region_integrate(const SearchRegion *region, Bins *integral)
 {
-    if (!region->integrated)
-        integrate_tile(region->integral, &region->tile);
-    region->integrated = true;
-    return patch_shifted((Patch){region->integral, region->tile.width + 1}, region->reach + shift.x,
-                         region->reach + shift.y);
+    return patch_shifted(integrate_tile(integral, &region->tile), region->reach, region->reach);
 }
 
 void search_region_cut(const SearchRegion *region, Shift shift, uint8_t *sample)

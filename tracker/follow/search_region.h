@@ -29,8 +29,6 @@ typedef struct {
     const Window *window;
     int reach;
     ChannelTile tile;
-    Bins *integral;
-    bool integrated;
 } SearchRegion;
 
 /* The window is borrowed. False when out of memory, after which it must still be cleared. */
@@ -46,8 +44,15 @@ Pose pose_within(PyramidView view, Pose pose);
 /* At pose_within the frame, which has some levels loaded. */
 void search_region_render(SearchRegion *region, PyramidView view, Pose pose);
 
-/* The first call after a rendering computes the integral histogram. */
-Patch search_region_patch(SearchRegion *region, Shift shift);
+/* The entries of its integral histogram, which is three times the size of its cells and quick to
+ * compute, and so is not kept. */
+static inline int search_region_integral_size(const Window *window, int reach)
+{
+    return integral_size(window->width + 2 * reach, window->height + 2 * reach);
+}
+
+/* Fills `integral`, and returns the unshifted window in it. */
+Patch search_region_integrate(const SearchRegion *region, Bins *integral);
 
 void search_region_cut(const SearchRegion *region, Shift shift, uint8_t *sample);
 

@@ -40,6 +40,7 @@ static const float NOTABLE_MOVE = 0.015F;
 struct SingleTracker {
     Window window;
     Pyramid *pyramid;
+    Bins *scratch; /* the follower's */
     Follower *follower;
     HogBlock previous_blocks[FOLLOWER_BLOCKS]; /* before the last step */
 
@@ -167,8 +168,9 @@ static bool start(SingleTracker *tracker, const ClassifierOps *ops, const Frame 
     tracker->window = window_for(box);
     tracker->box = box;
     tracker->pyramid = pyramid_new(kernels_select());
-    tracker->follower = follower_new(&tracker->window);
-    if (!tracker->pyramid || !tracker->follower)
+    tracker->scratch = follow_scratch_new(&tracker->window);
+    tracker->follower = follower_new(&tracker->window, tracker->scratch);
+    if (!tracker->pyramid || !tracker->scratch || !tracker->follower)
         return error_no_memory(error);
     Roi roi;
     if (!load_around(tracker, frame, &box, &roi, error))
@@ -197,6 +199,7 @@ void single_tracker_free(SingleTracker *tracker)
     if (!tracker)
         return;
     follower_free(tracker->follower);
+    free(tracker->scratch);
     pyramid_free(tracker->pyramid);
     free(tracker);
 }

@@ -10,6 +10,7 @@ enum {
 };
 
 _Static_assert((1 + FIRST_SHIFTED) * STORED_TEMPLATES <= MAX_PATCHES, "the first patches fit");
+_Static_assert((int)STORED_TEMPLATES <= (int)MAX_PLAIN_REGIONS, "and so do their integrals");
 
 /* Of the object's weight, for each of the first view and one later template. */
 static const float PAST_WEIGHT = 1.0F / 3;

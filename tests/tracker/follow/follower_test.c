@@ -1,6 +1,7 @@
 #include "tracker/follow/follower.h"
 
 #include <criterion/criterion.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/tracker/stage.h"
@@ -9,6 +10,7 @@ static const Box HOME = {140, 80, 27, 75};
 
 static Frame frame;
 static PyramidView view;
+static Bins *scratch;
 static Follower *follower;
 static HogBlock trained[FOLLOWER_BLOCKS];
 
@@ -28,7 +30,8 @@ static void set_up(void)
 {
     frame = frame_new(STAGE_WIDTH, STAGE_HEIGHT);
     view = (PyramidView){pyramid_new(kernels_select()), 2, 4};
-    follower = follower_new(&UPRIGHT_WINDOW);
+    scratch = follow_scratch_new(&UPRIGHT_WINDOW);
+    follower = follower_new(&UPRIGHT_WINDOW, scratch);
     show(HOME);
     cr_assert(follower_train(follower, &GOB_CLASSIFIER, view, HOME));
     memcpy(trained, follower_blocks(follower), sizeof trained);
@@ -38,6 +41,7 @@ static void set_up(void)
 static void clean_up(void)
 {
     follower_free(follower);
+    free(scratch);
     pyramid_free(view.pyramid);
     frame_clear(&frame);
 }
@@ -52,7 +56,7 @@ static bool blocks_are(const HogBlock *blocks)
 
 Test(follower, the_response_map_agrees_with_the_blocks_at_every_shift)
 {
-    FollowClassifier classifier = {.window = &UPRIGHT_WINDOW};
+    FollowClassifier classifier = {.window = &UPRIGHT_WINDOW, .scratch = scratch};
     Random random = {3};
     for (int m = 0; m < FOLLOWER_BLOCKS; m++) {
         /* Every other one ends on the window's far corner. */
