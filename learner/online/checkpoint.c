@@ -94,11 +94,17 @@ bool checkpoint_load(const char *path, const Model *model, SceneModel *scene_mod
     return load_scene_model(path, model, scene_model, version, NULL, error);
 }
 
+/* The file has three classifiers of stumps, so that a committee of either kind can resume from it.
+ * Those that this one lacks are written untrained. */
 bool checkpoint_save_committee(const char *path, const Model *model, const Committee *committee,
                                Error *error)
 {
+    g_autofree Committee *whole = committee_new(model, committee->method, COMMITTEE_STUMPS);
+    if (!whole)
+        return error_no_memory(error);
+    memcpy(whole->members, committee->members, committee_stumps_size(committee));
     Bytes sections[] = {base_of(model),
-                        {committee->members, sizeof committee->members},
+                        {whole->members, committee_stumps_size(whole)},
                         {committee->blocks, sizeof committee->blocks}};
     return binary_file_save(binary_file_pack(&COMMITTEE, sections, COUNT_OF(sections)), path,
                             error);
@@ -107,18 +113,18 @@ bool checkpoint_save_committee(const char *path, const Model *model, const Commi
 bool checkpoint_load_committee(const char *path, const Model *model, Committee *committee,
                                Error *error)
 {
-    Committee *loaded = malloc(sizeof *loaded);
-    if (!loaded)
+    g_autofree Committee *whole = committee_new(model, committee->method, COMMITTEE_STUMPS);
+    if (!whole)
         return error_no_memory(error);
-    *loaded = *committee;
 
     BinaryReader reader;
     bool done = open_for(&reader, &COMMITTEE, path, model, error) &&
-                classifiers_take(&reader, loaded->window, loaded->members, loaded->blocks, error);
+                classifiers_take(&reader, whole->window, whole->members, whole->blocks, error);
     binary_file_close(&reader);
-    if (done)
-        *committee = *loaded;
-    free(loaded);
+    if (done) {
+        memcpy(committee->members, whole->members, committee_stumps_size(committee));
+        memcpy(committee->blocks, whole->blocks, sizeof committee->blocks);
+    }
     return done;
 }
 

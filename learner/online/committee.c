@@ -10,6 +10,16 @@
 #include "learner/boost/gob.h"
 #include "learner/boost/online_boost.h"
 
+/* The log odds that all of a member's stumps add when they agree, which they are far from doing.
+ * Behind the trees, which are much more accurate, they may only settle close calls. Alone, this
+ * much just keeps the heaviest vote within a byte. */
+static const float SCENE_WEIGHT = 7;
+static const float PAPER_WEIGHT = 18;
+
+/* Behind the trees, what the stumps learned offline weighs as much as this many samples from the
+ * camera. */
+static const float PRETRAINED_IMPORTANCE = 50;
+
 /* GOB fits whatever batch it is given. One of this many samples gets half the usual step, and the
  * handful that tri-training often admits far less. */
 static const float HALF_STEP_BATCH = 500;
@@ -32,21 +42,35 @@ void report_add_labels(const SampleLabel *labels, int count, UpdateReport *repor
     }
 }
 
-void committee_init(Committee *committee, const Model *model, CommitteeKind committee_kind,
-                    float weight)
+Committee *committee_new(const Model *model, Method method, CommitteeKind committee_kind)
 {
-    committee->window = &model->cascade->window;
-    committee->committee_kind = committee_kind;
-    committee->weight = weight;
-    committee->foreground_prior = (ForegroundPrior){0};
-    memcpy(committee->members, model->committee, sizeof committee->members);
+    bool paper = method == METHOD_PAPER;
+    Committee start = {.window = &model->cascade->window,
+                       .method = method,
+                       .committee_kind = paper ? COMMITTEE_STUMPS : committee_kind,
+                       .weight = paper ? PAPER_WEIGHT : SCENE_WEIGHT};
+    Committee *committee = malloc(committee_size(&start));
+    if (!committee)
+        return NULL;
+    *committee = start;
     memcpy(committee->blocks, model->verifier, sizeof committee->blocks);
+    memcpy(committee->members, model->committee, committee_stumps_size(committee));
+    for (int m = 0; !paper && m < COMMITTEE_SIZE; m++) {
+        if (committee_member_is_stumps(committee, m))
+            selectors_cap_weight(committee->members[m].selectors, SELECTORS, PRETRAINED_IMPORTANCE);
+    }
+    return committee;
 }
 
-void committee_cap_weight(Committee *committee, float max_importance)
+size_t committee_stumps_size(const Committee *committee)
 {
-    for (int m = 0; m < COMMITTEE_SIZE; m++)
-        selectors_cap_weight(committee->members[m].selectors, SELECTORS, max_importance);
+    size_t count = committee->committee_kind == COMMITTEE_STUMPS ? COMMITTEE_SIZE : 1;
+    return count * sizeof(OnlineClassifier);
+}
+
+size_t committee_size(const Committee *committee)
+{
+    return sizeof *committee + committee_stumps_size(committee);
 }
 
 bool committee_member_is_stumps(const Committee *committee, int member)

@@ -35,14 +35,15 @@ static inline Foreground *batch_foreground(const Window *window, uint8_t *sample
 
 enum { MEMBER_STUMPS, MEMBER_BLOCKS, MEMBER_MOTION }; /* with COMMITTEE_MIXED */
 
-/* A plain value, so that an update can work on a copy. */
+/* A plain value of committee_size bytes, so that an update can work on a copy. */
 typedef struct {
     const Window *window;
+    Method method;
     CommitteeKind committee_kind;
     float weight; /* the log odds that a classifier of stumps adds to a prior when they all agree */
-    OnlineClassifier members[COMMITTEE_SIZE];
     HogBlock blocks[VERIFIER_BLOCKS];
     ForegroundPrior foreground_prior; /* learns from auto-labels even when not a member */
+    OnlineClassifier members[];       /* only those that are stumps */
 } Committee;
 
 /* Samples, each with its prior from the offline trees. For MEMBER_MOTION they must have their
@@ -64,12 +65,13 @@ float *sample_priors(const Cascade *front, const Samples *samples);
 /* Adds them to the report's labels. */
 void report_add_labels(const SampleLabel *labels, int count, UpdateReport *report);
 
-/* As the model pre-trained it. */
-void committee_init(Committee *committee, const Model *model, CommitteeKind committee_kind,
-                    float weight);
+/* As the model pre-trained it. METHOD_PAPER uses only stumps, whatever is asked. The caller frees
+ * it. NULL when out of memory. */
+Committee *committee_new(const Model *model, Method method, CommitteeKind committee_kind);
 
-/* Keeps what the stumps know, but makes it weigh no more than this many new samples. */
-void committee_cap_weight(Committee *committee, float max_importance);
+/* In bytes: of its `members`, and of the whole. */
+size_t committee_stumps_size(const Committee *committee);
+size_t committee_size(const Committee *committee);
 
 /* Only stumps can be made into a cascade. */
 bool committee_member_is_stumps(const Committee *committee, int member);

@@ -17,16 +17,6 @@ static const float SHARE = 0.67F;
  * nothing, and the stumps would be free to get it wrong. */
 static const float TEMPERATURE = 4;
 
-/* The log odds that all of a member's stumps add when they agree, which they are far from doing.
- * Behind the trees, which are much more accurate, they may only settle close calls. Alone, this
- * much just keeps the heaviest vote within a byte. */
-static const float SCENE_WEIGHT = 7;
-static const float PAPER_WEIGHT = 18;
-
-/* Behind the trees, what the stumps learned offline weighs as much as this many samples from the
- * camera. */
-static const float PRETRAINED_IMPORTANCE = 50;
-
 /* A few hundred anchors cannot tell a smaller loss of recall from chance. */
 static const float RECALL_NOISE = 0.01F;
 
@@ -38,7 +28,7 @@ struct Learner {
     float required_verified_recall; /* likewise, with the model's own blocks */
     Verifier *verifier;
 
-    Committee committee;
+    Committee *committee;
     Cascade *first;
     Holdout holdout;
     Random random;
@@ -48,7 +38,8 @@ static Cascade *build_candidate(const Learner *learner, const OnlineClassifier *
                                 float *recall)
 {
     const Model *model = learner->model;
-    Cascade *candidate = assemble_cascade(model, learner->front, member, learner->committee.weight);
+    Cascade *candidate =
+        assemble_cascade(model, learner->front, member, learner->committee->weight);
     AnchorScores result;
     if (!candidate || !anchors_evaluate(model, candidate, &result)) {
         cascade_release(candidate);
@@ -66,8 +57,9 @@ static bool prepare(Learner *learner)
         return false;
 
     float recall = learner->offline.recall;
-    learner->first = learner->front ? cascade_keep(learner->front)
-                                    : build_candidate(learner, learner->committee.members, &recall);
+    learner->first = learner->front
+                         ? cascade_keep(learner->front)
+                         : build_candidate(learner, learner->committee->members, &recall);
     learner->required_recall = recall - RECALL_NOISE;
     learner->verifier = verifier_new(model->verifier, &model->cascade->window);
     if (!learner->first || !learner->verifier ||
@@ -85,14 +77,9 @@ Learner *learner_new(const Model *model, Method method, CommitteeKind committee_
 
     learner->model = model;
     learner->holdout = holdout_start(&model->cascade->window);
-    if (method == METHOD_SCENE) {
-        learner->front = model->cascade;
-        committee_init(&learner->committee, model, committee_kind, SCENE_WEIGHT);
-        committee_cap_weight(&learner->committee, PRETRAINED_IMPORTANCE);
-    } else {
-        committee_init(&learner->committee, model, COMMITTEE_STUMPS, PAPER_WEIGHT);
-    }
-    if (prepare(learner))
+    learner->front = method == METHOD_SCENE ? model->cascade : NULL;
+    learner->committee = committee_new(model, method, committee_kind);
+    if (learner->committee && prepare(learner))
         return learner;
     learner_free(learner);
     return NULL;
@@ -105,6 +92,7 @@ void learner_free(Learner *learner)
     holdout_clear(&learner->holdout);
     verifier_free(learner->verifier);
     cascade_release(learner->first);
+    free(learner->committee);
     free(learner);
 }
 
@@ -120,7 +108,7 @@ Cascade *learner_first_cascade(const Model *model, Method method)
 
 Committee *learner_committee(Learner *learner)
 {
-    return &learner->committee;
+    return learner->committee;
 }
 
 /* The classes alternate, since online boosting follows whatever it saw last. */
@@ -233,7 +221,7 @@ static bool does_better(const Learner *learner, const LightModel *one, const Lig
 static UpdateOutcome update_foreground_prior(const Learner *learner, LightModel *light_model)
 {
     LightModel candidate = *light_model;
-    candidate.foreground_prior = learner->committee.foreground_prior;
+    candidate.foreground_prior = learner->committee->foreground_prior;
     if (!holdout_has_enough(&learner->holdout, OBJECT))
         return UPDATE_UNPROVEN;
     if (!does_better(learner, &candidate, light_model))
@@ -281,7 +269,7 @@ static bool update_cascade(const Learner *learner, const Committee *trained,
 static bool update_blocks(Learner *learner, LightModel *light_model, UpdateOutcome *outcome)
 {
     const Model *model = learner->model;
-    HogBlock *blocks = learner->committee.blocks;
+    HogBlock *blocks = learner->committee->blocks;
     LightModel candidate = {light_model->cascade, light_model->foreground_prior, .blocks = blocks};
     float recall;
     if (!enough_held_out(learner)) {
@@ -309,8 +297,8 @@ static bool accept_training(Learner *learner, const Committee *trained, LightMod
     if (!update_cascade(learner, trained, light_model, autolabel, report))
         return false;
     if (report->parts[PART_CASCADE] != UPDATE_LOST_RECALL)
-        learner->committee = *trained;
-    learner->committee.foreground_prior = trained->foreground_prior;
+        memcpy(learner->committee, trained, committee_size(trained));
+    learner->committee->foreground_prior = trained->foreground_prior;
     if (autolabel)
         report->parts[PART_MOTION] = update_foreground_prior(learner, light_model);
     return trained->committee_kind != COMMITTEE_MIXED ||
@@ -336,10 +324,10 @@ bool learner_update(Learner *learner, const TrainingBatch *batch, LightModel *li
     if (!has_new_information(batch, light_model))
         return true;
 
-    Committee *trained = malloc(sizeof *trained);
+    Committee *trained = malloc(committee_size(learner->committee));
     if (!trained)
         return false;
-    *trained = learner->committee;
+    memcpy(trained, learner->committee, committee_size(learner->committee));
     bool done = train_supervised(learner, trained, batch, cancel, report) &&
                 tritrain_ambiguous(learner, trained, batch->of[LABEL_AMBIGUOUS], cancel, report);
     if (is_cancelled(cancel))

@@ -140,8 +140,7 @@ static void committee(const GString *input)
 {
     Model *model = prepare_state(1, "committee-day", input);
     Error error = {0};
-    g_autofree Committee *loaded = g_new0(Committee, 1);
-    loaded->window = &model->cascade->window;
+    g_autofree Committee *loaded = committee_new(model, METHOD_SCENE, COMMITTEE_STUMPS);
     if (fuzz_check_outcome(checkpoint_load_committee("committee-day", model, loaded, &error),
                            &error))
         put_to_work(model, (PipelineSettings){.scene_learner.folder = "."}, input);

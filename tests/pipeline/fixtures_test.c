@@ -67,8 +67,9 @@ static void expect_cascade(const Cascade *cascade, int trees)
 /* The stumps repeat, which packs their megabyte small. `salt` tells two committees apart. */
 static Committee *committee_of(float salt)
 {
-    Committee *committee = g_new0(Committee, 1);
+    Committee *committee = g_malloc0(sizeof *committee + COMMITTEE_SIZE * sizeof(OnlineClassifier));
     committee->window = &WINDOW;
+    committee->committee_kind = COMMITTEE_STUMPS;
     for (int m = 0; m < COMMITTEE_SIZE; m++)
         for (int i = 0; i < SELECTORS * SELECTOR_STUMPS; i++)
             committee->members[m].selectors[i / SELECTOR_STUMPS].stumps[i % SELECTOR_STUMPS] =
@@ -87,7 +88,7 @@ static Committee *committee_of(float salt)
 static void expect_committee(const OnlineClassifier *members, const HogBlock *blocks, float salt)
 {
     g_autofree Committee *expected = committee_of(salt);
-    cr_expect_arr_eq(members, expected->members, sizeof expected->members);
+    cr_expect_arr_eq(members, expected->members, committee_stumps_size(expected));
     cr_expect_arr_eq(blocks, expected->blocks, sizeof expected->blocks);
 }
 
