@@ -234,25 +234,50 @@ static GArray *earlier_versions(const CheckpointDir *dir)
     return versions;
 }
 
+/* Whether its file can be used. Gives its bytes, unless `encoded` is NULL. */
+static bool read_earlier(const CheckpointDir *dir, int version, OwnedBytes *encoded)
+{
+    g_autofree char *path = earlier_path(dir, version);
+    SceneModel scene_model;
+    Error error;
+    bool read = load_scene_model(path, dir->model, &scene_model, &(int){0}, encoded, &error);
+    if (read)
+        scene_model_release(&scene_model);
+    else if (g_file_test(path, G_FILE_TEST_EXISTS))
+        set_aside(path, &error);
+    return read;
+}
+
 void checkpoint_dir_read_history(CheckpointDir *dir, int newest, History *history)
 {
     g_autoptr(GArray) versions = earlier_versions(dir);
     for (guint i = 0; i < versions->len && g_array_index(versions, int, i) <= newest; i++) {
         int version = g_array_index(versions, int, i);
-        g_autofree char *path = earlier_path(dir, version);
-        SceneModel scene_model;
-        OwnedBytes encoded;
-        Error error;
-        if (load_scene_model(path, dir->model, &scene_model, &(int){0}, &encoded, &error)) {
-            history_add_encoded(history, encoded, version);
-            scene_model_release(&scene_model);
-        } else {
-            set_aside(path, &error);
-        }
+        if (read_earlier(dir, version, NULL))
+            history_add_entry(history, (HistoryEntry){.version = version});
     }
 }
 
-void checkpoint_dir_write_history(CheckpointDir *dir, const History *history)
+void checkpoint_dir_read_newest_earlier(CheckpointDir *dir, History *history)
+{
+    for (; history->count > 0; history->count--) {
+        HistoryEntry *newest = &history->entries[history->count - 1];
+        if (newest->encoded.bytes || read_earlier(dir, newest->version, &newest->encoded))
+            return;
+    }
+}
+
+static void move_to_file(CheckpointDir *dir, HistoryEntry *entry)
+{
+    g_autofree char *path = earlier_path(dir, entry->version);
+    Error error;
+    if (save_encoded(path, dir->model, entry->encoded, entry->version, &error))
+        g_clear_pointer(&entry->encoded.bytes, free);
+    else
+        note_result(dir, false, &error);
+}
+
+void checkpoint_dir_write_history(CheckpointDir *dir, History *history)
 {
     g_autoptr(GArray) stored = earlier_versions(dir);
     for (guint i = 0; i < stored->len; i++) {
@@ -262,12 +287,8 @@ void checkpoint_dir_write_history(CheckpointDir *dir, const History *history)
             remove(path);
     }
     for (int i = 0; i < history->count && !dir->failing; i++) {
-        int version = history->entries[i].version;
-        g_autofree char *path = earlier_path(dir, version);
-        Error error;
-        if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
-            !save_encoded(path, dir->model, history->entries[i].encoded, version, &error))
-            note_result(dir, false, &error);
+        if (history->entries[i].encoded.bytes)
+            move_to_file(dir, &history->entries[i]);
     }
 }
 

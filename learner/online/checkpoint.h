@@ -42,8 +42,12 @@ void checkpoint_dir_write(CheckpointDir *dir, const SceneModel *scene_model, int
 /* Fills an empty history with the earlier versions that were written, up to `newest`. */
 void checkpoint_dir_read_history(CheckpointDir *dir, int newest, History *history);
 
-/* Writes the versions that have no file yet, and erases the files of those that have gone. */
-void checkpoint_dir_write_history(CheckpointDir *dir, const History *history);
+/* Brings the history's newest version into memory, dropping those whose files cannot be used. */
+void checkpoint_dir_read_newest_earlier(CheckpointDir *dir, History *history);
+
+/* Moves versions from memory to files, as far as they can be written, and erases the files of those
+ * that have gone. */
+void checkpoint_dir_write_history(CheckpointDir *dir, History *history);
 
 void checkpoint_dir_write_committee(CheckpointDir *dir, Light light, const Committee *committee);
 

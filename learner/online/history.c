@@ -27,21 +27,20 @@ static int entry_to_drop(const History *history, int now)
     return choice;
 }
 
-void history_add_encoded(History *history, OwnedBytes encoded, int version)
+void history_add_entry(History *history, HistoryEntry entry)
 {
     if (history->count == HISTORY_CAPACITY) {
-        int gone = entry_to_drop(history, version);
+        int gone = entry_to_drop(history, entry.version);
         free(history->entries[gone].encoded.bytes);
         for (history->count--; gone < history->count; gone++)
             history->entries[gone] = history->entries[gone + 1];
     }
-    history->entries[history->count].encoded = encoded;
-    history->entries[history->count++].version = version;
+    history->entries[history->count++] = entry;
 }
 
 void history_add(History *history, const SceneModel *scene, int version)
 {
-    history_add_encoded(history, scene_model_encode(history->model, scene), version);
+    history_add_entry(history, (HistoryEntry){scene_model_encode(history->model, scene), version});
 }
 
 bool history_has(const History *history, int version)

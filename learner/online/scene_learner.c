@@ -89,15 +89,20 @@ static bool start_from_model(SceneLearner *scene, Error *error)
     return cascade || error_no_memory(error);
 }
 
-/* False if the folder has no scene model. The first version is always there to roll back to, even
- * if its file is not. */
+/* The first version is always there to roll back to, even if its file is not. */
+static void keep_first_version(SceneLearner *scene)
+{
+    if (scene->history.count == 0 && !scene_model_equal(&scene->live, &scene->first))
+        history_add(&scene->history, &scene->first, 1);
+}
+
+/* False if the folder has no scene model. */
 static bool resume(SceneLearner *scene)
 {
     if (!checkpoint_dir_read(scene->checkpoints, &scene->live, &scene->version))
         return false;
     checkpoint_dir_read_history(scene->checkpoints, scene->version - 1, &scene->history);
-    if (scene->history.count == 0 && !scene_model_equal(&scene->live, &scene->first))
-        history_add(&scene->history, &scene->first, 1);
+    keep_first_version(scene);
     return true;
 }
 
@@ -274,6 +279,10 @@ static bool return_to(SceneLearner *scene, SceneModel scene_model)
 
 bool scene_learner_roll_back(SceneLearner *scene)
 {
+    if (scene->checkpoints) {
+        checkpoint_dir_read_newest_earlier(scene->checkpoints, &scene->history);
+        keep_first_version(scene);
+    }
     SceneModel earlier;
     return history_take(&scene->history, &earlier) && return_to(scene, earlier);
 }

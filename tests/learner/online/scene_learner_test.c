@@ -139,6 +139,17 @@ Test(scene_learner, the_first_version_needs_no_file)
     cr_expect(cascade_equal(cascade_in(LIGHT_DAY), model->cascade));
 }
 
+Test(scene_learner, a_rollback_passes_over_files_that_were_damaged_or_lost)
+{
+    train(LIGHT_NIGHT, 60);
+    train(LIGHT_DAY, 100);
+    cr_assert(g_file_set_contents("learned/earlier-2", "damaged", -1, NULL));
+    cr_assert_eq(remove("learned/earlier-1"), 0);
+    cr_assert(scene_learner_roll_back(scene_learner));
+    cr_expect(cascade_equal(cascade_in(LIGHT_NIGHT), model->cascade));
+    cr_expect_not(scene_learner_roll_back(scene_learner));
+}
+
 Test(scene_learner, a_reset_erases_the_earlier_versions)
 {
     train(LIGHT_NIGHT, 60);
