@@ -55,9 +55,10 @@ static bool is_sure(const Track *track, const CollectedFrame *frame, Box *box)
     if (!track_is_confirmed(track) || !teacher_holds(teacher) || teacher->misses > 0 ||
         teacher->cut || teacher->score < MIN_SCORE)
         return false;
-    BlockMatch match =
-        block_match(&teacher->template, pyramid_brightness(frame->input->view.pyramid),
-                    frame->usual, kalman_box(&track->kalman));
+    BlockTemplate template = teacher->template;
+    template.change = 0; /* the foreground keeps a track on its object, but places it coarsely */
+    BlockMatch match = block_match(&template, pyramid_brightness(frame->input->view.pyramid),
+                                   frame->usual, kalman_box(&track->kalman));
     if (match.mismatch > MAX_MISMATCH && teacher->hit_age > 0)
         return false;
     *box = match.box;

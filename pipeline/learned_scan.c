@@ -9,7 +9,7 @@ static const float SAME_IOU = 0.45F;
 static const float PART_SHARE = 0.6F;
 
 /* Log odds: from which the model's own box is the more exact; and from which a learned detection
- * overrules one that it lies in, or that lies in it. */
+ * vouches for one of the same object, and overrules one that it lies in, or that lies in it. */
 static const float EXACT_SCORE = 3;
 static const float SURE_SCORE = 2;
 
@@ -88,7 +88,7 @@ static int merge(Observation added, const char *own_label, Observation *observat
         if (!own->learned && box_iou(own->box, added.box) >= SAME_IOU &&
             (own->forced || own->score >= fminf(EXACT_SCORE, added.score))) {
             own->score = fmaxf(own->score, added.score);
-            own->agreed = true;
+            own->agreed |= added.score >= SURE_SCORE;
             return count;
         }
     }

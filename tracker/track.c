@@ -6,6 +6,11 @@
 #include "base/numbers.h"
 #include "tracker/tuning.h"
 
+static bool allows_any_pose(const Observation *observation)
+{
+    return observation->learned || observation->agreed;
+}
+
 Track track_start(const Observation *observation, const char *label)
 {
     return (Track){
@@ -13,6 +18,7 @@ Track track_start(const Observation *observation, const char *label)
         .label = label,
         .forced = observation->forced,
         .learned = observation->learned,
+        .any_pose = allows_any_pose(observation),
         .kalman = kalman_start(observation->box),
         .appearance = observation->appearance,
         .smoothed_score =
@@ -70,6 +76,7 @@ void track_hit(Track *track, const Observation *observation, float seconds)
 
     /* Any shape but the model's own fades, since the pose will have changed. */
     track->learned = observation->learned;
+    track->any_pose = allows_any_pose(observation);
     track->kalman.aspect +=
         smoothing_rate(seconds, observation->learned ? LEARNED_SHAPE_SECONDS : SHAPE_SECONDS) *
         (observation->box.w / observation->box.h - track->kalman.aspect);
@@ -164,8 +171,9 @@ float track_match_gain(const Track *track, const Observation *observation)
     if (!track_is_active(track))
         return 0;
     float gain = gain_by_motion(track, observation);
-    return observation->learned || track->learned ? fmaxf(gain, gain_by_overlap(track, observation))
-                                                  : gain;
+    return track->any_pose || allows_any_pose(observation)
+               ? fmaxf(gain, gain_by_overlap(track, observation))
+               : gain;
 }
 
 /* Whether it has slid off its object, though something still follows it. */

@@ -19,7 +19,7 @@ typedef struct {
     bool forced;       /* the operator said that it is an object */
     float prior;       /* log odds from the scene model */
     bool learned;      /* one of the camera's own cascades found it, and it has no `position` */
-    bool agreed;       /* one of them found it too */
+    bool agreed;       /* one of them is sure of it too */
     const char *label; /* interned; NULL for the model's */
 } Observation;
 
@@ -30,6 +30,7 @@ typedef struct {
     TeacherEvidence teacher;
     bool forced;     /* by its last hit */
     bool learned;    /* one of the camera's own cascades made its last hit */
+    bool any_pose;   /* or was sure of that, so the next box may be of another height */
     bool few_frames; /* they come so seldom that it could cross the picture in a few */
     bool in_crowd;   /* of upright people, whom the cascade sees well */
     Appearance appearance;

@@ -318,7 +318,7 @@ static bool is_duplicate(const Tracker *tracker, const Track *track)
     Box box = kalman_box(&track->kalman);
     for (const Track *other = tracker->tracks; other < tracker->tracks + tracker->count; other++) {
         if (other->observation == UNASSIGNED || other->label != track->label ||
-            !(track->learned || other->learned) || !track_is_confirmed(other))
+            !(track->any_pose || other->any_pose) || !track_is_confirmed(other))
             continue;
         Box seen = kalman_box(&other->kalman);
         float share = box_overlap(box, seen) / fminf(box_area(box), box_area(seen));
