@@ -14,10 +14,9 @@ static const float EXACT_SCORE = 3;
 static const float SURE_SCORE = 2;
 
 /* Where the model's own cascade does well, a learned detection must share less than this with any
- * of its own above these log odds. It may not outrank them, and loses some if any is strong. */
+ * of its own above these log odds, and may not outrank them. */
 static const float GAP_SHARE = 0.3F;
 static const float GAP_SCORE = 0;
-static const float GAP_PENALTY = 4;
 static const float GAP_CAP = 3.5F;
 
 /* With this many strong detections of the model's own, a frame shows upright people in a crowd. */
@@ -107,7 +106,7 @@ static int merge(Observation added, const char *own_label, Observation *observat
 }
 
 /* Where the model's own cascade does well, a learned detection counts only apart from its own. */
-static int fill_gap(Observation added, bool alone, Observation *observations, int count)
+static int fill_gap(Observation added, Observation *observations, int count)
 {
     for (const Observation *own = observations; own < observations + count; own++) {
         if (!own->learned && own->score > GAP_SCORE &&
@@ -115,7 +114,7 @@ static int fill_gap(Observation added, bool alone, Observation *observations, in
                 GAP_SHARE * fminf(box_area(own->box), box_area(added.box)))
             return count;
     }
-    added.score = fminf(added.score - (alone ? 0 : GAP_PENALTY), GAP_CAP);
+    added.score = fminf(added.score, GAP_CAP);
     if (count < MAX_DETECTIONS)
         observations[count++] = added;
     return count;
@@ -148,9 +147,11 @@ int learned_scan_run(LearnedScan *scan, Scanner *scanner, const Frame *frame,
 {
     const LearnedCascades *learned = settings->learned;
     int strong = count_strong(observations, count);
-    bool model_leads = learned_cascades_follow_model(learned) || strong >= CROWD;
+    bool model_leads = learned_cascades_follow_model(learned);
     for (int l = 0; l < settings->labels->count; l++) {
         const char *label = settings->labels->names[l];
+        if (label == settings->own_label && strong >= (model_leads ? 1 : CROWD))
+            continue; /* beside walkers, it would mostly find their parts */
         int hits = 0;
         for (int i = 0; hits >= 0 && i < learned->count; i++) {
             if (learned->items[i].label == label)
@@ -168,7 +169,7 @@ int learned_scan_run(LearnedScan *scan, Scanner *scanner, const Frame *frame,
                                  .learned = true,
                                  .label = label};
             count = label == settings->own_label && model_leads
-                        ? fill_gap(added, strong == 0, observations, count)
+                        ? fill_gap(added, observations, count)
                         : merge(added, settings->own_label, observations, count);
         }
     }
