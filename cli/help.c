@@ -5,7 +5,7 @@
 
 #include "proto/version.h"
 
-enum { PAGE_WIDTH = 80, COMMAND_COLUMN = 10, OPTION_COLUMN = 28, GAP = 2 };
+enum { PAGE_WIDTH = 80, COMMAND_COLUMN = 12, OPTION_COLUMN = 28, GAP = 2 };
 
 static const char HELP_SUMMARY[] = "Detect and track people on a CPU, and learn each camera";
 

@@ -11,7 +11,7 @@ MANUAL = Path(__file__).resolve().parents[2] / "docs/egret.1"
 
 
 @pytest.mark.parametrize(
-    "command", ["serve", "check", "detect", "train", "eval", "follow", "model", "bench"]
+    "command", ["serve", "check", "detect", "train", "eval", "follow", "model", "bench", "download"]
 )
 def test_every_command_has_help_with_examples_that_parse(cli, command):
     assert f"\n  {command} " in cli.output("--help")
@@ -19,7 +19,7 @@ def test_every_command_has_help_with_examples_that_parse(cli, command):
     assert text.startswith(f"Usage: egret {command}") and text == cli.output("help", command)
     assert max(map(len, text.splitlines())) <= 80
 
-    examples = [shlex.split(line) for line in re.findall(r"^  egret (.*)", text, re.MULTILINE)]
+    examples = [shlex.split(line) for line in re.findall(r"(?m)^  (?:sudo )?egret (.*)", text)]
     assert command in [words[0] for words in examples]
     for words in examples:  # a fault in what comes before --help would be reported instead
         assert cli.output(*words, "--help").startswith("Usage:")

@@ -81,6 +81,19 @@ AT_BOTH_RATES(a_walker_gets_one_identity_within_a_second)
     cr_expect_float_eq(found[0].box.x, 100 + 80 * (now - step), 1);
 }
 
+AT_BOTH_RATES(a_person_whom_both_cascades_see_may_change_height)
+{
+    walk(2, STRONG, RED);
+    while (now < 4) {
+        Observation taller = person(100 + 80 * now, STRONG, RED);
+        taller.box.h = 145;
+        taller.agreed = true;
+        show(&taller, 1);
+        cr_assert(found_count == 1 && found[0].track == 1);
+    }
+    cr_expect_float_eq(found[0].box.h, 145, 10);
+}
+
 AT_BOTH_RATES(a_stray_hit_is_never_confirmed_however_strong)
 {
     for (int i = 0; i < 5; i++) {
