@@ -44,6 +44,7 @@ static inline bool all_negative_s16(Vector value)
 
 #include "detector/kernels/x86.h"
 
+#define NARROWER_KERNELS PLAIN_KERNELS
 #include "detector/kernels/vector.h"
 
 const Kernels AVX2_KERNELS = VECTOR_KERNELS("avx2");

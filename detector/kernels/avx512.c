@@ -44,6 +44,7 @@ static inline bool all_negative_s16(Vector value)
 
 #include "detector/kernels/x86.h"
 
+#define NARROWER_KERNELS AVX2_KERNELS /* one strip of an octave is narrower than a vector */
 #include "detector/kernels/vector.h"
 
 const Kernels AVX512_KERNELS = VECTOR_KERNELS("avx512");

@@ -115,6 +115,7 @@ static inline bool all_negative_s16(Vector value)
     return vmaxvq_s16(value) < 0;
 }
 
+#define NARROWER_KERNELS PLAIN_KERNELS
 #include "detector/kernels/vector.h"
 
 const Kernels NEON_KERNELS = VECTOR_KERNELS("neon");

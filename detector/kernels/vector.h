@@ -33,11 +33,12 @@ static inline Vector mean_of_squares(const uint8_t *upper, const uint8_t *lower)
     return shift_right_u16(add_16(sum, splat_16(2)), 2);
 }
 
-/* The exact kernels end with a vector that overlaps the one before it. */
+/* The exact kernels end with a vector that overlaps the one before it, and leave a row that is
+ * shorter than one to NARROWER_KERNELS. */
 static void halve(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int count)
 {
     if (count < VECTOR_BYTES) {
-        PLAIN_KERNELS.halve(out, upper, lower, count);
+        NARROWER_KERNELS.halve(out, upper, lower, count);
         return;
     }
     for (int next = 0; next < count; next += VECTOR_BYTES) {
@@ -51,7 +52,7 @@ static void halve(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int 
 static void blur(uint8_t *out, const uint8_t *const rows[3], int count)
 {
     if (count < VECTOR_BYTES) {
-        PLAIN_KERNELS.blur(out, rows, count);
+        NARROWER_KERNELS.blur(out, rows, count);
         return;
     }
     const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
