@@ -7,18 +7,10 @@ static const float STATIC_CHANGE = 0.1F;
 /* Log odds. A detection this strong has a box to rely on, and is never taken for background. */
 static const float STRONG_SCORE = 3;
 
-static float change_of(const Foreground *foreground)
-{
-    int sum = 0;
-    for (int band = 0; band < FOREGROUND_BANDS; band++)
-        sum += foreground->changed[band];
-    return (float)sum / (FOREGROUND_BANDS * UINT8_MAX);
-}
-
 /* A confirmed track that never moved may be a poster, or someone who was there from the start. */
 static AutoLabel label_of(const Observation *seen, const Track *track)
 {
-    float change = change_of(&seen->foreground);
+    float change = foreground_of_core(&seen->foreground);
     if (track && track_has_moved(track))
         return change >= MOVING_CHANGE ? LABEL_OBJECT : LABEL_AMBIGUOUS;
     bool likely_object = seen->score >= STRONG_SCORE || (track && track_is_confirmed(track));

@@ -11,6 +11,10 @@
 static const float MAX_MISMATCH = 0.7F;
 static const float MIN_SCORE = 0;
 
+/* What has been still for this share of its track's age gives no examples. The teacher can take a
+ * bottle for someone when the light changes, and the cascades would not forget it. */
+static const float MAX_STILL_SHARE = 0.85F;
+
 /* Examples a second from a track that moves, and from one whose picture has not changed. */
 static const float MOVING_RATE = 20;
 static const float STILL_RATE = 3;
@@ -31,8 +35,10 @@ static const float REJECTING_SCORE = 0.2F;
 /* Seconds between kept frames while anything happens, and while nothing does. */
 static const double BUSY_INTERVAL = 1, QUIET_INTERVAL = 10;
 
-/* With no teacher, a confirmed track is a static object after so many seconds without a change. */
-static const float STATIC_SECONDS = 15;
+/* With no teacher, a confirmed track is a static object after so many seconds without a change.
+ * One that may be someone standing still takes longer than anyone keeps still. */
+static const float STATIC_SECONDS = 15, STANDING_SECONDS = 1800;
+static const float CLEAR_SECONDS = 1;
 static const float STATIC_FOREGROUND = 0.15F;
 static const float EVIDENCE_RATE = 2; /* a second, from one track */
 
@@ -55,10 +61,10 @@ static bool is_sure(const Track *track, const CollectedFrame *frame, Box *box)
     if (!track_is_confirmed(track) || !teacher_holds(teacher) || teacher->misses > 0 ||
         teacher->cut || teacher->score < MIN_SCORE)
         return false;
-    BlockTemplate template = teacher->template;
-    template.change = 0; /* the foreground keeps a track on its object, but places it coarsely */
-    BlockMatch match = block_match(&template, pyramid_brightness(frame->input->view.pyramid),
-                                   frame->usual, kalman_box(&track->kalman));
+    /* The foreground keeps a track on its object, but places it coarsely. */
+    BlockMatch match =
+        block_match(&teacher->template, pyramid_brightness(frame->input->view.pyramid), NULL,
+                    kalman_box(&track->kalman));
     if (match.mismatch > MAX_MISMATCH && teacher->hit_age > 0)
         return false;
     *box = match.box;
@@ -131,7 +137,8 @@ static void collect_examples(ExampleCollector *collector, const CollectedFrame *
         return;
     }
     int count = due(collector, frame, track->still_seconds > 1 ? STILL_RATE : MOVING_RATE);
-    if (count == 0 || !is_sure(track, frame, &box))
+    if (count == 0 || track->still_seconds > MAX_STILL_SHARE * track->age ||
+        !is_sure(track, frame, &box))
         return;
     float cell = example_cell(box) / (float)frame->input->height;
     if (collector->smallest_cell == 0 || cell < collector->smallest_cell)
@@ -142,6 +149,17 @@ static void collect_examples(ExampleCollector *collector, const CollectedFrame *
 
 /* ---- Static objects ---- */
 
+static bool has_been_clear(const Track *track)
+{
+    return track->clear_seconds >= CLEAR_SECONDS;
+}
+
+/* In a crowd, a faint track is more likely someone partly hidden than a bottle. */
+static float seconds_until_static(const Track *track)
+{
+    return has_been_clear(track) || track->in_crowd ? STANDING_SECONDS : STATIC_SECONDS;
+}
+
 static void collect_static_evidence(ExampleCollector *collector, const CollectedFrame *frame,
                                     const Track *track)
 {
@@ -151,9 +169,10 @@ static void collect_static_evidence(ExampleCollector *collector, const Collected
         return;
     bool vouched = track->forced || (track_is_confirmed(track) && teacher_holds(&track->teacher));
     bool lifeless = track_is_confirmed(track) && !teacher_has_answered(&track->teacher) &&
-                    track->still_seconds > STATIC_SECONDS;
-    bool unconvincing = !track_is_confirmed(track) && track_is_motionless(track) &&
-                        track->teacher.hits >= STATIC_HITS && track->teacher.score < STATIC_SCORE;
+                    track->still_seconds > seconds_until_static(track);
+    bool unconvincing = !(track_is_confirmed(track) && has_been_clear(track)) &&
+                        track_is_motionless(track) && track->teacher.hits >= STATIC_HITS &&
+                        track->teacher.score < STATIC_SCORE;
     bool mistaken =
         track->observation != UNASSIGNED && (lifeless || unconvincing || is_rejected(track));
     bool blends_in = background_change(frame->usual, box) < STATIC_FOREGROUND;

@@ -119,7 +119,8 @@ BlockMatch block_match(const BlockTemplate *template, const Brightness *brightne
         for (int y = centre_y - reach * step; y <= centre_y + reach * step; y += step) {
             for (int x = centre_x - reach * step; x <= centre_x + reach * step; x += step) {
                 Box place = box_shifted(core, (float)x * cell, (float)y * cell);
-                float missing = fmaxf(template->change - background_change(usual, place), 0);
+                float missing =
+                    usual ? fmaxf(template->change - background_change(usual, place), 0) : 0;
                 float here = mismatch_at(template, &brightness->plane, &points, x, y) +
                              BACKGROUND_MISMATCH * missing;
                 float steps = (float)(abs(x - start_x) + abs(y - start_y)) / (float)coarse;

@@ -28,6 +28,7 @@ BlockTemplate block_template(const Brightness *brightness, const Plane *backgrou
                              Box box);
 
 /* Searches around the centre of `expected`, by about a quarter of the template's longer side.
- * What stood out from the background matches badly where the picture is just the `usual`. */
+ * What stood out from the background matches badly where the picture is just the `usual`, if that
+ * is not NULL. */
 BlockMatch block_match(const BlockTemplate *template, const Brightness *brightness,
                        const Background *usual, Box expected);

@@ -61,12 +61,22 @@ static void smooth(float *smoothed_score, float score, float seconds)
     *smoothed_score += smoothing_rate(seconds, time_constant) * (score - *smoothed_score);
 }
 
+/* A change of light makes foreground too, but nothing stirs in it. */
+static bool is_clear_hit(const Track *track, const Observation *observation)
+{
+    return observation->score >= CLEAR_HIT_SCORE ||
+           (track->still_seconds == 0 &&
+            foreground_of_core(&observation->foreground) >= CLEAR_HIT_FOREGROUND);
+}
+
 void track_hit(Track *track, const Observation *observation, float seconds)
 {
     if (track->hits++ == 0)
         track->first_box = observation->box;
     track->forced = observation->forced;
     track->unseen = 0;
+    if (is_clear_hit(track, observation))
+        track->clear_seconds += seconds;
     /* A track that has moved takes no penalty for standing still, or for its size. */
     track->score = observation_log_odds(observation);
     if (track_has_moved(track))
@@ -274,6 +284,8 @@ float track_confidence(const Track *track)
     float log_odds = track->smoothed_score + PRESENT_SHARE * (track->score - track->smoothed_score);
     if (track->learned)
         log_odds -= LEARNED_COAST_PENALTY * track->unseen;
+    if (track->learned && track->teacher.hits == 0)
+        log_odds -= fmaxf(LEARNED_WEAK_SCORE - track->score, 0);
     if (teacher_has_answered(&track->teacher) && !track->forced && !track_is_left_to_cascade(track))
         log_odds = teacher_revise(&track->teacher, log_odds) -
                    (track->in_crowd && teacher_leads(&track->teacher) ? CROWD_PENALTY : 0);

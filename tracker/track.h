@@ -43,6 +43,7 @@ typedef struct {
     float displacement;  /* the furthest that it has been seen from there, in its heights */
     float age, unseen;   /* seconds since its first hit, and since its last */
     float still_seconds; /* since the picture last changed in its box */
+    float clear_seconds; /* in all, for which it has scored high or been seen to stir */
 } Track;
 
 static inline float observation_log_odds(const Observation *observation)

@@ -148,6 +148,8 @@ static bool follow_template(Track *track, const TrackerInput *input, float secon
                                    input->usual, kalman_box(&track->kalman));
     teacher->mismatch = match.mismatch;
     teacher->agreed |= track->smoothed_score > LEAD_SCORE;
+    if (track->learned && track->observation == UNASSIGNED && teacher->hit_age < TAKEOVER_SECONDS)
+        teacher->agreed = false;
     if (teacher->agreed || track->observation != UNASSIGNED)
         return false;
     track_hold(track, match.box, seconds);

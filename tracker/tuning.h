@@ -60,6 +60,11 @@ static const float MIN_DISPLACEMENT = 0.5F; /* from its first box, to count as h
 
 static const float STILL_CHANGE = 0.01F; /* of its box, under which nothing has changed */
 
+/* A hit is clear with this score, which bottles and chairs seldom reach, or if it stirs with this
+ * share of foreground. */
+static const float CLEAR_HIT_SCORE = 4;
+static const float CLEAR_HIT_FOREGROUND = 0.3F;
+
 /* For so long, or for this share of its age, nothing in a motionless track's box has changed. */
 static const float MOTIONLESS_SECONDS = 1;
 static const float MOTIONLESS_SHARE = 0.7F;
@@ -131,6 +136,14 @@ static const float CROWD_PENALTY = 1;
 static const float LEARNED_IOU = 0.25F;
 static const float LEARNED_IOU_GAIN = 10;
 static const float LEARNED_SHAPE_SECONDS = 0.15F;
+
+/* A hit under this score is often of a part. A track that the teacher has never seen loses the
+ * difference. */
+static const float LEARNED_WEAK_SCORE = 2;
+
+/* Where they miss a track, it may be in a pose that they do not know. A template no older than this
+ * takes over. */
+static const float TAKEOVER_SECONDS = 1;
 
 /* They seldom miss what they know, and it need not move as a walker does. So an unseen track loses
  * these log odds each second, and these more with this share of it in one that is seen. */

@@ -13,6 +13,15 @@ typedef struct {
     uint8_t changed[FOREGROUND_PARTS]; /* the share of each part, out of 255 */
 } Foreground;
 
+/* The share of the object's middle, from 0 to 1. */
+static inline float foreground_of_core(const Foreground *foreground)
+{
+    int sum = 0;
+    for (int band = 0; band < FOREGROUND_BANDS; band++)
+        sum += foreground->changed[band];
+    return (float)sum / (FOREGROUND_BANDS * UINT8_MAX);
+}
+
 /* All zeros knows nothing yet. It is stored as it lies in memory. */
 typedef struct {
     float means[CLASSES][FOREGROUND_PARTS];

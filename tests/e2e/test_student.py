@@ -61,12 +61,12 @@ def test_each_label_gets_its_own_cascades(cli, teacher, yard, tmp_path):
     assert taught < new / 2
 
 
-def test_what_never_stirs_is_unlearned_with_no_teacher(cli, footage, tmp_path):
+def test_with_no_teacher_people_may_stand_but_a_poster_is_unlearned(cli, footage, tmp_path):
     poster = tmp_path / "poster.mkv"
-    still = "trim=end_frame=1,loop=249:1,setpts=N/10/TB"
-    ffmpeg("-i", footage, "-vf", still, "-r", 10, "-c:v", "libx264", "-preset", "ultrafast", poster)
+    still = "trim=end_frame=1,crop=192:160:430:120,loop=2099:1,setpts=N/TB"  # a frame a second
+    ffmpeg("-i", footage, "-vf", still, "-r", 1, "-c:v", "libx264", "-preset", "ultrafast", poster)
     found = tracked(cli, poster, "--teacher", "none", "--learn")
-    assert found[100] and not found[-1]
+    assert found[1500] and not found[-1]
 
 
 def test_the_daemon_reports_the_work_taken_over(serve, teacher, yard):

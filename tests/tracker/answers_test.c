@@ -243,3 +243,18 @@ Test(answers, the_cascade_waits_for_the_teacher_only_while_that_answers)
     step(UPRIGHT, false);
     cr_expect_eq(reported_track(), 1);
 }
+
+Test(answers, the_template_takes_over_where_the_learned_cascades_miss)
+{
+    observation = (Observation){.box = START, .score = STRONG, .learned = true};
+    observation_count = 1;
+    answer_times(FPS, START, PERSON, 0.9F);
+    observation_count = 0;
+    Box object = START;
+    for (int i = 0; i < FPS / 2; i++) {
+        object.x += 16;
+        step(object, false);
+    }
+    cr_assert_eq(reported_track(), 1);
+    cr_expect_gt(box_iou(found[0].box, object), 0.8);
+}
