@@ -153,6 +153,7 @@ static void record_hit(const FrameAnswer *frame, int index, const Brightness *pr
                                box_centre_y(now) - box_centre_y(then));
     BlockMatch match = block_match(&evidence->template, present, usual, expected);
     evidence->mismatch = match.mismatch;
+    evidence->box = match.box;
     AnswerContext context = {.moving = frame->moving[index],
                              .foreground = is_foreground(frame, &evidence->template),
                              .motionless = track_is_motionless(track),

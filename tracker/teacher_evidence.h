@@ -26,6 +26,7 @@ typedef struct {
 
     BlockTemplate template; /* from the last hit */
     float mismatch;         /* of that with the present frame */
+    Box box;                /* where it fits best there */
 
     bool asked; /* it is older than the open query, and was then in this box: */
     Box asked_box;

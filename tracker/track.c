@@ -279,6 +279,15 @@ bool track_is_motionless(const Track *track)
            !track_has_travelled(track) && !teacher_saw_travel(&track->teacher);
 }
 
+/* The learned cascades have a few shapes, and the teacher's box has the shape of the pose. */
+Box track_reported_box(const Track *track)
+{
+    const TeacherEvidence *teacher = &track->teacher;
+    bool fits = teacher_holds(teacher) && !teacher->cut && teacher->hit_age < FRESH_SECONDS &&
+                teacher->mismatch < FRESH_MISMATCH;
+    return track->learned && fits ? teacher->box : kalman_box(&track->kalman);
+}
+
 float track_confidence(const Track *track)
 {
     float log_odds = track->smoothed_score + PRESENT_SHARE * (track->score - track->smoothed_score);

@@ -100,6 +100,8 @@ bool track_has_moved(const Track *track);
 /* Whether it has never gone anywhere, and nothing in its box has changed of late. */
 bool track_is_motionless(const Track *track);
 
+Box track_reported_box(const Track *track);
+
 /* As log odds. */
 float track_confidence(const Track *track);
 

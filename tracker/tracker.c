@@ -147,8 +147,9 @@ static bool follow_template(Track *track, const TrackerInput *input, float secon
     BlockMatch match = block_match(&teacher->template, pyramid_brightness(input->view.pyramid),
                                    input->usual, kalman_box(&track->kalman));
     teacher->mismatch = match.mismatch;
+    teacher->box = match.box;
     teacher->agreed |= track->smoothed_score > LEAD_SCORE;
-    if (track->learned && track->observation == UNASSIGNED && teacher->hit_age < TAKEOVER_SECONDS)
+    if (track->learned && track->observation == UNASSIGNED && teacher->hit_age < FRESH_SECONDS)
         teacher->agreed = false;
     if (teacher->agreed || track->observation != UNASSIGNED)
         return false;
@@ -341,7 +342,7 @@ static int report(const Tracker *tracker, const TrackerInput *input, Detection *
         float log_odds = track_confidence(track) -
                          (is_covered(tracker, track) ? COVERED_PENALTY : 0) -
                          (is_duplicate(tracker, track) ? DUPLICATE_PENALTY : 0);
-        Detection tracked = {kalman_box(&track->kalman), logistic(log_odds), track->id,
+        Detection tracked = {track_reported_box(track), logistic(log_odds), track->id,
                              track->label};
         if (track->learned) /* as the teacher's, its box is of what can be seen */
             tracked.box = box_intersection(tracked.box,

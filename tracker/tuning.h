@@ -141,9 +141,10 @@ static const float LEARNED_SHAPE_SECONDS = 0.15F;
  * difference. */
 static const float LEARNED_WEAK_SCORE = 2;
 
-/* Where they miss a track, it may be in a pose that they do not know. A template no older than this
- * takes over. */
-static const float TAKEOVER_SECONDS = 1;
+/* A track may be in a pose that they do not know. So a template no older than this follows it where
+ * they miss, and gives its box while it fits this well. */
+static const float FRESH_SECONDS = 1;
+static const float FRESH_MISMATCH = 0.8F;
 
 /* They seldom miss what they know, and it need not move as a walker does. So an unseen track loses
  * these log odds each second, and these more with this share of it in one that is seen. */

@@ -244,11 +244,19 @@ Test(answers, the_cascade_waits_for_the_teacher_only_while_that_answers)
     cr_expect_eq(reported_track(), 1);
 }
 
-Test(answers, the_template_takes_over_where_the_learned_cascades_miss)
+/* The teacher starts a track at START, and a learned cascade then sees it in this box. */
+static void follow_by_learned(Box box)
 {
-    observation = (Observation){.box = START, .score = STRONG, .learned = true};
+    answer_times(2, START, PERSON, 0.9F);
+    observation = (Observation){.box = box, .score = STRONG, .learned = true};
     observation_count = 1;
     answer_times(FPS, START, PERSON, 0.9F);
+    cr_assert_eq(found_count, 1);
+}
+
+Test(answers, the_template_takes_over_where_the_learned_cascades_miss)
+{
+    follow_by_learned(START);
     observation_count = 0;
     Box object = START;
     for (int i = 0; i < FPS / 2; i++) {
@@ -257,4 +265,16 @@ Test(answers, the_template_takes_over_where_the_learned_cascades_miss)
     }
     cr_assert_eq(reported_track(), 1);
     cr_expect_gt(box_iou(found[0].box, object), 0.8);
+}
+
+Test(answers, a_fresh_one_gives_the_box_of_a_track_that_the_learned_cascades_follow)
+{
+    Box narrow = {START.x, START.y, 0.6F * START.w, START.h};
+    follow_by_learned(narrow);
+    step(START, false);
+    cr_expect_gt(box_iou(found[0].box, START), 0.9);
+    for (int i = 0; i < 2 * FPS; i++)
+        step(START, false);
+    cr_assert_eq(reported_track(), 1);
+    cr_expect_gt(box_iou(found[0].box, narrow), 0.9);
 }
