@@ -215,7 +215,10 @@ class FirefoxPage(Page):
         self.wait_for(lambda: self.run("return innerWidth") == size[0])
 
     def set_time_zone(self, name):
-        self.privileged("browser.browsingContext.timezoneOverride = arguments[0]", name)
+        if self.privileged('return "timezoneOverride" in browser.browsingContext'):
+            self.privileged("browser.browsingContext.timezoneOverride = arguments[0]", name)
+        elif name:
+            pytest.skip("this Firefox cannot emulate a time zone")
 
     def download_to(self, folder):
         self.privileged(
